@@ -1,0 +1,19 @@
+add_library(ibccsweep_warnings INTERFACE)
+target_compile_options(ibccsweep_warnings INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
+  -Wno-missing-field-initializers  # designated initialisers leave out what has a default
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>  # GCC bug 105329: false alarms inside std::string
+  $<$<BOOL:${IBCCSWEEP_WERROR}>:-Werror>)
+
+# component(NAME [USES components...] [PUBLIC libraries...] [PRIVATE libraries...])
+# Makes the folder src/NAME the static library ibccsweep_NAME.
+function(component name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PUBLIC;PRIVATE")
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(TRANSFORM arg_USES PREPEND ibccsweep_)
+  add_library(ibccsweep_${name} STATIC ${sources})
+  target_include_directories(ibccsweep_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(ibccsweep_${name}
+    PUBLIC ${arg_USES} ${arg_PUBLIC}
+    PRIVATE ${arg_PRIVATE} ibccsweep_warnings)
+endfunction()

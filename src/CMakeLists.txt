@@ -1,0 +1,11 @@
+# Each folder is a library that names what it uses. Data flows down this list.
+component(support  PUBLIC fmt::fmt PRIVATE spdlog::spdlog PkgConfig::re2 PkgConfig::xxhash SQLite::SQLite3)
+component(cc       USES support)
+component(topology USES support)
+component(process  USES support PRIVATE Boost::filesystem Threads::Threads)
+component(opensm   USES cc process)
+component(campaign USES opensm topology PRIVATE yaml-cpp)
+component(search   USES campaign)
+component(fabric   USES cc process topology PRIVATE PkgConfig::ibmad PkgConfig::ibumad ${CMAKE_DL_LIBS})
+component(emulator USES fabric)
+target_compile_definitions(ibccsweep_emulator PRIVATE IBCCSWEEP_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "campaign/site.hpp"
+#include "campaign/space.hpp"
+#include "campaign/workload.hpp"
+#include "cc/parameter.hpp"
+#include "opensm/config_file.hpp"
+#include "support/expression.hpp"
+
+namespace ibccsweep {
+
+enum class Baseline : std::uint8_t { cc_off, current };
+enum class SearchMethod : std::uint8_t { grid, random, adaptive };
+enum class Hook : std::uint8_t { before_trial, after_trial, on_failure, on_finish, guard };
+/// Where a fixed parameter got its value.
+enum class Origin : std::uint8_t { campaign, base_file, fallback };
+
+inline constexpr Choices<Baseline, 2> kBaselines{{"cc-off", "current"}};
+inline constexpr Choices<SearchMethod, 3> kSearchMethods{{"grid", "random", "adaptive"}};
+inline constexpr Choices<Hook, 5> kHooks{
+    {"before_trial", "after_trial", "on_failure", "on_finish", "guard"}};
+inline constexpr Choices<Origin, 3> kOrigins{{"campaign", "base file", "default"}};
+
+inline constexpr std::string_view kBaselinePrefix = "baseline_";
+
+struct Objective {
+  Expression score;
+  bool maximize = true;
+  std::vector<Expression> constraints;
+};
+
+struct Search {
+  SearchMethod method = SearchMethod::grid;
+  std::optional<std::uint64_t> budget;
+  std::uint64_t seed = 1;
+};
+
+/// Everything that decides what a trial measures, by dotted key, such as
+/// `workloads.seen.timeout`. Comments, layout and the places of files do not show in it.
+using Definition = std::map<std::string, std::string>;
+
+/// A campaign file with its site and base file, all checked. docs/campaigns.md describes each key.
+struct Campaign {
+  std::string name;
+  Source source;
+  Source site_source;  ///< null if the site is written in place, or absent
+  std::optional<Site> site;
+  Environment launcher_environment;
+
+  ConfigFile base;
+  std::optional<Path> base_path;  ///< nothing if there is none, or it could not be read
+
+  Values fixed;  ///< every parameter that is not an axis
+  std::map<std::string, Origin> origins;
+  TableSet tables;
+  Space space;
+  std::optional<Expression> where;
+
+  std::vector<Workload> workloads;
+  unsigned repeats = 1;
+  std::vector<Baseline> baselines{Baseline::cc_off};
+  Search search;
+  std::map<Hook, Arguments> hooks;
+
+  /// Short names of flow metrics, such as `victim_gbps`, and what they stand for.
+  std::map<std::string, std::string> aliases;
+  std::optional<Objective> objective;
+  std::vector<Expression> expectations;
+
+  Definition definition;
+  /// Where the keys of `definition`, the maps and lists above them, and each parameter are written.
+  std::map<std::string, Location> places;
+
+  [[nodiscard]] Path directory() const { return absolute(source->path()).parent_path(); }
+  [[nodiscard]] Strings parameter_names() const;
+  /// Every parameter, given the value of each axis.
+  [[nodiscard]] Values parameters(Values axes) const;
+  /// What a parameter may hold: its axis, or its one fixed value.
+  [[nodiscard]] std::vector<Value> values_of(const std::string& parameter) const;
+  /// The place of `key`, or else of the file.
+  [[nodiscard]] Location place(const std::string& key) const;
+};
+
+/// The `opensm_` parameters among `parameters`, as options of opensm.conf.
+Options opensm_options(const Values& parameters);
+
+/// The columns of an exported row that are neither axes nor metrics.
+const Strings& fixed_columns();
+
+}  // namespace ibccsweep

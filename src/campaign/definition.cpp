@@ -1,0 +1,75 @@
+#include "campaign/definition.hpp"
+
+
+namespace ibccsweep {
+namespace {
+
+/// Keys that are labels or file names, or that enter the definition by their meaning.
+bool is_left_out(const std::string& key) {
+  static const auto keys = words(
+      "version name site settings sweep together repeats baselines site.version "
+      "site.fabric.topology site.subnet_manager.base_config site.subnet_manager.config");
+  return key.starts_with("x-") || contains(keys, key);
+}
+
+void flatten(const Yaml& yaml, const std::string& key, Campaign& campaign) {
+  campaign.places.emplace(key, yaml.where());
+  if (is_left_out(key)) return;
+  if (yaml.is_scalar()) {
+    campaign.definition[key] = yaml.text();
+  } else if (key == "workloads") {
+    Strings order;
+    for (const Yaml& workload : yaml.items()) {
+      order.push_back(workload.at("name").name());
+      flatten(workload, "workloads." + order.back(), campaign);
+      campaign.definition.erase(fmt::format("workloads.{}.name", order.back()));
+    }
+    campaign.definition[key] = join(order, ", ");
+  } else if (yaml.is_list()) {
+    Strings items;
+    for (const Yaml& item : yaml.items()) {
+      items.push_back('\'' + replace_all(item.text(), "'", "''") + '\'');
+    }
+    campaign.definition[key] = '[' + join(items, ", ") + ']';
+  } else {
+    for (const Yaml& entry : yaml.entries()) flatten(entry, key + '.' + entry.key(), campaign);
+  }
+}
+
+void define_sweep(Campaign& campaign) {
+  Definition& definition = campaign.definition;
+  std::vector<Strings> dimensions(campaign.space.shape().size());
+  for (const Axis& axis : campaign.space.axes()) dimensions[axis.dimension].push_back(axis.name);
+  Strings axes;
+  for (const Strings& names : dimensions) axes.push_back(join(names, " together with "));
+  definition["sweep"] = join(axes, ", ");
+
+  for (const auto& [name, value] : campaign.fixed) definition["settings." + name] = value.text;
+  for (const auto& [name, table] : campaign.tables) definition["cct." + name] = table.text();
+  definition["repeats"] = std::to_string(campaign.repeats);
+  for (const Baseline baseline : campaign.baselines) {
+    definition[fmt::format("baselines.{}", kBaselines[baseline])] =
+        baseline == campaign.baselines.front() ? "first" : "second";
+  }
+}
+
+}  // namespace
+
+void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign) {
+  for (const Yaml& entry : root.entries()) flatten(entry, entry.key(), campaign);
+  for (const Yaml& entry : site ? site->entries() : std::vector<Yaml>()) {
+    flatten(entry, "site." + entry.key(), campaign);
+  }
+  define_sweep(campaign);
+
+  if (campaign.site && campaign.site->fabric.topology) {
+    campaign.definition["site.fabric.topology"] = campaign.site->fabric.topology->hash();
+  }
+  for (const Option& option : campaign.base.redacted().options()) {
+    const std::string_view name = split(option.key, ' ').front();
+    const bool replaced = name == "congestion_control" || find_parameter(name);
+    if (!replaced) campaign.definition["base file." + option.key] = option.value;
+  }
+}
+
+}  // namespace ibccsweep

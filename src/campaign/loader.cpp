@@ -1,0 +1,170 @@
+#include "campaign/loader.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "campaign/definition.hpp"
+#include "campaign/goal_reader.hpp"
+#include "campaign/sweep_reader.hpp"
+
+namespace ibccsweep {
+namespace {
+
+constexpr std::uint64_t kFormatVersion = 1;
+
+void check_version(const Yaml& root) {
+  const auto version = root.find("version");
+  if (!version || version->integer(0, 1'000'000) == kFormatVersion) return;
+  version->fail(fmt::format("this file is of version {}, and this ibccsweep reads version {}",
+                            version->text(), kFormatVersion));
+}
+
+void check_keys(const Yaml& root) {
+  if (root.is_null()) root.fail("the file is empty");
+  std::string keys =
+      "version name site settings sweep together where workloads repeats baselines objective "
+      "search expect hooks";
+  for (const Yaml& entry : root.entries()) {
+    if (entry.key() == "fabric") entry.fail_at_key("fabric belongs to a site; a campaign names one under site");
+    if (entry.key().starts_with("x-")) keys += ' ' + entry.key();  // a home for YAML anchors
+  }
+  root.allow(keys);
+}
+
+std::optional<Yaml> find_site(const Yaml& root, const CampaignFiles& files, Campaign& campaign) {
+  auto site = root.find("site");
+  if (files.site) {
+    campaign.site_source = load_source(*files.site);
+  } else if (site && !site->is_map()) {
+    campaign.site_source = site->source();
+  }
+  if (campaign.site_source) site = Yaml::parse(campaign.site_source);
+  return site;
+}
+
+void read_base(const std::optional<Yaml>& site, const CampaignFiles& files, Campaign& campaign) {
+  Source source;
+  if (files.base) {
+    source = load_source(*files.base);
+  } else if (site && campaign.site && campaign.site->subnet_manager.base_config) {
+    const bool live = campaign.site->subnet_manager.control == Control::commands;
+    const Yaml name = site->at("subnet_manager").at(live ? "config" : "base_config");
+    if (live && files.live_config_optional && ::access(name.path().c_str(), R_OK) != 0) return;
+    source = name.source();
+  } else {
+    return;
+  }
+  campaign.base = ConfigFile(source);
+  campaign.base_path = source->path();
+}
+
+void read_workloads(const Yaml& list, const Strings& placeholders, Campaign& campaign) {
+  Strings names;
+  for (const Yaml& item : list.items()) {
+    const Workload& workload = campaign.workloads.emplace_back(
+        read_workload(item, placeholders, campaign.site ? &*campaign.site : nullptr));
+    if (contains(names, workload.name)) {
+      item.at("name").fail(fmt::format("two workloads are called {}", workload.name));
+    }
+    names.push_back(workload.name);
+  }
+  for (const Yaml& item : list.items()) {
+    const auto other = item.find("alongside");
+    if (!other) continue;
+    const auto target = std::ranges::find(campaign.workloads, other->name(), &Workload::name);
+    if (target == campaign.workloads.end() || target->alongside) {
+      other->fail(fmt::format("alongside names a workload that runs in its own right{}",
+                              target == campaign.workloads.end() ? did_you_mean(other->name(), names) : ""));
+    }
+  }
+}
+
+void read_commands(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign) {
+  Strings placeholders = campaign.parameter_names();
+  placeholders.insert(placeholders.end(), {"config", "point", "baseline", "repeat", "trial", "trial_dir", "campaign_dir"});
+  if (const auto workloads = root.find("workloads")) read_workloads(*workloads, placeholders, campaign);
+  if (const auto hooks = root.find("hooks")) {
+    hooks->allow(join(kHooks.names, " "));
+    for (const Yaml& entry : hooks->entries()) {
+      campaign.hooks[kHooks.parse("hook", entry.key())] = read_arguments(entry, placeholders);
+    }
+  }
+  if (const auto launcher = site ? site->find("launcher") : std::nullopt) {
+    if (const auto env = launcher->find("env")) {
+      campaign.launcher_environment = read_environment(*env, placeholders);
+    }
+    if (const auto modules = launcher->find("modules")) {
+      for (const Yaml& item : modules->items()) item.check([&] { (void)Template(item.text(), placeholders); });
+    }
+  }
+}
+
+void read_schedule(const Yaml& root, Campaign& campaign) {
+  if (const auto repeats = root.find("repeats")) {
+    campaign.repeats = static_cast<unsigned>(repeats->integer(1, 1'000'000));
+  }
+  if (const auto baselines = root.find("baselines")) {
+    campaign.baselines.clear();
+    for (const Yaml& item : baselines->items()) {
+      if (contains(campaign.baselines, item.choice(kBaselines))) item.fail("this baseline is listed twice");
+      campaign.baselines.push_back(item.choice(kBaselines));
+    }
+  }
+  const auto search = root.find("search");
+  if (!search) return;
+  search->allow("method budget seed");
+  if (const auto method = search->find("method")) campaign.search.method = method->choice(kSearchMethods);
+  if (const auto seed = search->find("seed")) campaign.search.seed = seed->integer(0, ~0ULL);
+  if (campaign.search.method != SearchMethod::grid || search->find("budget")) {
+    campaign.search.budget = search->at("budget").integer(1, Space::kMaxPoints);
+  }
+  if (campaign.search.method == SearchMethod::adaptive && !root.find("objective")) {
+    search->fail("an adaptive search needs an objective");
+  }
+}
+
+void check_direct(const Campaign& campaign) {
+  if (!campaign.site || campaign.site->subnet_manager.apply != ApplyMethod::direct) return;
+  for (const std::string& name : campaign.parameter_names()) {
+    if (!name.starts_with("opensm_")) continue;
+    throw InputError(campaign.place(name),
+                     fmt::format("{} needs a restart of OpenSM, and the site says apply: direct", name));
+  }
+}
+
+Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files) {
+  Campaign campaign{.name = files.campaign.stem(), .source = source};
+  if (const auto name = root.find("name")) campaign.name = name->text();
+
+  const auto site = find_site(root, files, campaign);
+  if (site) {
+    check_version(*site);
+    campaign.site = read_site(*site);
+  }
+  read_base(site, files, campaign);
+  read_sweep(root, campaign);
+  check_direct(campaign);
+  // On its own, a site may use variables that only its campaigns define.
+  if (!root.is_null()) read_commands(root, site, campaign);
+  read_schedule(root, campaign);
+  read_goals(root, campaign);
+  define(root, site, campaign);
+  return campaign;
+}
+
+}  // namespace
+
+Campaign load_campaign(const CampaignFiles& files) {
+  const Source source = load_source(files.campaign);
+  const Yaml root = Yaml::parse(source);
+  check_version(root);
+  check_keys(root);
+  return load(source, root, files);
+}
+
+Campaign load_site(const Path& file, bool live_config_optional) {
+  return load(load_source(file), Yaml(), {.campaign = file, .site = file, .live_config_optional = live_config_optional});
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "campaign/campaign.hpp"
+
+namespace ibccsweep {
+
+struct CampaignFiles {
+  Path campaign;
+  std::optional<Path> site;  ///< in place of the campaign's own
+  std::optional<Path> base;  ///< in place of the site's
+  /// For checking a campaign away from the cluster: goes on without the site's live config.
+  bool live_config_optional = false;
+};
+
+/// Throws InputError, with file and line, for the first fault.
+Campaign load_campaign(const CampaignFiles& files);
+
+/// A site file on its own, as a campaign with no axes and no workloads.
+Campaign load_site(const Path& file, bool live_config_optional = false);
+
+}  // namespace ibccsweep

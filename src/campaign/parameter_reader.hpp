@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "campaign/yaml.hpp"
+#include "cc/parameter.hpp"
+
+namespace ibccsweep {
+
+inline constexpr std::string_view kOptionPrefix = "opensm_";
+inline constexpr std::string_view kVariablePrefix = "var_";
+
+/// Reads the values of one parameter under `settings` or `sweep`.
+class ParameterReader {
+ public:
+  static constexpr std::uint64_t kMaxAxisValues = 1'000'000;
+
+  /// Throws InputError if the key of `entry` names no parameter. New tables go into `tables`.
+  ParameterReader(const Yaml& entry, TableSet& tables);
+
+  /// The one name that the parameter has everywhere.
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+  [[nodiscard]] Value value(const Yaml& yaml) const;
+  /// A value, a range, or a list of both.
+  [[nodiscard]] std::vector<Value> axis(const Yaml& yaml) const;
+
+ private:
+  [[nodiscard]] Value parse(std::string_view text) const;
+  void append_range(const Yaml& range, std::vector<Value>& values) const;
+
+  std::string name_;
+  const Parameter* parameter_ = nullptr;  ///< none for `opensm_` and `var_`
+  TableSet& tables_;
+};
+
+/// Our name for what `key` names, in any of its spellings.
+std::string canonical_name(std::string_view key);
+
+}  // namespace ibccsweep

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "process/launcher.hpp"
+#include "support/choices.hpp"
+#include "topology/topology.hpp"
+
+namespace ibccsweep {
+
+class Yaml;
+
+enum class FabricKind : std::uint8_t { hardware, emulated, model };
+enum class ApplyMethod : std::uint8_t { reload, restart, direct };
+enum class Control : std::uint8_t { managed, commands };
+enum class Traffic : std::uint8_t { verbs, mpi, perftest };
+
+inline constexpr Choices<FabricKind, 3> kFabricKinds{{"hardware", "emulated", "model"}};
+inline constexpr Choices<ApplyMethod, 3> kApplyMethods{{"reload", "restart", "direct"}};
+inline constexpr Choices<Control, 2> kControls{{"managed", "commands"}};
+inline constexpr Choices<Traffic, 3> kTrafficKinds{{"verbs", "mpi", "perftest"}};
+
+/// One fabric and how to drive it. docs/sites.md describes each key.
+struct Site {
+  struct Fabric {
+    FabricKind kind = FabricKind::hardware;
+    std::string device;  ///< empty, or a port of 0, means the first active one
+    unsigned port = 0;
+    std::shared_ptr<const Topology> topology;
+    std::optional<Seconds> simulate;
+    Strings exempt;
+    bool shared = false;
+  };
+
+  struct SubnetManager {
+    std::optional<std::string> binary;
+    ApplyMethod apply = ApplyMethod::reload;
+    Control control = Control::managed;
+    std::optional<Path> base_config;  ///< under Control::commands, the live file
+    Strings reload;
+    Strings restart;
+    Seconds timeout{60};
+    bool allow_standby = false;
+  };
+
+  Fabric fabric;
+  SubnetManager subnet_manager;
+  Launcher launcher;
+  Traffic traffic = Traffic::verbs;
+  Strings hosts;  ///< without the excluded ones
+  std::map<std::string, Guid> ports;
+  bool rehearsal = false;
+};
+
+/// `launcher.env` and `launcher.modules` may hold placeholders, so the campaign reads them.
+Site read_site(const Yaml& yaml);
+
+/// A dump's name, or `{fat_tree: {radix, levels, speed}}`.
+Topology read_topology(const Yaml& yaml);
+
+/// On the command line: a dump's name, or the same map as in a site file.
+Topology load_topology(const std::string& argument);
+
+/// One hostlist, or a list of them. A host may appear once.
+Strings read_hosts(const Yaml& yaml);
+
+}  // namespace ibccsweep

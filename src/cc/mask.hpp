@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "cc/settings.hpp"
+
+// Sets of switch ports or service levels, as people and opensm.conf write them.
+namespace ibccsweep {
+
+/// `1-36,40`, `all`, `none` or a `0x` mask, of numbers from 0 to `highest`.
+PortMask parse_mask(std::string_view what, std::string_view text, unsigned highest);
+std::string format_mask(const PortMask& mask, unsigned highest);
+
+/// Up to 64 hex digits, with or without `0x`.
+PortMask parse_hex_mask(std::string_view what, std::string_view text);
+/// `0x` and 64 digits.
+std::string format_hex_mask(const PortMask& mask);
+
+}  // namespace ibccsweep

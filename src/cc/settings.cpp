@@ -1,0 +1,34 @@
+#include "cc/settings.hpp"
+
+namespace ibccsweep {
+
+void SwitchSetting::update(const SwitchSetting& from, unsigned map) {
+  if ((map & switch_field::kVictimMask) != 0) victim_mask = from.victim_mask;
+  if ((map & switch_field::kCreditMask) != 0) credit_mask = from.credit_mask;
+  if ((map & switch_field::kThreshold) != 0) {
+    threshold = from.threshold;
+    packet_size = from.packet_size;
+  }
+  if ((map & switch_field::kStarvation) != 0) {
+    starvation_threshold = from.starvation_threshold;
+    starvation_return_delay = from.starvation_return_delay;
+  }
+  if ((map & switch_field::kMarkingRate) != 0) marking_rate = from.marking_rate;
+}
+
+void AdapterSetting::update(const AdapterSetting& from, unsigned map) {
+  port_control = from.port_control;
+  for (unsigned level = 0; level < kServiceLevels; ++level) {
+    if (has_level(map, level)) levels.at(level) = from.levels.at(level);
+  }
+}
+
+Settings Settings::complete() const {
+  Settings result;
+  result.switches.update(switches, switch_map);
+  result.adapters.update(adapters, level_map);
+  result.table = table;
+  return result;
+}
+
+}  // namespace ibccsweep

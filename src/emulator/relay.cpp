@@ -1,0 +1,225 @@
+#include "emulator/relay.hpp"
+
+#include <endian.h>
+#include <infiniband/mad.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "process/family.hpp"
+#include "support/error.hpp"
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using namespace std::chrono_literals;
+using Type = sim::Control::Type;
+
+constexpr std::chrono::milliseconds kTick = 50ms;
+/// Marks our own queries, in the part of the transaction id that holds a client's agent.
+constexpr std::size_t kAgentOffset = 10;
+constexpr unsigned kOurAgent = 0xfffe;
+
+pollfd watch(const sim::Socket& socket, bool has_output) {
+  return {socket.descriptor(), static_cast<short>(POLLIN | (has_output ? POLLOUT : 0)), 0};
+}
+
+bool readable(const pollfd& watched) { return (watched.revents & (POLLIN | POLLHUP)) != 0; }
+
+void remove_litter(const Path& litter) {
+  std::error_code ignored;
+  if (is_symlink(litter, ignored)) return;
+  discard(litter / "sys" / "class" / "infiniband");
+  discard(litter / "sys" / "class" / "infiniband_mad");
+  for (const Path& empty : {litter / "sys" / "class", litter / "sys", litter}) remove(empty, ignored);
+}
+
+}  // namespace
+
+bool Relay::Visitor::alive() const { return process_birth(process) == birth; }
+
+Relay::Relay(std::string front, std::string back, const Topology& topology, CcAgents& agents)
+    : front_name_(std::move(front)),
+      back_name_(std::move(back)),
+      agents_(agents),
+      control_(front_name_ + ":ctl"),
+      simulator_(back_name_ + ":relay") {
+  for (const PortRef ref : topology.end_ports()) dump_lids_.emplace(topology.port(ref).lid, topology.port(ref).guid);
+  dump_lids_.erase(Lid{});
+}
+
+Relay::~Relay() {
+  for (const Visitor& visitor : visitors_) remove_litter(visitor.litter);
+}
+
+bool Relay::reach_simulator() const { return simulator_.connect(back_name_ + ":ctl"); }
+
+bool Relay::step(std::span<const int> others) {
+  std::vector<pollfd> watched{watch(control_, false)};
+  for (const auto& client : clients_) {
+    if (!client) continue;
+    watched.push_back(watch(client->front, !client->to_client.empty()));
+    watched.push_back(watch(client->back, !client->to_simulator.empty()));
+  }
+  for (const int other : others) watched.push_back({other, POLLIN, 0});
+  ::poll(watched.data(), watched.size(), kTick.count());
+
+  auto next = watched.begin() + 1;
+  for (auto& client : clients_) {
+    if (!client) continue;
+    if (readable(*next++)) from_client(*client);
+    if (readable(*next++)) from_simulator(*client);
+    client->back.send_packets(client->to_simulator);
+    client->front.send_packets(client->to_client);
+  }
+  if (readable(watched.front()) || passed(next_burial_)) serve_control();
+  return std::any_of(next, watched.end(), readable);
+}
+
+void Relay::serve_control() {
+  while (const auto call = control_.receive_control()) {
+    const sim::Control& request = call->control;
+    if (request.magic != sim::Control().magic) continue;  // ibsim would never answer it
+    if (request.type == Type::connect) {
+      queue_for_slot_.push_back(*call);
+      continue;
+    }
+    sim::Control answer;
+    auto* client = request.slot < sim::kSlots ? &clients_.at(request.slot) : nullptr;
+    if (client != nullptr && *client && (*client)->address == call->address) {
+      answer = request;
+      if (request.type == Type::set_manager) (*client)->is_manager = request.data[0] != 0;
+      if (request.type == Type::disconnect) {
+        detach(request.slot);
+      } else {
+        answer = ask_simulator(request);
+      }
+    }
+    (void)control_.send_control(answer, call->address);
+  }
+
+  if (!queue_for_slot_.empty() || passed(next_burial_)) bury_dead();
+  // ibsim has ten slots. An eleventh program waits its turn, where ibsim would make it fail.
+  while (!queue_for_slot_.empty() && !std::ranges::all_of(clients_, &std::optional<Client>::has_value)) {
+    attach(queue_for_slot_.front());
+    queue_for_slot_.pop_front();
+  }
+}
+
+void Relay::attach(const sim::Socket::Call& call) {
+  const auto birth = process_birth(call.process);
+  if (!birth) return;
+  const std::uint32_t its_id = call.control.data[0];
+
+  sim::Control request = call.control;
+  request.data[0] = ++serial_ & 0xffff;  // ibsim keeps 16 bits of it, and takes 0 for a free slot
+  if (request.data[0] == 0) request.data[0] = ++serial_ & 0xffff;
+  sim::Socket back(fmt::format("{}:in{}", back_name_, request.data[0]));
+  const sim::Control answer = ask_simulator(request);
+
+  if (answer.type != Type::error) {
+    const std::uint32_t slot = answer.data[0];
+    std::error_code ignored;
+    const Path directory = std::filesystem::read_symlink(fmt::format("/proc/{}/cwd", call.process), ignored);
+    const Visitor visitor{call.process, *birth, directory / fmt::format("sys-{}", its_id)};
+    if (!directory.empty()) visitors_.push_back(visitor);
+
+    clients_.at(slot).reset();
+    const Client& client = clients_.at(slot).emplace(
+        Client{visitor, call.address, sim::Socket(fmt::format("{}:out{}", front_name_, slot)), std::move(back)});
+    if (!client.back.connect(fmt::format("{}:out{}", back_name_, slot)) ||
+        !client.front.connect(fmt::format("{}:in{}", front_name_, its_id))) {
+      detach(slot);
+    }
+  }
+  (void)control_.send_control(answer, call.address);
+}
+
+void Relay::detach(std::uint32_t slot) {
+  auto& client = clients_.at(slot);
+  // Otherwise the port would go on claiming to run a subnet manager.
+  if (client && client->is_manager) ask_simulator({.slot = slot, .type = Type::set_manager});
+  ask_simulator({.slot = slot, .type = Type::disconnect});
+  client.reset();
+}
+
+void Relay::bury_dead() {
+  for (std::uint32_t slot = 0; slot < sim::kSlots; ++slot) {
+    if (const auto& client = clients_.at(slot); client && !client->visitor.alive()) detach(slot);
+  }
+  std::erase_if(visitors_, [](const Visitor& visitor) {
+    if (visitor.alive()) return false;
+    remove_litter(visitor.litter);
+    return true;
+  });
+  next_burial_ = after(kTick);
+}
+
+sim::Control Relay::ask_simulator(const sim::Control& request) {
+  const Uninterruptible shield;
+  if (simulator_.send_control(request)) {
+    for (const Deadline deadline = after(60s); !passed(deadline);) {
+      wait_readable(simulator_.descriptor(), after(1ms));
+      if (const auto answer = simulator_.receive_control()) return answer->control;
+      // ibsim spins, deaf to us, for as long as a client's socket is full.
+      for (auto& client : clients_) {
+        if (client) from_simulator(*client);
+      }
+    }
+  }
+  throw Error("ibsim no longer answers");
+}
+
+void Relay::from_client(Client& client) {
+  for (sim::Packet& packet : client.front.receive_packets()) {
+    const Mad& mad = packet.mad;
+    client.classes.set(raw(mad.mad_class()));
+    if (mad.is_subnet_class() && mad.method() == Method::set) dump_lids_.clear();
+
+    if (mad.mad_class() != MadClass::congestion) {
+      client.to_simulator.push_back(packet);
+    } else if (!dump_lids_.empty()) {
+      const auto found = dump_lids_.find(Lid{be16toh(static_cast<std::uint16_t>(packet.destination_lid))});
+      answer_cc(client, packet, found == dump_lids_.end() ? std::nullopt : std::optional(found->second));
+    } else {
+      client.cc_requests.emplace(++serial_, packet);
+      packet.mad = Mad::request(Method::get, attribute::kNodeInfo);
+      packet.mad.put(kAgentOffset, 2, kOurAgent);
+      packet.mad.set_transaction(serial_);
+      client.to_simulator.push_back(packet);
+    }
+  }
+}
+
+void Relay::from_simulator(Client& client) {
+  for (const sim::Packet& packet : client.back.receive_packets()) {
+    const Mad& mad = packet.mad;
+    if (mad.get(kAgentOffset, 2) == kOurAgent) {
+      const auto request = client.cc_requests.extract(mad.transaction());
+      if (!request) continue;
+      const Guid guid{mad.wide_field(IB_NODE_PORT_GUID_F)};
+      answer_cc(client, request.mapped(), packet.status == 0 ? std::optional(guid) : std::nullopt);
+    } else if (client.is_manager || client.classes.test(raw(mad.mad_class()))) {
+      // Anything else was meant for the slot's last owner, and would crash this one.
+      client.to_client.push_back(packet);
+    }
+  }
+}
+
+void Relay::answer_cc(Client& client, sim::Packet packet, std::optional<Guid> arrival) {
+  const auto agent = arrival ? agents_.find(*arrival) : agents_.end();
+  const auto answer = agent == agents_.end() ? std::nullopt : agent->second.answer(packet.mad);
+  if (answer) {
+    packet.mad = *answer;
+    std::swap(packet.destination_lid, packet.source_lid);
+    std::swap(packet.destination_qp, packet.source_qp);
+  } else {
+    // ibsim's library has no timers: told nothing, the program would wait for ever.
+    packet.status = htobe32(ETIMEDOUT);
+  }
+  client.to_client.push_back(packet);
+}
+
+}  // namespace ibccsweep

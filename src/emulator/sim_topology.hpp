@@ -1,0 +1,16 @@
+#pragma once
+
+#include "topology/topology.hpp"
+
+namespace ibccsweep {
+
+/// The same nodes, cables and LIDs in a form that ibsim takes.
+///
+/// ibsim gives port n of an adapter the GUID of its node plus n. So that ports keep their GUIDs,
+/// the node's is moved where that is possible. Rates above HDR become HDR.
+Topology for_simulator(Topology topology);
+
+/// The first adapter that a program can attach to. Throws InputError if there is none.
+const Node& first_adapter(const Topology& topology);
+
+}  // namespace ibccsweep

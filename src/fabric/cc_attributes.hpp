@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+
+#include "cc/settings.hpp"
+#include "fabric/mad.hpp"
+
+// The data of the CC attributes (class 0x21), in both directions.
+namespace ibccsweep {
+
+void encode(Mad& mad, const SwitchSetting& setting, unsigned map);
+SwitchSetting decode_switch_setting(const Mad& mad);
+unsigned decode_switch_map(const Mad& mad);
+
+void encode(Mad& mad, const AdapterSetting& setting, unsigned map);
+AdapterSetting decode_adapter_setting(const Mad& mad);
+unsigned decode_level_map(const Mad& mad);
+
+/// An adapter's table as it stores it: whole blocks, of which the entries up to `limit` count.
+struct StoredTable {
+  static constexpr std::size_t kBlockEntries = 64;
+
+  unsigned limit = 0;
+  std::vector<TableEntry> entries;
+
+  /// As OpenSM sends it: padded with zeros, and at least one block.
+  static StoredTable from(const CongestionTable& table);
+  /// The entries that count. A single zero entry is no table.
+  [[nodiscard]] CongestionTable effective() const;
+
+  [[nodiscard]] unsigned blocks() const { return static_cast<unsigned>(entries.size() / kBlockEntries); }
+  [[nodiscard]] std::span<const TableEntry> block(unsigned index) const;
+
+  void encode(Mad& mad, unsigned index) const;
+  /// Takes the limit, and the block that the MAD's modifier names.
+  void decode(const Mad& mad);
+
+  bool operator==(const StoredTable&) const = default;
+};
+
+/// The number of table blocks that a CongestionInfo answer says the port can hold.
+void encode_capacity(Mad& mad, unsigned blocks);
+unsigned decode_capacity(const Mad& mad);
+
+/// The events since the congestion log was last read. Switches and adapters keep it in one place.
+void encode_log_events(Mad& mad, bool is_switch, unsigned events);
+unsigned decode_log_events(const Mad& mad);
+
+}  // namespace ibccsweep

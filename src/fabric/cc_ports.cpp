@@ -1,0 +1,73 @@
+#include "fabric/cc_ports.hpp"
+
+#include <fmt/core.h>
+#include <infiniband/mad.h>
+
+#include <algorithm>
+
+namespace ibccsweep {
+namespace {
+
+/// `replies` are to NodeInfo, the port's setting, and its table blocks.
+Reading interpret(const EndPort& port, std::span<const Reply> replies) {
+  if (!replies[0].ok() || Guid{replies[0].mad.wide_field(IB_NODE_PORT_GUID_F)} != port.guid) {
+    return {Answer::unreachable};
+  }
+  for (const Reply& reply : replies) {
+    if (!reply.ok()) return {reply.answered ? Answer::refused : Answer::silent};
+  }
+  Reading reading;
+  if (port.is_switch()) {
+    reading.state.switches = decode_switch_setting(replies[1].mad);
+  } else {
+    reading.state.adapters = decode_adapter_setting(replies[1].mad);
+    for (const Reply& block : replies.subspan(2)) reading.state.table.decode(block.mad);
+  }
+  return reading;
+}
+
+}  // namespace
+
+PortState PortState::from(const Settings& settings) {
+  return {settings.switches, settings.adapters, StoredTable::from(settings.table)};
+}
+
+std::vector<Reading> read_ports(const MadPort& port, std::span<const EndPort> ports, unsigned blocks) {
+  const auto blocks_of = [&](const EndPort& end) { return end.is_switch() ? 0 : blocks; };
+  std::vector<Request> requests;
+  for (const EndPort& end : ports) {
+    requests.push_back(port.get(end.lid, attribute::kNodeInfo));
+    requests.push_back(port.get(end.lid, end.is_switch() ? attribute::kSwitchSetting : attribute::kAdapterSetting));
+    for (unsigned block = 0; block < blocks_of(end); ++block) requests.push_back(port.get(end.lid, attribute::kTable, block));
+  }
+
+  const auto replies = port.exchange(requests);
+  std::vector<Reading> readings;
+  std::span rest(replies);
+  for (const EndPort& end : ports) {
+    readings.push_back(interpret(end, rest.first(2 + blocks_of(end))));
+    rest = rest.subspan(2 + blocks_of(end));
+  }
+  return readings;
+}
+
+std::string Mismatch::text() const {
+  return fmt::format("{}: {}: wanted {}, found {}", port, difference.field, difference.wanted, difference.found);
+}
+
+std::vector<Mismatch> compare(const EndPort& port, const Settings& wanted, const Reading& reading) {
+  std::vector<Difference> differences;
+  if (reading.answer == Answer::given) {
+    const Settings found = reading.state.settings();
+    differences = port.is_switch() ? switch_differences(wanted, found) : adapter_differences(wanted, found);
+  } else {
+    constexpr std::array kFound{"", "\"unsupported\"", "no answer to CC MADs", "the port unreachable"};
+    differences.push_back({port.is_switch() ? "SwitchCongestionSetting" : "CACongestionSetting", "an answer",
+                           kFound.at(raw(reading.answer))});
+  }
+  std::vector<Mismatch> mismatches;
+  for (Difference& difference : differences) mismatches.push_back({port.name(), std::move(difference)});
+  return mismatches;
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,138 @@
+#include "fabric/subnet.hpp"
+
+#include <infiniband/mad.h>
+
+#include <map>
+
+#include "support/error.hpp"
+
+namespace ibccsweep {
+namespace {
+
+constexpr unsigned kPortDown = 1;
+constexpr unsigned kPortActive = 4;
+constexpr unsigned kIsSubnetManager = 1U << 1;
+constexpr std::size_t kMostHops = 63;
+
+class Explorer {
+ public:
+  explicit Explorer(const MadPort& port) : port_(port) {}
+
+  Subnet run() && {
+    for (std::vector<Step> ring{{}}; !ring.empty();) ring = describe(identify(ring));
+    if (subnet_.ports.empty()) {
+      throw Error("{} does not answer subnet MADs; is m_key in the base file the fabric's?", port_.local().name());
+    }
+    return std::move(subnet_);
+  }
+
+ private:
+  /// A cable to follow.
+  struct Step {
+    DirectedPath path;
+    std::optional<PortRef> from;
+  };
+
+  /// Asks who is at the end of each step. Returns the indices of the end ports that are new.
+  std::vector<std::size_t> identify(const std::vector<Step>& ring) {
+    std::vector<Request> requests;
+    for (const Step& step : ring) requests.push_back(port_.get(step.path, attribute::kNodeInfo));
+
+    std::vector<std::size_t> fresh;
+    const auto replies = port_.exchange(requests);
+    for (std::size_t i = 0; i < ring.size(); ++i) {
+      if (!replies[i].ok()) continue;  // no subnet manager can reach it either
+      const Mad& info = replies[i].mad;
+      const PortRef entry{node_for(info), info.field(IB_NODE_LOCAL_PORT_F)};
+      const Node& node = subnet_.topology.nodes[entry.node];
+      if (entry.port >= node.ports.size()) continue;
+      if (const auto from = ring[i].from) subnet_.topology.connect(*from, entry, std::nullopt);
+
+      const PortRef addressed{entry.node, node.is_switch() ? 0 : entry.port};
+      Guid& guid = subnet_.topology.port(addressed).guid;
+      if (guid != Guid{}) continue;
+      guid = Guid{info.wide_field(IB_NODE_PORT_GUID_F)};
+      fresh.push_back(subnet_.ports.size());
+      subnet_.ports.push_back({.guid = guid, .type = node.type, .ref = addressed, .path = ring[i].path});
+    }
+    return fresh;
+  }
+
+  std::size_t node_for(const Mad& info) {
+    auto& nodes = subnet_.topology.nodes;
+    const Guid guid{info.wide_field(IB_NODE_GUID_F)};
+    const auto [known, is_new] = nodes_.emplace(guid, nodes.size());
+    if (is_new) {
+      nodes.push_back({.type = static_cast<NodeType>(info.field(IB_NODE_TYPE_F)),
+                       .guid = guid,
+                       .vendor = info.field(IB_NODE_VENDORID_F),
+                       .device = info.field(IB_NODE_DEVID_F),
+                       .ports = std::vector<Port>(info.field(IB_NODE_NPORTS_F) + 1)});
+    }
+    return known->second;
+  }
+
+  /// Reads the new ports' names and addresses. Returns the cables that lead on from them.
+  std::vector<Step> describe(const std::vector<std::size_t>& fresh) {
+    std::vector<Request> requests;
+    for (const std::size_t index : fresh) {
+      const EndPort& end = subnet_.ports[index];
+      requests.push_back(port_.get(end.path, attribute::kNodeDescription));
+      for (unsigned number = end.ref.port; number <= last_port(end); ++number) {
+        requests.push_back(port_.get(end.path, attribute::kPortInfo, number));
+      }
+    }
+
+    std::vector<Step> next;
+    const auto replies = port_.exchange(requests);
+    auto reply = replies.begin();
+    for (const std::size_t index : fresh) {
+      EndPort& end = subnet_.ports[index];
+      take_description(end, *reply++);
+      take_address(end, *reply);
+      for (unsigned number = end.ref.port; number <= last_port(end); ++number, ++reply) {
+        const unsigned state = reply->ok() ? reply->mad.field(IB_PORT_STATE_F) : kPortDown;
+        if (number == 0 || state <= kPortDown) continue;
+        if (state < kPortActive) subnet_.active = false;
+        const PortRef exit{end.ref.node, number};
+        if (subnet_.topology.port(exit).peer || end.path.size() >= kMostHops) continue;
+        next.push_back({end.path, exit});
+        next.back().path.push_back(static_cast<std::uint8_t>(number));
+      }
+    }
+    return next;
+  }
+
+  [[nodiscard]] unsigned last_port(const EndPort& end) const {
+    return end.is_switch() ? static_cast<unsigned>(subnet_.node(end).ports.size() - 1) : end.ref.port;
+  }
+
+  void take_description(EndPort& end, const Reply& reply) {
+    const auto text = std::span(reply.mad.bytes).subspan(Mad::kData, IB_SMP_DATA_SIZE);
+    const std::string padded(text.begin(), text.end());
+    end.description = printable(trim(std::string_view(padded).substr(0, padded.find('\0'))));
+    subnet_.topology.nodes[end.ref.node].description = end.description;
+  }
+
+  void take_address(EndPort& end, const Reply& reply) {
+    Port& port = subnet_.topology.port(end.ref);
+    end.lid = port.lid = static_cast<Lid>(reply.mad.field(IB_PORT_LID_F));
+    port.lmc = reply.mad.field(IB_PORT_LMC_F);
+    end.runs_subnet_manager = (reply.mad.field(IB_PORT_CAPMASK_F) & kIsSubnetManager) != 0;
+    if (end.lid == Lid{}) subnet_.active = false;
+  }
+
+  const MadPort& port_;
+  Subnet subnet_;
+  std::map<Guid, std::size_t> nodes_;
+};
+
+}  // namespace
+
+std::string EndPort::name() const {
+  return fmt::format("{} ({}, LID {})", description, format_guid(guid), raw(lid));
+}
+
+Subnet discover(const MadPort& port) { return Explorer(port).run(); }
+
+}  // namespace ibccsweep

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fabric/mad_port.hpp"
+#include "topology/topology.hpp"
+
+namespace ibccsweep {
+
+/// A port that has an address: a switch's port 0, or a cabled port of an adapter or router.
+struct EndPort {
+  Guid guid{};
+  Lid lid{};
+  NodeType type = NodeType::adapter;
+  std::string description;
+  PortRef ref;        ///< in the topology that it was discovered with
+  DirectedPath path;  ///< from our own port
+  bool runs_subnet_manager = false;
+
+  [[nodiscard]] bool is_switch() const { return type == NodeType::switch_node; }
+  /// `h3 mlx4_0 (0x0000000000100005, LID 5)`
+  [[nodiscard]] std::string name() const;
+};
+
+struct Subnet {
+  Topology topology;
+  std::vector<EndPort> ports;  ///< our own first, then by distance
+  /// Whether a subnet manager has given every port a LID and activated every link.
+  bool active = true;
+
+  [[nodiscard]] const Node& node(const EndPort& port) const { return topology.nodes[port.ref.node]; }
+};
+
+/// Walks the subnet by directed routes, a whole ring of nodes per batch of MADs. It works without
+/// a subnet manager, and changes nothing. (libibnetdisc would open a second umad port, which takes
+/// the replies away from the first under ibsim.)
+Subnet discover(const MadPort& port);
+
+}  // namespace ibccsweep

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include "cc/parameter.hpp"
+#include "opensm/config_file.hpp"
+
+// CC settings as options of opensm.conf, in both directions.
+namespace ibccsweep {
+
+/// Turns CC on, and sets every field and the SLs in `settings.level_map`.
+Options cc_options(const Settings& settings);
+
+bool has_cc_on(const ConfigFile& config);
+
+/// `start` with the config's CC options applied, except for the parameters that `skip` names.
+/// Throws InputError, with the line, for a value that OpenSM would mangle.
+Settings read_cc_options(const ConfigFile& config, Settings start,
+                         const std::function<bool(const Parameter&)>& skip = nullptr);
+
+}  // namespace ibccsweep

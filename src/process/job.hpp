@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "process/child.hpp"
+#include "process/family.hpp"
+#include "process/ledger.hpp"
+
+namespace ibccsweep {
+
+/// Commands that run side by side, with every process that they start. None outlives the object.
+class Job {
+ public:
+  Job(std::vector<Command> commands, Ledger& ledger);
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  ~Job();
+
+  /// The first failure, or success once all have ended; nothing if the deadline came first.
+  [[nodiscard]] std::optional<ExitStatus> wait(Deadline deadline) const;
+
+ private:
+  void end() noexcept;
+
+  Ledger& ledger_;
+  Family family_;
+  std::vector<Child> children_;
+  Clock::time_point started_ = Clock::now();
+};
+
+struct Captured {
+  std::optional<ExitStatus> status;  ///< nothing after a timeout
+  std::string output;                ///< both streams
+
+  [[nodiscard]] bool ok() const { return status && status->ok(); }
+  /// How it ended, and the last thing that it said.
+  [[nodiscard]] std::string complaint() const;
+};
+
+/// Runs a short command to its end. Unlike a Job, it may leave a daemon behind, unless it times out.
+Captured capture(Command command, Seconds timeout);
+
+}  // namespace ibccsweep

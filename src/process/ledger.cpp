@@ -1,0 +1,50 @@
+#include "process/ledger.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "support/error.hpp"
+#include "support/hash.hpp"
+#include "support/number.hpp"
+#include "support/text.hpp"
+
+namespace ibccsweep {
+
+Ledger::Ledger()
+    : variable_("IBCCSWEEP_JOB_" + random_token()), file_(::memfd_create("ledger", MFD_CLOEXEC)) {
+  if (!file_) throw_errno("cannot create a memory file");
+  save();
+}
+
+void Ledger::enter(pid_t session) {
+  sessions_.insert(session);
+  save();
+}
+
+void Ledger::strike(pid_t session) {
+  sessions_.erase(session);
+  save();
+}
+
+void Ledger::save() {
+  std::string line = variable_;
+  for (const pid_t session : sessions_) line += fmt::format(" {}", session);
+  line += '\n';
+  // If this fails, the mark still finds nearly everything.
+  [[maybe_unused]] const ssize_t written = ::pwrite(file_.get(), line.data(), line.size(), 0);
+}
+
+Family Ledger::read(int descriptor) {
+  const std::string text = read_file(fmt::format("/proc/self/fd/{}", descriptor));
+  Family family;
+  for (const auto word : words(split(text, '\n').front())) {
+    if (const auto session = to_unsigned(word)) {
+      family.sessions.push_back(static_cast<pid_t>(*session));
+    } else {
+      family.mark = fmt::format("{}=", word);
+    }
+  }
+  return family;
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,101 @@
+#include "search/grid.hpp"
+
+#include <map>
+
+#include "search/shuffle.hpp"
+#include "support/hash.hpp"
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+namespace {
+
+/// For each position in each dimension, the first position with the same values of the other axes.
+std::vector<Space::Coordinates> first_alike(const Space& space) {
+  std::vector<Space::Coordinates> result(space.shape().size());
+  for (std::size_t d = 0; d < result.size(); ++d) {
+    std::vector<const Axis*> others;
+    for (const Axis& axis : space.axes()) {
+      if (axis.dimension == d && !find_parameter(axis.name)) others.push_back(&axis);
+    }
+    std::map<std::string, std::size_t> firsts;
+    for (std::size_t position = 0; position < space.shape()[d]; ++position) {
+      std::string key;
+      for (const Axis* axis : others) key += axis->values[position].text + '\0';
+      result[d].push_back(firsts.emplace(key, position).first->second);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string Slot::key() const {
+  if (!baseline) return fmt::format("{} {}", repeat, point.value_or(0));
+  std::string text = fmt::format("{} {}", repeat, kBaselines[*baseline]);
+  for (const auto& [name, value] : axes) text += '\0' + value.text;
+  return text;
+}
+
+std::string Slot::label() const {
+  return (baseline ? fmt::format("baseline {}", kBaselines[*baseline])
+                   : fmt::format("point {}", point.value_or(0))) +
+         (repeat > 1 ? fmt::format(", repeat {}", repeat) : "");
+}
+
+Values other_axes(Values axes) {
+  std::erase_if(axes, [](const auto& axis) { return find_parameter(axis.first).has_value(); });
+  return axes;
+}
+
+Grid::Grid(const Campaign& campaign)
+    : campaign_(campaign), admitted_(campaign.space.size()), leads_(campaign.space.size()) {
+  const Space& space = campaign.space;
+  const auto alike = first_alike(space);
+  std::vector<bool> seen(space.size());
+  Space::Coordinates at;
+  const Lookup lookup = [&](const std::string& name) {
+    const Axis* axis = space.find(name);
+    return axis != nullptr ? axis->values[at[axis->dimension]] : campaign.fixed.at(name);
+  };
+
+  for (std::uint64_t point = 0; point < space.size(); ++point) {
+    throw_if_interrupted();
+    at = space.coordinates(point);
+    if (campaign.where && !campaign.where->holds(lookup)) continue;
+    admitted_[point] = true;
+    ++points_;
+
+    std::uint64_t combination = 0;
+    for (std::size_t d = 0; d < at.size(); ++d) combination = (combination * space.shape()[d]) + alike[d][at[d]];
+    if (seen[combination]) continue;
+    seen[combination] = leads_[point] = true;
+    ++combinations_;
+  }
+  if (points_ == 0) {
+    throw InputError(campaign.place("where"),
+                     fmt::format("where holds for none of the {}", counted(space.size(), "point")));
+  }
+}
+
+std::uint64_t Grid::baselines() const { return combinations_ * campaign_.baselines.size(); }
+
+std::optional<Slot> Grid::Cursor::next() {
+  const Campaign& campaign = grid_.campaign_;
+  const std::uint64_t size = campaign.space.size();
+  // A round passes over the points once for each kind of baseline, and once for their own sake.
+  for (; repeat_ <= campaign.repeats; ++repeat_, step_ = 0) {
+    while (step_ < size * (campaign.baselines.size() + 1)) {
+      const std::uint64_t pass = step_ / size;
+      std::uint64_t point = step_++ % size;
+      if (pass < campaign.baselines.size()) {
+        if (!grid_.leads_[point]) continue;
+        return Slot{std::nullopt, campaign.baselines[pass], repeat_, other_axes(campaign.space.at(point))};
+      }
+      point = Shuffle(size, mix(repeat_, campaign.search.seed))[point];
+      if (grid_.admits(point)) return Slot{point, std::nullopt, repeat_, campaign.space.at(point)};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace ibccsweep

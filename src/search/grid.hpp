@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "campaign/campaign.hpp"
+
+namespace ibccsweep {
+
+/// A trial that a campaign calls for.
+struct Slot {
+  std::optional<std::uint64_t> point;
+  std::optional<Baseline> baseline;
+  unsigned repeat = 1;
+  Values axes;  ///< for a baseline, only the axes that are not CC parameters
+
+  /// The same for every attempt at this slot, and for no other slot.
+  [[nodiscard]] std::string key() const;
+  /// `point 4, repeat 2`, `baseline cc-off`
+  [[nodiscard]] std::string label() const;
+};
+
+/// The axes that are not CC parameters: what a point shares with its baselines.
+Values other_axes(Values axes);
+
+/// The points of a campaign that satisfy `where`. Keeps two bits per point, never the points.
+class Grid {
+ public:
+  /// Throws InputError if `where` admits no point.
+  explicit Grid(const Campaign& campaign);
+
+  [[nodiscard]] bool admits(std::uint64_t point) const { return admitted_[point]; }
+  [[nodiscard]] std::uint64_t points() const { return points_; }
+  /// In one round.
+  [[nodiscard]] std::uint64_t baselines() const;
+  [[nodiscard]] std::uint64_t trials() const { return (points() + baselines()) * campaign_.repeats; }
+
+  /// Walks all slots, a round per repeat: its baselines, then its points in a seeded random order.
+  class Cursor {
+   public:
+    explicit Cursor(const Grid& grid) : grid_(grid) {}
+    std::optional<Slot> next();
+
+   private:
+    const Grid& grid_;
+    unsigned repeat_ = 1;
+    std::uint64_t step_ = 0;
+  };
+
+ private:
+  const Campaign& campaign_;
+  std::vector<bool> admitted_;
+  /// The first admitted point of each combination of the other axes, which gets the baselines.
+  std::vector<bool> leads_;
+  std::uint64_t points_ = 0;
+  std::uint64_t combinations_ = 0;
+};
+
+}  // namespace ibccsweep

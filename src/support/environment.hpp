@@ -1,0 +1,18 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace ibccsweep {
+
+/// Changes to the environment that a child inherits; no value removes the variable.
+using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
+
+/// Nothing if the variable is unset or empty.
+std::optional<std::string> environment_value(const char* name);
+
+std::string host_name();
+std::string user_name();
+
+}  // namespace ibccsweep

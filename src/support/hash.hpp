@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace ibccsweep {
+
+/// XXH3 in 16 hex digits. It notices change; it is no defence against forgery.
+std::string digest(std::string_view bytes);
+
+/// A well-mixed function of both arguments, the same on every platform.
+std::uint64_t mix(std::uint64_t value, std::uint64_t seed);
+
+/// 16 unpredictable hex digits.
+std::string random_token();
+
+}  // namespace ibccsweep

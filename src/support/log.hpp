@@ -1,0 +1,48 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+// Timestamped messages on standard error. A destination that fails is ignored: a closed terminal
+// or a full disk must never stop a clean-up.
+namespace ibccsweep::log {
+
+enum class Level : std::uint8_t { debug, info, warning, error };
+
+/// The least level that reaches standard error.
+void set_threshold(Level level);
+
+/// Also appends every message, debug ones too, to `file`.
+void copy_to(const std::filesystem::path& file);
+
+/// Keeps `line` below the messages on a terminal; an empty line removes it.
+void set_status_line(std::string line);
+
+void write(Level level, std::string_view message);
+
+template <typename... Args>
+void debug(fmt::format_string<Args...> format, Args&&... args) {
+  write(Level::debug, fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <typename... Args>
+void info(fmt::format_string<Args...> format, Args&&... args) {
+  write(Level::info, fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <typename... Args>
+void warning(fmt::format_string<Args...> format, Args&&... args) {
+  write(Level::warning, fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <typename... Args>
+void error(fmt::format_string<Args...> format, Args&&... args) {
+  write(Level::error, fmt::format(format, std::forward<Args>(args)...));
+}
+
+}  // namespace ibccsweep::log

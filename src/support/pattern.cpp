@@ -1,0 +1,53 @@
+#include "support/pattern.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "support/error.hpp"
+
+namespace ibccsweep {
+
+Pattern::Pattern(const std::string& source)
+    : compiled_(std::make_shared<const RE2>(source, RE2::Quiet)) {
+  if (!compiled_->ok()) throw InputError("bad regular expression: {}", compiled_->error());
+}
+
+const std::string& Pattern::source() const { return compiled_->pattern(); }
+
+int Pattern::group_count() const { return compiled_->NumberOfCapturingGroups(); }
+
+std::optional<Pattern::Groups> Pattern::search_from(std::string_view text,
+                                                    std::size_t start) const {
+  std::vector<re2::StringPiece> found(group_count() + 1);
+  if (!compiled_->Match({text.data(), text.size()}, start, text.size(), RE2::UNANCHORED,
+                        found.data(), group_count() + 1)) {
+    return std::nullopt;
+  }
+  Groups groups;
+  for (const auto& group : found) groups.emplace_back(group.data(), group.size());
+  return groups;
+}
+
+std::optional<Pattern::Groups> Pattern::search(std::string_view text) const {
+  return search_from(text, 0);
+}
+
+std::optional<Pattern::Groups> Pattern::search_last(std::string_view text) const {
+  std::optional<Groups> last;
+  for (std::size_t start = 0; start < text.size();) {
+    auto groups = search_from(text, start);
+    if (!groups) break;
+    const std::string_view whole = groups->front();
+    start = (whole.data() - text.data()) + std::max<std::size_t>(whole.size(), 1);
+    if (!groups->at(1).empty()) last = std::move(groups);
+  }
+  return last;
+}
+
+std::string Pattern::replace(std::string text, const std::string& rewrite) const {
+  RE2::GlobalReplace(&text, *compiled_, rewrite);
+  return text;
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,45 @@
+#include "support/source_file.hpp"
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace ibccsweep {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+}  // namespace
+
+SourceFile::SourceFile(std::filesystem::path path, std::string_view bytes)
+    : path_(std::move(path)), had_byte_order_mark_(bytes.starts_with(kByteOrderMark)) {
+  if (bytes.size() > kMaxBytes) {
+    throw InputError("{}: the file is larger than the limit of {} MiB", path_.string(),
+                     kMaxBytes >> 20);
+  }
+  if (bytes.find('\0') != std::string_view::npos) {
+    throw InputError("{}: the file holds NUL bytes, so it is binary or UTF-16; save it as UTF-8",
+                     path_.string());
+  }
+  if (had_byte_order_mark_) bytes.remove_prefix(kByteOrderMark.size());
+
+  text_ = replace_all(replace_all(bytes, "\r\n", "\n"), "\r", "\n");
+  lines_ = split(text_, '\n');
+  if (lines_.back().empty()) lines_.pop_back();
+}
+
+Source load_source(const std::filesystem::path& path) {
+  std::string bytes;
+  try {
+    bytes = read_file(path, SourceFile::kMaxBytes + 1);
+  } catch (const Error& error) {
+    throw InputError(error.what());
+  }
+  return make_source(path, bytes);
+}
+
+Source make_source(std::filesystem::path path, std::string_view bytes) {
+  return std::make_shared<const SourceFile>(std::move(path), bytes);
+}
+
+}  // namespace ibccsweep

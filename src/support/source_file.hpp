@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ibccsweep {
+
+/// A text file that a person wrote or saved, kept so that errors can quote it.
+/// The text has no byte-order mark, and its lines end in LF.
+class SourceFile {
+ public:
+  static constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
+
+  SourceFile(std::filesystem::path path, std::string_view bytes);
+  SourceFile(const SourceFile&) = delete;
+  SourceFile& operator=(const SourceFile&) = delete;
+  ~SourceFile() = default;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const std::vector<std::string_view>& lines() const { return lines_; }
+  [[nodiscard]] bool had_byte_order_mark() const { return had_byte_order_mark_; }
+
+ private:
+  std::filesystem::path path_;
+  std::string text_;
+  std::vector<std::string_view> lines_;
+  bool had_byte_order_mark_;
+};
+
+using Source = std::shared_ptr<const SourceFile>;
+
+/// Throws InputError if the file is missing, too large or not text.
+Source load_source(const std::filesystem::path& path);
+
+Source make_source(std::filesystem::path path, std::string_view bytes);
+
+}  // namespace ibccsweep

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace ibccsweep {
+
+enum class Stream : std::uint8_t { in, out, err };
+
+bool is_terminal(Stream stream);
+
+/// On a terminal, unless `NO_COLOR` is set or `TERM` is `dumb`.
+bool wants_colour(Stream stream);
+
+/// Whether a line can be redrawn in place.
+bool can_redraw(Stream stream);
+
+/// In columns; 80 if unknown.
+std::size_t terminal_width(Stream stream);
+
+/// Writes a result to standard output. A reader that has gone away counts as SIGPIPE.
+void print(std::string_view text);
+
+/// Asks on standard error and reads one line. Anything but `y` or `yes` is no.
+bool confirm(std::string_view question);
+
+}  // namespace ibccsweep

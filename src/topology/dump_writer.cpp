@@ -1,0 +1,58 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "topology/dump.hpp"
+
+namespace ibccsweep {
+namespace {
+
+struct Spelling {
+  char letter;
+  std::string_view guid_key;
+  std::string_view heading;
+};
+
+const Spelling& spelling(const Node& node) {
+  static constexpr auto kSpellings = std::to_array<Spelling>(
+      {{'H', "caguid", "Ca"}, {'S', "switchguid", "Switch"}, {'R', "rtguid", "Rt"}});
+  return kSpellings.at(raw(node.type) - 1);
+}
+
+std::string port_line(const Topology& topology, const Node& node, unsigned number, PortRef peer) {
+  const Port& port = node.ports[number];
+  const Node& far = topology.nodes[peer.node];
+  const std::string guid = node.is_switch() ? "" : fmt::format("({:x})", raw(port.guid));
+  const std::string address =
+      node.is_switch() ? "" : fmt::format("lid {} lmc {} ", raw(port.lid), port.lmc);
+  // The far end's description is left out: ibsim takes any `=` in it for an option.
+  return fmt::format("[{}]{}\t\"{}\"[{}]\t# {}\"\" lid {} {}\n", number, guid, dump_id(far), peer.port,
+                     address, raw(far.ports[far.is_switch() ? 0 : peer.port].lid),
+                     port.rate.value_or(LinkRate{}).text());
+}
+
+}  // namespace
+
+std::string dump_id(const Node& node) {
+  return fmt::format("{}-{:016x}", spelling(node).letter, raw(node.guid));
+}
+
+std::string write_dump(const Topology& topology) {
+  std::string text;
+  for (const Node& node : topology.nodes) {
+    text += fmt::format("vendid={:#x}\ndevid={:#x}\n{}={:#x}\n{}\t{} \"{}\"\t# \"{}\"", node.vendor,
+                        node.device, spelling(node).guid_key, raw(node.guid), spelling(node).heading,
+                        node.ports.size() - 1, dump_id(node), node.description);
+    if (node.is_switch()) {
+      text += fmt::format(" base port 0 lid {} lmc {}", raw(node.ports[0].lid), node.ports[0].lmc);
+    }
+    text += '\n';
+    for (unsigned number = 1; number < node.ports.size(); ++number) {
+      if (const auto peer = node.ports[number].peer) text += port_line(topology, node, number, *peer);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace ibccsweep

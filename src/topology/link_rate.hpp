@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ibccsweep {
+
+enum class LaneSpeed : std::uint8_t { sdr, ddr, qdr, fdr10, fdr, edr, hdr, ndr, xdr };
+
+struct LinkRate {
+  unsigned lanes = 4;
+  LaneSpeed speed = LaneSpeed::sdr;
+
+  /// `4xEDR`, or `EDR` for four lanes. Throws InputError.
+  static LinkRate parse(std::string_view text);
+  /// Nothing for what dumps print when they do not know, such as `4x???`.
+  static std::optional<LinkRate> recognise(std::string_view text);
+
+  [[nodiscard]] std::string text() const;
+  /// The data rate after line coding, in 10^9 bit/s.
+  [[nodiscard]] double gbps() const;
+
+  bool operator==(const LinkRate&) const = default;
+};
+
+}  // namespace ibccsweep
