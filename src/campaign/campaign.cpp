@@ -1,8 +1,16 @@
 #include "campaign/campaign.hpp"
 
+#include <set>
+
 #include "campaign/parameter_reader.hpp"
 
 namespace ibccsweep {
+
+const Site& Campaign::required_site() const {
+  if (site) return *site;
+  throw InputError(Location{source},
+                   "the campaign names no site; add site: FILE, or pass --site FILE");
+}
 
 Strings Campaign::parameter_names() const {
   Strings names = space.names();
@@ -20,6 +28,30 @@ std::vector<Value> Campaign::values_of(const std::string& parameter) const {
   return {fixed.at(parameter)};
 }
 
+Strings Campaign::metric_names() const {
+  Strings names;
+  for (const Workload& workload : workloads) {
+    for (std::string& metric : workload.metric_names()) names.push_back(std::move(metric));
+  }
+  if (site && site->fabric.kind == FabricKind::hardware) {
+    names.insert(names.end(), fabric_metric::kAll.begin(), fabric_metric::kAll.end());
+  }
+  return names;
+}
+
+Strings Campaign::test_hosts() const {
+  if (site && !site->hosts.empty()) return site->hosts;  // workloads keep within them
+  std::set<std::string> hosts;
+  for (const Workload& workload : workloads) {
+    if (workload.hosts) hosts.insert(workload.hosts->begin(), workload.hosts->end());
+    for (const FlowGroup& group : workload.groups) {
+      hosts.insert(group.from.begin(), group.from.end());
+      hosts.insert(group.to.begin(), group.to.end());
+    }
+  }
+  return {hosts.begin(), hosts.end()};
+}
+
 Location Campaign::place(const std::string& key) const {
   return find_in(places, key).value_or(Location{source});
 }
@@ -27,15 +59,10 @@ Location Campaign::place(const std::string& key) const {
 Options opensm_options(const Values& parameters) {
   Options options;
   for (const auto& [name, value] : parameters) {
-    if (name.starts_with(kOptionPrefix)) options.push_back({name.substr(kOptionPrefix.size()), value.text});
+    if (name.starts_with(kOptionPrefix))
+      options.push_back({name.substr(kOptionPrefix.size()), value.text});
   }
   return options;
-}
-
-const Strings& fixed_columns() {
-  static const Strings columns{"trial",    "point",   "baseline", "repeat", "status",
-                               "fabric",   "verified", "started", "score",  "reason"};
-  return columns;
 }
 
 }  // namespace ibccsweep

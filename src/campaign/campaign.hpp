@@ -78,11 +78,17 @@ struct Campaign {
   std::map<std::string, Location> places;
 
   [[nodiscard]] Path directory() const { return absolute(source->path()).parent_path(); }
+  /// Throws InputError if there is none.
+  [[nodiscard]] const Site& required_site() const;
   [[nodiscard]] Strings parameter_names() const;
   /// Every parameter, given the value of each axis.
   [[nodiscard]] Values parameters(Values axes) const;
   /// What a parameter may hold: its axis, or its one fixed value.
   [[nodiscard]] std::vector<Value> values_of(const std::string& parameter) const;
+  /// Its workloads' metrics and the fabric's, but for a parser's, whose names depend on the output.
+  [[nodiscard]] Strings metric_names() const;
+  /// The site's hosts, or else those that the workloads name.
+  [[nodiscard]] Strings test_hosts() const;
   /// The place of `key`, or else of the file.
   [[nodiscard]] Location place(const std::string& key) const;
 };
@@ -90,7 +96,18 @@ struct Campaign {
 /// The `opensm_` parameters among `parameters`, as options of opensm.conf.
 Options opensm_options(const Values& parameters);
 
-/// The columns of an exported row that are neither axes nor metrics.
-const Strings& fixed_columns();
+/// The metrics that a hardware fabric's counters give in every trial.
+namespace fabric_metric {
+inline constexpr const char* kWait = "fabric_xmit_wait";
+inline constexpr const char* kBytes = "fabric_xmit_bytes";
+inline constexpr const char* kDiscards = "fabric_xmit_discards";
+inline constexpr const char* kOtherWait = "fabric_other_xmit_wait";
+inline constexpr const char* kOtherBytes = "fabric_other_xmit_bytes";
+inline constexpr const char* kSwitchEvents = "fabric_switch_events";
+inline constexpr const char* kAdapterEvents = "fabric_adapter_events";
+inline constexpr const char* kUncounted = "fabric_uncounted_ports";
+inline constexpr std::array kAll{kWait,       kBytes,        kDiscards,      kOtherWait,
+                                 kOtherBytes, kSwitchEvents, kAdapterEvents, kUncounted};
+}  // namespace fabric_metric
 
 }  // namespace ibccsweep

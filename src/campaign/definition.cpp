@@ -1,5 +1,6 @@
 #include "campaign/definition.hpp"
 
+#include "support/hash.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -68,7 +69,9 @@ void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaig
   for (const Option& option : campaign.base.redacted().options()) {
     const std::string_view name = split(option.key, ' ').front();
     const bool replaced = name == "congestion_control" || find_parameter(name);
-    if (!replaced) campaign.definition["base file." + option.key] = option.value;
+    if (replaced || !is_utf8(option.key)) continue;
+    campaign.definition["base file." + option.key] =
+        is_utf8(option.value) ? option.value : digest(option.value);
   }
 }
 

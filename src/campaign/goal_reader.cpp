@@ -8,14 +8,17 @@ namespace ibccsweep {
 namespace {
 
 Strings collect_metrics(const Campaign& campaign) {
-  Strings metrics;
+  // Known on every fabric, so that one campaign serves all three; NULL where there are no counters.
+  Strings metrics(fabric_metric::kAll.begin(), fabric_metric::kAll.end());
   for (const Workload& workload : campaign.workloads) {
     for (const std::string& name : workload.metric_names()) {
       const bool reserved = name.starts_with(kBaselinePrefix) || name.starts_with(kOptionPrefix) ||
                             name.starts_with(kVariablePrefix) || find_parameter(name);
       if (reserved || contains(metrics, name)) {
-        throw InputError(workload.where, fmt::format("the metric's name {} collides with {}; rename the workload",
-                                                     name, reserved ? "a parameter's or a baseline's" : "another metric's"));
+        throw InputError(
+            workload.where,
+            fmt::format("the metric's name {} collides with {}; rename the workload", name,
+                        reserved ? "a parameter's or a baseline's" : "another metric's"));
       }
       metrics.push_back(name);
     }
@@ -45,14 +48,16 @@ Scope trial_scope(Campaign& campaign) {
   for (const auto& [alias, full] : campaign.aliases) metrics.push_back(alias);
 
   Scope scope{campaign.parameter_names()};
-  scope.names.insert(scope.names.end(), {"trial", "point", "baseline", "repeat", "fabric", "verified"});
+  scope.names.insert(scope.names.end(),
+                     {"trial", "point", "baseline", "repeat", "fabric", "verified"});
   for (const std::string& metric : metrics) {
     scope.names.push_back(metric);
     if (!campaign.baselines.empty()) scope.names.push_back(std::string(kBaselinePrefix) + metric);
   }
   scope.also_accepts = [&campaign, meanings = std::move(meanings)](std::string_view name) {
     if (name.starts_with(kBaselinePrefix)) {
-      if (campaign.baselines.empty()) throw InputError("{} needs a baseline, and baselines is empty", name);
+      if (campaign.baselines.empty())
+        throw InputError("{} needs a baseline, and baselines is empty", name);
       name.remove_prefix(kBaselinePrefix.size());
     }
     if (const auto full = find_in(meanings, std::string(name))) {
@@ -79,7 +84,8 @@ std::vector<Expression> read_expressions(const std::optional<Yaml>& yaml, const 
 Objective read_objective(const Yaml& yaml, const Scope& scope) {
   yaml.allow("maximize minimize subject_to");
   const bool maximize = yaml.find("maximize").has_value();
-  if (maximize == yaml.find("minimize").has_value()) yaml.fail("objective needs either maximize or minimize");
+  if (maximize == yaml.find("minimize").has_value())
+    yaml.fail("objective needs either maximize or minimize");
   return {read_expression(yaml.at(maximize ? "maximize" : "minimize"), scope), maximize,
           read_expressions(yaml.find("subject_to"), scope)};
 }

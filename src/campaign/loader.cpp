@@ -26,7 +26,8 @@ void check_keys(const Yaml& root) {
       "version name site settings sweep together where workloads repeats baselines objective "
       "search expect hooks";
   for (const Yaml& entry : root.entries()) {
-    if (entry.key() == "fabric") entry.fail_at_key("fabric belongs to a site; a campaign names one under site");
+    if (entry.key() == "fabric")
+      entry.fail_at_key("fabric belongs to a site; a campaign names one under site");
     if (entry.key().starts_with("x-")) keys += ' ' + entry.key();  // a home for YAML anchors
   }
   root.allow(keys);
@@ -74,16 +75,19 @@ void read_workloads(const Yaml& list, const Strings& placeholders, Campaign& cam
     if (!other) continue;
     const auto target = std::ranges::find(campaign.workloads, other->name(), &Workload::name);
     if (target == campaign.workloads.end() || target->alongside) {
-      other->fail(fmt::format("alongside names a workload that runs in its own right{}",
-                              target == campaign.workloads.end() ? did_you_mean(other->name(), names) : ""));
+      other->fail(fmt::format(
+          "alongside names a workload that runs in its own right{}",
+          target == campaign.workloads.end() ? did_you_mean(other->name(), names) : ""));
     }
   }
 }
 
 void read_commands(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign) {
   Strings placeholders = campaign.parameter_names();
-  placeholders.insert(placeholders.end(), {"config", "point", "baseline", "repeat", "trial", "trial_dir", "campaign_dir"});
-  if (const auto workloads = root.find("workloads")) read_workloads(*workloads, placeholders, campaign);
+  placeholders.insert(placeholders.end(), {"config", "point", "baseline", "repeat", "trial",
+                                           "trial_dir", "campaign_dir"});
+  if (const auto workloads = root.find("workloads"))
+    read_workloads(*workloads, placeholders, campaign);
   if (const auto hooks = root.find("hooks")) {
     hooks->allow(join(kHooks.names, " "));
     for (const Yaml& entry : hooks->entries()) {
@@ -95,7 +99,8 @@ void read_commands(const Yaml& root, const std::optional<Yaml>& site, Campaign& 
       campaign.launcher_environment = read_environment(*env, placeholders);
     }
     if (const auto modules = launcher->find("modules")) {
-      for (const Yaml& item : modules->items()) item.check([&] { (void)Template(item.text(), placeholders); });
+      for (const Yaml& item : modules->items())
+        item.check([&] { (void)Template(item.text(), placeholders); });
     }
   }
 }
@@ -107,14 +112,16 @@ void read_schedule(const Yaml& root, Campaign& campaign) {
   if (const auto baselines = root.find("baselines")) {
     campaign.baselines.clear();
     for (const Yaml& item : baselines->items()) {
-      if (contains(campaign.baselines, item.choice(kBaselines))) item.fail("this baseline is listed twice");
+      if (contains(campaign.baselines, item.choice(kBaselines)))
+        item.fail("this baseline is listed twice");
       campaign.baselines.push_back(item.choice(kBaselines));
     }
   }
   const auto search = root.find("search");
   if (!search) return;
   search->allow("method budget seed");
-  if (const auto method = search->find("method")) campaign.search.method = method->choice(kSearchMethods);
+  if (const auto method = search->find("method"))
+    campaign.search.method = method->choice(kSearchMethods);
   if (const auto seed = search->find("seed")) campaign.search.seed = seed->integer(0, ~0ULL);
   if (campaign.search.method != SearchMethod::grid || search->find("budget")) {
     campaign.search.budget = search->at("budget").integer(1, Space::kMaxPoints);
@@ -128,8 +135,9 @@ void check_direct(const Campaign& campaign) {
   if (!campaign.site || campaign.site->subnet_manager.apply != ApplyMethod::direct) return;
   for (const std::string& name : campaign.parameter_names()) {
     if (!name.starts_with("opensm_")) continue;
-    throw InputError(campaign.place(name),
-                     fmt::format("{} needs a restart of OpenSM, and the site says apply: direct", name));
+    throw InputError(
+        campaign.place(name),
+        fmt::format("{} needs a restart of OpenSM, and the site says apply: direct", name));
   }
 }
 
@@ -164,7 +172,8 @@ Campaign load_campaign(const CampaignFiles& files) {
 }
 
 Campaign load_site(const Path& file, bool live_config_optional) {
-  return load(load_source(file), Yaml(), {.campaign = file, .site = file, .live_config_optional = live_config_optional});
+  return load(load_source(file), Yaml(),
+              {.campaign = file, .site = file, .live_config_optional = live_config_optional});
 }
 
 }  // namespace ibccsweep

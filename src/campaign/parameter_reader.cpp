@@ -34,7 +34,8 @@ void check_other_name(const std::string& name) {
   Strings known;
   for (const Parameter& parameter : cc_parameters()) known.emplace_back(parameter.name);
   if (option_type(name)) known = {std::string(kOptionPrefix) + name};
-  const std::string hint = option_type(name) ? "; write it as " + known[0] : did_you_mean(name, known);
+  const std::string hint =
+      option_type(name) ? "; write it as " + known[0] : did_you_mean(name, known);
   throw InputError("unknown parameter \"{}\"{}", printable(name),
                    hint.empty() ? "; a variable of your own starts with var_" : hint);
 }
@@ -80,7 +81,9 @@ struct Range {
 
   [[nodiscard]] double count() const {
     constexpr double kSlack = 1e-9;  // so that 0.1 to 0.3 by 0.1 includes its end
-    return std::floor((geometric ? std::log(to / from) / std::log(by) : (to - from) / by) + kSlack) + 1;
+    return std::floor((geometric ? std::log(to / from) / std::log(by) : (to - from) / by) +
+                      kSlack) +
+           1;
   }
 
   [[nodiscard]] std::string at(double i, bool whole) const {
@@ -90,7 +93,8 @@ struct Range {
     if (value == std::floor(value)) return format_number(value);
     // Sums such as 0.1 + 0.2 carry noise in their last digits.
     const double grain = std::pow(10, std::floor(std::log10(geometric ? value : by)) - 9);
-    return format_number(to_number(fmt::format("{:.13g}", std::round(value / grain) * grain)).value_or(value));
+    return format_number(
+        to_number(fmt::format("{:.13g}", std::round(value / grain) * grain)).value_or(value));
   }
 };
 
@@ -129,7 +133,8 @@ Value ParameterReader::value(const Yaml& yaml) const {
     if (yaml.is_list() && (kind == Kind::ports || kind == Kind::levels)) {
       return parse(yaml.items().empty() ? "none" : join(yaml.texts(), ","));
     }
-    if (yaml.is_list()) yaml.fail(fmt::format("{} takes one value here; lists go under sweep", name_));
+    if (yaml.is_list())
+      yaml.fail(fmt::format("{} takes one value here; lists go under sweep", name_));
     if (name_.starts_with(kVariablePrefix) && !yaml.is_quoted()) {
       try {
         refuse_ambiguous(name_, yaml.text());
@@ -148,9 +153,10 @@ void ParameterReader::append_range(const Yaml& yaml, std::vector<Value>& values)
     for (const auto* end : {"from", "to"}) (void)value(yaml.at(end));
   }
   if (range.count() + static_cast<double>(values.size()) > kMaxAxisValues) {
-    yaml.fail(fmt::format("{} would have {:.0f} values; the limits are {} values on an axis and {} "
-                          "million points in a sweep",
-                          name_, range.count(), grouped(kMaxAxisValues), Space::kMaxPoints / 1'000'000));
+    yaml.fail(
+        fmt::format("{} would have {:.0f} values; the limits are {} values on an axis and {} "
+                    "million points in a sweep",
+                    name_, range.count(), grouped(kMaxAxisValues), Space::kMaxPoints / 1'000'000));
   }
   const std::size_t first = values.size();
   const auto count = static_cast<std::size_t>(range.count());

@@ -43,6 +43,7 @@ struct Site {
     std::optional<Path> base_config;  ///< under Control::commands, the live file
     Strings reload;
     Strings restart;
+    Path directory;  ///< of the site file, where those two commands run
     Seconds timeout{60};
     bool allow_standby = false;
   };

@@ -32,12 +32,15 @@ void assign_dimensions(const std::optional<Yaml>& together, std::vector<Axis>& a
     for (const Yaml& item : lists[group].items()) {
       const std::string name = canonical_name(item.text());
       const auto axis = std::ranges::find(axes, name, &Axis::name);
-      if (axis == axes.end()) item.fail(fmt::format("{} is not an axis under sweep{}", name, did_you_mean(name, names)));
-      if (!groups.emplace(name, group).second) item.fail(fmt::format("{} is in together twice", name));
+      if (axis == axes.end())
+        item.fail(fmt::format("{} is not an axis under sweep{}", name, did_you_mean(name, names)));
+      if (!groups.emplace(name, group).second)
+        item.fail(fmt::format("{} is in together twice", name));
       if (first == nullptr) first = &*axis;
       if (axis->values.size() != first->values.size()) {
-        item.fail(fmt::format("axes that go together need as many values each: {} has {}, {} has {}",
-                              first->name, first->values.size(), name, axis->values.size()));
+        item.fail(
+            fmt::format("axes that go together need as many values each: {} has {}, {} has {}",
+                        first->name, first->values.size(), name, axis->values.size()));
       }
     }
   }
@@ -56,25 +59,22 @@ void check_space(const Yaml& sweep, const Campaign& campaign) {
   if (points > Space::kMaxPoints) {
     sweep.fail_at_key(fmt::format(
         "the sweep has {} points, over the limit of 10 million; use fewer values, or together",
-        points < 1e18 ? grouped(static_cast<std::uint64_t>(points)) : fmt::format("{:.2g}", points)));
+        points < 1e18 ? grouped(static_cast<std::uint64_t>(points))
+                      : fmt::format("{:.2g}", points)));
   }
   for (std::size_t d = 0; d < space.shape().size(); ++d) {
     std::set<std::string> seen;
     for (std::size_t i = 0; i < space.shape()[d]; ++i) {
       if (seen.insert(space.label(d, i)).second) continue;
-      throw InputError(campaign.place(std::ranges::find(space.axes(), d, &Axis::dimension)->name),
-                       fmt::format("{} comes twice; use repeats to run a point again", space.label(d, i)));
+      throw InputError(
+          campaign.place(std::ranges::find(space.axes(), d, &Axis::dimension)->name),
+          fmt::format("{} comes twice; use repeats to run a point again", space.label(d, i)));
     }
   }
 }
 
 std::string name_base_table(const CongestionTable& table, TableSet& tables) {
-  std::string name = "base";
-  for (const std::string& preset : preset_table_names()) {
-    if (preset_table(preset) == table) name = preset;
-  }
-  tables.emplace(name, table);
-  return name;
+  return tables.emplace(preset_name(table).value_or("base"), table).first->first;
 }
 
 /// Whether a base file's value for one SL still applies under the campaign's own `service_levels`.
@@ -87,9 +87,12 @@ bool keeps_level(const Campaign& campaign, unsigned level) {
 
 void fill_unset(Campaign& campaign) {
   const Values defaults = default_values();
-  Settings settings = to_settings(defaults, {{"linear", preset_table("linear").value_or(CongestionTable{})}});
+  Settings settings =
+      to_settings(defaults, {{"linear", preset_table("linear").value_or(CongestionTable{})}});
   settings.adapters.levels.fill(settings.adapters.levels.front());
-  const auto is_set = [&](std::string_view name) { return campaign.places.contains(std::string(name)); };
+  const auto is_set = [&](std::string_view name) {
+    return campaign.places.contains(std::string(name));
+  };
 
   const bool inherits = has_cc_on(campaign.base);
   if (inherits) {
@@ -103,7 +106,8 @@ void fill_unset(Campaign& campaign) {
     const auto level = find_parameter(name).value_or(ParameterRef{}).level;
     if (is_set(name) || (level && !keeps_level(campaign, *level))) continue;
     campaign.fixed.emplace(name, value);
-    campaign.origins.emplace(name, find_in(defaults, name) == value ? Origin::fallback : Origin::base_file);
+    campaign.origins.emplace(
+        name, find_in(defaults, name) == value ? Origin::fallback : Origin::base_file);
   }
 }
 
@@ -130,7 +134,8 @@ void read_sweep(const Yaml& root, Campaign& campaign) {
   fill_unset(campaign);
 
   if (const auto where = root.find("where")) {
-    campaign.where = where->check([&] { return Expression(where->text(), {campaign.parameter_names()}); });
+    campaign.where =
+        where->check([&] { return Expression(where->text(), {campaign.parameter_names()}); });
   }
 }
 

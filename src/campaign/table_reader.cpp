@@ -25,8 +25,10 @@ double read_min_rate(const Yaml& yaml) {
   std::string_view text = trim(yaml.text());
   const bool percent = text.ends_with('%');
   if (percent) text.remove_suffix(1);
-  const double rate = yaml.check([&] { return parse_number("min_rate", text); }) / (percent ? 100 : 1);
-  if (rate <= 0 || rate >= 1) yaml.fail("min_rate is a share of the link, above 0% and below 100%, such as 5%");
+  const double rate =
+      yaml.check([&] { return parse_number("min_rate", text); }) / (percent ? 100 : 1);
+  if (rate <= 0 || rate >= 1)
+    yaml.fail("min_rate is a share of the link, above 0% and below 100%, such as 5%");
   return rate;
 }
 
@@ -34,12 +36,15 @@ double read_min_rate(const Yaml& yaml) {
 double read_longest_delay(const Yaml& yaml) {
   const auto floor = yaml.find("min_rate");
   if (floor.has_value() == yaml.find("max_delay").has_value()) {
-    yaml.fail("a curve needs either min_rate, such as 5%, or max_delay with link, such as 20us and 4xEDR");
+    yaml.fail(
+        "a curve needs either min_rate, such as 5%, or max_delay with link, such as 20us and "
+        "4xEDR");
   }
   if (floor) return delay_for_rate(read_min_rate(*floor));
 
   if (!yaml.find("link")) {
-    yaml.fail("max_delay needs link, such as 4xEDR: a table counts in packet times, which depend on it");
+    yaml.fail(
+        "max_delay needs link, such as 4xEDR: a table counts in packet times, which depend on it");
   }
   const Yaml link = yaml.at("link");
   const double gbps = link.check([&] { return LinkRate::parse(link.text()); }).gbps();
@@ -61,9 +66,9 @@ CongestionTable read_definition(const Yaml& yaml) {
   if (!yaml.find("curve")) yaml.fail("a table needs one of entries, file and curve");
   const auto length = yaml.find("length");
   return yaml.check([&] {
-    return curve_table(yaml.at("curve").choice(kCurves), read_longest_delay(yaml),
-                       length ? length->integer(2, CongestionTable::kMaxEntries)
-                              : CongestionTable::kMaxEntries);
+    return curve_table(
+        yaml.at("curve").choice(kCurves), read_longest_delay(yaml),
+        length ? length->integer(2, CongestionTable::kMaxEntries) : CongestionTable::kMaxEntries);
   });
 }
 
@@ -73,8 +78,9 @@ std::string read_table(const Yaml& yaml, TableSet& tables) {
   if (!yaml.is_map()) {
     const std::string name = lower(trim(yaml.text()));
     if (const auto preset = preset_table(name)) return tables.emplace(name, *preset).first->first;
-    yaml.fail(fmt::format("cct is one of {}, or a map with name and one of entries, file and curve{}",
-                          join(preset_table_names(), ", "), did_you_mean(name, preset_table_names())));
+    yaml.fail(
+        fmt::format("cct is one of {}, or a map with name and one of entries, file and curve{}",
+                    join(preset_table_names(), ", "), did_you_mean(name, preset_table_names())));
   }
 
   static const Pattern allowed("^[a-z][a-z0-9_.-]{0,63}$");
@@ -86,7 +92,8 @@ std::string read_table(const Yaml& yaml, TableSet& tables) {
   }
   const bool reserved = preset_table(name) || name == "base" || name == "current";
   if (reserved || tables.emplace(name, table).first->second != table) {
-    label.fail(fmt::format("another table is called \"{}\"; results know a table by its name", name));
+    label.fail(
+        fmt::format("another table is called \"{}\"; results know a table by its name", name));
   }
   return name;
 }

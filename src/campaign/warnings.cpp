@@ -12,7 +12,8 @@ constexpr unsigned kCreditsInLargestPacket = 4096 / 64 + 2;  // with its headers
 
 class Reviewer {
  public:
-  explicit Reviewer(const Campaign& campaign) : campaign_(campaign), found_(campaign.base.warnings()) {}
+  explicit Reviewer(const Campaign& campaign)
+      : campaign_(campaign), found_(campaign.base.warnings()) {}
 
   Strings review() && {
     check_base();
@@ -31,8 +32,8 @@ class Reviewer {
     const auto value = std::ranges::find_if(values, idle);
     if (value == values.end()) return;
     const bool inherited = find_in(campaign_.origins, name) == Origin::base_file;
-    found_.push_back(campaign_.place(name).prefix(
-        fmt::format("{} {}{} {}", name, value->text, inherited ? " (from the base file)" : "", why)));
+    found_.push_back(campaign_.place(name).prefix(fmt::format(
+        "{} {}{} {}", name, value->text, inherited ? " (from the base file)" : "", why)));
   }
 
   static bool is_zero(const Value& value) { return value.number == 0; }
@@ -44,18 +45,22 @@ class Reviewer {
   void check_base() {
     if (!campaign_.site || campaign_.base_path) return;
     if (const auto& path = campaign_.site->subnet_manager.base_config) {
-      found_.push_back(campaign_.place("site.subnet_manager.config").prefix(fmt::format(
-          "cannot read {} here, so parameters that it may set are shown with their defaults", path->string())));
+      found_.push_back(campaign_.place("site.subnet_manager.config")
+                           .prefix(fmt::format("cannot read {} here, so parameters that it may set "
+                                               "are shown with their defaults",
+                                               path->string())));
     }
   }
 
   void check_marking() {
     warn_if("threshold", is_zero, "turns marking off, so no other CC setting can do anything");
-    warn_if("packet_size", [](const Value& size) { return size.number > kCreditsInLargestPacket; },
-            "is more 64-byte credits than the largest packet has, so nothing is marked");
+    warn_if(
+        "packet_size", [](const Value& size) { return size.number > kCreditsInLargestPacket; },
+        "is more 64-byte credits than the largest packet has, so nothing is marked");
     const auto masks = campaign_.values_of("credit_mask");
     if (masks == std::vector{Value::word("none")}) {
-      warn_if("credit_starvation_threshold", std::not_fn(is_zero), "does nothing while credit_mask is none");
+      warn_if("credit_starvation_threshold", std::not_fn(is_zero),
+              "does nothing while credit_mask is none");
     }
   }
 
@@ -64,9 +69,12 @@ class Reviewer {
       const std::string name(parameter.name);
       const bool matters = campaign_.places.contains(name) || name == "threshold";
       if (parameter.map_bit == 0 || !matters) continue;
-      warn_if("switch_control_map",
-              [&](const Value& map) { return (static_cast<unsigned>(map.number.value_or(0)) & parameter.map_bit) == 0; },
-              fmt::format("leaves out {}, which therefore does nothing", name));
+      warn_if(
+          "switch_control_map",
+          [&](const Value& map) {
+            return (static_cast<unsigned>(map.number.value_or(0)) & parameter.map_bit) == 0;
+          },
+          fmt::format("leaves out {}, which therefore does nothing", name));
     }
   }
 
@@ -75,12 +83,16 @@ class Reviewer {
     for (const auto& [name, table] : campaign_.tables) {
       if (!table.entries.empty()) shortest = std::min(shortest, table.entries.size());
     }
-    warn_if("cct", [&](const Value& name) {
-      return std::ranges::all_of(campaign_.tables.at(name.text).entries,
-                                 [](const TableEntry& entry) { return entry.multiplier == 0; });
-    }, "has no delay in it, so senders never slow down");
-    warn_if("service_levels", [](const Value& value) { return levels(value).none(); },
-            "gives no SL the adapter settings");
+    warn_if(
+        "cct",
+        [&](const Value& name) {
+          return std::ranges::all_of(campaign_.tables.at(name.text).entries,
+                                     [](const TableEntry& entry) { return entry.multiplier == 0; });
+        },
+        "has no delay in it, so senders never slow down");
+    warn_if(
+        "service_levels", [](const Value& value) { return levels(value).none(); },
+        "gives no SL the adapter settings");
 
     for (const std::string& name : campaign_.parameter_names()) {
       if (name.starts_with("ccti_increase")) {
@@ -88,8 +100,9 @@ class Reviewer {
       } else if (name.starts_with("ccti_timer")) {
         warn_if(name, is_zero, "may stop the timer, so that a sender never speeds up again");
       } else if (name.starts_with("ccti_min")) {
-        warn_if(name, [&](const Value& min) { return min.number >= static_cast<double>(shortest); },
-                fmt::format("lies beyond the last entry of a table of {}", shortest));
+        warn_if(
+            name, [&](const Value& min) { return min.number >= static_cast<double>(shortest); },
+            fmt::format("lies beyond the last entry of a table of {}", shortest));
       }
     }
   }
@@ -101,15 +114,17 @@ class Reviewer {
     }
     const auto check = [&](unsigned level, const std::string& who) {
       if (named.contains(level)) return;
-      warn_if("service_levels", [&](const Value& value) { return !levels(value).test(level); },
-              fmt::format("leaves SL {} without CC, and {}", level, who));
+      warn_if(
+          "service_levels", [&](const Value& value) { return !levels(value).test(level); },
+          fmt::format("leaves SL {} without CC, and {}", level, who));
     };
     for (const Workload& workload : campaign_.workloads) {
       if (workload.is_launched() && !workload.command.empty()) {
         check(0, fmt::format("{} sends on it unless it chooses another", workload.name));
       }
       for (const FlowGroup& group : workload.groups) {
-        check(group.service_level, fmt::format("the flows {}.{} send on it", workload.name, group.name));
+        check(group.service_level,
+              fmt::format("the flows {}.{} send on it", workload.name, group.name));
       }
     }
   }

@@ -35,7 +35,8 @@ Strings read_known_hosts(const Yaml& yaml, const Site* site) {
   if (hosts.empty()) yaml.fail(fmt::format("{} names no host", yaml.key()));
   for (const std::string& host : site != nullptr ? hosts : Strings()) {
     if (!site->hosts.empty() && !contains(site->hosts, host)) {
-      yaml.fail(fmt::format("{} is not among the site's hosts{}", host, did_you_mean(host, site->hosts)));
+      yaml.fail(
+          fmt::format("{} is not among the site's hosts{}", host, did_you_mean(host, site->hosts)));
     }
   }
   return hosts;
@@ -104,10 +105,12 @@ void read_metrics(const Yaml& yaml, Workload& workload) {
 }
 
 void read_command(const Yaml& yaml, const Strings& placeholders, Workload& workload) {
-  yaml.allow("name command duration timeout alongside cleanup user hosts ranks ranks_per_host env "
-             "parser metrics");
+  yaml.allow(
+      "name command duration timeout alongside cleanup user hosts ranks ranks_per_host env "
+      "parser metrics");
   workload.command = read_arguments(yaml.at("command"), placeholders);
-  if (const auto env = yaml.find("env")) workload.environment = read_environment(*env, placeholders);
+  if (const auto env = yaml.find("env"))
+    workload.environment = read_environment(*env, placeholders);
   if (const auto ranks = yaml.find("ranks")) workload.ranks = read_rank_count(*ranks, placeholders);
   if (const auto each = yaml.find("ranks_per_host")) {
     workload.ranks_per_host = read_rank_count(*each, placeholders);
@@ -130,8 +133,9 @@ Strings Workload::metric_names() const {
 }
 
 Workload read_workload(const Yaml& yaml, const Strings& placeholders, const Site* site) {
-  yaml.allow("name flows pattern command duration timeout alongside cleanup user sl size hosts "
-             "ranks ranks_per_host env parser metrics");
+  yaml.allow(
+      "name flows pattern command duration timeout alongside cleanup user sl size hosts "
+      "ranks ranks_per_host env parser metrics");
   Workload workload{.name = yaml.at("name").name(), .where = yaml.where()};
   std::size_t kinds = 0;
   for (const auto* kind : {"flows", "pattern", "command"}) kinds += yaml.find(kind) ? 1 : 0;
@@ -147,10 +151,12 @@ Workload read_workload(const Yaml& yaml, const Strings& placeholders, const Site
   }
   if (const auto timeout = yaml.find("timeout")) {
     workload.timeout = timeout->duration();
-    if (workload.timeout < workload.duration) timeout->fail("the timeout is shorter than the duration");
+    if (workload.timeout < workload.duration)
+      timeout->fail("the timeout is shorter than the duration");
   }
   if (const auto other = yaml.find("alongside")) workload.alongside = other->name();
-  if (const auto cleanup = yaml.find("cleanup")) workload.cleanup = read_arguments(*cleanup, placeholders);
+  if (const auto cleanup = yaml.find("cleanup"))
+    workload.cleanup = read_arguments(*cleanup, placeholders);
   if (const auto hosts = yaml.find("hosts")) workload.hosts = read_known_hosts(*hosts, site);
   if (const auto user = yaml.find("user")) (void)user->text();
   return workload;
@@ -166,7 +172,8 @@ Environment read_environment(const Yaml& yaml, const Strings& placeholders) {
   static const Pattern variable(R"(^[A-Za-z_]\w*$)");
   Environment environment;
   for (const Yaml& entry : yaml.entries()) {
-    if (!variable.search(entry.typed_key())) entry.fail_at_key("not a name for an environment variable");
+    if (!variable.search(entry.typed_key()))
+      entry.fail_at_key("not a name for an environment variable");
     environment.emplace(entry.typed_key(), read_template(entry, placeholders));
   }
   return environment;

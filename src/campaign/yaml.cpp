@@ -68,9 +68,10 @@ Strings Yaml::texts() const {
 
 std::vector<Yaml> Yaml::arguments() const {
   if (!is_list() || children_.empty()) {
-    fail(fmt::format("{} is a list of arguments, such as [program, --flag]; for a shell line, write "
-                     "[sh, -c, \"...\"]",
-                     key_));
+    fail(
+        fmt::format("{} is a list of arguments, such as [program, --flag]; for a shell line, write "
+                    "[sh, -c, \"...\"]",
+                    key_));
   }
   return items();
 }
@@ -88,8 +89,9 @@ void Yaml::allow(std::string_view keys) const {
   for (const Yaml& entry : entries()) {
     if (contains(known, entry.key_)) continue;
     const std::string hint = did_you_mean(entry.key_, {known.begin(), known.end()});
-    entry.fail_at_key(fmt::format("unknown key \"{}\"{}", printable(entry.typed_key_),
-                                  hint.empty() ? "; here the keys are " + join(known, ", ") : hint));
+    entry.fail_at_key(
+        fmt::format("unknown key \"{}\"{}", printable(entry.typed_key_),
+                    hint.empty() ? "; here the keys are " + join(known, ", ") : hint));
   }
 }
 

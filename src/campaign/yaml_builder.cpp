@@ -34,6 +34,7 @@ class YamlBuilder : public YAML::EventHandler {
                 const std::string& value) override {
     Open scalar = start(Yaml::Kind::scalar, mark, anchor);
     if (contains(value, '\0')) scalar.node.fail("a value cannot hold a NUL");
+    if (!is_utf8(value)) scalar.node.fail("this text is not UTF-8; save the file as UTF-8");
     scalar.node.text_ = value;
     scalar.node.quoted_ = tag != "?";
     // Long text counts for more, or a few aliases of it could fill the memory.
@@ -130,8 +131,8 @@ class YamlBuilder : public YAML::EventHandler {
       value.key_where_ = key.where_;
       if (value.is_null()) value.where_ = key.where_;
       if (const auto [first, is_new] = lines.emplace(value.key_, key.where_.line); !is_new) {
-        key.fail(fmt::format("duplicate key \"{}\"; it is first set on line {}", printable(key.text_),
-                             first->second));
+        key.fail(fmt::format("duplicate key \"{}\"; it is first set on line {}",
+                             printable(key.text_), first->second));
       }
       if (value.key_ == "<<") {
         merged = value.items();

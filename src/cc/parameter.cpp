@@ -17,22 +17,22 @@ using Holder = Parameter::Holder;
 
 constexpr Choices<unsigned, 2> kPortControls{{"qp", "sl"}};
 
-template <unsigned Settings::*Field>
+template <unsigned Settings::* Field>
 unsigned& in_message(Settings& settings, unsigned /*level*/) {
   return settings.*Field;
 }
 
-template <unsigned SwitchSetting::*Field>
+template <unsigned SwitchSetting::* Field>
 unsigned& in_switch(Settings& settings, unsigned /*level*/) {
   return settings.switches.*Field;
 }
 
-template <unsigned AdapterSetting::*Field>
+template <unsigned AdapterSetting::* Field>
 unsigned& in_adapter(Settings& settings, unsigned /*level*/) {
   return settings.adapters.*Field;
 }
 
-template <unsigned LevelSetting::*Field>
+template <unsigned LevelSetting::* Field>
 unsigned& in_level(Settings& settings, unsigned level) {
   return settings.adapters.levels.at(level).*Field;
 }
@@ -45,7 +45,8 @@ constexpr auto kParameters = std::to_array<Parameter>({
      .max = switch_field::kAll,
      .hex = true,
      .fallback = "0x1f",
-     .help = "bits 0-4 select victim mask, credit mask, threshold and size, starvation, marking rate",
+     .help =
+         "bits 0-4 select victim mask, credit mask, threshold and size, starvation, marking rate",
      .overflow = "switches know only bits 0-4",
      .number = in_message<&Settings::switch_map>},
     {.name = "victim_mask",
@@ -276,7 +277,8 @@ Values to_values(const Settings& settings, const std::string& table_name) {
   Values values;
   for (const Parameter& parameter : kParameters) {
     const bool is_table = parameter.kind == Kind::table;
-    values.emplace(parameter.name, is_table ? Value::word(table_name) : parameter.get(settings, first));
+    values.emplace(parameter.name,
+                   is_table ? Value::word(table_name) : parameter.get(settings, first));
     if (parameter.holder != Holder::level) continue;
     for (unsigned level = first + 1; level < kServiceLevels; ++level) {
       if (has_level(settings.level_map, level) &&
@@ -295,7 +297,5 @@ Values default_values() {
   }
   return values;
 }
-
-Values off_values() { return to_values({.switch_map = 0, .level_map = 0}, "none"); }
 
 }  // namespace ibccsweep

@@ -31,7 +31,7 @@ struct Parameter {
   std::string_view help;
   std::string_view overflow = "OpenSM would refuse it and keep its default";
   unsigned& (*number)(Settings&, unsigned level) = nullptr;
-  PortMask SwitchSetting::*mask = nullptr;
+  PortMask SwitchSetting::* mask = nullptr;
 
   /// Checks a value as a campaign writes it, and gives its one spelling. Not for `cct`, whose
   /// value is a name in a TableSet.
@@ -69,8 +69,5 @@ Settings to_settings(const Values& values, const TableSet& tables);
 Values to_values(const Settings& settings, const std::string& table_name);
 
 Values default_values();
-
-/// What the parameters read with CC really off.
-Values off_values();
 
 }  // namespace ibccsweep

@@ -99,4 +99,11 @@ Strings preset_table_names() {
   return names;
 }
 
+std::optional<std::string> preset_name(const CongestionTable& table) {
+  for (const std::string& name : preset_table_names()) {
+    if (preset_table(name) == table) return name;
+  }
+  return std::nullopt;
+}
+
 }  // namespace ibccsweep

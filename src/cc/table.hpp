@@ -50,5 +50,7 @@ struct CongestionTable {
 /// `none`, `linear`, or one of the four tables of LLNL's study.
 std::optional<CongestionTable> preset_table(std::string_view name);
 Strings preset_table_names();
+/// The name of the preset that `table` equals.
+std::optional<std::string> preset_name(const CongestionTable& table);
 
 }  // namespace ibccsweep

@@ -1,6 +1,7 @@
 #include "emulator/cc_agent.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/time.hpp"
 
@@ -17,7 +18,8 @@ constexpr unsigned kPortBlocks = 6;
 
 CcAgent::CcAgent(const Node& node)
     : is_switch_(node.is_switch()),
-      mood_(node.type == NodeType::router || node.is_aggregation_node() ? Mood::refusing : Mood::answering) {
+      mood_(node.type == NodeType::router || node.is_aggregation_node() ? Mood::refusing
+                                                                        : Mood::answering) {
   set_capacity(is_switch_ ? 0 : CongestionTable::kMaxEntries / StoredTable::kBlockEntries);
 }
 
@@ -40,7 +42,8 @@ bool CcAgent::has(Attribute attribute) const {
 std::optional<Mad> CcAgent::answer(const Mad& request) {
   const bool is_set = request.method() == Method::set;
   if (mood_ == Mood::silent) return std::nullopt;
-  if (mood_ == Mood::refusing || !has(request.attribute()) || (!is_set && request.method() != Method::get)) {
+  if (mood_ == Mood::refusing || !has(request.attribute()) ||
+      (!is_set && request.method() != Method::get)) {
     return request.response(Mad::kUnsupported);
   }
   if (key_.value != 0 && request.key() != key_.value && (is_set || key_.protects_reads)) {
@@ -73,7 +76,8 @@ unsigned CcAgent::set(const Mad& request) {
     if (request.get(kData, 2) >= table_.entries.size()) return Mad::kInvalidValue;
     table_.decode(request);
   } else if (attribute == kSwitchPortSetting) {
-    std::ranges::copy(std::span(request.bytes).subspan(kData), port_blocks_[request.modifier()].begin());
+    std::ranges::copy(std::span(request.bytes).subspan(kData),
+                      port_blocks_[request.modifier()].begin());
   } else if (attribute == kCongestionKeyInfo) {
     key_ = {request.get<std::uint64_t>(kData, 8), (request.get(kData + 8, 1) & 0x80) != 0,
             request.get(kData + 10, 2), request.get(kData + 12, 2)};

@@ -7,10 +7,21 @@
 namespace ibccsweep {
 namespace {
 
-enum class Verb : std::uint8_t { unlink, relink, lid, counter, refuse, mute, answer, reset, capacity, events };
+enum class Verb : std::uint8_t {
+  unlink,
+  relink,
+  lid,
+  counter,
+  refuse,
+  mute,
+  answer,
+  reset,
+  capacity,
+  events
+};
 
-constexpr Choices<Verb, 10> kVerbs{
-    {"unlink", "relink", "lid", "counter", "refuse", "mute", "answer", "reset", "capacity", "events"}};
+constexpr Choices<Verb, 10> kVerbs{{"unlink", "relink", "lid", "counter", "refuse", "mute",
+                                    "answer", "reset", "capacity", "events"}};
 
 using Words = std::span<const std::string_view>;
 
@@ -22,11 +33,13 @@ unsigned number_at(Words arguments, std::size_t index, std::string_view what, un
 std::string tell_simulator(Verb verb, const Node& node, Words arguments) {
   const auto place = [&](unsigned port) { return fmt::format("\"{}\"[{}]", dump_id(node), port); };
   if (verb == Verb::lid) {
-    return fmt::format("Baselid {} {}\n", place(node.is_switch() ? 0 : 1), number_at(arguments, 0, "the LID", 0xbfff));
+    return fmt::format("Baselid {} {}\n", place(node.is_switch() ? 0 : 1),
+                       number_at(arguments, 0, "the LID", 0xbfff));
   }
   if (verb == Verb::counter) {
     if (arguments.size() != 2) throw InputError("expected a port, and then Attribute.Field=value");
-    return fmt::format("PerformanceSet {} {}\n", place(number_at(arguments, 0, "the port", Node::kMaxPorts)), arguments[1]);
+    return fmt::format("PerformanceSet {} {}\n",
+                       place(number_at(arguments, 0, "the port", Node::kMaxPorts)), arguments[1]);
   }
   const char* word = verb == Verb::unlink ? "Unlink" : "ReLink";
   if (arguments.empty()) return fmt::format("{} \"{}\"\n", word, dump_id(node));
@@ -38,8 +51,10 @@ void tell_agent(Verb verb, CcAgent& agent, Words arguments) {
   if (verb == Verb::mute) agent.set_mood(CcAgent::Mood::silent);
   if (verb == Verb::answer) agent.set_mood(CcAgent::Mood::answering);
   if (verb == Verb::reset) agent.reset();
-  if (verb == Verb::capacity) agent.set_capacity(number_at(arguments, 0, "the number of blocks", 0xff));
-  if (verb == Verb::events) agent.log_events(number_at(arguments, 0, "the number of events", 0xffff));
+  if (verb == Verb::capacity)
+    agent.set_capacity(number_at(arguments, 0, "the number of blocks", 0xff));
+  if (verb == Verb::events)
+    agent.log_events(number_at(arguments, 0, "the number of events", 0xffff));
 }
 
 }  // namespace
@@ -59,7 +74,8 @@ std::string run_console_line(std::string_view line, const Topology& topology, Cc
       continue;
     }
     for (const Port& port : node.ports) {
-      if (const auto agent = agents.find(port.guid); agent != agents.end()) tell_agent(verb, agent->second, arguments);
+      if (const auto agent = agents.find(port.guid); agent != agents.end())
+        tell_agent(verb, agent->second, arguments);
     }
   }
   return for_simulator;

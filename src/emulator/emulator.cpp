@@ -23,10 +23,12 @@ constexpr Seconds kShutdownPatience = 15min;
 
 std::string find_library() {
   if (const auto chosen = environment_value("IBCCSWEEP_UMAD2SIM")) {
-    if (!std::filesystem::exists(*chosen)) throw InputError("IBCCSWEEP_UMAD2SIM names {}, which does not exist", *chosen);
+    if (!std::filesystem::exists(*chosen))
+      throw InputError("IBCCSWEEP_UMAD2SIM names {}, which does not exist", *chosen);
     return std::filesystem::absolute(*chosen);
   }
-  for (const Path directory : {"/usr/lib/" IBCCSWEEP_LIBRARY_ARCHITECTURE, "/usr/lib64", "/usr/lib", "/usr/local/lib"}) {
+  for (const Path directory :
+       {"/usr/lib/" IBCCSWEEP_LIBRARY_ARCHITECTURE, "/usr/lib64", "/usr/lib", "/usr/local/lib"}) {
     const Path library = directory / "umad2sim" / "libumad2sim.so";
     if (exists(library)) return library;
   }
@@ -35,7 +37,8 @@ std::string find_library() {
       "install the package libumad2sim0, or set IBCCSWEEP_UMAD2SIM");
 }
 
-EnvironmentChanges environment_for(const EmulatorFiles& files, const std::string& socket_name, const Node& host) {
+EnvironmentChanges environment_for(const EmulatorFiles& files, const std::string& socket_name,
+                                   const Node& host) {
   // Ours comes last: a sanitizer's runtime insists on being first.
   const std::string library = find_library();
   const std::string earlier = environment_value("LD_PRELOAD").value_or("");
@@ -106,7 +109,8 @@ Emulator::Emulator(const Topology& topology, const Strings& refusing) {
 void Emulator::check_redirectable(const Path& program) {
   const bool fixed = is_static(program);
   if (!fixed && !gains_privileges(program)) return;
-  throw InputError("{} {}, so it would ignore LD_PRELOAD and reach the real adapter", program.string(),
+  throw InputError("{} {}, so it would ignore LD_PRELOAD and reach the real adapter",
+                   program.string(),
                    fixed ? "is linked statically" : "gains privileges when it starts");
 }
 

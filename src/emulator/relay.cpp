@@ -33,7 +33,8 @@ void remove_litter(const Path& litter) {
   if (is_symlink(litter, ignored)) return;
   discard(litter / "sys" / "class" / "infiniband");
   discard(litter / "sys" / "class" / "infiniband_mad");
-  for (const Path& empty : {litter / "sys" / "class", litter / "sys", litter}) remove(empty, ignored);
+  for (const Path& empty : {litter / "sys" / "class", litter / "sys", litter})
+    remove(empty, ignored);
 }
 
 }  // namespace
@@ -46,7 +47,8 @@ Relay::Relay(std::string front, std::string back, const Topology& topology, CcAg
       agents_(agents),
       control_(front_name_ + ":ctl"),
       simulator_(back_name_ + ":relay") {
-  for (const PortRef ref : topology.end_ports()) dump_lids_.emplace(topology.port(ref).lid, topology.port(ref).guid);
+  for (const PortRef ref : topology.end_ports())
+    dump_lids_.emplace(topology.port(ref).lid, topology.port(ref).guid);
   dump_lids_.erase(Lid{});
 }
 
@@ -102,7 +104,8 @@ void Relay::serve_control() {
 
   if (!queue_for_slot_.empty() || passed(next_burial_)) bury_dead();
   // ibsim has ten slots. An eleventh program waits its turn, where ibsim would make it fail.
-  while (!queue_for_slot_.empty() && !std::ranges::all_of(clients_, &std::optional<Client>::has_value)) {
+  while (!queue_for_slot_.empty() &&
+         !std::ranges::all_of(clients_, &std::optional<Client>::has_value)) {
     attach(queue_for_slot_.front());
     queue_for_slot_.pop_front();
   }
@@ -122,13 +125,15 @@ void Relay::attach(const sim::Socket::Call& call) {
   if (answer.type != Type::error) {
     const std::uint32_t slot = answer.data[0];
     std::error_code ignored;
-    const Path directory = std::filesystem::read_symlink(fmt::format("/proc/{}/cwd", call.process), ignored);
+    const Path directory =
+        std::filesystem::read_symlink(fmt::format("/proc/{}/cwd", call.process), ignored);
     const Visitor visitor{call.process, *birth, directory / fmt::format("sys-{}", its_id)};
     if (!directory.empty()) visitors_.push_back(visitor);
 
     clients_.at(slot).reset();
     const Client& client = clients_.at(slot).emplace(
-        Client{visitor, call.address, sim::Socket(fmt::format("{}:out{}", front_name_, slot)), std::move(back)});
+        Client{visitor, call.address, sim::Socket(fmt::format("{}:out{}", front_name_, slot)),
+               std::move(back)});
     if (!client.back.connect(fmt::format("{}:out{}", back_name_, slot)) ||
         !client.front.connect(fmt::format("{}:in{}", front_name_, its_id))) {
       detach(slot);
@@ -181,8 +186,10 @@ void Relay::from_client(Client& client) {
     if (mad.mad_class() != MadClass::congestion) {
       client.to_simulator.push_back(packet);
     } else if (!dump_lids_.empty()) {
-      const auto found = dump_lids_.find(Lid{be16toh(static_cast<std::uint16_t>(packet.destination_lid))});
-      answer_cc(client, packet, found == dump_lids_.end() ? std::nullopt : std::optional(found->second));
+      const auto found =
+          dump_lids_.find(Lid{be16toh(static_cast<std::uint16_t>(packet.destination_lid))});
+      answer_cc(client, packet,
+                found == dump_lids_.end() ? std::nullopt : std::optional(found->second));
     } else {
       client.cc_requests.emplace(++serial_, packet);
       packet.mad = Mad::request(Method::get, attribute::kNodeInfo);

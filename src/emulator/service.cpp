@@ -26,17 +26,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Command simulator_command(const EmulatorFiles& files, const Topology& topology, const std::string& name) {
+Command simulator_command(const EmulatorFiles& files, const Topology& topology,
+                          const std::string& name) {
   std::size_t ports = 0;
   for (const Node& node : topology.nodes) ports += node.ports.size();
-  return {.arguments = {require_tool("ibsim", "ibsim-utils"), "--start",
-                        "--Nodes", std::to_string(topology.nodes.size() + 1),
-                        "--Switches", std::to_string(topology.count_end_ports(NodeType::switch_node) + 1),
-                        "--Ports", std::to_string(ports + 1),
-                        "--Linearcap", "49152", files.topology()},
-          .environment = {{"IBSIM_SOCKNAME", name}, {"LD_PRELOAD", std::nullopt}},
-          .directory = files.directory,
-          .death_signal = SIGKILL};
+  return {
+      .arguments = {require_tool("ibsim", "ibsim-utils"), "--start", "--Nodes",
+                    std::to_string(topology.nodes.size() + 1), "--Switches",
+                    std::to_string(topology.count_end_ports(NodeType::switch_node) + 1), "--Ports",
+                    std::to_string(ports + 1), "--Linearcap", "49152", files.topology()},
+      .environment = {{"IBSIM_SOCKNAME", name}, {"LD_PRELOAD", std::nullopt}},
+      .directory = files.directory,
+      .death_signal = SIGKILL};
 }
 
 class Service {
@@ -55,7 +56,8 @@ class Service {
       if (agent != agents_.end()) agent->second.set_mood(CcAgent::Mood::refusing);
     }
 
-    if (::mkfifo(files_.console().c_str(), 0600) != 0) throw_errno("cannot create the emulator's console");
+    if (::mkfifo(files_.console().c_str(), 0600) != 0)
+      throw_errno("cannot create the emulator's console");
     // Open for writing too, so that it never reports the end of the file.
     console_ = open_file(files_.console(), O_RDWR | O_NONBLOCK);
     for (const Backoff backoff; !relay_.reach_simulator(); backoff.pause()) check_simulator();
@@ -113,7 +115,8 @@ class Service {
       const std::string line = unread_.substr(0, end);
       unread_.erase(0, end + 1);
       try {
-        write_all(simulator_console_.first.descriptor(), run_console_line(line, topology_, agents_), "ibsim's console");
+        write_all(simulator_console_.first.descriptor(), run_console_line(line, topology_, agents_),
+                  "ibsim's console");
       } catch (const InputError& error) {
         log::warning("emulator console: {}", error.what());
       }
@@ -139,7 +142,8 @@ class Service {
   void let_users_leave() {
     const Family family = users();
     for (const pid_t id : family.members()) ::kill(id, SIGTERM);
-    for (const Deadline deadline = after(3s); !passed(deadline) && !family.members().empty();) relay_.step({});
+    for (const Deadline deadline = after(3s); !passed(deadline) && !family.members().empty();)
+      relay_.step({});
   }
 
   EmulatorFiles files_;
@@ -155,7 +159,8 @@ class Service {
 
 }  // namespace
 
-void serve_emulator(const EmulatorFiles& files, const std::string& socket_name, const Strings& refusing) {
+void serve_emulator(const EmulatorFiles& files, const std::string& socket_name,
+                    const Strings& refusing) {
   const Uninterruptible shield;
   const Channel parent = Channel::inherited();
   bool ready = false;

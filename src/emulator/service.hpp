@@ -20,6 +20,7 @@ struct EmulatorFiles {
 /// The process behind an Emulator: runs ibsim and the relay until its channel closes, then ends
 /// every process on the fabric and removes the directory. Being a process of its own, in its own
 /// session, it does that even if its parent was killed. `refusing` holds port GUIDs.
-void serve_emulator(const EmulatorFiles& files, const std::string& socket_name, const Strings& refusing);
+void serve_emulator(const EmulatorFiles& files, const std::string& socket_name,
+                    const Strings& refusing);
 
 }  // namespace ibccsweep

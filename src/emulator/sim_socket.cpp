@@ -21,7 +21,8 @@ struct Address {
 
   Address() = default;
   explicit Address(const std::string& name) {
-    const std::size_t length = name.copy(&unix_address.sun_path[1], sizeof unix_address.sun_path - 2);
+    const std::size_t length =
+        name.copy(&unix_address.sun_path[1], sizeof unix_address.sun_path - 2);
     size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + length + 2);
   }
 
@@ -36,7 +37,8 @@ struct Batch {
   unsigned count = 0;
 
   template <typename Packets>
-  explicit Batch(Packets& packets) : count(static_cast<unsigned>(std::min(packets.size(), kBatch))) {
+  explicit Batch(Packets& packets)
+      : count(static_cast<unsigned>(std::min(packets.size(), kBatch))) {
     for (unsigned i = 0; i < count; ++i) {
       parts.at(i) = {&packets.at(i), sizeof(Packet)};
       headers.at(i).msg_hdr = {.msg_iov = &parts.at(i), .msg_iovlen = 1};
@@ -68,7 +70,8 @@ std::optional<Socket::Call> Socket::receive_control() const {
   if (::recvmsg(descriptor(), &header, 0) != sizeof call.control) return std::nullopt;
 
   call.address = from.name();
-  if (const cmsghdr* item = CMSG_FIRSTHDR(&header); item != nullptr && item->cmsg_type == SCM_CREDENTIALS) {
+  if (const cmsghdr* item = CMSG_FIRSTHDR(&header);
+      item != nullptr && item->cmsg_type == SCM_CREDENTIALS) {
     ucred credentials{};
     std::memcpy(&credentials, CMSG_DATA(item), sizeof credentials);
     call.process = credentials.pid;
@@ -78,14 +81,16 @@ std::optional<Socket::Call> Socket::receive_control() const {
 
 bool Socket::send_control(const Control& control, const std::string& address) const {
   Address to(address);
-  return ::sendto(descriptor(), &control, sizeof control, MSG_NOSIGNAL, address.empty() ? nullptr : to.get(),
+  return ::sendto(descriptor(), &control, sizeof control, MSG_NOSIGNAL,
+                  address.empty() ? nullptr : to.get(),
                   address.empty() ? 0 : to.size) == sizeof control;
 }
 
 std::vector<Packet> Socket::receive_packets() const {
   std::vector<Packet> packets(kBatch);
   Batch batch(packets);
-  packets.resize(std::max(::recvmmsg(descriptor(), batch.headers.data(), batch.count, 0, nullptr), 0));
+  packets.resize(
+      std::max(::recvmmsg(descriptor(), batch.headers.data(), batch.count, 0, nullptr), 0));
   return packets;
 }
 

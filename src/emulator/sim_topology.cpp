@@ -71,7 +71,8 @@ const Node& first_adapter(const Topology& topology) {
            node.ports[1].peer;
   });
   if (found == topology.nodes.end()) {
-    throw InputError("the topology has no adapter with a cable on port 1, where ibsim attaches programs");
+    throw InputError(
+        "the topology has no adapter with a cable on port 1, where ibsim attaches programs");
   }
   return *found;
 }

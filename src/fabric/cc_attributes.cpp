@@ -65,7 +65,7 @@ void encode(Mad& mad, const AdapterSetting& setting, unsigned map) {
 
 AdapterSetting decode_adapter_setting(const Mad& mad) {
   AdapterSetting setting{.port_control = mad.get(kData, 2) & 1U};  // the other bits are reserved
-  for (std::size_t level = 0; LevelSetting& entry : setting.levels) {
+  for (std::size_t level = 0; LevelSetting & entry : setting.levels) {
     const std::size_t at = level_offset(level++);
     entry = {mad.get(at, 2), mad.get(at + 2, 1), mad.get(at + 3, 1), mad.get(at + 4, 1)};
   }
@@ -94,14 +94,16 @@ std::span<const TableEntry> StoredTable::block(unsigned index) const {
 
 void StoredTable::encode(Mad& mad, unsigned index) const {
   mad.put(kData, 2, limit);
-  for (std::size_t i = 0; const TableEntry& entry : block(index)) mad.put(entry_offset(i++), 2, entry.encode());
+  for (std::size_t i = 0; const TableEntry& entry : block(index))
+    mad.put(entry_offset(i++), 2, entry.encode());
 }
 
 void StoredTable::decode(const Mad& mad) {
   const std::size_t first = (mad.modifier() & 0xffU) * kBlockEntries;
   limit = mad.get(kData, 2);
   entries.resize(std::max(entries.size(), first + kBlockEntries));
-  for (std::size_t i = 0; i < kBlockEntries; ++i) entries[first + i] = TableEntry::decode(mad.get(entry_offset(i), 2));
+  for (std::size_t i = 0; i < kBlockEntries; ++i)
+    entries[first + i] = TableEntry::decode(mad.get(entry_offset(i), 2));
 }
 
 void encode_capacity(Mad& mad, unsigned blocks) { mad.put(kData + 2, 1, blocks); }

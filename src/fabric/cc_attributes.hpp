@@ -28,7 +28,9 @@ struct StoredTable {
   /// The entries that count. A single zero entry is no table.
   [[nodiscard]] CongestionTable effective() const;
 
-  [[nodiscard]] unsigned blocks() const { return static_cast<unsigned>(entries.size() / kBlockEntries); }
+  [[nodiscard]] unsigned blocks() const {
+    return static_cast<unsigned>(entries.size() / kBlockEntries);
+  }
   [[nodiscard]] std::span<const TableEntry> block(unsigned index) const;
 
   void encode(Mad& mad, unsigned index) const;

@@ -32,13 +32,16 @@ PortState PortState::from(const Settings& settings) {
   return {settings.switches, settings.adapters, StoredTable::from(settings.table)};
 }
 
-std::vector<Reading> read_ports(const MadPort& port, std::span<const EndPort> ports, unsigned blocks) {
-  const auto blocks_of = [&](const EndPort& end) { return end.is_switch() ? 0 : blocks; };
+std::vector<Reading> read_ports(const MadPort& port, std::span<const EndPort> ports,
+                                const std::function<unsigned(const EndPort&)>& blocks) {
+  const auto blocks_of = [&](const EndPort& end) { return end.is_switch() ? 0 : blocks(end); };
   std::vector<Request> requests;
   for (const EndPort& end : ports) {
     requests.push_back(port.get(end.lid, attribute::kNodeInfo));
-    requests.push_back(port.get(end.lid, end.is_switch() ? attribute::kSwitchSetting : attribute::kAdapterSetting));
-    for (unsigned block = 0; block < blocks_of(end); ++block) requests.push_back(port.get(end.lid, attribute::kTable, block));
+    requests.push_back(port.get(
+        end.lid, end.is_switch() ? attribute::kSwitchSetting : attribute::kAdapterSetting));
+    for (unsigned block = 0; block < blocks_of(end); ++block)
+      requests.push_back(port.get(end.lid, attribute::kTable, block));
   }
 
   const auto replies = port.exchange(requests);
@@ -51,23 +54,57 @@ std::vector<Reading> read_ports(const MadPort& port, std::span<const EndPort> po
   return readings;
 }
 
-std::string Mismatch::text() const {
-  return fmt::format("{}: {}: wanted {}, found {}", port, difference.field, difference.wanted, difference.found);
+void append_writes(const MadPort& port, const EndPort& end, const PortState& wanted,
+                   const PortState* known, std::vector<Request>& requests) {
+  const auto add = [&](Attribute attribute, unsigned modifier = 0) -> Mad& {
+    return requests.emplace_back(port.set(end.lid, attribute, modifier)).mad;
+  };
+  if (end.is_switch()) {
+    if (known == nullptr || known->switches != wanted.switches) {
+      encode(add(attribute::kSwitchSetting), wanted.switches, switch_field::kAll);
+    }
+    return;
+  }
+  for (unsigned block = 0; block < wanted.table.blocks(); ++block) {
+    const bool same = known != nullptr && known->table.limit == wanted.table.limit &&
+                      block < known->table.blocks() &&
+                      std::ranges::equal(known->table.block(block), wanted.table.block(block));
+    if (!same) wanted.table.encode(add(attribute::kTable, block), block);
+  }
+  if (known == nullptr || known->adapters != wanted.adapters) {
+    encode(add(attribute::kAdapterSetting), wanted.adapters, kAllLevels);
+  }
 }
 
-std::vector<Mismatch> compare(const EndPort& port, const Settings& wanted, const Reading& reading) {
+std::string Mismatch::text() const {
+  return fmt::format("{}: {}: wanted {}, found {}", port, difference.field, difference.wanted,
+                     difference.found);
+}
+
+std::vector<Mismatch> compare(const EndPort& port, const PortState& wanted,
+                              const Reading& reading) {
+  const PortState& found = reading.state;
   std::vector<Difference> differences;
-  if (reading.answer == Answer::given) {
-    const Settings found = reading.state.settings();
-    differences = port.is_switch() ? switch_differences(wanted, found) : adapter_differences(wanted, found);
-  } else {
-    constexpr std::array kFound{"", "\"unsupported\"", "no answer to CC MADs", "the port unreachable"};
-    differences.push_back({port.is_switch() ? "SwitchCongestionSetting" : "CACongestionSetting", "an answer",
-                           kFound.at(raw(reading.answer))});
+  if (reading.answer != Answer::given) {
+    constexpr std::array kFound{"", "\"unsupported\"", "silence", "the port unreachable"};
+    differences.push_back({port.is_switch() ? "SwitchCongestionSetting" : "CACongestionSetting",
+                           "an answer", kFound.at(raw(reading.answer))});
+  } else if (port.is_switch()) {
+    differences = switch_differences(wanted.settings(), found.settings());
+  } else if (wanted.adapters != found.adapters || wanted.table != found.table) {
+    differences = adapter_differences(wanted.settings(), found.settings());
   }
   std::vector<Mismatch> mismatches;
-  for (Difference& difference : differences) mismatches.push_back({port.name(), std::move(difference)});
+  for (Difference& difference : differences)
+    mismatches.push_back({port.name(), std::move(difference)});
   return mismatches;
+}
+
+std::string summarize(const std::vector<Mismatch>& mismatches) {
+  if (mismatches.empty()) return {};
+  const std::size_t more = mismatches.size() - 1;
+  return mismatches.front().text() +
+         (more == 0 ? "" : fmt::format(" (and {} more)", grouped(more)));
 }
 
 }  // namespace ibccsweep

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ struct PortState {
   /// What a port holds once a subnet manager has sent it complete `settings`.
   static PortState from(const Settings& settings);
   [[nodiscard]] Settings settings() const { return {switches, adapters, table.effective()}; }
+  /// Whether everything is zero, as after a restart.
+  [[nodiscard]] bool is_blank() const { return settings() == Settings(); }
 };
 
 enum class Answer : std::uint8_t {
@@ -35,9 +38,14 @@ struct Reading {
   PortState state;
 };
 
-/// Reads `blocks` table blocks of each adapter. Each port is also asked for its GUID, so that a
-/// LID that has moved cannot pass for the port that had it.
-std::vector<Reading> read_ports(const MadPort& port, std::span<const EndPort> ports, unsigned blocks);
+/// Reads each port's setting, and `blocks(port)` table blocks of an adapter. Each port is also
+/// asked for its GUID, so that a LID that has moved cannot pass for the port that had it.
+std::vector<Reading> read_ports(const MadPort& port, std::span<const EndPort> ports,
+                                const std::function<unsigned(const EndPort&)>& blocks);
+
+/// Adds the Sets that make `end` hold `wanted`. With `known`, only attributes that differ from it.
+void append_writes(const MadPort& port, const EndPort& end, const PortState& wanted,
+                   const PortState* known, std::vector<Request>& requests);
 
 /// A field of one port that does not hold what it should.
 struct Mismatch {
@@ -47,6 +55,10 @@ struct Mismatch {
   [[nodiscard]] std::string text() const;
 };
 
-std::vector<Mismatch> compare(const EndPort& port, const Settings& wanted, const Reading& reading);
+/// Table entries beyond the limit do not count.
+std::vector<Mismatch> compare(const EndPort& port, const PortState& wanted, const Reading& reading);
+
+/// The first mismatch, and how many more there are.
+std::string summarize(const std::vector<Mismatch>& mismatches);
 
 }  // namespace ibccsweep

@@ -7,9 +7,10 @@
 namespace ibccsweep {
 
 Mad Mad::request(Method method, Attribute attribute, unsigned modifier, std::uint64_t key) {
-  const bool second_version =
-      attribute.mad_class == MadClass::congestion || attribute.mad_class == MadClass::administration;
-  Mad mad{{1, raw(attribute.mad_class), static_cast<std::uint8_t>(second_version ? 2 : 1), raw(method)}};
+  const bool second_version = attribute.mad_class == MadClass::congestion ||
+                              attribute.mad_class == MadClass::administration;
+  Mad mad{{1, raw(attribute.mad_class), static_cast<std::uint8_t>(second_version ? 2 : 1),
+           raw(method)}};
   mad.put(16, 2, attribute.id);
   mad.put(20, 4, modifier);
   mad.put(24, 8, key);
@@ -26,16 +27,19 @@ void Mad::direct(const DirectedPath& path) {
 }
 
 void Mad::put(std::size_t offset, std::size_t width, std::uint64_t value) {
-  for (std::size_t i = width; i-- > 0; value >>= 8) bytes.at(offset + i) = static_cast<std::uint8_t>(value);
+  for (std::size_t i = width; i-- > 0; value >>= 8)
+    bytes.at(offset + i) = static_cast<std::uint8_t>(value);
 }
 
 // NOLINTBEGIN(*-const-cast): libibmad only reads, but does not say so
 unsigned Mad::field(int name) const {
-  return mad_get_field(const_cast<std::uint8_t*>(bytes.data()), kData, static_cast<MAD_FIELDS>(name));
+  return mad_get_field(const_cast<std::uint8_t*>(bytes.data()), kData,
+                       static_cast<MAD_FIELDS>(name));
 }
 
 std::uint64_t Mad::wide_field(int name) const {
-  return mad_get_field64(const_cast<std::uint8_t*>(bytes.data()), kData, static_cast<MAD_FIELDS>(name));
+  return mad_get_field64(const_cast<std::uint8_t*>(bytes.data()), kData,
+                         static_cast<MAD_FIELDS>(name));
 }
 // NOLINTEND(*-const-cast)
 

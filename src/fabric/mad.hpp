@@ -61,7 +61,8 @@ struct Mad {
   std::array<std::uint8_t, kSize> bytes{};
 
   /// `key` is the M_Key or CC_Key, whichever the class takes.
-  static Mad request(Method method, Attribute attribute, unsigned modifier = 0, std::uint64_t key = 0);
+  static Mad request(Method method, Attribute attribute, unsigned modifier = 0,
+                     std::uint64_t key = 0);
   /// Turns a request of the subnet class into one that follows `path`.
   void direct(const DirectedPath& path);
 
@@ -69,7 +70,8 @@ struct Mad {
   template <typename Number = unsigned>
   [[nodiscard]] Number get(std::size_t offset, std::size_t width) const {
     Number value = 0;
-    for (const std::uint8_t byte : std::span(bytes).subspan(offset, width)) value = value << 8 | byte;
+    for (const std::uint8_t byte : std::span(bytes).subspan(offset, width))
+      value = value << 8 | byte;
     return value;
   }
   void put(std::size_t offset, std::size_t width, std::uint64_t value);
@@ -87,7 +89,9 @@ struct Mad {
   /// The low half of the transaction id; the kernel and ibsim overwrite the high half.
   [[nodiscard]] std::uint32_t transaction() const { return get(12, 4); }
   void set_transaction(std::uint32_t id) { put(12, 4, id); }
-  [[nodiscard]] Attribute attribute() const { return {mad_class(), static_cast<std::uint16_t>(get(16, 2))}; }
+  [[nodiscard]] Attribute attribute() const {
+    return {mad_class(), static_cast<std::uint16_t>(get(16, 2))};
+  }
   [[nodiscard]] unsigned modifier() const { return get(20, 4); }
   [[nodiscard]] std::uint64_t key() const { return get<std::uint64_t>(24, 8); }
 

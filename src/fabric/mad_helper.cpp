@@ -35,19 +35,24 @@ LocalPort find_port(const std::string& device, unsigned number) {
         kEmulatedVariable);
   }
   umad_port_t port{};
-  if (umad_get_port(device.empty() ? nullptr : device.c_str(), static_cast<int>(number), &port) < 0) {
+  if (umad_get_port(device.empty() ? nullptr : device.c_str(), static_cast<int>(number), &port) <
+      0) {
     throw InputError(
         "found no InfiniBand port{}{}; check ibstat and that the ib_umad module is loaded, or "
         "rehearse under ibccsweep emulate",
         number == 0 ? "" : fmt::format(" {}", number), device.empty() ? "" : " on " + device);
   }
-  LocalPort local{.number = static_cast<unsigned>(port.portnum), .guid = Guid{be64toh(port.port_guid)}};
+  LocalPort local{.number = static_cast<unsigned>(port.portnum),
+                  .guid = Guid{be64toh(port.port_guid)}};
   std::ranges::copy(port.ca_name, local.device.begin());
   const bool ethernet = std::string_view(&port.link_layer[0]) == "Ethernet";
   const bool down = port.state <= 1;
   umad_release_port(&port);
-  if (ethernet) throw InputError("{} runs Ethernet; set fabric.device to an InfiniBand port", local.name());
-  if (down) throw InputError("{} is down; check its cable, or set fabric.device and fabric.port", local.name());
+  if (ethernet)
+    throw InputError("{} runs Ethernet; set fabric.device to an InfiniBand port", local.name());
+  if (down)
+    throw InputError("{} is down; check its cable, or set fabric.device and fabric.port",
+                     local.name());
   return local;
 }
 
@@ -60,8 +65,9 @@ class Umad {
       throw InputError("cannot open {}: {}; MADs need root, or access to /dev/infiniband/umad*",
                        local.name(), errno_text(-port_));
     }
-    for (const MadClass kind : {MadClass::subnet_by_lid, MadClass::subnet_by_path, MadClass::administration,
-                                MadClass::performance, MadClass::congestion}) {
+    for (const MadClass kind :
+         {MadClass::subnet_by_lid, MadClass::subnet_by_path, MadClass::administration,
+          MadClass::performance, MadClass::congestion}) {
       const std::uint8_t version = Mad::request(Method::get, {kind, 0}).bytes[2];
       const int agent = umad_register(port_, raw(kind), version, 0, nullptr);
       if (agent < 0) throw InputError("{} refuses MADs of class {:#x}", local.name(), raw(kind));
@@ -75,8 +81,10 @@ class Umad {
     std::ranges::fill(buffer_, 0);
     std::memcpy(umad_get_mad(buffer_.data()), mad.bytes.data(), Mad::kSize);
     const bool subnet = mad.is_subnet_class();
-    umad_set_addr(buffer_.data(), raw(request.lid), subnet ? 0 : 1, 0, subnet ? 0 : static_cast<int>(UMAD_QKEY));
-    return umad_send(port_, agents_.at(mad.mad_class()), buffer_.data(), Mad::kSize, timeout_ms, 0) == 0;
+    umad_set_addr(buffer_.data(), raw(request.lid), subnet ? 0 : 1, 0,
+                  subnet ? 0 : static_cast<int>(UMAD_QKEY));
+    return umad_send(port_, agents_.at(mad.mad_class()), buffer_.data(), Mad::kSize, timeout_ms,
+                     0) == 0;
   }
 
   /// A request that timed out comes back as a reply that is not `answered`.
@@ -101,7 +109,10 @@ class Umad {
 class Exchange {
  public:
   Exchange(Umad& umad, std::vector<Request> requests, Patience patience)
-      : umad_(umad), requests_(std::move(requests)), patience_(patience), replies_(requests_.size()) {
+      : umad_(umad),
+        requests_(std::move(requests)),
+        patience_(patience),
+        replies_(requests_.size()) {
     for (std::size_t i = 0; i < requests_.size(); ++i) waiting_.push_back({i, patience.tries});
   }
 
@@ -131,7 +142,8 @@ class Exchange {
       waiting_.pop_front();
       const Request& request = requests_[attempt.request];
       const std::uint32_t transaction = umad_.next_transaction();
-      if (request.lid == Lid{} || !umad_.send(request, transaction, patience_.milliseconds)) continue;
+      if (request.lid == Lid{} || !umad_.send(request, transaction, patience_.milliseconds))
+        continue;
       // The kernel reports a timeout by itself, but ibsim's library has no timers.
       attempt.deadline = after(1ms * patience_.milliseconds);
       subnet_flying_ += subnet_share(attempt);
@@ -141,11 +153,13 @@ class Exchange {
 
   void await_one() {
     const auto oldest = flying_.begin();
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(oldest->second.deadline - Clock::now());
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(oldest->second.deadline - Clock::now());
     // A timeout of 0 would block.
     if (const auto reply = umad_.receive(static_cast<int>(std::max(left, 1ms).count()))) {
       // An answer that comes after we gave up on it finds no attempt.
-      if (const auto found = flying_.find(reply->mad.transaction()); found != flying_.end()) land(found, *reply);
+      if (const auto found = flying_.find(reply->mad.transaction()); found != flying_.end())
+        land(found, *reply);
     } else if (passed(oldest->second.deadline)) {
       land(oldest, {});
     }
@@ -181,7 +195,8 @@ void serve(const Channel& channel, const std::string& device, unsigned port) {
     const auto requests = channel.receive();
     if (!patience || !requests) return;
     const auto replies =
-        Exchange(umad, from_message<Request>(*requests), from_message<Patience>(*patience).at(0)).run();
+        Exchange(umad, from_message<Request>(*requests), from_message<Patience>(*patience).at(0))
+            .run();
     heard = channel.send(as_message<Reply>(replies));
   }
 }

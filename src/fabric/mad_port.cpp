@@ -31,7 +31,8 @@ MadPort::MadPort(const Attachment& attachment, ManagementKeys keys)
 Mad MadPort::keyed(Method method, Attribute attribute, unsigned modifier) const {
   const MadClass kind = attribute.mad_class;
   const std::uint64_t other = kind == MadClass::congestion ? keys_.cc_key : 0;
-  return Mad::request(method, attribute, modifier, kind == MadClass::subnet_by_lid ? keys_.m_key : other);
+  return Mad::request(method, attribute, modifier,
+                      kind == MadClass::subnet_by_lid ? keys_.m_key : other);
 }
 
 Request MadPort::get(Lid lid, Attribute attribute, unsigned modifier) const {
@@ -53,7 +54,8 @@ std::vector<Reply> MadPort::exchange(std::span<const Request> requests, Patience
   throw_if_interrupted();
   // Leaving half-way would put the channel out of step for the restore that follows.
   const Uninterruptible shield;
-  const Seconds longest = 30s + Seconds(1ms) * patience.milliseconds * patience.tries * requests.size();
+  const Seconds longest =
+      30s + Seconds(1ms) * patience.milliseconds * patience.tries * requests.size();
   const Channel& channel = helper_.channel();
   if (channel.send(as_message<Patience>({&patience, 1})) && channel.send(as_message(requests))) {
     if (const auto replies = channel.receive(after(longest))) return from_message<Reply>(*replies);

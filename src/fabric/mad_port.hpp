@@ -36,11 +36,13 @@ class MadPort {
 
   /// A request with the key that its class takes.
   [[nodiscard]] Request get(Lid lid, Attribute attribute, unsigned modifier = 0) const;
-  [[nodiscard]] Request get(const DirectedPath& path, Attribute attribute, unsigned modifier = 0) const;
+  [[nodiscard]] Request get(const DirectedPath& path, Attribute attribute,
+                            unsigned modifier = 0) const;
   [[nodiscard]] Request set(Lid lid, Attribute attribute, unsigned modifier = 0) const;
 
   /// Sends all requests, many at a time, and returns a reply for each, in order.
-  [[nodiscard]] std::vector<Reply> exchange(std::span<const Request> requests, Patience patience = {}) const;
+  [[nodiscard]] std::vector<Reply> exchange(std::span<const Request> requests,
+                                            Patience patience = {}) const;
   [[nodiscard]] Reply ask(const Request& request, Patience patience = {}) const;
 
  private:

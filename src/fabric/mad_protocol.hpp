@@ -27,7 +27,9 @@ struct LocalPort {
   Guid guid{};
 
   /// `mlx5_0 port 1`
-  [[nodiscard]] std::string name() const { return std::string(device.data()) + " port " + std::to_string(number); }
+  [[nodiscard]] std::string name() const {
+    return std::string(device.data()) + " port " + std::to_string(number);
+  }
 };
 
 struct Patience {

@@ -3,13 +3,23 @@
 #include <infiniband/mad.h>
 
 #include "support/choices.hpp"
+#include "support/signals.hpp"
 
 namespace ibccsweep {
 namespace {
 
 constexpr Choices<ManagerState, 4> kStates{{"inactive", "discovering", "standby", "master"}};
 
-ManagerState state_in(const Mad& info) { return static_cast<ManagerState>(info.field(IB_SMINFO_STATE_F) & 3U); }
+Manager manager_from(const EndPort& port, const Mad& info) {
+  return {port, static_cast<ManagerState>(info.field(IB_SMINFO_STATE_F) & 3U),
+          info.field(IB_SMINFO_PRIO_F), info.field(IB_SMINFO_ACT_F)};
+}
+
+/// A master hands the subnet over to a manager that outranks it.
+bool outranks(const Manager& one, const Manager& other) {
+  return one.priority != other.priority ? one.priority > other.priority
+                                        : one.port.guid < other.port.guid;
+}
 
 }  // namespace
 
@@ -20,18 +30,52 @@ std::vector<Manager> find_managers(const MadPort& port, const Subnet& subnet) {
   for (const EndPort& end : subnet.ports) {
     if (!end.runs_subnet_manager) continue;
     const Reply reply = port.ask(port.get(end.path, attribute::kSmInfo), {.milliseconds = 1000});
-    if (reply.ok()) managers.push_back({end, state_in(reply.mad), reply.mad.field(IB_SMINFO_PRIO_F)});
+    if (reply.ok()) managers.push_back(manager_from(end, reply.mad));
   }
   return managers;
 }
 
-bool is_master_ready(const MadPort& port) {
+std::optional<Manager> foreign_master(const MadPort& port, const std::vector<Manager>& managers) {
+  for (const Manager& manager : managers) {
+    if (manager.state == ManagerState::master && manager.port.guid != port.local().guid)
+      return manager;
+  }
+  return std::nullopt;
+}
+
+OwnManager ask_own_manager(const MadPort& port) {
   const std::array requests{port.get(DirectedPath(), attribute::kSmInfo),
                             port.get(DirectedPath(), attribute::kPortInfo, port.local().number)};
-  const auto replies = port.exchange(requests, {.milliseconds = 50, .tries = 1});
-  if (!replies[0].ok() || !replies[1].ok() || state_in(replies[0].mad) != ManagerState::master) return false;
-  const auto own = static_cast<Lid>(replies[1].mad.field(IB_PORT_LID_F));
-  return port.ask(port.get(own, attribute::kAdministrationInfo), {.milliseconds = 20, .tries = 1}).ok();
+  const auto replies = port.exchange(requests, {.milliseconds = 100, .tries = 1});
+  if (!replies[0].ok() || !replies[1].ok()) return {};
+
+  OwnManager own{manager_from({.guid = port.local().guid}, replies[0].mad)};
+  if (own.is(ManagerState::master) || own.is(ManagerState::standby)) {
+    const auto master = static_cast<Lid>(replies[1].mad.field(IB_PORT_SMLID_F));
+    own.subnet_ready =
+        port.ask(port.get(master, attribute::kAdministrationInfo), {.milliseconds = 25, .tries = 1})
+            .ok();
+  }
+  return own;
+}
+
+std::optional<Manager> await_sweep(const MadPort& port, Deadline deadline,
+                                   const std::function<void()>& check) {
+  for (const Backoff backoff;; backoff.pause()) {
+    check();
+    const OwnManager own = ask_own_manager(port);
+    if (own.is_ready_master()) return std::nullopt;
+    if (own.self && own.is(ManagerState::standby) && (own.subnet_ready || passed(deadline))) {
+      auto master = foreign_master(port, find_managers(port, discover(port)));
+      if (master && (outranks(*master, *own.self) || passed(deadline))) return master;
+    }
+    if (!passed(deadline)) continue;
+    if (!own.self) throw Error("no subnet manager came up on {}", port.local().name());
+    throw Error(
+        "the subnet manager is {} and has not finished its first sweep; raise "
+        "subnet_manager.timeout if it needs longer",
+        kStates[own.self->state]);
+  }
 }
 
 }  // namespace ibccsweep

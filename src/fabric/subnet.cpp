@@ -21,7 +21,8 @@ class Explorer {
   Subnet run() && {
     for (std::vector<Step> ring{{}}; !ring.empty();) ring = describe(identify(ring));
     if (subnet_.ports.empty()) {
-      throw Error("{} does not answer subnet MADs; is m_key in the base file the fabric's?", port_.local().name());
+      throw Error("{} does not answer subnet MADs; is m_key in the base file the fabric's?",
+                  port_.local().name());
     }
     return std::move(subnet_);
   }
@@ -53,7 +54,8 @@ class Explorer {
       if (guid != Guid{}) continue;
       guid = Guid{info.wide_field(IB_NODE_PORT_GUID_F)};
       fresh.push_back(subnet_.ports.size());
-      subnet_.ports.push_back({.guid = guid, .type = node.type, .ref = addressed, .path = ring[i].path});
+      subnet_.ports.push_back(
+          {.guid = guid, .type = node.type, .ref = addressed, .path = ring[i].path});
     }
     return fresh;
   }
@@ -104,7 +106,8 @@ class Explorer {
   }
 
   [[nodiscard]] unsigned last_port(const EndPort& end) const {
-    return end.is_switch() ? static_cast<unsigned>(subnet_.node(end).ports.size() - 1) : end.ref.port;
+    return end.is_switch() ? static_cast<unsigned>(subnet_.node(end).ports.size() - 1)
+                           : end.ref.port;
   }
 
   void take_description(EndPort& end, const Reply& reply) {
@@ -131,6 +134,15 @@ class Explorer {
 
 std::string EndPort::name() const {
   return fmt::format("{} ({}, LID {})", description, format_guid(guid), raw(lid));
+}
+
+std::vector<unsigned> Subnet::cabled_ports(const EndPort& port) const {
+  std::vector<unsigned> numbers;
+  for (unsigned number = 1; number < node(port).ports.size(); ++number) {
+    if (node(port).ports[number].peer && (port.is_switch() || number == port.ref.port))
+      numbers.push_back(number);
+  }
+  return numbers;
 }
 
 Subnet discover(const MadPort& port) { return Explorer(port).run(); }

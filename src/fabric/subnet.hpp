@@ -29,7 +29,11 @@ struct Subnet {
   /// Whether a subnet manager has given every port a LID and activated every link.
   bool active = true;
 
-  [[nodiscard]] const Node& node(const EndPort& port) const { return topology.nodes[port.ref.node]; }
+  [[nodiscard]] const Node& node(const EndPort& port) const {
+    return topology.nodes[port.ref.node];
+  }
+  /// The numbers of the cabled ports that `port` answers for: all of a switch's, or just itself.
+  [[nodiscard]] std::vector<unsigned> cabled_ports(const EndPort& port) const;
 };
 
 /// Walks the subnet by directed routes, a whole ring of nodes per batch of MADs. It works without

@@ -34,7 +34,8 @@ void read_value(const Parameter& parameter, const ConfigFile::Entry& entry, unsi
     } else if (parameter.kind == Kind::ports) {
       settings.switches.*parameter.mask = parse_hex_mask(parameter.option, text);
     } else if (parameter.kind == Kind::levels) {
-      settings.level_map = static_cast<unsigned>(parse_integer(parameter.option, text, 0, kAllLevels));
+      settings.level_map =
+          static_cast<unsigned>(parse_integer(parameter.option, text, 0, kAllLevels));
     } else {
       parameter.set(settings, parameter.parse(text), level);
     }

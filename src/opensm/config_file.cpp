@@ -59,9 +59,10 @@ ConfigFile::ConfigFile(const Source& source) {
     add(std::move(line));
   }
   if (!unknown.empty()) {
-    warn(first_unknown, fmt::format("kept {} that upstream OpenSM ignores: {}{}",
-                                    counted(unknown.size(), "unknown option"), join_some(unknown, 8),
-                                    unknown.size() == 1 ? did_you_mean(unknown[0], option_names()) : ""));
+    warn(first_unknown,
+         fmt::format("kept {} that upstream OpenSM ignores: {}{}",
+                     counted(unknown.size(), "unknown option"), join_some(unknown, 8),
+                     unknown.size() == 1 ? did_you_mean(unknown[0], option_names()) : ""));
   }
 }
 
@@ -100,8 +101,9 @@ void ConfigFile::repair_length(Line& line) {
   const std::string code(trim(line.text.substr(0, line.text.find('#'))));
   // Every config that we write replaces the table; a campaign that inherits it checks it.
   if (code.size() > kMaxConfigLine && line.option.key != "cc_cct") {
-    throw InputError(line.where, fmt::format("this line has {} characters, and OpenSM cuts it after {}",
-                                             code.size(), kMaxConfigLine));
+    throw InputError(line.where,
+                     fmt::format("this line has {} characters, and OpenSM cuts it after {}",
+                                 code.size(), kMaxConfigLine));
   }
   const std::string_view comment = trim(line.comment);
   for (std::size_t at = 0; at < comment.size(); at += kMaxConfigLine - 2) {
@@ -118,13 +120,15 @@ void ConfigFile::repair_spelling(Line& line) {
   Option meant{lower(line.option.key), line.option.value};
   if (!is_known(meant.key)) return;
   const auto type = option_type(meant.key);
-  if (type && type->kind == OptionType::Kind::flag && to_flag(meant.value) == true) meant.value = "TRUE";
+  if (type && type->kind == OptionType::Kind::flag && to_flag(meant.value) == true)
+    meant.value = "TRUE";
 
   if (meant.key != line.option.key || meant.value != line.option.value) {
-    warn(line.where, meant.key != line.option.key
-                         ? fmt::format("wrote {} as {}, or OpenSM would ignore it", line.option.key, meant.key)
-                         : fmt::format("wrote {} {} as TRUE, or OpenSM would read FALSE", meant.key,
-                                       line.option.value));
+    warn(line.where,
+         meant.key != line.option.key
+             ? fmt::format("wrote {} as {}, or OpenSM would ignore it", line.option.key, meant.key)
+             : fmt::format("wrote {} {} as TRUE, or OpenSM would read FALSE", meant.key,
+                           line.option.value));
     line.option = std::move(meant);
     line.text.clear();
     append_option(line.text, line.option, line.comment);
@@ -202,7 +206,8 @@ ConfigFile ConfigFile::redacted() const {
   ConfigFile safe;
   for (const Line& line : lines_) {
     const bool secret = is_secret_option(lower(line.option.key));
-    safe.add(split_line(secret ? fmt::format("# {} {}", line.option.key, kRedacted) : redact(line.text)));
+    safe.add(split_line(secret ? fmt::format("# {} {}", line.option.key, kRedacted)
+                               : redact(line.text)));
   }
   return safe;
 }

@@ -19,6 +19,8 @@ namespace ibccsweep {
 struct Option {
   std::string key;
   std::string value;
+
+  bool operator==(const Option&) const = default;
 };
 
 using Options = std::vector<Option>;

@@ -39,14 +39,10 @@ constexpr auto kGroups = std::to_array<Group>({
      "qos_sl2vl qos_sw0_sl2vl qos_sw0_vlarb_high qos_sw0_vlarb_low qos_swe_sl2vl "
      "qos_swe_vlarb_high qos_swe_vlarb_low qos_vlarb_high qos_vlarb_low root_guid_file "
      "routing_engine sa_db_file torus_config"},
-    {{Kind::number, 2},
-     "fdr10"},
-    {{Kind::number, 3},
-     "m_key_protection_level"},
-    {{Kind::number, 7},
-     "lmc"},
-    {{Kind::number, 15},
-     "sm_priority sm_sl"},
+    {{Kind::number, 2}, "fdr10"},
+    {{Kind::number, 3}, "m_key_protection_level"},
+    {{Kind::number, 7}, "lmc"},
+    {{Kind::number, 15}, "sm_priority sm_sl"},
     {{Kind::number, 0xff},
      "force_link_speed force_link_speed_ext force_link_width head_of_queue_lifetime "
      "lash_start_vl leaf_head_of_queue_lifetime leaf_vl_stall_count local_phy_errors_threshold "
@@ -61,13 +57,12 @@ constexpr auto kGroups = std::to_array<Group>({
      "perfmgr_xmit_wait_threshold polling_retry_number qos_ca_max_vls qos_max_vls "
      "qos_rtr_max_vls qos_sw0_max_vls qos_swe_max_vls scatter_ports sminfo_polling_timeout "
      "sweep_interval transaction_retries transaction_timeout"},
-    {{Kind::number, ~0ULL},
-     "cc_key guid m_key sa_key sm_key subnet_prefix"},
+    {{Kind::number, ~0ULL}, "cc_key guid m_key sa_key sm_key subnet_prefix"},
 });
 
-constexpr std::array<std::string_view, 12> kRoutingEngines{
-    "minhop",     "updn",   "dnup", "file", "ftree",      "lash", "dor",
-    "torus-2QoS", "dfsssp", "sssp", "nue",  "no_fallback"};
+constexpr std::array<std::string_view, 12> kRoutingEngines{"minhop", "updn", "dnup", "file",
+                                                           "ftree",  "lash", "dor",  "torus-2QoS",
+                                                           "dfsssp", "sssp", "nue",  "no_fallback"};
 
 const std::map<std::string_view, OptionType>& known_options() {
   static const auto options = [] {
@@ -128,15 +123,15 @@ std::string check_option(std::string_view name, std::string_view value) {
   if (type->kind == Kind::flag) {
     if (value == "TRUE") return "TRUE";
     if (to_flag(value) == false) return "FALSE";
-    throw InputError("OpenSM would read {} {} as FALSE; write TRUE or FALSE", name, printable(value));
+    throw InputError("OpenSM would read {} {} as FALSE; write TRUE or FALSE", name,
+                     printable(value));
   }
   if (type->kind == Kind::text) {
     check_text(name, value);
     return std::string(value);
   }
   if (name.ends_with("_high_limit") && value == "-1") return "-1";  // "unset"
-  return std::to_string(
-      parse_integer(name, value, 0, type->max, "OpenSM would keep its default"));
+  return std::to_string(parse_integer(name, value, 0, type->max, "OpenSM would keep its default"));
 }
 
 }  // namespace ibccsweep

@@ -21,7 +21,8 @@ class Helper {
   [[nodiscard]] const Child& process() const { return process_; }
 
  private:
-  Helper(std::string_view role, Command command, Seconds patience, std::pair<Channel, Channel> ends);
+  Helper(std::string_view role, Command command, Seconds patience,
+         std::pair<Channel, Channel> ends);
 
   Channel channel_;
   Child process_;

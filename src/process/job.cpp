@@ -67,7 +67,7 @@ std::string Captured::complaint() const {
   return (status ? status->text() : "timed out") + (said.empty() ? "" : ": " + said);
 }
 
-Captured capture(Command command, Seconds timeout) {
+Captured capture(Command command, Seconds timeout, const std::function<void(pid_t)>& on_start) {
   constexpr std::size_t kMostOutput = 1 << 20;
   // Not a pipe: a daemon would hold it open, and die of SIGPIPE once we stop reading.
   const Descriptor sink(::memfd_create("output", MFD_CLOEXEC));
@@ -75,6 +75,7 @@ Captured capture(Command command, Seconds timeout) {
   command.output = command.errors = sink.get();
 
   const Child child(command);
+  if (on_start) on_start(child.id());
   const Family family{.sessions = {child.id()}};
   Captured result;
   try {

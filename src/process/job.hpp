@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -38,7 +39,9 @@ struct Captured {
   [[nodiscard]] std::string complaint() const;
 };
 
-/// Runs a short command to its end. Unlike a Job, it may leave a daemon behind, unless it times out.
-Captured capture(Command command, Seconds timeout);
+/// Runs a short command to its end. Unlike a Job, it may leave a daemon behind, unless it times
+/// out.
+Captured capture(Command command, Seconds timeout,
+                 const std::function<void(pid_t)>& on_start = nullptr);
 
 }  // namespace ibccsweep

@@ -21,6 +21,18 @@ std::vector<Command> launch_locally(const Command& command, const Placement& pla
   return copies;
 }
 
+/// ibsim's library does not survive MPI's threads and forks, and has only ten slots.
+void drop_simulator_library(Command& command) {
+  const std::string preload = environment_value("LD_PRELOAD").value_or("");
+  auto libraries = words(preload, ": ");
+  if (std::erase_if(libraries, [](auto library) {
+        return library.find("umad2sim") != std::string_view::npos;
+      }) == 0)
+    return;
+  command.environment.emplace(
+      "LD_PRELOAD", libraries.empty() ? std::nullopt : std::optional(join(libraries, ":")));
+}
+
 Command launch_by_mpirun(Command command, const Placement& placement, const Strings& extra) {
   if (contains(command.arguments, ":")) {
     throw Error("mpirun would take the argument \":\" for the start of a second program");
@@ -39,6 +51,7 @@ Command launch_by_mpirun(Command command, const Placement& placement, const Stri
   for (const auto& [name, value] : command.environment) {
     if (value) line.insert(line.end(), {"-x", name});
   }
+  drop_simulator_library(command);
   command.arguments.insert(command.arguments.begin(), line.begin(), line.end());
   return command;
 }
@@ -55,12 +68,14 @@ std::size_t Placement::per_host() const {
 }
 
 std::vector<Command> Launcher::launch(Command command, const Placement& placement) const {
-  if (!placement.hosts.empty() && placement.total() > placement.per_host() * placement.hosts.size()) {
+  if (!placement.hosts.empty() &&
+      placement.total() > placement.per_host() * placement.hosts.size()) {
     throw Error("{} do not fit on {} at {} each", counted(placement.total(), "rank"),
                 counted(placement.hosts.size(), "host"), placement.per_host());
   }
   if (kind == LauncherKind::local) return launch_locally(command, placement);
-  if (kind == LauncherKind::mpirun) return {launch_by_mpirun(std::move(command), placement, arguments)};
+  if (kind == LauncherKind::mpirun)
+    return {launch_by_mpirun(std::move(command), placement, arguments)};
   throw Error("this version cannot launch through {}", kLauncherKinds[kind]);
 }
 

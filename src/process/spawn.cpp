@@ -1,19 +1,13 @@
 #include "process/spawn.hpp"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
-#include <unistd.h>
-
-// Boost.Process calls vfork from a template, where GCC fears for its local variables.
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic ignored "-Wclobbered"
-#endif
-
 #include <boost/process/child.hpp>
 #include <boost/process/error.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
 #include <boost/process/posix.hpp>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -48,9 +42,9 @@ Path locate(const Command& command) {
   const std::string& name = command.arguments.at(0);
   if (contains(name, '/')) return name;
   const auto changed = command.environment.find("PATH");
-  const auto found = find_program(
-      name, with_system_directories(changed != command.environment.end() ? changed->second
-                                                                         : environment_value("PATH")));
+  const auto found = find_program(name, with_system_directories(changed != command.environment.end()
+                                                                    ? changed->second
+                                                                    : environment_value("PATH")));
   if (!found) throw Error("cannot start {}: it is not on the PATH", printable(name));
   return *found;
 }

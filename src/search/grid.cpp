@@ -66,7 +66,8 @@ Grid::Grid(const Campaign& campaign)
     ++points_;
 
     std::uint64_t combination = 0;
-    for (std::size_t d = 0; d < at.size(); ++d) combination = (combination * space.shape()[d]) + alike[d][at[d]];
+    for (std::size_t d = 0; d < at.size(); ++d)
+      combination = (combination * space.shape()[d]) + alike[d][at[d]];
     if (seen[combination]) continue;
     seen[combination] = leads_[point] = true;
     ++combinations_;
@@ -89,7 +90,8 @@ std::optional<Slot> Grid::Cursor::next() {
       std::uint64_t point = step_++ % size;
       if (pass < campaign.baselines.size()) {
         if (!grid_.leads_[point]) continue;
-        return Slot{std::nullopt, campaign.baselines[pass], repeat_, other_axes(campaign.space.at(point))};
+        return Slot{std::nullopt, campaign.baselines[pass], repeat_,
+                    other_axes(campaign.space.at(point))};
       }
       point = Shuffle(size, mix(repeat_, campaign.search.seed))[point];
       if (grid_.admits(point)) return Slot{point, std::nullopt, repeat_, campaign.space.at(point)};

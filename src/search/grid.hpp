@@ -35,7 +35,9 @@ class Grid {
   [[nodiscard]] std::uint64_t points() const { return points_; }
   /// In one round.
   [[nodiscard]] std::uint64_t baselines() const;
-  [[nodiscard]] std::uint64_t trials() const { return (points() + baselines()) * campaign_.repeats; }
+  [[nodiscard]] std::uint64_t trials() const {
+    return (points() + baselines()) * campaign_.repeats;
+  }
 
   /// Walks all slots, a round per repeat: its baselines, then its points in a seeded random order.
   class Cursor {

@@ -50,6 +50,12 @@ class InputError : public Error {
   bool located_ = false;
 };
 
+/// The fabric could not be put back as it was: exit status 3.
+class RestoreError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A signal asked us to stop: exit status 128 + signal. Not an Error, so no handler swallows it.
 struct Interrupted : std::exception {
   explicit Interrupted(int number) : signal(number) {}

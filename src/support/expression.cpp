@@ -45,7 +45,8 @@ struct Expression::Compiled {
   }
 
   void add_name(const std::string& name, const Scope& scope) {
-    const bool known = contains(scope.names, name) || (scope.also_accepts && scope.also_accepts(name));
+    const bool known =
+        contains(scope.names, name) || (scope.also_accepts && scope.also_accepts(name));
     if (!known || contains(names, name)) {
       const std::string hint = did_you_mean(name, scope.names);
       throw InputError("unknown name \"{}\" in the expression{}", name,

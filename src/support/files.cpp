@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -76,13 +77,15 @@ void write_file(const Path& path, std::string_view bytes, mode_t mode) {
 }
 
 FileAccess FileAccess::of(const Path& path) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(path.c_str(), &status) != 0) throw_errno("cannot read " + path.string());
-  return {status.st_mode & 07777, status.st_uid, status.st_gid};
+  // With an access list, the group bits are its mask, and may be more than the group has.
+  const bool has_list = ::getxattr(path.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
+  return {status.st_mode & (has_list ? 07707 : 07777), status.st_uid, status.st_gid};
 }
 
 void FileAccess::apply(int fd) const {
-  struct stat now {};
+  struct stat now{};
   if (::fstat(fd, &now) != 0) throw_errno("cannot read a new file's permissions");
   const bool same_group = (now.st_uid == owner && now.st_gid == group) ||
                           ::fchown(fd, owner, group) == 0 ||

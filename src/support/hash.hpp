@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -8,6 +9,9 @@ namespace ibccsweep {
 
 /// XXH3 in 16 hex digits. It notices change; it is no defence against forgery.
 std::string digest(std::string_view bytes);
+
+/// The same of a file of any size.
+std::string digest_file(const std::filesystem::path& path);
 
 /// A well-mixed function of both arguments, the same on every platform.
 std::uint64_t mix(std::uint64_t value, std::uint64_t seed);

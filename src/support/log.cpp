@@ -70,11 +70,18 @@ void set_status_line(std::string line) {
 }
 
 void write(Level level, std::string_view message) {
-  const bool redraw = !state().status_line.empty() &&
-                      state().logger.sinks().front()->should_log(to_spdlog(level));
+  const bool redraw =
+      !state().status_line.empty() && state().logger.sinks().front()->should_log(to_spdlog(level));
   if (redraw) draw("");
   state().logger.log(to_spdlog(level), spdlog::string_view_t(message.data(), message.size()));
   if (redraw) draw(state().status_line);
+}
+
+void fatal(std::string_view message) {
+  set_status_line("");
+  (void)std::fputs(fmt::format("{}\n", message).c_str(), stderr);
+  state().logger.sinks().front()->set_level(spdlog::level::off);
+  write(Level::error, message);
 }
 
 }  // namespace ibccsweep::log

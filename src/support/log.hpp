@@ -25,6 +25,10 @@ void set_status_line(std::string line);
 
 void write(Level level, std::string_view message);
 
+/// The message that we exit with. Standard error gets it bare, so that editors can follow a
+/// `file:line:` at its start.
+void fatal(std::string_view message);
+
 template <typename... Args>
 void debug(fmt::format_string<Args...> format, Args&&... args) {
   write(Level::debug, fmt::format(format, std::forward<Args>(args)...));

@@ -16,6 +16,7 @@ using namespace std::chrono_literals;
 // NOLINTBEGIN(*-avoid-non-const-global-variables): a signal handler can reach nothing else
 std::atomic<int> first_signal{0};
 std::atomic<int> sent_signal{0};
+std::atomic<Deadline> alarm_time{Deadline::max()};
 thread_local int shields = 0;
 // NOLINTEND(*-avoid-non-const-global-variables)
 
@@ -28,11 +29,11 @@ void note_signal(int number, siginfo_t* info, void* /*context*/) {
 }  // namespace
 
 void catch_stop_signals() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = note_signal;
   action.sa_flags = SA_SIGINFO;
   for (const int number : {SIGINT, SIGTERM, SIGQUIT, SIGHUP}) {
-    struct sigaction before {};
+    struct sigaction before{};
     ::sigaction(number, nullptr, &before);
     if (number != SIGHUP || before.sa_handler != SIG_IGN) ::sigaction(number, &action, nullptr);
   }
@@ -44,8 +45,13 @@ int stop_signal() { return first_signal; }
 
 int take_sent_signal() { return sent_signal.exchange(0); }
 
+void interrupt_at(Deadline moment) { alarm_time = moment; }
+
 void throw_if_interrupted() {
-  if (shields == 0 && first_signal != 0) throw Interrupted(first_signal);
+  if (shields > 0) return;
+  if (first_signal != 0) throw Interrupted(first_signal);
+  if (const Deadline alarm = alarm_time; alarm != Deadline::max() && passed(alarm))
+    throw Interrupted(SIGALRM);
 }
 
 Uninterruptible::Uninterruptible() { ++shields; }

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <span>
 
+#include "support/pattern.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -71,8 +73,10 @@ std::vector<std::string_view> words(std::string_view text, std::string_view sepa
 
 std::string last_line(std::string_view text) {
   constexpr std::size_t kLongest = 200;
-  text = trim(text);
-  return printable(trim(text.substr(text.rfind('\n') + 1)).substr(0, kLongest));
+  const std::size_t last = text.find_last_not_of(" \t\r\n-=*");
+  if (last == std::string_view::npos) return {};
+  text.remove_prefix(text.rfind('\n', last) + 1);
+  return printable(trim(text.substr(0, text.find('\n'))).substr(0, kLongest));
 }
 
 std::string printable(std::string_view text) {
@@ -88,6 +92,11 @@ std::string printable(std::string_view text) {
     }
   }
   return result;
+}
+
+bool is_utf8(std::string_view text) {
+  static const Pattern characters("(?s)^.*$");
+  return characters.search(text).has_value();
 }
 
 std::size_t display_width(std::string_view text) {

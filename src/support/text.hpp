@@ -19,11 +19,12 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 std::vector<std::string_view> split(std::string_view text, char separator);
 /// The non-empty runs between any of `separators`.
 std::vector<std::string_view> words(std::string_view text, std::string_view separators = " \t\n");
-/// The last line that is not blank, shortened to fit in a message.
+/// The last line that is more than blanks or a rule of dashes, shortened to fit in a message.
 std::string last_line(std::string_view text);
 
 /// Spells out control characters, so that foreign text cannot drive a terminal.
 std::string printable(std::string_view text);
+bool is_utf8(std::string_view text);
 /// Code points in UTF-8 text.
 std::size_t display_width(std::string_view text);
 

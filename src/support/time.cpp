@@ -19,8 +19,17 @@ struct Unit {
 };
 
 constexpr auto kUnits = std::to_array<Unit>({
-    {"ns", 1e-9}, {"us", 1e-6}, {"\u00b5s", 1e-6}, {"\u03bcs", 1e-6}, {"ms", 1e-3}, {"s", 1},
-    {"sec", 1},   {"m", 60},    {"min", 60},       {"h", 3600},       {"d", 86400},
+    {"ns", 1e-9},
+    {"us", 1e-6},
+    {"\u00b5s", 1e-6},
+    {"\u03bcs", 1e-6},
+    {"ms", 1e-3},
+    {"s", 1},
+    {"sec", 1},
+    {"m", 60},
+    {"min", 60},
+    {"h", 3600},
+    {"d", 86400},
 });
 
 std::optional<Seconds> to_duration(std::string_view text) {

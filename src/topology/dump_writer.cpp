@@ -26,8 +26,8 @@ std::string port_line(const Topology& topology, const Node& node, unsigned numbe
   const std::string address =
       node.is_switch() ? "" : fmt::format("lid {} lmc {} ", raw(port.lid), port.lmc);
   // The far end's description is left out: ibsim takes any `=` in it for an option.
-  return fmt::format("[{}]{}\t\"{}\"[{}]\t# {}\"\" lid {} {}\n", number, guid, dump_id(far), peer.port,
-                     address, raw(far.ports[far.is_switch() ? 0 : peer.port].lid),
+  return fmt::format("[{}]{}\t\"{}\"[{}]\t# {}\"\" lid {} {}\n", number, guid, dump_id(far),
+                     peer.port, address, raw(far.ports[far.is_switch() ? 0 : peer.port].lid),
                      port.rate.value_or(LinkRate{}).text());
 }
 
@@ -40,15 +40,17 @@ std::string dump_id(const Node& node) {
 std::string write_dump(const Topology& topology) {
   std::string text;
   for (const Node& node : topology.nodes) {
-    text += fmt::format("vendid={:#x}\ndevid={:#x}\n{}={:#x}\n{}\t{} \"{}\"\t# \"{}\"", node.vendor,
-                        node.device, spelling(node).guid_key, raw(node.guid), spelling(node).heading,
-                        node.ports.size() - 1, dump_id(node), node.description);
+    text +=
+        fmt::format("vendid={:#x}\ndevid={:#x}\n{}={:#x}\n{}\t{} \"{}\"\t# \"{}\"", node.vendor,
+                    node.device, spelling(node).guid_key, raw(node.guid), spelling(node).heading,
+                    node.ports.size() - 1, dump_id(node), node.description);
     if (node.is_switch()) {
       text += fmt::format(" base port 0 lid {} lmc {}", raw(node.ports[0].lid), node.ports[0].lmc);
     }
     text += '\n';
     for (unsigned number = 1; number < node.ports.size(); ++number) {
-      if (const auto peer = node.ports[number].peer) text += port_line(topology, node, number, *peer);
+      if (const auto peer = node.ports[number].peer)
+        text += port_line(topology, node, number, *peer);
     }
     text += '\n';
   }

@@ -92,10 +92,9 @@ std::string Topology::hash() const {
 }
 
 std::string Topology::summary() const {
-  return fmt::format("{}, {}, {}",
-                     counted(count_end_ports(NodeType::switch_node), "switch", "switches"),
-                     counted(count_end_ports(NodeType::adapter), "adapter port"),
-                     counted(count_links(), "link"));
+  return fmt::format(
+      "{}, {}, {}", counted(count_end_ports(NodeType::switch_node), "switch", "switches"),
+      counted(count_end_ports(NodeType::adapter), "adapter port"), counted(count_links(), "link"));
 }
 
 }  // namespace ibccsweep

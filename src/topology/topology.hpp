@@ -65,7 +65,9 @@ struct Topology {
   std::vector<Node> nodes;
 
   Port& port(PortRef ref) { return nodes.at(ref.node).ports.at(ref.port); }
-  [[nodiscard]] const Port& port(PortRef ref) const { return nodes.at(ref.node).ports.at(ref.port); }
+  [[nodiscard]] const Port& port(PortRef ref) const {
+    return nodes.at(ref.node).ports.at(ref.port);
+  }
 
   /// Records a cable at both of its ends.
   void connect(PortRef a, PortRef b, std::optional<LinkRate> rate);

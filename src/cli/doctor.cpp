@@ -1,0 +1,33 @@
+#include "run/doctor.hpp"
+
+#include <algorithm>
+
+#include "cli/subcommand.hpp"
+#include "report/table.hpp"
+#include "support/terminal.hpp"
+
+namespace ibccsweep {
+namespace {
+
+int check_site(const Invocation& invocation) {
+  const Findings findings = examine(load_site(invocation.at("SITE"), true));
+  Table table{{"check", "status", "detail"}};
+  for (const auto& [check, verdict, text] : findings) {
+    table.rows.push_back(
+        {Value::word(check), Value::word(std::string(kVerdicts[verdict])), Value::word(text)});
+  }
+  print(invocation.has("--json") ? to_json(table) : to_text(table));
+  return std::ranges::count(findings, Verdict::failure, &Finding::verdict) == 0 ? 0 : 1;
+}
+
+}  // namespace
+
+Subcommand doctor_command() {
+  return {"doctor",
+          "Check a site's device, subnet manager, CC support, launcher and hosts; changes nothing",
+          "doctor configs/managed.yaml",
+          {{.name = "SITE", .help = "The site file", .required = true}, json_switch()},
+          check_site};
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,66 @@
+#include <unistd.h>
+
+#include <csignal>
+
+#include "cli/subcommand.hpp"
+#include "emulator/emulator.hpp"
+#include "process/programs.hpp"
+#include "support/log.hpp"
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+namespace {
+
+int emulate(const Invocation& invocation) {
+  if (invocation.rest.empty())
+    throw InputError(
+        "emulate needs a command after --, as in: emulate two-switch.topo -- ibnetdiscover");
+  const Emulator emulator(load_topology(invocation.at("TOPOLOGY")), invocation.all("--refuse-cc"));
+  const EnvironmentChanges& environment = emulator.attachment().environment;
+
+  const auto program = find_program(invocation.rest.front(), environment.at("PATH").value_or(""));
+  if (!program) throw InputError("cannot find the program {}", printable(invocation.rest.front()));
+  Emulator::check_redirectable(*program);
+  if (::access(".", W_OK) != 0) {
+    log::warning(
+        "this directory is not writable; other programs than ibccsweep must change to one that is "
+        "before they open the fabric");
+  }
+  throw_if_interrupted();
+
+  // The command shares our terminal and gets its signals from there. Those that a process sends to
+  // us alone are passed on, and we stay until the command has dealt with them.
+  const Uninterruptible shield;
+  const Child command({.arguments = invocation.rest,
+                       .environment = environment,
+                       .input = STDIN_FILENO,
+                       .output = STDOUT_FILENO,
+                       .errors = STDERR_FILENO,
+                       .own_session = false,
+                       .death_signal = SIGTERM});
+  for (;;) {
+    if (const auto status = command.wait(after(Seconds(0.02)))) return status->number();
+    if (const int signal = take_sent_signal()) command.signal(signal);
+  }
+}
+
+}  // namespace
+
+Subcommand emulate_command() {
+  return {"emulate",
+          "Run a command on an emulated fabric that has CC, and no subnet manager yet",
+          "emulate configs/two-switch.topo -- ibccsweep run experiments/read-back.yaml -o results "
+          "--yes",
+          {{.name = "TOPOLOGY",
+            .help = "An ibnetdiscover dump, or '{fat_tree: {radix: 8, levels: 2}}'; then -- and "
+                    "the command",
+            .required = true},
+           {.name = "--refuse-cc",
+            .help = "A node that answers CC MADs with \"unsupported\"; may be repeated",
+            .value = "NODE",
+            .repeatable = true}},
+          emulate,
+          true};
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,55 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <span>
+
+#include "cli/subcommand.hpp"
+#include "support/log.hpp"
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+namespace {
+
+enum ExitCode : std::uint8_t { kFailed = 1, kBadInput = 2, kNotRestored = 3, kSignalled = 128 };
+
+/// If a standard stream were closed, the first file that we open would take its place.
+void fill_standard_streams() {
+  for (int fd = 0; fd <= STDERR_FILENO; ++fd) {
+    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
+  }
+}
+
+int run(const Strings& arguments) {
+  if (!arguments.empty() && arguments.front() == "internal") return run_internal(arguments);
+  return dispatch({plan_command(), generate_command(), run_command(), reparse_command(),
+                   doctor_command(), restore_command(), list_command(), show_command(),
+                   export_command(), topology_command(), emulate_command()},
+                  arguments);
+}
+
+int fail(int status, const std::exception& error) {
+  log::fatal(error.what());
+  return status;
+}
+
+}  // namespace
+}  // namespace ibccsweep
+
+int main(int argc, char** argv) {
+  using namespace ibccsweep;  // NOLINT(*-using-namespace)
+  try {
+    fill_standard_streams();
+    catch_stop_signals();
+    const auto arguments = std::span(argv, argc).subspan(1);
+    return run({arguments.begin(), arguments.end()});
+  } catch (const Interrupted& interruption) {
+    return kSignalled + interruption.signal;
+  } catch (const InputError& error) {
+    return fail(kBadInput, error);
+  } catch (const RestoreError& error) {
+    return fail(kNotRestored, error);
+  } catch (const std::exception& error) {
+    return fail(kFailed, error);
+  }
+}

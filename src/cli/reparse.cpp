@@ -1,0 +1,32 @@
+#include "run/reparse.hpp"
+
+#include "cli/subcommand.hpp"
+#include "run/campaign_run.hpp"
+#include "support/terminal.hpp"
+
+namespace ibccsweep {
+namespace {
+
+int read_again(const Invocation& invocation) {
+  CampaignFiles files = invocation.campaign_files();
+  files.live_config_optional = true;
+  const Campaign campaign = load_campaign(files);
+  Index index(invocation.at("DIR"));
+  if (index.results().runs.empty()) throw InputError("{} holds no results", invocation.at("DIR"));
+  reparse(index, campaign);
+  const RunOutcome outcome = judge(index.results());
+  print(outcome.tally + '\n');
+  return outcome.passed ? 0 : 1;
+}
+
+}  // namespace
+
+Subcommand reparse_command() {
+  return {"reparse",
+          "Recompute metrics, scores and expectations from the stored output",
+          "reparse results experiments/quickstart.yaml",
+          {results_argument(), campaign_argument(), site_option()},
+          read_again};
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,53 @@
+#include <algorithm>
+
+#include "cli/subcommand.hpp"
+#include "run/campaign_run.hpp"
+#include "run/window.hpp"
+#include "support/log.hpp"
+#include "support/terminal.hpp"
+
+namespace ibccsweep {
+namespace {
+
+std::optional<Deadline> window_end(const Invocation& invocation) {
+  std::vector<Seconds> limits;
+  if (const auto span = invocation.find("--for")) limits.push_back(parse_duration("--for", *span));
+  if (const auto time = invocation.find("--until"))
+    limits.push_back(time_until(*time, std::chrono::system_clock::now()));
+  if (limits.empty()) return std::nullopt;
+  log::info("the window closes in {}", format_duration(std::ranges::min(limits)));
+  return after(std::ranges::min(limits));
+}
+
+int run(const Invocation& invocation) {
+  const RunOutcome outcome =
+      run_campaign({.files = invocation.campaign_files(),
+                    .results = invocation.at("--output"),
+                    .policy = {.retry_failed = invocation.has("--retry-failed"),
+                               .fail_fast = invocation.has("--fail-fast"),
+                               .window_end = window_end(invocation)},
+                    .extend = invocation.has("--extend"),
+                    .confirmed = invocation.has("--yes")});
+  print(outcome.tally + '\n');
+  return outcome.passed ? 0 : 1;
+}
+
+}  // namespace
+
+Subcommand run_command() {
+  return {"run",
+          "Run a campaign, or resume the one that DIR holds",
+          "run experiments/quickstart.yaml -o results",
+          {campaign_argument(),
+           {"-o,--output", "The results directory", "DIR", true},
+           site_option(),
+           {"-y,--yes", "Do not ask before changing a hardware fabric"},
+           {"--extend", "Take values, repeats and baselines that were added to the campaign"},
+           {"--retry-failed", "Run trials that failed or timed out again"},
+           {"--fail-fast", "Stop at the first trial that fails or misses an expectation"},
+           {"--until", "Have the fabric back by this local time, such as 06:00", "TIME"},
+           {"--for", "Have the fabric back after this long, such as 4h", "DURATION"}},
+          run};
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "campaign/loader.hpp"
+
+namespace ibccsweep {
+
+/// A positional argument (`DIR`), or an option (`--site`, `-o,--output`).
+struct Flag {
+  std::string name;
+  std::string help;
+  std::string value;  ///< what an option's value is called; empty for a switch
+  bool required = false;
+  bool repeatable = false;
+};
+
+/// What the command line gave, by the last of each flag's names.
+struct Invocation {
+  std::map<std::string, Strings> given;
+  Strings rest;  ///< what follows `--`
+
+  [[nodiscard]] bool has(const std::string& name) const { return given.contains(name); }
+  [[nodiscard]] Strings all(const std::string& name) const {
+    return find_in(given, name).value_or(Strings());
+  }
+  [[nodiscard]] std::optional<std::string> find(const std::string& name) const {
+    return has(name) ? std::optional(given.at(name).back()) : std::nullopt;
+  }
+  [[nodiscard]] const std::string& at(const std::string& name) const {
+    return given.at(name).back();
+  }
+
+  /// From `CAMPAIGN`, `--site` and `--base`.
+  [[nodiscard]] CampaignFiles campaign_files() const {
+    return {at("CAMPAIGN"), find("--site"), find("--base")};
+  }
+};
+
+struct Subcommand {
+  std::string name;
+  std::string summary;
+  std::string example;
+  std::vector<Flag> flags;
+  /// Returns the exit status.
+  int (*run)(const Invocation&) = nullptr;
+  bool takes_command = false;  ///< after `--`
+};
+
+inline Flag campaign_argument() {
+  return {.name = "CAMPAIGN", .help = "The campaign file", .required = true};
+}
+inline Flag results_argument() {
+  return {.name = "DIR", .help = "The results directory", .required = true};
+}
+inline Flag site_option() {
+  return {"--site", "A site file, in place of the campaign's own", "FILE"};
+}
+inline Flag json_switch() { return {"--json", "Print JSON"}; }
+
+// One file each.
+Subcommand plan_command();
+Subcommand generate_command();
+Subcommand run_command();
+Subcommand reparse_command();
+Subcommand doctor_command();
+Subcommand restore_command();
+Subcommand list_command();
+Subcommand show_command();
+Subcommand export_command();
+Subcommand topology_command();
+Subcommand emulate_command();
+
+/// Parses the arguments and runs the subcommand that they name.
+int dispatch(const std::vector<Subcommand>& subcommands, Strings arguments);
+
+/// `ibccsweep internal ROLE ...`: the helper processes, which are this same binary.
+int run_internal(const Strings& arguments);
+
+}  // namespace ibccsweep

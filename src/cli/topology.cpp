@@ -1,0 +1,27 @@
+#include "cli/subcommand.hpp"
+#include "report/topology_view.hpp"
+#include "support/terminal.hpp"
+
+namespace ibccsweep {
+namespace {
+
+int summarize_dump(const Invocation& invocation) {
+  const Topology topology = load_topology(invocation.at("FILE"));
+  print(invocation.has("--json") ? to_json(topology) : to_text(topology));
+  return 0;
+}
+
+}  // namespace
+
+Subcommand topology_command() {
+  return {"topology",
+          "Summarize an ibnetdiscover dump",
+          "topology configs/two-switch.topo",
+          {{.name = "FILE",
+            .help = "The dump, or '{fat_tree: {radix: 8, levels: 2}}'",
+            .required = true},
+           json_switch()},
+          summarize_dump};
+}
+
+}  // namespace ibccsweep

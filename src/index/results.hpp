@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "index/trial.hpp"
+
+namespace ibccsweep {
+
+/// Provenance by name: versions, host, topology hash and the like.
+using Facts = std::map<std::string, std::string>;
+
+/// One `ibccsweep run` or `reparse` on a results directory, and the campaign as it then stood.
+struct Run {
+  std::string name;
+  Facts facts;
+  std::string campaign_text;  ///< with keys redacted
+  std::string site_text;
+
+  Definition definition;
+  Space space;
+  Values fixed;
+  Strings metrics;  ///< those that the campaign promises, in its order
+  std::uint64_t planned_trials = 0;
+  bool maximize = true;
+};
+
+/// All that a results directory records.
+struct Results {
+  std::vector<Run> runs;
+  std::vector<Trial> trials;
+
+  /// The campaign as it stands now. There must be a run.
+  [[nodiscard]] const Run& latest() const { return runs.back(); }
+  /// The promised metrics, and then any other that a trial has.
+  [[nodiscard]] Strings metric_names() const;
+  /// The last attempt at each slot, by Slot::key.
+  [[nodiscard]] std::map<std::string, const Trial*> last_attempts() const;
+};
+
+}  // namespace ibccsweep

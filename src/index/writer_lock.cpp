@@ -1,0 +1,65 @@
+#include "index/writer_lock.hpp"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "process/family.hpp"
+#include "support/environment.hpp"
+#include "support/error.hpp"
+#include "support/hash.hpp"
+#include "support/number.hpp"
+#include "support/signals.hpp"
+#include "support/text.hpp"
+
+namespace ibccsweep {
+namespace {
+
+/// Lets one process of this machine at a time look at the lock file, so that two cannot both find
+/// it stale. The kernel frees an abstract socket's name when its owner dies.
+Descriptor take_turn(const Path& directory) {
+  sockaddr_un address{AF_UNIX};
+  ("ibccsweep-index-" + digest(canonical(directory).native()))
+      .copy(&address.sun_path[1], sizeof address.sun_path - 1);
+  Descriptor turn(::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  const Deadline deadline = after(Seconds(10));
+  for (const Backoff backoff; !passed(deadline); backoff.pause()) {
+    const auto* generic = static_cast<const sockaddr*>(static_cast<const void*>(&address));
+    if (::bind(turn.get(), generic, sizeof address) == 0 || errno != EADDRINUSE) break;
+  }
+  return turn;
+}
+
+void refuse_if_held(const Path& file) {
+  const auto text = try_read_file(file);
+  const auto holder = text ? words(*text) : std::vector<std::string_view>();
+  if (holder.size() < 4) return;  // none, or its writer was killed before it could sign
+  const auto id = static_cast<pid_t>(to_unsigned(holder[1]).value_or(0));
+  const bool here = holder[0] == host_name();
+  if (here && process_birth(id) != holder[2]) return;
+  throw InputError("{} is being written by process {} of {} on {}{}", file.parent_path().string(),
+                   id, holder[3], holder[0],
+                   here ? "" : fmt::format("; if that process is gone, delete {}", file.string()));
+}
+
+}  // namespace
+
+WriterLock::WriterLock(const Path& directory) : file_(directory / "writer") {
+  const Descriptor turn = take_turn(directory);
+  if (exists(file_)) {
+    refuse_if_held(file_);
+    remove(file_);
+  }
+  const Descriptor file = open_file(file_, O_WRONLY | O_CREAT | O_EXCL);
+  write_all(file.get(),
+            fmt::format("{} {} {} {}\n", host_name(), ::getpid(),
+                        process_birth(::getpid()).value_or("?"), user_name()),
+            file_);
+}
+
+WriterLock::~WriterLock() { discard(file_); }
+
+}  // namespace ibccsweep

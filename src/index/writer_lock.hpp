@@ -1,0 +1,22 @@
+#pragma once
+
+#include "support/files.hpp"
+
+namespace ibccsweep {
+
+/// Makes us the only writer of a results directory, without file locks, which fail on NFS and
+/// Lustre. A file that is created exclusively names the holder. On the holder's own machine we can
+/// tell that it has died and take over; from any other, only the user can.
+class WriterLock {
+ public:
+  /// Throws InputError, naming the holder.
+  explicit WriterLock(const Path& directory);
+  WriterLock(const WriterLock&) = delete;
+  WriterLock& operator=(const WriterLock&) = delete;
+  ~WriterLock();
+
+ private:
+  Path file_;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,120 @@
+#include "opensm/managed.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "process/job.hpp"
+#include "process/programs.hpp"
+#include "support/log.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* kConfig = "opensm.conf";
+constexpr const char* kLog = "opensm.log";
+constexpr const char* kOutput = "opensm.out";
+
+/// They keep it in the foreground, on our port, and out of the machine's own directories.
+Options reserved_options(const ManagedOpenSm::Setup& setup) {
+  return {{"guid", setup.port_guid},
+          {"daemon", "FALSE"},
+          {"console", "off"},
+          {"sm_inactive", "FALSE"},
+          {"log_file", setup.directory / kLog},
+          {"accum_log_file", "FALSE"},
+          {"force_log_flush", "TRUE"},
+          {"dump_files_dir", setup.directory}};
+}
+
+}  // namespace
+
+ManagedOpenSm::ManagedOpenSm(Setup setup, ConfigFile base)
+    : setup_(std::move(setup)), base_(std::move(base)) {
+  remove_all(setup_.directory);
+  create_directory(setup_.directory);
+  permissions(setup_.directory, std::filesystem::perms::owner_all);  // OpenSM prints its keys
+  setup_.environment["OSM_CACHE_DIR"] = setup_.environment["OSM_TMP_DIR"] = setup_.directory;
+}
+
+ManagedOpenSm::~ManagedOpenSm() {
+  stop();
+  discard(setup_.directory);
+}
+
+bool ManagedOpenSm::reserves(std::string_view option) {
+  return std::ranges::count(reserved_options({}), option, &Option::key) > 0;
+}
+
+void ManagedOpenSm::install(const Options& changes) {
+  Options options = reserved_options(setup_);
+  // A production file's plugins would report the emulated fabric to the site's monitoring.
+  if (setup_.emulated)
+    options.insert(options.end(),
+                   {{"event_plugin_name", "(null)"}, {"event_db_dump_file", "(null)"}});
+  options.insert(options.begin(), changes.begin(), changes.end());
+
+  const Path draft = setup_.directory / "draft";
+  write_file(draft, base_.with(options), 0600);
+  rename(draft, setup_.directory / kConfig);
+}
+
+void ManagedOpenSm::restart() {
+  stop();
+  const Descriptor output =
+      open_file(setup_.directory / kOutput, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  process_.emplace(Command{.arguments = {setup_.binary, "--config", setup_.directory / kConfig},
+                           .environment = setup_.environment,
+                           .directory = setup_.directory,
+                           .output = output.get(),
+                           .errors = output.get(),
+                           .death_signal = SIGKILL});
+  log::debug("started OpenSM as process {}", process_->id());
+}
+
+void ManagedOpenSm::reload() {
+  check();
+  if (process_) process_->signal(SIGHUP);
+}
+
+void ManagedOpenSm::stop() {
+  if (process_) process_->stop(3s);
+  process_.reset();
+}
+
+void ManagedOpenSm::check() const {
+  const auto status = process_ ? process_->status() : std::nullopt;
+  if (!status) return;
+  std::string said;
+  const std::string output =
+      base_.redactor()(try_read_file(setup_.directory / kOutput).value_or(""));
+  for (const auto line : words(output, "\n")) {
+    if (lower(line).find("error") != std::string::npos) said = ": " + last_line(line);
+  }
+  throw Error("OpenSM {}{}", status->text(), said);
+}
+
+std::string ManagedOpenSm::log_tail() const {
+  constexpr std::size_t kMost = 65536;
+  std::string log = try_read_file(setup_.directory / kLog).value_or("");
+  if (log.size() > kMost) log.erase(0, log.find('\n', log.size() - kMost) + 1);
+  return base_.redactor()(log);
+}
+
+Path find_opensm(const std::optional<std::string>& binary) {
+  if (!binary || binary == "opensm") return require_tool("opensm", "opensm");
+  if (auto found = find_program(*binary)) return *found;
+  throw InputError("subnet_manager.binary: {} is not a program that can be run", *binary);
+}
+
+std::string opensm_version(const Path& binary) {
+  static const Pattern version(R"(OpenSM \d\S*)");
+  const Captured result = capture({.arguments = {binary, "--version"}}, 10s);
+  const auto found = version.search(result.output);
+  return found ? std::string(found->front()) : "";
+}
+
+}  // namespace ibccsweep

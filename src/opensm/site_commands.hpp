@@ -1,0 +1,37 @@
+#pragma once
+
+#include "opensm/live_file.hpp"
+#include "opensm/subnet_manager.hpp"
+#include "support/time.hpp"
+
+namespace ibccsweep {
+
+/// How a site reloads and restarts its own OpenSM.
+struct SiteCommands {
+  Strings reload;
+  Strings restart;
+  Path directory;
+  Seconds timeout{60};
+};
+
+/// The site's own OpenSM, driven through its config file and its commands.
+class SiteOpenSm : public SubnetManager {
+ public:
+  /// `errand_file` names the command in flight, so that whoever takes over can let it finish.
+  SiteOpenSm(SiteCommands commands, LiveFile file, ConfigFile base, Path errand_file);
+
+  void install(const Options& changes) override { file_.swap_in(base_.with(changes)); }
+  void restart() override { run("restart", commands_.restart); }
+  void reload() override { run("reload", commands_.reload); }
+
+ private:
+  void run(std::string_view name, const Strings& arguments) const;
+  void await_errand() const;
+
+  SiteCommands commands_;
+  LiveFile file_;
+  ConfigFile base_;
+  Path errand_file_;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "opensm/config_file.hpp"
+
+namespace ibccsweep {
+
+/// An OpenSM that we can give another config. None of these calls waits for the fabric, and none
+/// proves anything: only a read-back does. Each throws Error for a failure that it can see.
+class SubnetManager {
+ public:
+  SubnetManager() = default;
+  SubnetManager(const SubnetManager&) = delete;
+  SubnetManager& operator=(const SubnetManager&) = delete;
+  virtual ~SubnetManager() = default;
+
+  /// Makes the base file with `changes` its config. By rename, because OpenSM rereads the file
+  /// unasked whenever a link changes.
+  virtual void install(const Options& changes) = 0;
+  virtual void restart() = 0;
+  virtual void reload() = 0;
+
+  /// Throws Error if it is known to have died.
+  virtual void check() const {}
+  /// The end of its log, if we have that, with keys redacted.
+  [[nodiscard]] virtual std::string log_tail() const { return {}; }
+};
+
+/// The change that makes OpenSM route the subnet and leave all CC settings as they are.
+inline Option hands_off() { return {"congestion_control", "FALSE"}; }
+
+}  // namespace ibccsweep

@@ -1,0 +1,129 @@
+// The JSON form of every view. They share a file because the library is slow to compile.
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+#include "report/plan.hpp"
+#include "report/point_view.hpp"
+#include "report/table.hpp"
+#include "report/topology_view.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json from(const Cell& cell) {
+  if (!cell) return nullptr;
+  if (!cell->number) return cell->text;
+  if (cell->text == "true" || cell->text == "false") return cell->text == "true";
+  const double number = *cell->number;
+  if (cell->text == format_number(number) + ".0") return number;
+  // As a number, the version 1.10 would read 1.1.
+  if (cell->text != format_number(number)) return cell->text;
+  if (number == std::floor(number) && std::abs(number) <= 0x1p53)
+    return static_cast<std::int64_t>(number);
+  return number;
+}
+
+Json from(const Values& values) {
+  Json json = Json::object();
+  for (const auto& [name, value] : values) json[name] = from(value);
+  return json;
+}
+
+std::string dump(const Json& json, int indent = 2) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json from(const Trial& trial, const Values& parameters, const Path& directory) {
+  Json json;
+  for (const auto column :
+       words("trial point baseline repeat status fabric verified started score reason")) {
+    json[std::string(column)] = from(trial.find(std::string(column), {}));
+  }
+  json["parameters"] = from(parameters);
+  json["metrics"] = from(trial.metrics);
+  json["directory"] = (directory / trial.directory()).string();
+  json["notes"] = trial.notes;
+  for (const char* list : {"steps", "expectations", "mismatches", "hottest_ports"})
+    json[list] = Json::array();
+  for (const Step& step : trial.steps) {
+    json["steps"].push_back({{"kind", kStepKinds[step.kind]},
+                             {"name", step.name},
+                             {"start", step.start.count()},
+                             {"seconds", step.length.count()}});
+  }
+  for (const auto& [expression, met] : trial.expectations)
+    json["expectations"].push_back({{"expression", expression}, {"met", met}});
+  for (const auto& [port, difference] : trial.mismatches) {
+    json["mismatches"].push_back({{"port", port},
+                                  {"field", difference.field},
+                                  {"wanted", difference.wanted},
+                                  {"found", difference.found}});
+  }
+  for (const PortActivity& port : trial.hottest_ports) {
+    json["hottest_ports"].push_back({{"port", port.from},
+                                     {"peer", port.to},
+                                     {"xmit_wait", port.xmit_wait},
+                                     {"xmit_bytes", port.xmit_bytes},
+                                     {"xmit_discards", port.xmit_discards}});
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const Table& table) {
+  std::string text = "[";
+  for (const auto& row : table.rows) {
+    Json object = Json::object();
+    for (std::size_t i = 0; i < row.size(); ++i) object[table.columns[i]] = from(row[i]);
+    text += (text.size() == 1 ? "\n" : ",\n") + dump(object, -1);
+  }
+  return text + "\n]\n";
+}
+
+std::string to_json(const PointView& view) {
+  Json trials = Json::array();
+  for (std::size_t i = 0; i < view.trials.size(); ++i)
+    trials.push_back(from(*view.trials[i], view.parameters[i], view.directory));
+  return dump({{"point", trials[0]["point"]},
+               {"baseline", trials[0]["baseline"]},
+               {"trials", trials}}) +
+         '\n';
+}
+
+std::string to_json(const Plan& plan) {
+  const Campaign& campaign = plan.campaign;
+  Json json{{"name", campaign.name},
+            {"fabric", campaign.site ? Json(kFabricKinds[campaign.site->fabric.kind]) : Json()},
+            {"settings", from(campaign.fixed)},
+            {"axes", Json::object()},
+            {"tables", Json::object()},
+            {"points", plan.grid.points()},
+            {"baselines", plan.grid.baselines()},
+            {"repeats", campaign.repeats},
+            {"trials", campaign.search.budget.value_or(plan.grid.trials())},
+            {"estimated_seconds", plan.estimate.count()},
+            {"longest_seconds", plan.longest.count()},
+            {"warnings", plan.warnings}};
+  for (const Axis& axis : campaign.space.axes()) {
+    for (const Value& value : axis.values) json["axes"][axis.name].push_back(from(value));
+  }
+  for (const auto& [name, table] : campaign.tables) json["tables"][name] = table.text();
+  return dump(json) + '\n';
+}
+
+std::string to_json(const Topology& topology) {
+  return dump({{"switches", topology.count_end_ports(NodeType::switch_node)},
+               {"ca_ports", topology.count_end_ports(NodeType::adapter)},
+               {"router_ports", topology.count_end_ports(NodeType::router)},
+               {"links", topology.count_links()},
+               {"rates", count_rates(topology)},
+               {"hash", topology.hash()}}) +
+         '\n';
+}
+
+}  // namespace ibccsweep

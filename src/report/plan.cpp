@@ -1,0 +1,135 @@
+#include "report/plan.hpp"
+
+#include <algorithm>
+
+#include "campaign/warnings.hpp"
+#include "cc/curve.hpp"
+#include "report/table.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using namespace std::chrono_literals;
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+/// A rough line through the times of OpenSM on the emulator; real switches are slower.
+Seconds time_to_apply(const Campaign& campaign) {
+  if (!campaign.site || campaign.site->fabric.kind == FabricKind::model) return 0s;
+  const Site& site = *campaign.site;
+  const auto ports = static_cast<double>(
+      site.fabric.topology ? site.fabric.topology->end_ports().size() : site.hosts.size());
+  if (site.subnet_manager.apply == ApplyMethod::direct) return 10ms + (ports * 0.5ms);
+  const bool restarts = site.subnet_manager.apply == ApplyMethod::restart ||
+                        !opensm_options(campaign.space.at(0)).empty();
+  return restarts ? 200.0ms + (ports * 4.0ms) : 50.0ms + (ports * 1.5ms);
+}
+
+std::string describe_site(const Campaign& campaign) {
+  if (!campaign.site) return "none, which is enough for generate";
+  const Site& site = *campaign.site;
+  Strings parts{fmt::format("{} fabric", kFabricKinds[site.fabric.kind])};
+  if (site.fabric.topology) parts.back() += fmt::format(" ({})", site.fabric.topology->summary());
+  if (site.fabric.kind != FabricKind::model) {
+    parts.push_back(fmt::format("control: {}", kControls[site.subnet_manager.control]));
+    parts.push_back(fmt::format("apply: {}", kApplyMethods[site.subnet_manager.apply]));
+  }
+  parts.push_back(fmt::format("launcher: {}", kLauncherKinds[site.launcher.kind]));
+  if (!site.hosts.empty()) parts.push_back(counted(site.hosts.size(), "host"));
+  return join(parts, ", ");
+}
+
+std::string describe_table(const CongestionTable& table) {
+  if (table.entries.empty()) return "no table";
+  const TableEntry slowest = std::ranges::max(table.entries, {}, &TableEntry::delay);
+  return fmt::format(
+      "{} entries; the slowest, {}, waits {:g} packet times, for {:.3g}% of the link",
+      table.entries.size(), slowest.text(), slowest.delay(), 100 * rate_at_delay(slowest.delay()));
+}
+
+std::string describe_workload(const Workload& workload, const Campaign& campaign) {
+  Strings groups;
+  for (const FlowGroup& group : workload.groups) groups.push_back(group.name);
+  const std::string what = workload.command.empty()
+                               ? "flows: " + join(groups, ", ")
+                               : campaign.definition.at("workloads." + workload.name + ".command");
+  return fmt::format("{}; {}", what,
+                     workload.duration ? "for " + format_duration(*workload.duration)
+                                       : "timeout " + format_duration(workload.timeout));
+}
+
+std::string section(std::string_view title, const Pairs& pairs) {
+  return pairs.empty() ? "" : fmt::format("\n{}\n{}", title, to_text(pairs));
+}
+
+Pairs totals(const Plan& plan) {
+  const Campaign& campaign = plan.campaign;
+  std::string points = grouped(plan.grid.points());
+  if (campaign.where)
+    points +=
+        fmt::format(" of {}, where {}", grouped(campaign.space.size()), campaign.where->source());
+  std::string trials = fmt::format(
+      "{}: {} and {}, {}", grouped(plan.grid.trials()), counted(plan.grid.points(), "point"),
+      counted(plan.grid.baselines(), "baseline"), counted(campaign.repeats, "round"));
+  if (const auto budget = campaign.search.budget) {
+    trials =
+        fmt::format("{}, by {} search", grouped(*budget), kSearchMethods[campaign.search.method]);
+  }
+  std::string time =
+      plan.estimate > 0s ? "about " + format_duration(plan.estimate) : "no time to apply settings";
+  if (plan.longest > plan.estimate)
+    time += fmt::format(", plus the commands' own time ({} if all time out)",
+                        format_duration(plan.longest));
+  return {{"points", points}, {"trials", trials}, {"time", time}};
+}
+
+}  // namespace
+
+Plan::Plan(const Campaign& planned, const Grid& its_grid)
+    : campaign(planned), grid(its_grid), warnings(campaign_warnings(planned)) {
+  Seconds known = time_to_apply(campaign);
+  Seconds unknown{0};
+  for (const Workload& workload : campaign.workloads) {
+    if (workload.alongside) continue;
+    const auto simulated =
+        campaign.site && workload.command.empty() ? campaign.site->fabric.simulate : std::nullopt;
+    const auto duration = simulated ? simulated : workload.duration;
+    (duration ? known : unknown) += duration.value_or(workload.timeout);
+  }
+  const auto trials = static_cast<double>(campaign.search.budget.value_or(grid.trials()));
+  estimate = trials * known;
+  longest = trials * (known + unknown);
+}
+
+std::string to_text(const Plan& plan) {
+  const Campaign& campaign = plan.campaign;
+  Pairs settings;
+  for (const auto& [name, value] : campaign.fixed) {
+    const Origin origin = campaign.origins.at(name);
+    settings.emplace_back(name, origin == Origin::campaign
+                                    ? value.text
+                                    : fmt::format("{} ({})", value.text, kOrigins[origin]));
+  }
+  Pairs axes;
+  for (const Axis& axis : campaign.space.axes()) {
+    Strings values;
+    for (const Value& value : axis.values) values.push_back(value.text);
+    const Axis& first = *std::ranges::find(campaign.space.axes(), axis.dimension, &Axis::dimension);
+    axes.emplace_back(axis.name,
+                      join_some(values, 16, ", ") +
+                          (&first == &axis ? "" : fmt::format(" (together with {})", first.name)));
+  }
+  Pairs tables;
+  for (const auto& [name, table] : campaign.tables)
+    tables.emplace_back(name, describe_table(table));
+  Pairs workloads;
+  for (const Workload& workload : campaign.workloads)
+    workloads.emplace_back(workload.name, describe_workload(workload, campaign));
+
+  return fmt::format("Campaign {}\n", printable(campaign.name)) +
+         to_text(Pairs{{"site", describe_site(campaign)},
+                       {"base file", campaign.base_path.value_or("none")}}) +
+         section("Settings", settings) + section("Axes", axes) + section("Tables", tables) +
+         section("Workloads", workloads) + section("Totals", totals(plan));
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,130 @@
+#include "report/rows.hpp"
+
+#include <algorithm>
+
+#include "support/pattern.hpp"
+
+namespace ibccsweep {
+namespace {
+
+Strings exported_columns(const Results& results) {
+  Strings columns{"trial",  "point",  "baseline", "repeat",
+                  "status", "fabric", "verified", "started"};
+  for (const Strings& more :
+       {results.latest().space.names(), results.metric_names(), Strings{"score", "reason"}}) {
+    columns.insert(columns.end(), more.begin(), more.end());
+  }
+  return columns;
+}
+
+Table tabulate(Strings columns, const std::vector<const Trial*>& trials) {
+  Table table{std::move(columns)};
+  for (const Trial* trial : trials) {
+    auto& row = table.rows.emplace_back();
+    for (const std::string& column : table.columns) row.push_back(trial->find(column, {}));
+  }
+  return table;
+}
+
+Expression compile(std::string_view flag, const std::string& source, const Results& results) {
+  Scope scope{exported_columns(results)};
+  for (const auto& [name, value] : results.latest().fixed) scope.names.push_back(name);
+  try {
+    return {source, scope};
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", flag, error.what());
+  }
+}
+
+Lookup lookup_in(const Trial& trial, const Results& results) {
+  return [&](const std::string& name) { return trial.find(name, results.latest().fixed); };
+}
+
+/// Trials with no value come last either way.
+void sort_trials(std::vector<const Trial*>& trials, const std::string& order,
+                 const Results& results) {
+  static const Pattern with_direction(R"((?is)^(.*\S)\s+(asc|desc)\s*$)");
+  const auto parts = with_direction.search(order);
+  const bool descending = parts ? lower(parts->at(2)) == "desc"
+                                : lower(trim(order)) == "score" && results.latest().maximize;
+  const Expression key = compile("--sort", parts ? std::string(parts->at(1)) : order, results);
+
+  std::vector<std::pair<Cell, const Trial*>> keyed;
+  for (const Trial* trial : trials)
+    keyed.emplace_back(key.evaluate(lookup_in(*trial, results)), trial);
+  std::ranges::stable_sort(keyed, [&](const auto& left, const auto& right) {
+    const Cell& a = descending ? right.first : left.first;
+    const Cell& b = descending ? left.first : right.first;
+    if (!a || !b) return left.first && !right.first;
+    return std::tie(a->number, a->text) < std::tie(b->number, b->text);
+  });
+  std::ranges::transform(keyed, trials.begin(), [](const auto& item) { return item.second; });
+}
+
+}  // namespace
+
+std::vector<const Trial*> select_trials(const Results& results, const Selection& selection) {
+  std::vector<const Trial*> trials;
+  for (const Trial& trial : results.trials) trials.push_back(&trial);
+  if (selection.where) {
+    const Expression where = compile("--where", *selection.where, results);
+    std::erase_if(trials,
+                  [&](const Trial* trial) { return !where.holds(lookup_in(*trial, results)); });
+  }
+  if (selection.sort || selection.top)
+    sort_trials(trials, selection.sort.value_or("score"), results);
+  if (selection.top && trials.size() > *selection.top) trials.resize(*selection.top);
+  return trials;
+}
+
+Table trial_rows(const Results& results, const std::vector<const Trial*>& trials) {
+  return tabulate(exported_columns(results), trials);
+}
+
+Table trial_overview(const Results& results, const std::vector<const Trial*>& trials) {
+  const auto any = [&](auto test) { return std::ranges::any_of(trials, test); };
+  Strings columns = exported_columns(results);
+  std::erase_if(columns, [&](const std::string& name) {
+    return name == "baseline" || name == "started" || name == "reason" ||
+           (contains(fabric_metric::kAll, name) && name != fabric_metric::kWait) ||
+           (name == "repeat" && !any([](const Trial* trial) { return trial->slot.repeat > 1; })) ||
+           (name == "score" && !any([](const Trial* trial) { return trial->score.has_value(); }));
+  });
+
+  Table table = tabulate(columns, trials);
+  const bool complaints = any([](const Trial* trial) { return !trial->passed(); });
+  if (complaints) table.columns.emplace_back("reason");
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    if (trials[i]->slot.baseline) table.rows[i][1] = trials[i]->find("baseline", {});
+    if (complaints) table.rows[i].emplace_back(Value::word(complaint(*trials[i])));
+  }
+  return table;
+}
+
+std::string complaint(const Trial& trial) {
+  Strings unmet;
+  for (const auto& [expression, met] : trial.expectations) {
+    if (!met) unmet.push_back(expression);
+  }
+  return unmet.empty() ? trial.reason : "expected " + join(unmet, " and ");
+}
+
+std::string tally(const Results& results) {
+  std::map<Status, std::uint64_t> counts;
+  std::uint64_t done = 0;
+  std::uint64_t unmet = 0;
+  for (const auto& [key, trial] : results.last_attempts()) {
+    ++counts[trial->status];
+    if (trial->ran()) ++done;
+    if (trial->status == Status::ok && !trial->passed()) ++unmet;
+  }
+  Strings parts;
+  for (const auto& [status, count] : counts)
+    parts.push_back(fmt::format("{} {}", grouped(count), kStatuses[status]));
+  return fmt::format("{} of {} done{}{}{}", grouped(done),
+                     counted(results.latest().planned_trials, "trial"), parts.empty() ? "" : ": ",
+                     join(parts, ", "),
+                     unmet == 0 ? "" : fmt::format("; {} missed an expectation", grouped(unmet)));
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "index/results.hpp"
+#include "report/table.hpp"
+
+namespace ibccsweep {
+
+/// Which trials to show, and in what order.
+struct Selection {
+  std::optional<std::string> where;
+  /// An expression, perhaps followed by `asc` or `desc`. `score` alone means the best first.
+  std::optional<std::string> sort;
+  std::optional<std::size_t> top;
+};
+
+/// In the order of running, unless sorted. Throws InputError for a bad expression.
+std::vector<const Trial*> select_trials(const Results& results, const Selection& selection);
+
+/// The exported columns, one row per trial.
+Table trial_rows(const Results& results, const std::vector<const Trial*>& trials);
+
+/// The same without what would only crowd a terminal, and with unmet expectations as the reason.
+Table trial_overview(const Results& results, const std::vector<const Trial*>& trials);
+
+/// Why a trial did not pass; empty if it did.
+std::string complaint(const Trial& trial);
+
+/// `7 of 7 trials done: 6 ok, 1 failed`, counting the last attempt at each slot.
+std::string tally(const Results& results);
+
+}  // namespace ibccsweep

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "fabric/snapshot.hpp"
+#include "opensm/site_commands.hpp"
+
+namespace ibccsweep {
+
+/// All that it takes to put a fabric back, with no campaign, site or results at hand.
+/// It holds keys, so only its owner can read it.
+struct Journal {
+  static constexpr int kVersion = 1;
+
+  Path results;
+  LocalPort port;
+  std::string base_config;  ///< its text; gives the keys, and the settings for nodes that joined
+  Seconds timeout{60};
+
+  /// A managed run: its OpenSM, for routing the fabric while the ports are written.
+  std::optional<Path> opensm;
+  /// A run that swaps the site's config.
+  std::optional<LiveFile> config;
+  SiteCommands commands;
+
+  FabricSnapshot snapshot;
+  /// False once only stragglers are left in the snapshot, and so other ports did not just join.
+  bool whole = true;
+
+  /// On disk, and synced, when this returns.
+  void save(const Path& file) const;
+  /// Throws RestoreError.
+  static Journal load(const Path& file);
+};
+
+}  // namespace ibccsweep

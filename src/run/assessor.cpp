@@ -1,0 +1,50 @@
+#include "run/assessor.hpp"
+
+#include "workload/command_workload.hpp"
+
+namespace ibccsweep {
+namespace {
+
+std::string combination(const Trial& trial) {
+  return Slot{.baseline = Baseline::cc_off, .axes = other_axes(trial.slot.axes)}.key();
+}
+
+}  // namespace
+
+void Assessor::observe(const Trial& trial) {
+  if (trial.status != Status::ok || trial.metrics.empty() || campaign_.baselines.empty()) return;
+  if (trial.slot.baseline == campaign_.baselines.front())
+    baselines_.emplace(combination(trial), trial.metrics);
+}
+
+void Assessor::assess(Trial& trial) {
+  trial.fail(Status::ok, "");
+  trial.metrics = trial.counters;
+  try {
+    for (const Workload& workload : campaign_.workloads)
+      trial.metrics.merge(read_metrics(workload, results_ / trial.directory()));
+  } catch (const Error& error) {
+    trial.fail(Status::failed, error.what());
+    return;
+  }
+  observe(trial);
+
+  const Lookup lookup = [&](const std::string& name) { return find(trial, name); };
+  if (campaign_.objective)
+    trial.score = campaign_.objective->score.evaluate(lookup).value_or(Value()).number;
+  for (const Expression& expectation : campaign_.expectations) {
+    trial.expectations.push_back({expectation.source(), expectation.holds(lookup)});
+  }
+}
+
+std::optional<Value> Assessor::find(const Trial& trial, const std::string& name) const {
+  const auto in_full = [&](const std::string& metric) {
+    return find_in(campaign_.aliases, metric).value_or(metric);
+  };
+  if (!name.starts_with(kBaselinePrefix)) return trial.find(in_full(name), campaign_.fixed);
+  const auto baseline = baselines_.find(combination(trial));
+  if (baseline == baselines_.end()) return std::nullopt;
+  return find_in(baseline->second, in_full(name.substr(kBaselinePrefix.size())));
+}
+
+}  // namespace ibccsweep

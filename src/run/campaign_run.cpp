@@ -1,0 +1,156 @@
+#include "run/campaign_run.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "campaign/warnings.hpp"
+#include "report/rows.hpp"
+#include "restore/restore.hpp"
+#include "run/fabric_testbed.hpp"
+#include "run/resume.hpp"
+#include "run/site_checks.hpp"
+#include "run/supported.hpp"
+#include "support/log.hpp"
+#include "support/signals.hpp"
+#include "support/terminal.hpp"
+
+namespace ibccsweep {
+namespace {
+
+constexpr const char* kRunLog = "run.log";
+
+/// One `run`, from the claim on the fabric to its restore.
+class CampaignRun {
+ public:
+  explicit CampaignRun(const RunRequest& request)
+      : request_(request),
+        claim_(claim_hardware(request)),
+        // Only now: until the claim, the site's config may have been a killed run's.
+        campaign_(load_campaign(request.files)),
+        index_(request.results),
+        hooks_(campaign_, absolute(request.results), ledger_) {
+    if (!index_.results().runs.empty())
+      continue_from(index_.results().latest(), request.extend, campaign_);
+  }
+
+  RunOutcome run() {
+    const Grid grid(campaign_);
+    const std::size_t settled = settled_slots(index_.results(), request_.policy).size();
+    if (settled >= grid.trials()) {
+      log::info("nothing is left to run");
+      index_.publish();
+      return judge(index_.results());
+    }
+    for (const std::string& warning : campaign_warnings(campaign_)) log::warning("{}", warning);
+    if (settled > 0) log::info("resuming after {}", counted(settled, "trial"));
+
+    const Site& site = campaign_.required_site();
+    if (site.fabric.kind == FabricKind::emulated) claim_ = std::make_unique<Claim>(site, "");
+    Guardian guardian(ledger_, request_.results / kRunLog, charge());
+    try {
+      sweep(grid, guardian);
+    } catch (const std::exception& error) {
+      finish(&error);
+      throw;
+    }
+    finish(nullptr);
+    throw_if_interrupted();
+    return judge(index_.results());
+  }
+
+ private:
+  /// Also makes every check that needs no fabric, so that bad input touches nothing.
+  static std::unique_ptr<Claim> claim_hardware(const RunRequest& request) {
+    CampaignFiles files = request.files;
+    files.live_config_optional = true;
+    const Campaign campaign = load_campaign(files);
+    const Site& site = campaign.required_site();
+    require(check_rehearsal(site));
+    require_runnable(campaign);
+    require_programs(campaign);
+    if (site.fabric.kind != FabricKind::hardware) return nullptr;
+    return std::make_unique<Claim>(site, fmt::format("campaign {} into {}", campaign.name,
+                                                     absolute(request.results).string()));
+  }
+
+  [[nodiscard]] std::optional<Guardian::Charge> charge() const {
+    if (!claim_ || claim_->lock() == nullptr) return std::nullopt;
+    return Guardian::Charge{claim_->files(), claim_->lock()->descriptor()};
+  }
+
+  void sweep(const Grid& grid, Guardian& guardian) {
+    const std::unique_ptr<Testbed> testbed = open_testbed();
+    index_.begin(describe_run(campaign_, grid.trials(), testbed->facts()));
+    begun_ = true;
+    log::copy_to(request_.results / kRunLog);
+    log::info("campaign {}: {} on the {} fabric", printable(campaign_.name),
+              counted(grid.trials(), "trial"), kFabricKinds[testbed->kind()]);
+    Sweep({campaign_, grid, *testbed, index_, hooks_, ledger_, guardian}, request_.policy).run();
+  }
+
+  std::unique_ptr<Testbed> open_testbed() {
+    auto fabric = claim_ ? std::make_unique<FabricTestbed>(campaign_, *claim_) : nullptr;
+    if (charge()) ask_permission(fabric->announcement());
+    if (const auto alarm = hooks_.run(Hook::guard, nullptr))
+      throw Error("not starting: {}", *alarm);
+    if (!fabric) return std::make_unique<Testbed>(campaign_);
+    if (const auto end = request_.policy.window_end;
+        end && after(fabric->time_to_restore()) > *end) {
+      throw InputError("the window is too short: a restore alone may take {}",
+                       format_duration(fabric->time_to_restore()));
+    }
+    fabric->open(request_.results);
+    return fabric;
+  }
+
+  void ask_permission(const std::string& announcement) const {
+    if (request_.confirmed) return log::info("{}", announcement);
+    if (!is_terminal(Stream::in))
+      throw InputError("{}\nThere is no terminal to ask on; pass --yes to agree.", announcement);
+    if (!confirm(announcement + "\nGo ahead?")) throw InputError("nothing was changed");
+  }
+
+  /// `cause` is what ended the run early, if anything did.
+  void finish(const std::exception* cause) {
+    interrupt_at(Deadline::max());
+    const Uninterruptible shield;
+    try {
+      if (charge()) restore(claim_->files());
+    } catch (const RestoreError& error) {
+      if (dynamic_cast<const Error*>(cause) != nullptr) log::error("{}", cause->what());
+      announce_end("not-restored", error.what());
+      throw;
+    }
+    if (dynamic_cast<const Interrupted*>(cause) != nullptr) return announce_end("interrupted", "");
+    announce_end(cause == nullptr && judge(index_.results()).passed ? "ok" : "failed",
+                 cause != nullptr ? cause->what() : "");
+  }
+
+  void announce_end(const std::string& status, const std::string& reason) const {
+    if (begun_)
+      hooks_.notify(Hook::on_finish, nullptr,
+                    {{"IBCCSWEEP_STATUS", status}, {"IBCCSWEEP_REASON", reason}});
+  }
+
+  const RunRequest& request_;
+  std::unique_ptr<Claim> claim_;  ///< null for a model
+  Campaign campaign_;
+  Index index_;
+  Ledger ledger_;
+  Hooks hooks_;
+  bool begun_ = false;
+};
+
+}  // namespace
+
+RunOutcome run_campaign(const RunRequest& request) { return CampaignRun(request).run(); }
+
+RunOutcome judge(const Results& results) {
+  const auto attempts = results.last_attempts();
+  return {tally(results), std::ranges::all_of(attempts, [](const auto& attempt) {
+            return attempt.second->passed() || attempt.second->status == Status::interrupted;
+          })};
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "campaign/loader.hpp"
+#include "run/sweep.hpp"
+
+namespace ibccsweep {
+
+struct RunRequest {
+  CampaignFiles files;
+  Path results;
+  SweepPolicy policy;
+  bool extend = false;
+  bool confirmed = false;
+};
+
+struct RunOutcome {
+  std::string tally;
+  bool passed = false;  ///< no slot's last trial has failed or missed an expectation
+};
+
+/// Runs or resumes a campaign, and leaves the fabric as it found it however that ends.
+RunOutcome run_campaign(const RunRequest& request);
+
+RunOutcome judge(const Results& results);
+
+}  // namespace ibccsweep

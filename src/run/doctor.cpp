@@ -1,0 +1,184 @@
+#include "run/doctor.hpp"
+
+#include <unistd.h>
+
+#include "emulator/emulator.hpp"
+#include "opensm/cc_options.hpp"
+#include "opensm/live_file.hpp"
+#include "opensm/managed.hpp"
+#include "process/job.hpp"
+#include "process/programs.hpp"
+#include "restore/restore.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Doctor {
+ public:
+  explicit Doctor(const Campaign& campaign)
+      : campaign_(campaign), site_(campaign.required_site()) {}
+
+  Findings examine() && {
+    add(check_rehearsal(site_));
+    attempt("base config", [&] { return look_at_base(); });
+    if (site_.fabric.kind != FabricKind::model) attempt("opensm", [&] { return look_at_opensm(); });
+    if (site_.fabric.kind == FabricKind::hardware) {
+      look_at_hardware();
+    } else {
+      attempt("topology", [&] { return look_at_topology(); });
+    }
+    attempt("launcher", [&] { return look_at_launcher(); });
+    return std::move(findings_);
+  }
+
+ private:
+  void add(const Findings& more) { findings_.insert(findings_.end(), more.begin(), more.end()); }
+
+  /// `look` says what is well, or throws what is not.
+  template <typename Look>
+  bool attempt(const std::string& check, Look look, Verdict otherwise = Verdict::failure) {
+    try {
+      std::string text = look();
+      findings_.push_back({check, Verdict::ok, std::move(text)});
+      return true;
+    } catch (const std::runtime_error& error) {
+      findings_.push_back({check, otherwise, std::string(split(error.what(), '\n').front())});
+      return false;
+    }
+  }
+
+  std::string look_at_base() {
+    const auto& path = site_.subnet_manager.base_config;
+    if (!path) return "none, so OpenSM's defaults";
+    if (!campaign_.base_path)
+      throw Error("cannot read {}; run as root, or correct subnet_manager.config", path->string());
+    for (const std::string& warning : campaign_.base.warnings())
+      findings_.push_back({"base config", Verdict::warning, warning});
+    if (site_.subnet_manager.control == Control::commands &&
+        site_.subnet_manager.apply != ApplyMethod::direct)
+      LiveFile::read(*path);
+    if (campaign_.base.find("mlnx_congestion_control")) {
+      findings_.push_back(
+          {"base config", Verdict::warning,
+           "this is for NVIDIA's OpenSM, which ignores the cc_ options; use apply: direct"});
+    }
+    return fmt::format("{}: {}, CC {}", path->string(),
+                       counted(campaign_.base.options().size(), "option"),
+                       has_cc_on(campaign_.base) ? "on" : "off");
+  }
+
+  [[nodiscard]] std::string look_at_opensm() const {
+    const Site::SubnetManager& manager = site_.subnet_manager;
+    if (manager.control == Control::managed) {
+      const Path binary = find_opensm(manager.binary);
+      const std::string version = opensm_version(binary);
+      if (version.empty())
+        throw Error("{} --version does not name OpenSM; correct subnet_manager.binary",
+                    binary.string());
+      return fmt::format("{} ({})", version, binary.string());
+    }
+    for (const Strings* command : {&manager.reload, &manager.restart}) {
+      if (!command->empty() && !find_program(command->front())) {
+        throw Error("cannot find {}; correct subnet_manager.reload and restart", command->front());
+      }
+    }
+    return "the site's own; its commands were found, but not run";
+  }
+
+  [[nodiscard]] std::string look_at_topology() const {
+    if (site_.fabric.kind == FabricKind::emulated) const Emulator trial(*site_.fabric.topology);
+    return site_.fabric.topology->summary();
+  }
+
+  [[nodiscard]] std::string look_at_launcher() const {
+    constexpr std::array kPrograms{"", "mpirun", "srun", "ssh"};
+    if (site_.launcher.kind == LauncherKind::local) return "local";
+    const std::string name = campaign_.places.contains("site.launcher.via")
+                                 ? "ssh"
+                                 : kPrograms.at(raw(site_.launcher.kind));
+    const auto program = find_program(name);
+    if (!program)
+      throw Error("cannot find {}; install it or load its module, or change launcher.kind", name);
+    if (site_.launcher.kind != LauncherKind::mpirun)
+      throw Error("this version launches only with local and mpirun; change launcher.kind");
+
+    // The hosts of an emulated fabric are not machines.
+    const bool real = site_.fabric.kind == FabricKind::hardware && !inside_emulator();
+    const Placement placement{.hosts = real ? site_.hosts : Strings(), .ranks_per_host = 1};
+    const Captured result =
+        capture(site_.launcher.launch({.arguments = {"true"}}, placement).front(), 60s);
+    if (!result.ok())
+      throw Error("a trial launch of `true` {}; check launcher.args and the hosts",
+                  result.complaint());
+    return fmt::format("{} starts a rank {}", program->string(),
+                       placement.hosts.empty() ? "here" : "on each host");
+  }
+
+  void look_at_hardware() {
+    const Attachment attachment = local_attachment(site_.fabric.device, site_.fabric.port);
+    std::optional<MadPort> port;
+    attempt("port", [&] {
+      const LocalPort& local = port.emplace(attachment, keys_of(campaign_.base)).local();
+      return fmt::format("{} ({}) is up and open to us{}", local.name(), format_guid(local.guid),
+                         inside_emulator() ? ", emulated" : "");
+    });
+    attempt(
+        "verbs", [&] { return look_at_verbs(attachment, port ? &port->local() : nullptr); },
+        inside_emulator() ? Verdict::warning : Verdict::failure);
+    if (!port) return;
+    attempt("state",
+            [&] { return look_at_state(StateFiles(state_directory(), port->local().guid)); });
+    attempt("subnet", [&] { return look_at_subnet(*port); });
+  }
+
+  [[nodiscard]] std::string look_at_verbs(const Attachment& attachment,
+                                          const LocalPort* local) const {
+    Command command{.arguments = internal_command("verbs-probe"),
+                    .directory = attachment.directory};
+    command.arguments.emplace_back(local != nullptr ? local->device.data() : site_.fabric.device);
+    command.arguments.push_back(std::to_string(local != nullptr ? local->number : 1));
+    const Captured result = capture(command, 30s);
+    if (!result.ok()) throw Error(last_line(result.output));
+    return last_line(result.output);
+  }
+
+  static std::string look_at_state(const StateFiles& files) {
+    if (const auto holder = FabricLock::holder(files))
+      throw Error("the port is in use by {}; wait for that to end", *holder);
+    if (exists(files.journal()))
+      throw Error("an earlier run has left the fabric changed; run `ibccsweep restore`");
+    Path existing = files.stem.parent_path();
+    while (!exists(existing)) existing = existing.parent_path();
+    if (::access(existing.c_str(), W_OK) != 0)
+      throw Error("cannot keep a journal in {}; run as root, or set IBCCSWEEP_STATE_DIR",
+                  existing.string());
+    return "no other run, and no restore pending";
+  }
+
+  std::string look_at_subnet(const MadPort& port) {
+    const Roster roster(campaign_, discover(port));
+    const auto managers = find_managers(port, roster.subnet());
+    add(check_managers(site_, port.local(), managers));
+    add(check_hosts(campaign_, roster));
+    if (roster.subnet().active || !managers.empty()) {
+      add(check_cc_support(campaign_, roster, FabricSnapshot::take(port, roster.subnet().ports)));
+    } else {
+      findings_.push_back({"cc", Verdict::warning,
+                           "not asked, because no subnet manager has routed the fabric yet; a run "
+                           "checks it before its first change"});
+    }
+    return roster.subnet().topology.summary();
+  }
+
+  const Campaign& campaign_;
+  const Site& site_;
+  Findings findings_;
+};
+
+}  // namespace
+
+Findings examine(const Campaign& site_alone) { return Doctor(site_alone).examine(); }
+
+}  // namespace ibccsweep

@@ -1,0 +1,298 @@
+#include "run/fabric_testbed.hpp"
+
+#include <algorithm>
+
+#include "cc/agreement.hpp"
+#include "opensm/managed.hpp"
+#include "restore/journal.hpp"
+#include "restore/restore.hpp"
+#include "run/site_checks.hpp"
+#include "support/log.hpp"
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kMostNamed = 8;
+
+SiteCommands commands_of(const Site::SubnetManager& manager) {
+  return {manager.reload, manager.restart, manager.directory, manager.timeout};
+}
+
+void note(Trial& trial, const std::vector<Mismatch>& excused) {
+  const std::string text = "a bystander does not hold the settings: " + summarize(excused);
+  if (excused.empty() || contains(trial.notes, text)) return;
+  log::warning("{}", text);
+  trial.notes.push_back(text);
+}
+
+/// Turns any failure of the fabric or its manager into a reason not to trust the trial.
+template <typename Action>
+void or_untrusted(std::string_view prefix, Action action) {
+  try {
+    action();
+  } catch (const Untrusted& fault) {
+    throw Untrusted(fmt::format("{}{}", prefix, fault.what()), *fault.mismatches);
+  } catch (const Error& error) {
+    throw Untrusted(fmt::format("{}{}", prefix, error.what()));
+  }
+}
+
+}  // namespace
+
+FabricTestbed::FabricTestbed(const Campaign& campaign, const Claim& claim)
+    : Testbed(campaign),
+      site_(campaign.required_site()),
+      claim_(claim),
+      port_(claim.attachment(), keys_of(campaign.base)),
+      roster_(campaign, discover(port_)),
+      meter_(port_, roster_) {
+  require(check_managers(site_, port_.local(), find_managers(port_, roster_.subnet())));
+  require(check_hosts(campaign, roster_));
+  if (is_managed()) {
+    opensm_ = find_opensm(site_.subnet_manager.binary);
+    if (kind() == FabricKind::emulated) Emulator::check_redirectable(*opensm_);
+  } else if (!is_direct()) {
+    live_config_ = LiveFile::read(campaign.base_path.value_or(""));
+  }
+}
+
+FabricKind FabricTestbed::kind() const {
+  return is_hardware() && !inside_emulator() ? FabricKind::hardware : FabricKind::emulated;
+}
+
+std::string FabricTestbed::announcement() const {
+  Strings switches;
+  Strings adapters;
+  for (const EndPort& port : roster_.cc_ports())
+    (port.is_switch() ? switches : adapters).push_back(port.description);
+  Strings levels;
+  for (const Value& value : campaign().values_of("service_levels")) levels.push_back(value.text);
+  for (const std::string& name : campaign().parameter_names()) {
+    const auto level = find_parameter(name).value_or(ParameterRef()).level;
+    if (level && !contains(levels, std::to_string(*level)))
+      levels.push_back(std::to_string(*level));
+  }
+
+  std::string how = "by MADs; the subnet manager is left alone";
+  if (is_managed()) how = "with an OpenSM that it starts, and stops at the end";
+  if (live_config_)
+    how = fmt::format("by swapping {}, and reloading or restarting the site's OpenSM",
+                      live_config_->path.string());
+  return fmt::format(
+      "This run changes congestion control on the whole subnet behind {}, whatever `hosts` "
+      "says,\n{}:\n"
+      "  {}: {}\n  {}: {}\n  all 16 SLs: CC on for SL {}, and off for the others\n"
+      "It puts everything back when it ends.",
+      port_.local().name(), how, counted(switches.size(), "switch", "switches"),
+      join_some(switches, kMostNamed), counted(adapters.size(), "adapter port"),
+      join_some(adapters, kMostNamed), join_some(levels, kMostNamed, " or "));
+}
+
+void FabricTestbed::open(const Path& results) {
+  if (opensm_) {
+    // CC MADs need LIDs and routes, and this OpenSM gives them without touching CC.
+    manager_ = std::make_unique<ManagedOpenSm>(
+        ManagedOpenSm::Setup{*opensm_, format_guid(port_.local().guid), claim_.files().opensm(),
+                             attachment(), kind() == FabricKind::emulated},
+        campaign().base);
+    manager_->install(installed_.config_changes());
+    restart_manager();
+  } else if (live_config_) {
+    manager_ = std::make_unique<SiteOpenSm>(commands_of(site_.subnet_manager), *live_config_,
+                                            campaign().base, claim_.files().errand());
+  }
+
+  snapshot_ = FabricSnapshot::take(port_, roster_.subnet().ports);
+  require(check_cc_support(campaign(), roster_, snapshot_));
+  const Settings original = settings_of(campaign().base);
+  read_back_.emplace(port_, roster_, snapshot_, original);
+
+  // What OpenSM believes the ports to hold: what it sent them, or zeros.
+  installed_.settings = is_managed() ? Settings() : original;
+  read_back_->want(installed_.settings);
+  distrust_manager_ = !is_direct() && !read_back_->read(roster_.cc_ports()).pending.empty();
+  if (is_hardware()) write_journal(results);
+}
+
+void FabricTestbed::write_journal(const Path& results) const {
+  const Journal journal{.results = weakly_canonical(absolute(results)),
+                        .port = port_.local(),
+                        .base_config = campaign().base.with({}),
+                        .timeout = site_.subnet_manager.timeout,
+                        .opensm = opensm_,
+                        .config = live_config_,
+                        .commands = commands_of(site_.subnet_manager),
+                        .snapshot = snapshot_};
+  journal.save(claim_.files().journal());
+  log::debug("saved the state of {} in {}", counted(snapshot_.ports.size(), "port"),
+             claim_.files().journal().string());
+}
+
+Facts FabricTestbed::facts() const {
+  const Topology& topology = roster_.subnet().topology;
+  Facts facts = is_hardware()
+                    ? Facts{{"topology", topology.summary()}, {"topology_hash", topology.hash()}}
+                    : Testbed::facts();
+  facts["port"] = fmt::format("{} ({})", port_.local().name(), format_guid(port_.local().guid));
+  if (opensm_) facts["opensm"] = opensm_version(*opensm_);
+  return facts;
+}
+
+Values FabricTestbed::current_values() const {
+  if (!is_hardware()) return Testbed::current_values();
+  std::vector<Settings> switches;
+  std::vector<Settings> adapters;
+  for (const auto& [guid, entry] : snapshot_.ports) {
+    if (entry.answer == Answer::given)
+      (entry.is_switch ? switches : adapters).push_back(entry.state.settings());
+  }
+  return agreed_values(switches, adapters);
+}
+
+Seconds FabricTestbed::time_to_restore() const {
+  if (!is_hardware()) return 0s;
+  const Seconds by_size = 5ms * static_cast<double>(roster_.subnet().ports.size());
+  return 1s + by_size + (manager_ ? 2 * std::max(slowest_restart_, by_size) : 0s);
+}
+
+std::string FabricTestbed::manager_log() const { return manager_ ? manager_->log_tail() : ""; }
+
+void FabricTestbed::apply(const Setup& wanted, Trial& trial) {
+  Setup setup = wanted;
+  if (!setup.settings && !is_hardware()) setup.settings = settings_of(campaign().base);
+  or_untrusted("", [&] {
+    // Under the old timer, because the new one may be slower, or stopped.
+    pause_for(throttling_ends_ - Clock::now());
+    const bool distrust = std::exchange(distrust_manager_, true);
+    read_back_->want(setup.settings);
+    drive_manager(setup, distrust);
+    await_settings(is_direct() || !setup.settings, trial);
+    distrust_manager_ = false;
+  });
+}
+
+void FabricTestbed::drive_manager(const Setup& setup, bool distrust) {
+  if (is_direct()) {
+    if (distrust && manager_) restart_manager();
+    if (distrust) check_master();
+    return;
+  }
+  // A third of OpenSM's options do not reload, and it does not know of settings that we send.
+  const bool restart = distrust || site_.subnet_manager.apply == ApplyMethod::restart ||
+                       setup.options != installed_.options || !setup.settings ||
+                       !installed_.settings;
+  const bool changed = setup.settings != installed_.settings || !has_installed_;
+  installed_ = setup;
+  has_installed_ = true;
+  if (restart || changed) manager_->install(setup.config_changes());
+  if (restart) {
+    restart_manager();
+  } else if (changed) {
+    manager_->reload();
+  }
+}
+
+void FabricTestbed::restart_manager() {
+  const auto start = Clock::now();
+  if (is_managed()) {
+    manager_->restart();
+  } else {
+    restart_and_await_exit(*manager_, port_);
+  }
+  const auto other =
+      await_sweep(port_, after(site_.subnet_manager.timeout), [&] { manager_->check(); });
+  if (other) throw Error("the subnet is not ours: its manager is the {}", other->text());
+  slowest_restart_ = std::max<Seconds>(slowest_restart_, Clock::now() - start);
+  roster_.update(discover(port_));
+}
+
+void FabricTestbed::await_settings(bool by_mads, Trial& trial) {
+  const Deadline deadline = after(site_.subnet_manager.timeout);
+  const Seconds between_surveys =
+      500ms + (3ms * static_cast<double>(roster_.subnet().ports.size()));
+  Deadline next_survey = after(between_surveys);
+  std::vector<EndPort> pending = roster_.cc_ports();
+
+  for (const Backoff backoff;; backoff.pause()) {
+    if (manager_) manager_->check();
+    const bool last = passed(deadline);
+    if (last || passed(next_survey)) {
+      // This is taking long. Ports may have come, gone, moved or rebooted, or the master changed.
+      roster_.update(discover(port_));
+      check_master();
+      pending = roster_.cc_ports();
+      std::vector<EndPort> rebooted = pending;
+      std::erase_if(rebooted, [&](const EndPort& port) { return !read_back_->has_rebooted(port); });
+      read_back_->write(rebooted);
+      next_survey = after(between_surveys);
+    } else if (!by_mads && !pending.empty()) {
+      // Watching one port leaves the fabric and the processor to OpenSM while it sweeps.
+      const auto sentinel = read_back_->read(std::span(pending).last(1));
+      if (!sentinel.pending.empty() && !sentinel.refused) continue;
+    }
+
+    if (by_mads) read_back_->write(pending);
+    auto result = read_back_->read(pending);
+    note(trial, result.excused);
+    pending = std::move(result.pending);
+    const Strings missing = roster_.missing();
+    if (pending.empty() && missing.empty()) return;
+    if (last && !missing.empty())
+      throw Untrusted("gone from the fabric: " + join_some(missing, kMostNamed), result.mismatches);
+    if (last || result.refused) throw Untrusted(summarize(result.mismatches), result.mismatches);
+  }
+}
+
+void FabricTestbed::check_master() const {
+  const auto managers = find_managers(port_, roster_.subnet());
+  if (const auto other = foreign_master(port_, managers))
+    throw Error("the subnet is not ours: its manager is the {}", other->text());
+  if (std::ranges::count(managers, ManagerState::master, &Manager::state) == 0)
+    throw Error("the subnet manager is gone");
+}
+
+void FabricTestbed::watch() {
+  if (is_hardware()) or_untrusted("", [&] { meter_.start(); });
+}
+
+void FabricTestbed::confirm(Trial& trial) {
+  throttling_ends_ = after(read_back_->longest_decay());
+  distrust_manager_ = true;
+  or_untrusted("spoiled during the traffic: ", [&] {
+    Strings lost = roster_.update(discover(port_));
+    if (lost.empty() && is_hardware()) lost = meter_.stop(trial);
+    if (!lost.empty()) throw Error("lost {}", join_some(lost, kMostNamed));
+    if (manager_) manager_->check();
+    check_master();
+    check_unchanged(trial);
+  });
+  distrust_manager_ = false;
+}
+
+void FabricTestbed::check_unchanged(Trial& trial) {
+  auto result = read_back_->read(roster_.cc_ports());
+  note(trial, result.excused);
+  std::vector<EndPort> changed;
+  for (const EndPort& port : result.pending) {
+    if (read_back_->has_rebooted(port)) {
+      trial.notes.push_back(
+          fmt::format("the bystander {} has lost its settings, as in a reboot", port.name()));
+    } else {
+      changed.push_back(port);
+    }
+  }
+  // A bystander that has just come back may have been half-way through getting its settings.
+  if (!changed.empty() && std::ranges::all_of(changed, [&](const EndPort& port) {
+        return roster_.is_bystander(port);
+      })) {
+    pause_for(100ms);
+    result = read_back_->read(changed);
+    changed = result.pending;
+  }
+  if (!changed.empty()) throw Untrusted(summarize(result.mismatches), result.mismatches);
+}
+
+}  // namespace ibccsweep

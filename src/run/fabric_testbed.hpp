@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "opensm/live_file.hpp"
+#include "opensm/subnet_manager.hpp"
+#include "run/claim.hpp"
+#include "run/meter.hpp"
+#include "run/read_back.hpp"
+#include "run/testbed.hpp"
+
+namespace ibccsweep {
+
+/// A real or emulated subnet with a real OpenSM.
+class FabricTestbed : public Testbed {
+ public:
+  /// Only looks. Throws InputError if the site is not fit for a run.
+  FabricTestbed(const Campaign& campaign, const Claim& claim);
+
+  /// What a run will change, for the user to agree to.
+  [[nodiscard]] std::string announcement() const;
+  /// Starts a managed OpenSM, takes the snapshot and writes the journal. From here on, whoever
+  /// holds the claim must call `restore`, after this object has gone.
+  void open(const Path& results);
+
+  [[nodiscard]] FabricKind kind() const override;
+  [[nodiscard]] Facts facts() const override;
+  [[nodiscard]] EnvironmentChanges attachment() const override {
+    return claim_.attachment().environment;
+  }
+  [[nodiscard]] Values current_values() const override;
+  [[nodiscard]] Seconds time_to_restore() const override;
+  [[nodiscard]] std::string manager_log() const override;
+
+  void apply(const Setup& setup, Trial& trial) override;
+  void watch() override;
+  void confirm(Trial& trial) override;
+
+ private:
+  [[nodiscard]] bool is_hardware() const { return site_.fabric.kind == FabricKind::hardware; }
+  [[nodiscard]] bool is_managed() const { return site_.subnet_manager.control == Control::managed; }
+  [[nodiscard]] bool is_direct() const { return site_.subnet_manager.apply == ApplyMethod::direct; }
+
+  void write_journal(const Path& results) const;
+  void drive_manager(const Setup& setup, bool distrust);
+  void restart_manager();
+  void await_settings(bool by_mads, Trial& trial);
+  void check_master() const;
+  void check_unchanged(Trial& trial);
+
+  const Site& site_;
+  const Claim& claim_;
+  MadPort port_;
+  Roster roster_;
+  Meter meter_;
+  FabricSnapshot snapshot_;
+  std::optional<ReadBack> read_back_;
+
+  std::optional<Path> opensm_;
+  std::optional<LiveFile> live_config_;
+  std::unique_ptr<SubnetManager> manager_;  ///< null if the site's own is left alone
+
+  Setup installed_;
+  bool has_installed_ = false;
+  /// OpenSM sends only what differs from its memory of each port. When that memory may be wrong, or
+  /// it may have given up on a port, only a restart helps.
+  bool distrust_manager_ = false;
+  Deadline throttling_ends_;
+  Seconds slowest_restart_{0};
+};
+
+}  // namespace ibccsweep

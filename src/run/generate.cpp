@@ -1,0 +1,162 @@
+#include "run/generate.hpp"
+
+#include <fcntl.h>
+
+#include <bit>
+#include <set>
+
+#include "opensm/cc_options.hpp"
+#include "report/table.hpp"
+#include "support/hash.hpp"
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+namespace {
+
+/// Lists each file that we wrote, after its digest.
+constexpr const char* kManifest = ".ibccsweep-generated";
+constexpr std::array kIndexes{"index", "index.csv"};
+
+std::string config_name(std::uint64_t point) { return fmt::format("conf/opensm_cc{}.conf", point); }
+
+/// The layout of the index that LLNL's generator script wrote, down to its spelling of numbers.
+std::string index_entry(const std::string& name, const Settings& settings) {
+  const LevelSetting& level =
+      settings.adapters.levels.at(std::countr_zero(settings.level_map) % kServiceLevels);
+  return fmt::format(
+      "{}\n"
+      "cc_sw_cong_setting_threshold {:#x}\n"
+      "cc_sw_cong_setting_marking_rate {:#06x}\n"
+      "cc_ca_cong_setting_ccti_timer {}\n"
+      "cc_ca_cong_setting_ccti_increase {}\n"
+      "cc_ca_cong_setting_trigger_threshold {}\n"
+      "cc_ca_cong_setting_ccti_min {}\n"
+      "cc_cct {}\n\n"
+      "################################\n\n",
+      name, settings.switches.threshold, settings.switches.marking_rate, level.ccti_timer,
+      level.ccti_increase, level.trigger_threshold, level.ccti_min,
+      settings.table.entries.empty() ? "(null)" : settings.table.text());
+}
+
+/// The files in `directory` that are still as we wrote them.
+std::set<std::string> own_files(const Path& directory) {
+  std::set<std::string> names;
+  const std::string manifest = try_read_file(directory / kManifest).value_or("");
+  for (const auto line : split(manifest, '\n')) {
+    const auto fields = words(line);
+    if (fields.size() != 2 ||
+        !(contains(kIndexes, fields[1]) || Path(fields[1]).parent_path() == "conf"))
+      continue;
+    const Path file = directory / fields[1];
+    if (is_regular_file(symlink_status(file)) && digest_file(file) == fields[0])
+      names.emplace(fields[1]);
+  }
+  return names;
+}
+
+void clear_the_way(const Campaign& campaign, const Grid& grid, const Path& directory) {
+  if (!exists(directory)) return;
+  if (!is_directory(directory)) throw InputError("{} is not a directory", directory.string());
+  const std::set<std::string> ours = own_files(directory);
+  const auto check = [&](const std::string& name) {
+    if (ours.contains(name) || !exists(symlink_status(directory / name))) return;
+    throw InputError(
+        "{} is in the way: ibccsweep did not write it, or it has been changed since; move it, or "
+        "choose another directory",
+        (directory / name).string());
+  };
+  for (const char* name : kIndexes) check(name);
+  if (!is_directory(directory / "conf")) check("conf");
+  for (std::uint64_t point = 0; point < campaign.space.size(); ++point) {
+    if (grid.admits(point)) check(config_name(point));
+  }
+  for (const std::string& name : ours) remove(directory / name);
+  remove(directory / kManifest);
+}
+
+/// A file that grows by many small pieces. It gets its name only when it is whole.
+class Draft {
+ public:
+  Draft(const Path& directory, const std::string& name)
+      : path_(directory / name),
+        draft_(directory / ("." + name + ".ibccsweep-new")),
+        file_(open_file(draft_, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW)) {}
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { discard(draft_); }
+
+  void append(std::string_view text) {
+    constexpr std::size_t kBuffer = 1 << 18;
+    buffer_ += text;
+    if (buffer_.size() > kBuffer) flush();
+  }
+
+  /// Returns its line for the manifest.
+  std::string finish() {
+    flush();
+    rename(draft_, path_);
+    return fmt::format("{} {}\n", digest_file(path_), path_.filename().string());
+  }
+
+ private:
+  void flush() {
+    write_all(file_.get(), buffer_, path_);
+    buffer_.clear();
+  }
+
+  Path path_;
+  Path draft_;
+  Descriptor file_;
+  std::string buffer_;
+};
+
+/// It holds the base file's keys, so it is never more readable than that, even for a moment.
+void write_config(const Path& path, std::string_view text,
+                  const std::optional<FileAccess>& access) {
+  const Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_EXCL, access ? 0600 : 0666);
+  try {
+    if (access) access->apply(file.get());
+    write_all(file.get(), text, path);
+  } catch (const Error&) {
+    discard(path);
+    throw;
+  }
+}
+
+}  // namespace
+
+void generate(const Campaign& campaign, const Grid& grid, const Path& directory) {
+  clear_the_way(campaign, grid, directory);
+  create_directories(directory / "conf");
+  const auto access =
+      campaign.base_path ? std::optional(FileAccess::of(*campaign.base_path)) : std::nullopt;
+  const Descriptor manifest = open_file(directory / kManifest, O_WRONLY | O_CREAT | O_EXCL);
+  Draft index(directory, kIndexes[0]);
+  Draft table(directory, kIndexes[1]);
+
+  Strings columns = campaign.space.names();
+  columns.insert(columns.begin(), {"point", "conf_file"});
+  table.append(csv_line(columns));
+
+  for (std::uint64_t point = 0; point < campaign.space.size(); ++point) {
+    throw_if_interrupted();
+    if (!grid.admits(point)) continue;
+    const Values parameters = campaign.parameters(campaign.space.at(point));
+    const Settings settings = to_settings(parameters, campaign.tables);
+    Options changes = cc_options(settings);
+    for (Option& option : opensm_options(parameters)) changes.push_back(std::move(option));
+
+    const std::string name = config_name(point);
+    const std::string text = campaign.base.with(changes);
+    write_all(manifest.get(), fmt::format("{} {}\n", digest(text), name), directory);
+    write_config(directory / name, text, access);
+
+    index.append(index_entry(name, settings));
+    Strings row{std::to_string(point), name};
+    for (const Axis& axis : campaign.space.axes()) row.push_back(parameters.at(axis.name).text);
+    table.append(csv_line(row));
+  }
+  for (Draft* draft : {&index, &table}) write_all(manifest.get(), draft->finish(), directory);
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,81 @@
+#include "run/meter.hpp"
+
+#include <algorithm>
+
+namespace ibccsweep {
+namespace {
+
+constexpr std::size_t kHottestPorts = 5;
+
+void add(Trial& trial, const char* metric, Count count) {
+  Value& total = trial.counters[metric];
+  total = Value::of(total.number.value_or(0) + static_cast<double>(count.value_or(0)));
+}
+
+/// Traffic counts where it enters the fabric, so that each byte counts once.
+void add_port(Trial& trial, const PortCounters& change, bool is_switch, bool is_bystander) {
+  add(trial, is_bystander ? fabric_metric::kOtherWait : fabric_metric::kWait, change.xmit_wait);
+  if (!is_switch)
+    add(trial, is_bystander ? fabric_metric::kOtherBytes : fabric_metric::kBytes,
+        change.xmit_bytes);
+  if (!is_bystander) add(trial, fabric_metric::kDiscards, change.xmit_discards);
+  if (!change.xmit_wait || !change.xmit_bytes || !change.xmit_discards)
+    add(trial, fabric_metric::kUncounted, 1);
+}
+
+}  // namespace
+
+void Meter::start() {
+  (void)read_congestion_events(port_, roster_.cc_ports());
+  before_ = reader_.read(port_, roster_.subnet());
+}
+
+Strings Meter::stop(Trial& trial) {
+  for (const char* metric : fabric_metric::kAll) add(trial, metric, 0);
+  const Subnet& subnet = roster_.subnet();
+  const auto now = reader_.read(port_, subnet);
+  std::map<PortRef, const EndPort*> adapters;
+  for (const EndPort& port : subnet.ports) adapters.emplace(port.ref, &port);
+
+  Strings flapped;
+  for (const EndPort& port : subnet.ports) {
+    for (const unsigned number : subnet.cabled_ports(port)) {
+      const CableEnd end{port.guid, number};
+      const PortCounters change = now.at(end).since(find_in(before_, end).value_or(PortCounters()));
+      add_port(trial, change, port.is_switch(), roster_.is_bystander(port));
+
+      const PortRef peer = subnet.node(port).ports[number].peer.value_or(PortRef());
+      const PortActivity activity{fmt::format("{} port {}", port.description, number),
+                                  subnet.topology.nodes[peer.node].description,
+                                  change.xmit_wait.value_or(0), change.xmit_bytes.value_or(0),
+                                  change.xmit_discards.value_or(0)};
+      if (activity.xmit_wait + activity.xmit_bytes + activity.xmit_discards > 0)
+        trial.hottest_ports.push_back(activity);
+
+      const auto far = find_in(adapters, peer);
+      const bool outside = roster_.is_bystander(port) || (far && roster_.is_bystander(**far));
+      if (change.link_downs > 0 && !outside) flapped.push_back("the link at " + activity.from);
+    }
+  }
+
+  auto& ports = trial.hottest_ports;
+  std::ranges::stable_sort(ports, std::greater(), [](const PortActivity& port) {
+    return std::pair(port.xmit_wait, port.xmit_bytes);
+  });
+  ports.resize(std::min(ports.size(), kHottestPorts));
+  ports.shrink_to_fit();
+  count_events(trial);
+  return flapped;
+}
+
+void Meter::count_events(Trial& trial) const {
+  const auto ports = roster_.cc_ports();
+  for (auto port = ports.begin(); const Count events : read_congestion_events(port_, ports)) {
+    if (!roster_.is_bystander(*port))
+      add(trial, port->is_switch() ? fabric_metric::kSwitchEvents : fabric_metric::kAdapterEvents,
+          events);
+    ++port;
+  }
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "index/trial.hpp"
+#include "run/roster.hpp"
+
+namespace ibccsweep {
+
+/// Turns the change in the fabric's counters over a trial into its `fabric_` metrics.
+class Meter {
+ public:
+  Meter(const MadPort& port, const Roster& roster) : port_(port), roster_(roster) {}
+
+  void start();
+  /// Fills in the trial's counters and hottest ports. Returns the links within the test that went
+  /// down meanwhile, even if they are up again.
+  Strings stop(Trial& trial);
+
+ private:
+  void count_events(Trial& trial) const;
+
+  const MadPort& port_;
+  const Roster& roster_;
+  CounterReader reader_;
+  std::map<CableEnd, PortCounters> before_;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,37 @@
+#include "run/reparse.hpp"
+
+#include "run/assessor.hpp"
+#include "run/resume.hpp"
+#include "run/supported.hpp"
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+
+void reparse(Index& index, const Campaign& campaign) {
+  require_readable(campaign);
+  Results results = index.results();
+  const Run& stored = results.latest();
+  Run run = describe_run(campaign, stored.planned_trials, {{"action", "reparse"}});
+  run.definition = reinterpreted(stored, campaign);
+  run.space = stored.space;
+  run.fixed = stored.fixed;
+  results.runs.push_back(std::move(run));
+
+  Assessor assessor(campaign, index.directory());
+  // Baselines first: one that was retried comes after the trials that are compared with it.
+  for (const bool baselines : {true, false}) {
+    for (Trial& trial : results.trials) {
+      throw_if_interrupted();
+      if (!trial.completed || trial.slot.baseline.has_value() != baselines) continue;
+      for (const Workload& workload : campaign.workloads) {
+        const Path output = index.directory() / trial.directory() / (workload.name + ".out");
+        if (!exists(output))
+          throw InputError("{} is gone, and with it the trial's metrics would be", output.string());
+      }
+      assessor.assess(trial);
+    }
+  }
+  index.rewrite(std::move(results));
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "index/index.hpp"
+
+namespace ibccsweep {
+
+/// Recomputes every trial's metrics, score and expectations from its stored output, by the rules
+/// that `campaign` has now. Changes nothing if it throws.
+void reparse(Index& index, const Campaign& campaign);
+
+}  // namespace ibccsweep

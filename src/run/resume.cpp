@@ -1,0 +1,127 @@
+#include "run/resume.hpp"
+
+#include <sys/utsname.h>
+
+#include <set>
+
+#include "support/pattern.hpp"
+#include "support/sqlite.hpp"
+
+namespace ibccsweep {
+namespace {
+
+/// What changed, by what it takes to go on.
+struct Changes {
+  Strings additions;  ///< `--extend` takes them
+  Strings readings;   ///< `reparse` takes them
+  Strings others;
+};
+
+bool is_about_reading(const std::string& key) {
+  static const Pattern keys(R"(^(expect$|objective\.|workloads\.\w+\.(metrics\.|parser$)))");
+  return keys.search(key).has_value();
+}
+
+bool is_addition(const std::string& key, const std::optional<std::string>& before,
+                 const std::optional<std::string>& now) {
+  static const Pattern timeouts(R"(^(workloads\.\w+|site\.subnet_manager)\.timeout$)");
+  if (key == "repeats") return to_number(now.value_or("")) > to_number(before.value_or(""));
+  return timeouts.search(key) ||
+         (!before && (key.starts_with("cct.") || key.starts_with("baselines.")));
+}
+
+std::string shown(const std::optional<std::string>& value) {
+  constexpr std::size_t kLongest = 120;
+  if (!value || value->empty()) return "nothing";
+  return printable(value->substr(0, kLongest)) + (value->size() > kLongest ? "..." : "");
+}
+
+Changes compare(const Run& stored, const Campaign& campaign) {
+  std::set<std::string> keys;
+  for (const Definition* definition : {&stored.definition, &campaign.definition}) {
+    for (const auto& [key, value] : *definition) keys.insert(key);
+  }
+  Changes changes;
+  for (const std::string& key : keys) {
+    const auto before = find_in(stored.definition, key);
+    const auto now = find_in(campaign.definition, key);
+    if (before == now) continue;
+    Strings& kind = is_addition(key, before, now) ? changes.additions : changes.others;
+    (is_about_reading(key) ? changes.readings : kind)
+        .push_back(fmt::format("{}: was {}, now {}", key, shown(before), shown(now)));
+  }
+
+  if (stored.definition.at("sweep") == campaign.definition.at("sweep")) {
+    const auto [added, removed] = stored.space.change_to(campaign.space);
+    if (!added.empty()) changes.additions.push_back("sweep: added " + join_some(added, 10));
+    if (!removed.empty()) changes.others.push_back("sweep: removed " + join_some(removed, 10));
+  }
+  return changes;
+}
+
+[[noreturn]] void refuse(const Changes& changes, std::string_view advice) {
+  Strings all;
+  for (const Strings* kind : {&changes.others, &changes.readings, &changes.additions})
+    all.insert(all.end(), kind->begin(), kind->end());
+  throw InputError("the campaign has changed since these results were made:\n  {}\n{}",
+                   join_some(all, 20, "\n  "), advice);
+}
+
+}  // namespace
+
+void continue_from(const Run& stored, bool extend, Campaign& campaign) {
+  const Changes changes = compare(stored, campaign);
+  if (!changes.others.empty()) {
+    refuse(changes,
+           "Undo that, or choose another directory. --extend takes only added values, repeats and "
+           "baselines, and other timeouts.");
+  }
+  if (!changes.readings.empty())
+    refuse(changes, "Run `ibccsweep reparse` first, so that all trials are read the same way.");
+  if (!changes.additions.empty() && !extend)
+    refuse(changes, "Pass --extend to add that to the results.");
+  campaign.space = stored.space.extended(campaign.space);
+}
+
+Definition reinterpreted(const Run& stored, const Campaign& campaign) {
+  Changes changes = compare(stored, campaign);
+  // The site has no part in reading output, and need not be at hand.
+  std::erase_if(changes.others, [](const std::string& change) {
+    return change.starts_with("site.") || change.starts_with("base file.");
+  });
+  if (!changes.others.empty())
+    refuse({.others = changes.others},
+           "reparse takes changes to metrics, objective and expect only.");
+
+  Definition definition = stored.definition;
+  std::erase_if(definition, [](const auto& entry) { return is_about_reading(entry.first); });
+  for (const auto& entry : campaign.definition) {
+    if (is_about_reading(entry.first)) definition.insert(entry);
+  }
+  return definition;
+}
+
+Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts facts) {
+  utsname system{};
+  ::uname(&system);
+  facts.insert({{"started", format_timestamp(std::chrono::system_clock::now())},
+                {"host", host_name()},
+                {"user", user_name()},
+                {"kernel", &system.release[0]},
+                {"ibccsweep", IBCCSWEEP_VERSION},
+                {"sqlite", sqlite_version()},
+                {"campaign_file", absolute(campaign.source->path())}});
+  const Redactor redact = campaign.base.redactor();
+  return {.name = campaign.name,
+          .facts = std::move(facts),
+          .campaign_text = redact(campaign.source->text()),
+          .site_text = campaign.site_source ? redact(campaign.site_source->text()) : "",
+          .definition = campaign.definition,
+          .space = campaign.space,
+          .fixed = campaign.fixed,
+          .metrics = campaign.metric_names(),
+          .planned_trials = planned_trials,
+          .maximize = !campaign.objective || campaign.objective->maximize};
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "index/results.hpp"
+
+// Whether a campaign is still the one that a results directory was made with.
+namespace ibccsweep {
+
+/// Gives `campaign` the point numbers of `stored`. Throws InputError, with what changed, unless
+/// nothing did or `extend` is set and can take it.
+void continue_from(const Run& stored, bool extend, Campaign& campaign);
+
+/// The definition of `stored`, with the way of reading output that `campaign` has. Throws
+/// InputError if the campaign also differs in what was run.
+Definition reinterpreted(const Run& stored, const Campaign& campaign);
+
+/// The record of a run of `campaign`, with what is known of this machine and this moment.
+Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts facts);
+
+}  // namespace ibccsweep

@@ -1,0 +1,110 @@
+#include "run/roster.hpp"
+
+#include <algorithm>
+
+namespace ibccsweep {
+namespace {
+
+std::string_view short_name(std::string_view host) { return host.substr(0, host.find('.')); }
+
+std::set<Guid> guids_of(const Subnet& subnet) {
+  std::set<Guid> guids;
+  for (const EndPort& port : subnet.ports) guids.insert(port.guid);
+  return guids;
+}
+
+/// Each cable between two switches, once, by the lower of its ends.
+std::map<std::pair<Guid, unsigned>, std::string> trunks(const Subnet& subnet) {
+  std::map<std::pair<Guid, unsigned>, std::string> cables;
+  for (const Node& node : subnet.topology.nodes) {
+    for (unsigned number = 1; node.is_switch() && number < node.ports.size(); ++number) {
+      const auto peer = node.ports[number].peer;
+      if (!peer) continue;
+      const Node& far = subnet.topology.nodes[peer->node];
+      if (!far.is_switch() || std::pair(far.guid, peer->port) < std::pair(node.guid, number))
+        continue;
+      cables[{node.guid, number}] =
+          fmt::format("the link from {} port {} to {}", node.description, number, far.description);
+    }
+  }
+  return cables;
+}
+
+}  // namespace
+
+Roster::Roster(const Campaign& campaign, Subnet subnet)
+    : exempt_(campaign.required_site().fabric.exempt), subnet_(std::move(subnet)) {
+  // On an emulated fabric, commands run on real hosts that the topology knows nothing of.
+  if (campaign.required_site().fabric.kind == FabricKind::hardware) find_hosts(campaign);
+  const bool hosts_are_named = !participants_.empty();
+  for (const EndPort& port : subnet_.ports) {
+    if (port.is_switch() || (hosts_are_named && participants_.contains(port.guid)))
+      essential_[port.guid] = port.name();
+    if (!hosts_are_named && !is_exempt(port)) participants_.insert(port.guid);
+  }
+}
+
+void Roster::find_hosts(const Campaign& campaign) {
+  std::multimap<std::string, Guid> by_host;
+  for (const EndPort& port : subnet_.ports) {
+    if (port.type == NodeType::adapter)
+      by_host.emplace(lower(short_name(subnet_.node(port).host())), port.guid);
+  }
+  const std::set<Guid> present = guids_of(subnet_);
+  for (const std::string& host : campaign.test_hosts()) {
+    std::vector<Guid> ports;
+    if (const auto given = find_in(campaign.required_site().ports, host)) {
+      if (present.contains(*given)) ports.push_back(*given);
+    } else {
+      for (auto [at, end] = by_host.equal_range(lower(short_name(host))); at != end; ++at)
+        ports.push_back(at->second);
+      if (ports.empty() && (host == "localhost" || short_name(host) == short_name(host_name()))) {
+        ports.push_back(subnet_.ports.front().guid);
+      }
+    }
+    if (ports.empty()) dead_hosts_.push_back(host);
+    participants_.insert(ports.begin(), ports.end());
+  }
+}
+
+Strings Roster::update(Subnet subnet) {
+  Strings lost;
+  const std::set<Guid> present = guids_of(subnet);
+  for (const EndPort& port : subnet_.ports) {
+    if (!present.contains(port.guid) && !is_bystander(port)) lost.push_back(port.name());
+  }
+  const auto remaining = trunks(subnet);
+  for (const auto& [end, name] : trunks(subnet_)) {
+    if (!remaining.contains(end)) lost.push_back(name);
+  }
+  subnet_ = std::move(subnet);
+  return lost;
+}
+
+std::vector<EndPort> Roster::cc_ports() const {
+  std::vector<EndPort> ports = subnet_.ports;
+  std::erase_if(ports, [&](const EndPort& port) { return is_exempt(port); });
+  return ports;
+}
+
+bool Roster::is_exempt(const EndPort& port) const {
+  const Node& node = subnet_.node(port);
+  return node.type == NodeType::router || node.is_aggregation_node() ||
+         std::ranges::any_of(exempt_,
+                             [&](const std::string& name) { return node.is_called(name); });
+}
+
+bool Roster::is_bystander(const EndPort& port) const {
+  return !port.is_switch() && !participants_.contains(port.guid);
+}
+
+Strings Roster::missing() const {
+  const std::set<Guid> present = guids_of(subnet_);
+  Strings names;
+  for (const auto& [guid, name] : essential_) {
+    if (!present.contains(guid)) names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace ibccsweep

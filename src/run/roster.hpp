@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "campaign/campaign.hpp"
+#include "fabric/subnet.hpp"
+
+namespace ibccsweep {
+
+/// The ports of a subnet, and what each of them is to a campaign.
+class Roster {
+ public:
+  /// `subnet` is the fabric as the run finds it.
+  Roster(const Campaign& campaign, Subnet subnet);
+
+  [[nodiscard]] const Subnet& subnet() const { return subnet_; }
+  /// Takes a newer view. Returns what has gone since the last that a trial cannot do without:
+  /// switches, cables between switches, and adapters that are not bystanders.
+  Strings update(Subnet subnet);
+
+  /// The ports that must hold the settings: all that are not exempt.
+  [[nodiscard]] std::vector<EndPort> cc_ports() const;
+  /// Listed by the site, or a router or an aggregation node.
+  [[nodiscard]] bool is_exempt(const EndPort& port) const;
+  /// An adapter that takes no part. If the campaign names no hosts, any that was there at the start
+  /// may take part.
+  [[nodiscard]] bool is_bystander(const EndPort& port) const;
+
+  /// Hosts that the campaign names, and that had no port at the start.
+  [[nodiscard]] const Strings& dead_hosts() const { return dead_hosts_; }
+  /// The switches and named hosts that were there at the start, and are not now.
+  [[nodiscard]] Strings missing() const;
+
+ private:
+  void find_hosts(const Campaign& campaign);
+
+  const Strings& exempt_;
+  Subnet subnet_;
+  std::set<Guid> participants_;
+  std::map<Guid, std::string> essential_;
+  Strings dead_hosts_;
+};
+
+}  // namespace ibccsweep

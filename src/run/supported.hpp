@@ -1,0 +1,22 @@
+#pragma once
+
+#include "campaign/campaign.hpp"
+
+// Some keys are read and checked, but not yet acted on. Ignoring one would record numbers that do
+// not mean what the campaign says, so these throw InputError at the key.
+namespace ibccsweep {
+
+/// For turning output into metrics and scores.
+void require_readable(const Campaign& campaign);
+
+/// For running; includes the above.
+void require_runnable(const Campaign& campaign);
+
+/// For the programs that the site's subnet manager needs, and its launcher's: finding them missing
+/// in the first trial, or in the restore, would be too late.
+void require_programs(const Campaign& campaign);
+
+/// For writing configs.
+void require_renderable(const Campaign& campaign);
+
+}  // namespace ibccsweep

@@ -1,0 +1,186 @@
+#include "run/sweep.hpp"
+
+#include <csignal>
+
+#include "report/rows.hpp"
+#include "report/table.hpp"
+#include "support/log.hpp"
+#include "support/signals.hpp"
+#include "workload/command_workload.hpp"
+
+namespace ibccsweep {
+namespace {
+
+constexpr int kAttempts = 3;
+constexpr std::size_t kMostMismatches = 100;
+
+}  // namespace
+
+std::set<std::string> settled_slots(const Results& results, const SweepPolicy& policy) {
+  std::set<std::string> settled;
+  for (const auto& [key, trial] : results.last_attempts()) {
+    if (policy.retry_failed ? trial->status == Status::ok : trial->ran()) settled.insert(key);
+  }
+  return settled;
+}
+
+Sweep::Sweep(Parts parts, SweepPolicy policy)
+    : parts_(parts),
+      policy_(policy),
+      results_(absolute(parts.index.directory())),
+      settled_(settled_slots(parts.index.results(), policy)),
+      shown_base_(parts.campaign.base.redacted()),
+      redact_(parts.campaign.base.redactor()),
+      current_values_(parts.testbed.current_values()),
+      assessor_(parts.campaign, results_),
+      progress_(settled_.size(), parts.grid.trials()) {
+  for (const Trial& trial : parts.index.results().trials) assessor_.observe(trial);
+}
+
+void Sweep::run() {
+  try {
+    run_slots();
+  } catch (const Interrupted& interruption) {
+    if (interruption.signal != SIGALRM) throw;
+    log::warning(
+        "stopping, to have the fabric back within the window; run the same command to go on");
+  }
+}
+
+void Sweep::run_slots() {
+  for (Grid::Cursor cursor(parts_.grid); const auto slot = cursor.next();) {
+    if (settled_.contains(slot->key())) continue;
+    if (after(progress_.time_per_trial()) > last_call()) throw Interrupted(SIGALRM);
+    const Trial& trial = run_until_trusted(*slot);
+    if (policy_.fail_fast && !trial.passed()) return log::warning("stopping at the first failure");
+  }
+}
+
+Deadline Sweep::last_call() const {
+  if (!policy_.window_end) return Deadline::max();
+  return *policy_.window_end - std::chrono::ceil<Clock::duration>(parts_.testbed.time_to_restore());
+}
+
+const Trial& Sweep::run_until_trusted(const Slot& slot) {
+  for (int attempt = 1;; ++attempt) {
+    const Trial& trial = run_trial(slot);
+    parts_.hooks.notify(Hook::after_trial, &trial);
+    if (!trial.passed()) parts_.hooks.notify(Hook::on_failure, &trial);
+    if (const auto alarm = parts_.hooks.run(Hook::guard, &trial))
+      throw Error("stopping: {}", *alarm);
+    if (trial.status != Status::not_applied) return trial;
+    if (attempt == kAttempts || policy_.fail_fast) {
+      throw Error("stopping after {} at {} that the fabric spoiled: {}",
+                  counted(attempt, "attempt"), slot.label(), trial.reason);
+    }
+  }
+}
+
+const Trial& Sweep::run_trial(const Slot& slot) {
+  interrupt_at(last_call());
+  throw_if_interrupted();
+  parts_.guardian.ensure_alive();
+  Trial trial = parts_.index.open_trial(slot);
+  trial.fabric = parts_.testbed.kind();
+  trial_start_ = Clock::now();
+  try {
+    perform(trial);
+  } catch (const Untrusted& fault) {
+    trial.fail(Status::not_applied, fault.what());
+    trial.verified = trial.completed = false;
+    trial.counters.clear();
+    trial.mismatches = *fault.mismatches;
+    trial.mismatches.resize(std::min(trial.mismatches.size(), kMostMismatches));
+    const std::string manager_log = parts_.testbed.manager_log();
+    if (!manager_log.empty()) write_file(results_ / trial.directory() / "opensm.log", manager_log);
+  } catch (const Interrupted& interruption) {
+    trial.fail(Status::interrupted, interruption.signal == SIGALRM
+                                        ? "the window closed"
+                                        : fmt::format("ended by signal {}", interruption.signal));
+    trial.verified = trial.completed = false;
+    parts_.index.record(std::move(trial));
+    throw;
+  }
+  trial.reason = redact_(trial.reason);
+  if (trial.ran()) progress_.advance();
+  const Trial& recorded = parts_.index.record(std::move(trial));
+  report(recorded);
+  return recorded;
+}
+
+void Sweep::perform(Trial& trial) {
+  const Setup setup = prepare(trial);
+  write_file(results_ / trial.directory() / kTrialConfig, shown_base_.with(setup.config_changes()));
+  if (const auto failure = parts_.hooks.run(Hook::before_trial, &trial))
+    return trial.fail(Status::failed, *failure);
+
+  Testbed& testbed = parts_.testbed;
+  timed(trial, Step::Kind::apply, "apply", [&] { testbed.apply(setup, trial); });
+  testbed.watch();
+  run_workloads(trial);
+  timed(trial, Step::Kind::check, "check", [&] { testbed.confirm(trial); });
+
+  trial.verified = testbed.kind() != FabricKind::model;
+  if (trial.completed) assessor_.assess(trial);
+}
+
+Setup Sweep::prepare(Trial& trial) const {
+  const Values parameters = parts_.campaign.parameters(trial.slot.axes);
+  Setup setup{.options = opensm_options(parameters)};
+  if (!trial.slot.baseline) {
+    setup.settings = to_settings(parameters, parts_.campaign.tables).complete();
+    return setup;
+  }
+
+  const bool off = trial.slot.baseline == Baseline::cc_off;
+  if (off) setup.settings = Settings();
+  const Values& held = off ? off_values_ : current_values_;
+  for (const std::string& name : parts_.campaign.parameter_names()) {
+    if (const auto value = find_in(held, name)) trial.baseline_values.emplace(name, *value);
+  }
+  return setup;
+}
+
+void Sweep::run_workloads(Trial& trial) {
+  const Stage stage{results_ / trial.directory(), placeholders(parts_.campaign, results_, &trial),
+                    parts_.testbed.attachment()};
+  for (const Workload& workload : parts_.campaign.workloads) {
+    std::optional<WorkloadFailure> failure;
+    timed(trial, Step::Kind::workload, workload.name,
+          [&] { failure = run_workload(workload, parts_.campaign, stage, parts_.ledger); });
+    if (failure)
+      return trial.fail(failure->timed_out ? Status::timeout : Status::failed, failure->reason);
+  }
+  trial.completed = true;
+}
+
+template <typename Action>
+void Sweep::timed(Trial& trial, Step::Kind kind, const std::string& name, Action action) const {
+  const auto since_start = [&] {
+    return std::chrono::round<std::chrono::microseconds>(Clock::now() - trial_start_);
+  };
+  const auto start = since_start();
+  const auto finish = [&] { trial.steps.push_back({kind, name, start, since_start() - start}); };
+  try {
+    action();
+  } catch (...) {
+    finish();
+    throw;
+  }
+  finish();
+}
+
+void Sweep::report(const Trial& trial) const {
+  std::string line = fmt::format("trial {}, {}", trial.number, trial.slot.label());
+  for (const auto& [name, value] : trial.slot.axes)
+    line += fmt::format(" {}={}", name, display(value));
+  line += fmt::format(": {}", kStatuses[trial.status]);
+  for (const auto& [name, value] : trial.metrics) {
+    if (!trial.counters.contains(name)) line += fmt::format(" {}={}", name, display(value));
+  }
+  if (!trial.passed()) line += ": " + printable(complaint(trial));
+  log::write(trial.passed() ? log::Level::info : log::Level::warning,
+             fmt::format("{} [{}]", line, progress_.text()));
+}
+
+}  // namespace ibccsweep

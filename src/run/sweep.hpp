@@ -1,0 +1,71 @@
+#pragma once
+
+#include <set>
+
+#include "cc/agreement.hpp"
+#include "index/index.hpp"
+#include "restore/guardian.hpp"
+#include "run/assessor.hpp"
+#include "run/hooks.hpp"
+#include "run/progress.hpp"
+#include "run/testbed.hpp"
+
+namespace ibccsweep {
+
+struct SweepPolicy {
+  bool retry_failed = false;
+  bool fail_fast = false;
+  std::optional<Deadline> window_end;  ///< by when the fabric must be back
+};
+
+/// The slots, by key, that need no further trial.
+std::set<std::string> settled_slots(const Results& results, const SweepPolicy& policy);
+
+/// The trial loop.
+class Sweep {
+ public:
+  struct Parts {
+    const Campaign& campaign;
+    const Grid& grid;
+    Testbed& testbed;
+    Index& index;
+    const Hooks& hooks;
+    Ledger& ledger;
+    Guardian& guardian;
+  };
+
+  Sweep(Parts parts, SweepPolicy policy);
+
+  /// Runs every slot that is not settled, as far as the policy lets it. Throws Error if the fabric
+  /// or the guard hook puts an end to the run, and Interrupted for a signal.
+  void run();
+
+ private:
+  void run_slots();
+  const Trial& run_until_trusted(const Slot& slot);
+  const Trial& run_trial(const Slot& slot);
+  void perform(Trial& trial);
+  [[nodiscard]] Setup prepare(Trial& trial) const;
+  void run_workloads(Trial& trial);
+  void report(const Trial& trial) const;
+  /// Returns the moment at which any trial must be cut off.
+  [[nodiscard]] Deadline last_call() const;
+
+  /// Runs `action`, and adds its time to the trial's steps however it ends.
+  template <typename Action>
+  void timed(Trial& trial, Step::Kind kind, const std::string& name, Action action) const;
+
+  Parts parts_;
+  SweepPolicy policy_;
+  Path results_;
+  std::set<std::string> settled_;
+  ConfigFile shown_base_;  ///< without its keys
+  Redactor redact_;
+  Values off_values_ = agreed_values({Settings()}, {Settings()});
+  Values current_values_;
+  Assessor assessor_;
+  Progress progress_;
+  Clock::time_point trial_start_;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,26 @@
+#include "run/testbed.hpp"
+
+#include "cc/agreement.hpp"
+#include "opensm/cc_options.hpp"
+#include "restore/restore.hpp"
+
+namespace ibccsweep {
+
+Options Setup::config_changes() const {
+  Options changes = settings ? cc_options(*settings) : Options{hands_off()};
+  changes.insert(changes.end(), options.begin(), options.end());
+  return changes;
+}
+
+Facts Testbed::facts() const {
+  const auto& topology = campaign_.required_site().fabric.topology;
+  if (!topology) return {};
+  return {{"topology", topology->summary()}, {"topology_hash", topology->hash()}};
+}
+
+Values Testbed::current_values() const {
+  const Settings settings = settings_of(campaign_.base);
+  return agreed_values({settings}, {settings});
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "index/results.hpp"
+
+namespace ibccsweep {
+
+/// What a trial needs on the fabric.
+struct Setup {
+  std::optional<Settings> settings;  ///< complete; nothing means what the fabric had at the start
+  Options options;                   ///< the `opensm_` parameters
+
+  /// The changes to the base file.
+  [[nodiscard]] Options config_changes() const;
+};
+
+/// The fabric was not, or did not stay, as the trial needs it.
+class Untrusted : public Error {
+ public:
+  explicit Untrusted(const std::string& reason, std::vector<Mismatch> found = {})
+      : Error(reason),
+        mismatches(std::make_shared<const std::vector<Mismatch>>(std::move(found))) {}
+
+  std::shared_ptr<const std::vector<Mismatch>> mismatches;
+};
+
+/// Where trials take place. This base is the `model` fabric, which has no devices to set and none
+/// to read back; FabricTestbed is the other two kinds.
+class Testbed {
+ public:
+  explicit Testbed(const Campaign& campaign) : campaign_(campaign) {}
+  Testbed(const Testbed&) = delete;
+  Testbed& operator=(const Testbed&) = delete;
+  virtual ~Testbed() = default;
+
+  /// What trials are labelled with.
+  [[nodiscard]] virtual FabricKind kind() const { return FabricKind::model; }
+  [[nodiscard]] virtual Facts facts() const;
+  /// Leads a local command to the fabric.
+  [[nodiscard]] virtual EnvironmentChanges attachment() const { return {}; }
+  /// The CC parameters on which all ports agreed at the start, with those of each SL.
+  [[nodiscard]] virtual Values current_values() const;
+  /// How long a restore may take.
+  [[nodiscard]] virtual Seconds time_to_restore() const { return Seconds(0); }
+  /// The end of OpenSM's log, if we have it, for explaining a trial that went wrong.
+  [[nodiscard]] virtual std::string manager_log() const { return {}; }
+
+  /// Returns once every port holds the setup. Throws Untrusted.
+  virtual void apply(const Setup& /*setup*/, Trial& /*trial*/) {}
+  /// Just before the workloads.
+  virtual void watch() {}
+  /// Just after them: checks that nothing changed, and reads the counters. Throws Untrusted.
+  virtual void confirm(Trial& /*trial*/) {}
+
+ protected:
+  [[nodiscard]] const Campaign& campaign() const { return campaign_; }
+
+ private:
+  const Campaign& campaign_;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,151 @@
+#include "workload/command_workload.hpp"
+
+#include <fcntl.h>
+
+#include "process/job.hpp"
+#include "support/log.hpp"
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Seconds kCleanupTimeout = 60s;
+
+Descriptor open_output(const Path& file) { return open_file(file, O_WRONLY | O_CREAT | O_APPEND); }
+
+Path output_file(const Workload& workload, const Path& directory, std::string_view stream) {
+  return directory / fmt::format("{}.{}", workload.name, stream);
+}
+
+Command make_command(const Arguments& arguments, const Workload& workload, const Campaign& campaign,
+                     const Stage& stage) {
+  Command command{.arguments = render(arguments, stage.placeholders), .directory = stage.directory};
+  // `./bench` lies beside the campaign; the trial's directory is new and empty.
+  std::string& program = command.arguments.front();
+  if (contains(program, '/')) program = campaign.directory() / program;
+  for (const Environment* environment : {&campaign.launcher_environment, &workload.environment}) {
+    for (const auto& [name, value] : *environment)
+      command.environment[name] = value.render(stage.placeholders);
+  }
+  return command;
+}
+
+Command attached(Command command, const Stage& stage) {
+  command.environment.insert(stage.attachment.begin(), stage.attachment.end());
+  return command;
+}
+
+std::vector<Command> launched(Command command, const Workload& workload, const Site& site,
+                              const Stage& stage) {
+  if (!workload.is_launched() || site.launcher.kind == LauncherKind::local)
+    command = attached(std::move(command), stage);
+  if (!workload.is_launched()) return {std::move(command)};
+
+  Placement placement{workload.hosts.value_or(site.hosts)};
+  if (workload.ranks)
+    placement.ranks = parse_rank_count("ranks", workload.ranks->render(stage.placeholders));
+  if (workload.ranks_per_host) {
+    placement.ranks_per_host =
+        parse_rank_count("ranks_per_host", workload.ranks_per_host->render(stage.placeholders));
+  }
+  return site.launcher.launch(std::move(command), placement);
+}
+
+/// `prepare` makes the commands. `complaints` is the file whose last line explains a failure.
+template <typename Prepare>
+std::optional<WorkloadFailure> run_job(const std::string& label, Prepare prepare, Seconds timeout,
+                                       const Path& complaints, Ledger& ledger) {
+  std::optional<ExitStatus> status;
+  try {
+    status = Job(prepare(), ledger).wait(after(timeout));
+  } catch (const Error& error) {
+    return WorkloadFailure{false, fmt::format("{}: {}", label, error.what())};
+  }
+  if (!status)
+    return WorkloadFailure{true,
+                           fmt::format("{} timed out after {}", label, format_duration(timeout))};
+  if (status->ok()) return std::nullopt;
+  const std::string said = last_line(read_file(complaints));
+  return WorkloadFailure{
+      false, fmt::format("{} {}{}{}", label, status->text(), said.empty() ? "" : ": ", said)};
+}
+
+std::optional<WorkloadFailure> run_cleanup(const Workload& workload, const Campaign& campaign,
+                                           const Stage& stage, Ledger& ledger,
+                                           const Descriptor& output) {
+  if (workload.cleanup.empty()) return std::nullopt;
+  const Uninterruptible shield;
+  Command command = attached(make_command(workload.cleanup, workload, campaign, stage), stage);
+  command.output = command.errors = output.get();
+  return run_job(
+      "the cleanup of " + workload.name, [&] { return std::vector{command}; }, kCleanupTimeout,
+      output_file(workload, stage.directory, "cleanup"), ledger);
+}
+
+}  // namespace
+
+Strings render(const Arguments& arguments, const Lookup& placeholders) {
+  Strings texts;
+  for (const Template& argument : arguments) texts.push_back(argument.render(placeholders));
+  return texts;
+}
+
+std::optional<WorkloadFailure> run_workload(const Workload& workload, const Campaign& campaign,
+                                            const Stage& stage, Ledger& ledger) {
+  // All three are opened first: once the command has filled the disk, its cleanup must still run.
+  const Path error_file = output_file(workload, stage.directory, "err");
+  const Descriptor output = open_output(output_file(workload, stage.directory, "out"));
+  const Descriptor errors = open_output(error_file);
+  const Descriptor cleanup = workload.cleanup.empty()
+                                 ? Descriptor()
+                                 : open_output(output_file(workload, stage.directory, "cleanup"));
+  Command command = make_command(workload.command, workload, campaign, stage);
+  command.output = output.get();
+  command.errors = errors.get();
+
+  const auto start = Clock::now();
+  std::optional<WorkloadFailure> failure;
+  try {
+    failure = run_job(
+        workload.name, [&] { return launched(command, workload, campaign.required_site(), stage); },
+        workload.timeout, error_file, ledger);
+  } catch (...) {
+    if (const auto dirty = run_cleanup(workload, campaign, stage, ledger, cleanup))
+      log::error("{}", dirty->reason);
+    throw;
+  }
+  const auto dirty = run_cleanup(workload, campaign, stage, ledger, cleanup);
+
+  // Output must be on disk before the record that points to it, unless it is cheaper to make again.
+  if (Clock::now() - start > 100ms) {
+    for (const Descriptor* file : {&output, &errors}) sync_file(file->get(), stage.directory);
+  }
+  if (failure && dirty) log::error("{}", dirty->reason);
+  return failure ? failure : dirty;
+}
+
+Values read_metrics(const Workload& workload, const Path& directory) {
+  Values metrics;
+  if (workload.metrics.empty()) return metrics;
+  // The streams are kept apart so that neither can break into the other's lines.
+  std::string text = read_file(output_file(workload, directory, "err"));
+  if (!text.empty() && !text.ends_with('\n')) text += '\n';
+  text += read_file(output_file(workload, directory, "out"));
+
+  for (const MetricPattern& metric : workload.metrics) {
+    const auto match = metric.pattern.search_last(text);
+    if (!match)
+      throw Error("{}: nothing in the output of {} matches {}", metric.name, workload.name,
+                  printable(metric.pattern.source()));
+    const auto number = to_number(match->at(1));
+    if (!number)
+      throw Error("{}: \"{}\" in the output of {} is not a number", metric.name,
+                  last_line(match->at(1)), workload.name);
+    metrics.emplace(metric.name, Value::of(*number));
+  }
+  return metrics;
+}
+
+}  // namespace ibccsweep

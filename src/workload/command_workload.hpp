@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "campaign/campaign.hpp"
+#include "process/ledger.hpp"
+
+namespace ibccsweep {
+
+/// Where, and with what, a trial's commands run.
+struct Stage {
+  Path directory;
+  Lookup placeholders;
+  EnvironmentChanges attachment;  ///< leads a local command to an emulated fabric
+};
+
+struct WorkloadFailure {
+  bool timed_out = false;
+  std::string reason;
+};
+
+Strings render(const Arguments& arguments, const Lookup& placeholders);
+
+/// Runs the workload's command, and then its clean-up however the command ended. Their output goes
+/// to `<name>.out`, `<name>.err` and `<name>.cleanup`. No process of theirs is left afterwards.
+std::optional<WorkloadFailure> run_workload(const Workload& workload, const Campaign& campaign,
+                                            const Stage& stage, Ledger& ledger);
+
+/// Reads the workload's metrics from the output in `directory`. Throws Error if one is not there.
+Values read_metrics(const Workload& workload, const Path& directory);
+
+}  // namespace ibccsweep
