@@ -8,7 +8,6 @@ component(campaign USES opensm topology PRIVATE yaml-cpp)
 component(search   USES campaign)
 component(fabric   USES cc process topology PRIVATE PkgConfig::ibmad PkgConfig::ibumad PkgConfig::ibverbs ${CMAKE_DL_LIBS})
 component(emulator USES fabric)
-target_compile_definitions(ibccsweep_emulator PRIVATE IBCCSWEEP_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
 component(restore  USES fabric opensm PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 component(workload USES campaign)
 component(index    USES fabric search PRIVATE nlohmann_json::nlohmann_json)
@@ -19,7 +18,8 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ibccsweep ${cli_sources})
 target_link_libraries(ibccsweep PRIVATE ibccsweep_run ibccsweep_warnings CLI11::CLI11)
 
-set_property(SOURCE cli/dispatch.cpp run/resume.cpp
-  PROPERTY COMPILE_DEFINITIONS IBCCSWEEP_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(ibccsweep_run PUBLIC IBCCSWEEP_VERSION="${PROJECT_VERSION}")
 # Boost.Process offers vfork only where POSIX still lists it; Linux has it regardless.
-set_property(SOURCE process/spawn.cpp PROPERTY COMPILE_DEFINITIONS BOOST_POSIX_HAS_VFORK=1)
+target_compile_definitions(ibccsweep_process PRIVATE BOOST_POSIX_HAS_VFORK=1)
+target_compile_definitions(ibccsweep_emulator
+  PRIVATE IBCCSWEEP_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")

@@ -29,7 +29,7 @@ class ParameterReader {
 
  private:
   [[nodiscard]] Value parse(std::string_view text) const;
-  void append_range(const Yaml& range, std::vector<Value>& values) const;
+  void append_range(const Yaml& yaml, std::vector<Value>& values) const;
 
   std::string name_;
   const Parameter* parameter_ = nullptr;  ///< none for `opensm_` and `var_`

@@ -108,7 +108,7 @@ Space Space::extended(const Space& wanted) const {
       axes[a].values.push_back(wanted.axes_[a].values[i]);
     }
   }
-  Space result(std::move(axes), shapes_);
+  const Space result(std::move(axes), shapes_);
   return result.size() == size() ? *this : result;
 }
 

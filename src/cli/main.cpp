@@ -11,7 +11,10 @@
 namespace ibccsweep {
 namespace {
 
-enum ExitCode : std::uint8_t { kFailed = 1, kBadInput = 2, kNotRestored = 3, kSignalled = 128 };
+constexpr int kFailed = 1;
+constexpr int kBadInput = 2;
+constexpr int kNotRestored = 3;
+constexpr int kSignalled = 128;
 
 /// If a standard stream were closed, the first file that we open would take its place.
 void fill_standard_streams() {

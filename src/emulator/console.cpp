@@ -10,7 +10,6 @@ namespace {
 enum class Verb : std::uint8_t {
   unlink,
   relink,
-  lid,
   counter,
   refuse,
   mute,
@@ -20,8 +19,8 @@ enum class Verb : std::uint8_t {
   events
 };
 
-constexpr Choices<Verb, 10> kVerbs{{"unlink", "relink", "lid", "counter", "refuse", "mute",
-                                    "answer", "reset", "capacity", "events"}};
+constexpr Choices<Verb, 9> kVerbs{
+    {"unlink", "relink", "counter", "refuse", "mute", "answer", "reset", "capacity", "events"}};
 
 using Words = std::span<const std::string_view>;
 
@@ -32,10 +31,7 @@ unsigned number_at(Words arguments, std::size_t index, std::string_view what, un
 
 std::string tell_simulator(Verb verb, const Node& node, Words arguments) {
   const auto place = [&](unsigned port) { return fmt::format("\"{}\"[{}]", dump_id(node), port); };
-  if (verb == Verb::lid) {
-    return fmt::format("Baselid {} {}\n", place(node.is_switch() ? 0 : 1),
-                       number_at(arguments, 0, "the LID", 0xbfff));
-  }
+
   if (verb == Verb::counter) {
     if (arguments.size() != 2) throw InputError("expected a port, and then Attribute.Field=value");
     return fmt::format("PerformanceSet {} {}\n",

@@ -6,6 +6,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "emulator/service.hpp"
 #include "emulator/sim_topology.hpp"
 #include "process/programs.hpp"
@@ -64,10 +66,7 @@ bool is_static(const Path& program) {
   if (!head.starts_with(ELFMAG) || header.empty() || header[0].e_phoff > head.size()) return false;
   auto segments = from_message<ElfW(Phdr)>(std::string_view(head).substr(header[0].e_phoff));
   segments.resize(header[0].e_phnum);
-  for (const auto& segment : segments) {
-    if (segment.p_type == PT_INTERP) return false;
-  }
-  return true;
+  return std::ranges::count(segments, PT_INTERP, &ElfW(Phdr)::p_type) == 0;
 }
 
 bool gains_privileges(const Path& program) {

@@ -31,6 +31,7 @@ struct Packet {
 };
 
 struct Control {
+  // NOLINTNEXTLINE(performance-enum-size): its size on the wire
   enum class Type : std::uint32_t { error = 0, connect = 1, disconnect = 2, set_manager = 9 };
 
   std::uint32_t magic = 0xdeadbeef;

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46,7 +45,7 @@ std::string_view as_message(std::span<const Item> items) {
 template <typename Item>
 std::vector<Item> from_message(std::string_view message) {
   std::vector<Item> items(message.size() / sizeof(Item));
-  if (!items.empty()) std::memcpy(items.data(), message.data(), items.size() * sizeof(Item));
+  message.copy(static_cast<char*>(static_cast<void*>(items.data())), items.size() * sizeof(Item));
   return items;
 }
 

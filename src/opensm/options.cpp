@@ -9,7 +9,7 @@
 namespace ibccsweep {
 namespace {
 
-using Kind = OptionType::Kind;
+using Syntax = OptionType::Kind;
 
 struct Group {
   OptionType type;
@@ -17,7 +17,7 @@ struct Group {
 };
 
 constexpr auto kGroups = std::to_array<Group>({
-    {{Kind::flag},
+    {{Syntax::flag},
      "accum_log_file allow_both_pkeys avoid_throttled_links babbling_port_policy "
      "congestion_control connect_roots consolidate_ipv6_snm_req daemon disable_multicast "
      "do_mesh_analysis drop_event_subscriptions enable_quirks exit_on_fatal force_heavy_sweep "
@@ -29,7 +29,7 @@ constexpr auto kGroups = std::to_array<Group>({
      "quasi_ftree_indexing reassign_lids sa_db_dump single_thread sm_inactive "
      "suppress_sl2vl_mad_status_errors sweep_on_trap use_mfttop use_optimized_slvl "
      "use_original_extended_sa_rates_only use_ucast_cache"},
-    {{Kind::text},
+    {{Syntax::text},
      "cn_guid_file console dimn_ports_file dump_files_dir event_db_dump_file event_plugin_name "
      "event_plugin_options guid_routing_order_file hop_weights_file ids_guid_file io_guid_file "
      "lfts_file lid_matrix_dump_file log_file log_prefix node_name_map_name part_enforce "
@@ -39,25 +39,25 @@ constexpr auto kGroups = std::to_array<Group>({
      "qos_sl2vl qos_sw0_sl2vl qos_sw0_vlarb_high qos_sw0_vlarb_low qos_swe_sl2vl "
      "qos_swe_vlarb_high qos_swe_vlarb_low qos_vlarb_high qos_vlarb_low root_guid_file "
      "routing_engine sa_db_file torus_config"},
-    {{Kind::number, 2}, "fdr10"},
-    {{Kind::number, 3}, "m_key_protection_level"},
-    {{Kind::number, 7}, "lmc"},
-    {{Kind::number, 15}, "sm_priority sm_sl"},
-    {{Kind::number, 0xff},
+    {{Syntax::number, 2}, "fdr10"},
+    {{Syntax::number, 3}, "m_key_protection_level"},
+    {{Syntax::number, 7}, "lmc"},
+    {{Syntax::number, 15}, "sm_priority sm_sl"},
+    {{Syntax::number, 0xff},
      "force_link_speed force_link_speed_ext force_link_width head_of_queue_lifetime "
      "lash_start_vl leaf_head_of_queue_lifetime leaf_vl_stall_count local_phy_errors_threshold "
      "log_flags max_op_vls nue_max_num_vls overrun_errors_threshold packet_life_time "
      "qos_ca_high_limit qos_high_limit qos_rtr_high_limit qos_sw0_high_limit qos_swe_high_limit "
      "sm_assigned_guid subnet_timeout vl_stall_count"},
-    {{Kind::number, 0xffff},
+    {{Syntax::number, 0xffff},
      "console_port m_key_lease_period max_reverse_hops perfmgr_sweep_time_s"},
-    {{Kind::number, 0xffffffff},
+    {{Syntax::number, 0xffffffff},
      "cc_max_outstanding_mads log_max_size long_transaction_timeout max_msg_fifo_timeout "
      "max_smps_timeout max_wire_smps max_wire_smps2 perfmgr_max_outstanding_queries "
      "perfmgr_xmit_wait_threshold polling_retry_number qos_ca_max_vls qos_max_vls "
      "qos_rtr_max_vls qos_sw0_max_vls qos_swe_max_vls scatter_ports sminfo_polling_timeout "
      "sweep_interval transaction_retries transaction_timeout"},
-    {{Kind::number, ~0ULL}, "cc_key guid m_key sa_key sm_key subnet_prefix"},
+    {{Syntax::number, ~0ULL}, "cc_key guid m_key sa_key sm_key subnet_prefix"},
 });
 
 constexpr std::array<std::string_view, 12> kRoutingEngines{"minhop", "updn", "dnup", "file",
@@ -120,13 +120,13 @@ std::string check_option(std::string_view name, std::string_view value) {
                      did_you_mean(name, option_names()));
   }
   value = trim(value);
-  if (type->kind == Kind::flag) {
+  if (type->kind == Syntax::flag) {
     if (value == "TRUE") return "TRUE";
     if (to_flag(value) == false) return "FALSE";
     throw InputError("OpenSM would read {} {} as FALSE; write TRUE or FALSE", name,
                      printable(value));
   }
-  if (type->kind == Kind::text) {
+  if (type->kind == Syntax::text) {
     check_text(name, value);
     return std::string(value);
   }

@@ -119,10 +119,9 @@ class Restoration {
       const bool has_cc = entry.answer != Answer::refused;
       entry.answer = has_cc ? Answer::given : Answer::refused;
       entry.state = PortState::from(settings_of(base_));
-      log::warning("{} joined during the run; {}", entry.name,
-                   !has_cc            ? "it has no CC"
-                   : has_cc_on(base_) ? "it gets the original config's CC settings"
-                                      : "it gets CC off");
+      const char* gets =
+          has_cc_on(base_) ? "gets the original config's CC settings" : "gets CC off";
+      log::warning("{} joined during the run; it {}", entry.name, has_cc ? gets : "has no CC");
       journal_.snapshot.ports.emplace(guid, std::move(entry));
     }
   }

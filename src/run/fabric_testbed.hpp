@@ -33,7 +33,7 @@ class FabricTestbed : public Testbed {
   [[nodiscard]] Seconds time_to_restore() const override;
   [[nodiscard]] std::string manager_log() const override;
 
-  void apply(const Setup& setup, Trial& trial) override;
+  void apply(const Setup& wanted, Trial& trial) override;
   void watch() override;
   void confirm(Trial& trial) override;
 

@@ -34,7 +34,7 @@ std::string Progress::text() const {
   return fmt::format("{}, {} left", text, format_duration(left));
 }
 
-void Progress::draw() {
+void Progress::draw() const {
   if (!visible_) return;
   constexpr std::size_t kWidest = 40;
   const std::string label = text();

@@ -23,7 +23,7 @@ class Progress {
   [[nodiscard]] std::string text() const;
 
  private:
-  void draw();
+  void draw() const;
 
   std::uint64_t done_before_;
   std::uint64_t done_;

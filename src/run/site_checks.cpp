@@ -8,7 +8,7 @@
 namespace ibccsweep {
 namespace {
 
-constexpr std::size_t kMostNamed = 20;
+constexpr std::size_t kLongestList = 20;
 
 Finding check_master(const Site& site, const LocalPort& local,
                      const std::vector<Manager>& managers) {
@@ -47,7 +47,7 @@ Finding check_standbys(const Site& site, const std::vector<Manager>& managers) {
       standbys.push_back(manager.text());
   }
   if (standbys.empty()) return {"standby", Verdict::ok, "none"};
-  const std::string names = join_some(standbys, kMostNamed);
+  const std::string names = join_some(standbys, kLongestList);
   if (site.subnet_manager.apply == ApplyMethod::direct)
     return {"standby", Verdict::ok, names + "; apply: direct restarts nothing"};
   if (site.subnet_manager.allow_standby)
@@ -84,7 +84,7 @@ Findings check_hosts(const Campaign& campaign, const Roster& roster) {
              fmt::format("no port on the fabric for {}; bring them up, list them under exclude, or "
                          "give their port GUIDs "
                          "under ports if their node descriptions do not start with their names",
-                         join_some(roster.dead_hosts(), kMostNamed))}};
+                         join_some(roster.dead_hosts(), kLongestList))}};
   }
   const std::size_t count = campaign.test_hosts().size();
   return {{"hosts", Verdict::ok,
@@ -119,7 +119,7 @@ Findings check_cc_support(const Campaign& campaign, const Roster& roster,
     findings.push_back(
         {"cc", Verdict::failure,
          fmt::format("{} {}; mend that, or list them under fabric.exempt to run without them",
-                     problem, join_some(names, kMostNamed))});
+                     problem, join_some(names, kLongestList))});
   }
   if (findings.empty()) {
     findings.push_back({"cc", Verdict::ok,

@@ -14,7 +14,7 @@ Seconds time_until(std::string_view text, WallTime now) {
       R"(^(?:(\d{4})-(\d\d)-(\d\d)[T ])?([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$)");
   const auto parts = moment.search(trim(text));
   if (!parts)
-    throw InputError("--until takes a local time such as 06:00 or \"2031-05-17 06:00\", not \"{}\"",
+    throw InputError("--until takes a local time such as 06:00 or '2031-05-17 06:00', not '{}'",
                      printable(text));
   const auto part = [&](std::size_t group) {
     return static_cast<int>(to_unsigned(parts->at(group)).value_or(0));
@@ -26,7 +26,7 @@ Seconds time_until(std::string_view text, WallTime now) {
   const std::time_t seconds = std::chrono::system_clock::to_time_t(now);
   for (int days_ahead = 0; days_ahead <= (dated ? 0 : 1); ++days_ahead) {
     std::tm local{};
-    localtime_r(&seconds, &local);
+    (void)localtime_r(&seconds, &local);
     if (dated) local = {.tm_mday = part(3), .tm_mon = part(2) - 1, .tm_year = part(1) - 1900};
     local.tm_mday += days_ahead;
     local.tm_hour = part(4);

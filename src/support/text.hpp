@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <iterator>
 #include <string>
@@ -52,10 +53,7 @@ std::string join_some(const Strings& items, std::size_t most, std::string_view s
 
 template <typename Range, typename Item>
 bool contains(const Range& range, const Item& item) {
-  for (const auto& each : range) {
-    if (each == item) return true;
-  }
-  return false;
+  return std::find(std::begin(range), std::end(range), item) != std::end(range);
 }
 
 }  // namespace ibccsweep

@@ -88,7 +88,7 @@ std::string format_timestamp(WallTime time) {
   const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
   const auto millis = std::chrono::floor<std::chrono::milliseconds>(time.time_since_epoch());
   std::tm utc{};
-  gmtime_r(&seconds, &utc);
+  (void)gmtime_r(&seconds, &utc);
   return fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", utc.tm_year + 1900, utc.tm_mon + 1,
                      utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec, millis.count() % 1000);
 }

@@ -1,0 +1,91 @@
+#include "index/index.hpp"
+
+#include "index/records.hpp"
+#include "tests/helpers.hpp"
+
+namespace ibccsweep {
+namespace {
+
+Trial full_trial(const Index& index, std::uint64_t point) {
+  Trial trial = index.open_trial({.point = point, .axes = {{"var_mpi", {"1.10", 1.1}}}});
+  trial.reason = "a \"line\"\nbreak";
+  trial.steps = {{Step::Kind::workload, "w", Seconds(0.5), Seconds(2)}};
+  trial.metrics = trial.counters = {{"w_gbps", Value::of(0.1 + 0.2)}};
+  trial.score = 3;
+  trial.expectations = {{"a > b", false}};
+  trial.mismatches = {{"h1", {"cct", "1", "2"}}};
+  trial.hottest_ports = {{"s1 port 1", "h1", 1ULL << 60, 2, 3}};
+  trial.notes = {"note"};
+  return trial;
+}
+
+void add_trials(const Path& directory, std::uint64_t count) {
+  Index index(directory);
+  index.begin({.name = "test", .space = Space({{"var_mpi", {{"1.10", 1.1}}}})});
+  for (std::uint64_t point = 0; point < count; ++point) index.record(full_trial(index, point));
+}
+
+TEST(Index, ReadsBackEveryField) {
+  const Scratch scratch;
+  Index index(scratch.path());
+  index.begin({.name = "test"});
+  const std::string written = to_record(index.record(full_trial(index, 4)));
+  const Trial back = read_results(scratch.path()).trials.at(0);
+  EXPECT_EQ(to_record(back), written);
+  EXPECT_EQ(back.slot.axes.at("var_mpi").text, "1.10");
+  EXPECT_EQ(back.metrics.at("w_gbps").number, 0.1 + 0.2);
+  EXPECT_EQ(back.hottest_ports.at(0).xmit_wait, 1ULL << 60);
+}
+
+TEST(Index, ALogCutAtAnyByteKeepsItsWholeRecords) {
+  const Scratch scratch;
+  add_trials(scratch.path(), 2);
+  const std::string log = read_file(scratch.path() / "index.jsonl");
+  for (std::size_t length = 0; length <= log.size(); ++length) {
+    const std::string_view cut(log.data(), length);
+    const ParsedLog parsed = parse_log(cut, "log");
+    ASSERT_EQ(parsed.results.trials.size(),
+              std::max<std::ptrdiff_t>(std::ranges::count(cut, '\n') - 2, 0));
+    ASSERT_EQ(parsed.whole_bytes, cut.rfind('\n') + 1);
+  }
+}
+
+TEST(Index, AWriterGoesOnAfterACutRecord) {
+  const Scratch scratch;
+  add_trials(scratch.path(), 2);
+  const Path log = scratch.path() / "index.jsonl";
+  resize_file(log, file_size(log) - 20);
+  add_trials(scratch.path(), 1);
+  const Results results = read_results(scratch.path());
+  ASSERT_EQ(results.trials.size(), 2);
+  EXPECT_EQ(results.trials[1].number, 2);
+  EXPECT_EQ(results.trials[1].run, 2);
+}
+
+TEST(Index, RefusesDamageAndNewerFormats) {
+  EXPECT_THAT(refusal([] {
+                return parse_log(header_record() + "{oops\n" + to_record(ibccsweep::Run()), "log");
+              }),
+              HasSubstr("log:2: this record is damaged"));
+  EXPECT_THAT(refusal([] { return parse_log("{\"ibccsweep_index\":2}\n", "log"); }),
+              HasSubstr("format 2"));
+}
+
+TEST(Index, HasOneWriterAtATime) {
+  const Scratch scratch;
+  add_trials(scratch.path(), 1);
+  const auto open = [&] {
+    return refusal([&] { return Index(scratch.path()).directory().string(); });
+  };
+  {
+    const Index first(scratch.path());
+    EXPECT_THAT(open(), HasSubstr(fmt::format("is being written by process {}", ::getpid())));
+  }
+  scratch.write("writer", "elsewhere 1 boot+1 root\n");
+  EXPECT_THAT(open(), HasSubstr("on elsewhere; if that process is gone, delete"));
+  scratch.write("writer", host_name() + " 1 another-boot+1 root\n");
+  EXPECT_EQ(open(), "<accepted>");
+}
+
+}  // namespace
+}  // namespace ibccsweep

@@ -1,0 +1,69 @@
+#include "process/job.hpp"
+
+#include "process/launcher.hpp"
+#include "support/number.hpp"
+#include "support/signals.hpp"
+#include "tests/helpers.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Runs `script`, which writes the id of a process that it leaves to `pid`, and ends the job.
+void expect_no_survivor(const std::string& script) {
+  const Scratch scratch;
+  Ledger ledger;
+  pid_t survivor = 0;
+  {
+    const Job job({{.arguments = {"sh", "-c", script}, .directory = scratch.path()}}, ledger);
+    for (const Deadline deadline = after(20s); survivor == 0 && !passed(deadline); pause_for(5ms)) {
+      survivor = static_cast<pid_t>(
+          to_unsigned(trim(try_read_file(scratch.path() / "pid").value_or(""))).value_or(0));
+    }
+    ASSERT_TRUE(process_birth(survivor)) << script;
+  }
+  EXPECT_FALSE(process_birth(survivor)) << script;
+}
+
+TEST(Job, EndsItsWholeTree) {
+  const std::string leaf = "sh -c 'echo $$ > pid; exec sleep 100'";
+  expect_no_survivor(leaf + " & wait");
+  expect_no_survivor(leaf + " &");
+  expect_no_survivor("setsid " + leaf + " &");
+  expect_no_survivor("env -i " + leaf + " &");
+  expect_no_survivor("setsid env -i " + leaf + " & wait");
+  expect_no_survivor("trap '' TERM; " + leaf + " & wait");
+}
+
+TEST(Job, ReportsTheFirstFailureWithoutWaitingForTheRest) {
+  Ledger ledger;
+  const Job job({{{"sleep", "100"}}, {{"sh", "-c", "exit 3"}}, {{"sleep", "100"}}}, ledger);
+  EXPECT_EQ(job.wait(after(50s)).value().code, 3);
+}
+
+TEST(Child, GetsItsArgumentsAsTyped) {
+  const Captured result = capture({{"printf", "[%s]", "a b", "", "\"q\"", "'", "$HOME", "*"}}, 20s);
+  EXPECT_EQ(result.output, "[a b][][\"q\"]['][$HOME][*]");
+}
+
+TEST(Child, SaysWhyItCannotStart) {
+  const Scratch scratch;
+  const auto why = [](const std::string& program) {
+    return [=] { (void)capture({{program}}, 20s); };
+  };
+  EXPECT_THAT(why("no-such-program"), testing::ThrowsMessage<Error>(HasSubstr("not on the PATH")));
+  EXPECT_THAT(why(scratch.write("plain", "text")),
+              testing::ThrowsMessage<Error>(HasSubstr("Permission denied")));
+}
+
+TEST(Launcher, BuildsAnMpirunLine) {
+  const Launcher launcher{LauncherKind::mpirun, {"--quiet"}};
+  const auto commands = launcher.launch({{"bench", "a b"}, {{"X", "1"}}}, {{"n1", "n2"}, 3});
+  EXPECT_THAT(commands.at(0).arguments, ElementsAre("mpirun", "--quiet", "--host", "n1:2,n2:2",
+                                                    "-n", "3", "-x", "X", "bench", "a b"));
+  EXPECT_THROW((void)launcher.launch({{"bench"}}, {{"n1"}, 3, 2}), Error);
+}
+
+}  // namespace
+}  // namespace ibccsweep

@@ -1,0 +1,130 @@
+#!/usr/bin/env bash
+# Assertions and fabric tools for the scenarios.
+
+fail() {
+  echo "FAILED in ${FUNCNAME[*]:1:3}, from line ${BASH_LINENO[1]}: $*" >&2
+  exit 1
+}
+
+skip() {
+  echo "SKIPPED: $*" >&2
+  exit 77
+}
+
+# exits STATUS COMMAND...: runs it with its output in the files `out` and `err`.
+exits() {
+  local wanted=$1 status=0
+  shift
+  "$@" >out 2>err || status=$?
+  ((status == wanted)) || fail "$* exited with $status, not $wanted"
+}
+
+equal() { [[ $1 == "$2" ]] || fail "got \"$1\", not \"$2\""; }
+has() { grep -qE -- "$2" "$1" || fail "$1 has no \"$2\" in: $(head -c 2000 "$1")"; }
+lacks() { ! grep -rqiE -- "$2" "$1" || fail "$1 has \"$2\": $(grep -riaE -- "$2" "$1" | head -c 600)"; }
+absent() { [[ ! -e $1 ]] || fail "$1 exists"; }
+
+# eventually COMMAND...: waits up to 30 s for it to succeed.
+eventually() {
+  local deadline=$((SECONDS + 30))
+  until "$@"; do
+    ((SECONDS < deadline)) || fail "never true: $*"
+    sleep 0.02
+  done
+}
+
+is_gone() { [[ $(ps -o stat= -p "$1") != [^Z]* ]]; }
+
+# sql QUERY: the answer from r/index.db, on one line.
+sql() { sqlite3 -readonly r/index.db "$1" | paste -sd ' '; }
+
+# campaign SITE [LINE...]: writes c.yaml.
+campaign() {
+  local site=$1
+  shift
+  printf '%s\n' "site: $site" "$@" >c.yaml
+}
+
+# job SCRIPT [KEYS]: a `workloads` line that runs a shell script in the scenario's directory.
+job() { printf 'workloads: [{name: w, command: [sh, -c, "cd {{campaign_dir}}; %s"]%s}]' "$1" "${2:+, $2}"; }
+
+run() { ibccsweep run c.yaml -o r --yes "$@"; }
+
+# start_run: as `run`, in the background, with its process id in $runner.
+start_run() {
+  ibccsweep run c.yaml -o r --yes "$@" >out 2>err &
+  runner=$!
+}
+
+# runner_exits STATUS
+runner_exits() {
+  local status=0
+  wait "$runner" 2>/dev/null || status=$?
+  equal "$status" "$1"
+}
+
+# The rest is for scenarios inside `emulate`, on two-switch.topo.
+
+console() { echo "$*" >"$IBCCSWEEP_CONSOLE"; }
+
+route_once() { opensm --once -f once.log >/dev/null; }
+
+# Gives every port CC settings of its own, some with table entries in both blocks.
+scramble() {
+  local lid
+  for lid in 2 3; do
+    ibccconfig SwitchCongestionSetting $lid 0x1f 0x${lid}e 0x1$lid $((lid + 3)) $lid $lid 1:$lid $((lid * 11))
+  done
+  for lid in 1 4 5 6 7 8 9; do
+    ibccconfig CACongestionSetting $lid 1 $((1 << lid | 1)) $((lid * 3)) $lid 2 1
+    ibccconfig CongestionControlTable $lid 2 0 0:1 1:$lid 2:7
+    if ((lid > 5)); then ibccconfig CongestionControlTable $lid 65 1 3:$lid 0:9; fi
+  done
+}
+
+# What ibccquery, which shares no code with ibccsweep, finds on every port.
+fabric_state() {
+  local lid
+  for lid in 2 3; do ibccquery "$@" SwitchCongestionSetting $lid; done
+  for lid in 1 4 5 6 7 8 9; do
+    ibccquery "$@" CACongestionSetting $lid
+    ibccquery "$@" CongestionControlTable $lid
+  done
+}
+
+is_master() { sminfo 2>/dev/null | grep -q SMINFO_MASTER && saquery --timeout 50 -c >/dev/null 2>&1; }
+
+# commands_site [KEYS [FABRIC_KEYS]]: starts an OpenSM of the site's own, and writes site.yaml for it.
+commands_site() {
+  mkdir -p etc
+  [[ -f etc/real.conf ]] || printf '# the site file\nsm_priority 5\nsweep_interval 0' >etc/real.conf
+  chmod 640 etc/real.conf
+  ln -s real.conf etc/opensm.conf
+  cp "$PROJECT/tests/scenarios/site-opensm" .
+  cat >site.yaml <<YAML
+fabric: {kind: hardware${2:+, $2}}
+rehearsal: true
+subnet_manager:
+  {control: commands, config: etc/opensm.conf, reload: [./site-opensm, reload], restart: [./site-opensm, restart]${1:+, $1}}
+YAML
+  ./site-opensm restart
+  eventually is_master
+}
+
+sweeps() { grep -c 'SUBNET UP' site.log; }
+swept_since() { (($(sweeps) > $1)); }
+
+# then_sweep COMMAND...: runs it, and waits until the site's OpenSM has swept again.
+then_sweep() {
+  local before
+  before=$(sweeps)
+  "$@"
+  eventually swept_since "$before"
+}
+
+# start_standby PRIORITY: a second OpenSM, on h2.
+start_standby() {
+  mkdir -p standby
+  printf 'sm_priority %s\nsminfo_polling_timeout 200\npolling_retry_number 2\n' "$1" >standby/conf
+  SIM_HOST='h2 mlx4_0' OSM_CACHE_DIR=$PWD/standby opensm -F standby/conf -f standby/log >/dev/null 2>&1 &
+}
