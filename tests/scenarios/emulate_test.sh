@@ -33,7 +33,7 @@ test_each_port_has_its_own_state_and_honours_the_map() {
     ibccconfig SwitchCongestionSetting 2 0x1f 0x6 0 5 1 0 0:0 40
     ibccconfig SwitchCongestionSetting 2 0x10 0 0 9 9 0 0:0 41
     ibccquery SwitchCongestionSetting 2 >s1; ibccquery SwitchCongestionSetting 3 >s2
-    for attribute in CI CK CL SP TS; do ibccquery $attribute 2; done
+    for attribute in CI CK CL SP Timestamp; do ibccquery $attribute 2; done
     if ibccquery CACongestionSetting 2 || ibccquery CongestionInfo 99; then exit 1; fi'
   has s1 '^Threshold:\.+0x05'
   has s1 'Marking_Rate:\.+41'
