@@ -4,6 +4,7 @@ include(GoogleTest)
 
 # Unit tests: tests/ mirrors src/.
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER unit_sources EXCLUDE REGEX "/fuzz/")
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(unit_tests PRIVATE -O0)

@@ -11,7 +11,10 @@ Strings collect_metrics(const Campaign& campaign) {
   // Known on every fabric, so that one campaign serves all three; NULL where there are no counters.
   Strings metrics(fabric_metric::kAll.begin(), fabric_metric::kAll.end());
   for (const Workload& workload : campaign.workloads) {
-    for (const std::string& name : workload.metric_names()) {
+    Strings names = workload.metric_names();
+    // A parser's names are not known yet, so the one that nearly all of them give stands in.
+    if (workload.parser != nullptr) names.push_back(workload.name + "_gbps");
+    for (const std::string& name : names) {
       const bool reserved = name.starts_with(kBaselinePrefix) || name.starts_with(kOptionPrefix) ||
                             name.starts_with(kVariablePrefix) || find_parameter(name);
       if (reserved || contains(metrics, name)) {
@@ -64,7 +67,7 @@ Scope trial_scope(Campaign& campaign) {
       throw InputError("{} is ambiguous; write {}", name, join(*full, " or "));
     }
     return std::ranges::any_of(campaign.workloads, [&](const Workload& workload) {
-      return workload.parser && name.starts_with(workload.name + '_');
+      return workload.parser != nullptr && name.starts_with(workload.name + '_');
     });
   };
   return scope;

@@ -9,9 +9,6 @@
 namespace ibccsweep {
 namespace {
 
-constexpr Choices<unsigned, 9> kParsers{
-    {"perftest", "osu", "imb", "mpigraph", "mpibench", "gpcnet", "lst", "nccl", "linktest"}};
-
 Template read_template(const Yaml& yaml, const Strings& placeholders) {
   return yaml.check([&] { return Template(yaml.text(), placeholders); });
 }
@@ -104,6 +101,21 @@ void read_metrics(const Yaml& yaml, Workload& workload) {
   }
 }
 
+/// A format's name, or a map with `name` and the format's options.
+void read_parser(const Yaml& yaml, Workload& workload) {
+  const Yaml name = yaml.is_map() ? yaml.at("name") : yaml;
+  workload.parser = name.check([&] { return &find_format(name.text()); });
+  if (!yaml.is_map()) return;
+
+  yaml.allow("name row warmup megabyte");
+  ParserOptions& options = workload.parser_options;
+  if (const auto row = yaml.find("row")) row->check([&] { options.set_row(row->text()); });
+  if (const auto warmup = yaml.find("warmup"))
+    options.warmup = warmup->integer(0, ParserOptions::kMostWarmup);
+  if (const auto megabyte = yaml.find("megabyte")) options.megabyte = megabyte->choice(kMegabytes);
+  yaml.check([&] { workload.parser->check(options); });
+}
+
 void read_command(const Yaml& yaml, const Strings& placeholders, Workload& workload) {
   yaml.allow(
       "name command duration timeout alongside cleanup user hosts ranks ranks_per_host env "
@@ -115,7 +127,7 @@ void read_command(const Yaml& yaml, const Strings& placeholders, Workload& workl
   if (const auto each = yaml.find("ranks_per_host")) {
     workload.ranks_per_host = read_rank_count(*each, placeholders);
   }
-  if (const auto parser = yaml.find("parser")) workload.parser = kParsers[parser->choice(kParsers)];
+  if (const auto parser = yaml.find("parser")) read_parser(*parser, workload);
   if (const auto metrics = yaml.find("metrics")) read_metrics(*metrics, workload);
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "campaign/site.hpp"
+#include "parsers/output.hpp"
 #include "support/pattern.hpp"
 #include "support/template.hpp"
 
@@ -51,7 +52,8 @@ struct Workload {
   Environment environment;
   std::optional<Template> ranks;
   std::optional<Template> ranks_per_host;
-  std::optional<std::string> parser;
+  const BenchmarkFormat* parser = nullptr;
+  ParserOptions parser_options;
   std::vector<MetricPattern> metrics;
 
   [[nodiscard]] bool is_launched() const { return ranks || ranks_per_host || hosts; }

@@ -72,6 +72,7 @@ Subcommand restore_command();
 Subcommand list_command();
 Subcommand show_command();
 Subcommand export_command();
+Subcommand parse_command();
 Subcommand topology_command();
 Subcommand emulate_command();
 

@@ -75,6 +75,7 @@ void load_details(const Json& json, Trial& trial) {
     trial.hottest_ports.push_back({item.at(0), item.at(1), item.at(2), item.at(3), item.at(4)});
   }
   trial.notes = list_in(json, "notes");
+  trial.output_warnings = list_in(json, "output_warnings");
 }
 
 Trial load_trial(const Json& json) {
@@ -157,6 +158,7 @@ std::string to_record(const Trial& trial) {
   if (!trial.metrics.empty()) json["metrics"] = store(trial.metrics);
   if (!trial.counters.empty()) json["counters"] = store(trial.counters);
   if (!trial.notes.empty()) json["notes"] = trial.notes;
+  if (!trial.output_warnings.empty()) json["output_warnings"] = trial.output_warnings;
   if (trial.score) json["score"] = *trial.score;
 
   for (const Step& step : trial.steps) {

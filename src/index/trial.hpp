@@ -59,7 +59,8 @@ struct Trial {
 
   std::vector<Mismatch> mismatches;
   std::vector<PortActivity> hottest_ports;
-  Strings notes;
+  Strings notes;            ///< about the fabric
+  Strings output_warnings;  ///< from parsers
 
   /// Leaves it with no metrics.
   void fail(Status how, std::string why);

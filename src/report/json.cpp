@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "report/benchmark_view.hpp"
 #include "report/plan.hpp"
 #include "report/point_view.hpp"
 #include "report/table.hpp"
@@ -47,6 +48,7 @@ Json from(const Trial& trial, const Values& parameters, const Path& directory) {
   json["metrics"] = from(trial.metrics);
   json["directory"] = (directory / trial.directory()).string();
   json["notes"] = trial.notes;
+  json["warnings"] = trial.output_warnings;
   for (const char* list : {"steps", "expectations", "mismatches", "hottest_ports"})
     json[list] = Json::array();
   for (const Step& step : trial.steps) {
@@ -114,6 +116,17 @@ std::string to_json(const Plan& plan) {
   }
   for (const auto& [name, table] : campaign.tables) json["tables"][name] = table.text();
   return dump(json) + '\n';
+}
+
+std::string to_json(const BenchmarkOutput& output) {
+  Json rows = Json::array();
+  for (const Values& row : output.rows) rows.push_back(from(row));
+  return dump({{"status", kCompletions[output.status]},
+               {"problems", output.problems},
+               {"warnings", output.warnings},
+               {"metrics", from(output.metrics)},
+               {"rows", std::move(rows)}}) +
+         '\n';
 }
 
 std::string to_json(const Topology& topology) {

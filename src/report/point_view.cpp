@@ -38,6 +38,7 @@ std::string describe(const Trial& trial, const Path& directory) {
                                    grouped(port.xmit_discards)));
   }
   for (const std::string& note : trial.notes) pairs.emplace_back("note", note);
+  for (const std::string& warning : trial.output_warnings) pairs.emplace_back("warning", warning);
 
   Strings timings;
   for (const Step& step : trial.steps)

@@ -1,6 +1,6 @@
 #include "run/assessor.hpp"
 
-#include "workload/command_workload.hpp"
+#include "workload/metrics.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -20,9 +20,10 @@ void Assessor::observe(const Trial& trial) {
 void Assessor::assess(Trial& trial) {
   trial.fail(Status::ok, "");
   trial.metrics = trial.counters;
+  trial.output_warnings.clear();
   try {
     for (const Workload& workload : campaign_.workloads)
-      trial.metrics.merge(read_metrics(workload, results_ / trial.directory()));
+      read_metrics(workload, results_ / trial.directory(), trial.metrics, trial.output_warnings);
   } catch (const Error& error) {
     trial.fail(Status::failed, error.what());
     return;

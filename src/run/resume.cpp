@@ -18,7 +18,7 @@ struct Changes {
 };
 
 bool is_about_reading(const std::string& key) {
-  static const Pattern keys(R"(^(expect$|objective\.|workloads\.\w+\.(metrics\.|parser$)))");
+  static const Pattern keys(R"(^(expect$|objective\.|workloads\.\w+\.(metrics\.|parser\b)))");
   return keys.search(key).has_value();
 }
 

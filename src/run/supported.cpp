@@ -34,7 +34,7 @@ void check_launcher(const Campaign& campaign, const Workload& workload) {
 
 void require_readable(const Campaign& campaign) {
   for (const Workload& workload : campaign.workloads) {
-    for (const char* key : {"flows", "pattern", "parser"})
+    for (const char* key : {"flows", "pattern"})
       refuse_if_set(campaign, fmt::format("workloads.{}.{}", workload.name, key));
   }
   refuse_if_set(campaign, "objective.subject_to");

@@ -171,6 +171,7 @@ void Sweep::timed(Trial& trial, Step::Kind kind, const std::string& name, Action
 }
 
 void Sweep::report(const Trial& trial) const {
+  for (const std::string& warning : trial.output_warnings) log::warning("{}", warning);
   std::string line = fmt::format("trial {}, {}", trial.number, trial.slot.label());
   for (const auto& [name, value] : trial.slot.axes)
     line += fmt::format(" {}={}", name, display(value));

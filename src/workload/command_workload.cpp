@@ -5,6 +5,7 @@
 #include "process/job.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
+#include "workload/metrics.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -14,10 +15,6 @@ using namespace std::chrono_literals;
 constexpr Seconds kCleanupTimeout = 60s;
 
 Descriptor open_output(const Path& file) { return open_file(file, O_WRONLY | O_CREAT | O_APPEND); }
-
-Path output_file(const Workload& workload, const Path& directory, std::string_view stream) {
-  return directory / fmt::format("{}.{}", workload.name, stream);
-}
 
 Command make_command(const Arguments& arguments, const Workload& workload, const Campaign& campaign,
                      const Stage& stage) {
@@ -124,28 +121,6 @@ std::optional<WorkloadFailure> run_workload(const Workload& workload, const Camp
   }
   if (failure && dirty) log::error("{}", dirty->reason);
   return failure ? failure : dirty;
-}
-
-Values read_metrics(const Workload& workload, const Path& directory) {
-  Values metrics;
-  if (workload.metrics.empty()) return metrics;
-  // The streams are kept apart so that neither can break into the other's lines.
-  std::string text = read_file(output_file(workload, directory, "err"));
-  if (!text.empty() && !text.ends_with('\n')) text += '\n';
-  text += read_file(output_file(workload, directory, "out"));
-
-  for (const MetricPattern& metric : workload.metrics) {
-    const auto match = metric.pattern.search_last(text);
-    if (!match)
-      throw Error("{}: nothing in the output of {} matches {}", metric.name, workload.name,
-                  printable(metric.pattern.source()));
-    const auto number = to_number(match->at(1));
-    if (!number)
-      throw Error("{}: \"{}\" in the output of {} is not a number", metric.name,
-                  last_line(match->at(1)), workload.name);
-    metrics.emplace(metric.name, Value::of(*number));
-  }
-  return metrics;
 }
 
 }  // namespace ibccsweep

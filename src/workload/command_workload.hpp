@@ -27,7 +27,4 @@ Strings render(const Arguments& arguments, const Lookup& placeholders);
 std::optional<WorkloadFailure> run_workload(const Workload& workload, const Campaign& campaign,
                                             const Stage& stage, Ledger& ledger);
 
-/// Reads the workload's metrics from the output in `directory`. Throws Error if one is not there.
-Values read_metrics(const Workload& workload, const Path& directory);
-
 }  // namespace ibccsweep

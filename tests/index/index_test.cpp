@@ -16,6 +16,7 @@ Trial full_trial(const Index& index, std::uint64_t point) {
   trial.mismatches = {{"h1", {"cct", "1", "2"}}};
   trial.hottest_ports = {{"s1 port 1", "h1", 1ULL << 60, 2, 3}};
   trial.notes = {"note"};
+  trial.output_warnings = {"warning"};
   return trial;
 }
 

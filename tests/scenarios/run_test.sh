@@ -239,3 +239,21 @@ test_hooks_see_the_facts() {
   exits 1 run
   equal "$(paste -sd , calls)" 'before 1,after 1 ok,before 2,after 2 failed,failure 2 failed,finish failed'
 }
+
+test_a_parser_gives_metrics_or_a_reason() {
+  cp "$PROJECT/tests/parsers/samples/perftest-bw.txt" log
+  model 'sweep: {var_lines: [9, 8]}' 'baselines: []' "$(job 'head -n {{var_lines}} log' 'parser: perftest')" 'objective: {maximize: w_gbps}'
+  exits 1 run
+  equal "$(sql 'SELECT status, w_gbps, score FROM results ORDER BY point')" 'ok|8.388608|8.388608 failed||'
+  has err 'the output of w is incomplete'
+
+  sed -i 's/parser: perftest/parser: {name: perftest, row: bytes = 2}/' c.yaml
+  exits 1 ibccsweep reparse r c.yaml
+  equal "$(sql 'SELECT w_gbps FROM results WHERE point = 0')" 0.08388608
+
+  exits 0 ibccsweep parse perftest log
+  has out '"gbps": 8.388608'
+  exits 1 ibccsweep parse osu log
+  has out '"metrics": \{\}'
+  exits 2 ibccsweep parse perftest log --warmup 1
+}

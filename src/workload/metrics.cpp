@@ -1,0 +1,52 @@
+#include "workload/metrics.hpp"
+
+namespace ibccsweep {
+namespace {
+
+void add_metric(Values& metrics, const std::string& name, const Value& value) {
+  if (!metrics.emplace(name, value).second)
+    throw Error("two metrics are called {}; rename one", name);
+}
+
+Value match_metric(const MetricPattern& metric, std::string_view text,
+                   const std::string& workload) {
+  const auto match = metric.pattern.search_last(text);
+  if (!match)
+    throw Error("{}: nothing in the output of {} matches {}", metric.name, workload,
+                printable(metric.pattern.source()));
+  if (const auto number = to_number(match->at(1))) return Value::of(*number);
+  throw Error("{}: \"{}\" in the output of {} is not a number", metric.name,
+              last_line(match->at(1)), workload);
+}
+
+}  // namespace
+
+Path output_file(const Workload& workload, const Path& directory, std::string_view stream) {
+  return directory / fmt::format("{}.{}", workload.name, stream);
+}
+
+void read_metrics(const Workload& workload, const Path& directory, Values& metrics,
+                  Strings& warnings) {
+  if (workload.metrics.empty() && workload.parser == nullptr) return;
+  // The streams are kept apart so that neither can break into the other's lines.
+  std::string text = read_file(output_file(workload, directory, "err"));
+  if (!text.empty() && !text.ends_with('\n')) text += '\n';
+  text += read_file(output_file(workload, directory, "out"));
+
+  for (const MetricPattern& metric : workload.metrics)
+    add_metric(metrics, metric.name, match_metric(metric, text, workload.name));
+  if (workload.parser == nullptr) return;
+
+  const BenchmarkOutput output = workload.parser->parse(text, workload.parser_options);
+  if (output.status != Completion::ok) {
+    throw Error("the output of {} is {}: {}", workload.name,
+                output.status == Completion::failed ? "that of a failure" : "incomplete",
+                join_some(output.problems, 2, "; "));
+  }
+  for (const auto& [name, value] : output.metrics)
+    add_metric(metrics, workload.name + '_' + name, value);
+  for (const std::string& warning : output.warnings)
+    warnings.push_back(workload.name + ": " + warning);
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,201 @@
+// Small outputs written for these tests, each with a trap that real ones have.
+
+#include "parsers/output.hpp"
+#include "tests/helpers.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using testing::Contains;
+
+std::string sample(const std::string& name) {
+  return read_file(project_file("tests/parsers/samples/" + name));
+}
+
+/// The status, and then each metric.
+std::string outcome(const char* format, const std::string& text,
+                    const ParserOptions& options = {}) {
+  const BenchmarkOutput output = find_format(format).parse(text, options);
+  std::string summary(kCompletions[output.status]);
+  for (const auto& [name, value] : output.metrics)
+    summary += fmt::format(" {}={}", name, value.text);
+  return summary;
+}
+
+ParserOptions row_where(const char* expression) {
+  ParserOptions options;
+  options.set_row(expression);
+  return options;
+}
+
+TEST(Perftest, MegabytesAreBinaryAndGigabitsDecimal) {
+  const std::string text = sample("perftest-bw.txt");
+  EXPECT_EQ(outcome("perftest", text), "ok gbps=8.388608");
+  EXPECT_EQ(outcome("perftest", replace_all(text, "MB/sec", "MiB/sec")), "ok gbps=8.388608");
+  EXPECT_EQ(outcome("perftest", replace_all(text, "MB/sec", "Gb/sec")), "ok gbps=1000");
+  EXPECT_EQ(outcome("perftest", text, row_where("bytes = 2")), "ok gbps=0.08388608");
+  EXPECT_EQ(outcome("perftest", text, row_where("bytse = 2")), "failed");
+}
+
+TEST(Perftest, GoodRowsDoNotOutweighAnError) {
+  const BenchmarkOutput output =
+      find_format("perftest")
+          .parse(sample("perftest-bw.txt") + " Completion with error at client\n");
+  EXPECT_EQ(output.status, Completion::failed);
+  EXPECT_EQ(output.rows.size(), 2);
+  EXPECT_THAT(output.metrics, IsEmpty());
+}
+
+TEST(Perftest, ReadsLatencyColumnsByTheirHeadings) {
+  EXPECT_EQ(outcome("perftest",
+                    " #bytes #iterations t_avg[usec] tps average CPU_Util[%]\n 2 900 1.25 "
+                    "400000.00 3.1\n-----\n"),
+            "ok latency_us=1.25");
+  EXPECT_EQ(
+      outcome(
+          "perftest",
+          " #bytes #iterations t_min[usec] t_max[usec] t_typical[usec]\n 2 9 1.0 3.0 1.5\n-----\n"),
+      "ok latency_us=1.5");
+}
+
+TEST(Perftest, WorksOutTheUnitOfItsJson) {
+  const std::string text = sample("perftest-json.txt");
+  EXPECT_EQ(outcome("perftest", text), "ok gbps=8.388608");
+  EXPECT_EQ(outcome("perftest", replace_all(text, "1000.00", "8.39")), "ok gbps=8.39");
+  EXPECT_EQ(outcome("perftest", replace_all(text, "1000.00", "90.00")), "failed");
+  EXPECT_EQ(outcome("perftest",
+                    "{\ntest_info: {\ntest: X,\n},\nresults: {\nMsgSize: 2,\nt_avg: 2.5,\n},\n}\n"),
+            "ok latency_us=2.5");
+}
+
+TEST(Osu, GivesEachOperationItsOwnMetric) {
+  const BenchmarkOutput output = find_format("osu").parse(sample("osu.txt"));
+  EXPECT_EQ(outcome("osu", sample("osu.txt")),
+            "ok alltoall_latency_us=30.25 bandwidth_gbps=100 latency_us=30.25");
+  EXPECT_EQ(output.rows.at(3).at("max_latency_us").text, "40");
+  EXPECT_THAT(output.warnings, ElementsAre(HasSubstr("'mlx5_0:1' is not available")));
+}
+
+TEST(Osu, NoticesWhatItCanOfAFailure) {
+  const std::string head = "# OSU MPI Bandwidth Test v7.5\n# Size      Bandwidth (MB/s)\n";
+  EXPECT_EQ(outcome("osu", head), "incomplete");
+  EXPECT_EQ(outcome("osu", head + "1 2.50\n2 12"), "incomplete");
+  EXPECT_EQ(outcome("osu", head + "1 2.50\n2 125.00"), "ok gbps=1");
+  EXPECT_EQ(outcome("osu", head + "1 2.50\nsrun: error: n1: task 0: Killed\n"), "failed");
+  EXPECT_EQ(outcome("osu", replace_all(sample("osu.txt"), "Pass", "Fail")), "failed");
+  EXPECT_EQ(outcome("osu", "# OSU MPI Barrier Latency Test v5.8\n# Avg Latency(us)\n   1.75\n"),
+            "ok latency_us=1.75");
+}
+
+TEST(Imb, SkipsRowsWithNoResult) {
+  const std::string text = sample("imb.txt");
+  EXPECT_EQ(outcome("imb", text),
+            "ok barrier_latency_us=2.5 latency_us=2.5 pingpong_gbps=16 pingpong_latency_us=524.29");
+  EXPECT_THAT(find_format("imb").parse(text).warnings,
+              ElementsAre("no result for 2097152 bytes: time-out"));
+  EXPECT_EQ(outcome("imb", text, row_where("operation = 'barrier' AND processes = 2")),
+            "ok barrier_latency_us=1.5 latency_us=1.5");
+  EXPECT_THAT(outcome("imb", replace_all(text, "Benchmarks 2021.3", "Benchmark Suite V3.2")),
+              HasSubstr("pingpong_gbps=16.777216"));
+}
+
+TEST(Mpigraph, GivesBothAveragesAndEveryPair) {
+  EXPECT_EQ(
+      outcome("mpigraph", sample("mpigraph.txt")),
+      "ok recv_gbps=16.777216 recv_max_gbps=25.165824 send_gbps=8.388608 send_max_gbps=12.582912");
+  const Values last = find_format("mpigraph").parse(sample("mpigraph.txt")).rows.at(3);
+  EXPECT_EQ(last.at("from").text + " " + last.at("to").text + " " + last.at("gbps").text,
+            "a:0 b:1 25.165824");
+}
+
+TEST(Mpibench, ReadsEachOperation) {
+  EXPECT_EQ(outcome("mpibench", sample("mpibench.txt")),
+            "ok allreduce_latency_us=7.5 barrier_latency_us=2.25 latency_us=7.5");
+}
+
+TEST(Gpcnet, KeepsTablesWithTheSameRowNamesApart) {
+  const Values metrics = find_format("gpcnet").parse(sample("gpcnet.txt")).metrics;
+  EXPECT_EQ(metrics.at("isolated_multiple_allreduce_latency_us").text,
+            "20");  // the Avg, not the first column
+  EXPECT_EQ(metrics.at("congested_multiple_allreduce_p99_latency_us").text, "300");
+  EXPECT_EQ(metrics.at("isolated_rr_two_sided_bw_sync_gbps").text, "8.388608");
+  EXPECT_EQ(metrics.at("multiple_allreduce_impact").text, "4");
+  EXPECT_EQ(metrics.at("multiple_allreduce_p99_impact").text, "12");
+}
+
+TEST(Lst, AveragesAfterTheWarmUp) {
+  const std::string text = sample("lst.txt");
+  EXPECT_EQ(outcome("lst", text), "ok hot_spot_read_gbps=16.777216 hot_spot_write_gbps=0.8388608");
+  EXPECT_THAT(outcome("lst", text, {.warmup = 2}), HasSubstr("read_gbps=25.165824"));
+  EXPECT_EQ(outcome("lst", text, {.warmup = 3}), "incomplete");
+
+  const std::string megabytes = replace_all(text, "MiB", "MB");
+  EXPECT_THAT(find_format("lst").parse(megabytes).warnings, ElementsAre(HasSubstr("--mbs")));
+  EXPECT_THAT(outcome("lst", megabytes, {.megabyte = Megabyte::decimal}),
+              HasSubstr("read_gbps=16 "));
+}
+
+TEST(Nccl, TakesTheOutOfPlaceBusBandwidthPastEmptyColumns) {
+  EXPECT_EQ(outcome("nccl", sample("nccl.txt")), "ok gbps=1400 latency_us=10486");
+  EXPECT_EQ(outcome("nccl", replace_all(sample("nccl.txt"), "174.00      0", "174.00      3")),
+            "failed");
+}
+
+TEST(Linktest, ChecksTheLogAgainstItself) {
+  const std::string text = sample("linktest.txt");
+  EXPECT_EQ(outcome("linktest", text), "ok gbps=8.589934592 latency_us=1000");
+  const BenchmarkOutput wrong = find_format("linktest")
+                                    .parse(replace_all(replace_all(text, "0-> 3", "0-> 2"),
+                                                       "Avg Time: 1.0", "Avg Time: 0.4"));
+  EXPECT_EQ(wrong.status, Completion::failed);
+  EXPECT_THAT(wrong.problems, Contains(HasSubstr("0->2 in steps 0, 1")));
+  EXPECT_THAT(wrong.problems, Contains(HasSubstr("average of 400 us is impossible")));
+}
+
+class EverySample : public testing::TestWithParam<std::string> {
+ protected:
+  std::string format_ = std::string(split(GetParam(), '-').front());
+  std::string text_ = sample(GetParam() + ".txt");
+  std::string whole_ = outcome(format_.c_str(), text_);
+};
+
+TEST_P(EverySample, ReadsTheSameBehindAnyLauncher) {
+  for (const std::string prefix :
+       {" 0: ", "[1,0]<stdout>:", "[prterun-n1-77@1,0]<stdout>: ", "[0] "}) {
+    EXPECT_EQ(outcome(format_.c_str(), prefix + replace_all(text_, "\n", "\r\n" + prefix)), whole_)
+        << prefix;
+  }
+}
+
+TEST_P(EverySample, CutAtAnyByteGivesNoWrongNumber) {
+  // Two formats have no end marker, so a cut between their rows is a shorter run.
+  const bool has_end = format_ != "osu" && format_ != "lst";
+  const BenchmarkOutput whole = find_format(format_).parse(text_);
+  for (std::size_t length = 0; length < text_.size(); ++length) {
+    const BenchmarkOutput cut = find_format(format_).parse(text_.substr(0, length));
+    if (cut.status != Completion::ok) {
+      ASSERT_THAT(cut.metrics, IsEmpty()) << length;
+    } else if (has_end) {
+      ASSERT_EQ(cut.metrics, whole.metrics) << length;
+    } else {
+      for (const char* column : {"gbps", "latency_us", "read_gbps", "write_gbps"}) {
+        ASSERT_EQ(find_in(cut.rows.back(), column),
+                  find_in(whole.rows.at(cut.rows.size() - 1), column))
+            << length;
+      }
+    }
+  }
+}
+
+TEST_P(EverySample, MeansNothingToTheOtherFormats) {
+  for (const std::string& other : format_names()) {
+    EXPECT_EQ(find_format(other).parse(text_).status == Completion::ok, other == format_) << other;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Parsers, EverySample,
+                         testing::Values("perftest-bw", "perftest-json", "osu", "imb", "mpigraph",
+                                         "mpibench", "gpcnet", "lst", "nccl", "linktest"));
+
+}  // namespace
+}  // namespace ibccsweep
