@@ -8,7 +8,6 @@ from statistics import median
 from harness import IBCCSWEEP, PROJECT, Scorecard, measure
 
 ROUNDS = 5
-JUBE_POINTS = 100
 
 
 def ibccsweep(points: int, work: Path) -> float:
@@ -42,7 +41,7 @@ def main(work: Path) -> None:
         "shell loop": (shell_loop, 500),
         "500 points": (ibccsweep, 500),
         "5,000 points": (ibccsweep, 5000),
-        "JUBE": (jube, JUBE_POINTS),
+        "JUBE": (jube, 500),
     }
     samples: dict[str, list[float]] = {name: [] for name in cases}
     for number in range(ROUNDS):

@@ -39,6 +39,17 @@ Strings Campaign::metric_names() const {
   return names;
 }
 
+bool Campaign::uses_baseline() const {
+  const auto uses = [](const Expression& expression) {
+    return std::ranges::any_of(expression.names(), [](const std::string& used) {
+      return used.starts_with(kBaselinePrefix);
+    });
+  };
+  return std::ranges::any_of(expectations, uses) ||
+         (objective &&
+          (uses(objective->score) || std::ranges::any_of(objective->constraints, uses)));
+}
+
 Strings Campaign::test_hosts() const {
   if (site && !site->hosts.empty()) return site->hosts;  // workloads keep within them
   std::set<std::string> hosts;

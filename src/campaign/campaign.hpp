@@ -87,6 +87,8 @@ struct Campaign {
   [[nodiscard]] std::vector<Value> values_of(const std::string& parameter) const;
   /// Its workloads' metrics and the fabric's, but for a parser's, whose names depend on the output.
   [[nodiscard]] Strings metric_names() const;
+  /// Whether a score or an expectation refers to a baseline's metrics.
+  [[nodiscard]] bool uses_baseline() const;
   /// The site's hosts, or else those that the workloads name.
   [[nodiscard]] Strings test_hosts() const;
   /// The place of `key`, or else of the file.

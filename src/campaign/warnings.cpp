@@ -17,6 +17,7 @@ class Reviewer {
 
   Strings review() && {
     check_base();
+    check_hosts();
     check_marking();
     check_control_map();
     check_reaction();
@@ -50,6 +51,20 @@ class Reviewer {
                                                "are shown with their defaults",
                                                path->string())));
     }
+  }
+
+  void check_hosts() {
+    if (!campaign_.site || !campaign_.site->fabric.topology) return;
+    std::set<std::string_view> known{"localhost"};
+    for (const Node& node : campaign_.site->fabric.topology->nodes) known.insert(node.host());
+    Strings strangers = campaign_.test_hosts();
+    std::erase_if(strangers, [&](const std::string& host) {
+      return known.contains(host) || campaign_.site->ports.contains(host);
+    });
+    if (strangers.empty()) return;
+    found_.push_back(
+        campaign_.place("site.hosts")
+            .prefix(fmt::format("the topology has no host called {}", join_some(strangers, 8))));
   }
 
   void check_marking() {

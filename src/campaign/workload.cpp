@@ -93,11 +93,11 @@ Template read_rank_count(const Yaml& yaml, const Strings& placeholders) {
 void read_metrics(const Yaml& yaml, Workload& workload) {
   for (const Yaml& entry : yaml.entries()) {
     entry.check([&] { check_name(entry.key()); });
-    const Pattern pattern = entry.check([&] { return Pattern(entry.text()); });
+    const Pattern pattern = entry.check([&] { return Pattern("(?m)" + entry.text()); });
     if (pattern.group_count() < 1) {
       entry.fail("the expression needs a group around the number, as in 'rate: (\\S+)'");
     }
-    workload.metrics.push_back({workload.name + '_' + entry.key(), pattern});
+    workload.metrics.push_back({workload.name + '_' + entry.key(), entry.text(), pattern});
   }
 }
 

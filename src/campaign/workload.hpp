@@ -32,7 +32,8 @@ struct FlowGroup {
 /// A number to find in a command's output.
 struct MetricPattern {
   std::string name;  ///< with the workload's name before it
-  Pattern pattern;
+  std::string source;
+  Pattern pattern;  ///< in which ^ and $ match at each line
 };
 
 /// One step of each trial: a command, or groups of flows. docs/campaigns.md describes each key.

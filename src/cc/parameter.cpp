@@ -163,8 +163,9 @@ constexpr auto kParameters = std::to_array<Parameter>({
 Value parse_timer(const Parameter& timer, std::string_view text) {
   const double ticks = parse_duration(timer.name, text) / kTimerTick;
   if (std::round(ticks) > timer.max || (ticks > 0 && ticks < 0.5)) {
-    throw InputError("{} {} is out of range: the timer counts up to {} ticks of 1.024us, or {}",
-                     timer.name, text, timer.max, format_duration(timer.max * kTimerTick));
+    throw InputError(
+        "{} {} is out of range: the timer counts from 1 to {} ticks of 1.024us, which is {}",
+        timer.name, text, timer.max, format_duration(timer.max * kTimerTick));
   }
   return Value::of(std::round(ticks));
 }

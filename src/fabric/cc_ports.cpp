@@ -13,15 +13,22 @@ Reading interpret(const EndPort& port, std::span<const Reply> replies) {
   if (!replies[0].ok() || Guid{replies[0].mad.wide_field(IB_NODE_PORT_GUID_F)} != port.guid) {
     return {Answer::unreachable};
   }
-  for (const Reply& reply : replies) {
-    if (!reply.ok()) return {reply.answered ? Answer::refused : Answer::silent};
-  }
+  const auto failure = [](const Reply& reply) {
+    return Reading{reply.answered ? Answer::refused : Answer::silent};
+  };
+  if (!replies[1].ok()) return failure(replies[1]);
   Reading reading;
   if (port.is_switch()) {
     reading.state.switches = decode_switch_setting(replies[1].mad);
-  } else {
-    reading.state.adapters = decode_adapter_setting(replies[1].mad);
-    for (const Reply& block : replies.subspan(2)) reading.state.table.decode(block.mad);
+    return reading;
+  }
+
+  reading.state.adapters = decode_adapter_setting(replies[1].mad);
+  StoredTable& table = reading.state.table;
+  for (const Reply& block : replies.subspan(2)) {
+    if (!block.ok() && table.entries.size() <= table.limit) return failure(block);
+    if (!block.ok()) break;  // some devices give only the blocks that their limit covers
+    table.decode(block.mad);
   }
   return reading;
 }

@@ -8,7 +8,8 @@
 namespace ibccsweep {
 namespace {
 
-constexpr Choices<ManagerState, 4> kStates{{"inactive", "discovering", "standby", "master"}};
+constexpr Choices<ManagerState, 5> kStates{
+    {"inactive", "discovering", "standby", "master", "unresponsive manager"}};
 
 Manager manager_from(const EndPort& port, const Mad& info) {
   return {port, static_cast<ManagerState>(info.field(IB_SMINFO_STATE_F) & 3U),
@@ -30,7 +31,15 @@ std::vector<Manager> find_managers(const MadPort& port, const Subnet& subnet) {
   for (const EndPort& end : subnet.ports) {
     if (!end.runs_subnet_manager) continue;
     const Reply reply = port.ask(port.get(end.path, attribute::kSmInfo), {.milliseconds = 1000});
-    if (reply.ok()) managers.push_back(manager_from(end, reply.mad));
+    if (reply.ok()) {
+      managers.push_back(manager_from(end, reply.mad));
+      continue;
+    }
+    // It may have ended just now, and its port will then soon stop claiming it.
+    pause_for(std::chrono::milliseconds(100));
+    const Reply info = port.ask(port.get(end.path, attribute::kPortInfo, end.ref.port));
+    if (info.ok() && claims_subnet_manager(info.mad))
+      managers.push_back({end, ManagerState::silent});
   }
   return managers;
 }
@@ -43,14 +52,14 @@ std::optional<Manager> foreign_master(const MadPort& port, const std::vector<Man
   return std::nullopt;
 }
 
-OwnManager ask_own_manager(const MadPort& port) {
+OwnManager ask_own_manager(const MadPort& port, bool ask_if_ready) {
   const std::array requests{port.get(DirectedPath(), attribute::kSmInfo),
                             port.get(DirectedPath(), attribute::kPortInfo, port.local().number)};
-  const auto replies = port.exchange(requests, {.milliseconds = 100, .tries = 1});
+  const auto replies = port.exchange(requests, {.milliseconds = 200, .tries = 2});
   if (!replies[0].ok() || !replies[1].ok()) return {};
 
   OwnManager own{manager_from({.guid = port.local().guid}, replies[0].mad)};
-  if (own.is(ManagerState::master) || own.is(ManagerState::standby)) {
+  if (ask_if_ready && (own.is(ManagerState::master) || own.is(ManagerState::standby))) {
     const auto master = static_cast<Lid>(replies[1].mad.field(IB_PORT_SMLID_F));
     own.subnet_ready =
         port.ask(port.get(master, attribute::kAdministrationInfo), {.milliseconds = 25, .tries = 1})
@@ -72,8 +81,8 @@ std::optional<Manager> await_sweep(const MadPort& port, Deadline deadline,
     if (!passed(deadline)) continue;
     if (!own.self) throw Error("no subnet manager came up on {}", port.local().name());
     throw Error(
-        "the subnet manager is {} and has not finished its first sweep; raise "
-        "subnet_manager.timeout if it needs longer",
+        "the subnet manager is {} and has not finished a sweep; either it cannot route this fabric "
+        "with these options, or subnet_manager.timeout is too short",
         kStates[own.self->state]);
   }
 }

@@ -10,8 +10,8 @@
 // The subnet managers on a fabric, as MADs show them. Their logs are no evidence.
 namespace ibccsweep {
 
-/// The values are those of SMInfo.
-enum class ManagerState : std::uint8_t { inactive, discovering, standby, master };
+/// The values are those of SMInfo, and one for a port that claims a manager that does not answer.
+enum class ManagerState : std::uint8_t { inactive, discovering, standby, master, silent };
 
 struct Manager {
   EndPort port;
@@ -23,7 +23,6 @@ struct Manager {
   [[nodiscard]] std::string text() const;
 };
 
-/// Those that answer.
 std::vector<Manager> find_managers(const MadPort& port, const Subnet& subnet);
 
 /// The master, if it is on any port but ours.
@@ -40,7 +39,7 @@ struct OwnManager {
   [[nodiscard]] bool is_ready_master() const { return is(ManagerState::master) && subnet_ready; }
 };
 
-OwnManager ask_own_manager(const MadPort& port);
+OwnManager ask_own_manager(const MadPort& port, bool ask_if_ready = true);
 
 /// Waits until our manager is master and has swept, or has settled as standby under a master that
 /// outranks it, which is then returned. `check` is called all along, and may throw.

@@ -17,8 +17,10 @@ FabricSnapshot FabricSnapshot::take(const MadPort& port, std::span<const EndPort
   auto readings = read_ports(
       port, ports, [&](const EndPort& end) { return capacities.at(&end - ports.data()); });
   for (auto reading = readings.begin(); const EndPort& end : ports) {
-    snapshot.ports[end.guid] = {end.name(), end.is_switch(), reading->answer,
-                                std::move(reading->state)};
+    snapshot.ports[end.guid] = {
+        end.name(),      end.is_switch(),
+        reading->answer, std::move(reading->state),
+        false,           capacities.at(&end - ports.data()) * StoredTable::kBlockEntries};
     ++reading;
   }
   return snapshot;

@@ -14,7 +14,9 @@ struct FabricSnapshot {
     std::string name;
     bool is_switch = false;
     Answer answer = Answer::given;  ///< anything else means that there is no state to put back
-    PortState state;                ///< with all the table blocks that the port has
+    PortState state;                ///< with all the table blocks that the port gives
+    bool joined = false;  ///< it came later, so `state` is the original config's and not its own
+    std::size_t capacity = 0;  ///< in table entries
   };
 
   std::map<Guid, Entry> ports;

@@ -42,7 +42,10 @@ class Explorer {
     std::vector<std::size_t> fresh;
     const auto replies = port_.exchange(requests);
     for (std::size_t i = 0; i < ring.size(); ++i) {
-      if (!replies[i].ok()) continue;  // no subnet manager can reach it either
+      if (!replies[i].ok()) {
+        if (const auto from = ring[i].from) note_unanswered(*from);
+        continue;
+      }
       const Mad& info = replies[i].mad;
       const PortRef entry{node_for(info), info.field(IB_NODE_LOCAL_PORT_F)};
       const Node& node = subnet_.topology.nodes[entry.node];
@@ -58,6 +61,11 @@ class Explorer {
           {.guid = guid, .type = node.type, .ref = addressed, .path = ring[i].path});
     }
     return fresh;
+  }
+
+  void note_unanswered(PortRef port) {
+    subnet_.unanswered.push_back(
+        fmt::format("{} port {}", subnet_.topology.nodes[port.node].description, port.port));
   }
 
   std::size_t node_for(const Mad& info) {
@@ -93,6 +101,7 @@ class Explorer {
       take_description(end, *reply++);
       take_address(end, *reply);
       for (unsigned number = end.ref.port; number <= last_port(end); ++number, ++reply) {
+        if (!reply->ok()) note_unanswered({end.ref.node, number});
         const unsigned state = reply->ok() ? reply->mad.field(IB_PORT_STATE_F) : kPortDown;
         if (number == 0 || state <= kPortDown) continue;
         if (state < kPortActive) subnet_.active = false;
@@ -121,7 +130,7 @@ class Explorer {
     Port& port = subnet_.topology.port(end.ref);
     end.lid = port.lid = static_cast<Lid>(reply.mad.field(IB_PORT_LID_F));
     port.lmc = reply.mad.field(IB_PORT_LMC_F);
-    end.runs_subnet_manager = (reply.mad.field(IB_PORT_CAPMASK_F) & kIsSubnetManager) != 0;
+    end.runs_subnet_manager = claims_subnet_manager(reply.mad);
     if (end.lid == Lid{}) subnet_.active = false;
   }
 
@@ -143,6 +152,10 @@ std::vector<unsigned> Subnet::cabled_ports(const EndPort& port) const {
       numbers.push_back(number);
   }
   return numbers;
+}
+
+bool claims_subnet_manager(const Mad& port_info) {
+  return (port_info.field(IB_PORT_CAPMASK_F) & kIsSubnetManager) != 0;
 }
 
 Subnet discover(const MadPort& port) { return Explorer(port).run(); }

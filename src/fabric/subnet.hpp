@@ -28,6 +28,8 @@ struct Subnet {
   std::vector<EndPort> ports;  ///< our own first, then by distance
   /// Whether a subnet manager has given every port a LID and activated every link.
   bool active = true;
+  /// Ports that did not say how they are, or whose link is up to a node that does not answer.
+  Strings unanswered;
 
   [[nodiscard]] const Node& node(const EndPort& port) const {
     return topology.nodes[port.ref.node];
@@ -35,6 +37,9 @@ struct Subnet {
   /// The numbers of the cabled ports that `port` answers for: all of a switch's, or just itself.
   [[nodiscard]] std::vector<unsigned> cabled_ports(const EndPort& port) const;
 };
+
+/// From an answer to PortInfo.
+bool claims_subnet_manager(const Mad& port_info);
 
 /// Walks the subnet by directed routes, a whole ring of nodes per batch of MADs. It works without
 /// a subnet manager, and changes nothing. (libibnetdisc would open a second umad port, which takes

@@ -31,7 +31,7 @@ Results read_results(const Path& directory) {
   if (results.runs.empty()) {
     throw InputError("{} holds no results: {}", directory.string(),
                      is_directory(directory) ? fmt::format("no run is recorded in {}", kLog)
-                                             : "there is no such directory");
+                                             : "it is not a results directory");
   }
   return results;
 }

@@ -17,7 +17,7 @@ std::optional<Value> column(const Trial& trial, std::string_view name) {
   if (name == "verified") return Value{trial.verified ? "true" : "false", trial.verified ? 1 : 0};
   if (name == "started") return word(trial.started);
   if (name == "score" && trial.score) return Value::of(*trial.score);
-  if (name == "reason" && !trial.reason.empty()) return word(trial.reason);
+  if (name == "reason" && !trial.passed()) return word(trial.complaint());
   return std::nullopt;
 }
 
@@ -33,6 +33,14 @@ void Trial::fail(Status how, std::string why) {
 
 bool Trial::passed() const {
   return status == Status::ok && std::ranges::all_of(expectations, &Expectation::met);
+}
+
+std::string Trial::complaint() const {
+  Strings unmet;
+  for (const auto& [expression, met] : expectations) {
+    if (!met) unmet.push_back(expression);
+  }
+  return unmet.empty() ? reason : "expected " + join(unmet, " and ");
 }
 
 Seconds Trial::length() const {

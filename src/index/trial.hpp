@@ -70,6 +70,8 @@ struct Trial {
   }
   /// Whether it is ok and met every expectation.
   [[nodiscard]] bool passed() const;
+  /// Why it did not; empty if it did.
+  [[nodiscard]] std::string complaint() const;
   [[nodiscard]] Seconds length() const;
   /// Below the results directory.
   [[nodiscard]] Path directory() const;

@@ -118,7 +118,8 @@ void ConfigFile::repair_length(Line& line) {
 
 void ConfigFile::repair_spelling(Line& line) {
   Option meant{lower(line.option.key), line.option.value};
-  if (!is_known(meant.key)) return;
+  // Turning on a key that OpenSM has so far ignored could lock the site out of its own fabric.
+  if (!is_known(meant.key) || (is_secret_option(meant.key) && meant.key != line.option.key)) return;
   const auto type = option_type(meant.key);
   if (type && type->kind == OptionType::Kind::flag && to_flag(meant.value) == true)
     meant.value = "TRUE";

@@ -62,7 +62,7 @@ void ManagedOpenSm::install(const Options& changes) {
   rename(draft, setup_.directory / kConfig);
 }
 
-void ManagedOpenSm::restart() {
+void ManagedOpenSm::restart(const std::function<void()>& /*meanwhile*/) {
   stop();
   const Descriptor output =
       open_file(setup_.directory / kOutput, O_WRONLY | O_CREAT | O_TRUNC, 0600);
@@ -102,6 +102,13 @@ std::string ManagedOpenSm::log_tail() const {
   std::string log = try_read_file(setup_.directory / kLog).value_or("");
   if (log.size() > kMost) log.erase(0, log.find('\n', log.size() - kMost) + 1);
   return base_.redactor()(log);
+}
+
+std::optional<std::string> ManagedOpenSm::routing_engine() const {
+  static const Pattern routed(R"((\S+) tables configured on all switches)");
+  const std::string log = try_read_file(setup_.directory / kLog).value_or("");
+  const auto found = routed.search_last(log);
+  return found ? std::optional(std::string(found->at(1))) : std::nullopt;
 }
 
 Path find_opensm(const std::optional<std::string>& binary) {

@@ -22,10 +22,11 @@ class ManagedOpenSm : public SubnetManager {
   ~ManagedOpenSm() override;
 
   void install(const Options& changes) override;
-  void restart() override;
+  void restart(const std::function<void()>& meanwhile) override;
   void reload() override;
   void check() const override;
   [[nodiscard]] std::string log_tail() const override;
+  [[nodiscard]] std::optional<std::string> routing_engine() const override;
 
   /// The options that are ours to set, whatever the base file or the campaign says.
   static bool reserves(std::string_view option);

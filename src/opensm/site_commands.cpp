@@ -13,20 +13,21 @@ SiteOpenSm::SiteOpenSm(SiteCommands commands, LiveFile file, ConfigFile base, Pa
       base_(std::move(base)),
       errand_file_(std::move(errand_file)) {}
 
-void SiteOpenSm::run(std::string_view name, const Strings& arguments) const {
+void SiteOpenSm::run(std::string_view name, const Strings& arguments,
+                     const std::function<void()>& meanwhile) const {
   // Half a restart leaves the fabric with no subnet manager.
   const Uninterruptible shield;
-  await_errand();
   log::debug("running the site's {} command", name);
+  const auto note_errand = [&](pid_t id) {
+    try {
+      write_file(errand_file_, fmt::format("{} {}", id, process_birth(id).value_or("")));
+    } catch (const Error& error) {  // a full disk must not stop a restore
+      log::debug("{}", error.what());
+    }
+  };
   const Path directory = exists(commands_.directory) ? commands_.directory : "/";
-  const Captured result =
-      capture({.arguments = arguments, .directory = directory}, commands_.timeout, [&](pid_t id) {
-        try {
-          write_file(errand_file_, fmt::format("{} {}", id, process_birth(id).value_or("")));
-        } catch (const Error& error) {  // a full disk must not stop a restore
-          log::debug("{}", error.what());
-        }
-      });
+  const Captured result = capture({.arguments = arguments, .directory = directory},
+                                  commands_.timeout, {note_errand, meanwhile});
   discard(errand_file_);
   if (!result.ok())
     throw Error("the site's {} command {}", name, base_.redactor()(result.complaint()));

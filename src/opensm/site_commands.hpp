@@ -21,12 +21,17 @@ class SiteOpenSm : public SubnetManager {
   SiteOpenSm(SiteCommands commands, LiveFile file, ConfigFile base, Path errand_file);
 
   void install(const Options& changes) override { file_.swap_in(base_.with(changes)); }
-  void restart() override { run("restart", commands_.restart); }
-  void reload() override { run("reload", commands_.reload); }
+  void restart(const std::function<void()>& meanwhile) override {
+    run("restart", commands_.restart, meanwhile);
+  }
+  void reload() override { run("reload", commands_.reload, nullptr); }
+
+  /// Lets a command finish that a killed run had started.
+  void await_errand() const;
 
  private:
-  void run(std::string_view name, const Strings& arguments) const;
-  void await_errand() const;
+  void run(std::string_view name, const Strings& arguments,
+           const std::function<void()>& meanwhile) const;
 
   SiteCommands commands_;
   LiveFile file_;

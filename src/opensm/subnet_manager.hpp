@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 
 #include "opensm/config_file.hpp"
@@ -18,13 +20,16 @@ class SubnetManager {
   /// Makes the base file with `changes` its config. By rename, because OpenSM rereads the file
   /// unasked whenever a link changes.
   virtual void install(const Options& changes) = 0;
-  virtual void restart() = 0;
+  /// `meanwhile` is called often for as long as the old process may still be running.
+  virtual void restart(const std::function<void()>& meanwhile) = 0;
   virtual void reload() = 0;
 
   /// Throws Error if it is known to have died.
   virtual void check() const {}
   /// The end of its log, if we have that, with keys redacted.
   [[nodiscard]] virtual std::string log_tail() const { return {}; }
+  /// The routing engine that it ended up with, if we can tell.
+  [[nodiscard]] virtual std::optional<std::string> routing_engine() const { return std::nullopt; }
 };
 
 /// The change that makes OpenSM route the subnet and leave all CC settings as they are.

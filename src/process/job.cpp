@@ -1,7 +1,5 @@
 #include "process/job.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 
 #include "support/error.hpp"
@@ -67,25 +65,27 @@ std::string Captured::complaint() const {
   return (status ? status->text() : "timed out") + (said.empty() ? "" : ": " + said);
 }
 
-Captured capture(Command command, Seconds timeout, const std::function<void(pid_t)>& on_start) {
+Captured capture(Command command, Seconds timeout, const CaptureEvents& events) {
   constexpr std::size_t kMostOutput = 1 << 20;
   // Not a pipe: a daemon would hold it open, and die of SIGPIPE once we stop reading.
-  const Descriptor sink(::memfd_create("output", MFD_CLOEXEC));
-  if (!sink) throw_errno("cannot create a memory file");
+  const Descriptor sink = memory_file();
   command.output = command.errors = sink.get();
 
   const Child child(command);
-  if (on_start) on_start(child.id());
+  if (events.started) events.started(child.id());
   const Family family{.sessions = {child.id()}};
   Captured result;
   try {
-    result.status = child.wait(after(timeout));
+    const Deadline deadline = after(timeout);
+    while (events.running && !child.wait(std::min(deadline, after(2ms))) && !passed(deadline))
+      events.running();
+    result.status = child.wait(deadline);
   } catch (const Interrupted&) {
     family.end(kGrace);
     throw;
   }
   if (!result.status) family.end(kGrace);
-  result.output = read_file(fmt::format("/proc/self/fd/{}", sink.get()), kMostOutput);
+  result.output = read_file(path_of_descriptor(sink.get()), kMostOutput);
   return result;
 }
 

@@ -39,9 +39,13 @@ struct Captured {
   [[nodiscard]] std::string complaint() const;
 };
 
+struct CaptureEvents {
+  std::function<void(pid_t)> started;
+  std::function<void()> running;  ///< called every few milliseconds
+};
+
 /// Runs a short command to its end. Unlike a Job, it may leave a daemon behind, unless it times
 /// out.
-Captured capture(Command command, Seconds timeout,
-                 const std::function<void(pid_t)>& on_start = nullptr);
+Captured capture(Command command, Seconds timeout, const CaptureEvents& events = {});
 
 }  // namespace ibccsweep

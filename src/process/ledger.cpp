@@ -1,6 +1,5 @@
 #include "process/ledger.hpp"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "support/error.hpp"
@@ -10,11 +9,7 @@
 
 namespace ibccsweep {
 
-Ledger::Ledger()
-    : variable_("IBCCSWEEP_JOB_" + random_token()), file_(::memfd_create("ledger", MFD_CLOEXEC)) {
-  if (!file_) throw_errno("cannot create a memory file");
-  save();
-}
+Ledger::Ledger() : variable_("IBCCSWEEP_JOB_" + random_token()), file_(memory_file()) { save(); }
 
 void Ledger::enter(pid_t session) {
   sessions_.insert(session);
@@ -35,7 +30,7 @@ void Ledger::save() {
 }
 
 Family Ledger::read(int descriptor) {
-  const std::string text = read_file(fmt::format("/proc/self/fd/{}", descriptor));
+  const std::string text = read_file(path_of_descriptor(descriptor));
   Family family;
   for (const auto word : words(split(text, '\n').front())) {
     if (const auto session = to_unsigned(word)) {

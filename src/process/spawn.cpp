@@ -101,7 +101,11 @@ pid_t spawn(const Command& command) {
     child.detach();
     return child.id();
   } catch (const bp::process_error& error) {
-    throw Error("cannot start {}: {}", printable(command.arguments.at(0)), error.code().message());
+    const bool bad_interpreter = error.code() == std::errc::no_such_file_or_directory &&
+                                 find_program(command.arguments.at(0));
+    throw Error("cannot start {}: {}", printable(command.arguments.at(0)),
+                bad_interpreter ? "its interpreter is missing; does its #! line end in CRLF?"
+                                : error.code().message());
   }
 }
 

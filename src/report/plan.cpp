@@ -74,8 +74,7 @@ Pairs totals(const Plan& plan) {
     trials =
         fmt::format("{}, by {} search", grouped(*budget), kSearchMethods[campaign.search.method]);
   }
-  std::string time =
-      plan.estimate > 0s ? "about " + format_duration(plan.estimate) : "no time to apply settings";
+  std::string time = "about " + format_duration(plan.estimate);
   if (plan.longest > plan.estimate)
     time += fmt::format(", plus the commands' own time ({} if all time out)",
                         format_duration(plan.longest));

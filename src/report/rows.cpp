@@ -96,17 +96,9 @@ Table trial_overview(const Results& results, const std::vector<const Trial*>& tr
   if (complaints) table.columns.emplace_back("reason");
   for (std::size_t i = 0; i < trials.size(); ++i) {
     if (trials[i]->slot.baseline) table.rows[i][1] = trials[i]->find("baseline", {});
-    if (complaints) table.rows[i].emplace_back(Value::word(complaint(*trials[i])));
+    if (complaints) table.rows[i].emplace_back(Value::word(trials[i]->complaint()));
   }
   return table;
-}
-
-std::string complaint(const Trial& trial) {
-  Strings unmet;
-  for (const auto& [expression, met] : trial.expectations) {
-    if (!met) unmet.push_back(expression);
-  }
-  return unmet.empty() ? trial.reason : "expected " + join(unmet, " and ");
 }
 
 std::string tally(const Results& results) {

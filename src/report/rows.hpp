@@ -22,11 +22,8 @@ std::vector<const Trial*> select_trials(const Results& results, const Selection&
 /// The exported columns, one row per trial.
 Table trial_rows(const Results& results, const std::vector<const Trial*>& trials);
 
-/// The same without what would only crowd a terminal, and with unmet expectations as the reason.
+/// The same without what would only crowd a terminal.
 Table trial_overview(const Results& results, const std::vector<const Trial*>& trials);
-
-/// Why a trial did not pass; empty if it did.
-std::string complaint(const Trial& trial);
 
 /// `7 of 7 trials done: 6 ok, 1 failed`, counting the last attempt at each slot.
 std::string tally(const Results& results);

@@ -26,6 +26,7 @@ struct StateFiles {
   [[nodiscard]] Path lock() const { return stem.string() + ".lock"; }
   [[nodiscard]] Path journal() const { return stem.string() + ".journal"; }
   [[nodiscard]] Path errand() const { return stem.string() + ".errand"; }
+  [[nodiscard]] Path cleanup() const { return stem.string() + ".cleanup"; }
   [[nodiscard]] Path opensm() const { return stem.string() + ".opensm"; }
 
   /// Those in `directory` that have a journal.

@@ -3,28 +3,64 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "restore/restore.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
 
 namespace ibccsweep {
+namespace {
 
 using namespace std::chrono_literals;
 
-Guardian::Guardian(const Ledger& ledger, const Path& log_file, const std::optional<Charge>& charge)
-    : command_{.arguments = {absolute(log_file), std::to_string(ledger.descriptor())},
+constexpr std::string_view kRestoring = "restoring";
+constexpr std::string_view kDismissed = "dismissed";
+
+/// The positions of the guardian's arguments. The last three come only with a charge.
+enum Argument : std::uint8_t { log_path, ledger_fd, note_fd, journal_path, lock_fd, window_ticks };
+
+/// A subnet manager that we restart must not inherit the lock, or it would hold it for good.
+Descriptor take_descriptor(const std::string& number) {
+  Descriptor file(std::stoi(number));
+  ::fcntl(file.get(), F_SETFD, FD_CLOEXEC);
+  return file;
+}
+
+bool await_dismissal(Deadline window_end) {
+  const Channel channel = Channel::inherited();
+  const pid_t run = ::getppid();
+  if (!channel.send("")) return false;
+  auto message = channel.receive(window_end);
+  if (message == kRestoring) return channel.receive() == kDismissed;
+  if (!message && passed(window_end) && ::getppid() == run) {
+    log::error("the window has closed, and the run is stopped or stuck; killing it");
+    ::kill(run, SIGKILL);
+    (void)channel.receive(after(2s));
+  }
+  return message == kDismissed;
+}
+
+}  // namespace
+
+Guardian::Guardian(const Ledger& ledger, const CleanupNote& note, const Path& log_file,
+                   const std::optional<Charge>& charge)
+    : command_{.arguments = {absolute(log_file), std::to_string(ledger.descriptor()),
+                             std::to_string(note.descriptor())},
                .errors = STDERR_FILENO,
-               .inherit = {ledger.descriptor()}} {
+               .inherit = {ledger.descriptor(), note.descriptor()}} {
   if (charge) {
-    command_.arguments.insert(command_.arguments.end(),
-                              {charge->files.journal(), std::to_string(charge->lock)});
+    const auto ticks = charge->window_end.value_or(Deadline::max()).time_since_epoch().count();
+    command_.arguments.insert(
+        command_.arguments.end(),
+        {charge->files.journal(), std::to_string(charge->lock), std::to_string(ticks)});
     command_.inherit.push_back(charge->lock);
   }
   ensure_alive();
 }
 
 Guardian::~Guardian() {
-  if (process_) (void)process_->channel().send("dismissed");
+  if (process_) (void)process_->channel().send(kDismissed);
 }
 
 void Guardian::ensure_alive() {
@@ -35,22 +71,27 @@ void Guardian::ensure_alive() {
   if (!process_->channel().receive(after(30s))) throw Error("the guardian process did not start");
 }
 
+void Guardian::announce_restore() const {
+  if (process_) (void)process_->channel().send(kRestoring);
+}
+
 void serve_as_guardian(const Strings& arguments) {
   const Uninterruptible shield;
-  const bool has_charge = arguments.size() == 4;
-  const int ledger = std::stoi(arguments.at(1));
-  // A subnet manager that we restart must not inherit the lock, or it would hold it for good.
-  ::fcntl(ledger, F_SETFD, FD_CLOEXEC);
-  if (has_charge) ::fcntl(std::stoi(arguments.at(3)), F_SETFD, FD_CLOEXEC);
+  const log::HoldCopy
+      hold;  // declared first, so that the lock is free before the results are touched
+  log::copy_to(arguments.at(log_path));
+  const bool has_charge = arguments.size() > window_ticks;
+  const Descriptor ledger = take_descriptor(arguments.at(ledger_fd));
+  const Descriptor note = take_descriptor(arguments.at(note_fd));
+  const Descriptor lock = has_charge ? take_descriptor(arguments[lock_fd]) : Descriptor();
+  if (await_dismissal(has_charge ? Deadline(Clock::duration(std::stoll(arguments[window_ticks])))
+                                 : Deadline::max()))
+    return;
 
-  const Channel channel = Channel::inherited();
-  if (channel.send("") && channel.receive()) return;
-
-  if (std::filesystem::exists(arguments.at(0))) log::copy_to(arguments.at(0));
   log::warning("the run was killed; its guardian is cleaning up");
-  Ledger::read(ledger).end(2s);
-  if (!has_charge) return;
-  const StateFiles files{Path(arguments.at(2))};
+  Ledger::read(ledger.get()).end(2s);
+  if (!has_charge) return CleanupNote::settle(path_of_descriptor(note.get()));
+  const StateFiles files{Path(arguments[journal_path])};
   discard(files.opensm());
   restore(files);
 }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "process/cleanup_note.hpp"
 #include "process/helper.hpp"
 #include "process/ledger.hpp"
 #include "restore/fabric_lock.hpp"
@@ -9,16 +10,20 @@
 namespace ibccsweep {
 
 /// A small process in a session of its own that waits for us to die. If we do without dismissing
-/// it, it ends our jobs and restores the fabric, holding the fabric's lock until it is done.
+/// it, it ends our jobs, restores the fabric and runs the clean-up that we owed. It holds the
+/// fabric's lock until then.
 class Guardian {
  public:
   /// What it restores.
   struct Charge {
     StateFiles files;
     int lock = -1;
+    /// If we have not begun to restore by then, we are stopped or stuck, and it kills us.
+    std::optional<Deadline> window_end;
   };
 
-  Guardian(const Ledger& ledger, const Path& log_file, const std::optional<Charge>& charge);
+  Guardian(const Ledger& ledger, const CleanupNote& note, const Path& log_file,
+           const std::optional<Charge>& charge);
   Guardian(const Guardian&) = delete;
   Guardian& operator=(const Guardian&) = delete;
   /// Dismisses it.
@@ -26,6 +31,7 @@ class Guardian {
 
   /// Starts another if someone has killed it.
   void ensure_alive();
+  void announce_restore() const;
 
  private:
   Command command_;

@@ -32,6 +32,7 @@ Mad mad_with(const Json& data, unsigned modifier = 0) {
 Json store(const FabricSnapshot::Entry& entry) {
   Json json{{"name", entry.name},
             {"switch", entry.is_switch},
+            {"joined", entry.joined},
             {"answer", kAnswers[entry.answer]},
             {"table", Json::array()}};
   Mad setting;
@@ -52,6 +53,7 @@ Json store(const FabricSnapshot::Entry& entry) {
 FabricSnapshot::Entry load_entry(const Json& json) {
   FabricSnapshot::Entry entry{json.at("name"), json.at("switch"),
                               kAnswers.parse("answer", json.at("answer").get<std::string>())};
+  entry.joined = json.at("joined");
   const Mad setting = mad_with(json.at("setting"));
   if (entry.is_switch) {
     entry.state.switches = decode_switch_setting(setting);
@@ -80,6 +82,7 @@ Journal load_journal(const Json& json) {
     journal.config = LiveFile{text_at(config, "path"),
                               unhex(text_at(config, "bytes")),
                               {config.at("mode"), config.at("owner"), config.at("group")}};
+    journal.swapped = config.at("swapped");
     journal.commands = {.restart = config.at("restart"),
                         .directory = text_at(config, "directory"),
                         .timeout = journal.timeout};
@@ -105,6 +108,7 @@ void Journal::save(const Path& file) const {
                       {"owner", config->access.owner},
                       {"group", config->access.group},
                       {"restart", commands.restart},
+                      {"swapped", swapped},
                       {"directory", commands.directory.string()}};
   }
   for (const auto& [guid, entry] : snapshot.ports) json["ports"][format_guid(guid)] = store(entry);

@@ -23,6 +23,7 @@ struct Journal {
   /// A run that swaps the site's config.
   std::optional<LiveFile> config;
   SiteCommands commands;
+  bool swapped = false;  ///< whether OpenSM may have seen a config of ours
 
   FabricSnapshot snapshot;
   /// False once only stragglers are left in the snapshot, and so other ports did not just join.

@@ -6,6 +6,7 @@
 #include "fabric/managers.hpp"
 #include "opensm/cc_options.hpp"
 #include "opensm/managed.hpp"
+#include "process/cleanup_note.hpp"
 #include "restore/journal.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
@@ -38,6 +39,7 @@ class Restoration {
     if (port_ && journal_.opensm) route_with_own_manager(*port_, *journal_.opensm);
     if (port_) attempt("write the ports", [&] { put_ports_back(*port_); });
     own_manager_.reset();
+    list_newcomers();
 
     if (problems_.empty()) {
       remove(files_.journal());
@@ -75,23 +77,45 @@ class Restoration {
   void reinstate_site(const LiveFile& config) {
     config.put_back();
     SiteOpenSm manager(journal_.commands, config, base_, files_.errand());
-    if (!port_) return manager.restart();
-    restart_and_await_exit(manager, *port_);
+    manager.await_errand();
+    if (!port_) return manager.restart(nullptr);
+    if (journal_.swapped || !ask_own_manager(*port_).self) restart_with_retries(manager, *port_);
     if (const auto other = await_sweep(*port_, after(journal_.timeout), [] {})) {
       log::warning("the site's subnet manager is back as a standby, under the {}", other->text());
+    }
+  }
+
+  /// The last pause outlasts systemd's limit on starts within 10 s.
+  void restart_with_retries(SubnetManager& manager, const MadPort& port) const {
+    for (const Seconds pause : {1s, 10s, 0s}) {
+      try {
+        return restart_and_await_exit(manager, port, journal_.timeout);
+      } catch (const NotRestarted&) {
+        throw;
+      } catch (const Error& error) {
+        if (pause == 0s)
+          throw Error(
+              "{}{}", error.what(),
+              ask_own_manager(port).self ? "" : "; NO SUBNET MANAGER IS RUNNING on this host");
+        log::warning("{}; trying again", error.what());
+        pause_for(pause);
+      }
     }
   }
 
   /// The run's OpenSM may have died in the middle of a sweep, or routed by a swept option.
   void route_with_own_manager(const MadPort& port, const Path& binary) {
     try {
-      if (foreign_master(port, find_managers(port, discover(port)))) return;
+      const auto managers = find_managers(port, discover(port));
+      if (std::ranges::count(managers, ManagerState::silent, &Manager::state) <
+          std::ssize(managers))
+        return;
       own_manager_.emplace(
           ManagedOpenSm::Setup{
               binary, format_guid(port.local().guid), files_.opensm(), {}, inside_emulator()},
           base_);
       own_manager_->install({hands_off()});
-      own_manager_->restart();
+      own_manager_->restart(nullptr);
       await_sweep(port, after(journal_.timeout), [&] { own_manager_->check(); });
     } catch (const std::runtime_error& error) {
       log::warning("going on with the routes that the fabric has: {}", error.what());
@@ -111,18 +135,35 @@ class Restoration {
     for (const auto& [guid, text] : trouble) problems_.push_back(text);
   }
 
+  /// A port that joined, or that has only begun to answer, has no earlier state. But OpenSM will
+  /// have given it a trial's.
   void adopt_newcomers(const MadPort& port, const Subnet& subnet) {
-    std::vector<EndPort> newcomers = subnet.ports;
-    std::erase_if(newcomers,
-                  [&](const EndPort& end) { return journal_.snapshot.ports.contains(end.guid); });
-    for (auto& [guid, entry] : FabricSnapshot::take(port, newcomers).ports) {
-      const bool has_cc = entry.answer != Answer::refused;
-      entry.answer = has_cc ? Answer::given : Answer::refused;
+    auto& entries = journal_.snapshot.ports;
+    std::vector<EndPort> unknown = subnet.ports;
+    std::erase_if(unknown, [&](const EndPort& end) {
+      const auto entry = entries.find(end.guid);
+      return entry != entries.end() && entry->second.answer == Answer::given &&
+             !entry->second.joined;
+    });
+    for (const auto& [guid, found] : FabricSnapshot::take(port, unknown).ports) {
+      auto& entry =
+          entries
+              .try_emplace(
+                  guid, FabricSnapshot::Entry{found.name, found.is_switch, Answer::given, {}, true})
+              .first->second;
+      if (found.answer == Answer::given || found.answer == Answer::refused)
+        entry.answer = found.answer;
+      entry.joined = entry.joined || found.answer == Answer::given;
       entry.state = PortState::from(settings_of(base_));
-      const char* gets =
-          has_cc_on(base_) ? "gets the original config's CC settings" : "gets CC off";
-      log::warning("{} joined during the run; it {}", entry.name, has_cc ? gets : "has no CC");
-      journal_.snapshot.ports.emplace(guid, std::move(entry));
+    }
+  }
+
+  void list_newcomers() const {
+    const char* gets = has_cc_on(base_) ? "gets the original config's CC settings" : "gets CC off";
+    for (const auto& [guid, entry] : journal_.snapshot.ports) {
+      if (entry.joined)
+        log::warning("{} joined during the run; it {}", entry.name,
+                     entry.answer == Answer::given ? gets : "has no CC");
     }
   }
 
@@ -183,16 +224,21 @@ class Restoration {
 
 void restore(const StateFiles& files) {
   const Uninterruptible shield;
-  if (!exists(files.journal())) return;
-  log::info("restoring the fabric");
+  std::string failure;
   try {
-    Restoration(files).run();
-  } catch (const RestoreError&) {
-    throw;
+    if (exists(files.journal())) {
+      log::info("restoring the fabric");
+      Restoration(files).run();
+    }
+  } catch (const RestoreError& error) {
+    failure = error.what();
   } catch (const std::exception& error) {
-    throw RestoreError("the restore failed: {}; run `ibccsweep restore` to try again",
-                       error.what());
+    failure =
+        fmt::format("the restore failed: {}; run `ibccsweep restore` to try again", error.what());
   }
+  // Last, because it runs among the results, whose file system may need the fabric.
+  CleanupNote::settle(files.cleanup());
+  if (!failure.empty()) throw RestoreError(failure);
 }
 
 ManagementKeys keys_of(const ConfigFile& config) {
@@ -209,14 +255,32 @@ Settings settings_of(const ConfigFile& config) {
   }
 }
 
-void restart_and_await_exit(SubnetManager& manager, const MadPort& port) {
-  constexpr Seconds kLongestExit = 3s;
-  const auto old = ask_own_manager(port).self;
-  manager.restart();
-  const Deadline deadline = after(kLongestExit);
-  for (const Backoff backoff; old && !passed(deadline); backoff.pause()) {
-    const OwnManager now = ask_own_manager(port);
-    if (!now.self || !now.subnet_ready || now.self->activity <= old->activity) return;
+void restart_and_await_exit(SubnetManager& manager, const MadPort& port, Seconds timeout) {
+  // The old process is gone once it stops answering, or its activity count starts again. We watch
+  // while the command runs too, because it may return only when the new one has caught up.
+  std::optional<unsigned> activity = 0;
+  const auto watch = [&] {
+    if (!activity) return;
+    const auto now = ask_own_manager(port, false).self;
+    activity = now && now->activity >= *activity ? std::optional(now->activity) : std::nullopt;
+  };
+  watch();
+  manager.restart([&] {
+    try {
+      watch();
+    } catch (const Error& error) {  // the command must run to its end regardless
+      log::debug("{}", error.what());
+    }
+  });
+
+  const Deadline deadline = after(std::min<Seconds>(timeout, 15s));
+  for (const Backoff backoff; activity; backoff.pause()) {
+    watch();
+    if (!activity || !passed(deadline)) continue;
+    throw NotRestarted(
+        "the site's restart command succeeded, but the same subnet manager is still running on {}; "
+        "does it name the daemon's own unit?",
+        port.local().name());
   }
 }
 

@@ -6,8 +6,8 @@
 
 namespace ibccsweep {
 
-/// Puts back what the journal in `files` records, verifies it, and removes the journal. Does
-/// nothing if there is none. The caller must hold the lock. No signal cuts it short.
+/// Puts back what the journal in `files` records, verifies it, removes the journal, and runs
+/// any clean-up that a workload is owed. The caller must hold the lock. No signal cuts it short.
 ///
 /// Throws RestoreError with a list of what is not back; the journal then keeps just that.
 void restore(const StateFiles& files);
@@ -17,8 +17,14 @@ ManagementKeys keys_of(const ConfigFile& config);
 /// What a subnet manager that runs on `config` leaves on a port that has just started.
 Settings settings_of(const ConfigFile& config);
 
-/// Restarts the site's own OpenSM, and returns once the old process can no longer be mistaken for
-/// the new one. A site's command may return before that.
-void restart_and_await_exit(SubnetManager& manager, const MadPort& port);
+/// The site's restart command succeeded, but the same OpenSM is still running.
+class NotRestarted : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Restarts the site's own OpenSM, and returns once the old process has been seen to end. A site's
+/// command may return before that, or restart nothing at all.
+void restart_and_await_exit(SubnetManager& manager, const MadPort& port, Seconds timeout);
 
 }  // namespace ibccsweep

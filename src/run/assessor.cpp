@@ -29,7 +29,12 @@ void Assessor::assess(Trial& trial) {
     return;
   }
   observe(trial);
+  score(trial);
+}
 
+void Assessor::score(Trial& trial) const {
+  trial.score.reset();
+  trial.expectations.clear();
   const Lookup lookup = [&](const std::string& name) { return find(trial, name); };
   if (campaign_.objective)
     trial.score = campaign_.objective->score.evaluate(lookup).value_or(Value()).number;

@@ -17,6 +17,8 @@ class Assessor {
   void observe(const Trial& trial);
   /// For a trial whose workloads all completed. Fails it if a metric is not in the output.
   void assess(Trial& trial);
+  /// Recomputes the score and expectations of an ok trial from its metrics.
+  void score(Trial& trial) const;
 
  private:
   [[nodiscard]] std::optional<Value> find(const Trial& trial, const std::string& name) const;

@@ -8,6 +8,7 @@
 #include "report/rows.hpp"
 #include "restore/restore.hpp"
 #include "run/fabric_testbed.hpp"
+#include "run/reparse.hpp"
 #include "run/resume.hpp"
 #include "run/site_checks.hpp"
 #include "run/supported.hpp"
@@ -36,25 +37,17 @@ class CampaignRun {
 
   RunOutcome run() {
     const Grid grid(campaign_);
-    const std::size_t settled = settled_slots(index_.results(), request_.policy).size();
-    if (settled >= grid.trials()) {
+    require_admitted(index_.results(), grid);
+    Agenda agenda(grid, index_.results(), request_.policy.retry_failed);
+    if (agenda.size() == 0) {
       log::info("nothing is left to run");
       index_.publish();
-      return judge(index_.results());
+    } else {
+      for (const std::string& warning : campaign_warnings(campaign_)) log::warning("{}", warning);
+      if (agenda.size() < grid.trials())
+        log::info("resuming with {} to go", counted(agenda.size(), "trial"));
+      sweep_and_restore(grid, agenda);
     }
-    for (const std::string& warning : campaign_warnings(campaign_)) log::warning("{}", warning);
-    if (settled > 0) log::info("resuming after {}", counted(settled, "trial"));
-
-    const Site& site = campaign_.required_site();
-    if (site.fabric.kind == FabricKind::emulated) claim_ = std::make_unique<Claim>(site, "");
-    Guardian guardian(ledger_, request_.results / kRunLog, charge());
-    try {
-      sweep(grid, guardian);
-    } catch (const std::exception& error) {
-      finish(&error);
-      throw;
-    }
-    finish(nullptr);
     throw_if_interrupted();
     return judge(index_.results());
   }
@@ -76,17 +69,33 @@ class CampaignRun {
 
   [[nodiscard]] std::optional<Guardian::Charge> charge() const {
     if (!claim_ || claim_->lock() == nullptr) return std::nullopt;
-    return Guardian::Charge{claim_->files(), claim_->lock()->descriptor()};
+    return Guardian::Charge{claim_->files(), claim_->lock()->descriptor(),
+                            request_.policy.window_end};
   }
 
-  void sweep(const Grid& grid, Guardian& guardian) {
+  void sweep_and_restore(const Grid& grid, Agenda& agenda) {
+    const Site& site = campaign_.required_site();
+    if (site.fabric.kind == FabricKind::emulated) claim_ = std::make_unique<Claim>(site, "");
+    const CleanupNote note(charge() ? std::optional(claim_->files().cleanup()) : std::nullopt);
+    Guardian guardian(ledger_, note, request_.results / kRunLog, charge());
+    try {
+      sweep(grid, agenda, note, guardian);
+    } catch (const std::exception& error) {
+      finish(guardian, &error);
+      throw;
+    }
+    finish(guardian, nullptr);
+  }
+
+  void sweep(const Grid& grid, Agenda& agenda, const CleanupNote& note, Guardian& guardian) {
     const std::unique_ptr<Testbed> testbed = open_testbed();
     index_.begin(describe_run(campaign_, grid.trials(), testbed->facts()));
     begun_ = true;
     log::copy_to(request_.results / kRunLog);
     log::info("campaign {}: {} on the {} fabric", printable(campaign_.name),
               counted(grid.trials(), "trial"), kFabricKinds[testbed->kind()]);
-    Sweep({campaign_, grid, *testbed, index_, hooks_, ledger_, guardian}, request_.policy).run();
+    Sweep({campaign_, agenda, *testbed, index_, hooks_, ledger_, note, guardian}, request_.policy)
+        .run();
   }
 
   std::unique_ptr<Testbed> open_testbed() {
@@ -112,10 +121,13 @@ class CampaignRun {
   }
 
   /// `cause` is what ended the run early, if anything did.
-  void finish(const std::exception* cause) {
+  void finish(const Guardian& guardian, const std::exception* cause) {
     interrupt_at(Deadline::max());
     const Uninterruptible shield;
+    guardian.announce_restore();
     try {
+      const log::HoldCopy hold;
+      if (!campaign_.hooks.empty()) Ledger::read(ledger_.descriptor()).end(Seconds(1));
       if (charge()) restore(claim_->files());
     } catch (const RestoreError& error) {
       if (dynamic_cast<const Error*>(cause) != nullptr) log::error("{}", cause->what());
@@ -123,6 +135,7 @@ class CampaignRun {
       throw;
     }
     if (dynamic_cast<const Interrupted*>(cause) != nullptr) return announce_end("interrupted", "");
+    if (cause == nullptr) catch_up_with_baselines(index_, campaign_);
     announce_end(cause == nullptr && judge(index_.results()).passed ? "ok" : "failed",
                  cause != nullptr ? cause->what() : "");
   }

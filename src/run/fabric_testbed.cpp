@@ -4,7 +4,6 @@
 
 #include "cc/agreement.hpp"
 #include "opensm/managed.hpp"
-#include "restore/journal.hpp"
 #include "restore/restore.hpp"
 #include "run/site_checks.hpp"
 #include "support/log.hpp"
@@ -21,11 +20,15 @@ SiteCommands commands_of(const Site::SubnetManager& manager) {
   return {manager.reload, manager.restart, manager.directory, manager.timeout};
 }
 
-void note(Trial& trial, const std::vector<Mismatch>& excused) {
-  const std::string text = "a bystander does not hold the settings: " + summarize(excused);
-  if (excused.empty() || contains(trial.notes, text)) return;
+void note(Trial& trial, const std::string& text) {
+  if (contains(trial.notes, text)) return;
   log::warning("{}", text);
   trial.notes.push_back(text);
+}
+
+void note(Trial& trial, const std::vector<Mismatch>& excused) {
+  if (!excused.empty())
+    note(trial, "a bystander does not hold the settings: " + summarize(excused));
 }
 
 /// Turns any failure of the fabric or its manager into a reason not to trust the trial.
@@ -52,10 +55,10 @@ FabricTestbed::FabricTestbed(const Campaign& campaign, const Claim& claim)
   require(check_managers(site_, port_.local(), find_managers(port_, roster_.subnet())));
   require(check_hosts(campaign, roster_));
   if (is_managed()) {
-    opensm_ = find_opensm(site_.subnet_manager.binary);
-    if (kind() == FabricKind::emulated) Emulator::check_redirectable(*opensm_);
+    journal_.opensm = find_opensm(site_.subnet_manager.binary);
+    if (kind() == FabricKind::emulated) Emulator::check_redirectable(*journal_.opensm);
   } else if (!is_direct()) {
-    live_config_ = LiveFile::read(campaign.base_path.value_or(""));
+    journal_.config = LiveFile::read(campaign.base_path.value_or(""));
   }
 }
 
@@ -78,9 +81,9 @@ std::string FabricTestbed::announcement() const {
 
   std::string how = "by MADs; the subnet manager is left alone";
   if (is_managed()) how = "with an OpenSM that it starts, and stops at the end";
-  if (live_config_)
+  if (journal_.config)
     how = fmt::format("by swapping {}, and reloading or restarting the site's OpenSM",
-                      live_config_->path.string());
+                      journal_.config->path.string());
   return fmt::format(
       "This run changes congestion control on the whole subnet behind {}, whatever `hosts` "
       "says,\n{}:\n"
@@ -92,43 +95,91 @@ std::string FabricTestbed::announcement() const {
 }
 
 void FabricTestbed::open(const Path& results) {
-  if (opensm_) {
+  if (journal_.opensm) {
     // CC MADs need LIDs and routes, and this OpenSM gives them without touching CC.
     manager_ = std::make_unique<ManagedOpenSm>(
-        ManagedOpenSm::Setup{*opensm_, format_guid(port_.local().guid), claim_.files().opensm(),
-                             attachment(), kind() == FabricKind::emulated},
+        ManagedOpenSm::Setup{*journal_.opensm, format_guid(port_.local().guid),
+                             claim_.files().opensm(), attachment(), kind() == FabricKind::emulated},
         campaign().base);
     manager_->install(installed_.config_changes());
     restart_manager();
-  } else if (live_config_) {
-    manager_ = std::make_unique<SiteOpenSm>(commands_of(site_.subnet_manager), *live_config_,
+  } else if (journal_.config) {
+    manager_ = std::make_unique<SiteOpenSm>(commands_of(site_.subnet_manager), *journal_.config,
                                             campaign().base, claim_.files().errand());
   }
 
-  snapshot_ = FabricSnapshot::take(port_, roster_.subnet().ports);
-  require(check_cc_support(campaign(), roster_, snapshot_));
-  const Settings original = settings_of(campaign().base);
-  read_back_.emplace(port_, roster_, snapshot_, original);
-
-  // What OpenSM believes the ports to hold: what it sent them, or zeros.
-  installed_.settings = is_managed() ? Settings() : original;
-  read_back_->want(installed_.settings);
-  distrust_manager_ = !is_direct() && !read_back_->read(roster_.cc_ports()).pending.empty();
-  if (is_hardware()) write_journal(results);
+  journal_.snapshot = FabricSnapshot::take(port_, roster_.subnet().ports);
+  require(check_cc_support(campaign(), roster_, journal_.snapshot));
+  read_back_.emplace(port_, roster_, journal_.snapshot);
+  start_journal(results);
+  if (journal_.config) prove_restart();
+  if (!is_direct()) align_ports_with_manager();
 }
 
-void FabricTestbed::write_journal(const Path& results) const {
-  const Journal journal{.results = weakly_canonical(absolute(results)),
-                        .port = port_.local(),
-                        .base_config = campaign().base.with({}),
-                        .timeout = site_.subnet_manager.timeout,
-                        .opensm = opensm_,
-                        .config = live_config_,
-                        .commands = commands_of(site_.subnet_manager),
-                        .snapshot = snapshot_};
-  journal.save(claim_.files().journal());
-  log::debug("saved the state of {} in {}", counted(snapshot_.ports.size(), "port"),
-             claim_.files().journal().string());
+void FabricTestbed::start_journal(const Path& results) {
+  journal_.results = weakly_canonical(absolute(results));
+  journal_.port = port_.local();
+  journal_.base_config = campaign().base.with({});
+  journal_.timeout = site_.subnet_manager.timeout;
+  journal_.commands = commands_of(site_.subnet_manager);
+  save_journal();
+}
+
+void FabricTestbed::save_journal() const {
+  if (is_hardware()) journal_.save(claim_.files().journal());
+}
+
+/// The restore will need the site's restart command, and the window its time. This is the moment to
+/// learn that it does not work: OpenSM has not yet seen a config of ours.
+void FabricTestbed::prove_restart() {
+  log::info("trying the site's restart command, which the restore will need");
+  try {
+    restart_manager();
+  } catch (const Error& error) {
+    throw InputError(error.what());
+  }
+  journal_.swapped = true;
+  save_journal();
+}
+
+/// OpenSM believes the ports to hold what it sent them, or else zeros, and a reload sends only what
+/// differs from that.
+void FabricTestbed::align_ports_with_manager() {
+  installed_.settings = is_managed() ? Settings() : settings_of(campaign().base);
+  if (site_.subnet_manager.apply == ApplyMethod::restart) return;
+  read_back_->want(installed_.settings);
+  const auto astray = read_back_->read(roster_.cc_ports()).pending;
+  read_back_->write(astray);
+  distrust_manager_ = !read_back_->read(astray).pending.empty();
+}
+
+Strings FabricTestbed::survey() {
+  Strings lost = roster_.update(discover(port_));
+  if (!read_back_) return lost;
+  // OpenSM gives a newcomer the trial's settings, and it may be gone again before the restore.
+  const std::size_t known = journal_.snapshot.ports.size();
+  for (const EndPort& port : roster_.subnet().ports) {
+    if (journal_.snapshot.ports.contains(port.guid)) continue;
+    journal_.snapshot.ports[port.guid] = {port.name(), port.is_switch(),
+                                          roster_.is_exempt(port) ? Answer::silent : Answer::given,
+                                          PortState::from(settings_of(campaign().base)), true};
+  }
+  if (journal_.snapshot.ports.size() > known) save_journal();
+  return lost;
+}
+
+void FabricTestbed::note_deviations(const Setup& setup, Trial& trial) const {
+  if (const Strings lost = roster_.lost_since_start(); !lost.empty()) {
+    note(trial, "the fabric lacks what it had at the start: " + join_some(lost, kMostNamed));
+  }
+  // OpenSM falls back on minhop, and says so only in its log.
+  const auto wanted = std::ranges::find(setup.options, "routing_engine", &Option::key);
+  const auto used =
+      wanted != setup.options.end() && manager_ ? manager_->routing_engine() : std::nullopt;
+  if (used && wanted->value != "(null)" && !contains(words(wanted->value, ", "), *used)) {
+    note(trial, fmt::format("OpenSM could not route this fabric with {}, and used {}",
+                            wanted->value, *used));
+  }
 }
 
 Facts FabricTestbed::facts() const {
@@ -137,7 +188,7 @@ Facts FabricTestbed::facts() const {
                     ? Facts{{"topology", topology.summary()}, {"topology_hash", topology.hash()}}
                     : Testbed::facts();
   facts["port"] = fmt::format("{} ({})", port_.local().name(), format_guid(port_.local().guid));
-  if (opensm_) facts["opensm"] = opensm_version(*opensm_);
+  if (journal_.opensm) facts["opensm"] = opensm_version(*journal_.opensm);
   return facts;
 }
 
@@ -145,7 +196,7 @@ Values FabricTestbed::current_values() const {
   if (!is_hardware()) return Testbed::current_values();
   std::vector<Settings> switches;
   std::vector<Settings> adapters;
-  for (const auto& [guid, entry] : snapshot_.ports) {
+  for (const auto& [guid, entry] : journal_.snapshot.ports) {
     if (entry.answer == Answer::given)
       (entry.is_switch ? switches : adapters).push_back(entry.state.settings());
   }
@@ -170,6 +221,7 @@ void FabricTestbed::apply(const Setup& wanted, Trial& trial) {
     read_back_->want(setup.settings);
     drive_manager(setup, distrust);
     await_settings(is_direct() || !setup.settings, trial);
+    note_deviations(setup, trial);
     distrust_manager_ = false;
   });
 }
@@ -198,15 +250,15 @@ void FabricTestbed::drive_manager(const Setup& setup, bool distrust) {
 void FabricTestbed::restart_manager() {
   const auto start = Clock::now();
   if (is_managed()) {
-    manager_->restart();
+    manager_->restart(nullptr);
   } else {
-    restart_and_await_exit(*manager_, port_);
+    restart_and_await_exit(*manager_, port_, site_.subnet_manager.timeout);
   }
   const auto other =
       await_sweep(port_, after(site_.subnet_manager.timeout), [&] { manager_->check(); });
   if (other) throw Error("the subnet is not ours: its manager is the {}", other->text());
   slowest_restart_ = std::max<Seconds>(slowest_restart_, Clock::now() - start);
-  roster_.update(discover(port_));
+  survey();
 }
 
 void FabricTestbed::await_settings(bool by_mads, Trial& trial) {
@@ -221,7 +273,7 @@ void FabricTestbed::await_settings(bool by_mads, Trial& trial) {
     const bool last = passed(deadline);
     if (last || passed(next_survey)) {
       // This is taking long. Ports may have come, gone, moved or rebooted, or the master changed.
-      roster_.update(discover(port_));
+      survey();
       check_master();
       pending = roster_.cc_ports();
       std::vector<EndPort> rebooted = pending;
@@ -262,7 +314,7 @@ void FabricTestbed::confirm(Trial& trial) {
   throttling_ends_ = after(read_back_->longest_decay());
   distrust_manager_ = true;
   or_untrusted("spoiled during the traffic: ", [&] {
-    Strings lost = roster_.update(discover(port_));
+    Strings lost = survey();
     if (lost.empty() && is_hardware()) lost = meter_.stop(trial);
     if (!lost.empty()) throw Error("lost {}", join_some(lost, kMostNamed));
     if (manager_) manager_->check();
@@ -278,8 +330,8 @@ void FabricTestbed::check_unchanged(Trial& trial) {
   std::vector<EndPort> changed;
   for (const EndPort& port : result.pending) {
     if (read_back_->has_rebooted(port)) {
-      trial.notes.push_back(
-          fmt::format("the bystander {} has lost its settings, as in a reboot", port.name()));
+      note(trial,
+           fmt::format("the bystander {} has lost its settings, as in a reboot", port.name()));
     } else {
       changed.push_back(port);
     }

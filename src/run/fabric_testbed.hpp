@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "opensm/live_file.hpp"
 #include "opensm/subnet_manager.hpp"
+#include "restore/journal.hpp"
 #include "run/claim.hpp"
 #include "run/meter.hpp"
 #include "run/read_back.hpp"
@@ -42,7 +42,13 @@ class FabricTestbed : public Testbed {
   [[nodiscard]] bool is_managed() const { return site_.subnet_manager.control == Control::managed; }
   [[nodiscard]] bool is_direct() const { return site_.subnet_manager.apply == ApplyMethod::direct; }
 
-  void write_journal(const Path& results) const;
+  void start_journal(const Path& results);
+  void save_journal() const;
+  void prove_restart();
+  void align_ports_with_manager();
+  /// Walks the subnet again. Returns what Roster::update does.
+  Strings survey();
+  void note_deviations(const Setup& setup, Trial& trial) const;
   void drive_manager(const Setup& setup, bool distrust);
   void restart_manager();
   void await_settings(bool by_mads, Trial& trial);
@@ -54,11 +60,9 @@ class FabricTestbed : public Testbed {
   MadPort port_;
   Roster roster_;
   Meter meter_;
-  FabricSnapshot snapshot_;
+  Journal journal_;  ///< holds the snapshot; saved only for hardware
   std::optional<ReadBack> read_back_;
 
-  std::optional<Path> opensm_;
-  std::optional<LiveFile> live_config_;
   std::unique_ptr<SubnetManager> manager_;  ///< null if the site's own is left alone
 
   Setup installed_;

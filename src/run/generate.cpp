@@ -70,6 +70,13 @@ void clear_the_way(const Campaign& campaign, const Grid& grid, const Path& direc
   for (std::uint64_t point = 0; point < campaign.space.size(); ++point) {
     if (grid.admits(point)) check(config_name(point));
   }
+  for (const std::string& name : ours) {
+    if (campaign.base_path && equivalent(*campaign.base_path, directory / name)) {
+      throw InputError(
+          "the base file {} is among those that this would replace; copy it elsewhere first",
+          campaign.base_path->string());
+    }
+  }
   for (const std::string& name : ours) remove(directory / name);
   remove(directory / kManifest);
 }
@@ -126,10 +133,12 @@ void write_config(const Path& path, std::string_view text,
 }  // namespace
 
 void generate(const Campaign& campaign, const Grid& grid, const Path& directory) {
+  std::optional<FileAccess> access;
+  // A pipe or a device has no permissions worth keeping, but may still have brought keys.
+  if (const auto& base = campaign.base_path)
+    access = is_regular_file(*base) ? FileAccess::of(*base) : FileAccess();
   clear_the_way(campaign, grid, directory);
   create_directories(directory / "conf");
-  const auto access =
-      campaign.base_path ? std::optional(FileAccess::of(*campaign.base_path)) : std::nullopt;
   const Descriptor manifest = open_file(directory / kManifest, O_WRONLY | O_CREAT | O_EXCL);
   Draft index(directory, kIndexes[0]);
   Draft table(directory, kIndexes[1]);

@@ -1,7 +1,6 @@
 #include "run/hooks.hpp"
 
 #include "process/job.hpp"
-#include "report/rows.hpp"
 #include "support/log.hpp"
 #include "workload/command_workload.hpp"
 
@@ -33,8 +32,11 @@ std::optional<std::string> Hooks::run(Hook hook, const Trial* trial,
                       {"IBCCSWEEP_BASELINE", text("baseline")}});
   if (trial != nullptr && hook != Hook::before_trial) {
     environment.insert(
-        {{"IBCCSWEEP_STATUS", text("status")}, {"IBCCSWEEP_REASON", complaint(*trial)}});
+        {{"IBCCSWEEP_STATUS", text("status")}, {"IBCCSWEEP_REASON", trial->complaint()}});
   }
+
+  // What these leave behind, such as a monitor, ends with the run. Mail on its way must not.
+  if (hook != Hook::on_failure && hook != Hook::on_finish) environment[ledger_.variable()] = "hook";
 
   std::string failure;
   pid_t session = 0;
@@ -42,7 +44,7 @@ std::optional<std::string> Hooks::run(Hook hook, const Trial* trial,
     const Command command{render(arguments->second, lookup), std::move(environment),
                           campaign_.directory()};
     const Captured result =
-        capture(command, kTimeout, [&](pid_t id) { ledger_.enter(session = id); });
+        capture(command, kTimeout, {.started = [&](pid_t id) { ledger_.enter(session = id); }});
     if (!result.ok()) failure = result.complaint();
   } catch (const Error& error) {
     failure = fmt::format("failed: {}", error.what());

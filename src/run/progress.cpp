@@ -8,8 +8,11 @@
 
 namespace ibccsweep {
 
-Progress::Progress(std::uint64_t done, std::uint64_t total)
-    : done_before_(done), done_(done), total_(total), visible_(can_redraw(Stream::err)) {
+Progress::Progress(std::uint64_t left, std::uint64_t total)
+    : done_before_(total - left),
+      done_(done_before_),
+      total_(total),
+      visible_(can_redraw(Stream::err)) {
   draw();
 }
 

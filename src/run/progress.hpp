@@ -10,7 +10,7 @@ namespace ibccsweep {
 /// Counts trials off. On a terminal it keeps a bar with the time left below the log.
 class Progress {
  public:
-  Progress(std::uint64_t done, std::uint64_t total);
+  Progress(std::uint64_t left, std::uint64_t total);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();

@@ -15,12 +15,8 @@ Seconds decay_of(const PortState& state) {
 
 }  // namespace
 
-ReadBack::ReadBack(const MadPort& port, const Roster& roster, const FabricSnapshot& snapshot,
-                   const Settings& for_newcomers)
-    : port_(port),
-      roster_(roster),
-      snapshot_(snapshot),
-      for_newcomers_(PortState::from(for_newcomers)) {
+ReadBack::ReadBack(const MadPort& port, const Roster& roster, const FabricSnapshot& snapshot)
+    : port_(port), roster_(roster), snapshot_(snapshot) {
   for (const auto& [guid, entry] : snapshot.ports) {
     if (entry.answer == Answer::given) known_.emplace(guid, entry.state);
   }
@@ -31,9 +27,7 @@ void ReadBack::want(const std::optional<Settings>& settings) {
 }
 
 const PortState& ReadBack::wanted(Guid guid) const {
-  if (wanted_) return *wanted_;
-  const auto entry = snapshot_.ports.find(guid);
-  return entry == snapshot_.ports.end() ? for_newcomers_ : entry->second.state;
+  return wanted_ ? *wanted_ : snapshot_.ports.at(guid).state;
 }
 
 ReadBack::Result ReadBack::read(std::span<const EndPort> ports) {

@@ -19,8 +19,7 @@ class ReadBack {
     bool refused = false;           ///< waiting will not help
   };
 
-  ReadBack(const MadPort& port, const Roster& roster, const FabricSnapshot& snapshot,
-           const Settings& for_newcomers);
+  ReadBack(const MadPort& port, const Roster& roster, const FabricSnapshot& snapshot);
 
   /// Nothing stands for each port's own state in the snapshot.
   void want(const std::optional<Settings>& settings);
@@ -40,7 +39,6 @@ class ReadBack {
   const MadPort& port_;
   const Roster& roster_;
   const FabricSnapshot& snapshot_;
-  PortState for_newcomers_;
   std::optional<PortState> wanted_;
   std::map<Guid, PortState> known_;
 };

@@ -17,12 +17,14 @@ void reparse(Index& index, const Campaign& campaign) {
   run.fixed = stored.fixed;
   results.runs.push_back(std::move(run));
 
+  const auto last_attempts = results.last_attempts();
   Assessor assessor(campaign, index.directory());
   // Baselines first: one that was retried comes after the trials that are compared with it.
   for (const bool baselines : {true, false}) {
     for (Trial& trial : results.trials) {
       throw_if_interrupted();
       if (!trial.completed || trial.slot.baseline.has_value() != baselines) continue;
+      if (last_attempts.at(trial.slot.key()) != &trial) continue;  // or its slot would count twice
       for (const Workload& workload : campaign.workloads) {
         const Path output = index.directory() / trial.directory() / (workload.name + ".out");
         if (!exists(output))
@@ -32,6 +34,21 @@ void reparse(Index& index, const Campaign& campaign) {
     }
   }
   index.rewrite(std::move(results));
+}
+
+void catch_up_with_baselines(Index& index, const Campaign& campaign) {
+  if (!campaign.uses_baseline()) return;
+  Results results = index.results();
+  Assessor assessor(campaign, index.directory());
+  for (const Trial& trial : results.trials) assessor.observe(trial);
+  bool changed = false;
+  for (Trial& trial : results.trials) {
+    if (trial.status != Status::ok) continue;
+    const auto before = std::pair(trial.score, trial.complaint());
+    assessor.score(trial);
+    changed = changed || before != std::pair(trial.score, trial.complaint());
+  }
+  if (changed) index.rewrite(std::move(results));
 }
 
 }  // namespace ibccsweep

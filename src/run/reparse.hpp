@@ -8,4 +8,7 @@ namespace ibccsweep {
 /// that `campaign` has now. Changes nothing if it throws.
 void reparse(Index& index, const Campaign& campaign);
 
+/// Scores the trials again if a baseline that they are compared with came only after them.
+void catch_up_with_baselines(Index& index, const Campaign& campaign);
+
 }  // namespace ibccsweep

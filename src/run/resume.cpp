@@ -26,7 +26,7 @@ bool is_addition(const std::string& key, const std::optional<std::string>& befor
                  const std::optional<std::string>& now) {
   static const Pattern timeouts(R"(^(workloads\.\w+|site\.subnet_manager)\.timeout$)");
   if (key == "repeats") return to_number(now.value_or("")) > to_number(before.value_or(""));
-  return timeouts.search(key) ||
+  return key == "where" || timeouts.search(key) ||
          (!before && (key.starts_with("cct.") || key.starts_with("baselines.")));
 }
 
@@ -74,13 +74,21 @@ void continue_from(const Run& stored, bool extend, Campaign& campaign) {
   if (!changes.others.empty()) {
     refuse(changes,
            "Undo that, or choose another directory. --extend takes only added values, repeats and "
-           "baselines, and other timeouts.");
+           "baselines, and another where or timeout.");
   }
   if (!changes.readings.empty())
     refuse(changes, "Run `ibccsweep reparse` first, so that all trials are read the same way.");
   if (!changes.additions.empty() && !extend)
     refuse(changes, "Pass --extend to add that to the results.");
   campaign.space = stored.space.extended(campaign.space);
+}
+
+void require_admitted(const Results& results, const Grid& grid) {
+  for (const Trial& trial : results.trials) {
+    if (!trial.ran() || !trial.slot.point || grid.admits(*trial.slot.point)) continue;
+    throw InputError("the campaign has changed: where now leaves out point {}, which has been run",
+                     *trial.slot.point);
+  }
 }
 
 Definition reinterpreted(const Run& stored, const Campaign& campaign) {

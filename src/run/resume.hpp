@@ -9,6 +9,9 @@ namespace ibccsweep {
 /// nothing did or `extend` is set and can take it.
 void continue_from(const Run& stored, bool extend, Campaign& campaign);
 
+/// Throws InputError if `where` no longer admits a point that has been measured.
+void require_admitted(const Results& results, const Grid& grid);
+
 /// The definition of `stored`, with the way of reading output that `campaign` has. Throws
 /// InputError if the campaign also differs in what was run.
 Definition reinterpreted(const Run& stored, const Campaign& campaign);

@@ -33,7 +33,7 @@ std::map<std::pair<Guid, unsigned>, std::string> trunks(const Subnet& subnet) {
 }  // namespace
 
 Roster::Roster(const Campaign& campaign, Subnet subnet)
-    : exempt_(campaign.required_site().fabric.exempt), subnet_(std::move(subnet)) {
+    : exempt_(campaign.required_site().fabric.exempt), start_(std::move(subnet)), subnet_(start_) {
   // On an emulated fabric, commands run on real hosts that the topology knows nothing of.
   if (campaign.required_site().fabric.kind == FabricKind::hardware) find_hosts(campaign);
   const bool hosts_are_named = !participants_.empty();
@@ -67,16 +67,21 @@ void Roster::find_hosts(const Campaign& campaign) {
   }
 }
 
-Strings Roster::update(Subnet subnet) {
+Strings Roster::losses(const Subnet& before, const Subnet& now) const {
   Strings lost;
-  const std::set<Guid> present = guids_of(subnet);
-  for (const EndPort& port : subnet_.ports) {
+  const std::set<Guid> present = guids_of(now);
+  for (const EndPort& port : before.ports) {
     if (!present.contains(port.guid) && !is_bystander(port)) lost.push_back(port.name());
   }
-  const auto remaining = trunks(subnet);
-  for (const auto& [end, name] : trunks(subnet_)) {
+  const auto remaining = trunks(now);
+  for (const auto& [end, name] : trunks(before)) {
     if (!remaining.contains(end)) lost.push_back(name);
   }
+  return lost;
+}
+
+Strings Roster::update(Subnet subnet) {
+  Strings lost = losses(subnet_, subnet);
   subnet_ = std::move(subnet);
   return lost;
 }

@@ -33,11 +33,16 @@ class Roster {
   [[nodiscard]] const Strings& dead_hosts() const { return dead_hosts_; }
   /// The switches and named hosts that were there at the start, and are not now.
   [[nodiscard]] Strings missing() const;
+  /// All that `update` would report against the start: trials can go on without the rest of it, but
+  /// on another fabric than the first ones had.
+  [[nodiscard]] Strings lost_since_start() const { return losses(start_, subnet_); }
 
  private:
   void find_hosts(const Campaign& campaign);
+  [[nodiscard]] Strings losses(const Subnet& before, const Subnet& now) const;
 
   const Strings& exempt_;
+  Subnet start_;
   Subnet subnet_;
   std::set<Guid> participants_;
   std::map<Guid, std::string> essential_;

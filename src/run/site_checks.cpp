@@ -101,7 +101,7 @@ Findings check_cc_support(const Campaign& campaign, const Roster& roster,
   const auto ports = roster.cc_ports();
   for (const EndPort& port : ports) {
     const auto& entry = snapshot.ports.at(port.guid);
-    const std::size_t room = entry.state.table.entries.size();
+    const std::size_t room = entry.capacity;
     if (entry.answer == Answer::refused) unfit["CC is unsupported on"].push_back(port.name());
     if (entry.answer == Answer::silent)
       unfit["no answer to CC MADs (is cc_key in the base file the fabric's?) from"].push_back(
@@ -125,6 +125,12 @@ Findings check_cc_support(const Campaign& campaign, const Roster& roster,
     findings.push_back({"cc", Verdict::ok,
                         fmt::format("{} with CC, {} exempt", counted(ports.size(), "port"),
                                     roster.subnet().ports.size() - ports.size())});
+  }
+  if (const Strings& deaf = roster.subnet().unanswered; !deaf.empty()) {
+    findings.push_back(
+        {"cc", Verdict::warning,
+         fmt::format("nothing answers behind {}; if it wakes, it counts as having joined",
+                     join_some(deaf, kLongestList))});
   }
   for (const std::string& name : campaign.required_site().fabric.exempt) {
     if (std::ranges::none_of(roster.subnet().topology.nodes,

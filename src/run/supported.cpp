@@ -59,6 +59,16 @@ void require_programs(const Campaign& campaign) {
         workload.environment.contains("PATH") || campaign.launcher_environment.contains("PATH");
     if (workload.is_launched() && site.launcher.kind == LauncherKind::mpirun && !own_path)
       require("site.launcher.kind", "mpirun");
+
+    // On a model, a failed trial costs nothing; and a program with a path may yet be built by a
+    // hook.
+    const Template& program = workload.command.front();
+    if (site.fabric.kind == FabricKind::model || workload.is_launched() || own_path ||
+        !program.is_constant())
+      continue;
+    const std::string name = program.render(nullptr);
+    if (!contains(name, '/') && !find_program(name, private_programs().native()))
+      require("workloads." + workload.name + ".command", name);
   }
 }
 

@@ -12,8 +12,8 @@ void require_readable(const Campaign& campaign);
 /// For running; includes the above.
 void require_runnable(const Campaign& campaign);
 
-/// For the programs that the site's subnet manager needs, and its launcher's: finding them missing
-/// in the first trial, or in the restore, would be too late.
+/// For the programs of the site's subnet manager, its launcher and the workloads: finding them
+/// missing in the first trial, or in the restore, would be too late.
 void require_programs(const Campaign& campaign);
 
 /// For writing configs.

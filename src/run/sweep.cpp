@@ -2,7 +2,6 @@
 
 #include <csignal>
 
-#include "report/rows.hpp"
 #include "report/table.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
@@ -16,24 +15,17 @@ constexpr std::size_t kMostMismatches = 100;
 
 }  // namespace
 
-std::set<std::string> settled_slots(const Results& results, const SweepPolicy& policy) {
-  std::set<std::string> settled;
-  for (const auto& [key, trial] : results.last_attempts()) {
-    if (policy.retry_failed ? trial->status == Status::ok : trial->ran()) settled.insert(key);
-  }
-  return settled;
-}
-
 Sweep::Sweep(Parts parts, SweepPolicy policy)
     : parts_(parts),
       policy_(policy),
       results_(absolute(parts.index.directory())),
-      settled_(settled_slots(parts.index.results(), policy)),
       shown_base_(parts.campaign.base.redacted()),
       redact_(parts.campaign.base.redactor()),
       current_values_(parts.testbed.current_values()),
       assessor_(parts.campaign, results_),
-      progress_(settled_.size(), parts.grid.trials()) {
+      progress_(parts.agenda.size(), parts.index.results().latest().planned_trials) {
+  if (policy.window_end)
+    margin_ = std::min<Seconds>(kCleanupTimeout, (*policy.window_end - Clock::now()) / 10);
   for (const Trial& trial : parts.index.results().trials) assessor_.observe(trial);
 }
 
@@ -48,8 +40,7 @@ void Sweep::run() {
 }
 
 void Sweep::run_slots() {
-  for (Grid::Cursor cursor(parts_.grid); const auto slot = cursor.next();) {
-    if (settled_.contains(slot->key())) continue;
+  while (const auto slot = parts_.agenda.next()) {
     if (after(progress_.time_per_trial()) > last_call()) throw Interrupted(SIGALRM);
     const Trial& trial = run_until_trusted(*slot);
     if (policy_.fail_fast && !trial.passed()) return log::warning("stopping at the first failure");
@@ -58,7 +49,8 @@ void Sweep::run_slots() {
 
 Deadline Sweep::last_call() const {
   if (!policy_.window_end) return Deadline::max();
-  return *policy_.window_end - std::chrono::ceil<Clock::duration>(parts_.testbed.time_to_restore());
+  return *policy_.window_end -
+         std::chrono::ceil<Clock::duration>(parts_.testbed.time_to_restore() + margin_);
 }
 
 const Trial& Sweep::run_until_trusted(const Slot& slot) {
@@ -70,8 +62,9 @@ const Trial& Sweep::run_until_trusted(const Slot& slot) {
       throw Error("stopping: {}", *alarm);
     if (trial.status != Status::not_applied) return trial;
     if (attempt == kAttempts || policy_.fail_fast) {
-      throw Error("stopping after {} at {} that the fabric spoiled: {}",
-                  counted(attempt, "attempt"), slot.label(), trial.reason);
+      throw Error(
+          "stopping after {} at {}, whose settings did not reach the fabric or stay on it: {}",
+          counted(attempt, "attempt"), slot.label(), trial.reason);
     }
   }
 }
@@ -143,12 +136,14 @@ Setup Sweep::prepare(Trial& trial) const {
 
 void Sweep::run_workloads(Trial& trial) {
   const Stage stage{results_ / trial.directory(), placeholders(parts_.campaign, results_, &trial),
-                    parts_.testbed.attachment()};
+                    parts_.testbed.attachment(), parts_.ledger, parts_.cleanup_note};
   for (const Workload& workload : parts_.campaign.workloads) {
-    std::optional<WorkloadFailure> failure;
+    WorkloadOutcome outcome;
     timed(trial, Step::Kind::workload, workload.name,
-          [&] { failure = run_workload(workload, parts_.campaign, stage, parts_.ledger); });
-    if (failure)
+          [&] { outcome = run_workload(workload, parts_.campaign, stage); });
+    if (const auto& untidy = outcome.cleanup_failure)
+      trial.notes.push_back(redact_(untidy->reason));
+    if (const auto& failure = outcome.failure)
       return trial.fail(failure->timed_out ? Status::timeout : Status::failed, failure->reason);
   }
   trial.completed = true;
@@ -179,7 +174,7 @@ void Sweep::report(const Trial& trial) const {
   for (const auto& [name, value] : trial.metrics) {
     if (!trial.counters.contains(name)) line += fmt::format(" {}={}", name, display(value));
   }
-  if (!trial.passed()) line += ": " + printable(complaint(trial));
+  if (!trial.passed()) line += ": " + printable(trial.complaint());
   log::write(trial.passed() ? log::Level::info : log::Level::warning,
              fmt::format("{} [{}]", line, progress_.text()));
 }

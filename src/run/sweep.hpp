@@ -1,10 +1,9 @@
 #pragma once
 
-#include <set>
-
 #include "cc/agreement.hpp"
 #include "index/index.hpp"
 #include "restore/guardian.hpp"
+#include "run/agenda.hpp"
 #include "run/assessor.hpp"
 #include "run/hooks.hpp"
 #include "run/progress.hpp"
@@ -18,25 +17,23 @@ struct SweepPolicy {
   std::optional<Deadline> window_end;  ///< by when the fabric must be back
 };
 
-/// The slots, by key, that need no further trial.
-std::set<std::string> settled_slots(const Results& results, const SweepPolicy& policy);
-
 /// The trial loop.
 class Sweep {
  public:
   struct Parts {
     const Campaign& campaign;
-    const Grid& grid;
+    Agenda& agenda;
     Testbed& testbed;
     Index& index;
     const Hooks& hooks;
     Ledger& ledger;
+    const CleanupNote& cleanup_note;
     Guardian& guardian;
   };
 
   Sweep(Parts parts, SweepPolicy policy);
 
-  /// Runs every slot that is not settled, as far as the policy lets it. Throws Error if the fabric
+  /// Works through the agenda, as far as the policy lets it. Throws Error if the fabric
   /// or the guard hook puts an end to the run, and Interrupted for a signal.
   void run();
 
@@ -58,7 +55,7 @@ class Sweep {
   Parts parts_;
   SweepPolicy policy_;
   Path results_;
-  std::set<std::string> settled_;
+  Seconds margin_{0};      ///< within a window, for ending a workload and its clean-up
   ConfigFile shown_base_;  ///< without its keys
   Redactor redact_;
   Values off_values_ = agreed_values({Settings()}, {Settings()});

@@ -1,6 +1,7 @@
 #include "support/files.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -43,6 +44,14 @@ Descriptor open_file(const Path& path, int flags, mode_t mode) {
   if (!file) throw_errno("cannot open " + path.string());
   return file;
 }
+
+Descriptor memory_file() {
+  Descriptor file(::memfd_create("ibccsweep", MFD_CLOEXEC));
+  if (!file) throw_errno("cannot create a memory file");
+  return file;
+}
+
+Path path_of_descriptor(int fd) { return fmt::format("/proc/self/fd/{}", fd); }
 
 void write_all(int fd, std::string_view bytes, const Path& what) {
   while (!bytes.empty()) {

@@ -37,6 +37,11 @@ class Descriptor {
 /// Opens with `O_CLOEXEC` added.
 Descriptor open_file(const Path& path, int flags, mode_t mode = 0666);
 
+/// A file with no name, in memory.
+Descriptor memory_file();
+/// A name under which the same file can be opened afresh.
+Path path_of_descriptor(int fd);
+
 /// `what` names the destination in the error.
 void write_all(int fd, std::string_view bytes, const Path& what);
 void sync_file(int fd, const Path& what);

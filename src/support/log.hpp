@@ -8,8 +8,8 @@
 #include <string_view>
 #include <utility>
 
-// Timestamped messages on standard error. A destination that fails is ignored: a closed terminal
-// or a full disk must never stop a clean-up.
+// Timestamped messages on standard error. A destination that fails is ignored, and so is a standard
+// error that nobody reads: neither a full disk nor Ctrl-S may stop a clean-up.
 namespace ibccsweep::log {
 
 enum class Level : std::uint8_t { debug, info, warning, error };
@@ -19,6 +19,16 @@ void set_threshold(Level level);
 
 /// Also appends every message, debug ones too, to `file`.
 void copy_to(const std::filesystem::path& file);
+
+/// While one exists, messages for that file wait in memory. It may lie on a file system that hangs
+/// until the fabric is restored.
+class HoldCopy {
+ public:
+  HoldCopy();
+  HoldCopy(const HoldCopy&) = delete;
+  HoldCopy& operator=(const HoldCopy&) = delete;
+  ~HoldCopy();
+};
 
 /// Keeps `line` below the messages on a terminal; an empty line removes it.
 void set_status_line(std::string line);

@@ -13,8 +13,6 @@ Pattern::Pattern(const std::string& source)
   if (!compiled_->ok()) throw InputError("bad regular expression: {}", compiled_->error());
 }
 
-const std::string& Pattern::source() const { return compiled_->pattern(); }
-
 int Pattern::group_count() const { return compiled_->NumberOfCapturingGroups(); }
 
 std::optional<Pattern::Groups> Pattern::search_from(std::string_view text,

@@ -20,7 +20,6 @@ class Pattern {
   /// Throws InputError for bad syntax.
   explicit Pattern(const std::string& source);
 
-  [[nodiscard]] const std::string& source() const;
   [[nodiscard]] int group_count() const;
 
   /// The groups of the first match, from 0 for the whole match.

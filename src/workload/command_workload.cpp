@@ -12,8 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Seconds kCleanupTimeout = 60s;
-
 Descriptor open_output(const Path& file) { return open_file(file, O_WRONLY | O_CREAT | O_APPEND); }
 
 Command make_command(const Arguments& arguments, const Workload& workload, const Campaign& campaign,
@@ -69,17 +67,39 @@ std::optional<WorkloadFailure> run_job(const std::string& label, Prepare prepare
       false, fmt::format("{} {}{}{}", label, status->text(), said.empty() ? "" : ": ", said)};
 }
 
-std::optional<WorkloadFailure> run_cleanup(const Workload& workload, const Campaign& campaign,
-                                           const Stage& stage, Ledger& ledger,
-                                           const Descriptor& output) {
-  if (workload.cleanup.empty()) return std::nullopt;
-  const Uninterruptible shield;
-  Command command = attached(make_command(workload.cleanup, workload, campaign, stage), stage);
-  command.output = command.errors = output.get();
-  return run_job(
-      "the cleanup of " + workload.name, [&] { return std::vector{command}; }, kCleanupTimeout,
-      output_file(workload, stage.directory, "cleanup"), ledger);
-}
+/// A workload's clean-up, owed from the moment that the object exists.
+class Cleanup {
+ public:
+  Cleanup(const Workload& workload, const Campaign& campaign, const Stage& stage)
+      : workload_(workload),
+        stage_(stage),
+        file_(output_file(workload, stage.directory, "cleanup")) {
+    if (workload.cleanup.empty()) return;
+    // Opened now: once the command has filled the disk, its clean-up must still run.
+    output_ = open_output(file_);
+    command_ = attached(make_command(workload.cleanup, workload, campaign, stage), stage);
+    command_.output = command_.errors = output_.get();
+    stage.cleanup_note.owe(command_);
+  }
+
+  std::optional<WorkloadFailure> run() {
+    if (!output_) return std::nullopt;
+    const Uninterruptible shield;
+    auto failure = run_job(
+        "the cleanup of " + workload_.name, [&] { return std::vector{command_}; }, kCleanupTimeout,
+        file_, stage_.ledger);
+    stage_.cleanup_note.clear();
+    if (failure) log::warning("{}", failure->reason);
+    return failure;
+  }
+
+ private:
+  const Workload& workload_;
+  const Stage& stage_;
+  Path file_;
+  Descriptor output_;
+  Command command_;
+};
 
 }  // namespace
 
@@ -89,38 +109,34 @@ Strings render(const Arguments& arguments, const Lookup& placeholders) {
   return texts;
 }
 
-std::optional<WorkloadFailure> run_workload(const Workload& workload, const Campaign& campaign,
-                                            const Stage& stage, Ledger& ledger) {
-  // All three are opened first: once the command has filled the disk, its cleanup must still run.
+WorkloadOutcome run_workload(const Workload& workload, const Campaign& campaign,
+                             const Stage& stage) {
   const Path error_file = output_file(workload, stage.directory, "err");
   const Descriptor output = open_output(output_file(workload, stage.directory, "out"));
   const Descriptor errors = open_output(error_file);
-  const Descriptor cleanup = workload.cleanup.empty()
-                                 ? Descriptor()
-                                 : open_output(output_file(workload, stage.directory, "cleanup"));
   Command command = make_command(workload.command, workload, campaign, stage);
   command.output = output.get();
   command.errors = errors.get();
 
   const auto start = Clock::now();
-  std::optional<WorkloadFailure> failure;
+  Cleanup cleanup(workload, campaign, stage);
+  WorkloadOutcome outcome;
   try {
-    failure = run_job(
-        workload.name, [&] { return launched(command, workload, campaign.required_site(), stage); },
-        workload.timeout, error_file, ledger);
+    const auto commands = [&] {
+      return launched(command, workload, campaign.required_site(), stage);
+    };
+    outcome.failure = run_job(workload.name, commands, workload.timeout, error_file, stage.ledger);
   } catch (...) {
-    if (const auto dirty = run_cleanup(workload, campaign, stage, ledger, cleanup))
-      log::error("{}", dirty->reason);
+    cleanup.run();
     throw;
   }
-  const auto dirty = run_cleanup(workload, campaign, stage, ledger, cleanup);
+  outcome.cleanup_failure = cleanup.run();
 
   // Output must be on disk before the record that points to it, unless it is cheaper to make again.
   if (Clock::now() - start > 100ms) {
     for (const Descriptor* file : {&output, &errors}) sync_file(file->get(), stage.directory);
   }
-  if (failure && dirty) log::error("{}", dirty->reason);
-  return failure ? failure : dirty;
+  return outcome;
 }
 
 }  // namespace ibccsweep

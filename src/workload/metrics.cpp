@@ -13,7 +13,7 @@ Value match_metric(const MetricPattern& metric, std::string_view text,
   const auto match = metric.pattern.search_last(text);
   if (!match)
     throw Error("{}: nothing in the output of {} matches {}", metric.name, workload,
-                printable(metric.pattern.source()));
+                printable(metric.source));
   if (const auto number = to_number(match->at(1))) return Value::of(*number);
   throw Error("{}: \"{}\" in the output of {} is not a number", metric.name,
               last_line(match->at(1)), workload);

@@ -38,6 +38,13 @@ TEST(ConfigFile, NamesWhatIsNotPlain) {
               HasSubstr("base:2: this line has 1023 characters"));
 }
 
+TEST(ConfigFile, DoesNotTurnOnAKeyThatOpenSmIgnored) {
+  const ConfigFile base = config("M_KEY 0x55\n");
+  EXPECT_EQ(base.with({}), "M_KEY 0x55\n");
+  EXPECT_EQ(base.key_value("m_key"), 0);
+  EXPECT_THAT(base.warnings(), ElementsAre(HasSubstr("ignores: M_KEY")));
+}
+
 TEST(ConfigFile, NoLineComesOutTooLong) {
   const std::string comment = "# " + std::string(1100, 'x') + " qos TRUE";
   const std::string text = config(comment + "\nlmc 1 " + comment + "\ncc_cct 0:0,0:1 # mine\n")

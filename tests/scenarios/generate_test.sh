@@ -63,6 +63,9 @@ test_replaces_only_its_own_files() {
   exits 0 ibccsweep generate c.yaml -o g
   equal "$(cd g/conf && echo *)" 'notes opensm_cc0.conf opensm_cc1.conf'
 
+  exits 2 ibccsweep generate c.yaml --base g/conf/opensm_cc1.conf -o g
+  has err 'copy it elsewhere first'
+
   echo '# edited' >>g/conf/opensm_cc1.conf
   cp -a g before
   echo 'sweep: {threshold: [6, 7]}' >c.yaml

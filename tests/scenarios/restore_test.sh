@@ -66,7 +66,7 @@ managed_is_back() {
 test_normal_end() {
   prepare true
   exits 0 run
-  equal "$(xargs <site.actions)" 'restart restart reload reload restart'
+  equal "$(xargs <site.actions)" 'restart restart reload reload reload restart'
   all_is_back
 }
 
@@ -297,6 +297,92 @@ test_the_window_closes_with_the_fabric_back() {
   all_is_back
   exits 2 run --for 100ms
   has err 'window is too short'
+}
+
+test_a_stopped_run_is_ended_when_the_window_closes() {
+  prepare "$hang"
+  start_run --for 6s
+  eventually test -s job.pid
+  kill -STOP "$runner"
+  eventually no_journal
+  runner_exits 137
+  eventually lock_is_free
+  all_is_back
+}
+
+test_output_that_nobody_reads_does_not_hold_up_the_restore() {
+  local signal
+  prepare "$hang"
+  mkfifo pipe
+  exec 8<>pipe
+  dd if=/dev/zero of=pipe oflag=nonblock bs=4096 2>/dev/null || true
+  for signal in TERM KILL; do
+    rm -rf r job.pid
+    ibccsweep run c.yaml -o r --yes >pipe 2>&1 8>&- &
+    runner=$!
+    eventually test -s job.pid
+    # A pipe with no reader hangs whoever opens it, as a file system on a broken fabric would.
+    rm r/run.log && mkfifo r/run.log
+    kill "-$signal" "$runner"
+    runner_exits $((128 + $(kill -l $signal)))
+    eventually lock_is_free
+    ports_are_back
+  done
+  has <(cat r/run.log) 'restored and verified'
+}
+
+test_a_restart_command_that_restarts_nothing_is_found_out_first() {
+  prepare 'touch ran' 'timeout: 2s'
+  sed -i 's|\[./site-opensm, restart\]|["true"]|' site.yaml
+  exits 2 run
+  has err 'the same subnet manager is still running'
+  absent ran
+  all_is_back
+}
+
+test_a_restart_that_fails_once_is_tried_again() {
+  prepare 'touch flaky'
+  printf '#!/bin/sh\nif rm flaky; then ./site-opensm stop; exit 1; fi\n./site-opensm restart; sleep 0.5\n' >restart
+  chmod +x restart
+  sed -i 's|\[./site-opensm, restart\]|[./restart]|' site.yaml
+  exits 0 run
+  has err 'trying again'
+  all_is_back
+}
+
+test_a_node_that_joins_and_leaves_again_is_listed() {
+  prepare "case {{trial}} in 1) echo relink h3;; 3) echo unlink h3;; esac >\$IBCCSWEEP_CONSOLE; sleep 0.5"
+  then_sweep console unlink h3
+  exits 3 run
+  has err 'h3 mlx4_0 .*not on the fabric'
+  then_sweep console relink h3
+  exits 0 ibccsweep restore
+  has <(ibccquery CongestionControlTable 5) 'CCTI_Limit:\.+0$'
+}
+
+test_an_exempt_port_that_wakes_up_keeps_no_trials_settings() {
+  commands_site 'apply: restart' 'exempt: [h3, h5]'
+  console mute h3
+  console mute h5
+  campaign site.yaml "$(job "echo answer h3 >\$IBCCSWEEP_CONSOLE; sleep 0.1; ibccquery CT 5")"
+  exits 0 run
+  has r/trials/000002/w.out 'CCTI_Limit:\.+127$'
+  has err 'h3 mlx4_0 .* gets CC off'
+  has <(ibccquery CongestionControlTable 5) 'CCTI_Limit:\.+0$'
+}
+
+test_cleanup_runs_from_the_guardian_and_from_restore() {
+  prepare "$hang"
+  campaign site.yaml "$(job "$hang" "cleanup: [sh, -c, 'echo \$X >>{{campaign_dir}}/cleaned'], env: {X: 'trial={{trial}}'}")"
+  start_and_await_trial
+  kill -KILL "$runner"
+  runner_exits 137
+  eventually lock_is_free
+  equal "$(xargs <cleaned)" 'trial=1 trial=2'
+  rm job.pid
+  kill_everything
+  exits 0 ibccsweep restore
+  equal "$(xargs <cleaned)" 'trial=1 trial=2 trial=2'
 }
 
 test_the_guard_hook_stops_the_run() {

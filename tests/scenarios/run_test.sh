@@ -14,7 +14,7 @@ check_read_back_example() {
   equal "$(grep -c 'started OpenSM' r/run.log)" "$2"
 }
 
-# The counts of starts include the one for the restore.
+# OpenSM's starts are counted from the first trial's on, and include the one for the restore.
 test_read_back_by_reload() { check_read_back_example reload 1; }
 test_read_back_by_restart() { check_read_back_example restart 8; }
 test_read_back_by_direct() { check_read_back_example direct 1; }
@@ -256,4 +256,60 @@ test_a_parser_gives_metrics_or_a_reason() {
   exits 1 ibccsweep parse osu log
   has out '"metrics": \{\}'
   exits 2 ibccsweep parse perftest log --warmup 1
+}
+
+test_a_retried_baseline_brings_the_scores_up_to_date() {
+  model 'sweep: {threshold: [1, 2]}' "$(job 'test {{threshold}} != 0 -o -e mended && echo 1{{threshold}}' "metrics: {n: '^(\d+)$'}")" \
+    'objective: {maximize: w_n / baseline_w_n}' 'expect: [score >= 1]'
+  exits 1 run
+  equal "$(sql 'SELECT DISTINCT reason FROM results WHERE point >= 0')" 'expected score >= 1'
+  touch mended
+  exits 0 run --retry-failed
+  equal "$(sql 'SELECT score FROM trials WHERE point >= 0 ORDER BY point')" '1.1 1.2'
+}
+
+test_reparse_does_not_revive_an_attempt_that_was_replaced() {
+  model 'baselines: []' "$(job 'echo {{trial}}' "metrics: {n: '([2-9])'}")"
+  exits 1 run
+  exits 0 run --retry-failed
+  sed -i 's/2-9/0-9/' c.yaml
+  exits 0 ibccsweep reparse r c.yaml
+  equal "$(outcomes)" '0|failed 0|ok'
+}
+
+test_where_and_baselines_can_grow() {
+  model 'sweep: {threshold: [1, 2, 3]}' 'where: threshold < 3' "$(job true)"
+  exits 0 run
+  sed -i 's/threshold < 3/threshold > 1/' c.yaml
+  exits 2 run --extend
+  has err 'leaves out point 0'
+  model 'sweep: {threshold: [1, 2, 3]}' 'baselines: [current, cc-off]' "$(job true)"
+  exits 0 run --extend
+  equal "$(outcomes)" 'cc-off|ok current|ok 0|ok 1|ok 2|ok'
+}
+
+test_a_point_that_cannot_be_applied_does_not_block_the_rest() {
+  sed -i 's/apply: restart/timeout: 2s/' emulated.yaml
+  campaign emulated.yaml "sweep: {opensm_routing_engine: [minhop, 'ftree,no_fallback', torus-2QoS]}" 'baselines: []' "$(job true)"
+  exits 1 run --fail-fast
+  exits 1 run --fail-fast
+  equal "$(sql 'SELECT DISTINCT point, status FROM trials ORDER BY point')" '0|ok 1|not-applied 2|ok'
+  has <(ibccsweep show r 2) 'could not route this fabric with torus-2QoS, and used minhop'
+}
+
+test_a_failed_cleanup_keeps_the_measurement() {
+  model 'baselines: []' "$(job 'echo 5' "metrics: {n: '(5)'}, cleanup: [rm, nothing]")" \
+    "hooks: {before_trial: [sh, -c, 'sleep 100 & echo \$! >monitor']}"
+  exits 0 run
+  has <(ibccsweep show r 0) 'note +the cleanup of w exited with status 1'
+  is_gone "$(cat monitor)"
+}
+
+test_cleanup_runs_after_sigkill() {
+  model "$(job 'touch waiting; sleep 100' 'cleanup: [touch, cleaned]')"
+  start_run
+  eventually test -e waiting
+  kill -KILL "$runner"
+  runner_exits 137
+  eventually test -e r/trials/000001/cleaned
 }

@@ -72,6 +72,19 @@ test_the_master_must_be_on_this_host() {
   refuses_to_start 'not on this host.*h2 mlx4_0'
 }
 
+test_a_stalled_manager_still_counts() {
+  commands_site
+  kill -STOP "$(cat site.pid)"
+  campaign managed.yaml "$(job true)"
+  refuses_to_start 'second subnet manager beside the unresponsive manager on h7'
+  kill -CONT "$(cat site.pid)"
+}
+
+test_a_mistyped_program_touches_nothing() {
+  campaign managed.yaml 'workloads: [{name: w, command: [ecoh, hi]}]'
+  refuses_to_start 'c.yaml:2:.*cannot find the program ecoh'
+}
+
 test_a_standby_needs_the_sites_consent() {
   commands_site
   start_standby 1
@@ -159,6 +172,7 @@ test_a_redundant_link_that_is_pulled() {
   exits 0 ibccsweep emulate '{fat_tree: {radix: 4}}' -- ibccsweep run c.yaml -o r --yes
   equal "$(statuses)" 'ok not-applied ok ok'
   has err 'lost the link from s3 port 3 to s5'
+  has <(ibccsweep show r 0) 'lacks what it had at the start: the link from s3 port 3'
 }
 
 test_a_host_that_stays_away_stops_the_run() {

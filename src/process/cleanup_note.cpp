@@ -1,0 +1,72 @@
+#include "process/cleanup_note.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "process/job.hpp"
+#include "support/error.hpp"
+#include "support/log.hpp"
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+namespace {
+
+// A note is a run of fields, each a letter and then text up to a NUL: `d`irectory, `a`rgument,
+// `e`nvironment entry, and last an empty `z` that shows that it is whole.
+std::string note_field(char kind, const std::string& text) { return kind + text + '\0'; }
+
+std::optional<Command> read_note(std::string_view text) {
+  Command command;
+  for (const auto field : words(text, std::string_view("\0", 1))) {
+    const std::string rest(field.substr(1));
+    const std::size_t equals = rest.find('=');
+    if (field.front() == 'd') command.directory = rest;
+    if (field.front() == 'a') command.arguments.push_back(rest);
+    if (field.front() == 'e') command.environment[rest.substr(0, equals)] = rest.substr(equals + 1);
+    if (field.front() == 'z') return command;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+CleanupNote::CleanupNote(std::optional<Path> file)
+    : file_(std::move(file)),
+      note_(file_ ? open_file(*file_, O_RDWR | O_CREAT | O_TRUNC, 0600) : memory_file()) {}
+
+CleanupNote::~CleanupNote() {
+  if (file_) discard(*file_);
+}
+
+void CleanupNote::owe(const Command& command) const {
+  std::string text = note_field('d', command.directory);
+  for (const std::string& argument : command.arguments) text += note_field('a', argument);
+  for (const auto& [name, value] : command.environment) {
+    if (value) text += note_field('e', name + '=' + *value);
+  }
+  const Path name = file_.value_or("the cleanup note");
+  ::lseek(note_.get(), 0, SEEK_SET);
+  write_all(note_.get(), text + note_field('z', ""), name);
+  sync_file(note_.get(), name);
+}
+
+void CleanupNote::clear() const {
+  if (::ftruncate(note_.get(), 0) != 0) throw_errno("cannot clear the cleanup note");
+}
+
+void CleanupNote::settle(const Path& file) {
+  const Uninterruptible shield;
+  auto command = read_note(try_read_file(file).value_or(""));
+  if (!command) return;
+  log::info("running the cleanup of the workload that was cut off");
+  try {
+    if (!is_directory(command->directory)) command->directory = "/";
+    const Captured result = capture(*command, kCleanupTimeout);
+    if (!result.ok()) log::warning("the cleanup {}", result.complaint());
+    resize_file(file, 0);
+  } catch (const std::runtime_error& error) {
+    log::warning("the cleanup failed: {}", error.what());
+  }
+}
+
+}  // namespace ibccsweep

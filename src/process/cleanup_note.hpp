@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "process/child.hpp"
+
+namespace ibccsweep {
+
+inline constexpr Seconds kCleanupTimeout{60};
+
+/// The clean-up command that is owed for the workload now running, written down for whoever takes
+/// over if we are killed.
+class CleanupNote {
+ public:
+  /// In `file`, which survives a reboot and goes with the object; without one, in memory.
+  explicit CleanupNote(std::optional<Path> file);
+  CleanupNote(const CleanupNote&) = delete;
+  CleanupNote& operator=(const CleanupNote&) = delete;
+  ~CleanupNote();
+
+  void owe(const Command& command) const;
+  void clear() const;
+  [[nodiscard]] int descriptor() const { return note_.get(); }
+
+  /// Runs what the note in `file` says is owed, if anything is, and clears it. Logs a failure.
+  static void settle(const Path& file);
+
+ private:
+  std::optional<Path> file_;
+  Descriptor note_;
+};
+
+}  // namespace ibccsweep

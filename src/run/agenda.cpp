@@ -1,0 +1,38 @@
+#include "run/agenda.hpp"
+
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+
+Agenda::Agenda(const Grid& grid, const Results& results, bool retry_failed)
+    : first_pass_(grid), last_pass_(grid), size_(grid.trials()) {
+  for (const auto& [key, trial] : results.last_attempts()) {
+    if (retry_failed ? trial->status == Status::ok : trial->ran()) {
+      turns_.emplace(key, Turn::never);
+    } else if (trial->status == Status::not_applied && trial->slot.point) {
+      turns_.emplace(key, Turn::last);
+      any_last_ = true;
+    }
+  }
+  if (turns_.empty()) return;
+  for (Grid::Cursor cursor(grid); const auto slot = cursor.next();) {
+    throw_if_interrupted();
+    if (turn_of(*slot) == Turn::never) --size_;
+  }
+}
+
+Agenda::Turn Agenda::turn_of(const Slot& slot) const {
+  return find_in(turns_, slot.key()).value_or(Turn::first);
+}
+
+std::optional<Slot> Agenda::next() {
+  while (auto slot = first_pass_.next()) {
+    if (turn_of(*slot) == Turn::first) return slot;
+  }
+  while (auto slot = any_last_ ? last_pass_.next() : std::nullopt) {
+    if (turn_of(*slot) == Turn::last) return slot;
+  }
+  return std::nullopt;
+}
+
+}  // namespace ibccsweep
