@@ -70,8 +70,9 @@ Location Campaign::place(const std::string& key) const {
 Options opensm_options(const Values& parameters) {
   Options options;
   for (const auto& [name, value] : parameters) {
-    if (name.starts_with(kOptionPrefix))
+    if (name.starts_with(kOptionPrefix)) {
       options.push_back({name.substr(kOptionPrefix.size()), value.text});
+    }
   }
   return options;
 }

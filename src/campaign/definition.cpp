@@ -48,10 +48,12 @@ void define_sweep(Campaign& campaign) {
   for (const auto& [name, value] : campaign.fixed) definition["settings." + name] = value.text;
   for (const auto& [name, table] : campaign.tables) definition["cct." + name] = table.text();
   definition["repeats"] = std::to_string(campaign.repeats);
-  for (const Baseline baseline : campaign.baselines)
+  for (const Baseline baseline : campaign.baselines) {
     definition[fmt::format("baselines.{}", kBaselines[baseline])] = "listed";
-  if (campaign.uses_baseline())
+  }
+  if (campaign.uses_baseline()) {
     definition["objective.first baseline"] = kBaselines[campaign.baselines.front()];
+  }
 }
 
 }  // namespace

@@ -59,8 +59,9 @@ Scope trial_scope(Campaign& campaign) {
   }
   scope.also_accepts = [&campaign, meanings = std::move(meanings)](std::string_view name) {
     if (name.starts_with(kBaselinePrefix)) {
-      if (campaign.baselines.empty())
+      if (campaign.baselines.empty()) {
         throw InputError("{} needs a baseline, and baselines is empty", name);
+      }
       name.remove_prefix(kBaselinePrefix.size());
     }
     if (const auto full = find_in(meanings, std::string(name))) {
@@ -87,8 +88,9 @@ std::vector<Expression> read_expressions(const std::optional<Yaml>& yaml, const 
 Objective read_objective(const Yaml& yaml, const Scope& scope) {
   yaml.allow("maximize minimize subject_to");
   const bool maximize = yaml.find("maximize").has_value();
-  if (maximize == yaml.find("minimize").has_value())
+  if (maximize == yaml.find("minimize").has_value()) {
     yaml.fail("objective needs either maximize or minimize");
+  }
   return {read_expression(yaml.at(maximize ? "maximize" : "minimize"), scope), maximize,
           read_expressions(yaml.find("subject_to"), scope)};
 }

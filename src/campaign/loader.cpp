@@ -26,8 +26,9 @@ void check_keys(const Yaml& root) {
       "version name site settings sweep together where workloads repeats baselines objective "
       "search expect hooks";
   for (const Yaml& entry : root.entries()) {
-    if (entry.key() == "fabric")
+    if (entry.key() == "fabric") {
       entry.fail_at_key("fabric belongs to a site; a campaign names one under site");
+    }
     if (entry.key().starts_with("x-")) keys += ' ' + entry.key();  // a home for YAML anchors
   }
   root.allow(keys);
@@ -86,8 +87,9 @@ void read_commands(const Yaml& root, const std::optional<Yaml>& site, Campaign& 
   Strings placeholders = campaign.parameter_names();
   placeholders.insert(placeholders.end(), {"config", "point", "baseline", "repeat", "trial",
                                            "trial_dir", "campaign_dir"});
-  if (const auto workloads = root.find("workloads"))
+  if (const auto workloads = root.find("workloads")) {
     read_workloads(*workloads, placeholders, campaign);
+  }
   if (const auto hooks = root.find("hooks")) {
     hooks->allow(join(kHooks.names, " "));
     for (const Yaml& entry : hooks->entries()) {
@@ -99,8 +101,9 @@ void read_commands(const Yaml& root, const std::optional<Yaml>& site, Campaign& 
       campaign.launcher_environment = read_environment(*env, placeholders);
     }
     if (const auto modules = launcher->find("modules")) {
-      for (const Yaml& item : modules->items())
+      for (const Yaml& item : modules->items()) {
         item.check([&] { (void)Template(item.text(), placeholders); });
+      }
     }
   }
 }
@@ -112,16 +115,18 @@ void read_schedule(const Yaml& root, Campaign& campaign) {
   if (const auto baselines = root.find("baselines")) {
     campaign.baselines.clear();
     for (const Yaml& item : baselines->items()) {
-      if (contains(campaign.baselines, item.choice(kBaselines)))
+      if (contains(campaign.baselines, item.choice(kBaselines))) {
         item.fail("this baseline is listed twice");
+      }
       campaign.baselines.push_back(item.choice(kBaselines));
     }
   }
   const auto search = root.find("search");
   if (!search) return;
   search->allow("method budget seed");
-  if (const auto method = search->find("method"))
+  if (const auto method = search->find("method")) {
     campaign.search.method = method->choice(kSearchMethods);
+  }
   if (const auto seed = search->find("seed")) campaign.search.seed = seed->integer(0, ~0ULL);
   if (campaign.search.method != SearchMethod::grid || search->find("budget")) {
     campaign.search.budget = search->at("budget").integer(1, Space::kMaxPoints);

@@ -133,8 +133,9 @@ Value ParameterReader::value(const Yaml& yaml) const {
     if (yaml.is_list() && (kind == Kind::ports || kind == Kind::levels)) {
       return parse(yaml.items().empty() ? "none" : join(yaml.texts(), ","));
     }
-    if (yaml.is_list())
+    if (yaml.is_list()) {
       yaml.fail(fmt::format("{} takes one value here; lists go under sweep", name_));
+    }
     if (name_.starts_with(kVariablePrefix) && !yaml.is_quoted()) {
       try {
         refuse_ambiguous(name_, yaml.text());

@@ -68,8 +68,9 @@ Space::Coordinates Space::coordinates(std::uint64_t point) const {
 
 Values Space::values(const Coordinates& coordinates) const {
   Values values;
-  for (const Axis& axis : axes_)
+  for (const Axis& axis : axes_) {
     values.emplace(axis.name, axis.values[coordinates[axis.dimension]]);
+  }
   return values;
 }
 
@@ -83,8 +84,9 @@ std::string Space::label(std::size_t dimension, std::size_t position) const {
 
 Space::Coordinates Space::missing_from(const Space& other, std::size_t dimension) const {
   std::set<std::string> known;
-  for (std::size_t i = 0; i < other.shape()[dimension]; ++i)
+  for (std::size_t i = 0; i < other.shape()[dimension]; ++i) {
     known.insert(other.label(dimension, i));
+  }
   Coordinates missing;
   for (std::size_t i = 0; i < shape()[dimension]; ++i) {
     if (!known.contains(label(dimension, i))) missing.push_back(i);

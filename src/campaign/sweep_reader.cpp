@@ -32,10 +32,12 @@ void assign_dimensions(const std::optional<Yaml>& together, std::vector<Axis>& a
     for (const Yaml& item : lists[group].items()) {
       const std::string name = canonical_name(item.text());
       const auto axis = std::ranges::find(axes, name, &Axis::name);
-      if (axis == axes.end())
+      if (axis == axes.end()) {
         item.fail(fmt::format("{} is not an axis under sweep{}", name, did_you_mean(name, names)));
-      if (!groups.emplace(name, group).second)
+      }
+      if (!groups.emplace(name, group).second) {
         item.fail(fmt::format("{} is in together twice", name));
+      }
       if (first == nullptr) first = &*axis;
       if (axis->values.size() != first->values.size()) {
         item.fail(

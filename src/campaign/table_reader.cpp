@@ -27,8 +27,9 @@ double read_min_rate(const Yaml& yaml) {
   if (percent) text.remove_suffix(1);
   const double rate =
       yaml.check([&] { return parse_number("min_rate", text); }) / (percent ? 100 : 1);
-  if (rate <= 0 || rate >= 1)
+  if (rate <= 0 || rate >= 1) {
     yaml.fail("min_rate is a share of the link, above 0% and below 100%, such as 5%");
+  }
   return rate;
 }
 

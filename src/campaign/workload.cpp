@@ -110,8 +110,9 @@ void read_parser(const Yaml& yaml, Workload& workload) {
   yaml.allow("name row warmup megabyte");
   ParserOptions& options = workload.parser_options;
   if (const auto row = yaml.find("row")) row->check([&] { options.set_row(row->text()); });
-  if (const auto warmup = yaml.find("warmup"))
+  if (const auto warmup = yaml.find("warmup")) {
     options.warmup = warmup->integer(0, ParserOptions::kMostWarmup);
+  }
   if (const auto megabyte = yaml.find("megabyte")) options.megabyte = megabyte->choice(kMegabytes);
   yaml.check([&] { workload.parser->check(options); });
 }
@@ -121,8 +122,9 @@ void read_command(const Yaml& yaml, const Strings& placeholders, Workload& workl
       "name command duration timeout alongside cleanup user hosts ranks ranks_per_host env "
       "parser metrics");
   workload.command = read_arguments(yaml.at("command"), placeholders);
-  if (const auto env = yaml.find("env"))
+  if (const auto env = yaml.find("env")) {
     workload.environment = read_environment(*env, placeholders);
+  }
   if (const auto ranks = yaml.find("ranks")) workload.ranks = read_rank_count(*ranks, placeholders);
   if (const auto each = yaml.find("ranks_per_host")) {
     workload.ranks_per_host = read_rank_count(*each, placeholders);
@@ -163,12 +165,14 @@ Workload read_workload(const Yaml& yaml, const Strings& placeholders, const Site
   }
   if (const auto timeout = yaml.find("timeout")) {
     workload.timeout = timeout->duration();
-    if (workload.timeout < workload.duration)
+    if (workload.timeout < workload.duration) {
       timeout->fail("the timeout is shorter than the duration");
+    }
   }
   if (const auto other = yaml.find("alongside")) workload.alongside = other->name();
-  if (const auto cleanup = yaml.find("cleanup"))
+  if (const auto cleanup = yaml.find("cleanup")) {
     workload.cleanup = read_arguments(*cleanup, placeholders);
+  }
   if (const auto hosts = yaml.find("hosts")) workload.hosts = read_known_hosts(*hosts, site);
   if (const auto user = yaml.find("user")) (void)user->text();
   return workload;
@@ -184,8 +188,9 @@ Environment read_environment(const Yaml& yaml, const Strings& placeholders) {
   static const Pattern variable(R"(^[A-Za-z_]\w*$)");
   Environment environment;
   for (const Yaml& entry : yaml.entries()) {
-    if (!variable.search(entry.typed_key()))
+    if (!variable.search(entry.typed_key())) {
       entry.fail_at_key("not a name for an environment variable");
+    }
     environment.emplace(entry.typed_key(), read_template(entry, placeholders));
   }
   return environment;

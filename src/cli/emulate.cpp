@@ -12,9 +12,10 @@ namespace ibccsweep {
 namespace {
 
 int emulate(const Invocation& invocation) {
-  if (invocation.rest.empty())
+  if (invocation.rest.empty()) {
     throw InputError(
         "emulate needs a command after --, as in: emulate two-switch.topo -- ibnetdiscover");
+  }
   const Emulator emulator(load_topology(invocation.at("TOPOLOGY")), invocation.all("--refuse-cc"));
   const EnvironmentChanges& environment = emulator.attachment().environment;
 

@@ -8,8 +8,9 @@ namespace {
 
 int list_trials(const Invocation& invocation) {
   Selection selection{invocation.find("--where"), invocation.find("--sort")};
-  if (const auto top = invocation.find("--top"))
+  if (const auto top = invocation.find("--top")) {
     selection.top = parse_integer("--top", *top, 1, 1'000'000'000);
+  }
   const Results results = read_results(invocation.at("DIR"));
   const auto trials = select_trials(results, selection);
   print(invocation.has("--json") ? to_json(trial_rows(results, trials))

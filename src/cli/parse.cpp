@@ -10,10 +10,12 @@ int parse_output(const Invocation& invocation) {
   const BenchmarkFormat& format = find_format(invocation.at("FORMAT"));
   ParserOptions options;
   if (const auto row = invocation.find("--row")) options.set_row(*row);
-  if (const auto warmup = invocation.find("--warmup"))
+  if (const auto warmup = invocation.find("--warmup")) {
     options.warmup = parse_integer("--warmup", *warmup, 0, ParserOptions::kMostWarmup);
-  if (const auto unit = invocation.find("--megabyte"))
+  }
+  if (const auto unit = invocation.find("--megabyte")) {
     options.megabyte = kMegabytes.parse("--megabyte", *unit);
+  }
   format.check(options);
 
   const BenchmarkOutput output = format.parse(load_source(invocation.at("FILE"))->text(), options);

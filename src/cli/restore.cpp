@@ -15,14 +15,16 @@ std::vector<StateFiles> find_pending(const std::optional<Path>& directory) {
   std::erase_if(pending, [&](const StateFiles& files) {
     const Path results = Journal::load(files.journal()).results;
     const bool other = results / "" != weakly_canonical(absolute(*directory)) / "";
-    if (other)
+    if (other) {
       log::warning("the run in {} has a restore pending; `ibccsweep restore` does them all",
                    results.string());
+    }
     return other;
   });
   // The journal is local, so it serves even if the results are on a file system that is still down.
-  if (pending.empty() && !is_directory(*directory))
+  if (pending.empty() && !is_directory(*directory)) {
     throw InputError("there is no directory {}", directory->string());
+  }
   return pending;
 }
 

@@ -12,8 +12,9 @@ namespace {
 std::optional<Deadline> window_end(const Invocation& invocation) {
   std::vector<Seconds> limits;
   if (const auto span = invocation.find("--for")) limits.push_back(parse_duration("--for", *span));
-  if (const auto time = invocation.find("--until"))
+  if (const auto time = invocation.find("--until")) {
     limits.push_back(time_until(*time, std::chrono::system_clock::now()));
+  }
   if (limits.empty()) return std::nullopt;
   log::info("the window closes in {}", format_duration(std::ranges::min(limits)));
   return after(std::ranges::min(limits));

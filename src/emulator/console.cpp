@@ -47,10 +47,12 @@ void tell_agent(Verb verb, CcAgent& agent, Words arguments) {
   if (verb == Verb::mute) agent.set_mood(CcAgent::Mood::silent);
   if (verb == Verb::answer) agent.set_mood(CcAgent::Mood::answering);
   if (verb == Verb::reset) agent.reset();
-  if (verb == Verb::capacity)
+  if (verb == Verb::capacity) {
     agent.set_capacity(number_at(arguments, 0, "the number of blocks", 0xff));
-  if (verb == Verb::events)
+  }
+  if (verb == Verb::events) {
     agent.log_events(number_at(arguments, 0, "the number of events", 0xffff));
+  }
 }
 
 }  // namespace
@@ -70,8 +72,9 @@ std::string run_console_line(std::string_view line, const Topology& topology, Cc
       continue;
     }
     for (const Port& port : node.ports) {
-      if (const auto agent = agents.find(port.guid); agent != agents.end())
+      if (const auto agent = agents.find(port.guid); agent != agents.end()) {
         tell_agent(verb, agent->second, arguments);
+      }
     }
   }
   return for_simulator;

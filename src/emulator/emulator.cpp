@@ -25,8 +25,9 @@ constexpr Seconds kShutdownPatience = 15min;
 
 std::string find_library() {
   if (const auto chosen = environment_value("IBCCSWEEP_UMAD2SIM")) {
-    if (!std::filesystem::exists(*chosen))
+    if (!std::filesystem::exists(*chosen)) {
       throw InputError("IBCCSWEEP_UMAD2SIM names {}, which does not exist", *chosen);
+    }
     return std::filesystem::absolute(*chosen);
   }
   for (const Path directory :

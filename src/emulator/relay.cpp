@@ -33,8 +33,9 @@ void remove_litter(const Path& litter) {
   if (is_symlink(litter, ignored)) return;
   discard(litter / "sys" / "class" / "infiniband");
   discard(litter / "sys" / "class" / "infiniband_mad");
-  for (const Path& empty : {litter / "sys" / "class", litter / "sys", litter})
+  for (const Path& empty : {litter / "sys" / "class", litter / "sys", litter}) {
     remove(empty, ignored);
+  }
 }
 
 }  // namespace
@@ -47,8 +48,9 @@ Relay::Relay(std::string front, std::string back, const Topology& topology, CcAg
       agents_(agents),
       control_(front_name_ + ":ctl"),
       simulator_(back_name_ + ":relay") {
-  for (const PortRef ref : topology.end_ports())
+  for (const PortRef ref : topology.end_ports()) {
     dump_lids_.emplace(topology.port(ref).lid, topology.port(ref).guid);
+  }
   dump_lids_.erase(Lid{});
 }
 

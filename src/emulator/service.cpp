@@ -56,8 +56,9 @@ class Service {
       if (agent != agents_.end()) agent->second.set_mood(CcAgent::Mood::refusing);
     }
 
-    if (::mkfifo(files_.console().c_str(), 0600) != 0)
+    if (::mkfifo(files_.console().c_str(), 0600) != 0) {
       throw_errno("cannot create the emulator's console");
+    }
     // Open for writing too, so that it never reports the end of the file.
     console_ = open_file(files_.console(), O_RDWR | O_NONBLOCK);
     for (const Backoff backoff; !relay_.reach_simulator(); backoff.pause()) check_simulator();
@@ -142,8 +143,9 @@ class Service {
   void let_users_leave() {
     const Family family = users();
     for (const pid_t id : family.members()) ::kill(id, SIGTERM);
-    for (const Deadline deadline = after(3s); !passed(deadline) && !family.members().empty();)
+    for (const Deadline deadline = after(3s); !passed(deadline) && !family.members().empty();) {
       relay_.step({});
+    }
   }
 
   EmulatorFiles files_;

@@ -94,16 +94,18 @@ std::span<const TableEntry> StoredTable::block(unsigned index) const {
 
 void StoredTable::encode(Mad& mad, unsigned index) const {
   mad.put(kData, 2, limit);
-  for (std::size_t i = 0; const TableEntry& entry : block(index))
+  for (std::size_t i = 0; const TableEntry& entry : block(index)) {
     mad.put(entry_offset(i++), 2, entry.encode());
+  }
 }
 
 void StoredTable::decode(const Mad& mad) {
   const std::size_t first = (mad.modifier() & 0xffU) * kBlockEntries;
   limit = mad.get(kData, 2);
   entries.resize(std::max(entries.size(), first + kBlockEntries));
-  for (std::size_t i = 0; i < kBlockEntries; ++i)
+  for (std::size_t i = 0; i < kBlockEntries; ++i) {
     entries[first + i] = TableEntry::decode(mad.get(entry_offset(i), 2));
+  }
 }
 
 void encode_capacity(Mad& mad, unsigned blocks) { mad.put(kData + 2, 1, blocks); }

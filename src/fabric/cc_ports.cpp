@@ -8,24 +8,25 @@
 namespace ibccsweep {
 namespace {
 
-/// `replies` are to NodeInfo, the port's setting, and its table blocks.
+bool is_from(const EndPort& port, const Reply& node_info) {
+  return node_info.ok() && Guid{node_info.mad.wide_field(IB_NODE_PORT_GUID_F)} == port.guid;
+}
+
+/// `replies` are to the port's setting, and to its table blocks.
 Reading interpret(const EndPort& port, std::span<const Reply> replies) {
-  if (!replies[0].ok() || Guid{replies[0].mad.wide_field(IB_NODE_PORT_GUID_F)} != port.guid) {
-    return {Answer::unreachable};
-  }
   const auto failure = [](const Reply& reply) {
     return Reading{reply.answered ? Answer::refused : Answer::silent};
   };
-  if (!replies[1].ok()) return failure(replies[1]);
+  if (!replies[0].ok()) return failure(replies[0]);
   Reading reading;
   if (port.is_switch()) {
-    reading.state.switches = decode_switch_setting(replies[1].mad);
+    reading.state.switches = decode_switch_setting(replies[0].mad);
     return reading;
   }
 
-  reading.state.adapters = decode_adapter_setting(replies[1].mad);
+  reading.state.adapters = decode_adapter_setting(replies[0].mad);
   StoredTable& table = reading.state.table;
-  for (const Reply& block : replies.subspan(2)) {
+  for (const Reply& block : replies.subspan(1)) {
     if (!block.ok() && table.entries.size() <= table.limit) return failure(block);
     if (!block.ok()) break;  // some devices give only the blocks that their limit covers
     table.decode(block.mad);
@@ -40,23 +41,26 @@ PortState PortState::from(const Settings& settings) {
 }
 
 std::vector<Reading> read_ports(const MadPort& port, std::span<const EndPort> ports,
-                                const std::function<unsigned(const EndPort&)>& blocks) {
+                                const std::function<unsigned(const EndPort&)>& blocks,
+                                Identity identity) {
   const auto blocks_of = [&](const EndPort& end) { return end.is_switch() ? 0 : blocks(end); };
   std::vector<Request> requests;
   for (const EndPort& end : ports) {
-    requests.push_back(port.get(end.lid, attribute::kNodeInfo));
+    if (identity == Identity::ask) requests.push_back(port.get(end.lid, attribute::kNodeInfo));
     requests.push_back(port.get(
         end.lid, end.is_switch() ? attribute::kSwitchSetting : attribute::kAdapterSetting));
-    for (unsigned block = 0; block < blocks_of(end); ++block)
+    for (unsigned block = 0; block < blocks_of(end); ++block) {
       requests.push_back(port.get(end.lid, attribute::kTable, block));
+    }
   }
 
   const auto replies = port.exchange(requests);
   std::vector<Reading> readings;
-  std::span rest(replies);
-  for (const EndPort& end : ports) {
-    readings.push_back(interpret(end, rest.first(2 + blocks_of(end))));
-    rest = rest.subspan(2 + blocks_of(end));
+  for (auto reply = replies.begin(); const EndPort& end : ports) {
+    const bool there = identity == Identity::assume || is_from(end, *reply++);
+    const std::span own(reply, 1 + blocks_of(end));
+    readings.push_back(there ? interpret(end, own) : Reading{Answer::unreachable});
+    reply += std::ssize(own);
   }
   return readings;
 }
@@ -102,8 +106,9 @@ std::vector<Mismatch> compare(const EndPort& port, const PortState& wanted,
     differences = adapter_differences(wanted.settings(), found.settings());
   }
   std::vector<Mismatch> mismatches;
-  for (Difference& difference : differences)
+  for (Difference& difference : differences) {
     mismatches.push_back({port.name(), std::move(difference)});
+  }
   return mismatches;
 }
 

@@ -38,10 +38,14 @@ struct Reading {
   PortState state;
 };
 
-/// Reads each port's setting, and `blocks(port)` table blocks of an adapter. Each port is also
-/// asked for its GUID, so that a LID that has moved cannot pass for the port that had it.
+/// Whether each port is also asked for its GUID, so that a LID that has moved cannot pass for the
+/// port that had it.
+enum class Identity : std::uint8_t { ask, assume };
+
+/// Reads each port's setting, and `blocks(port)` table blocks of an adapter.
 std::vector<Reading> read_ports(const MadPort& port, std::span<const EndPort> ports,
-                                const std::function<unsigned(const EndPort&)>& blocks);
+                                const std::function<unsigned(const EndPort&)>& blocks,
+                                Identity identity = Identity::ask);
 
 /// Adds the Sets that make `end` hold `wanted`. With `known`, only attributes that differ from it.
 void append_writes(const MadPort& port, const EndPort& end, const PortState& wanted,

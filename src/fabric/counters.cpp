@@ -68,9 +68,10 @@ std::map<CableEnd, PortCounters> CounterReader::read(const MadPort& port, const 
     for (const unsigned number : subnet.cabled_ports(end)) {
       asked.push_back({{end.guid, number}, can});
       requests.push_back(counter_request(port, end.lid, attribute::kPortCounters, number));
-      if (can.wide_data)
+      if (can.wide_data) {
         requests.push_back(
             counter_request(port, end.lid, attribute::kPortCountersExtended, number));
+      }
     }
   }
 

@@ -27,8 +27,9 @@ void Mad::direct(const DirectedPath& path) {
 }
 
 void Mad::put(std::size_t offset, std::size_t width, std::uint64_t value) {
-  for (std::size_t i = width; i-- > 0; value >>= 8)
+  for (std::size_t i = width; i-- > 0; value >>= 8) {
     bytes.at(offset + i) = static_cast<std::uint8_t>(value);
+  }
 }
 
 // NOLINTBEGIN(*-const-cast): libibmad only reads, but does not say so

@@ -70,8 +70,9 @@ struct Mad {
   template <typename Number = unsigned>
   [[nodiscard]] Number get(std::size_t offset, std::size_t width) const {
     Number value = 0;
-    for (const std::uint8_t byte : std::span(bytes).subspan(offset, width))
+    for (const std::uint8_t byte : std::span(bytes).subspan(offset, width)) {
       value = value << 8 | byte;
+    }
     return value;
   }
   void put(std::size_t offset, std::size_t width, std::uint64_t value);

@@ -49,11 +49,13 @@ LocalPort find_port(const std::string& device, unsigned number) {
   const bool ethernet = std::string_view(&port.link_layer[0]) == "Ethernet";
   const bool down = port.state <= 1;
   umad_release_port(&port);
-  if (ethernet)
+  if (ethernet) {
     throw InputError("{} runs Ethernet; set fabric.device to an InfiniBand port", local.name());
-  if (down)
+  }
+  if (down) {
     throw InputError("{} is down; check its cable, or set fabric.device and fabric.port",
                      local.name());
+  }
   return local;
 }
 
@@ -143,8 +145,9 @@ class Exchange {
       waiting_.pop_front();
       const Request& request = requests_[attempt.request];
       const std::uint32_t transaction = umad_.next_transaction();
-      if (request.lid == Lid{} || !umad_.send(request, transaction, patience_.milliseconds))
+      if (request.lid == Lid{} || !umad_.send(request, transaction, patience_.milliseconds)) {
         continue;
+      }
       // The kernel reports a timeout by itself, but ibsim's library has no timers.
       attempt.deadline = after(1ms * patience_.milliseconds);
       subnet_flying_ += subnet_share(attempt);
@@ -159,8 +162,9 @@ class Exchange {
     // A timeout of 0 would block.
     if (const auto reply = umad_.receive(static_cast<int>(std::max(left, 1ms).count()))) {
       // An answer that comes after we gave up on it finds no attempt.
-      if (const auto found = flying_.find(reply->mad.transaction()); found != flying_.end())
+      if (const auto found = flying_.find(reply->mad.transaction()); found != flying_.end()) {
         land(found, *reply);
+      }
     } else if (passed(oldest->second.deadline)) {
       land(oldest, {});
     }

@@ -38,16 +38,18 @@ std::vector<Manager> find_managers(const MadPort& port, const Subnet& subnet) {
     // It may have ended just now, and its port will then soon stop claiming it.
     pause_for(std::chrono::milliseconds(100));
     const Reply info = port.ask(port.get(end.path, attribute::kPortInfo, end.ref.port));
-    if (info.ok() && claims_subnet_manager(info.mad))
+    if (info.ok() && claims_subnet_manager(info.mad)) {
       managers.push_back({end, ManagerState::silent});
+    }
   }
   return managers;
 }
 
 std::optional<Manager> foreign_master(const MadPort& port, const std::vector<Manager>& managers) {
   for (const Manager& manager : managers) {
-    if (manager.state == ManagerState::master && manager.port.guid != port.local().guid)
+    if (manager.state == ManagerState::master && manager.port.guid != port.local().guid) {
       return manager;
+    }
   }
   return std::nullopt;
 }

@@ -4,8 +4,9 @@ namespace ibccsweep {
 
 FabricSnapshot FabricSnapshot::take(const MadPort& port, std::span<const EndPort> ports) {
   std::vector<Request> requests;
-  for (const EndPort& end : ports)
+  for (const EndPort& end : ports) {
     requests.push_back(port.get(end.lid, attribute::kCongestionInfo));
+  }
   std::vector<unsigned> capacities;
   for (const Reply& reply : port.exchange(requests)) {
     // A port that keeps its capacity to itself may still take settings. The read below decides.

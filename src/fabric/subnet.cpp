@@ -148,8 +148,9 @@ std::string EndPort::name() const {
 std::vector<unsigned> Subnet::cabled_ports(const EndPort& port) const {
   std::vector<unsigned> numbers;
   for (unsigned number = 1; number < node(port).ports.size(); ++number) {
-    if (node(port).ports[number].peer && (port.is_switch() || number == port.ref.port))
+    if (node(port).ports[number].peer && (port.is_switch() || number == port.ref.port)) {
       numbers.push_back(number);
+    }
   }
   return numbers;
 }

@@ -63,8 +63,9 @@ class Writer {
 void insert_run(Writer& writer, std::size_t index, const Run& run) {
   Facts facts = run.facts;
   facts.insert({{"name", run.name}, {"campaign", run.campaign_text}, {"site", run.site_text}});
-  for (const auto& [name, value] : facts)
+  for (const auto& [name, value] : facts) {
     writer.insert("provenance", {number(index), text(name), text(value)});
+  }
 }
 
 void insert_trial(Writer& writer, const Trial& trial, const Strings& axes) {
@@ -80,8 +81,9 @@ void insert_trial(Writer& writer, const Trial& trial, const Strings& axes) {
     writer.insert("steps", {id, text(kStepKinds[step.kind]), text(step.name),
                             number(step.start.count()), number(step.length.count())});
   }
-  for (const auto& [expression, met] : trial.expectations)
+  for (const auto& [expression, met] : trial.expectations) {
     writer.insert("expectations", {id, text(expression), number(met)});
+  }
   for (const auto& [port, difference] : trial.mismatches) {
     writer.insert("mismatches", {id, text(port), text(difference.field), text(difference.wanted),
                                  text(difference.found)});
@@ -114,8 +116,9 @@ std::string results_view(const Results& results) {
 std::string build_database(const Results& results) {
   Writer writer;
   for (std::size_t index = 0; const Run& run : results.runs) insert_run(writer, ++index, run);
-  for (const auto& [name, value] : results.latest().fixed)
+  for (const auto& [name, value] : results.latest().fixed) {
     writer.insert("settings", {text(name), value});
+  }
   const Strings axes = results.latest().space.names();
   for (const Trial& trial : results.trials) insert_trial(writer, trial, axes);
   return writer.finish(results_view(results));
@@ -128,8 +131,9 @@ int database_version(const Path& file) {
   const std::string header = read_file(file, kUserVersion + 4);
   if (header.size() < kUserVersion + 4 || !header.starts_with("SQLite format 3")) return 0;
   unsigned version = 0;
-  for (const char byte : header.substr(kUserVersion))
+  for (const char byte : header.substr(kUserVersion)) {
     version = version << 8 | static_cast<unsigned char>(byte);
+  }
   return static_cast<int>(version);
 }
 

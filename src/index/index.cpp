@@ -44,8 +44,9 @@ Index::Index(Path directory) : directory_(std::move(directory)) {
     log_bytes_ = log.whole_bytes;
     return;
   }
-  if (exists(directory_) && !is_directory(directory_))
+  if (exists(directory_) && !is_directory(directory_)) {
     throw InputError("{} is not a directory", directory_.string());
+  }
   for (const char* name : {kDatabase, kTrials}) {
     if (!exists(directory_ / name)) continue;
     throw InputError(
@@ -66,8 +67,9 @@ void Index::begin(Run run) {
   if (!lock_) {
     create_directories(directory_);
     lock_.emplace(directory_);
-    if (exists(directory_ / kLog))
+    if (exists(directory_ / kLog)) {
       throw InputError("another run has just written to {}", directory_.string());
+    }
   }
   open_log(log_bytes_);
   append((log_bytes_ == 0 ? header_record() : "") + to_record(run));
@@ -79,8 +81,9 @@ void Index::begin(Run run) {
 void Index::open_log(std::size_t whole_bytes) {
   log_ = open_file(directory_ / kLog, O_WRONLY | O_CREAT | O_APPEND);
   log_bytes_ = whole_bytes;
-  if (::ftruncate(log_.get(), static_cast<off_t>(whole_bytes)) != 0)
+  if (::ftruncate(log_.get(), static_cast<off_t>(whole_bytes)) != 0) {
     throw_errno("cannot repair the index");
+  }
 }
 
 void Index::append(const std::string& record) {
@@ -125,8 +128,9 @@ void Index::rewrite(Results results) {
   auto trial = results.trials.begin();
   for (std::size_t number = 0; const Run& run : results.runs) {
     text += to_record(run);
-    for (++number; trial != results.trials.end() && trial->run <= number; ++trial)
+    for (++number; trial != results.trials.end() && trial->run <= number; ++trial) {
       text += to_record(*trial);
+    }
   }
   replace_file(directory_ / kLog, text, FileAccess::of(directory_ / kLog));
   open_log(text.size());

@@ -66,8 +66,9 @@ void load_details(const Json& json, Trial& trial) {
     trial.steps.push_back({kStepKinds.parse("step", step.at(0).get<std::string>()), step.at(1),
                            Seconds(step.at(2).get<double>()), Seconds(step.at(3).get<double>())});
   }
-  for (const Json& item : list_in(json, "expectations"))
+  for (const Json& item : list_in(json, "expectations")) {
     trial.expectations.push_back({item.at(0), item.at(1)});
+  }
   for (const Json& item : list_in(json, "mismatches")) {
     trial.mismatches.push_back({item.at(0), {item.at(1), item.at(2), item.at(3)}});
   }
@@ -107,8 +108,9 @@ std::optional<int> load_record(std::string_view text, Results& results) {
   if (json.contains("ibccsweep_index")) return json.at("ibccsweep_index").get<int>();
   if (json.contains("trial")) {
     Trial trial = load_trial(json);
-    if (trial.run < 1 || trial.run > results.runs.size())
+    if (trial.run < 1 || trial.run > results.runs.size()) {
       throw Error("a trial comes before its run");
+    }
     results.trials.push_back(std::move(trial));
   } else {
     results.runs.push_back(load_run(json));
@@ -165,8 +167,9 @@ std::string to_record(const Trial& trial) {
     json["steps"].push_back(
         Json::array({kStepKinds[step.kind], step.name, step.start.count(), step.length.count()}));
   }
-  for (const auto& [expression, met] : trial.expectations)
+  for (const auto& [expression, met] : trial.expectations) {
     json["expectations"].push_back(Json::array({expression, met}));
+  }
   for (const auto& [port, difference] : trial.mismatches) {
     json["mismatches"].push_back(
         Json::array({port, difference.field, difference.wanted, difference.found}));

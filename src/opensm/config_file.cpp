@@ -121,8 +121,9 @@ void ConfigFile::repair_spelling(Line& line) {
   // Turning on a key that OpenSM has so far ignored could lock the site out of its own fabric.
   if (!is_known(meant.key) || (is_secret_option(meant.key) && meant.key != line.option.key)) return;
   const auto type = option_type(meant.key);
-  if (type && type->kind == OptionType::Kind::flag && to_flag(meant.value) == true)
+  if (type && type->kind == OptionType::Kind::flag && to_flag(meant.value) == true) {
     meant.value = "TRUE";
+  }
 
   if (meant.key != line.option.key || meant.value != line.option.value) {
     warn(line.where,

@@ -52,9 +52,10 @@ bool ManagedOpenSm::reserves(std::string_view option) {
 void ManagedOpenSm::install(const Options& changes) {
   Options options = reserved_options(setup_);
   // A production file's plugins would report the emulated fabric to the site's monitoring.
-  if (setup_.emulated)
+  if (setup_.emulated) {
     options.insert(options.end(),
                    {{"event_plugin_name", "(null)"}, {"event_db_dump_file", "(null)"}});
+  }
   options.insert(options.begin(), changes.begin(), changes.end());
 
   const Path draft = setup_.directory / "draft";

@@ -29,8 +29,9 @@ void SiteOpenSm::run(std::string_view name, const Strings& arguments,
   const Captured result = capture({.arguments = arguments, .directory = directory},
                                   commands_.timeout, {note_errand, meanwhile});
   discard(errand_file_);
-  if (!result.ok())
+  if (!result.ok()) {
     throw Error("the site's {} command {}", name, base_.redactor()(result.complaint()));
+  }
 }
 
 void SiteOpenSm::await_errand() const {

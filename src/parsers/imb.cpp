@@ -64,8 +64,9 @@ class ImbReader {
     }
     auto row = read_cells(columns_, words(line));
     if (!row) return flag_broken_row(line, output_);
-    if (find_in(*row, "defects").value_or(Value()).number > 0)
+    if (find_in(*row, "defects").value_or(Value()).number > 0) {
       output_.flag(Completion::failed, "the data check found defects");
+    }
     promote(*row, "latency_us", "t_avg_us t_us t_ovrl_us");
     row->insert(labels_.begin(), labels_.end());
     output_.rows.push_back(std::move(*row));

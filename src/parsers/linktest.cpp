@@ -44,9 +44,10 @@ class LinktestReader {
       read_result(line, total->at(1), total->at(2));
     } else if (const auto whole = bisection.search(line); whole && !output_.rows.empty()) {
       const auto rate = timing_in(fmt::format("0 s ({})", whole->at(1)));
-      if (rate)
+      if (rate) {
         output_.metrics["bisection_gbps"] = output_.rows.back()["bisection_gbps"] =
             rate->at("gbps");
+      }
     } else if (line.find("infe") != std::string_view::npos) {
       output_.warn("an interim average or time estimate is infinite");
     }
@@ -105,8 +106,9 @@ class LinktestReader {
 
   [[nodiscard]] Strings describe_repeats() const {
     Strings texts;
-    for (const auto& [name, steps] : repeats_)
+    for (const auto& [name, steps] : repeats_) {
       texts.push_back(fmt::format("{} in steps {}", name, join_some(steps, 10)));
+    }
     return texts;
   }
 

@@ -29,9 +29,10 @@ void read_samples(const Lines& lines, const ParserOptions& options, BenchmarkOut
     if (const auto found = block.search(line)) {
       in_bandwidth = found->at(1) == "Bandwidth";
       const std::string group = slug(found->at(2));
-      if (in_bandwidth)
+      if (in_bandwidth) {
         output.rows.push_back(
             {{"group", Value::word(group)}, {"sample", Value::of(++counts[group])}});
+      }
     } else if (line.starts_with("[LNet") ||
                (in_bandwidth && (line.starts_with("[R") || line.starts_with("[W")))) {
       const auto parts = rate.search(line);
@@ -61,8 +62,9 @@ void average_samples(const std::string& group, std::span<const Values* const> sa
     }
     // With --read or --write, every sample lacks the other; a lone one is more likely cut off.
     if (rates.empty() && samples.size() > 1) continue;
-    if (rates.size() < samples.size())
+    if (rates.size() < samples.size()) {
       return output.flag(Completion::incomplete, fmt::format("a sample of {} is cut off", group));
+    }
     const auto kept = std::span(rates).subspan(warmup);
     const auto mean = scaled(format_number(std::accumulate(kept.begin(), kept.end(), 0.0)),
                              1 / static_cast<double>(kept.size()));

@@ -33,8 +33,9 @@ void read_mpigraph(const Lines& lines, const ParserOptions& /*options*/, Benchma
     if (cells.size() < 3) continue;
 
     if (cells[0] != "Send" && cells[0] != "Recv") {
-      if (!ranks.empty() && (cells[1] == "to" || cells[1] == "from"))
+      if (!ranks.empty() && (cells[1] == "to" || cells[1] == "from")) {
         read_matrix_row(cells, ranks, output);
+      }
     } else if (!contains(words("min avg max"), cells[1])) {
       ranks.assign(cells.begin() + 1, cells.end());
     } else if (const auto rate = scaled(cells[2], kFromMebibytes)) {

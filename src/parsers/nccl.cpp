@@ -29,8 +29,9 @@ std::vector<Column> nccl_columns(std::string_view heading) {
 std::optional<Values> nccl_row(const std::vector<Column>& columns, const Lines& cells,
                                std::size_t width) {
   constexpr std::size_t kLeading = 3;  // size, count and type
-  if (cells.size() < columns.size() + kLeading || (width != 0 && cells.size() != width))
+  if (cells.size() < columns.size() + kLeading || (width != 0 && cells.size() != width)) {
     return std::nullopt;
+  }
   auto row = read_cells(columns, std::span(cells).last(columns.size()));
   const auto bytes = scaled(cells[0]);
   if (!row || !bytes) return std::nullopt;
@@ -54,8 +55,9 @@ void read_nccl(const Lines& lines, const ParserOptions& /*options*/, BenchmarkOu
   bool running = false;
   for (const auto line : lines) {
     if (const auto found = title.search(line)) operation = slug(found->at(1));
-    if (line.starts_with("# nThread") || line.starts_with("# Collective test starting"))
+    if (line.starts_with("# nThread") || line.starts_with("# Collective test starting")) {
       running = true;
+    }
     if (line.starts_with("# Avg bus bandwidth")) {
       running = false;
       columns.clear();
@@ -76,8 +78,9 @@ void read_nccl(const Lines& lines, const ParserOptions& /*options*/, BenchmarkOu
     const auto wrong = [&](const char* name) {
       return find_in(*row, name).value_or(Value()).number > 0;
     };
-    if (wrong("wrong") || wrong("in_place_wrong"))
+    if (wrong("wrong") || wrong("in_place_wrong")) {
       output.flag(Completion::failed, "the data check found wrong values");
+    }
     if (!operation.empty()) row->emplace("operation", Value::word(operation));
     output.rows.push_back(std::move(*row));
   }

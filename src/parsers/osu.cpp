@@ -44,6 +44,16 @@ bool ends_early(std::string_view line, const Column& last) {
   return has_decimals && cell.size() - std::min(cell.find('.'), cell.size()) < 3;
 }
 
+void add_osu_row(Values row, const std::string& operation, BenchmarkOutput& output) {
+  if (find_in(row, "validation") == Value::word("Fail")) {
+    output.flag(Completion::failed, "the data check failed");
+  }
+  promote(row, "gbps", "bandwidth_gbps");
+  promote(row, "latency_us", "avg_latency_us overall_us");
+  if (!operation.empty()) row.emplace("operation", Value::word(operation));
+  output.rows.push_back(std::move(row));
+}
+
 }  // namespace
 
 void read_osu(const Lines& lines, const ParserOptions& /*options*/, BenchmarkOutput& output) {
@@ -57,8 +67,10 @@ void read_osu(const Lines& lines, const ParserOptions& /*options*/, BenchmarkOut
   for (const std::string_view& line : lines) {
     const auto named = title.search(line);
     if (named || heading.search(line)) {
-      if (awaiting_rows && named && (!columns.empty() || osu_operation(named->at(1)) != operation))
+      if (awaiting_rows && named &&
+          (!columns.empty() || osu_operation(named->at(1)) != operation)) {
         output.flag(Completion::incomplete, "the table of " + operation + " has no rows");
+      }
       if (named) operation = osu_operation(named->at(1));
       columns = named ? std::vector<Column>() : osu_columns(line);
       awaiting_rows = true;
@@ -70,12 +82,7 @@ void read_osu(const Lines& lines, const ParserOptions& /*options*/, BenchmarkOut
       flag_broken_row(line, output);
       continue;
     }
-    if (find_in(*row, "validation") == Value::word("Fail"))
-      output.flag(Completion::failed, "validation failed: " + join(words(line), " "));
-    promote(*row, "gbps", "bandwidth_gbps");
-    promote(*row, "latency_us", "avg_latency_us overall_us");
-    if (!operation.empty()) row->emplace("operation", Value::word(operation));
-    output.rows.push_back(std::move(*row));
+    add_osu_row(std::move(*row), operation, output);
     awaiting_rows = false;
   }
   if (awaiting_rows) output.flag(Completion::incomplete, "the last table has no rows");

@@ -25,8 +25,9 @@ constexpr auto kFormats = std::to_array<BenchmarkFormat>({
 constexpr std::size_t kMostMessages = 20;
 
 void add_once(Strings& messages, std::string message) {
-  if (messages.size() < kMostMessages && !contains(messages, message))
+  if (messages.size() < kMostMessages && !contains(messages, message)) {
     messages.push_back(std::move(message));
+  }
 }
 
 std::string without_decoration(std::string_view text) {
@@ -67,8 +68,9 @@ void choose_rows(const ParserOptions& options, BenchmarkOutput& output) {
     const std::string operation = find_in(row, "operation").value_or(Value()).text;
     operations.insert(operation);
     if (options.row &&
-        !options.row->holds([&](const std::string& name) { return find_in(row, name); }))
+        !options.row->holds([&](const std::string& name) { return find_in(row, name); })) {
       continue;
+    }
     by_operation[operation] = last = &row;
   }
   if (last == nullptr) {
@@ -103,10 +105,12 @@ void ParserOptions::set_row(const std::string& expression) {
 }
 
 void BenchmarkFormat::check(const ParserOptions& options) const {
-  if (options.row && !result_is_a_row)
+  if (options.row && !result_is_a_row) {
     throw InputError("the result of {} is not one row, so there is none to choose", name);
-  if ((options.warmup || options.megabyte) && name != "lst")
+  }
+  if ((options.warmup || options.megabyte) && name != "lst") {
     throw InputError("warmup and megabyte are for lst only");
+  }
 }
 
 BenchmarkOutput BenchmarkFormat::parse(std::string_view text, const ParserOptions& options) const {
@@ -117,8 +121,9 @@ BenchmarkOutput BenchmarkFormat::parse(std::string_view text, const ParserOption
   BenchmarkOutput output;
   look_for_trouble(lines, output);
   read(lines, options, output);
-  if (output.status == Completion::ok && result_is_a_row && !output.rows.empty())
+  if (output.status == Completion::ok && result_is_a_row && !output.rows.empty()) {
     choose_rows(options, output);
+  }
   if (output.status == Completion::ok && output.metrics.empty()) {
     output.flag(Completion::failed, fmt::format("there is no result of {} in the output", name));
   }

@@ -52,8 +52,9 @@ void read_perftest_text(const Lines& lines, BenchmarkOutput& output) {
       open = false;
     }
   }
-  if (open || (output.rows.empty() && !operation.empty()))
+  if (open || (output.rows.empty() && !operation.empty())) {
     output.flag(Completion::incomplete, "the table has no closing rule");
+  }
 }
 
 /// The file names no unit, but size times message rate tells which of the two it is.
@@ -78,8 +79,9 @@ void read_perftest_json(std::string_view text, BenchmarkOutput& output) {
   Values fields;
   for (const auto pair : words(body->at(1), ",\n")) {
     const auto parts = words(pair, " \t\":");
-    if (const auto value = parts.size() == 2 ? scaled(parts[1]) : std::nullopt)
+    if (const auto value = parts.size() == 2 ? scaled(parts[1]) : std::nullopt) {
       fields.emplace(slug(parts[0]), *value);
+    }
   }
   const auto factor = json_rate_factor(fields);
   if (fields.contains("bw_average") && !factor) {
@@ -90,8 +92,9 @@ void read_perftest_json(std::string_view text, BenchmarkOutput& output) {
   Values row;
   for (const auto& [name, value] : fields) {
     if (name.starts_with("bw_")) {
-      if (const auto rate = scaled(value.text, factor.value_or(1)))
+      if (const auto rate = scaled(value.text, factor.value_or(1))) {
         row.emplace(name + "_gbps", *rate);
+      }
     } else {
       row.emplace(name.starts_with("t_") || name.starts_with("percentile") ? name + "_us" : name,
                   value);

@@ -77,8 +77,9 @@ Captured capture(Command command, Seconds timeout, const CaptureEvents& events) 
   Captured result;
   try {
     const Deadline deadline = after(timeout);
-    while (events.running && !child.wait(std::min(deadline, after(2ms))) && !passed(deadline))
+    while (events.running && !child.wait(std::min(deadline, after(2ms))) && !passed(deadline)) {
       events.running();
+    }
     result.status = child.wait(deadline);
   } catch (const Interrupted&) {
     family.end(kGrace);

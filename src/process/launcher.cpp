@@ -27,8 +27,9 @@ void drop_simulator_library(Command& command) {
   auto libraries = words(preload, ": ");
   if (std::erase_if(libraries, [](auto library) {
         return library.find("umad2sim") != std::string_view::npos;
-      }) == 0)
+      }) == 0) {
     return;
+  }
   command.environment.emplace(
       "LD_PRELOAD", libraries.empty() ? std::nullopt : std::optional(join(libraries, ":")));
 }
@@ -74,8 +75,9 @@ std::vector<Command> Launcher::launch(Command command, const Placement& placemen
                 counted(placement.hosts.size(), "host"), placement.per_host());
   }
   if (kind == LauncherKind::local) return launch_locally(command, placement);
-  if (kind == LauncherKind::mpirun)
+  if (kind == LauncherKind::mpirun) {
     return {launch_by_mpirun(std::move(command), placement, arguments)};
+  }
   throw Error("this version cannot launch through {}", kLauncherKinds[kind]);
 }
 

@@ -23,8 +23,9 @@ Json from(const Cell& cell) {
   if (cell->text == format_number(number) + ".0") return number;
   // As a number, the version 1.10 would read 1.1.
   if (cell->text != format_number(number)) return cell->text;
-  if (number == std::floor(number) && std::abs(number) <= 0x1p53)
+  if (number == std::floor(number) && std::abs(number) <= 0x1p53) {
     return static_cast<std::int64_t>(number);
+  }
   return number;
 }
 
@@ -49,16 +50,18 @@ Json from(const Trial& trial, const Values& parameters, const Path& directory) {
   json["directory"] = (directory / trial.directory()).string();
   json["notes"] = trial.notes;
   json["warnings"] = trial.output_warnings;
-  for (const char* list : {"steps", "expectations", "mismatches", "hottest_ports"})
+  for (const char* list : {"steps", "expectations", "mismatches", "hottest_ports"}) {
     json[list] = Json::array();
+  }
   for (const Step& step : trial.steps) {
     json["steps"].push_back({{"kind", kStepKinds[step.kind]},
                              {"name", step.name},
                              {"start", step.start.count()},
                              {"seconds", step.length.count()}});
   }
-  for (const auto& [expression, met] : trial.expectations)
+  for (const auto& [expression, met] : trial.expectations) {
     json["expectations"].push_back({{"expression", expression}, {"met", met}});
+  }
   for (const auto& [port, difference] : trial.mismatches) {
     json["mismatches"].push_back({{"port", port},
                                   {"field", difference.field},
@@ -89,8 +92,9 @@ std::string to_json(const Table& table) {
 
 std::string to_json(const PointView& view) {
   Json trials = Json::array();
-  for (std::size_t i = 0; i < view.trials.size(); ++i)
+  for (std::size_t i = 0; i < view.trials.size(); ++i) {
     trials.push_back(from(*view.trials[i], view.parameters[i], view.directory));
+  }
   return dump({{"point", trials[0]["point"]},
                {"baseline", trials[0]["baseline"]},
                {"trials", trials}}) +

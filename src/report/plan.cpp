@@ -64,9 +64,10 @@ std::string section(std::string_view title, const Pairs& pairs) {
 Pairs totals(const Plan& plan) {
   const Campaign& campaign = plan.campaign;
   std::string points = grouped(plan.grid.points());
-  if (campaign.where)
+  if (campaign.where) {
     points +=
         fmt::format(" of {}, where {}", grouped(campaign.space.size()), campaign.where->source());
+  }
   std::string trials = fmt::format(
       "{}: {} and {}, {}", grouped(plan.grid.trials()), counted(plan.grid.points(), "point"),
       counted(plan.grid.baselines(), "baseline"), counted(campaign.repeats, "round"));
@@ -75,9 +76,10 @@ Pairs totals(const Plan& plan) {
         fmt::format("{}, by {} search", grouped(*budget), kSearchMethods[campaign.search.method]);
   }
   std::string time = "about " + format_duration(plan.estimate);
-  if (plan.longest > plan.estimate)
+  if (plan.longest > plan.estimate) {
     time += fmt::format(", plus the commands' own time ({} if all time out)",
                         format_duration(plan.longest));
+  }
   return {{"points", points}, {"trials", trials}, {"time", time}};
 }
 
@@ -118,11 +120,13 @@ std::string to_text(const Plan& plan) {
                           (&first == &axis ? "" : fmt::format(" (together with {})", first.name)));
   }
   Pairs tables;
-  for (const auto& [name, table] : campaign.tables)
+  for (const auto& [name, table] : campaign.tables) {
     tables.emplace_back(name, describe_table(table));
+  }
   Pairs workloads;
-  for (const Workload& workload : campaign.workloads)
+  for (const Workload& workload : campaign.workloads) {
     workloads.emplace_back(workload.name, describe_workload(workload, campaign));
+  }
 
   return fmt::format("Campaign {}\n", printable(campaign.name)) +
          to_text(Pairs{{"site", describe_site(campaign)},

@@ -18,8 +18,9 @@ Pairs pairs_of(const Values& values) {
 std::string files_in(const Path& directory) {
   Strings names;
   std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(directory, ignored))
+  for (const auto& entry : std::filesystem::directory_iterator(directory, ignored)) {
     names.push_back(entry.path().filename());
+  }
   std::ranges::sort(names);
   return fmt::format("{}/: {}", directory.string(), join_some(names, 12));
 }
@@ -28,8 +29,9 @@ std::string describe(const Trial& trial, const Path& directory) {
   Pairs pairs = pairs_of(trial.metrics);
   if (!trial.reason.empty()) pairs.emplace_back("reason", trial.reason);
   if (trial.score) pairs.emplace_back("score", display(Value::of(*trial.score)));
-  for (const auto& [expression, met] : trial.expectations)
+  for (const auto& [expression, met] : trial.expectations) {
     pairs.emplace_back(met ? "met" : "NOT MET", expression);
+  }
   for (const Mismatch& mismatch : trial.mismatches) pairs.emplace_back("mismatch", mismatch.text());
   for (const PortActivity& port : trial.hottest_ports) {
     pairs.emplace_back("hot port",
@@ -41,8 +43,9 @@ std::string describe(const Trial& trial, const Path& directory) {
   for (const std::string& warning : trial.output_warnings) pairs.emplace_back("warning", warning);
 
   Strings timings;
-  for (const Step& step : trial.steps)
+  for (const Step& step : trial.steps) {
     timings.push_back(step.name + ' ' + format_duration(step.length));
+  }
   pairs.emplace_back("started", trial.started);
   pairs.emplace_back("took", join(timings, ", "));
   pairs.emplace_back("files", files_in(directory / trial.directory()));
@@ -79,8 +82,9 @@ PointView::PointView(const Results& results, Path results_directory, const std::
 std::string to_text(const PointView& view) {
   std::string text = printable(view.title) + '\n';
   for (std::size_t i = 0; i < view.trials.size(); ++i) {
-    if (i == 0 || view.parameters[i] != view.parameters[i - 1])
+    if (i == 0 || view.parameters[i] != view.parameters[i - 1]) {
       text += "\nParameters\n" + to_text(pairs_of(view.parameters[i]));
+    }
     text += describe(*view.trials[i], view.directory);
   }
   return text;

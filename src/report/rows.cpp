@@ -50,8 +50,9 @@ void sort_trials(std::vector<const Trial*>& trials, const std::string& order,
   const Expression key = compile("--sort", parts ? std::string(parts->at(1)) : order, results);
 
   std::vector<std::pair<Cell, const Trial*>> keyed;
-  for (const Trial* trial : trials)
+  for (const Trial* trial : trials) {
     keyed.emplace_back(key.evaluate(lookup_in(*trial, results)), trial);
+  }
   std::ranges::stable_sort(keyed, [&](const auto& left, const auto& right) {
     const Cell& a = descending ? right.first : left.first;
     const Cell& b = descending ? left.first : right.first;
@@ -71,8 +72,9 @@ std::vector<const Trial*> select_trials(const Results& results, const Selection&
     std::erase_if(trials,
                   [&](const Trial* trial) { return !where.holds(lookup_in(*trial, results)); });
   }
-  if (selection.sort || selection.top)
+  if (selection.sort || selection.top) {
     sort_trials(trials, selection.sort.value_or("score"), results);
+  }
   if (selection.top && trials.size() > *selection.top) trials.resize(*selection.top);
   return trials;
 }
@@ -111,8 +113,9 @@ std::string tally(const Results& results) {
     if (trial->status == Status::ok && !trial->passed()) ++unmet;
   }
   Strings parts;
-  for (const auto& [status, count] : counts)
+  for (const auto& [status, count] : counts) {
     parts.push_back(fmt::format("{} {}", grouped(count), kStatuses[status]));
+  }
   return fmt::format("{} of {} done{}{}{}", grouped(done),
                      counted(results.latest().planned_trials, "trial"), parts.empty() ? "" : ": ",
                      join(parts, ", "),

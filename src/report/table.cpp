@@ -34,14 +34,16 @@ std::string to_text(const Table& table) {
   }
   std::vector<std::size_t> widths(table.columns.size());
   for (const Strings& line : lines) {
-    for (std::size_t i = 0; i < line.size(); ++i)
+    for (std::size_t i = 0; i < line.size(); ++i) {
       widths[i] = std::max(widths[i], display_width(line[i]));
+    }
   }
 
   std::string text;
   for (const Strings& line : lines) {
-    for (std::size_t i = 0; i < line.size(); ++i)
+    for (std::size_t i = 0; i < line.size(); ++i) {
       text += padded(line[i], widths[i], numeric[i]) + "  ";
+    }
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';
   }
@@ -52,8 +54,9 @@ std::string to_text(const std::vector<std::pair<std::string, std::string>>& pair
   std::size_t width = 0;
   for (const auto& [name, value] : pairs) width = std::max(width, display_width(name));
   std::string text;
-  for (const auto& [name, value] : pairs)
+  for (const auto& [name, value] : pairs) {
     text += fmt::format("  {}  {}\n", padded(name, width, false), printable(value));
+  }
   return text;
 }
 

@@ -19,8 +19,9 @@ std::map<std::string, std::size_t> count_rates(const Topology& topology) {
 
 std::string to_text(const Topology& topology) {
   std::vector<std::pair<std::string, std::string>> rates;
-  for (const auto& [rate, links] : count_rates(topology))
+  for (const auto& [rate, links] : count_rates(topology)) {
     rates.emplace_back(rate, counted(links, "link"));
+  }
   return fmt::format("{} (hash {})\n{}", topology.summary(), topology.hash(), to_text(rates));
 }
 

@@ -29,8 +29,9 @@ std::optional<std::string> living_holder(const Path& file) {
 
 Path state_directory() {
   if (const auto emulator = environment_value(kEmulatedVariable)) return Path(*emulator) / "state";
-  if (const auto chosen = environment_value("IBCCSWEEP_STATE_DIR"))
+  if (const auto chosen = environment_value("IBCCSWEEP_STATE_DIR")) {
     return std::filesystem::absolute(*chosen);
+  }
   // The same for every user, or two of them could each hold "the" lock.
   return "/var/lib/ibccsweep";
 }
@@ -70,8 +71,9 @@ FabricLock::FabricLock(const StateFiles& files, const std::string& purpose) {
       throw InputError("port {} is in use by {}; one run at a time can change a fabric",
                        files.stem.filename().string(), *other);
     }
-    if (passed(speak_up) && !std::exchange(said, true))
+    if (passed(speak_up) && !std::exchange(said, true)) {
       log::info("waiting for the guardian of a killed run to restore the fabric");
+    }
   }
 
   // Overwritten in place and best effort, so that a restore can take the lock on a full disk.

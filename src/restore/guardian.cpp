@@ -85,8 +85,9 @@ void serve_as_guardian(const Strings& arguments) {
   const Descriptor note = take_descriptor(arguments.at(note_fd));
   const Descriptor lock = has_charge ? take_descriptor(arguments[lock_fd]) : Descriptor();
   if (await_dismissal(has_charge ? Deadline(Clock::duration(std::stoll(arguments[window_ticks])))
-                                 : Deadline::max()))
+                                 : Deadline::max())) {
     return;
+  }
 
   log::warning("the run was killed; its guardian is cleaning up");
   Ledger::read(ledger.get()).end(2s);

@@ -24,8 +24,9 @@ std::string data_of(const Mad& mad) {
 
 Mad mad_with(const Json& data, unsigned modifier = 0) {
   Mad mad = Mad::request(Method::set, attribute::kTable, modifier);
-  for (std::size_t at = Mad::kData; const char byte : unhex(data.get<std::string>()))
+  for (std::size_t at = Mad::kData; const char byte : unhex(data.get<std::string>())) {
     mad.bytes.at(at++) = byte;
+  }
   return mad;
 }
 
@@ -60,8 +61,9 @@ FabricSnapshot::Entry load_entry(const Json& json) {
   } else {
     entry.state.adapters = decode_adapter_setting(setting);
   }
-  for (unsigned block = 0; const Json& data : json.at("table"))
+  for (unsigned block = 0; const Json& data : json.at("table")) {
     entry.state.table.decode(mad_with(data, block++));
+  }
   return entry;
 }
 
@@ -87,8 +89,9 @@ Journal load_journal(const Json& json) {
                         .directory = text_at(config, "directory"),
                         .timeout = journal.timeout};
   }
-  for (const auto& [guid, entry] : json.at("ports").items())
+  for (const auto& [guid, entry] : json.at("ports").items()) {
     journal.snapshot.ports.emplace(load_guid(guid), load_entry(entry));
+  }
   return journal;
 }
 

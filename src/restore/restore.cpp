@@ -31,9 +31,10 @@ class Restoration {
 
   void run() {
     attempt("open the port", [&] { open_port(); });
-    if (journal_.config)
+    if (journal_.config) {
       attempt("put the subnet manager back on its own config",
               [&] { reinstate_site(*journal_.config); });
+    }
     // Settings that an unrestarted OpenSM will overwrite again still have to be sent once more.
     const bool manager_is_back = problems_.empty();
     if (port_ && journal_.opensm) route_with_own_manager(*port_, *journal_.opensm);
@@ -93,10 +94,11 @@ class Restoration {
       } catch (const NotRestarted&) {
         throw;
       } catch (const Error& error) {
-        if (pause == 0s)
+        if (pause == 0s) {
           throw Error(
               "{}{}", error.what(),
               ask_own_manager(port).self ? "" : "; NO SUBNET MANAGER IS RUNNING on this host");
+        }
         log::warning("{}; trying again", error.what());
         pause_for(pause);
       }
@@ -108,8 +110,9 @@ class Restoration {
     try {
       const auto managers = find_managers(port, discover(port));
       if (std::ranges::count(managers, ManagerState::silent, &Manager::state) <
-          std::ssize(managers))
+          std::ssize(managers)) {
         return;
+      }
       own_manager_.emplace(
           ManagedOpenSm::Setup{
               binary, format_guid(port.local().guid), files_.opensm(), {}, inside_emulator()},
@@ -151,8 +154,9 @@ class Restoration {
               .try_emplace(
                   guid, FabricSnapshot::Entry{found.name, found.is_switch, Answer::given, {}, true})
               .first->second;
-      if (found.answer == Answer::given || found.answer == Answer::refused)
+      if (found.answer == Answer::given || found.answer == Answer::refused) {
         entry.answer = found.answer;
+      }
       entry.joined = entry.joined || found.answer == Answer::given;
       entry.state = PortState::from(settings_of(base_));
     }
@@ -161,9 +165,10 @@ class Restoration {
   void list_newcomers() const {
     const char* gets = has_cc_on(base_) ? "gets the original config's CC settings" : "gets CC off";
     for (const auto& [guid, entry] : journal_.snapshot.ports) {
-      if (entry.joined)
+      if (entry.joined) {
         log::warning("{} joined during the run; it {}", entry.name,
                      entry.answer == Answer::given ? gets : "has no CC");
+      }
     }
   }
 
@@ -171,8 +176,9 @@ class Restoration {
   std::map<Guid, std::string> write_and_verify(const MadPort& port, const Subnet& subnet) {
     std::map<Guid, std::string> trouble;
     for (const auto& [guid, entry] : journal_.snapshot.ports) {
-      if (entry.answer == Answer::given && !restored_.contains(guid))
+      if (entry.answer == Answer::given && !restored_.contains(guid)) {
         trouble[guid] = entry.name + ": not on the fabric";
+      }
     }
     std::vector<EndPort> due = subnet.ports;
     std::erase_if(due, [&](const EndPort& end) { return !trouble.contains(end.guid); });
@@ -187,8 +193,9 @@ class Restoration {
     const auto before = read();
     for (std::size_t i = 0; i < due.size(); ++i) {
       // Not to a LID that has turned out to be someone else's.
-      if (before[i].answer == Answer::given)
+      if (before[i].answer == Answer::given) {
         append_writes(port, due[i], wanted(due[i]), &before[i].state, writes);
+      }
     }
     (void)port.exchange(writes);
 

@@ -13,8 +13,9 @@ std::string combination(const Trial& trial) {
 
 void Assessor::observe(const Trial& trial) {
   if (trial.status != Status::ok || trial.metrics.empty() || campaign_.baselines.empty()) return;
-  if (trial.slot.baseline == campaign_.baselines.front())
+  if (trial.slot.baseline == campaign_.baselines.front()) {
     baselines_.emplace(combination(trial), trial.metrics);
+  }
 }
 
 void Assessor::assess(Trial& trial) {
@@ -22,8 +23,9 @@ void Assessor::assess(Trial& trial) {
   trial.metrics = trial.counters;
   trial.output_warnings.clear();
   try {
-    for (const Workload& workload : campaign_.workloads)
+    for (const Workload& workload : campaign_.workloads) {
       read_metrics(workload, results_ / trial.directory(), trial.metrics, trial.output_warnings);
+    }
   } catch (const Error& error) {
     trial.fail(Status::failed, error.what());
     return;
@@ -36,8 +38,9 @@ void Assessor::score(Trial& trial) const {
   trial.score.reset();
   trial.expectations.clear();
   const Lookup lookup = [&](const std::string& name) { return find(trial, name); };
-  if (campaign_.objective)
+  if (campaign_.objective) {
     trial.score = campaign_.objective->score.evaluate(lookup).value_or(Value()).number;
+  }
   for (const Expression& expectation : campaign_.expectations) {
     trial.expectations.push_back({expectation.source(), expectation.holds(lookup)});
   }

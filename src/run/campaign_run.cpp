@@ -31,8 +31,9 @@ class CampaignRun {
         campaign_(load_campaign(request.files)),
         index_(request.results),
         hooks_(campaign_, absolute(request.results), ledger_) {
-    if (!index_.results().runs.empty())
+    if (!index_.results().runs.empty()) {
       continue_from(index_.results().latest(), request.extend, campaign_);
+    }
   }
 
   RunOutcome run() {
@@ -44,8 +45,9 @@ class CampaignRun {
       index_.publish();
     } else {
       for (const std::string& warning : campaign_warnings(campaign_)) log::warning("{}", warning);
-      if (agenda.size() < grid.trials())
+      if (agenda.size() < grid.trials()) {
         log::info("resuming with {} to go", counted(agenda.size(), "trial"));
+      }
       sweep_and_restore(grid, agenda);
     }
     throw_if_interrupted();
@@ -101,8 +103,9 @@ class CampaignRun {
   std::unique_ptr<Testbed> open_testbed() {
     auto fabric = claim_ ? std::make_unique<FabricTestbed>(campaign_, *claim_) : nullptr;
     if (charge()) ask_permission(fabric->announcement());
-    if (const auto alarm = hooks_.run(Hook::guard, nullptr))
+    if (const auto alarm = hooks_.run(Hook::guard, nullptr)) {
       throw Error("not starting: {}", *alarm);
+    }
     if (!fabric) return std::make_unique<Testbed>(campaign_);
     if (const auto end = request_.policy.window_end;
         end && after(fabric->time_to_restore()) > *end) {
@@ -115,8 +118,9 @@ class CampaignRun {
 
   void ask_permission(const std::string& announcement) const {
     if (request_.confirmed) return log::info("{}", announcement);
-    if (!is_terminal(Stream::in))
+    if (!is_terminal(Stream::in)) {
       throw InputError("{}\nThere is no terminal to ask on; pass --yes to agree.", announcement);
+    }
     if (!confirm(announcement + "\nGo ahead?")) throw InputError("nothing was changed");
   }
 
@@ -141,9 +145,10 @@ class CampaignRun {
   }
 
   void announce_end(const std::string& status, const std::string& reason) const {
-    if (begun_)
+    if (begun_) {
       hooks_.notify(Hook::on_finish, nullptr,
                     {{"IBCCSWEEP_STATUS", status}, {"IBCCSWEEP_REASON", reason}});
+    }
   }
 
   const RunRequest& request_;

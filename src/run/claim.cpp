@@ -15,8 +15,9 @@ Claim::Claim(const Site& site, const std::string& purpose)
              MadPort(attachment_).local().guid) {
   if (emulator_) return;
   lock_ = std::make_unique<FabricLock>(files_, purpose);
-  if (exists(files_.journal()))
+  if (exists(files_.journal())) {
     log::warning("an earlier run has left the fabric changed; putting it back first");
+  }
   restore(files_);
 }
 

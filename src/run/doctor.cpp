@@ -52,13 +52,16 @@ class Doctor {
   std::string look_at_base() {
     const auto& path = site_.subnet_manager.base_config;
     if (!path) return "none, so OpenSM's defaults";
-    if (!campaign_.base_path)
+    if (!campaign_.base_path) {
       throw Error("cannot read {}; run as root, or correct subnet_manager.config", path->string());
-    for (const std::string& warning : campaign_.base.warnings())
+    }
+    for (const std::string& warning : campaign_.base.warnings()) {
       findings_.push_back({"base config", Verdict::warning, warning});
+    }
     if (site_.subnet_manager.control == Control::commands &&
-        site_.subnet_manager.apply != ApplyMethod::direct)
+        site_.subnet_manager.apply != ApplyMethod::direct) {
       LiveFile::read(*path);
+    }
     if (campaign_.base.find("mlnx_congestion_control")) {
       findings_.push_back(
           {"base config", Verdict::warning,
@@ -74,9 +77,10 @@ class Doctor {
     if (manager.control == Control::managed) {
       const Path binary = find_opensm(manager.binary);
       const std::string version = opensm_version(binary);
-      if (version.empty())
+      if (version.empty()) {
         throw Error("{} --version does not name OpenSM; correct subnet_manager.binary",
                     binary.string());
+      }
       return fmt::format("{} ({})", version, binary.string());
     }
     for (const Strings* command : {&manager.reload, &manager.restart}) {
@@ -99,19 +103,22 @@ class Doctor {
                                  ? "ssh"
                                  : kPrograms.at(raw(site_.launcher.kind));
     const auto program = find_program(name);
-    if (!program)
+    if (!program) {
       throw Error("cannot find {}; install it or load its module, or change launcher.kind", name);
-    if (site_.launcher.kind != LauncherKind::mpirun)
+    }
+    if (site_.launcher.kind != LauncherKind::mpirun) {
       throw Error("this version launches only with local and mpirun; change launcher.kind");
+    }
 
     // The hosts of an emulated fabric are not machines.
     const bool real = site_.fabric.kind == FabricKind::hardware && !inside_emulator();
     const Placement placement{.hosts = real ? site_.hosts : Strings(), .ranks_per_host = 1};
     const Captured result =
         capture(site_.launcher.launch({.arguments = {"true"}}, placement).front(), 60s);
-    if (!result.ok())
+    if (!result.ok()) {
       throw Error("a trial launch of `true` {}; check launcher.args and the hosts",
                   result.complaint());
+    }
     return fmt::format("{} starts a rank {}", program->string(),
                        placement.hosts.empty() ? "here" : "on each host");
   }
@@ -145,15 +152,18 @@ class Doctor {
   }
 
   static std::string look_at_state(const StateFiles& files) {
-    if (const auto holder = FabricLock::holder(files))
+    if (const auto holder = FabricLock::holder(files)) {
       throw Error("the port is in use by {}; wait for that to end", *holder);
-    if (exists(files.journal()))
+    }
+    if (exists(files.journal())) {
       throw Error("an earlier run has left the fabric changed; run `ibccsweep restore`");
+    }
     Path existing = files.stem.parent_path();
     while (!exists(existing)) existing = existing.parent_path();
-    if (::access(existing.c_str(), W_OK) != 0)
+    if (::access(existing.c_str(), W_OK) != 0) {
       throw Error("cannot keep a journal in {}; run as root, or set IBCCSWEEP_STATE_DIR",
                   existing.string());
+    }
     return "no other run, and no restore pending";
   }
 

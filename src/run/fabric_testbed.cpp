@@ -5,6 +5,7 @@
 #include "cc/agreement.hpp"
 #include "opensm/managed.hpp"
 #include "restore/restore.hpp"
+#include "run/announcement.hpp"
 #include "run/site_checks.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
@@ -27,8 +28,9 @@ void note(Trial& trial, const std::string& text) {
 }
 
 void note(Trial& trial, const std::vector<Mismatch>& excused) {
-  if (!excused.empty())
+  if (!excused.empty()) {
     note(trial, "a bystander does not hold the settings: " + summarize(excused));
+  }
 }
 
 /// Turns any failure of the fabric or its manager into a reason not to trust the trial.
@@ -67,45 +69,24 @@ FabricKind FabricTestbed::kind() const {
 }
 
 std::string FabricTestbed::announcement() const {
-  Strings switches;
-  Strings adapters;
-  for (const EndPort& port : roster_.cc_ports())
-    (port.is_switch() ? switches : adapters).push_back(port.description);
-  Strings levels;
-  for (const Value& value : campaign().values_of("service_levels")) levels.push_back(value.text);
-  for (const std::string& name : campaign().parameter_names()) {
-    const auto level = find_parameter(name).value_or(ParameterRef()).level;
-    if (level && !contains(levels, std::to_string(*level)))
-      levels.push_back(std::to_string(*level));
-  }
-
-  std::string how = "by MADs; the subnet manager is left alone";
-  if (is_managed()) how = "with an OpenSM that it starts, and stops at the end";
-  if (journal_.config)
-    how = fmt::format("by swapping {}, and reloading or restarting the site's OpenSM",
-                      journal_.config->path.string());
-  return fmt::format(
-      "This run changes congestion control on the whole subnet behind {}, whatever `hosts` "
-      "says,\n{}:\n"
-      "  {}: {}\n  {}: {}\n  all 16 SLs: CC on for SL {}, and off for the others\n"
-      "It puts everything back when it ends.",
-      port_.local().name(), how, counted(switches.size(), "switch", "switches"),
-      join_some(switches, kMostNamed), counted(adapters.size(), "adapter port"),
-      join_some(adapters, kMostNamed), join_some(levels, kMostNamed, " or "));
+  return announce_changes(campaign(), roster_, port_.local());
 }
 
 void FabricTestbed::open(const Path& results) {
   if (journal_.opensm) {
+    const ManagedOpenSm::Setup own{*journal_.opensm, format_guid(port_.local().guid),
+                                   claim_.files().opensm(), attachment(),
+                                   kind() == FabricKind::emulated};
+    auto manager = std::make_unique<ManagedOpenSm>(own, campaign().base);
     // CC MADs need LIDs and routes, and this OpenSM gives them without touching CC.
-    manager_ = std::make_unique<ManagedOpenSm>(
-        ManagedOpenSm::Setup{*journal_.opensm, format_guid(port_.local().guid),
-                             claim_.files().opensm(), attachment(), kind() == FabricKind::emulated},
-        campaign().base);
-    manager_->install(installed_.config_changes());
-    restart_manager();
+    manager->install({hands_off()});
+    driver_.emplace(std::move(manager), site_.subnet_manager, port_).restart();
+    survey();
   } else if (journal_.config) {
-    manager_ = std::make_unique<SiteOpenSm>(commands_of(site_.subnet_manager), *journal_.config,
-                                            campaign().base, claim_.files().errand());
+    driver_.emplace(
+        std::make_unique<SiteOpenSm>(commands_of(site_.subnet_manager), *journal_.config,
+                                     campaign().base, claim_.files().errand()),
+        site_.subnet_manager, port_);
   }
 
   journal_.snapshot = FabricSnapshot::take(port_, roster_.subnet().ports);
@@ -134,7 +115,8 @@ void FabricTestbed::save_journal() const {
 void FabricTestbed::prove_restart() {
   log::info("trying the site's restart command, which the restore will need");
   try {
-    restart_manager();
+    driver_->restart();
+    survey();
   } catch (const Error& error) {
     throw InputError(error.what());
   }
@@ -145,9 +127,8 @@ void FabricTestbed::prove_restart() {
 /// OpenSM believes the ports to hold what it sent them, or else zeros, and a reload sends only what
 /// differs from that.
 void FabricTestbed::align_ports_with_manager() {
-  installed_.settings = is_managed() ? Settings() : settings_of(campaign().base);
   if (site_.subnet_manager.apply == ApplyMethod::restart) return;
-  read_back_->want(installed_.settings);
+  read_back_->want(is_managed() ? Settings() : settings_of(campaign().base));
   const auto astray = read_back_->read(roster_.cc_ports()).pending;
   read_back_->write(astray);
   distrust_manager_ = !read_back_->read(astray).pending.empty();
@@ -175,7 +156,7 @@ void FabricTestbed::note_deviations(const Setup& setup, Trial& trial) const {
   // OpenSM falls back on minhop, and says so only in its log.
   const auto wanted = std::ranges::find(setup.options, "routing_engine", &Option::key);
   const auto used =
-      wanted != setup.options.end() && manager_ ? manager_->routing_engine() : std::nullopt;
+      wanted != setup.options.end() && driver_ ? driver_->manager().routing_engine() : std::nullopt;
   if (used && wanted->value != "(null)" && !contains(words(wanted->value, ", "), *used)) {
     note(trial, fmt::format("OpenSM could not route this fabric with {}, and used {}",
                             wanted->value, *used));
@@ -197,8 +178,9 @@ Values FabricTestbed::current_values() const {
   std::vector<Settings> switches;
   std::vector<Settings> adapters;
   for (const auto& [guid, entry] : journal_.snapshot.ports) {
-    if (entry.answer == Answer::given)
+    if (entry.answer == Answer::given) {
       (entry.is_switch ? switches : adapters).push_back(entry.state.settings());
+    }
   }
   return agreed_values(switches, adapters);
 }
@@ -206,10 +188,12 @@ Values FabricTestbed::current_values() const {
 Seconds FabricTestbed::time_to_restore() const {
   if (!is_hardware()) return 0s;
   const Seconds by_size = 5ms * static_cast<double>(roster_.subnet().ports.size());
-  return 1s + by_size + (manager_ ? 2 * std::max(slowest_restart_, by_size) : 0s);
+  return 1s + by_size + (driver_ ? 2 * std::max(driver_->slowest_restart(), by_size) : 0s);
 }
 
-std::string FabricTestbed::manager_log() const { return manager_ ? manager_->log_tail() : ""; }
+std::string FabricTestbed::manager_log() const {
+  return driver_ ? driver_->manager().log_tail() : "";
+}
 
 void FabricTestbed::apply(const Setup& wanted, Trial& trial) {
   Setup setup = wanted;
@@ -227,38 +211,13 @@ void FabricTestbed::apply(const Setup& wanted, Trial& trial) {
 }
 
 void FabricTestbed::drive_manager(const Setup& setup, bool distrust) {
-  if (is_direct()) {
-    if (distrust && manager_) restart_manager();
-    if (distrust) check_master();
-    return;
+  if (!is_direct()) {
+    if (driver_->change_to(setup, distrust)) survey();
+  } else if (distrust) {
+    if (driver_) driver_->restart();
+    survey();
+    check_master();
   }
-  // A third of OpenSM's options do not reload, and it does not know of settings that we send.
-  const bool restart = distrust || site_.subnet_manager.apply == ApplyMethod::restart ||
-                       setup.options != installed_.options || !setup.settings ||
-                       !installed_.settings;
-  const bool changed = setup.settings != installed_.settings || !has_installed_;
-  installed_ = setup;
-  has_installed_ = true;
-  if (restart || changed) manager_->install(setup.config_changes());
-  if (restart) {
-    restart_manager();
-  } else if (changed) {
-    manager_->reload();
-  }
-}
-
-void FabricTestbed::restart_manager() {
-  const auto start = Clock::now();
-  if (is_managed()) {
-    manager_->restart(nullptr);
-  } else {
-    restart_and_await_exit(*manager_, port_, site_.subnet_manager.timeout);
-  }
-  const auto other =
-      await_sweep(port_, after(site_.subnet_manager.timeout), [&] { manager_->check(); });
-  if (other) throw Error("the subnet is not ours: its manager is the {}", other->text());
-  slowest_restart_ = std::max<Seconds>(slowest_restart_, Clock::now() - start);
-  survey();
 }
 
 void FabricTestbed::await_settings(bool by_mads, Trial& trial) {
@@ -267,9 +226,12 @@ void FabricTestbed::await_settings(bool by_mads, Trial& trial) {
       500ms + (3ms * static_cast<double>(roster_.subnet().ports.size()));
   Deadline next_survey = after(between_surveys);
   std::vector<EndPort> pending = roster_.cc_ports();
+  // With no sweep under way, the LIDs of the last survey hold. And if they did not, a port that our
+  // MADs missed would still lack the settings after the traffic, when it is asked by GUID.
+  Identity identity = by_mads ? Identity::assume : Identity::ask;
 
   for (const Backoff backoff;; backoff.pause()) {
-    if (manager_) manager_->check();
+    if (driver_) driver_->manager().check();
     const bool last = passed(deadline);
     if (last || passed(next_survey)) {
       // This is taking long. Ports may have come, gone, moved or rebooted, or the master changed.
@@ -287,23 +249,26 @@ void FabricTestbed::await_settings(bool by_mads, Trial& trial) {
     }
 
     if (by_mads) read_back_->write(pending);
-    auto result = read_back_->read(pending);
+    auto result = read_back_->read(pending, std::exchange(identity, Identity::ask));
     note(trial, result.excused);
     pending = std::move(result.pending);
     const Strings missing = roster_.missing();
     if (pending.empty() && missing.empty()) return;
-    if (last && !missing.empty())
+    if (last && !missing.empty()) {
       throw Untrusted("gone from the fabric: " + join_some(missing, kMostNamed), result.mismatches);
+    }
     if (last || result.refused) throw Untrusted(summarize(result.mismatches), result.mismatches);
   }
 }
 
 void FabricTestbed::check_master() const {
   const auto managers = find_managers(port_, roster_.subnet());
-  if (const auto other = foreign_master(port_, managers))
+  if (const auto other = foreign_master(port_, managers)) {
     throw Error("the subnet is not ours: its manager is the {}", other->text());
-  if (std::ranges::count(managers, ManagerState::master, &Manager::state) == 0)
+  }
+  if (std::ranges::count(managers, ManagerState::master, &Manager::state) == 0) {
     throw Error("the subnet manager is gone");
+  }
 }
 
 void FabricTestbed::watch() {
@@ -317,7 +282,7 @@ void FabricTestbed::confirm(Trial& trial) {
     Strings lost = survey();
     if (lost.empty() && is_hardware()) lost = meter_.stop(trial);
     if (!lost.empty()) throw Error("lost {}", join_some(lost, kMostNamed));
-    if (manager_) manager_->check();
+    if (driver_) driver_->manager().check();
     check_master();
     check_unchanged(trial);
   });

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 
-#include "opensm/subnet_manager.hpp"
 #include "restore/journal.hpp"
 #include "run/claim.hpp"
+#include "run/manager_driver.hpp"
 #include "run/meter.hpp"
 #include "run/read_back.hpp"
 #include "run/testbed.hpp"
@@ -50,7 +49,6 @@ class FabricTestbed : public Testbed {
   Strings survey();
   void note_deviations(const Setup& setup, Trial& trial) const;
   void drive_manager(const Setup& setup, bool distrust);
-  void restart_manager();
   void await_settings(bool by_mads, Trial& trial);
   void check_master() const;
   void check_unchanged(Trial& trial);
@@ -63,15 +61,12 @@ class FabricTestbed : public Testbed {
   Journal journal_;  ///< holds the snapshot; saved only for hardware
   std::optional<ReadBack> read_back_;
 
-  std::unique_ptr<SubnetManager> manager_;  ///< null if the site's own is left alone
+  std::optional<ManagerDriver> driver_;  ///< nothing if the site's OpenSM is left alone
 
-  Setup installed_;
-  bool has_installed_ = false;
   /// OpenSM sends only what differs from its memory of each port. When that memory may be wrong, or
   /// it may have given up on a port, only a restart helps.
   bool distrust_manager_ = false;
   Deadline throttling_ends_;
-  Seconds slowest_restart_{0};
 };
 
 }  // namespace ibccsweep

@@ -45,11 +45,13 @@ std::set<std::string> own_files(const Path& directory) {
   for (const auto line : split(manifest, '\n')) {
     const auto fields = words(line);
     if (fields.size() != 2 ||
-        !(contains(kIndexes, fields[1]) || Path(fields[1]).parent_path() == "conf"))
+        !(contains(kIndexes, fields[1]) || Path(fields[1]).parent_path() == "conf")) {
       continue;
+    }
     const Path file = directory / fields[1];
-    if (is_regular_file(symlink_status(file)) && digest_file(file) == fields[0])
+    if (is_regular_file(symlink_status(file)) && digest_file(file) == fields[0]) {
       names.emplace(fields[1]);
+    }
   }
   return names;
 }
@@ -135,8 +137,9 @@ void write_config(const Path& path, std::string_view text,
 void generate(const Campaign& campaign, const Grid& grid, const Path& directory) {
   std::optional<FileAccess> access;
   // A pipe or a device has no permissions worth keeping, but may still have brought keys.
-  if (const auto& base = campaign.base_path)
+  if (const auto& base = campaign.base_path) {
     access = is_regular_file(*base) ? FileAccess::of(*base) : FileAccess();
+  }
   clear_the_way(campaign, grid, directory);
   create_directories(directory / "conf");
   const Descriptor manifest = open_file(directory / kManifest, O_WRONLY | O_CREAT | O_EXCL);

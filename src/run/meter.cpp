@@ -15,12 +15,14 @@ void add(Trial& trial, const char* metric, Count count) {
 /// Traffic counts where it enters the fabric, so that each byte counts once.
 void add_port(Trial& trial, const PortCounters& change, bool is_switch, bool is_bystander) {
   add(trial, is_bystander ? fabric_metric::kOtherWait : fabric_metric::kWait, change.xmit_wait);
-  if (!is_switch)
+  if (!is_switch) {
     add(trial, is_bystander ? fabric_metric::kOtherBytes : fabric_metric::kBytes,
         change.xmit_bytes);
+  }
   if (!is_bystander) add(trial, fabric_metric::kDiscards, change.xmit_discards);
-  if (!change.xmit_wait || !change.xmit_bytes || !change.xmit_discards)
+  if (!change.xmit_wait || !change.xmit_bytes || !change.xmit_discards) {
     add(trial, fabric_metric::kUncounted, 1);
+  }
 }
 
 }  // namespace
@@ -49,8 +51,9 @@ Strings Meter::stop(Trial& trial) {
                                   subnet.topology.nodes[peer.node].description,
                                   change.xmit_wait.value_or(0), change.xmit_bytes.value_or(0),
                                   change.xmit_discards.value_or(0)};
-      if (activity.xmit_wait + activity.xmit_bytes + activity.xmit_discards > 0)
+      if (activity.xmit_wait + activity.xmit_bytes + activity.xmit_discards > 0) {
         trial.hottest_ports.push_back(activity);
+      }
 
       const auto far = find_in(adapters, peer);
       const bool outside = roster_.is_bystander(port) || (far && roster_.is_bystander(**far));
@@ -71,9 +74,10 @@ Strings Meter::stop(Trial& trial) {
 void Meter::count_events(Trial& trial) const {
   const auto ports = roster_.cc_ports();
   for (auto port = ports.begin(); const Count events : read_congestion_events(port_, ports)) {
-    if (!roster_.is_bystander(*port))
+    if (!roster_.is_bystander(*port)) {
       add(trial, port->is_switch() ? fabric_metric::kSwitchEvents : fabric_metric::kAdapterEvents,
           events);
+    }
     ++port;
   }
 }

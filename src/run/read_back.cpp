@@ -30,10 +30,10 @@ const PortState& ReadBack::wanted(Guid guid) const {
   return wanted_ ? *wanted_ : snapshot_.ports.at(guid).state;
 }
 
-ReadBack::Result ReadBack::read(std::span<const EndPort> ports) {
+ReadBack::Result ReadBack::read(std::span<const EndPort> ports, Identity identity) {
   Result result;
-  auto readings =
-      read_ports(port_, ports, [&](const EndPort& end) { return wanted(end.guid).table.blocks(); });
+  auto readings = read_ports(
+      port_, ports, [&](const EndPort& end) { return wanted(end.guid).table.blocks(); }, identity);
   for (std::size_t i = 0; i < ports.size(); ++i) {
     const EndPort& port = ports[i];
     const Answer answer = readings[i].answer;
@@ -74,8 +74,9 @@ bool ReadBack::has_rebooted(const EndPort& port) const {
 Seconds ReadBack::longest_decay() const {
   if (wanted_) return decay_of(*wanted_);
   Seconds longest{0};
-  for (const auto& [guid, entry] : snapshot_.ports)
+  for (const auto& [guid, entry] : snapshot_.ports) {
     longest = std::max(longest, decay_of(entry.state));
+  }
   return longest;
 }
 

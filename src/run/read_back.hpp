@@ -24,7 +24,7 @@ class ReadBack {
   /// Nothing stands for each port's own state in the snapshot.
   void want(const std::optional<Settings>& settings);
 
-  Result read(std::span<const EndPort> ports);
+  Result read(std::span<const EndPort> ports, Identity identity = Identity::ask);
   /// Sends the attributes that differ from what each port last held.
   void write(std::span<const EndPort> ports) const;
   /// Whether it is a bystander, and has lost its settings as it would in a reboot.

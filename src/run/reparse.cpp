@@ -27,8 +27,9 @@ void reparse(Index& index, const Campaign& campaign) {
       if (last_attempts.at(trial.slot.key()) != &trial) continue;  // or its slot would count twice
       for (const Workload& workload : campaign.workloads) {
         const Path output = index.directory() / trial.directory() / (workload.name + ".out");
-        if (!exists(output))
+        if (!exists(output)) {
           throw InputError("{} is gone, and with it the trial's metrics would be", output.string());
+        }
       }
       assessor.assess(trial);
     }

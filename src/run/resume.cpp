@@ -61,8 +61,9 @@ Changes compare(const Run& stored, const Campaign& campaign) {
 
 [[noreturn]] void refuse(const Changes& changes, std::string_view advice) {
   Strings all;
-  for (const Strings* kind : {&changes.others, &changes.readings, &changes.additions})
+  for (const Strings* kind : {&changes.others, &changes.readings, &changes.additions}) {
     all.insert(all.end(), kind->begin(), kind->end());
+  }
   throw InputError("the campaign has changed since these results were made:\n  {}\n{}",
                    join_some(all, 20, "\n  "), advice);
 }
@@ -76,10 +77,12 @@ void continue_from(const Run& stored, bool extend, Campaign& campaign) {
            "Undo that, or choose another directory. --extend takes only added values, repeats and "
            "baselines, and another where or timeout.");
   }
-  if (!changes.readings.empty())
+  if (!changes.readings.empty()) {
     refuse(changes, "Run `ibccsweep reparse` first, so that all trials are read the same way.");
-  if (!changes.additions.empty() && !extend)
+  }
+  if (!changes.additions.empty() && !extend) {
     refuse(changes, "Pass --extend to add that to the results.");
+  }
   campaign.space = stored.space.extended(campaign.space);
 }
 
@@ -97,9 +100,10 @@ Definition reinterpreted(const Run& stored, const Campaign& campaign) {
   std::erase_if(changes.others, [](const std::string& change) {
     return change.starts_with("site.") || change.starts_with("base file.");
   });
-  if (!changes.others.empty())
+  if (!changes.others.empty()) {
     refuse({.others = changes.others},
            "reparse takes changes to metrics, objective and expect only.");
+  }
 
   Definition definition = stored.definition;
   std::erase_if(definition, [](const auto& entry) { return is_about_reading(entry.first); });

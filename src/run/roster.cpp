@@ -21,8 +21,9 @@ std::map<std::pair<Guid, unsigned>, std::string> trunks(const Subnet& subnet) {
       const auto peer = node.ports[number].peer;
       if (!peer) continue;
       const Node& far = subnet.topology.nodes[peer->node];
-      if (!far.is_switch() || std::pair(far.guid, peer->port) < std::pair(node.guid, number))
+      if (!far.is_switch() || std::pair(far.guid, peer->port) < std::pair(node.guid, number)) {
         continue;
+      }
       cables[{node.guid, number}] =
           fmt::format("the link from {} port {} to {}", node.description, number, far.description);
     }
@@ -38,8 +39,9 @@ Roster::Roster(const Campaign& campaign, Subnet subnet)
   if (campaign.required_site().fabric.kind == FabricKind::hardware) find_hosts(campaign);
   const bool hosts_are_named = !participants_.empty();
   for (const EndPort& port : subnet_.ports) {
-    if (port.is_switch() || (hosts_are_named && participants_.contains(port.guid)))
+    if (port.is_switch() || (hosts_are_named && participants_.contains(port.guid))) {
       essential_[port.guid] = port.name();
+    }
     if (!hosts_are_named && !is_exempt(port)) participants_.insert(port.guid);
   }
 }
@@ -47,8 +49,9 @@ Roster::Roster(const Campaign& campaign, Subnet subnet)
 void Roster::find_hosts(const Campaign& campaign) {
   std::multimap<std::string, Guid> by_host;
   for (const EndPort& port : subnet_.ports) {
-    if (port.type == NodeType::adapter)
+    if (port.type == NodeType::adapter) {
       by_host.emplace(lower(short_name(subnet_.node(port).host())), port.guid);
+    }
   }
   const std::set<Guid> present = guids_of(subnet_);
   for (const std::string& host : campaign.test_hosts()) {
@@ -56,8 +59,9 @@ void Roster::find_hosts(const Campaign& campaign) {
     if (const auto given = find_in(campaign.required_site().ports, host)) {
       if (present.contains(*given)) ports.push_back(*given);
     } else {
-      for (auto [at, end] = by_host.equal_range(lower(short_name(host))); at != end; ++at)
+      for (auto [at, end] = by_host.equal_range(lower(short_name(host))); at != end; ++at) {
         ports.push_back(at->second);
+      }
       if (ports.empty() && (host == "localhost" || short_name(host) == short_name(host_name()))) {
         ports.push_back(subnet_.ports.front().guid);
       }

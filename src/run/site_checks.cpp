@@ -16,8 +16,9 @@ Finding check_master(const Site& site, const LocalPort& local,
     return Finding{"master", Verdict::failure, std::move(text)};
   };
   if (site.subnet_manager.control == Control::managed) {
-    if (managers.empty())
+    if (managers.empty()) {
       return {"master", Verdict::ok, "the subnet has no manager, so a run starts its own"};
+    }
     return failure(
         fmt::format("control: managed would start a second subnet manager beside the {}; stop that "
                     "one, or drive "
@@ -25,10 +26,11 @@ Finding check_master(const Site& site, const LocalPort& local,
                     managers.front().text()));
   }
   const auto master = std::ranges::find(managers, ManagerState::master, &Manager::state);
-  if (master == managers.end())
+  if (master == managers.end()) {
     return failure(
         "the subnet has no master subnet manager; start the site's OpenSM, or use control: "
         "managed");
+  }
   if (master->port.guid != local.guid) {
     return failure(
         fmt::format("the master subnet manager is not on this host's {}, but on {}; run ibccsweep "
@@ -43,15 +45,18 @@ Finding check_master(const Site& site, const LocalPort& local,
 Finding check_standbys(const Site& site, const std::vector<Manager>& managers) {
   Strings standbys;
   for (const Manager& manager : managers) {
-    if (manager.state != ManagerState::master && manager.state != ManagerState::inactive)
+    if (manager.state != ManagerState::master && manager.state != ManagerState::inactive) {
       standbys.push_back(manager.text());
+    }
   }
   if (standbys.empty()) return {"standby", Verdict::ok, "none"};
   const std::string names = join_some(standbys, kLongestList);
-  if (site.subnet_manager.apply == ApplyMethod::direct)
+  if (site.subnet_manager.apply == ApplyMethod::direct) {
     return {"standby", Verdict::ok, names + "; apply: direct restarts nothing"};
-  if (site.subnet_manager.allow_standby)
+  }
+  if (site.subnet_manager.allow_standby) {
     return {"standby", Verdict::warning, "a restart may hand the fabric to the " + names};
+  }
   return {"standby", Verdict::failure,
           fmt::format("a restart, which every restore needs, could hand the fabric to the {}; stop "
                       "it for the window, use "
@@ -62,8 +67,9 @@ Finding check_standbys(const Site& site, const std::vector<Manager>& managers) {
 }  // namespace
 
 Findings check_rehearsal(const Site& site) {
-  if (!inside_emulator() || site.subnet_manager.control != Control::commands || site.rehearsal)
+  if (!inside_emulator() || site.subnet_manager.control != Control::commands || site.rehearsal) {
     return {};
+  }
   return {{"rehearsal", Verdict::failure,
            "under emulate, control: commands would still swap the real config and reach the real "
            "subnet manager; if "
@@ -73,8 +79,9 @@ Findings check_rehearsal(const Site& site) {
 Findings check_managers(const Site& site, const LocalPort& local,
                         const std::vector<Manager>& managers) {
   Findings findings{check_master(site, local, managers)};
-  if (site.subnet_manager.control == Control::commands)
+  if (site.subnet_manager.control == Control::commands) {
     findings.push_back(check_standbys(site, managers));
+  }
   return findings;
 }
 
@@ -103,11 +110,13 @@ Findings check_cc_support(const Campaign& campaign, const Roster& roster,
     const auto& entry = snapshot.ports.at(port.guid);
     const std::size_t room = entry.capacity;
     if (entry.answer == Answer::refused) unfit["CC is unsupported on"].push_back(port.name());
-    if (entry.answer == Answer::silent)
+    if (entry.answer == Answer::silent) {
       unfit["no answer to CC MADs (is cc_key in the base file the fabric's?) from"].push_back(
           port.name());
-    if (entry.answer == Answer::unreachable)
+    }
+    if (entry.answer == Answer::unreachable) {
       unfit["the subnet manager has given no route to"].push_back(port.name());
+    }
     if (entry.answer == Answer::given && !port.is_switch() && room < needed) {
       unfit[fmt::format("a table of {} entries does not fit into the {} of", needed, room)]
           .push_back(port.name());

@@ -24,8 +24,9 @@ Sweep::Sweep(Parts parts, SweepPolicy policy)
       current_values_(parts.testbed.current_values()),
       assessor_(parts.campaign, results_),
       progress_(parts.agenda.size(), parts.index.results().latest().planned_trials) {
-  if (policy.window_end)
+  if (policy.window_end) {
     margin_ = std::min<Seconds>(kCleanupTimeout, (*policy.window_end - Clock::now()) / 10);
+  }
   for (const Trial& trial : parts.index.results().trials) assessor_.observe(trial);
 }
 
@@ -58,8 +59,9 @@ const Trial& Sweep::run_until_trusted(const Slot& slot) {
     const Trial& trial = run_trial(slot);
     parts_.hooks.notify(Hook::after_trial, &trial);
     if (!trial.passed()) parts_.hooks.notify(Hook::on_failure, &trial);
-    if (const auto alarm = parts_.hooks.run(Hook::guard, &trial))
+    if (const auto alarm = parts_.hooks.run(Hook::guard, &trial)) {
       throw Error("stopping: {}", *alarm);
+    }
     if (trial.status != Status::not_applied) return trial;
     if (attempt == kAttempts || policy_.fail_fast) {
       throw Error(
@@ -104,8 +106,9 @@ const Trial& Sweep::run_trial(const Slot& slot) {
 void Sweep::perform(Trial& trial) {
   const Setup setup = prepare(trial);
   write_file(results_ / trial.directory() / kTrialConfig, shown_base_.with(setup.config_changes()));
-  if (const auto failure = parts_.hooks.run(Hook::before_trial, &trial))
+  if (const auto failure = parts_.hooks.run(Hook::before_trial, &trial)) {
     return trial.fail(Status::failed, *failure);
+  }
 
   Testbed& testbed = parts_.testbed;
   timed(trial, Step::Kind::apply, "apply", [&] { testbed.apply(setup, trial); });
@@ -141,10 +144,12 @@ void Sweep::run_workloads(Trial& trial) {
     WorkloadOutcome outcome;
     timed(trial, Step::Kind::workload, workload.name,
           [&] { outcome = run_workload(workload, parts_.campaign, stage); });
-    if (const auto& untidy = outcome.cleanup_failure)
+    if (const auto& untidy = outcome.cleanup_failure) {
       trial.notes.push_back(redact_(untidy->reason));
-    if (const auto& failure = outcome.failure)
+    }
+    if (const auto& failure = outcome.failure) {
       return trial.fail(failure->timed_out ? Status::timeout : Status::failed, failure->reason);
+    }
   }
   trial.completed = true;
 }
@@ -168,8 +173,9 @@ void Sweep::timed(Trial& trial, Step::Kind kind, const std::string& name, Action
 void Sweep::report(const Trial& trial) const {
   for (const std::string& warning : trial.output_warnings) log::warning("{}", warning);
   std::string line = fmt::format("trial {}, {}", trial.number, trial.slot.label());
-  for (const auto& [name, value] : trial.slot.axes)
+  for (const auto& [name, value] : trial.slot.axes) {
     line += fmt::format(" {}={}", name, display(value));
+  }
   line += fmt::format(": {}", kStatuses[trial.status]);
   for (const auto& [name, value] : trial.metrics) {
     if (!trial.counters.contains(name)) line += fmt::format(" {}={}", name, display(value));

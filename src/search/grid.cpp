@@ -66,8 +66,9 @@ Grid::Grid(const Campaign& campaign)
     ++points_;
 
     std::uint64_t combination = 0;
-    for (std::size_t d = 0; d < at.size(); ++d)
+    for (std::size_t d = 0; d < at.size(); ++d) {
       combination = (combination * space.shape()[d]) + alike[d][at[d]];
+    }
     if (seen[combination]) continue;
     seen[combination] = leads_[point] = true;
     ++combinations_;

@@ -50,8 +50,9 @@ void interrupt_at(Deadline moment) { alarm_time = moment; }
 void throw_if_interrupted() {
   if (shields > 0) return;
   if (first_signal != 0) throw Interrupted(first_signal);
-  if (const Deadline alarm = alarm_time; alarm != Deadline::max() && passed(alarm))
+  if (const Deadline alarm = alarm_time; alarm != Deadline::max() && passed(alarm)) {
     throw Interrupted(SIGALRM);
+  }
 }
 
 Uninterruptible::Uninterruptible() { ++shields; }

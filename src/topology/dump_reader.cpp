@@ -91,8 +91,9 @@ class DumpReader {
     Node& node = add_node(id, type_from(found->at(1)), guid);
     node.description = found->at(4).empty() ? id : std::string(found->at(4));
     node.ports.resize(port_number(found->at(2)) + 1);
-    if (node.is_switch() && !found->at(5).empty())
+    if (node.is_switch() && !found->at(5).empty()) {
       set_address(node.ports[0], found->at(5), found->at(6));
+    }
   }
 
   void read_port(std::string_view line) {
@@ -139,8 +140,9 @@ class DumpReader {
   /// `fields` are type, LID, port number and GUID.
   PortRef listed_port(const std::string_view* fields, std::string_view description) {
     const std::string id = lower(fields[3]);
-    if (!ids_.contains(id))
+    if (!ids_.contains(id)) {
       add_node(id, type_from(fields[0]), guid_from(id)).description = description;
+    }
 
     const PortRef ref{ids_.at(id), port_number(fields[2])};
     Node& node = topology_.nodes[ref.node];

@@ -49,8 +49,9 @@ std::string write_dump(const Topology& topology) {
     }
     text += '\n';
     for (unsigned number = 1; number < node.ports.size(); ++number) {
-      if (const auto peer = node.ports[number].peer)
+      if (const auto peer = node.ports[number].peer) {
         text += port_line(topology, node, number, *peer);
+      }
     }
     text += '\n';
   }

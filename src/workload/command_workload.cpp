@@ -21,8 +21,9 @@ Command make_command(const Arguments& arguments, const Workload& workload, const
   std::string& program = command.arguments.front();
   if (contains(program, '/')) program = campaign.directory() / program;
   for (const Environment* environment : {&campaign.launcher_environment, &workload.environment}) {
-    for (const auto& [name, value] : *environment)
+    for (const auto& [name, value] : *environment) {
       command.environment[name] = value.render(stage.placeholders);
+    }
   }
   return command;
 }
@@ -34,13 +35,15 @@ Command attached(Command command, const Stage& stage) {
 
 std::vector<Command> launched(Command command, const Workload& workload, const Site& site,
                               const Stage& stage) {
-  if (!workload.is_launched() || site.launcher.kind == LauncherKind::local)
+  if (!workload.is_launched() || site.launcher.kind == LauncherKind::local) {
     command = attached(std::move(command), stage);
+  }
   if (!workload.is_launched()) return {std::move(command)};
 
   Placement placement{workload.hosts.value_or(site.hosts)};
-  if (workload.ranks)
+  if (workload.ranks) {
     placement.ranks = parse_rank_count("ranks", workload.ranks->render(stage.placeholders));
+  }
   if (workload.ranks_per_host) {
     placement.ranks_per_host =
         parse_rank_count("ranks_per_host", workload.ranks_per_host->render(stage.placeholders));
@@ -58,9 +61,10 @@ std::optional<WorkloadFailure> run_job(const std::string& label, Prepare prepare
   } catch (const Error& error) {
     return WorkloadFailure{false, fmt::format("{}: {}", label, error.what())};
   }
-  if (!status)
+  if (!status) {
     return WorkloadFailure{true,
                            fmt::format("{} timed out after {}", label, format_duration(timeout))};
+  }
   if (status->ok()) return std::nullopt;
   const std::string said = last_line(read_file(complaints));
   return WorkloadFailure{

@@ -4,16 +4,18 @@ namespace ibccsweep {
 namespace {
 
 void add_metric(Values& metrics, const std::string& name, const Value& value) {
-  if (!metrics.emplace(name, value).second)
+  if (!metrics.emplace(name, value).second) {
     throw Error("two metrics are called {}; rename one", name);
+  }
 }
 
 Value match_metric(const MetricPattern& metric, std::string_view text,
                    const std::string& workload) {
   const auto match = metric.pattern.search_last(text);
-  if (!match)
+  if (!match) {
     throw Error("{}: nothing in the output of {} matches {}", metric.name, workload,
                 printable(metric.source));
+  }
   if (const auto number = to_number(match->at(1))) return Value::of(*number);
   throw Error("{}: \"{}\" in the output of {} is not a number", metric.name,
               last_line(match->at(1)), workload);
@@ -33,8 +35,9 @@ void read_metrics(const Workload& workload, const Path& directory, Values& metri
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
   text += read_file(output_file(workload, directory, "out"));
 
-  for (const MetricPattern& metric : workload.metrics)
+  for (const MetricPattern& metric : workload.metrics) {
     add_metric(metrics, metric.name, match_metric(metric, text, workload.name));
+  }
   if (workload.parser == nullptr) return;
 
   const BenchmarkOutput output = workload.parser->parse(text, workload.parser_options);
@@ -43,10 +46,12 @@ void read_metrics(const Workload& workload, const Path& directory, Values& metri
                 output.status == Completion::failed ? "that of a failure" : "incomplete",
                 join_some(output.problems, 2, "; "));
   }
-  for (const auto& [name, value] : output.metrics)
+  for (const auto& [name, value] : output.metrics) {
     add_metric(metrics, workload.name + '_' + name, value);
-  for (const std::string& warning : output.warnings)
+  }
+  for (const std::string& warning : output.warnings) {
     warnings.push_back(workload.name + ": " + warning);
+  }
 }
 
 }  // namespace ibccsweep

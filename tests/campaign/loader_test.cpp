@@ -12,8 +12,9 @@ constexpr const char* kModelSite = "site: {fabric: {kind: model, topology: two-s
 std::string axis(const std::string& name, const std::string& values) {
   Strings texts;
   for (const Value& value :
-       campaign_from(fmt::format("sweep: {{{}: {}}}", name, values)).values_of(name))
+       campaign_from(fmt::format("sweep: {{{}: {}}}", name, values)).values_of(name)) {
     texts.push_back(value.text);
+  }
   return join(texts, " ");
 }
 
@@ -171,8 +172,9 @@ TEST(Campaign, RefusesOtherMistakesAtTheirLine) {
 
 TEST(Campaign, RefusesAnAliasBombAtOnce) {
   std::string text = "x-0: &a0 [1, 1, 1, 1, 1, 1, 1, 1]\n";
-  for (int i = 1; i < 20; ++i)
+  for (int i = 1; i < 20; ++i) {
     text += fmt::format("x-{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}]\n", i, i - 1);
+  }
   EXPECT_THAT(refusal([&] { return campaign_from(text); }), HasSubstr("aliases expanded"));
 }
 

@@ -30,15 +30,17 @@ PortMask any_mask() {
 Settings any_settings() {
   Settings settings{
       {any_mask(), any_mask(), pick(15), pick(255), pick(15), pick(65535), pick(65535)}, {pick(1)}};
-  for (LevelSetting& level : settings.adapters.levels)
+  for (LevelSetting& level : settings.adapters.levels) {
     level = {pick(65535), pick(255), pick(255), pick(255)};
+  }
   settings.switch_map = pick(switch_field::kAll);
   settings.level_map = pick(kAllLevels);
   for (unsigned count = pick(3) == 0 ? 0 : 2 + pick(126); count > 0; --count) {
     settings.table.entries.push_back({pick(3), pick(16383)});
   }
-  while (settings.table.text().size() > CongestionTable::kMaxText)
+  while (settings.table.text().size() > CongestionTable::kMaxText) {
     settings.table.entries.pop_back();
+  }
   return settings;
 }
 
@@ -79,8 +81,9 @@ TEST(RoundTrip, ThroughRealOpenSm) {
 TEST(RoundTrip, ThroughParameterValues) {
   for_any_settings(300, [](const Settings& settings) {
     Values values = to_values(settings, "t");
-    for (auto& [name, value] : values)
+    for (auto& [name, value] : values) {
       value = find_parameter(name).value().parameter->parse(value.text);
+    }
     return to_settings(values, {{"t", settings.table}}).complete() == settings.complete();
   });
 }

@@ -94,8 +94,9 @@ TEST(LiveFile, KeepsAnEditMadeDuringTheRun) {
   file.put_back();
 
   Strings contents;
-  for (const auto& entry : std::filesystem::directory_iterator(scratch.path()))
+  for (const auto& entry : std::filesystem::directory_iterator(scratch.path())) {
     contents.push_back(read_file(entry));
+  }
   EXPECT_EQ(read_file(path), "lmc 1\n");
   EXPECT_THAT(contents, Contains(HasSubstr("qos TRUE")));
 }

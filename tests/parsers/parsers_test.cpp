@@ -17,8 +17,9 @@ std::string outcome(const char* format, const std::string& text,
                     const ParserOptions& options = {}) {
   const BenchmarkOutput output = find_format(format).parse(text, options);
   std::string summary(kCompletions[output.status]);
-  for (const auto& [name, value] : output.metrics)
+  for (const auto& [name, value] : output.metrics) {
     summary += fmt::format(" {}={}", name, value.text);
+  }
   return summary;
 }
 
@@ -162,7 +163,8 @@ class EverySample : public testing::TestWithParam<std::string> {
 TEST_P(EverySample, ReadsTheSameBehindAnyLauncher) {
   for (const std::string prefix :
        {" 0: ", "[1,0]<stdout>:", "[prterun-n1-77@1,0]<stdout>: ", "[0] "}) {
-    EXPECT_EQ(outcome(format_.c_str(), prefix + replace_all(text_, "\n", "\r\n" + prefix)), whole_)
+    const std::string line_break = "\r\n" + prefix;
+    EXPECT_EQ(outcome(format_.c_str(), prefix + replace_all(text_, "\n", line_break)), whole_)
         << prefix;
   }
 }

@@ -25,7 +25,7 @@ test_the_llnl_grid_matches_the_study() {
 
   understood g/conf/opensm_cc2807.conf >got
   has got '^congestion_control TRUE'
-  has got '^cc_sw_cong_setting_victim_mask 0x0+1ffffffffe$'
+  has got '^cc_sw_cong_setting_victim_mask 0x0+1FFFFFFFFE$'
   has got '^cc_sw_cong_setting_marking_rate 80$'
   has got '^cc_ca_cong_setting_control_map 0x0003$'
   has got '^cc_ca_cong_setting_ccti_timer 1 8192$'

@@ -53,8 +53,9 @@ TEST(Space, ExtendingKeepsEveryNumberAndAppendsTheRest) {
                             "{var_a: [1, 2, 3, 4, 5], var_b: [y, x], var_c: [0, 1, 2, 3, 4]}"}) {
     const Space wanted = space_of(sweep);
     const Space extended = space.extended(wanted);
-    for (std::uint64_t point = 0; point < space.size(); ++point)
+    for (std::uint64_t point = 0; point < space.size(); ++point) {
       EXPECT_EQ(extended.at(point), space.at(point));
+    }
     EXPECT_EQ(extended.size(), wanted.size());
     EXPECT_EQ(all_points(extended), all_points(wanted));
     space = extended;

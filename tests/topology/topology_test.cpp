@@ -77,8 +77,9 @@ TEST(FatTree, HasEveryPortCabledAndEveryNodeReachable) {
   std::set<std::size_t> reached{0};
   for (int hop = 0; hop < 6; ++hop) {
     for (const std::size_t node : std::set(reached)) {
-      for (const Port& port : tree.nodes[node].ports)
+      for (const Port& port : tree.nodes[node].ports) {
         reached.insert(port.peer.value_or(PortRef()).node);
+      }
     }
   }
   EXPECT_EQ(reached.size(), tree.nodes.size());
@@ -87,8 +88,9 @@ TEST(FatTree, HasEveryPortCabledAndEveryNodeReachable) {
 
 TEST(SimTopology, KeepsPortGuidsThatEqualTheirNodes) {
   Topology tree = build_fat_tree({2, 1, LinkRate::parse("NDR")});
-  for (const std::size_t host : {0, 1})
+  for (const std::size_t host : {0, 1}) {
     tree.nodes[host].guid = tree.nodes[host].ports[1].guid = Guid{0x500 + host};
+  }
   const Topology cleaned = for_simulator(tree);
   for (const std::size_t host : {0, 1}) {
     EXPECT_EQ(cleaned.nodes[host].ports[1].guid, Guid{0x500 + host});

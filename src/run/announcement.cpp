@@ -1,0 +1,45 @@
+#include "run/announcement.hpp"
+
+namespace ibccsweep {
+namespace {
+
+std::string method(const Campaign& campaign) {
+  const Site::SubnetManager& manager = campaign.required_site().subnet_manager;
+  if (manager.control == Control::managed) {
+    return "with an OpenSM that it starts, and stops at the end";
+  }
+  if (manager.apply == ApplyMethod::direct) return "by MADs; the subnet manager is left alone";
+  return fmt::format("by swapping {}, and reloading or restarting the site's OpenSM",
+                     campaign.base_path.value_or("").string());
+}
+
+}  // namespace
+
+std::string announce_changes(const Campaign& campaign, const Roster& roster,
+                             const LocalPort& local) {
+  constexpr std::size_t kShown = 8;
+  Strings switches;
+  Strings adapters;
+  for (const EndPort& port : roster.cc_ports()) {
+    (port.is_switch() ? switches : adapters).push_back(port.description);
+  }
+  Strings levels;
+  for (const Value& value : campaign.values_of("service_levels")) levels.push_back(value.text);
+  for (const std::string& name : campaign.parameter_names()) {
+    const auto level = find_parameter(name).value_or(ParameterRef()).level;
+    if (level && !contains(levels, std::to_string(*level))) {
+      levels.push_back(std::to_string(*level));
+    }
+  }
+
+  return fmt::format(
+      "This run changes congestion control on the whole subnet behind {}, whatever `hosts` "
+      "says,\n{}:\n"
+      "  {}: {}\n  {}: {}\n  all 16 SLs: CC on for SL {}, and off for the others\n"
+      "It puts everything back when it ends.",
+      local.name(), method(campaign), counted(switches.size(), "switch", "switches"),
+      join_some(switches, kShown), counted(adapters.size(), "adapter port"),
+      join_some(adapters, kShown), join_some(levels, kShown, " or "));
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,39 @@
+#include "run/manager_driver.hpp"
+
+#include <algorithm>
+
+#include "fabric/managers.hpp"
+#include "restore/restore.hpp"
+
+namespace ibccsweep {
+
+bool ManagerDriver::change_to(const Setup& setup, bool must_restart) {
+  // A third of OpenSM's options do not reload, and it does not know of settings that we send.
+  const bool by_restart = must_restart || site_.apply == ApplyMethod::restart || !setup.settings ||
+                          (installed_ && !installed_->settings) ||
+                          setup.options != installed_.value_or(Setup()).options;
+  if (!by_restart && installed_ && installed_->settings == setup.settings) return false;
+
+  installed_ = setup;
+  manager_->install(setup.config_changes());
+  if (by_restart) {
+    restart();
+  } else {
+    manager_->reload();
+  }
+  return by_restart;
+}
+
+void ManagerDriver::restart() {
+  const auto start = Clock::now();
+  if (site_.control == Control::managed) {
+    manager_->restart(nullptr);
+  } else {
+    restart_and_await_exit(*manager_, port_, site_.timeout);
+  }
+  const auto other = await_sweep(port_, after(site_.timeout), [&] { manager_->check(); });
+  if (other) throw Error("the subnet is not ours: its manager is the {}", other->text());
+  slowest_restart_ = std::max<Seconds>(slowest_restart_, Clock::now() - start);
+}
+
+}  // namespace ibccsweep
