@@ -27,17 +27,23 @@ Descriptor take_descriptor(const std::string& number) {
   return file;
 }
 
-bool await_dismissal(Deadline window_end) {
+/// `journal` exists for as long as the fabric may be changed.
+bool await_dismissal(Deadline window_end, const Path& journal) {
+  constexpr Seconds kOverdue = 2s;
   const Channel channel = Channel::inherited();
   const pid_t run = ::getppid();
   if (!channel.send("")) return false;
-  auto message = channel.receive(window_end);
-  if (message == kRestoring) return channel.receive() == kDismissed;
-  if (!message && passed(window_end) && ::getppid() == run) {
+
+  wait_readable(channel.descriptor(), window_end);
+  while (!wait_readable(channel.descriptor(), after(kOverdue))) {
+    if (!exists(journal) || ::getppid() != run) continue;
     log::error("the window has closed, and the run is stopped or stuck; killing it");
     ::kill(run, SIGKILL);
-    (void)channel.receive(after(2s));
+    wait_readable(channel.descriptor(), after(kOverdue));
+    return false;
   }
+  auto message = channel.receive();
+  if (message == kRestoring) message = channel.receive();
   return message == kDismissed;
 }
 
@@ -84,15 +90,15 @@ void serve_as_guardian(const Strings& arguments) {
   const Descriptor ledger = take_descriptor(arguments.at(ledger_fd));
   const Descriptor note = take_descriptor(arguments.at(note_fd));
   const Descriptor lock = has_charge ? take_descriptor(arguments[lock_fd]) : Descriptor();
-  if (await_dismissal(has_charge ? Deadline(Clock::duration(std::stoll(arguments[window_ticks])))
-                                 : Deadline::max())) {
-    return;
-  }
+  const Path journal = has_charge ? arguments[journal_path] : "";
+  const Deadline window_end =
+      has_charge ? Deadline(Clock::duration(std::stoll(arguments[window_ticks]))) : Deadline::max();
+  if (await_dismissal(window_end, journal)) return;
 
   log::warning("the run was killed; its guardian is cleaning up");
   Ledger::read(ledger.get()).end(2s);
   if (!has_charge) return CleanupNote::settle(path_of_descriptor(note.get()));
-  const StateFiles files{Path(arguments[journal_path])};
+  const StateFiles files(journal);
   discard(files.opensm());
   restore(files);
 }

@@ -18,7 +18,7 @@ class Guardian {
   struct Charge {
     StateFiles files;
     int lock = -1;
-    /// If we have not begun to restore by then, we are stopped or stuck, and it kills us.
+    /// If we have not begun to restore just after that, we are stopped or stuck, and it kills us.
     std::optional<Deadline> window_end;
   };
 

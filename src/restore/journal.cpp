@@ -73,6 +73,7 @@ std::string text_at(const Json& json, const char* key) { return json.at(key).get
 
 Journal load_journal(const Json& json) {
   Journal journal{.results = text_at(json, "results"),
+                  .job_variable = text_at(json, "job_variable"),
                   .port = {.number = json.at("port"), .guid = load_guid(json.at("guid"))},
                   .base_config = unhex(text_at(json, "base_config")),
                   .timeout = Seconds(json.at("timeout").get<double>()),
@@ -98,10 +99,15 @@ Journal load_journal(const Json& json) {
 }  // namespace
 
 void Journal::save(const Path& file) const {
-  Json json{{"ibccsweep_journal", kVersion},  {"results", results.string()},
-            {"device", port.device.data()},   {"port", port.number},
-            {"guid", format_guid(port.guid)}, {"base_config", hex(base_config)},
-            {"timeout", timeout.count()},     {"whole", whole},
+  Json json{{"ibccsweep_journal", kVersion},
+            {"results", results.string()},
+            {"job_variable", job_variable},
+            {"device", port.device.data()},
+            {"port", port.number},
+            {"guid", format_guid(port.guid)},
+            {"base_config", hex(base_config)},
+            {"timeout", timeout.count()},
+            {"whole", whole},
             {"ports", Json::object()}};
   if (opensm) json["opensm"] = opensm->string();
   if (config) {

@@ -14,6 +14,7 @@ struct Journal {
   static constexpr int kVersion = 1;
 
   Path results;
+  std::string job_variable;  ///< marks the run's jobs, which may have outlived it and its guardian
   LocalPort port;
   std::string base_config;  ///< its text; gives the keys, and the settings for nodes that joined
   Seconds timeout{60};

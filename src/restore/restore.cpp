@@ -7,6 +7,7 @@
 #include "opensm/cc_options.hpp"
 #include "opensm/managed.hpp"
 #include "process/cleanup_note.hpp"
+#include "process/family.hpp"
 #include "restore/journal.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
@@ -30,6 +31,7 @@ class Restoration {
         base_(make_source("the base file", journal_.base_config)) {}
 
   void run() {
+    if (!journal_.job_variable.empty()) Family{journal_.job_variable + '='}.end(2s);
     attempt("open the port", [&] { open_port(); });
     if (journal_.config) {
       attempt("put the subnet manager back on its own config",

@@ -112,7 +112,7 @@ class CampaignRun {
       throw InputError("the window is too short: a restore alone may take {}",
                        format_duration(fabric->time_to_restore()));
     }
-    fabric->open(request_.results);
+    fabric->open(request_.results, ledger_);
     return fabric;
   }
 

@@ -72,7 +72,7 @@ std::string FabricTestbed::announcement() const {
   return announce_changes(campaign(), roster_, port_.local());
 }
 
-void FabricTestbed::open(const Path& results) {
+void FabricTestbed::open(const Path& results, const Ledger& ledger) {
   if (journal_.opensm) {
     const ManagedOpenSm::Setup own{*journal_.opensm, format_guid(port_.local().guid),
                                    claim_.files().opensm(), attachment(),
@@ -92,12 +92,13 @@ void FabricTestbed::open(const Path& results) {
   journal_.snapshot = FabricSnapshot::take(port_, roster_.subnet().ports);
   require(check_cc_support(campaign(), roster_, journal_.snapshot));
   read_back_.emplace(port_, roster_, journal_.snapshot);
-  start_journal(results);
+  start_journal(results, ledger);
   if (journal_.config) prove_restart();
   if (!is_direct()) align_ports_with_manager();
 }
 
-void FabricTestbed::start_journal(const Path& results) {
+void FabricTestbed::start_journal(const Path& results, const Ledger& ledger) {
+  journal_.job_variable = ledger.variable();
   journal_.results = weakly_canonical(absolute(results));
   journal_.port = port_.local();
   journal_.base_config = campaign().base.with({});

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "process/ledger.hpp"
 #include "restore/journal.hpp"
 #include "run/claim.hpp"
 #include "run/manager_driver.hpp"
@@ -21,7 +22,7 @@ class FabricTestbed : public Testbed {
   [[nodiscard]] std::string announcement() const;
   /// Starts a managed OpenSM, takes the snapshot and writes the journal. From here on, whoever
   /// holds the claim must call `restore`, after this object has gone.
-  void open(const Path& results);
+  void open(const Path& results, const Ledger& ledger);
 
   [[nodiscard]] FabricKind kind() const override;
   [[nodiscard]] Facts facts() const override;
@@ -41,7 +42,7 @@ class FabricTestbed : public Testbed {
   [[nodiscard]] bool is_managed() const { return site_.subnet_manager.control == Control::managed; }
   [[nodiscard]] bool is_direct() const { return site_.subnet_manager.apply == ApplyMethod::direct; }
 
-  void start_journal(const Path& results);
+  void start_journal(const Path& results, const Ledger& ledger);
   void save_journal() const;
   void prove_restart();
   void align_ports_with_manager();

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # `emulate`, with unmodified OpenSM and diagnostics. The runner checks that nothing is left behind.
+# shellcheck disable=SC2016 # quoted scripts are for the shell inside the emulator
 
 inside() { ibccsweep emulate "$1" -- bash -euc "source '$PROJECT/tests/scenarios/helpers.sh'; $2"; }
 

@@ -33,7 +33,7 @@ eventually() {
   done
 }
 
-is_gone() { [[ $(ps -o stat= -p "$1") != [^Z]* ]]; }
+is_gone() { [[ $(ps -o stat= -p "$1" || true) != [^Z]* ]]; }
 
 # sql QUERY: the answer from r/index.db, on one line.
 sql() { sqlite3 -readonly r/index.db "$1" | paste -sd ' '; }

@@ -178,10 +178,11 @@ on_a_small_disk() {
   equal "$(sql "SELECT count(*) FROM trials WHERE status = 'ok'")" 3
 }
 
+# All but the workload, which the restore must then end.
 kill_everything() {
   start_and_await_trial
   kill -STOP "$runner"
-  pkill -KILL -P "$runner"
+  pkill -KILL -P "$runner" -f 'internal|opensm'
   kill -KILL "$runner"
   runner_exits 137
 }
@@ -292,7 +293,7 @@ test_a_restore_can_be_abandoned() {
 
 test_the_window_closes_with_the_fabric_back() {
   prepare "$hang"
-  exits 0 run --for 6s
+  exits 0 run --for 10s
   equal "$(sql 'SELECT status, reason FROM trials')" 'ok| interrupted|the window closed'
   all_is_back
   exits 2 run --for 100ms
@@ -301,7 +302,7 @@ test_the_window_closes_with_the_fabric_back() {
 
 test_a_stopped_run_is_ended_when_the_window_closes() {
   prepare "$hang"
-  start_run --for 6s
+  start_run --for 10s
   eventually test -s job.pid
   kill -STOP "$runner"
   eventually no_journal

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # `run` and the index, on the model and on an emulator of the run's own.
+runner= # set by start_run
 
 model() { campaign model.yaml "$@"; }
 outcomes() { sql "SELECT coalesce(point, baseline), status FROM trials ORDER BY point, trial"; }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # What a run refuses to start on, what spoils a trial, the counters, and `doctor`.
 export fabric=two-switch.topo
+runner= # set by start_run
 
 statuses() { sql 'SELECT status FROM trials'; }
 tell() { printf "echo %s >\$IBCCSWEEP_CONSOLE" "$*"; }
