@@ -35,8 +35,9 @@ std::string without_decoration(std::string_view text) {
   // srun --label, mpirun --tag-output and mpiexec -prepend-rank
   static const Pattern prefix(
       R"((?m)^(?:\x{feff}|[ \t]*\d+: |\[[^\]\n]*\d,\d+\]<std(?:out|err)>:|\[\d+\] )+)");
-  return prefix.replace(
-      colour.replace(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"), ""), "");
+  std::string plain = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+  plain = replace_all(plain, "\u00a0", " ");  // from a log that was pasted through a web page
+  return prefix.replace(colour.replace(std::move(plain), ""), "");
 }
 
 /// What launchers and MPI libraries say when a job goes wrong, whatever the benchmark.

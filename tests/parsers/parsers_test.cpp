@@ -169,6 +169,10 @@ TEST_P(EverySample, ReadsTheSameBehindAnyLauncher) {
   }
 }
 
+TEST_P(EverySample, ReadsTheSameWithNoBreakSpaces) {
+  EXPECT_EQ(outcome(format_.c_str(), replace_all(text_, " ", "\u00a0")), whole_);
+}
+
 TEST_P(EverySample, CutAtAnyByteGivesNoWrongNumber) {
   // Two formats have no end marker, so a cut between their rows is a shorter run.
   const bool has_end = format_ != "osu" && format_ != "lst";

@@ -24,6 +24,19 @@ refuses_to_start() {
   absent r
 }
 
+# The site's OpenSM makes no sweeps of its own, so it can miss a newcomer until it is told to look.
+has_handed_over() {
+  sleep 0.5
+  if sminfo 2>/dev/null | grep -q 'sm lid 4 .*MASTER'; then return; fi
+  ./site-opensm reload
+  return 1
+}
+
+take_over() {
+  start_standby 9
+  eventually has_handed_over
+}
+
 test_asks_before_it_changes_hardware() {
   managed_site
   campaign site.yaml 'settings: {service_levels: [0, 3]}' "$(job true)"
@@ -67,8 +80,7 @@ test_managed_never_starts_a_second_manager() {
 
 test_the_master_must_be_on_this_host() {
   commands_site
-  start_standby 9
-  eventually sh -c 'sminfo 2>/dev/null | grep -q "sm lid 4 .*MASTER"'
+  take_over
   in_second_trial true
   refuses_to_start 'not on this host.*h2 mlx4_0'
 }
@@ -103,8 +115,7 @@ test_a_takeover_spoils_the_trial_and_stops_the_run() {
   in_second_trial 'touch waiting; until test -e taken; do sleep 0.05; done'
   start_run
   eventually test -e waiting
-  start_standby 9
-  eventually sh -c 'sminfo 2>/dev/null | grep -q "sm lid 4 .*MASTER"'
+  take_over
   touch taken
   runner_exits 1
   equal "$(statuses)" 'ok not-applied not-applied not-applied'
