@@ -176,9 +176,9 @@ Campaign load_campaign(const CampaignFiles& files) {
   return load(source, root, files);
 }
 
-Campaign load_site(const Path& file, bool live_config_optional) {
+Campaign load_site(const Path& file) {
   return load(load_source(file), Yaml(),
-              {.campaign = file, .site = file, .live_config_optional = live_config_optional});
+              {.campaign = file, .site = file, .live_config_optional = true});
 }
 
 }  // namespace ibccsweep

@@ -18,6 +18,7 @@ struct CampaignFiles {
 Campaign load_campaign(const CampaignFiles& files);
 
 /// A site file on its own, as a campaign with no axes and no workloads.
-Campaign load_site(const Path& file, bool live_config_optional = false);
+/// A live config that cannot be read is left for the caller to report.
+Campaign load_site(const Path& file);
 
 }  // namespace ibccsweep

@@ -10,7 +10,7 @@ namespace ibccsweep {
 namespace {
 
 int check_site(const Invocation& invocation) {
-  const Findings findings = examine(load_site(invocation.at("SITE"), true));
+  const Findings findings = examine(load_site(invocation.at("SITE")));
   Table table{{"check", "status", "detail"}};
   for (const auto& [check, verdict, text] : findings) {
     table.rows.push_back(

@@ -84,7 +84,6 @@ struct Mad {
   [[nodiscard]] MadClass mad_class() const { return MadClass{bytes[1]}; }
   [[nodiscard]] bool is_subnet_class() const;
   [[nodiscard]] Method method() const { return Method{bytes[3]}; }
-  [[nodiscard]] bool is_response() const { return (bytes[3] & 0x80) != 0; }
   /// Without the direction bit of a directed MAD.
   [[nodiscard]] unsigned status() const { return get(4, 2) & 0x7fff; }
   /// The low half of the transaction id; the kernel and ibsim overwrite the high half.

@@ -54,6 +54,10 @@ std::optional<Manager> foreign_master(const MadPort& port, const std::vector<Man
   return std::nullopt;
 }
 
+void refuse_foreign_master(const std::optional<Manager>& master) {
+  if (master) throw Error("the subnet is not ours: its manager is the {}", master->text());
+}
+
 OwnManager ask_own_manager(const MadPort& port, bool ask_if_ready) {
   const std::array requests{port.get(DirectedPath(), attribute::kSmInfo),
                             port.get(DirectedPath(), attribute::kPortInfo, port.local().number)};

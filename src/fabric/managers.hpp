@@ -28,6 +28,9 @@ std::vector<Manager> find_managers(const MadPort& port, const Subnet& subnet);
 /// The master, if it is on any port but ours.
 std::optional<Manager> foreign_master(const MadPort& port, const std::vector<Manager>& managers);
 
+/// Throws Error, naming it, if there is such a master.
+void refuse_foreign_master(const std::optional<Manager>& master);
+
 /// What the manager on our own port is doing.
 struct OwnManager {
   std::optional<Manager> self;  ///< nothing if none answers

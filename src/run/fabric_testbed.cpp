@@ -264,9 +264,7 @@ void FabricTestbed::await_settings(bool by_mads, Trial& trial) {
 
 void FabricTestbed::check_master() const {
   const auto managers = find_managers(port_, roster_.subnet());
-  if (const auto other = foreign_master(port_, managers)) {
-    throw Error("the subnet is not ours: its manager is the {}", other->text());
-  }
+  refuse_foreign_master(foreign_master(port_, managers));
   if (std::ranges::count(managers, ManagerState::master, &Manager::state) == 0) {
     throw Error("the subnet manager is gone");
   }

@@ -31,8 +31,7 @@ void ManagerDriver::restart() {
   } else {
     restart_and_await_exit(*manager_, port_, site_.timeout);
   }
-  const auto other = await_sweep(port_, after(site_.timeout), [&] { manager_->check(); });
-  if (other) throw Error("the subnet is not ours: its manager is the {}", other->text());
+  refuse_foreign_master(await_sweep(port_, after(site_.timeout), [&] { manager_->check(); }));
   slowest_restart_ = std::max<Seconds>(slowest_restart_, Clock::now() - start);
 }
 
