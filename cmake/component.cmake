@@ -17,3 +17,14 @@ function(component name)
     PUBLIC ${arg_USES} ${arg_PUBLIC}
     PRIVATE ${arg_PRIVATE} ibccsweep_warnings)
 endfunction()
+
+# traffic_program(NAME [SOURCES files...] LINKS libraries...)
+# Makes the folder src/traffic/NAME the program ibccsweep-NAME. It runs on every host, so it needs
+# no library that it does not call.
+function(traffic_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  file(GLOB sources CONFIGURE_DEPENDS traffic/${name}/*.cpp)
+  add_executable(ibccsweep-${name} ${sources} ${arg_SOURCES})
+  target_link_libraries(ibccsweep-${name} PRIVATE ibccsweep_traffic ibccsweep_warnings ${arg_LINKS})
+  target_link_options(ibccsweep-${name} PRIVATE LINKER:--as-needed)
+endfunction()

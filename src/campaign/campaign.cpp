@@ -23,6 +23,12 @@ Values Campaign::parameters(Values axes) const {
   return axes;
 }
 
+Lookup Campaign::sample_placeholders() const {
+  Values values = parameters(space.at(0));
+  values.emplace("campaign_dir", Value::word(directory()));
+  return [values = std::move(values)](const std::string& key) { return find_in(values, key); };
+}
+
 std::vector<Value> Campaign::values_of(const std::string& parameter) const {
   if (const Axis* axis = space.find(parameter)) return axis->values;
   return {fixed.at(parameter)};
@@ -48,6 +54,11 @@ bool Campaign::uses_baseline() const {
   return std::ranges::any_of(expectations, uses) ||
          (objective &&
           (uses(objective->score) || std::ranges::any_of(objective->constraints, uses)));
+}
+
+bool Campaign::launches(const Workload& workload) const {
+  return workload.is_launched() ||
+         (workload.has_flows() && site && site->fabric.kind == FabricKind::hardware);
 }
 
 Strings Campaign::test_hosts() const {

@@ -52,6 +52,8 @@ struct Campaign {
   Source site_source;  ///< null if the site is written in place, or absent
   std::optional<Site> site;
   Environment launcher_environment;
+  Arguments modules;
+  std::optional<Template> traffic_program;
 
   ConfigFile base;
   std::optional<Path> base_path;  ///< nothing if there is none, or it could not be read
@@ -78,17 +80,24 @@ struct Campaign {
   std::map<std::string, Location> places;
 
   [[nodiscard]] Path directory() const { return absolute(source->path()).parent_path(); }
+  [[nodiscard]] Path site_directory() const {
+    return site_source ? absolute(site_source->path()).parent_path() : directory();
+  }
   /// Throws InputError if there is none.
   [[nodiscard]] const Site& required_site() const;
   [[nodiscard]] Strings parameter_names() const;
   /// Every parameter, given the value of each axis.
   [[nodiscard]] Values parameters(Values axes) const;
+  /// The placeholders of the first point, for checks before any trial.
+  [[nodiscard]] Lookup sample_placeholders() const;
   /// What a parameter may hold: its axis, or its one fixed value.
   [[nodiscard]] std::vector<Value> values_of(const std::string& parameter) const;
   /// Its workloads' metrics and the fabric's, but for a parser's, whose names depend on the output.
   [[nodiscard]] Strings metric_names() const;
   /// Whether a score or an expectation refers to a baseline's metrics.
   [[nodiscard]] bool uses_baseline() const;
+  /// Whether the workload starts processes through the site's launcher.
+  [[nodiscard]] bool launches(const Workload& workload) const;
   /// The site's hosts, or else those that the workloads name.
   [[nodiscard]] Strings test_hosts() const;
   /// The place of `key`, or else of the file.

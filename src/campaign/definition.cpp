@@ -1,6 +1,7 @@
 #include "campaign/definition.hpp"
 
 #include "support/hash.hpp"
+#include "support/pattern.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -13,7 +13,8 @@ Strings collect_metrics(const Campaign& campaign) {
   for (const Workload& workload : campaign.workloads) {
     Strings names = workload.metric_names();
     // A parser's names are not known yet, so the one that nearly all of them give stands in.
-    if (workload.parser != nullptr) names.push_back(workload.name + "_gbps");
+    if (workload.parser != nullptr && !workload.has_flows())
+      names.push_back(workload.name + "_gbps");
     for (const std::string& name : names) {
       const bool reserved = name.starts_with(kBaselinePrefix) || name.starts_with(kOptionPrefix) ||
                             name.starts_with(kVariablePrefix) || find_parameter(name);
@@ -68,7 +69,8 @@ Scope trial_scope(Campaign& campaign) {
       throw InputError("{} is ambiguous; write {}", name, join(*full, " or "));
     }
     return std::ranges::any_of(campaign.workloads, [&](const Workload& workload) {
-      return workload.parser != nullptr && name.starts_with(workload.name + '_');
+      return workload.parser != nullptr && !workload.has_flows() &&
+             name.starts_with(workload.name + '_');
     });
   };
   return scope;

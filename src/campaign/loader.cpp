@@ -83,6 +83,30 @@ void read_workloads(const Yaml& list, const Strings& placeholders, Campaign& cam
   }
 }
 
+/// With no `placeholders`, what has any is left out: on its own, a site may use variables that only
+/// its campaigns define.
+void read_site_templates(const Yaml& site, const std::optional<Strings>& placeholders,
+                         Campaign& campaign) {
+  const auto read = [&](const Yaml& yaml) -> std::optional<Template> {
+    if (!placeholders && yaml.text().find("{{") != std::string::npos) return std::nullopt;
+    return yaml.check([&] { return Template(yaml.text(), placeholders.value_or(Strings())); });
+  };
+  const auto launcher = site.find("launcher");
+  if (const auto env = launcher ? launcher->find("env") : std::nullopt) {
+    for (const Yaml& entry : env->entries()) {
+      if (auto value = read(entry)) campaign.launcher_environment[variable_name(entry)] = *value;
+    }
+  }
+  if (const auto modules = launcher ? launcher->find("modules") : std::nullopt) {
+    for (const Yaml& item : modules->items()) {
+      if (auto name = read(item)) campaign.modules.push_back(*name);
+    }
+  }
+  if (const auto traffic = site.find("traffic"); traffic && traffic->is_map()) {
+    if (const auto program = traffic->find("program")) campaign.traffic_program = read(*program);
+  }
+}
+
 void read_commands(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign) {
   Strings placeholders = campaign.parameter_names();
   placeholders.insert(placeholders.end(), {"config", "point", "baseline", "repeat", "trial",
@@ -96,14 +120,23 @@ void read_commands(const Yaml& root, const std::optional<Yaml>& site, Campaign& 
       campaign.hooks[kHooks.parse("hook", entry.key())] = read_arguments(entry, placeholders);
     }
   }
-  if (const auto launcher = site ? site->find("launcher") : std::nullopt) {
-    if (const auto env = launcher->find("env")) {
-      campaign.launcher_environment = read_environment(*env, placeholders);
-    }
-    if (const auto modules = launcher->find("modules")) {
-      for (const Yaml& item : modules->items()) {
-        item.check([&] { (void)Template(item.text(), placeholders); });
-      }
+  if (site) read_site_templates(*site, placeholders, campaign);
+}
+
+/// Tries each value of each axis in the keys of flows that are swept.
+void check_flows(const Campaign& campaign, const Workload& workload) {
+  const auto check = [&](const Lookup& placeholders) {
+    const TrafficPlan plan = workload.traffic(placeholders);
+    if (!campaign.launches(workload)) return;
+    located(workload.where,
+            [&] { check_limits(campaign.required_site().traffic.kind, plan.groups); });
+  };
+  const Lookup first = campaign.sample_placeholders();
+  check(first);
+  if (workload.swept_shapes.empty()) return;
+  for (const Axis& axis : campaign.space.axes()) {
+    for (const Value& value : axis.values) {
+      check([&](const std::string& name) { return name == axis.name ? value : first(name); });
     }
   }
 }
@@ -158,8 +191,14 @@ Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files
   read_base(site, files, campaign);
   read_sweep(root, campaign);
   check_direct(campaign);
-  // On its own, a site may use variables that only its campaigns define.
-  if (!root.is_null()) read_commands(root, site, campaign);
+  if (!root.is_null()) {
+    read_commands(root, site, campaign);
+  } else if (site) {
+    read_site_templates(*site, std::nullopt, campaign);
+  }
+  for (const Workload& workload : campaign.workloads) {
+    if (workload.has_flows()) check_flows(campaign, workload);
+  }
   read_schedule(root, campaign);
   read_goals(root, campaign);
   define(root, site, campaign);

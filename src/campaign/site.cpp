@@ -88,14 +88,40 @@ Site::SubnetManager read_subnet_manager(const Yaml& yaml, FabricKind kind) {
 }
 
 Launcher read_launcher(const Yaml& yaml) {
-  yaml.allow("kind args modules env user via");
+  yaml.allow("kind args modules env user via via_args heartbeat");
   Launcher launcher;
   if (const auto kind = yaml.find("kind")) launcher.kind = kind->choice(kLauncherKinds);
   if (const auto arguments = yaml.find("args")) launcher.arguments = arguments->texts();
-  for (const auto* key : {"user", "via"}) {
-    if (const auto name = yaml.find(key)) (void)name->text();
+  if (const auto user = yaml.find("user")) launcher.user = read_login_name(*user);
+  if (const auto via = yaml.find("via")) launcher.via = read_login_name(*via);
+  if (const auto arguments = yaml.find("via_args")) launcher.via_arguments = arguments->texts();
+  if (launcher.via.empty()) refuse_keys(yaml, "via_args", "has no use without via");
+  if (const auto heartbeat = yaml.find("heartbeat")) {
+    launcher.heartbeat = heartbeat->duration();
+    if (launcher.heartbeat < Seconds(3)) heartbeat->fail("the heartbeat must be at least 3s");
   }
   return launcher;
+}
+
+/// A kind's name, or a map with `kind` and more.
+Site::Sender read_sender(const Yaml& yaml) {
+  if (!yaml.is_map()) return {yaml.choice(kTrafficKinds)};
+  yaml.allow("kind program device port gid_index control_port");
+  Site::Sender sender;
+  if (const auto kind = yaml.find("kind")) sender.kind = kind->choice(kTrafficKinds);
+  if (sender.kind == Traffic::mpi) {
+    refuse_keys(yaml, "device port gid_index control_port",
+                "has no use under MPI, which takes its own from launcher.env");
+  }
+  const auto number = [&](const char* key, unsigned least, unsigned most) {
+    const auto given = yaml.find(key);
+    return given ? std::optional(static_cast<unsigned>(given->integer(least, most))) : std::nullopt;
+  };
+  if (const auto device = yaml.find("device")) sender.port.device = device->text();
+  sender.port.port = number("port", 1, Node::kMaxPorts).value_or(0);
+  sender.port.gid_index = number("gid_index", 0, 255);
+  sender.control_port = number("control_port", 1024, 65000).value_or(sender.control_port);
+  return sender;
 }
 
 void read_ports(const Yaml& yaml, Site& site) {
@@ -115,17 +141,28 @@ Site read_site(const Yaml& yaml) {
     site.subnet_manager = read_subnet_manager(*manager, site.fabric.kind);
   }
   if (const auto launcher = yaml.find("launcher")) site.launcher = read_launcher(*launcher);
-  if (const auto traffic = yaml.find("traffic")) site.traffic = traffic->choice(kTrafficKinds);
+  if (const auto traffic = yaml.find("traffic")) site.traffic = read_sender(*traffic);
   if (const auto rehearsal = yaml.find("rehearsal")) site.rehearsal = rehearsal->flag();
   if (const auto ports = yaml.find("ports")) read_ports(*ports, site);
   if (const auto hosts = yaml.find("hosts")) site.hosts = read_hosts(*hosts);
   if (const auto exclude = yaml.find("exclude")) {
-    const Strings names = read_hosts(*exclude);
-    const std::set excluded(names.begin(), names.end());
+    site.excluded = read_hosts(*exclude);
+    const std::set excluded(site.excluded.begin(), site.excluded.end());
     std::erase_if(site.hosts, [&](const std::string& host) { return excluded.contains(host); });
-    if (site.hosts.empty() && !excluded.empty()) exclude->fail("exclude leaves none of hosts");
+    if (site.hosts.empty() && yaml.find("hosts")) exclude->fail("exclude leaves none of hosts");
+  }
+  if (yaml.find("exclude") && site.hosts.empty() && site.fabric.kind == FabricKind::hardware) {
+    yaml.at("exclude").fail("exclude needs hosts to take them from");
   }
   return site;
+}
+
+std::string read_login_name(const Yaml& yaml) {
+  const std::string& name = yaml.text();
+  if (words(name).size() != 1 || trim(name) != name || name.starts_with('-')) {
+    yaml.fail(fmt::format("{} must be one name", yaml.key()));
+  }
+  return name;
 }
 
 Topology read_topology(const Yaml& yaml) {

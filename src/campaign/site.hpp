@@ -6,9 +6,11 @@
 #include <optional>
 #include <string>
 
+#include "flows/limits.hpp"
+#include "flows/options.hpp"
 #include "process/launcher.hpp"
 #include "support/choices.hpp"
-#include "topology/topology.hpp"
+#include "topology/host_index.hpp"
 
 namespace ibccsweep {
 
@@ -17,12 +19,10 @@ class Yaml;
 enum class FabricKind : std::uint8_t { hardware, emulated, model };
 enum class ApplyMethod : std::uint8_t { reload, restart, direct };
 enum class Control : std::uint8_t { managed, commands };
-enum class Traffic : std::uint8_t { verbs, mpi, perftest };
 
 inline constexpr Choices<FabricKind, 3> kFabricKinds{{"hardware", "emulated", "model"}};
 inline constexpr Choices<ApplyMethod, 3> kApplyMethods{{"reload", "restart", "direct"}};
 inline constexpr Choices<Control, 2> kControls{{"managed", "commands"}};
-inline constexpr Choices<Traffic, 3> kTrafficKinds{{"verbs", "mpi", "perftest"}};
 
 /// One fabric and how to drive it. docs/sites.md describes each key.
 struct Site {
@@ -48,16 +48,24 @@ struct Site {
     bool allow_standby = false;
   };
 
+  struct Sender {
+    Traffic kind = Traffic::verbs;
+    PortChoice port;
+    unsigned control_port = TrafficOptions::kDefaultControlPort;
+  };
+
   Fabric fabric;
   SubnetManager subnet_manager;
   Launcher launcher;
-  Traffic traffic = Traffic::verbs;
+  Sender traffic;
   Strings hosts;  ///< without the excluded ones
-  std::map<std::string, Guid> ports;
+  Strings excluded;
+  GivenPorts ports;
   bool rehearsal = false;
 };
 
-/// `launcher.env` and `launcher.modules` may hold placeholders, so the campaign reads them.
+/// `launcher.env`, `launcher.modules` and `traffic.program` may hold placeholders, so the campaign
+/// reads them.
 Site read_site(const Yaml& yaml);
 
 /// A dump's name, or `{fat_tree: {radix, levels, speed}}`.
@@ -65,6 +73,9 @@ Topology read_topology(const Yaml& yaml);
 
 /// On the command line: a dump's name, or the same map as in a site file.
 Topology load_topology(const std::string& argument);
+
+/// A user or a host to log in to.
+std::string read_login_name(const Yaml& yaml);
 
 /// One hostlist, or a list of them. A host may appear once.
 Strings read_hosts(const Yaml& yaml);

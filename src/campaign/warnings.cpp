@@ -55,11 +55,10 @@ class Reviewer {
 
   void check_hosts() {
     if (!campaign_.site || !campaign_.site->fabric.topology) return;
-    std::set<std::string_view> known{"localhost"};
-    for (const Node& node : campaign_.site->fabric.topology->nodes) known.insert(node.host());
+    const HostIndex index(*campaign_.site->fabric.topology, campaign_.site->ports);
     Strings strangers = campaign_.test_hosts();
     std::erase_if(strangers, [&](const std::string& host) {
-      return known.contains(host) || campaign_.site->ports.contains(host);
+      return host == "localhost" || !index.find(host).empty();
     });
     if (strangers.empty()) return;
     found_.push_back(
@@ -134,12 +133,20 @@ class Reviewer {
           fmt::format("leaves SL {} without CC, and {}", level, who));
     };
     for (const Workload& workload : campaign_.workloads) {
-      if (workload.is_launched() && !workload.command.empty()) {
+      if (workload.is_launched()) {
         check(0, fmt::format("{} sends on it unless it chooses another", workload.name));
       }
-      for (const FlowGroup& group : workload.groups) {
-        check(group.service_level,
+      if (!workload.has_flows()) continue;
+      const TrafficPlan plan = workload.traffic(campaign_.sample_placeholders());
+      for (const FlowGroup& group : plan.groups) {
+        check(group.shape.service_level,
               fmt::format("the flows {}.{} send on it", workload.name, group.name));
+      }
+      const Seconds each = plan.duration / static_cast<double>(plan.steps());
+      if (campaign_.launches(workload) && plan.steps() > 1 && each < Seconds(0.1)) {
+        found_.push_back(workload.where.prefix(
+            fmt::format("each of the {} steps of {} is measured for only {}; lengthen its duration",
+                        plan.steps(), workload.name, format_duration(each))));
       }
     }
   }

@@ -1,10 +1,7 @@
 #include "campaign/workload.hpp"
 
-#include <array>
-#include <cmath>
-
+#include "campaign/flow_reader.hpp"
 #include "campaign/yaml.hpp"
-#include "cc/settings.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -13,75 +10,12 @@ Template read_template(const Yaml& yaml, const Strings& placeholders) {
   return yaml.check([&] { return Template(yaml.text(), placeholders); });
 }
 
-/// `65536`, `64KiB` or `64K`; `kB`, `MB` and `GB` are powers of ten.
-std::uint64_t read_size(const Yaml& yaml) {
-  static const Pattern with_unit(R"((?i)^\s*([\d.]+)\s*(?:([kmg])(i?b?)|b)\s*$)");
-  constexpr std::uint64_t kLargestMessage = 1U << 31;
-  const auto parts = with_unit.search(yaml.text());
-  if (!parts) return yaml.integer(1, kLargestMessage);
-  const std::size_t power = std::string_view(" kmg").find(lower(parts->at(2)));
-  const double unit = std::pow(lower(parts->at(3)) == "b" ? 1000 : 1024, power);
-  return yaml.check([&] {
-    return parse_integer("size", format_number(parse_number("size", parts->at(1)) * unit), 1,
-                         kLargestMessage);
-  });
-}
-
-Strings read_known_hosts(const Yaml& yaml, const Site* site) {
-  Strings hosts = read_hosts(yaml);
-  if (hosts.empty()) yaml.fail(fmt::format("{} names no host", yaml.key()));
-  for (const std::string& host : site != nullptr ? hosts : Strings()) {
-    if (!site->hosts.empty() && !contains(site->hosts, host)) {
-      yaml.fail(
-          fmt::format("{} is not among the site's hosts{}", host, did_you_mean(host, site->hosts)));
-    }
+Environment read_environment(const Yaml& yaml, const Strings& placeholders) {
+  Environment environment;
+  for (const Yaml& entry : yaml.entries()) {
+    environment.emplace(variable_name(entry), read_template(entry, placeholders));
   }
-  return hosts;
-}
-
-Strings read_endpoints(const Yaml& yaml, const Site* site) {
-  Strings hosts = read_known_hosts(yaml, site);
-  if (site == nullptr || !site->fabric.topology) return hosts;
-  const Topology& topology = *site->fabric.topology;
-  for (const std::string& host : hosts) {
-    if (site->ports.contains(host)) continue;
-    if (topology.nodes[yaml.check([&] { return topology.find(host); }).front()].is_switch()) {
-      yaml.fail(fmt::format("{} is a switch, and flows run between hosts", host));
-    }
-  }
-  return hosts;
-}
-
-/// `sl` and `size`, which a group takes from its workload unless it has its own.
-FlowGroup with_traffic_keys(const Yaml& yaml, FlowGroup group) {
-  if (const auto level = yaml.find("sl")) {
-    group.service_level = static_cast<unsigned>(level->integer(0, kServiceLevels - 1));
-  }
-  if (const auto size = yaml.find("size")) group.message_bytes = read_size(*size);
-  return group;
-}
-
-void read_flows(const Yaml& yaml, const Site* site, Workload& workload) {
-  yaml.allow("name flows duration timeout alongside cleanup user sl size");
-  const Yaml flows = yaml.at("flows");
-  for (const Yaml& entry : flows.entries()) {
-    entry.allow("from to sl size");
-    entry.check([&] { check_name(entry.key()); });
-    const FlowGroup own{entry.key(), read_endpoints(entry.at("from"), site),
-                        read_endpoints(entry.at("to"), site)};
-    if (own.from.size() == 1 && own.from == own.to) entry.fail("a flow needs two different hosts");
-    workload.groups.push_back(with_traffic_keys(entry, with_traffic_keys(yaml, own)));
-  }
-  if (workload.groups.empty()) flows.fail("flows has no groups");
-}
-
-void read_pattern(const Yaml& yaml, Workload& workload) {
-  yaml.allow("name pattern duration timeout alongside cleanup user sl size hosts");
-  workload.pattern = yaml.at("pattern").choice(kTrafficPatterns);
-  const bool victim = workload.pattern == TrafficPattern::victim;
-  for (const auto name : words(victim ? "victim contributors" : "flows")) {
-    workload.groups.push_back(with_traffic_keys(yaml, {std::string(name)}));
-  }
+  return environment;
 }
 
 Template read_rank_count(const Yaml& yaml, const Strings& placeholders) {
@@ -119,11 +53,11 @@ void read_parser(const Yaml& yaml, Workload& workload) {
 
 void read_command(const Yaml& yaml, const Strings& placeholders, Workload& workload) {
   yaml.allow(
-      "name command duration timeout alongside cleanup user hosts ranks ranks_per_host env "
+      "name command duration warmup timeout alongside cleanup user hosts ranks ranks_per_host env "
       "parser metrics");
   workload.command = read_arguments(yaml.at("command"), placeholders);
-  if (const auto env = yaml.find("env")) {
-    workload.environment = read_environment(*env, placeholders);
+  if (workload.warmup && !workload.alongside) {
+    yaml.at("warmup").fail_at_key("a command has a warmup only when it runs alongside another");
   }
   if (const auto ranks = yaml.find("ranks")) workload.ranks = read_rank_count(*ranks, placeholders);
   if (const auto each = yaml.find("ranks_per_host")) {
@@ -133,48 +67,79 @@ void read_command(const Yaml& yaml, const Strings& placeholders, Workload& workl
   if (const auto metrics = yaml.find("metrics")) read_metrics(*metrics, workload);
 }
 
+/// Once the rest is known, because the default depends on how long flows will take.
+void read_timeout(const Yaml& yaml, const Site* site, Workload& workload) {
+  std::optional<Seconds> expected = workload.duration;
+  if (workload.has_flows() && !workload.alongside) {
+    expected =
+        sending_time(site != nullptr ? site->traffic.kind : Traffic::verbs, workload.traffic());
+  }
+  workload.timeout += expected.value_or(Seconds(0));
+  const auto timeout = yaml.find("timeout");
+  if (!timeout) return;
+  workload.timeout = timeout->duration();
+  // Only a duration that is written down can contradict it.
+  if (workload.timeout < workload.duration)
+    timeout->fail("the timeout is shorter than the duration");
+}
+
 }  // namespace
+
+TrafficPlan Workload::traffic(const Lookup& placeholders) const {
+  const Seconds window = duration.value_or(kDefaultFlowDuration);
+  TrafficPlan plan{groups, warmup.value_or(default_warmup(window)), window};
+  if (!placeholders) return plan;
+  for (const SweptShape& swept : swept_shapes) {
+    located(swept.where, [&] {
+      plan.groups[swept.group].shape.set(swept.key, swept.value.render(placeholders));
+    });
+  }
+  return plan;
+}
 
 Strings Workload::metric_names() const {
   Strings names;
   for (const MetricPattern& metric : metrics) names.push_back(metric.name);
   for (const FlowGroup& group : groups) {
-    for (const auto* metric : {"gbps", "min_gbps", "fairness"}) {
-      names.push_back(fmt::format("{}_{}_{}", name, group.name, metric));
-    }
+    const auto add = [&](std::string_view suffixes) {
+      for (const auto suffix : words(suffixes)) {
+        names.push_back(fmt::format("{}_{}_{}", name, group.name, suffix));
+      }
+    };
+    if (group.shape.has_bulk()) add("gbps min_gbps fairness");
+    if (group.shape.has_probe()) add("latency_us p99_latency_us");
   }
   return names;
 }
 
 Workload read_workload(const Yaml& yaml, const Strings& placeholders, const Site* site) {
   yaml.allow(
-      "name flows pattern command duration timeout alongside cleanup user sl size hosts "
-      "ranks ranks_per_host env parser metrics");
+      "name flows pattern command duration warmup timeout alongside cleanup user sl size depth qps "
+      "probe seed hosts ranks ranks_per_host env parser metrics");
   Workload workload{.name = yaml.at("name").name(), .where = yaml.where()};
   std::size_t kinds = 0;
   for (const auto* kind : {"flows", "pattern", "command"}) kinds += yaml.find(kind) ? 1 : 0;
   if (kinds != 1) yaml.fail("a workload needs exactly one of flows, pattern and command");
 
-  if (yaml.find("flows")) read_flows(yaml, site, workload);
-  if (yaml.find("pattern")) read_pattern(yaml, workload);
-  if (yaml.find("command")) read_command(yaml, placeholders, workload);
-
-  if (const auto duration = yaml.find("duration")) {
-    workload.duration = duration->duration();
-    workload.timeout += *workload.duration;
-  }
-  if (const auto timeout = yaml.find("timeout")) {
-    workload.timeout = timeout->duration();
-    if (workload.timeout < workload.duration) {
-      timeout->fail("the timeout is shorter than the duration");
-    }
+  if (const auto duration = yaml.find("duration")) workload.duration = duration->duration();
+  if (const auto warmup = yaml.find("warmup")) {
+    workload.warmup = warmup->check([&] { return parse_duration("warmup", warmup->text()); });
   }
   if (const auto other = yaml.find("alongside")) workload.alongside = other->name();
+  if (const auto hosts = yaml.find("hosts")) workload.hosts = read_known_hosts(*hosts, site);
+  if (const auto user = yaml.find("user")) workload.user = read_login_name(*user);
+  if (const auto env = yaml.find("env"))
+    workload.environment = read_environment(*env, placeholders);
   if (const auto cleanup = yaml.find("cleanup")) {
     workload.cleanup = read_arguments(*cleanup, placeholders);
   }
-  if (const auto hosts = yaml.find("hosts")) workload.hosts = read_known_hosts(*hosts, site);
-  if (const auto user = yaml.find("user")) (void)user->text();
+
+  if (yaml.find("command")) {
+    read_command(yaml, placeholders, workload);
+  } else {
+    read_traffic(yaml, placeholders, site, workload);
+  }
+  read_timeout(yaml, site, workload);
   return workload;
 }
 
@@ -184,16 +149,12 @@ Arguments read_arguments(const Yaml& yaml, const Strings& placeholders) {
   return arguments;
 }
 
-Environment read_environment(const Yaml& yaml, const Strings& placeholders) {
+std::string variable_name(const Yaml& entry) {
   static const Pattern variable(R"(^[A-Za-z_]\w*$)");
-  Environment environment;
-  for (const Yaml& entry : yaml.entries()) {
-    if (!variable.search(entry.typed_key())) {
-      entry.fail_at_key("not a name for an environment variable");
-    }
-    environment.emplace(entry.typed_key(), read_template(entry, placeholders));
+  if (!variable.search(entry.typed_key())) {
+    entry.fail_at_key("not a name for an environment variable");
   }
-  return environment;
+  return entry.typed_key();
 }
 
 unsigned parse_rank_count(std::string_view what, std::string_view text) {

@@ -7,26 +7,22 @@
 #include <vector>
 
 #include "campaign/site.hpp"
+#include "flows/patterns.hpp"
 #include "parsers/output.hpp"
 #include "support/pattern.hpp"
 #include "support/template.hpp"
 
 namespace ibccsweep {
 
-enum class TrafficPattern : std::uint8_t { incast, victim, permutation, bisection, all_to_all };
-
-inline constexpr Choices<TrafficPattern, 5> kTrafficPatterns{
-    {"incast", "victim", "permutation", "bisection", "all-to-all"}};
-
 using Arguments = std::vector<Template>;
 using Environment = std::map<std::string, Template>;
 
-struct FlowGroup {
-  std::string name;
-  Strings from;  ///< both empty in a pattern's groups, which choose their own hosts
-  Strings to;
-  unsigned service_level = 0;
-  std::optional<std::uint64_t> message_bytes;
+/// A key of a group's shape whose value has placeholders.
+struct SweptShape {
+  std::size_t group = 0;
+  std::string key;
+  Template value;
+  Location where;
 };
 
 /// A number to find in a command's output.
@@ -41,23 +37,33 @@ struct Workload {
   std::string name;
   Location where;
   std::optional<Seconds> duration;
+  std::optional<Seconds> warmup;
   Seconds timeout{600};
   std::optional<std::string> alongside;
   Arguments cleanup;
-  std::optional<Strings> hosts;
+  std::optional<Strings> hosts;  ///< a pattern always has them
+  std::optional<std::string> user;
+  Environment environment;
 
   std::vector<FlowGroup> groups;
+  std::vector<SweptShape> swept_shapes;
   std::optional<TrafficPattern> pattern;
 
   Arguments command;
-  Environment environment;
   std::optional<Template> ranks;
   std::optional<Template> ranks_per_host;
   const BenchmarkFormat* parser = nullptr;
   ParserOptions parser_options;
   std::vector<MetricPattern> metrics;
 
-  [[nodiscard]] bool is_launched() const { return ranks || ranks_per_host || hosts; }
+  [[nodiscard]] bool has_flows() const { return !groups.empty(); }
+  /// Whether it is a command that goes through the launcher.
+  [[nodiscard]] bool is_launched() const {
+    return !has_flows() && (ranks || ranks_per_host || hosts);
+  }
+  /// Its flows at one point; a victim is not placed yet. With no placeholders, the swept keys keep
+  /// their defaults. Throws InputError.
+  [[nodiscard]] TrafficPlan traffic(const Lookup& placeholders = nullptr) const;
   /// Its metrics, but for a parser's, whose names depend on the output.
   [[nodiscard]] Strings metric_names() const;
 };
@@ -66,7 +72,8 @@ struct Workload {
 Workload read_workload(const Yaml& yaml, const Strings& placeholders, const Site* site);
 
 Arguments read_arguments(const Yaml& yaml, const Strings& placeholders);
-Environment read_environment(const Yaml& yaml, const Strings& placeholders);
+/// The key of an entry of `env`.
+std::string variable_name(const Yaml& entry);
 
 /// For `ranks` and `ranks_per_host`, once their placeholders are filled in.
 unsigned parse_rank_count(std::string_view what, std::string_view text);

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "campaign/yaml.hpp"
+#include "support/pattern.hpp"
 
 namespace ibccsweep {
 

@@ -31,6 +31,7 @@ namespace attribute {
 inline constexpr Attribute kNodeDescription{MadClass::subnet_by_lid, 0x10};
 inline constexpr Attribute kNodeInfo{MadClass::subnet_by_lid, 0x11};
 inline constexpr Attribute kPortInfo{MadClass::subnet_by_lid, 0x15};
+inline constexpr Attribute kForwardingTable{MadClass::subnet_by_lid, 0x19};
 inline constexpr Attribute kSmInfo{MadClass::subnet_by_lid, 0x20};
 inline constexpr Attribute kAdministrationInfo{MadClass::administration, 0x01};
 inline constexpr Attribute kPerformanceInfo{MadClass::performance, 0x01};

@@ -17,6 +17,8 @@ CREATE TABLE trials (
   seconds REAL, directory TEXT);
 CREATE TABLE axes (trial INTEGER, name TEXT, value, PRIMARY KEY (trial, name)) WITHOUT ROWID;
 CREATE TABLE metrics (trial INTEGER, name TEXT, value REAL, PRIMARY KEY (trial, name)) WITHOUT ROWID;
+CREATE TABLE flows (
+  trial INTEGER, workload TEXT, flow_group TEXT, step INTEGER, sender TEXT, receiver TEXT, gbps REAL);
 CREATE TABLE steps (trial INTEGER, kind TEXT, name TEXT, start REAL, seconds REAL);
 CREATE TABLE expectations (trial INTEGER, expression TEXT, met INTEGER);
 CREATE TABLE mismatches (trial INTEGER, port TEXT, field TEXT, wanted TEXT, found TEXT);
@@ -77,6 +79,10 @@ void insert_trial(Writer& writer, const Trial& trial, const Strings& axes) {
                  find("reason"), number(trial.length().count()), text(trial.directory().native())});
   for (const std::string& axis : axes) writer.insert("axes", {id, text(axis), find(axis)});
   for (const auto& [name, value] : trial.metrics) writer.insert("metrics", {id, text(name), value});
+  for (const FlowRate& flow : trial.flows) {
+    writer.insert("flows", {id, text(flow.workload), text(flow.group), number(flow.step),
+                            text(flow.from), text(flow.to), number(flow.gbps)});
+  }
   for (const Step& step : trial.steps) {
     writer.insert("steps", {id, text(kStepKinds[step.kind]), text(step.name),
                             number(step.start.count()), number(step.length.count())});

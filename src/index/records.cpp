@@ -75,6 +75,9 @@ void load_details(const Json& json, Trial& trial) {
   for (const Json& item : list_in(json, "hottest_ports")) {
     trial.hottest_ports.push_back({item.at(0), item.at(1), item.at(2), item.at(3), item.at(4)});
   }
+  for (const Json& item : list_in(json, "flows")) {
+    trial.flows.push_back({item.at(0), item.at(1), item.at(2), item.at(3), item.at(4), item.at(5)});
+  }
   trial.notes = list_in(json, "notes");
   trial.output_warnings = list_in(json, "output_warnings");
 }
@@ -173,6 +176,10 @@ std::string to_record(const Trial& trial) {
   for (const auto& [port, difference] : trial.mismatches) {
     json["mismatches"].push_back(
         Json::array({port, difference.field, difference.wanted, difference.found}));
+  }
+  for (const FlowRate& flow : trial.flows) {
+    json["flows"].push_back(
+        Json::array({flow.workload, flow.group, flow.step, flow.from, flow.to, flow.gbps}));
   }
   for (const PortActivity& port : trial.hottest_ports) {
     json["hottest_ports"].push_back(

@@ -27,6 +27,7 @@ void Trial::fail(Status how, std::string why) {
   status = how;
   reason = std::move(why);
   metrics.clear();
+  flows.clear();
   score.reset();
   expectations.clear();
 }

@@ -7,6 +7,7 @@
 
 #include "fabric/cc_ports.hpp"
 #include "fabric/counters.hpp"
+#include "flows/report.hpp"
 #include "search/grid.hpp"
 
 namespace ibccsweep {
@@ -54,6 +55,7 @@ struct Trial {
 
   Values metrics;
   Values counters;  ///< those of the metrics that came from the fabric, and not from output
+  std::vector<FlowRate> flows;
   std::optional<double> score;
   std::vector<Expectation> expectations;
 

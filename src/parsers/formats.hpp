@@ -17,5 +17,6 @@ FormatReader read_gpcnet;
 FormatReader read_lst;
 FormatReader read_nccl;
 FormatReader read_linktest;
+FormatReader read_flows;
 
 }  // namespace ibccsweep

@@ -20,6 +20,7 @@ constexpr auto kFormats = std::to_array<BenchmarkFormat>({
     {"lst", read_lst, false},
     {"nccl", read_nccl},
     {"linktest", read_linktest, false},
+    {"flows", read_flows, false},
 });
 
 constexpr std::size_t kMostMessages = 20;

@@ -40,10 +40,12 @@ std::pair<Channel, Channel> Channel::create() {
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw_errno("cannot create a socket pair");
   }
-  return {Channel(ends[0]), Channel(ends[1])};
+  return {Channel(Descriptor(ends[0])), Channel(Descriptor(ends[1]))};
 }
 
-Channel Channel::inherited() { return Channel(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)); }
+Channel Channel::inherited() {
+  return Channel(Descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)));
+}
 
 bool Channel::send(std::string_view message) const {
   const std::size_t length = message.size();

@@ -10,10 +10,12 @@
 
 namespace ibccsweep {
 
-/// Whole messages between us and a helper process. Its closing tells either side that the other
+/// Whole messages between us and another process. Its closing tells either side that the other
 /// is gone, however that came about.
 class Channel {
  public:
+  explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
+
   static std::pair<Channel, Channel> create();
   /// A helper's end, which it gets as its standard input.
   static Channel inherited();
@@ -27,8 +29,6 @@ class Channel {
   [[nodiscard]] std::optional<std::string> receive(Deadline deadline = Deadline::max()) const;
 
  private:
-  explicit Channel(int socket) : socket_(socket) {}
-
   Descriptor socket_;
 };
 

@@ -28,6 +28,8 @@ struct Command {
   /// Out of the terminal's reach, so that Ctrl-C comes to us alone and we stop things in order.
   bool own_session = true;
   int death_signal = 0;  ///< what the kernel sends it if we die
+  /// Within a Job, its input is one of the Lifelines, and this is the opening text.
+  std::optional<std::string> lifeline;
 };
 
 struct ExitStatus {

@@ -11,11 +11,12 @@
 namespace ibccsweep {
 namespace {
 
-// A note is a run of fields, each a letter and then text up to a NUL: `d`irectory, `a`rgument,
+// A command is a run of fields, each a letter and then text up to a NUL: `d`irectory, `a`rgument,
 // `e`nvironment entry, and last an empty `z` that shows that it is whole.
 std::string note_field(char kind, const std::string& text) { return kind + text + '\0'; }
 
-std::optional<Command> read_note(std::string_view text) {
+std::vector<Command> read_note(std::string_view text) {
+  std::vector<Command> commands;
   Command command;
   for (const auto field : words(text, std::string_view("\0", 1))) {
     const std::string rest(field.substr(1));
@@ -23,9 +24,9 @@ std::optional<Command> read_note(std::string_view text) {
     if (field.front() == 'd') command.directory = rest;
     if (field.front() == 'a') command.arguments.push_back(rest);
     if (field.front() == 'e') command.environment[rest.substr(0, equals)] = rest.substr(equals + 1);
-    if (field.front() == 'z') return command;
+    if (field.front() == 'z') commands.insert(commands.begin(), std::exchange(command, {}));
   }
-  return std::nullopt;
+  return commands;
 }
 
 }  // namespace
@@ -38,35 +39,38 @@ CleanupNote::~CleanupNote() {
   if (file_) discard(*file_);
 }
 
-void CleanupNote::owe(const Command& command) const {
+off_t CleanupNote::owe(const Command& command) const {
   std::string text = note_field('d', command.directory);
   for (const std::string& argument : command.arguments) text += note_field('a', argument);
   for (const auto& [name, value] : command.environment) {
     if (value) text += note_field('e', name + '=' + *value);
   }
   const Path name = file_.value_or("the cleanup note");
-  ::lseek(note_.get(), 0, SEEK_SET);
+  const off_t before = ::lseek(note_.get(), 0, SEEK_END);
   write_all(note_.get(), text + note_field('z', ""), name);
   sync_file(note_.get(), name);
+  return before;
 }
 
-void CleanupNote::clear() const {
-  if (::ftruncate(note_.get(), 0) != 0) throw_errno("cannot clear the cleanup note");
+void CleanupNote::forgive(off_t debt) const {
+  if (::ftruncate(note_.get(), debt) != 0) throw_errno("cannot clear the cleanup note");
 }
 
 void CleanupNote::settle(const Path& file) {
   const Uninterruptible shield;
-  auto command = read_note(try_read_file(file).value_or(""));
-  if (!command) return;
-  log::info("running the cleanup of the workload that was cut off");
-  try {
-    if (!is_directory(command->directory)) command->directory = "/";
-    const Captured result = capture(*command, kCleanupTimeout);
-    if (!result.ok()) log::warning("the cleanup {}", result.complaint());
-    resize_file(file, 0);
-  } catch (const std::runtime_error& error) {
-    log::warning("the cleanup failed: {}", error.what());
+  auto commands = read_note(try_read_file(file).value_or(""));
+  for (Command& command : commands) {
+    log::info("running the cleanup of a workload that was cut off");
+    try {
+      if (!is_directory(command.directory)) command.directory = "/";
+      const Captured result = capture(command, kCleanupTimeout);
+      if (!result.ok()) log::warning("the cleanup {}", result.complaint());
+    } catch (const std::runtime_error& error) {
+      log::warning("the cleanup failed: {}", error.what());
+    }
   }
+  std::error_code ignored;
+  if (!commands.empty()) resize_file(file, 0, ignored);
 }
 
 }  // namespace ibccsweep

@@ -8,8 +8,8 @@ namespace ibccsweep {
 
 inline constexpr Seconds kCleanupTimeout{60};
 
-/// The clean-up command that is owed for the workload now running, written down for whoever takes
-/// over if we are killed.
+/// The clean-up commands that are owed for the workloads now running, written down for whoever
+/// takes over if we are killed.
 class CleanupNote {
  public:
   /// In `file`, which survives a reboot and goes with the object; without one, in memory.
@@ -18,11 +18,12 @@ class CleanupNote {
   CleanupNote& operator=(const CleanupNote&) = delete;
   ~CleanupNote();
 
-  void owe(const Command& command) const;
-  void clear() const;
+  /// Returns what `forgive` takes to go back to the debts before this one.
+  [[nodiscard]] off_t owe(const Command& command) const;
+  void forgive(off_t debt) const;
   [[nodiscard]] int descriptor() const { return note_.get(); }
 
-  /// Runs what the note in `file` says is owed, if anything is, and clears it. Logs a failure.
+  /// Runs what the note in `file` says is owed, the latest first, and clears it. Logs a failure.
   static void settle(const Path& file);
 
  private:

@@ -1,9 +1,13 @@
 #include "process/job.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 
 #include "support/error.hpp"
 #include "support/log.hpp"
+#include "support/pattern.hpp"
+#include "support/signals.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -13,17 +17,22 @@ using namespace std::chrono_literals;
 /// Long enough for mpirun to end its ranks on other hosts.
 constexpr Seconds kGrace = 3s;
 
+/// Connections that may be logging in at a time; from its tenth on, sshd drops some. A job of
+/// hundreds has more, as those surely go to different servers.
+constexpr std::size_t kAtOnce = 8;
+
+constexpr std::size_t kMostOutput = 1 << 20;
+
 }  // namespace
 
-Job::Job(std::vector<Command> commands, Ledger& ledger) : ledger_(ledger) {
-  const std::string name = ledger.next_job();
-  family_.mark = ledger.variable() + '=' + name + '\0';
+Job::Job(std::vector<Command> commands, Ledger& ledger)
+    : ledger_(ledger),
+      name_(ledger.next_job()),
+      family_{.mark = ledger.variable() + '=' + name_ + '\0'},
+      commands_(std::move(commands)) {
+  if (commands_.size() > kAtOnce) allow_many_descriptors();
   try {
-    for (Command& command : commands) {
-      command.environment[ledger.variable()] = name;
-      family_.sessions.push_back(children_.emplace_back(command).id());
-      ledger_.enter(family_.sessions.back());
-    }
+    advance();
   } catch (const Error&) {
     end();
     throw;
@@ -32,21 +41,57 @@ Job::Job(std::vector<Command> commands, Ledger& ledger) : ledger_(ledger) {
 
 Job::~Job() { end(); }
 
-std::optional<ExitStatus> Job::wait(Deadline deadline) const {
+bool Job::advance() {
+  if (all_up_) return true;
+  const std::size_t at_once = std::max(kAtOnce, commands_.size() / 16);
+  std::size_t connecting = lifelines_.unread();
+  while (children_.size() < commands_.size() && connecting < at_once) {
+    Command& command = commands_[children_.size()];
+    if (!command.lifeline.value_or("").empty()) ++connecting;
+    start(command);
+  }
+  all_up_ = children_.size() == commands_.size() && lifelines_.unread() == 0;
+  if (all_up_) lifelines_.beat();
+  return all_up_;
+}
+
+void Job::start(Command& command) {
+  const Descriptor input = command.lifeline ? lifelines_.add(*command.lifeline) : Descriptor();
+  if (input) command.input = input.get();
+  command.environment[ledger_.variable()] = name_;
+  family_.sessions.push_back(children_.emplace_back(command).id());
+  ledger_.enter(family_.sessions.back());
+}
+
+std::optional<ExitStatus> Job::wait(Deadline deadline) {
   for (;;) {
+    const bool all_up = advance();
     const Child* running = nullptr;
     for (const Child& child : children_) {
       const auto status = child.status();
       if (status && !status->ok()) return status;
       if (!status) running = &child;
     }
-    if (running == nullptr) return ExitStatus{};
+    if (running == nullptr && children_.size() == commands_.size()) return ExitStatus{};
     if (passed(deadline)) return std::nullopt;
-    (void)running->wait(children_.size() == 1 ? deadline : std::min(deadline, after(50ms)));
+    if (running == nullptr || !all_up) {
+      pause_for(2ms);
+    } else {
+      (void)running->wait(children_.size() == 1 ? deadline : std::min(deadline, after(50ms)));
+    }
   }
 }
 
 void Job::end() noexcept {
+  // A tethered command ends only once its far side has, which is how we know that nothing sends.
+  if (!lifelines_.empty()) {
+    const Uninterruptible shield;
+    lifelines_.cut();
+    const Deadline patience = after(all_up_ ? kGrace + 2s : 0s);
+    for (std::size_t i = 0; i < children_.size(); ++i) {
+      if (commands_[i].lifeline) (void)children_[i].wait(patience);
+    }
+  }
   // Searching /proc costs more than a short command does. It can be skipped if no process at all
   // was created after ours, and the ids have had no time to wrap around.
   const bool nothing_left = children_.size() == 1 && children_.front().status() &&
@@ -60,13 +105,26 @@ void Job::end() noexcept {
   }
 }
 
+std::string likely_cause(std::string_view output) {
+  static const Pattern own("^ibccsweep-[a-z]+: ");
+  static const Pattern remark(
+      R"(^(?:srun|salloc|slurmstepd[-\w]*): (?:error: )?(?:\S+ tasks? [\d,-]+: |\*\*\* |Terminating |Job step |launch/|Relinquishing |Job allocation \d+ has been revoked))");
+  std::string cause;
+  for (const auto line : split(output, '\n')) {
+    if (own.search(line)) return last_line(line);
+    if (std::string text = last_line(line); !text.empty() && !remark.search(line)) {
+      cause = std::move(text);
+    }
+  }
+  return cause.empty() ? last_line(output) : cause;
+}
+
 std::string Captured::complaint() const {
-  const std::string said = last_line(output);
+  const std::string said = likely_cause(output);
   return (status ? status->text() : "timed out") + (said.empty() ? "" : ": " + said);
 }
 
 Captured capture(Command command, Seconds timeout, const CaptureEvents& events) {
-  constexpr std::size_t kMostOutput = 1 << 20;
   // Not a pipe: a daemon would hold it open, and die of SIGPIPE once we stop reading.
   const Descriptor sink = memory_file();
   command.output = command.errors = sink.get();
@@ -88,6 +146,14 @@ Captured capture(Command command, Seconds timeout, const CaptureEvents& events) 
   if (!result.status) family.end(kGrace);
   result.output = read_file(path_of_descriptor(sink.get()), kMostOutput);
   return result;
+}
+
+Captured capture_job(std::vector<Command> commands, Seconds timeout, Ledger& ledger) {
+  const Descriptor sink = memory_file();
+  ::fcntl(sink.get(), F_SETFL, O_APPEND);
+  for (Command& command : commands) command.output = command.errors = sink.get();
+  const auto status = Job(std::move(commands), ledger).wait(after(timeout));
+  return {status, read_file(path_of_descriptor(sink.get()))};
 }
 
 }  // namespace ibccsweep

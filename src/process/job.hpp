@@ -7,6 +7,7 @@
 #include "process/child.hpp"
 #include "process/family.hpp"
 #include "process/ledger.hpp"
+#include "process/lifelines.hpp"
 
 namespace ibccsweep {
 
@@ -19,14 +20,23 @@ class Job {
   ~Job();
 
   /// The first failure, or success once all have ended; nothing if the deadline came first.
-  [[nodiscard]] std::optional<ExitStatus> wait(Deadline deadline) const;
+  [[nodiscard]] std::optional<ExitStatus> wait(Deadline deadline);
+  /// Sends a line down every lifeline.
+  void tell(std::string_view line) const { lifelines_.send(line); }
 
  private:
+  /// Starts as many commands as may start now. Returns whether all are up.
+  bool advance();
+  void start(Command& command);
   void end() noexcept;
 
   Ledger& ledger_;
+  std::string name_;
   Family family_;
+  std::vector<Command> commands_;
   std::vector<Child> children_;
+  Lifelines lifelines_;
+  bool all_up_ = false;
   Clock::time_point started_ = Clock::now();
 };
 
@@ -39,6 +49,10 @@ struct Captured {
   [[nodiscard]] std::string complaint() const;
 };
 
+/// The line of a job's error output that most likely names the cause of its failure, rather than
+/// the launcher's remark that there was one.
+std::string likely_cause(std::string_view output);
+
 struct CaptureEvents {
   std::function<void(pid_t)> started;
   std::function<void()> running;  ///< called every few milliseconds
@@ -47,5 +61,8 @@ struct CaptureEvents {
 /// Runs a short command to its end. Unlike a Job, it may leave a daemon behind, unless it times
 /// out.
 Captured capture(Command command, Seconds timeout, const CaptureEvents& events = {});
+
+/// The same for a Job.
+Captured capture_job(std::vector<Command> commands, Seconds timeout, Ledger& ledger);
 
 }  // namespace ibccsweep

@@ -13,7 +13,7 @@ enum class LauncherKind : std::uint8_t { local, mpirun, slurm, ssh };
 
 inline constexpr Choices<LauncherKind, 4> kLauncherKinds{{"local", "mpirun", "slurm", "ssh"}};
 
-/// Where a command's ranks go.
+/// Where a command's ranks go: the first host is filled first.
 struct Placement {
   Strings hosts;  ///< none leaves the choice to the launcher
   std::optional<unsigned> ranks;
@@ -25,12 +25,38 @@ struct Placement {
   [[nodiscard]] std::size_t per_host() const;
 };
 
+/// A command, and the surroundings that it needs wherever it runs.
+struct Task {
+  Command command;
+  Strings modules;
+  std::string user;      ///< empty for our own
+  bool listens = false;  ///< whether it reads what Job::tell says, and the heartbeat
+};
+
+/// Turns tasks into commands for this machine. Whatever these start on other hosts is tethered: it
+/// ends when its Job does, when we die, and when the network goes quiet.
 struct Launcher {
   LauncherKind kind = LauncherKind::local;
   Strings arguments;
+  std::string user;
+  std::string via;
+  Strings via_arguments;
+  Seconds heartbeat{30};  ///< how long a host that hears nothing from us goes on
+  std::string slurm_job;  ///< the allocation, once there is one
 
-  /// The commands that start `command` on every rank.
-  [[nodiscard]] std::vector<Command> launch(Command command, const Placement& placement) const;
+  /// The commands that start `task` on every rank. Throws Error.
+  [[nodiscard]] std::vector<Command> launch(Task task, const Placement& placement) const;
+  /// Runs it once where the launcher itself runs: on `via`, or here.
+  [[nodiscard]] Command submit(Task task) const;
+  /// Runs it once on this machine.
+  static Command here(Task task);
+
+  /// Whether the launcher's own programs and modules are those of this machine.
+  [[nodiscard]] bool submits_here() const { return via.empty() && kind != LauncherKind::ssh; }
 };
+
+/// ibsim's library does not survive MPI's threads and forks, has only ten slots, and hides the
+/// real RDMA devices.
+void drop_simulator_library(Command& command);
 
 }  // namespace ibccsweep

@@ -50,8 +50,16 @@ Json from(const Trial& trial, const Values& parameters, const Path& directory) {
   json["directory"] = (directory / trial.directory()).string();
   json["notes"] = trial.notes;
   json["warnings"] = trial.output_warnings;
-  for (const char* list : {"steps", "expectations", "mismatches", "hottest_ports"}) {
+  for (const char* list : {"flows", "steps", "expectations", "mismatches", "hottest_ports"}) {
     json[list] = Json::array();
+  }
+  for (const FlowRate& flow : trial.flows) {
+    json["flows"].push_back({{"workload", flow.workload},
+                             {"group", flow.group},
+                             {"step", flow.step},
+                             {"from", flow.from},
+                             {"to", flow.to},
+                             {"gbps", flow.gbps}});
   }
   for (const Step& step : trial.steps) {
     json["steps"].push_back({{"kind", kStepKinds[step.kind]},

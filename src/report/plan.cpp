@@ -46,15 +46,36 @@ std::string describe_table(const CongestionTable& table) {
       table.entries.size(), slowest.text(), slowest.delay(), 100 * rate_at_delay(slowest.delay()));
 }
 
-std::string describe_workload(const Workload& workload, const Campaign& campaign) {
+std::string describe_flows(const Workload& workload) {
   Strings groups;
-  for (const FlowGroup& group : workload.groups) groups.push_back(group.name);
-  const std::string what = workload.command.empty()
-                               ? "flows: " + join(groups, ", ")
+  for (const FlowGroup& group : workload.groups) {
+    groups.push_back(group.from.empty()
+                         ? group.name
+                         : fmt::format("{} from {} to {}", group.name, join_some(group.from, 4),
+                                       join_some(group.to, 4)));
+  }
+  const std::size_t steps = workload.traffic().steps();
+  return join(groups, "; ") + (steps > 1 ? fmt::format(", in {} steps", steps) : "") +
+         (workload.pattern == TrafficPattern::victim ? ", chosen by the routes" : "");
+}
+
+/// Nothing for a command that does not say.
+std::optional<Seconds> length_of(const Workload& workload, const Campaign& campaign) {
+  if (!workload.has_flows()) return workload.duration;
+  if (campaign.site && !campaign.launches(workload)) return campaign.site->fabric.simulate;
+  return sending_time(campaign.site ? campaign.site->traffic.kind : Traffic::verbs,
+                      workload.traffic());
+}
+
+std::string describe_workload(const Workload& workload, const Campaign& campaign) {
+  const std::string what = workload.has_flows()
+                               ? describe_flows(workload)
                                : campaign.definition.at("workloads." + workload.name + ".command");
-  return fmt::format("{}; {}", what,
-                     workload.duration ? "for " + format_duration(*workload.duration)
-                                       : "timeout " + format_duration(workload.timeout));
+  if (workload.alongside) return fmt::format("{}; alongside {}", what, *workload.alongside);
+  const auto length = length_of(workload, campaign);
+  return fmt::format(
+      "{}; {}", what,
+      length ? "for " + format_duration(*length) : "timeout " + format_duration(workload.timeout));
 }
 
 std::string section(std::string_view title, const Pairs& pairs) {
@@ -91,9 +112,7 @@ Plan::Plan(const Campaign& planned, const Grid& its_grid)
   Seconds unknown{0};
   for (const Workload& workload : campaign.workloads) {
     if (workload.alongside) continue;
-    const auto simulated =
-        campaign.site && workload.command.empty() ? campaign.site->fabric.simulate : std::nullopt;
-    const auto duration = simulated ? simulated : workload.duration;
+    const auto duration = length_of(workload, campaign);
     (duration ? known : unknown) += duration.value_or(workload.timeout);
   }
   const auto trials = static_cast<double>(campaign.search.budget.value_or(grid.trials()));

@@ -32,6 +32,16 @@ std::string describe(const Trial& trial, const Path& directory) {
   for (const auto& [expression, met] : trial.expectations) {
     pairs.emplace_back(met ? "met" : "NOT MET", expression);
   }
+  constexpr std::size_t kMostFlows = 64;
+  for (const FlowRate& flow :
+       std::span(trial.flows).first(std::min(trial.flows.size(), kMostFlows))) {
+    pairs.emplace_back("flow", fmt::format("{}.{} {} -> {}: {} Gb/s", flow.workload, flow.group,
+                                           flow.from, flow.to, display(Value::of(flow.gbps))));
+  }
+  if (trial.flows.size() > kMostFlows) {
+    pairs.emplace_back("flow",
+                       fmt::format("and {} more; see --json", trial.flows.size() - kMostFlows));
+  }
   for (const Mismatch& mismatch : trial.mismatches) pairs.emplace_back("mismatch", mismatch.text());
   for (const PortActivity& port : trial.hottest_ports) {
     pairs.emplace_back("hot port",

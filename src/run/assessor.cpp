@@ -20,16 +20,19 @@ void Assessor::observe(const Trial& trial) {
 
 void Assessor::assess(Trial& trial) {
   trial.fail(Status::ok, "");
-  trial.metrics = trial.counters;
+  Readings readings{trial.counters};
   trial.output_warnings.clear();
   try {
     for (const Workload& workload : campaign_.workloads) {
-      read_metrics(workload, results_ / trial.directory(), trial.metrics, trial.output_warnings);
+      read_metrics(workload, results_ / trial.directory(), readings);
     }
   } catch (const Error& error) {
     trial.fail(Status::failed, error.what());
     return;
   }
+  trial.metrics = std::move(readings.metrics);
+  trial.flows = std::move(readings.flows);
+  trial.output_warnings = std::move(readings.warnings);
   observe(trial);
   score(trial);
 }

@@ -15,6 +15,7 @@
 #include "support/log.hpp"
 #include "support/signals.hpp"
 #include "support/terminal.hpp"
+#include "workload/tasks.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -90,19 +91,25 @@ class CampaignRun {
   }
 
   void sweep(const Grid& grid, Agenda& agenda, const CleanupNote& note, Guardian& guardian) {
-    const std::unique_ptr<Testbed> testbed = open_testbed();
+    Cluster cluster(campaign_, ledger_);
+    const std::unique_ptr<Testbed> testbed = open_testbed(cluster);
     index_.begin(describe_run(campaign_, grid.trials(), testbed->facts()));
     begun_ = true;
     log::copy_to(request_.results / kRunLog);
     log::info("campaign {}: {} on the {} fabric", printable(campaign_.name),
               counted(grid.trials(), "trial"), kFabricKinds[testbed->kind()]);
-    Sweep({campaign_, agenda, *testbed, index_, hooks_, ledger_, note, guardian}, request_.policy)
+    Sweep({campaign_, agenda, *testbed, cluster, index_, hooks_, ledger_, note, guardian},
+          request_.policy)
         .run();
   }
 
-  std::unique_ptr<Testbed> open_testbed() {
+  std::unique_ptr<Testbed> open_testbed(Cluster& cluster) {
     auto fabric = claim_ ? std::make_unique<FabricTestbed>(campaign_, *claim_) : nullptr;
     if (charge()) ask_permission(fabric->announcement());
+    if (cluster.open(request_.policy.window_end.value_or(Deadline::max())) && fabric) {
+      fabric.reset();  // what we saw before the wait in the queue may no longer hold
+      fabric = std::make_unique<FabricTestbed>(campaign_, *claim_);
+    }
     if (const auto alarm = hooks_.run(Hook::guard, nullptr)) {
       throw Error("not starting: {}", *alarm);
     }
@@ -113,7 +120,20 @@ class CampaignRun {
                        format_duration(fabric->time_to_restore()));
     }
     fabric->open(request_.results, ledger_);
+    announce_victims(*fabric);
     return fabric;
+  }
+
+  /// Also stops a run whose routes allow no victim, before its first trial.
+  void announce_victims(const Testbed& testbed) const {
+    for (const Workload& workload : campaign_.workloads) {
+      if (workload.pattern != TrafficPattern::victim) continue;
+      const auto groups = located(workload.where, [&] {
+        return plan_traffic(workload, campaign_.required_site(), nullptr, testbed.map()).groups;
+      });
+      log::info("{}: the victim is {} -> {}, and {} send to {}", workload.name, groups[0].from[0],
+                groups[0].to[0], join_some(groups[1].from, 8), groups[1].to[0]);
+    }
   }
 
   void ask_permission(const std::string& announcement) const {

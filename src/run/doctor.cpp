@@ -9,6 +9,8 @@
 #include "process/job.hpp"
 #include "process/programs.hpp"
 #include "restore/restore.hpp"
+#include "run/cluster.hpp"
+#include "workload/tasks.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -29,7 +31,15 @@ class Doctor {
     } else {
       attempt("topology", [&] { return look_at_topology(); });
     }
-    attempt("launcher", [&] { return look_at_launcher(); });
+    if (site_.launcher.kind == LauncherKind::slurm) {
+      if (attempt("launcher", [&] { return look_at_slurm(); })) {
+        attempt(
+            "other jobs", [&] { return look_at_queue(); },
+            site_.fabric.shared ? Verdict::warning : Verdict::failure);
+      }
+    } else {
+      attempt("launcher", [&] { return look_at_launcher(); });
+    }
     return std::move(findings_);
   }
 
@@ -96,31 +106,47 @@ class Doctor {
     return site_.fabric.topology->summary();
   }
 
-  [[nodiscard]] std::string look_at_launcher() const {
-    constexpr std::array kPrograms{"", "mpirun", "srun", "ssh"};
-    if (site_.launcher.kind == LauncherKind::local) return "local";
-    const std::string name = campaign_.places.contains("site.launcher.via")
-                                 ? "ssh"
-                                 : kPrograms.at(raw(site_.launcher.kind));
-    const auto program = find_program(name);
-    if (!program) {
-      throw Error("cannot find {}; install it or load its module, or change launcher.kind", name);
+  std::string look_at_launcher() {
+    const Launcher& launcher = site_.launcher;
+    // The hosts of an emulated fabric are not machines, unless ssh is told to reach them.
+    const bool real = launcher.kind == LauncherKind::ssh ||
+                      (launcher.kind == LauncherKind::mpirun &&
+                       site_.fabric.kind == FabricKind::hardware && !inside_emulator());
+    if (launcher.kind == LauncherKind::ssh && site_.hosts.empty()) {
+      return "ssh, not tried, because the site names no hosts";
     }
-    if (site_.launcher.kind != LauncherKind::mpirun) {
-      throw Error("this version launches only with local and mpirun; change launcher.kind");
-    }
-
-    // The hosts of an emulated fabric are not machines.
-    const bool real = site_.fabric.kind == FabricKind::hardware && !inside_emulator();
     const Placement placement{.hosts = real ? site_.hosts : Strings(), .ranks_per_host = 1};
-    const Captured result =
-        capture(site_.launcher.launch({.arguments = {"true"}}, placement).front(), 60s);
+    Task task = site_task(campaign_, nullptr);
+    task.command.arguments = {"true"};
+    task.command.directory = "/";
+    const Captured result = capture_job(launcher.launch(task, placement), 60s, ledger_);
     if (!result.ok()) {
-      throw Error("a trial launch of `true` {}; check launcher.args and the hosts",
+      throw Error("a trial launch of `true` {}; check the launcher's keys and the hosts",
                   result.complaint());
     }
-    return fmt::format("{} starts a rank {}", program->string(),
-                       placement.hosts.empty() ? "here" : "on each host");
+    return fmt::format("{} starts a rank {}{}", kLauncherKinds[launcher.kind],
+                       !placement.hosts.empty() ? "on each host"
+                       : launcher.via.empty()   ? "here"
+                                                : "on " + launcher.via,
+                       launcher.user.empty() ? "" : " as " + launcher.user);
+  }
+
+  /// An allocation would take nodes from others, so nothing is launched.
+  std::string look_at_slurm() {
+    const Slurm slurm(site_.launcher, site_task(campaign_, nullptr), ledger_);
+    if (const Strings unfit = slurm.unusable(site_.hosts); !unfit.empty()) {
+      throw Error("Slurm cannot give us {}; mend that, or list them under exclude",
+                  join_some(unfit, 8));
+    }
+    return site_.hosts.empty() ? "Slurm answers" : "Slurm has every host in service";
+  }
+
+  std::string look_at_queue() {
+    const Strings jobs =
+        Slurm(site_.launcher, site_task(campaign_, nullptr), ledger_).standing().other_jobs;
+    if (jobs.empty()) return "none are running";
+    throw Error(site_.fabric.shared ? "running, and will feel the sweep: " + join_some(jobs, 5)
+                                    : describe_other_jobs(jobs));
   }
 
   void look_at_hardware() {
@@ -184,6 +210,7 @@ class Doctor {
 
   const Campaign& campaign_;
   const Site& site_;
+  Ledger ledger_;
   Findings findings_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cc/agreement.hpp"
+#include "fabric/forwarding.hpp"
 #include "opensm/managed.hpp"
 #include "restore/restore.hpp"
 #include "run/announcement.hpp"
@@ -172,6 +173,11 @@ Facts FabricTestbed::facts() const {
   facts["port"] = fmt::format("{} ({})", port_.local().name(), format_guid(port_.local().guid));
   if (journal_.opensm) facts["opensm"] = opensm_version(*journal_.opensm);
   return facts;
+}
+
+FabricMap FabricTestbed::map() const {
+  return {roster_.subnet().topology, [this] { return read_routes(port_, roster_.subnet()); },
+          kind() == FabricKind::hardware};
 }
 
 Values FabricTestbed::current_values() const {

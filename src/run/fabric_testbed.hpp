@@ -29,6 +29,7 @@ class FabricTestbed : public Testbed {
   [[nodiscard]] EnvironmentChanges attachment() const override {
     return claim_.attachment().environment;
   }
+  [[nodiscard]] FabricMap map() const override;
   [[nodiscard]] Values current_values() const override;
   [[nodiscard]] Seconds time_to_restore() const override;
   [[nodiscard]] std::string manager_log() const override;

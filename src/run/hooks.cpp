@@ -2,7 +2,7 @@
 
 #include "process/job.hpp"
 #include "support/log.hpp"
-#include "workload/command_workload.hpp"
+#include "workload/tasks.hpp"
 
 namespace ibccsweep {
 

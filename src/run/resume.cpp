@@ -30,6 +30,17 @@ bool is_addition(const std::string& key, const std::optional<std::string>& befor
          (!before && (key.starts_with("cct.") || key.starts_with("baselines.")));
 }
 
+/// Keys that decide whether a run may start, and not what it measures.
+bool is_immaterial(const std::string& key) {
+  return key == "site.fabric.shared" || key == "site.launcher.heartbeat";
+}
+
+/// The next window may well have another reservation or login host.
+bool is_about_access(const std::string& key, const Campaign& campaign) {
+  const bool slurm = campaign.site && campaign.site->launcher.kind == LauncherKind::slurm;
+  return key.starts_with("site.launcher.via") || (slurm && key == "site.launcher.args");
+}
+
 std::string shown(const std::optional<std::string>& value) {
   constexpr std::size_t kLongest = 120;
   if (!value || value->empty()) return "nothing";
@@ -45,8 +56,10 @@ Changes compare(const Run& stored, const Campaign& campaign) {
   for (const std::string& key : keys) {
     const auto before = find_in(stored.definition, key);
     const auto now = find_in(campaign.definition, key);
-    if (before == now) continue;
-    Strings& kind = is_addition(key, before, now) ? changes.additions : changes.others;
+    if (before == now || is_immaterial(key)) continue;
+    Strings& kind = is_addition(key, before, now) || is_about_access(key, campaign)
+                        ? changes.additions
+                        : changes.others;
     (is_about_reading(key) ? changes.readings : kind)
         .push_back(fmt::format("{}: was {}, now {}", key, shown(before), shown(now)));
   }
@@ -75,7 +88,7 @@ void continue_from(const Run& stored, bool extend, Campaign& campaign) {
   if (!changes.others.empty()) {
     refuse(changes,
            "Undo that, or choose another directory. --extend takes only added values, repeats and "
-           "baselines, and another where or timeout.");
+           "baselines, and another where, timeout, via or Slurm args.");
   }
   if (!changes.readings.empty()) {
     refuse(changes, "Run `ibccsweep reparse` first, so that all trials are read the same way.");

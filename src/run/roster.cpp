@@ -5,8 +5,6 @@
 namespace ibccsweep {
 namespace {
 
-std::string_view short_name(std::string_view host) { return host.substr(0, host.find('.')); }
-
 std::set<Guid> guids_of(const Subnet& subnet) {
   std::set<Guid> guids;
   for (const EndPort& port : subnet.ports) guids.insert(port.guid);
@@ -47,24 +45,14 @@ Roster::Roster(const Campaign& campaign, Subnet subnet)
 }
 
 void Roster::find_hosts(const Campaign& campaign) {
-  std::multimap<std::string, Guid> by_host;
-  for (const EndPort& port : subnet_.ports) {
-    if (port.type == NodeType::adapter) {
-      by_host.emplace(lower(short_name(subnet_.node(port).host())), port.guid);
-    }
-  }
-  const std::set<Guid> present = guids_of(subnet_);
+  const GivenPorts& given = campaign.required_site().ports;
+  const HostIndex index(subnet_.topology, given);
   for (const std::string& host : campaign.test_hosts()) {
     std::vector<Guid> ports;
-    if (const auto given = find_in(campaign.required_site().ports, host)) {
-      if (present.contains(*given)) ports.push_back(*given);
-    } else {
-      for (auto [at, end] = by_host.equal_range(lower(short_name(host))); at != end; ++at) {
-        ports.push_back(at->second);
-      }
-      if (ports.empty() && (host == "localhost" || short_name(host) == short_name(host_name()))) {
-        ports.push_back(subnet_.ports.front().guid);
-      }
+    for (const PortRef ref : index.find(host)) ports.push_back(subnet_.topology.port(ref).guid);
+    if (ports.empty() && !given.contains(host) &&
+        (host == "localhost" || short_host_name(host) == short_host_name(host_name()))) {
+      ports.push_back(subnet_.ports.front().guid);
     }
     if (ports.empty()) dead_hosts_.push_back(host);
     participants_.insert(ports.begin(), ports.end());

@@ -1,6 +1,7 @@
 #include "run/supported.hpp"
 
 #include "opensm/managed.hpp"
+#include "process/account.hpp"
 #include "process/programs.hpp"
 
 namespace ibccsweep {
@@ -16,32 +17,32 @@ void refuse_if_set(const Campaign& campaign, const std::string& key) {
 }
 
 void check_launcher(const Campaign& campaign, const Workload& workload) {
-  const std::string own_user = "workloads." + workload.name + ".user";
-  const std::string user_key = campaign.places.contains(own_user) ? own_user : "site.launcher.user";
-  if (find_in(campaign.definition, user_key).value_or(user_name()) != user_name()) {
-    refuse(campaign, user_key, "a job as another user");
+  const Site& site = campaign.required_site();
+  const Launcher& launcher = site.launcher;
+  const std::string user = workload.user.value_or(launcher.user);
+  const Location place =
+      campaign.place(workload.user ? "workloads." + workload.name + ".user" : "site.launcher.user");
+  const bool launched = campaign.launches(workload);
+  const bool runs_here = launched ? launcher.submits_here() : !workload.has_flows();
+  if ((runs_here || !workload.cleanup.empty()) && !Account::is_own(user)) {
+    located(place, [&] { return Account(user); });
   }
-  if (find_in(campaign.definition, "site.launcher.modules").value_or("[]") != "[]") {
-    refuse(campaign, "site.launcher.modules", "a job with modules");
+  if (launched && launcher.kind == LauncherKind::slurm && user != launcher.user) {
+    throw InputError(place, "all steps of the one Slurm allocation run as launcher.user");
   }
-  if (!workload.is_launched()) return;
-  refuse_if_set(campaign, "site.launcher.via");
-  const LauncherKind kind = campaign.required_site().launcher.kind;
-  if (kind == LauncherKind::slurm || kind == LauncherKind::ssh) {
-    refuse(campaign, "site.launcher.kind", fmt::format("a job through {}", kLauncherKinds[kind]));
+  if (launched && launcher.kind == LauncherKind::ssh && !workload.has_flows() && !workload.hosts &&
+      site.hosts.empty()) {
+    throw InputError(workload.where, "launching by ssh needs hosts, here or in the site");
+  }
+  if (launched && workload.has_flows() && site.traffic.kind == Traffic::mpi &&
+      launcher.kind != LauncherKind::mpirun && launcher.kind != LauncherKind::slurm) {
+    throw InputError(campaign.place("site.traffic"), "MPI needs launcher.kind mpirun or slurm");
   }
 }
 
 }  // namespace
 
-void require_readable(const Campaign& campaign) {
-  for (const Workload& workload : campaign.workloads) {
-    for (const char* key : {"flows", "pattern"}) {
-      refuse_if_set(campaign, fmt::format("workloads.{}.{}", workload.name, key));
-    }
-  }
-  refuse_if_set(campaign, "objective.subject_to");
-}
+void require_readable(const Campaign& campaign) { refuse_if_set(campaign, "objective.subject_to"); }
 
 void require_renderable(const Campaign& campaign) {
   refuse_if_set(campaign, "site.subnet_manager.files");
@@ -61,11 +62,15 @@ void require_programs(const Campaign& campaign) {
     require("site.subnet_manager.restart", site.subnet_manager.restart.front());
   }
   for (const Workload& workload : campaign.workloads) {
-    const bool own_path =
-        workload.environment.contains("PATH") || campaign.launcher_environment.contains("PATH");
-    if (workload.is_launched() && site.launcher.kind == LauncherKind::mpirun && !own_path) {
+    const bool own_path = workload.environment.contains("PATH") || !campaign.modules.empty() ||
+                          campaign.launcher_environment.contains("PATH");
+    if (campaign.launches(workload) && !site.launcher.submits_here()) {
+      require("site.launcher.kind", "ssh");
+    } else if (campaign.launches(workload) && site.launcher.kind == LauncherKind::mpirun &&
+               !own_path) {
       require("site.launcher.kind", "mpirun");
     }
+    if (workload.has_flows()) continue;
 
     // On a model, a failed trial costs nothing; and a program with a path may yet be built by a
     // hook.
@@ -90,7 +95,9 @@ void require_runnable(const Campaign& campaign) {
   require_renderable(campaign);
   if (campaign.search.budget) refuse(campaign, "search", "a search with a budget");
   for (const Workload& workload : campaign.workloads) {
-    refuse_if_set(campaign, "workloads." + workload.name + ".alongside");
+    if (workload.has_flows() && !campaign.launches(workload)) {
+      refuse(campaign, "workloads." + workload.name, "flows on other than hardware");
+    }
     check_launcher(campaign, workload);
   }
 

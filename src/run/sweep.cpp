@@ -5,7 +5,7 @@
 #include "report/table.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
-#include "workload/command_workload.hpp"
+#include "workload/runner.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -24,8 +24,8 @@ Sweep::Sweep(Parts parts, SweepPolicy policy)
       current_values_(parts.testbed.current_values()),
       assessor_(parts.campaign, results_),
       progress_(parts.agenda.size(), parts.index.results().latest().planned_trials) {
-  if (policy.window_end) {
-    margin_ = std::min<Seconds>(kCleanupTimeout, (*policy.window_end - Clock::now()) / 10);
+  if (const auto end = hard_end()) {
+    margin_ = std::min<Seconds>(kCleanupTimeout, (*end - Clock::now()) / 10);
   }
   for (const Trial& trial : parts.index.results().trials) assessor_.observe(trial);
 }
@@ -35,6 +35,9 @@ void Sweep::run() {
     run_slots();
   } catch (const Interrupted& interruption) {
     if (interruption.signal != SIGALRM) throw;
+    if (hard_end() != policy_.window_end) {
+      throw Error("stopping before the time limit of our Slurm job; run the same command to go on");
+    }
     log::warning(
         "stopping, to have the fabric back within the window; run the same command to go on");
   }
@@ -48,10 +51,15 @@ void Sweep::run_slots() {
   }
 }
 
+std::optional<Deadline> Sweep::hard_end() const {
+  const auto limit = parts_.cluster.time_limit();
+  return limit && (!policy_.window_end || limit < policy_.window_end) ? limit : policy_.window_end;
+}
+
 Deadline Sweep::last_call() const {
-  if (!policy_.window_end) return Deadline::max();
-  return *policy_.window_end -
-         std::chrono::ceil<Clock::duration>(parts_.testbed.time_to_restore() + margin_);
+  const auto end = hard_end();
+  if (!end) return Deadline::max();
+  return *end - std::chrono::ceil<Clock::duration>(parts_.testbed.time_to_restore() + margin_);
 }
 
 const Trial& Sweep::run_until_trusted(const Slot& slot) {
@@ -87,13 +95,16 @@ const Trial& Sweep::run_trial(const Slot& slot) {
     trial.mismatches = *fault.mismatches;
     trial.mismatches.resize(std::min(trial.mismatches.size(), kMostMismatches));
     const std::string manager_log = parts_.testbed.manager_log();
-    if (!manager_log.empty()) write_file(results_ / trial.directory() / "opensm.log", manager_log);
+    if (!manager_log.empty())
+      replace_file(results_ / trial.directory() / "opensm.log", manager_log);
+  } catch (const ClusterLost& lost) {
+    record_interruption(std::move(trial), lost.what());
+    throw Error("stopping: {}; run the same command to go on", lost.what());
   } catch (const Interrupted& interruption) {
-    trial.fail(Status::interrupted, interruption.signal == SIGALRM
-                                        ? "the window closed"
-                                        : fmt::format("ended by signal {}", interruption.signal));
-    trial.verified = trial.completed = false;
-    parts_.index.record(std::move(trial));
+    record_interruption(std::move(trial),
+                        interruption.signal == SIGALRM
+                            ? "the window closed"
+                            : fmt::format("ended by signal {}", interruption.signal));
     throw;
   }
   trial.reason = redact_(trial.reason);
@@ -101,6 +112,12 @@ const Trial& Sweep::run_trial(const Slot& slot) {
   const Trial& recorded = parts_.index.record(std::move(trial));
   report(recorded);
   return recorded;
+}
+
+void Sweep::record_interruption(Trial trial, const std::string& reason) {
+  trial.fail(Status::interrupted, reason);
+  trial.verified = trial.completed = false;
+  parts_.index.record(std::move(trial));
 }
 
 void Sweep::perform(Trial& trial) {
@@ -114,6 +131,7 @@ void Sweep::perform(Trial& trial) {
   timed(trial, Step::Kind::apply, "apply", [&] { testbed.apply(setup, trial); });
   testbed.watch();
   run_workloads(trial);
+  parts_.cluster.check();  // also after a failure, which may not be the workload's own
   timed(trial, Step::Kind::check, "check", [&] { testbed.confirm(trial); });
 
   trial.verified = testbed.kind() != FabricKind::model;
@@ -138,20 +156,26 @@ Setup Sweep::prepare(Trial& trial) const {
 }
 
 void Sweep::run_workloads(Trial& trial) {
-  const Stage stage{results_ / trial.directory(), placeholders(parts_.campaign, results_, &trial),
-                    parts_.testbed.attachment(), parts_.ledger, parts_.cleanup_note};
-  for (const Workload& workload : parts_.campaign.workloads) {
-    WorkloadOutcome outcome;
-    timed(trial, Step::Kind::workload, workload.name,
-          [&] { outcome = run_workload(workload, parts_.campaign, stage); });
-    if (const auto& untidy = outcome.cleanup_failure) {
-      trial.notes.push_back(redact_(untidy->reason));
+  const Stage stage{parts_.campaign,
+                    results_ / trial.directory(),
+                    placeholders(parts_.campaign, results_, &trial),
+                    parts_.testbed.attachment(),
+                    parts_.testbed.map(),
+                    parts_.cluster.launcher(),
+                    parts_.ledger,
+                    parts_.cleanup_note};
+  Strings notes;
+  try {
+    for (const Workload& workload : parts_.campaign.workloads) {
+      if (workload.alongside) continue;
+      timed(trial, Step::Kind::workload, workload.name,
+            [&] { run_workload(workload, stage, notes); });
     }
-    if (const auto& failure = outcome.failure) {
-      return trial.fail(failure->timed_out ? Status::timeout : Status::failed, failure->reason);
-    }
+    trial.completed = true;
+  } catch (const WorkloadFailure& failure) {
+    trial.fail(failure.timed_out ? Status::timeout : Status::failed, failure.what());
   }
-  trial.completed = true;
+  for (const std::string& note : notes) trial.notes.push_back(redact_(note));
 }
 
 template <typename Action>

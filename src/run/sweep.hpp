@@ -5,6 +5,7 @@
 #include "restore/guardian.hpp"
 #include "run/agenda.hpp"
 #include "run/assessor.hpp"
+#include "run/cluster.hpp"
 #include "run/hooks.hpp"
 #include "run/progress.hpp"
 #include "run/testbed.hpp"
@@ -24,6 +25,7 @@ class Sweep {
     const Campaign& campaign;
     Agenda& agenda;
     Testbed& testbed;
+    Cluster& cluster;
     Index& index;
     const Hooks& hooks;
     Ledger& ledger;
@@ -33,18 +35,21 @@ class Sweep {
 
   Sweep(Parts parts, SweepPolicy policy);
 
-  /// Works through the agenda, as far as the policy lets it. Throws Error if the fabric
-  /// or the guard hook puts an end to the run, and Interrupted for a signal.
+  /// Works through the agenda, as far as the policy lets it. Throws Error if the fabric,
+  /// Slurm or the guard hook puts an end to the run, and Interrupted for a signal.
   void run();
 
  private:
   void run_slots();
   const Trial& run_until_trusted(const Slot& slot);
   const Trial& run_trial(const Slot& slot);
+  void record_interruption(Trial trial, const std::string& reason);
   void perform(Trial& trial);
   [[nodiscard]] Setup prepare(Trial& trial) const;
   void run_workloads(Trial& trial);
   void report(const Trial& trial) const;
+  /// The window's end, or that of the Slurm job that we run in.
+  [[nodiscard]] std::optional<Deadline> hard_end() const;
   /// Returns the moment at which any trial must be cut off.
   [[nodiscard]] Deadline last_call() const;
 

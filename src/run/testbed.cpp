@@ -18,6 +18,8 @@ Facts Testbed::facts() const {
   return {{"topology", topology->summary()}, {"topology_hash", topology->hash()}};
 }
 
+FabricMap Testbed::map() const { return {*campaign_.required_site().fabric.topology}; }
+
 Values Testbed::current_values() const {
   const Settings settings = settings_of(campaign_.base);
   return agreed_values({settings}, {settings});

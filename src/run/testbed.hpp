@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "index/results.hpp"
+#include "workload/stage.hpp"
 
 namespace ibccsweep {
 
@@ -41,6 +42,8 @@ class Testbed {
   [[nodiscard]] virtual Facts facts() const;
   /// Leads a local command to the fabric.
   [[nodiscard]] virtual EnvironmentChanges attachment() const { return {}; }
+  /// Good until the next call of `apply` or `confirm`.
+  [[nodiscard]] virtual FabricMap map() const;
   /// The CC parameters on which all ports agreed at the start, with those of each SL.
   [[nodiscard]] virtual Values current_values() const;
   /// How long a restore may take.

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -43,6 +44,13 @@ Descriptor open_file(const Path& path, int flags, mode_t mode) {
   Descriptor file(::open(path.c_str(), flags | O_CLOEXEC, mode));
   if (!file) throw_errno("cannot open " + path.string());
   return file;
+}
+
+void allow_many_descriptors() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 Descriptor memory_file() {

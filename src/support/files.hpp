@@ -37,6 +37,9 @@ class Descriptor {
 /// Opens with `O_CLOEXEC` added.
 Descriptor open_file(const Path& path, int flags, mode_t mode = 0666);
 
+/// Raises the limit on open files as far as we may, for a connection to each of many hosts.
+void allow_many_descriptors();
+
 /// A file with no name, in memory.
 Descriptor memory_file();
 /// A name under which the same file can be opened afresh.

@@ -48,4 +48,9 @@ std::string Pattern::replace(std::string text, const std::string& rewrite) const
   return text;
 }
 
+bool is_utf8(std::string_view text) {
+  static const Pattern characters("(?s)^.*$");
+  return characters.search(text).has_value();
+}
+
 }  // namespace ibccsweep

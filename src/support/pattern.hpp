@@ -35,4 +35,6 @@ class Pattern {
   std::shared_ptr<const re2::RE2> compiled_;
 };
 
+bool is_utf8(std::string_view text);
+
 }  // namespace ibccsweep

@@ -6,8 +6,6 @@
 #include <numeric>
 #include <span>
 
-#include "support/pattern.hpp"
-
 namespace ibccsweep {
 namespace {
 
@@ -92,11 +90,6 @@ std::string printable(std::string_view text) {
     }
   }
   return result;
-}
-
-bool is_utf8(std::string_view text) {
-  static const Pattern characters("(?s)^.*$");
-  return characters.search(text).has_value();
 }
 
 std::size_t display_width(std::string_view text) {

@@ -25,7 +25,6 @@ std::string last_line(std::string_view text);
 
 /// Spells out control characters, so that foreign text cannot drive a terminal.
 std::string printable(std::string_view text);
-bool is_utf8(std::string_view text);
 /// Code points in UTF-8 text.
 std::size_t display_width(std::string_view text);
 

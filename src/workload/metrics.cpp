@@ -21,14 +21,34 @@ Value match_metric(const MetricPattern& metric, std::string_view text,
               last_line(match->at(1)), workload);
 }
 
+/// The index is held in memory, so of very many flows it gets the slowest. The output has all.
+void keep_flows(const Workload& workload, const std::vector<Values>& rows,
+                std::vector<FlowRate>& kept) {
+  constexpr std::size_t kMostFlows = 1000;
+  std::vector<FlowRate> flows;
+  for (const Values& row : rows) {
+    const auto field = [&](const char* name) { return find_in(row, name).value_or(Value()); };
+    if (const auto rate = field("gbps").number) {
+      const auto step = static_cast<unsigned>(std::min(field("step").number.value_or(1), 1e9));
+      flows.push_back(
+          {workload.name, field("group").text, step, field("from").text, field("to").text, *rate});
+    }
+  }
+  if (flows.size() > kMostFlows) {
+    std::ranges::stable_sort(flows, {}, &FlowRate::gbps);
+    flows.resize(kMostFlows);
+  }
+  kept.insert(kept.end(), flows.begin(), flows.end());
+}
+
 }  // namespace
 
 Path output_file(const Workload& workload, const Path& directory, std::string_view stream) {
   return directory / fmt::format("{}.{}", workload.name, stream);
 }
 
-void read_metrics(const Workload& workload, const Path& directory, Values& metrics,
-                  Strings& warnings) {
+void read_metrics(const Workload& workload, const Path& directory, Readings& readings) {
+  auto& [metrics, flows, warnings] = readings;
   if (workload.metrics.empty() && workload.parser == nullptr) return;
   // The streams are kept apart so that neither can break into the other's lines.
   std::string text = read_file(output_file(workload, directory, "err"));
@@ -48,6 +68,12 @@ void read_metrics(const Workload& workload, const Path& directory, Values& metri
   }
   for (const auto& [name, value] : output.metrics) {
     add_metric(metrics, workload.name + '_' + name, value);
+  }
+  if (workload.has_flows()) {
+    for (const std::string& name : workload.metric_names()) {
+      if (!metrics.contains(name)) throw Error("the output of {} lacks {}", workload.name, name);
+    }
+    keep_flows(workload, output.rows, flows);
   }
   for (const std::string& warning : output.warnings) {
     warnings.push_back(workload.name + ": " + warning);

@@ -1,6 +1,8 @@
 #include "process/job.hpp"
 
 #include "process/launcher.hpp"
+#include "process/slurm.hpp"
+#include "process/slurm_arguments.hpp"
 #include "support/number.hpp"
 #include "support/signals.hpp"
 #include "tests/helpers.hpp"
@@ -38,7 +40,7 @@ TEST(Job, EndsItsWholeTree) {
 
 TEST(Job, ReportsTheFirstFailureWithoutWaitingForTheRest) {
   Ledger ledger;
-  const Job job({{{"sleep", "100"}}, {{"sh", "-c", "exit 3"}}, {{"sleep", "100"}}}, ledger);
+  Job job({{{"sleep", "100"}}, {{"sh", "-c", "exit 3"}}, {{"sleep", "100"}}}, ledger);
   EXPECT_EQ(job.wait(after(50s)).value().code, 3);
 }
 
@@ -59,10 +61,22 @@ TEST(Child, SaysWhyItCannotStart) {
 
 TEST(Launcher, BuildsAnMpirunLine) {
   const Launcher launcher{LauncherKind::mpirun, {"--quiet"}};
-  const auto commands = launcher.launch({{"bench", "a b"}, {{"X", "1"}}}, {{"n1", "n2"}, 3});
+  const auto commands = launcher.launch({{{"bench", "a b"}, {{"X", "1"}}}}, {{"n1", "n2"}, 3});
   EXPECT_THAT(commands.at(0).arguments, ElementsAre("mpirun", "--quiet", "--host", "n1:2,n2:2",
                                                     "-n", "3", "-x", "X", "bench", "a b"));
-  EXPECT_THROW((void)launcher.launch({{"bench"}}, {{"n1"}, 3, 2}), Error);
+  EXPECT_THROW((void)launcher.launch({{{"bench"}}}, {{"n1"}, 3, 2}), Error);
+}
+
+TEST(Slurm, SortsOptionsBetweenTheAllocationAndItsSteps) {
+  const SlurmArguments sorted({"-p", "big", "--mpi", "pmix", "--time=5", "-c4", "--cpu-bind=none"});
+  EXPECT_THAT(sorted.allocation, ElementsAre("-p", "big", "--time=5", "-c4"));
+  EXPECT_THAT(sorted.step, ElementsAre("--mpi", "pmix", "-c4", "--cpu-bind=none"));
+}
+
+TEST(Slurm, ReadsTimesLeft) {
+  EXPECT_EQ(parse_slurm_time("4:05"), 245s);
+  EXPECT_EQ(parse_slurm_time("2-03:00:01"), 51h + 1s);
+  EXPECT_EQ(parse_slurm_time("UNLIMITED"), std::nullopt);
 }
 
 }  // namespace

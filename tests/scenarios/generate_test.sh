@@ -92,6 +92,6 @@ test_bad_input_writes_nothing() {
   exits 2 ibccsweep genrate
   has err 'did you mean "generate"'
   exits 2 ibccsweep run "$PROJECT/experiments/llnl-grid.yaml" -o r
-  has err 'can plan flows, but not yet run it'
+  has err 'can plan flows on other than hardware, but not yet run it'
   absent r
 }

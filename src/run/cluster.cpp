@@ -1,0 +1,98 @@
+#include "run/cluster.hpp"
+
+#include <set>
+
+#include "workload/tasks.hpp"
+
+namespace ibccsweep {
+
+using namespace std::chrono_literals;
+
+Cluster::Cluster(const Campaign& campaign, Ledger& ledger)
+    : campaign_(campaign),
+      site_(campaign.required_site()),
+      ledger_(ledger),
+      first_point_(campaign.sample_placeholders()),
+      launcher_(site_.launcher) {
+  for (const Workload& workload : campaign.workloads) {
+    if (campaign.launches(workload)) launched_.push_back(&workload);
+  }
+  const bool minds_others = site_.fabric.kind == FabricKind::hardware && !site_.fabric.shared;
+  if (launcher_.kind != LauncherKind::slurm || (launched_.empty() && !minds_others)) return;
+  slurm_.emplace(launcher_, site_task(campaign, first_point_), ledger);
+  try {
+    check();
+  } catch (const ClusterLost& lost) {
+    throw InputError(lost.what());
+  }
+}
+
+bool Cluster::open(Deadline deadline) {
+  const bool allocates = slurm_ && !launched_.empty();
+  if (allocates) {
+    std::set<std::string> hosts(site_.hosts.begin(), site_.hosts.end());
+    for (const Workload* workload : launched_) {
+      const Strings own = launch_hosts(*workload);
+      hosts.insert(own.begin(), own.end());
+    }
+    launcher_ = slurm_->allocate({hosts.begin(), hosts.end()}, deadline);
+    check();
+  }
+  if (site_.fabric.kind == FabricKind::hardware) {
+    for (const Workload* workload : launched_) rehearse(*workload);
+  }
+  return allocates;
+}
+
+Strings Cluster::launch_hosts(const Workload& workload) const {
+  if (workload.has_flows() && !workload.pattern) return TrafficPlan{workload.groups}.hosts();
+  return workload.hosts.value_or(site_.hosts);
+}
+
+/// A wrong user, module or host is better found before the fabric is touched.
+void Cluster::rehearse(const Workload& workload) const {
+  Task task = workload_task(workload, campaign_, first_point_);
+  task.command.directory = "/";
+  task.command.arguments = workload.has_flows()
+                               ? Strings{traffic_program(campaign_, first_point_), "--version"}
+                               : Strings{"true"};
+  const std::string what = join(task.command.arguments, " ");
+  Placement placement{launch_hosts(workload)};
+  if (placement.hosts.empty() || launcher_.kind == LauncherKind::local) placement = {.ranks = 1};
+  std::string complaint;
+  try {
+    const Captured result =
+        capture_job(launcher_.launch(std::move(task), placement), 2min, ledger_);
+    if (result.ok()) return;
+    complaint = result.complaint();
+  } catch (const Error& error) {
+    complaint = fmt::format("failed: {}", error.what());
+  }
+  throw InputError(workload.where, fmt::format("{} cannot be launched: a trial run of `{}` {}",
+                                               workload.name, what, complaint));
+}
+
+void Cluster::check() {
+  if (!slurm_) return;
+  Slurm::Standing standing;
+  try {
+    standing = slurm_->standing();
+  } catch (const Error& error) {
+    throw ClusterLost("cannot ask Slurm which jobs are running: {}", error.what());
+  }
+  if (standing.loss) throw ClusterLost(*standing.loss);
+  if (!standing.other_jobs.empty() && !site_.fabric.shared) {
+    throw ClusterLost(describe_other_jobs(standing.other_jobs));
+  }
+  if (Slurm::enclosing_job() && standing.time_left) time_limit_ = after(*standing.time_left);
+}
+
+std::string describe_other_jobs(const Strings& jobs) {
+  return fmt::format(
+      "other Slurm jobs are running: {}; they would suffer from the sweep, and disturb it. Wait "
+      "for "
+      "them, or set fabric.shared: true",
+      join_some(jobs, 5));
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include "campaign/campaign.hpp"
+#include "process/slurm.hpp"
+
+namespace ibccsweep {
+
+/// The hosts are no longer ours alone, through no fault of the trial's.
+class ClusterLost : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The hosts that a campaign's jobs run on, for as long as the run lasts.
+class Cluster {
+ public:
+  /// Only looks. Throws InputError if other people's jobs are running, and the site is not shared.
+  Cluster(const Campaign& campaign, Ledger& ledger);
+
+  /// Gets the allocation, and on hardware proves that jobs start. Returns whether that may have
+  /// taken long. Throws InputError.
+  bool open(Deadline deadline);
+
+  [[nodiscard]] const Launcher& launcher() const { return launcher_; }
+  /// When Slurm will end the job that we run in, and us with it.
+  [[nodiscard]] std::optional<Deadline> time_limit() const { return time_limit_; }
+
+  /// Throws ClusterLost if the allocation has gone, or other people's jobs have come.
+  void check();
+
+ private:
+  [[nodiscard]] Strings launch_hosts(const Workload& workload) const;
+  void rehearse(const Workload& workload) const;
+
+  const Campaign& campaign_;
+  const Site& site_;
+  Ledger& ledger_;
+  Lookup first_point_;
+  std::vector<const Workload*> launched_;
+  Launcher launcher_;
+  std::optional<Slurm> slurm_;
+  std::optional<Deadline> time_limit_;
+};
+
+/// What to tell a user whose site is not `shared`.
+std::string describe_other_jobs(const Strings& jobs);
+
+}  // namespace ibccsweep

@@ -1,0 +1,42 @@
+#include <cstdlib>
+
+#include "flows/limits.hpp"
+#include "traffic/mpi/mpi_team.hpp"
+#include "traffic/mpi/mpi_transport.hpp"
+#include "traffic/session.hpp"
+
+namespace ibccsweep {
+namespace {
+
+void send_over_mpi(const TrafficOptions& options) {
+  check_limits(Traffic::mpi, options.plan.groups);
+  // MPI has no notion of an SL, but its libraries take one for the whole process.
+  if (const unsigned level = options.plan.groups.front().shape.service_level; level != 0) {
+    for (const char* name : {"UCX_IB_SL", "OMPI_MCA_btl_openib_ib_service_level"}) {
+      ::setenv(name, std::to_string(level).c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
+    }
+  }
+  MPI_Init(nullptr, nullptr);
+  MpiTeam team;
+  if (const std::size_t hosts = options.plan.hosts().size(); team.size() != hosts) {
+    throw InputError(
+        "the flows name {}, and MPI has {}; start one on each, and under srun choose the --mpi "
+        "that this library needs",
+        counted(hosts, "host"), counted(team.size(), "rank"));
+  }
+  MpiTransport transport;
+  run_session(options, "mpi", team, transport);
+  MPI_Finalize();
+}
+
+}  // namespace
+}  // namespace ibccsweep
+
+int main(int argc, char** argv) {
+  const int status =
+      ibccsweep::traffic_main("mpi", std::span(argv, argc), ibccsweep::send_over_mpi);
+  int initialized = 0;
+  MPI_Initialized(&initialized);
+  if (status != 0 && initialized != 0) MPI_Abort(MPI_COMM_WORLD, status);
+  return status;
+}

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <vector>
+
+#include "traffic/transport.hpp"
+
+namespace ibccsweep {
+
+/// Flows as streams of synchronous sends. Like an RDMA write, one completes only when the other
+/// side has taken it, so a sender cannot count what a library has merely buffered.
+class MpiTransport : public Transport {
+ public:
+  [[nodiscard]] std::string describe() const override;
+  Strings open(std::vector<FlowEnd> ends) override;
+  void connect(const Strings& /*peers*/) override;
+  void run(Window& window) override;
+  void close() override;
+
+ private:
+  /// The bulk of a flow or its probes, in one direction. An empty message ends it.
+  struct Stream {
+    std::size_t end = 0;
+    bool is_probe = false;
+    std::size_t bytes = 0;
+    std::vector<std::byte> buffer;  ///< one message to send, or one for each slot to receive
+    std::size_t first_slot = 0;
+    std::size_t depth = 0;
+    std::size_t under_way = 0;
+    bool ending = false;
+    bool delivered = false;
+    Clock::time_point sent;  ///< of a probe
+  };
+
+  void add_stream(std::size_t end, bool is_probe, std::size_t depth);
+  [[nodiscard]] std::span<std::byte> message_in(std::size_t slot);
+  void post(std::size_t slot);
+  void sent(std::size_t slot, Window& window, bool open);
+  void received(std::size_t slot, const MPI_Status& status);
+  void send_due_probes(Clock::time_point now, bool open);
+
+  std::vector<FlowEnd> ends_;
+  std::vector<Stream> streams_;
+  // By slot: one for each message that may be under way.
+  std::vector<MPI_Request> requests_;
+  std::vector<std::size_t> stream_of_;
+  std::vector<bool> filled_;
+  std::vector<std::size_t> resting_probes_;
+};
+
+}  // namespace ibccsweep

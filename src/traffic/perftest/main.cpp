@@ -1,0 +1,28 @@
+#include "flows/limits.hpp"
+#include "traffic/perftest/perftest_transport.hpp"
+#include "traffic/session.hpp"
+#include "traffic/tcp_team.hpp"
+#include "traffic/verbs/rdma_port.hpp"
+
+namespace ibccsweep {
+namespace {
+
+PerftestTransport on_own_port(const TrafficOptions& options) {
+  const RdmaPort port = RdmaPort::open(options, TcpTeam::own_rank(options));
+  Strings arguments{"-d", port.device, "-i", std::to_string(port.number)};
+  if (port.gid_index) arguments.insert(arguments.end(), {"-x", std::to_string(*port.gid_index)});
+  return {options, arguments, port.text()};
+}
+
+}  // namespace
+}  // namespace ibccsweep
+
+int main(int argc, char** argv) {
+  using namespace ibccsweep;  // NOLINT(*-using-namespace)
+  return traffic_main("perftest", std::span(argv, argc), [](const TrafficOptions& options) {
+    check_limits(Traffic::perftest, options.plan.groups);
+    PerftestTransport transport = on_own_port(options);
+    TcpTeam team(options);
+    run_session(options, "perftest", team, transport);
+  });
+}

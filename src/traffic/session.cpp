@@ -1,0 +1,220 @@
+#include "traffic/session.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <map>
+#include <numeric>
+#include <thread>
+
+#include "support/environment.hpp"
+#include "support/files.hpp"
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using namespace std::chrono_literals;
+
+void emit(std::string_view text) { write_all(STDOUT_FILENO, text, "standard output"); }
+
+/// Lines that start with a number, which is how a message tells of several flows at once.
+std::multimap<std::size_t, std::string_view> numbered_lines(std::string_view text) {
+  std::multimap<std::size_t, std::string_view> lines;
+  for (const auto line : words(text, "\n")) {
+    const std::size_t blank = line.find(' ');
+    lines.emplace(std::stoull(std::string(line.substr(0, blank))), line.substr(blank + 1));
+  }
+  return lines;
+}
+
+/// Empty lines are a launcher's heartbeat.
+bool input_says_stop() {
+  for (char byte = 0; wait_readable(STDIN_FILENO, Clock::now());) {
+    if (::read(STDIN_FILENO, &byte, 1) <= 0 || byte != '\n') return true;
+  }
+  return false;
+}
+
+class Session {
+ public:
+  Session(const TrafficOptions& options, Team& team, Transport& transport)
+      : options_(options), plan_(options.plan), team_(team), transport_(transport) {}
+
+  void run(std::string_view source) {
+    if (team_.leads()) emit(report_heading(plan_, source));
+    const std::string self = fmt::format("host {} is {}: {}\n", hosts_[team_.rank()], host_name(),
+                                         transport_.describe());
+    emit(join(team_.gather(self), ""));
+    offset_ = team_.clock_offset();
+    began_ = Clock::now();
+    for (step_ = 0; step_ < plan_.steps(); ++step_) run_step();
+    if (team_.leads()) emit(kReportEnd);
+  }
+
+ private:
+  void run_step() {
+    flows_ = plan_.flows(step_);
+    const std::vector<FlowEnd> ends = own_ends();
+    transport_.connect(exchange(ends, transport_.open(ends)));
+
+    const auto steps = static_cast<double>(plan_.steps());
+    const Window::Times times{common_start(), plan_.warmup / steps, plan_.duration / steps,
+                              options_.until_input};
+    stopped_ = false;
+    Window window(times, ends.size(), series_length(flows_.size() * plan_.steps()),
+                  [this](bool measuring) { return watch(measuring); });
+    std::this_thread::sleep_until(times.start);
+    const Seconds late = Clock::now() - times.start - times.warmup;
+    transport_.run(window);
+    // A rank that only receives, or is done early, still has a part in ending the window.
+    while (window.tick()) std::this_thread::sleep_for(2ms);
+    if (options_.until_input && !stopped_) team_.scatter(Strings(team_.size()));
+
+    team_.barrier();
+    transport_.close();
+    report(ends, window, late > times.length / 50 ? late : 0s);
+  }
+
+  [[nodiscard]] std::vector<FlowEnd> own_ends() const {
+    std::vector<FlowEnd> ends;
+    for (std::size_t number = 0; number < flows_.size(); ++number) {
+      const Flow& flow = flows_[number];
+      if (flow.from != team_.rank() && flow.to != team_.rank()) continue;
+      ends.push_back({number, flow, plan_.groups[flow.group].shape, flow.from == team_.rank(),
+                      hosts_[flow.from] + " -> " + hosts_[flow.to]});
+    }
+    return ends;
+  }
+
+  /// Gives each end's line to the other end, by way of the leader.
+  Strings exchange(const std::vector<FlowEnd>& ends, const Strings& own) {
+    std::string message;
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+      message += fmt::format("{} {}\n", ends[i].number, own.at(i));
+    }
+    const Strings all = team_.gather(std::move(message));
+    Strings sorted(all.size());
+    for (std::size_t rank = 0; rank < all.size(); ++rank) {
+      for (const auto& [number, line] : numbered_lines(all[rank])) {
+        const Flow& flow = flows_.at(number);
+        sorted[flow.from == rank ? flow.to : flow.from] += fmt::format("{} {}\n", number, line);
+      }
+    }
+    const std::string theirs = team_.scatter(std::move(sorted));
+    Strings peers;
+    for (const auto& [number, line] : numbered_lines(theirs)) peers.emplace_back(line);
+    return peers;
+  }
+
+  /// A moment on our own clock, once all are ready, that is far enough off for all to hear of it.
+  Clock::time_point common_start() {
+    team_.gather("");
+    const Deadline start = after(30ms + (50us * team_.size()));
+    const std::string ticks = std::to_string(start.time_since_epoch().count());
+    return Clock::time_point(Clock::duration(
+               std::stoll(team_.scatter(Strings(team_.leads() ? team_.size() : 0, ticks))))) +
+           offset_;
+  }
+
+  /// Returns whether the window is to close now.
+  bool watch(bool measuring) {
+    if (stopped_) return true;
+    if (team_.leads()) {
+      if (measuring && !std::exchange(announced_, true)) emit(kMeasuringLine);
+      stopped_ = options_.until_input && measuring && input_says_stop();
+    } else {
+      stopped_ = team_.leader_has_spoken();  // or has died, which throws below
+    }
+    if (stopped_) team_.scatter(Strings(team_.size()));
+    return stopped_;
+  }
+
+  void report(const std::vector<FlowEnd>& ends, const Window& window, Seconds late) {
+    std::string message;
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+      const FlowEnd& end = ends[i];
+      if (!end.sends) continue;
+      const FlowResult result = window.result(i, end.shape);
+      message += fmt::format("{} {} {}\n", end.number, result.gbps.value_or(-1),
+                             flow_line(plan_.groups[end.flow.group], step_, hosts_[end.flow.from],
+                                       hosts_[end.flow.to], result));
+    }
+    if (late > 0s && !message.empty()) {
+      message += fmt::format("{} -1 warning: {} missed the first {} of the window\n", flows_.size(),
+                             hosts_[team_.rank()], format_duration(late));
+    }
+
+    const std::string all = join(team_.gather(std::move(message)), "");
+    std::string text;
+    std::vector<double> rates;
+    for (const auto& [number, line] : numbered_lines(all)) {
+      const std::size_t blank = line.find(' ');
+      const double rate = std::stod(std::string(line.substr(0, blank)));
+      if (rate >= 0) rates.push_back(rate);
+      text.append(line.substr(blank + 1)) += '\n';
+    }
+    emit(text + summary(rates));
+  }
+
+  /// For people who watch a test of several steps.
+  [[nodiscard]] std::string summary(const std::vector<double>& rates) const {
+    if (plan_.steps() == 1 || rates.empty()) return "";
+    const auto [least, most] = std::ranges::minmax(rates);
+    const double mean = std::reduce(rates.begin(), rates.end()) / static_cast<double>(rates.size());
+    const std::size_t done = step_ + 1;
+    const Seconds left = Seconds(Clock::now() - began_) / done * (plan_.steps() - done);
+    return fmt::format("step {} of {}: min {:.4g}, mean {:.4g}, max {:.4g} Gb/s; {} left\n", done,
+                       plan_.steps(), least, std::clamp(mean, least, most), most,
+                       format_duration(left));
+  }
+
+  const TrafficOptions& options_;
+  const TrafficPlan& plan_;
+  Team& team_;
+  Transport& transport_;
+  Strings hosts_ = plan_.hosts();
+  Clock::duration offset_{};
+  Clock::time_point began_;
+  bool announced_ = false;
+
+  std::size_t step_ = 0;
+  std::vector<Flow> flows_;
+  bool stopped_ = false;
+};
+
+}  // namespace
+
+void run_session(const TrafficOptions& options, std::string_view source, Team& team,
+                 Transport& transport) {
+  Session(options, team, transport).run(source);
+}
+
+int traffic_main(std::string_view source, std::span<char*> command_line,
+                 const std::function<void(const TrafficOptions&)>& work) {
+  const std::string program = fmt::format("ibccsweep-{}", source);
+  const auto fail = [&](int status, const std::exception& error) {
+    (void)std::fputs(fmt::format("{}: {}: {}\n", program, host_name(), error.what()).c_str(),
+                     stderr);
+    return status;
+  };
+  (void)std::signal(SIGPIPE, SIG_IGN);
+  try {
+    const Strings arguments(command_line.begin() + 1, command_line.end());
+    if (contains(arguments, "--help") || contains(arguments, "-h")) {
+      emit(traffic_usage(program));
+    } else if (contains(arguments, "--version")) {
+      emit(program + " " IBCCSWEEP_VERSION "\n");
+    } else {
+      work(TrafficOptions::parse(arguments));
+    }
+    return 0;
+  } catch (const InputError& error) {
+    return fail(2, error);
+  } catch (const std::exception& error) {
+    return fail(1, error);
+  }
+}
+
+}  // namespace ibccsweep

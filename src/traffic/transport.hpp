@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "flows/plan.hpp"
+#include "traffic/window.hpp"
+
+namespace ibccsweep {
+
+/// This rank's end of a flow.
+struct FlowEnd {
+  std::size_t number = 0;  ///< among the flows of the step
+  Flow flow;
+  FlowShape shape;
+  bool sends = false;
+  std::string label;  ///< `h1 -> h4`
+
+  [[nodiscard]] std::size_t peer() const { return sends ? flow.to : flow.from; }
+
+  /// Every flow has contents of its own, so data that went to the wrong place shows too.
+  void fill(std::span<std::byte> message) const;
+  /// Throws Error unless `message` is what `fill` makes.
+  void verify(std::span<const std::byte> message) const;
+};
+
+/// How often a probe is sent, if the last one is back.
+inline constexpr std::chrono::microseconds kProbeGap{200};
+inline constexpr std::size_t kProbeBytes = 8;
+
+/// A way to move the flows' data. For each step, every rank makes these calls in this order, and
+/// none makes the next before all have returned from the last. Failures are Errors.
+class Transport {
+ public:
+  Transport() = default;
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
+  virtual ~Transport() = default;
+
+  /// What this rank sends from, for the report.
+  [[nodiscard]] virtual std::string describe() const = 0;
+
+  /// Returns for each end what its peer needs in order to connect, on one line.
+  virtual Strings open(std::vector<FlowEnd> ends) = 0;
+  /// `peers` has, for each end, the line from the other one.
+  virtual void connect(const Strings& peers) = 0;
+  /// Sends until the window closes, counting by the index of each end.
+  virtual void run(Window& window) = 0;
+  /// Checks the data that arrived, and frees everything.
+  virtual void close() = 0;
+};
+
+}  // namespace ibccsweep

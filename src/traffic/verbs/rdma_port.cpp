@@ -1,0 +1,92 @@
+#include "traffic/verbs/rdma_port.hpp"
+
+#include <arpa/inet.h>
+#include <endian.h>
+
+#include <cerrno>
+#include <span>
+
+namespace ibccsweep {
+namespace {
+
+std::optional<ibv_gid> gid_at(const RdmaPort& port, int index) {
+  ibv_gid gid{};
+  const bool known = ibv_query_gid(port.context.get(), port.number, index, &gid) == 0;
+  return known && gid.global.interface_id != 0 ? std::optional(gid) : std::nullopt;
+}
+
+/// The last IPv4 address, which is RoCE v2 where a device lists each address for both versions.
+std::uint8_t roce_gid_index(const RdmaPort& port) {
+  int chosen = 0;
+  for (int index = 0; index < std::min(port.attributes.gid_tbl_len, 256); ++index) {
+    const auto gid = gid_at(port, index);
+    if (gid && gid->global.subnet_prefix == 0 &&
+        be64toh(gid->global.interface_id) >> 32 == 0xffff) {
+      chosen = index;
+    }
+  }
+  return static_cast<std::uint8_t>(chosen);
+}
+
+void choose_address(RdmaPort& port, std::optional<unsigned> gid_index) {
+  if (gid_index) {
+    port.gid_index = static_cast<std::uint8_t>(*gid_index);
+  } else if (port.attributes.link_layer == IBV_LINK_LAYER_ETHERNET) {
+    port.gid_index = roce_gid_index(port);
+  } else if ((port.attributes.flags & IBV_QPF_GRH_REQUIRED) != 0) {
+    port.gid_index = 0;  // a virtual function
+  } else {
+    return;
+  }
+  const auto gid = gid_at(port, *port.gid_index);
+  if (!gid) throw Error("{} port {} has no GID {}", port.device, port.number, *port.gid_index);
+  port.gid = *gid;
+}
+
+}  // namespace
+
+RdmaPort RdmaPort::open(const TrafficOptions& options, std::size_t rank) {
+  const PortChoice& wanted = options.port;
+  const Guid wanted_guid = options.guids.empty() ? Guid{} : options.guids.at(rank);
+  int count = 0;
+  const Owned<ibv_device*, ibv_free_device_list> list(ibv_get_device_list(&count));
+  if (!list || count == 0) throw Error("there is no RDMA device; is its driver loaded?");
+
+  Strings seen;
+  for (ibv_device* device : std::span(list.get(), count)) {
+    RdmaPort port{.device = ibv_get_device_name(device)};
+    port.context.reset(ibv_open_device(device));
+    ibv_device_attr limits{};
+    if (!port.context || ibv_query_device(port.context.get(), &limits) != 0) {
+      seen.push_back(fmt::format("{} ({})", port.device, errno_text(errno)));
+      continue;
+    }
+    for (port.number = 1; port.number <= limits.phys_port_cnt; ++port.number) {
+      if (ibv_query_port(port.context.get(), port.number, &port.attributes) != 0) continue;
+      const Guid guid{be64toh(gid_at(port, 0).value_or(ibv_gid{}).global.interface_id)};
+      const bool active = port.attributes.state == IBV_PORT_ACTIVE;
+      if (active && (wanted.device.empty() || wanted.device == port.device) &&
+          (wanted.port == 0 || wanted.port == port.number) &&
+          (wanted_guid == Guid{} || wanted_guid == guid)) {
+        choose_address(port, wanted.gid_index);
+        return port;
+      }
+      seen.push_back(fmt::format("{} port {} ({:#018x}, {})", port.device, port.number, raw(guid),
+                                 active ? "active" : "not active"));
+    }
+  }
+  throw Error("found no active port{}{}{} for {}; there is {}",
+              wanted.port == 0 ? "" : fmt::format(" {}", wanted.port),
+              wanted.device.empty() ? "" : " of " + wanted.device,
+              wanted_guid == Guid{} ? "" : fmt::format(" with GUID {:#018x}", raw(wanted_guid)),
+              options.plan.hosts().at(rank), join_some(seen, 8));
+}
+
+std::string RdmaPort::text() const {
+  if (!gid_index) return fmt::format("{} port {}, LID {}", device, number, attributes.lid);
+  std::array<char, INET6_ADDRSTRLEN> address{};
+  ::inet_ntop(AF_INET6, &gid, address.data(), address.size());
+  return fmt::format("{} port {}, GID {} ({})", device, number, *gid_index, address.data());
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <infiniband/verbs.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "flows/options.hpp"
+
+namespace ibccsweep {
+
+template <auto Release>
+struct VerbsDeleter {
+  template <typename Object>
+  void operator()(Object* object) const {
+    Release(object);
+  }
+};
+
+/// Owns an object of libibverbs.
+template <typename Object, auto Release>
+using Owned = std::unique_ptr<Object, VerbsDeleter<Release>>;
+
+/// An active port of an open RDMA device.
+struct RdmaPort {
+  Owned<ibv_context, ibv_close_device> context;
+  std::string device;
+  std::uint8_t number = 0;
+  ibv_port_attr attributes{};
+  std::optional<std::uint8_t> gid_index;  ///< nothing where LIDs are enough
+  ibv_gid gid{};
+
+  /// The first that fits what the options ask of `rank`. Throws Error, and says what there is.
+  static RdmaPort open(const TrafficOptions& options, std::size_t rank);
+
+  /// `mlx5_0 port 1, LID 4`
+  [[nodiscard]] std::string text() const;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "flows/report.hpp"
+
+namespace ibccsweep {
+
+/// The clock of one step, and the count of what this rank's flows have sent by it.
+class Window {
+ public:
+  struct Times {
+    Clock::time_point start;
+    Seconds warmup{0};
+    Seconds length{0};
+    /// For a window that will be ended early: the series starts fine, and coarsens as it grows.
+    bool open_ended = false;
+  };
+  /// Called every few milliseconds, with whether the warm-up is over. True closes the window.
+  using Watch = std::function<bool(bool measuring)>;
+
+  Window(Times times, std::size_t flows, std::size_t samples, Watch watch);
+
+  /// Takes the time for the calls below. False once the window has closed.
+  bool tick(Clock::time_point now = Clock::now());
+  [[nodiscard]] Clock::time_point now() const { return now_; }
+  [[nodiscard]] bool is_measuring() const { return now_ >= opens_ && now_ < closes_; }
+
+  /// Bytes that have just been acknowledged.
+  void count(std::size_t flow, std::uint64_t bytes);
+  /// A probe that has just come back. One that was under way when the window closed counts too, or
+  /// the worst delays would be the ones left out.
+  void probe(std::size_t flow, Clock::time_point sent);
+  /// In place of `count`, for a program that does its own measuring.
+  void set_rate(std::size_t flow, double gbps) { tallies_.at(flow).gbps = gbps; }
+
+  [[nodiscard]] FlowResult result(std::size_t flow, const FlowShape& shape) const;
+
+ private:
+  struct Tally {
+    std::uint64_t bytes = 0;
+    std::vector<std::uint64_t> series;
+    std::vector<float> probes;
+    std::optional<double> gbps;
+  };
+
+  void coarsen();
+
+  Clock::time_point start_;
+  Clock::time_point opens_;
+  Clock::time_point closes_;
+  Clock::time_point now_;
+  Clock::time_point next_watch_;
+  Watch watch_;
+
+  std::vector<Tally> tallies_;
+  std::size_t samples_;
+  Clock::duration interval_;
+  std::size_t sample_ = 0;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,130 @@
+#include "workload/activity.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "support/log.hpp"
+#include "support/signals.hpp"
+#include "workload/metrics.hpp"
+#include "workload/tasks.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Exclusively: a job's user may have left a link of that name in the trial's directory.
+Descriptor create_output(const Workload& workload, const Stage& stage, std::string_view stream) {
+  return open_file(output_file(workload, stage.directory, stream),
+                   O_WRONLY | O_CREAT | O_EXCL | O_APPEND);
+}
+
+off_t size_of(const Descriptor& file) { return ::lseek(file.get(), 0, SEEK_END); }
+
+/// `complaints` is the file that explains a failure.
+void require_success(const std::string& label, const std::optional<ExitStatus>& status,
+                     Seconds timeout, const Path& complaints) {
+  if (!status) {
+    throw WorkloadFailure(fmt::format("{} timed out after {}", label, format_duration(timeout)),
+                          true);
+  }
+  if (status->ok()) return;
+  const std::string said = likely_cause(read_file(complaints));
+  throw WorkloadFailure(
+      fmt::format("{} {}{}{}", label, status->text(), said.empty() ? "" : ": ", said));
+}
+
+/// Turns what keeps a job from starting into its failure.
+template <typename Action>
+auto or_failure(const std::string& label, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw WorkloadFailure(fmt::format("{}: {}", label, error.what()));
+  }
+}
+
+}  // namespace
+
+Activity::Activity(const Workload& workload, const Stage& stage, Strings& notes)
+    : workload_(workload),
+      stage_(stage),
+      notes_(notes),
+      output_(create_output(workload, stage, "out")),
+      errors_(create_output(workload, stage, "err")) {
+  if (workload.cleanup.empty()) return;
+  // Opened now: once the command has filled the disk, its clean-up must still run.
+  cleanup_output_ = create_output(workload, stage, "cleanup");
+  cleanup_ = cleanup_for(workload, stage);
+  cleanup_.output = cleanup_.errors = cleanup_output_.get();
+  debt_ = stage.cleanup_note.owe(cleanup_);
+}
+
+Activity::~Activity() {
+  const Uninterruptible shield;
+  job_.reset();
+  try {
+    if (cleanup_output_) clean_up();
+  } catch (const std::exception& error) {
+    log::warning("{}", error.what());
+    notes_.emplace_back(error.what());
+  }
+  // Output must be on disk before the record that points to it, unless it is cheaper to make again.
+  // If the disk has failed, writing that record will say so.
+  if (Clock::now() - created_ < 100ms) return;
+  for (const Descriptor* file : {&output_, &errors_}) ::fsync(file->get());
+}
+
+void Activity::clean_up() {
+  const std::string label = "the cleanup of " + workload_.name;
+  std::optional<ExitStatus> status;
+  try {
+    status = Job({cleanup_}, stage_.ledger).wait(after(kCleanupTimeout));
+  } catch (const Error& error) {
+    stage_.cleanup_note.forgive(debt_);
+    throw Error("{}: {}", label, error.what());
+  }
+  stage_.cleanup_note.forgive(debt_);
+  require_success(label, status, kCleanupTimeout,
+                  output_file(workload_, stage_.directory, "cleanup"));
+}
+
+void Activity::start() {
+  job_.reset();
+  sizes_at_start_ = {size_of(output_), size_of(errors_)};
+  or_failure(workload_.name, [&] {
+    job_.emplace(commands_for(workload_, stage_, output_.get(), errors_.get()), stage_.ledger);
+  });
+  started_ = Clock::now();
+}
+
+bool Activity::wait(Deadline until, Seconds timeout) {
+  if (!job_) return true;
+  const Deadline deadline = after(timeout - age());
+  const auto status =
+      or_failure(workload_.name, [&] { return job_->wait(std::min(until, deadline)); });
+  if (!status && !passed(deadline)) return false;
+  job_.reset();  // first, so that all that it has to say is in the file
+  require_success(workload_.name, status, timeout, output_file(workload_, stage_.directory, "err"));
+  return true;
+}
+
+void Activity::dismiss() {
+  if (job_) job_->tell("stop\n");
+  started_ = Clock::now();
+  wait(Deadline::max(), workload_.timeout);
+}
+
+std::string Activity::output() const {
+  return read_file(output_file(workload_, stage_.directory, "out"));
+}
+
+void Activity::abandon_last_start() {
+  job_.reset();
+  if (::ftruncate(output_.get(), sizes_at_start_.first) != 0 ||
+      ::ftruncate(errors_.get(), sizes_at_start_.second) != 0) {
+    throw_errno("cannot shorten the output of " + workload_.name);
+  }
+}
+
+}  // namespace ibccsweep

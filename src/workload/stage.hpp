@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+#include "campaign/campaign.hpp"
+#include "process/cleanup_note.hpp"
+#include "process/ledger.hpp"
+#include "topology/routes.hpp"
+
+namespace ibccsweep {
+
+/// What flows need to know of a fabric. Reading routes takes time, so it is done on demand.
+struct FabricMap {
+  const Topology& topology;
+  std::function<Routes()> routes;
+  /// Whether its port GUIDs are those of the machines that send.
+  bool is_real = false;
+};
+
+/// Where, and with what, a trial's workloads run.
+struct Stage {
+  const Campaign& campaign;
+  Path directory;
+  Lookup placeholders;
+  EnvironmentChanges attachment;  ///< leads a local command to an emulated fabric
+  FabricMap map;
+  const Launcher& launcher;
+  Ledger& ledger;
+  const CleanupNote& cleanup_note;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,173 @@
+#include "workload/tasks.hpp"
+
+#include "process/account.hpp"
+#include "process/programs.hpp"
+#include "support/hash.hpp"
+
+namespace ibccsweep {
+namespace {
+
+/// `./bench` lies beside the campaign; the trial's directory is new and empty.
+std::string beside_campaign(const std::string& program, const Campaign& campaign) {
+  return contains(program, '/') ? (campaign.directory() / program).string() : program;
+}
+
+Task staged(Strings arguments, const Workload& workload, const Stage& stage) {
+  Task task = workload_task(workload, stage.campaign, stage.placeholders);
+  arguments.front() = beside_campaign(arguments.front(), stage.campaign);
+  task.command.arguments = std::move(arguments);
+  task.command.directory = stage.directory;
+  if (!Account::is_own(task.user)) {
+    try {
+      Account(task.user).share(stage.directory);
+    } catch (const InputError&) {  // NOLINT(*-empty-catch): the user may exist on other hosts only
+    }
+  }
+  return task;
+}
+
+Task attached(Task task, const Stage& stage) {
+  task.command.environment.insert(stage.attachment.begin(), stage.attachment.end());
+  return task;
+}
+
+Command unlaunched(Task task, const Stage& stage) {
+  if (!stage.launcher.submits_here()) task.modules.clear();  // they are another machine's
+  return Launcher::here(attached(std::move(task), stage));
+}
+
+Placement placement_of(const Workload& workload, const Stage& stage) {
+  Placement placement{workload.hosts.value_or(stage.campaign.required_site().hosts)};
+  if (workload.ranks) {
+    placement.ranks = parse_rank_count("ranks", workload.ranks->render(stage.placeholders));
+  }
+  if (workload.ranks_per_host) {
+    placement.ranks_per_host =
+        parse_rank_count("ranks_per_host", workload.ranks_per_host->render(stage.placeholders));
+  }
+  return placement;
+}
+
+TrafficOptions traffic_options(const Workload& workload, const Stage& stage) {
+  const Campaign& campaign = stage.campaign;
+  const Site& site = campaign.required_site();
+  // Workloads that run side by side each need a port.
+  unsigned control_port = site.traffic.control_port;
+  for (const Workload& other : campaign.workloads) {
+    if (workload.alongside && other.alongside == workload.alongside && &other <= &workload) {
+      ++control_port;
+    }
+  }
+  TrafficOptions options{.plan = plan_traffic(workload, site, stage.placeholders, stage.map),
+                         .until_input = workload.alongside.has_value(),
+                         .all_local = stage.launcher.kind == LauncherKind::local,
+                         .control_port = control_port,
+                         .port = site.traffic.port};
+  if (workload.alongside) {
+    // It is told when to stop. This is for the case that the word never comes.
+    options.plan.duration = Seconds(0);
+    for (const Workload& other : campaign.workloads) {
+      if (other.name == workload.alongside || other.alongside == workload.alongside) {
+        options.plan.duration += other.timeout;
+      }
+    }
+  }
+  // By its GUID, each rank sends from the port whose settings were verified, or not at all.
+  if (stage.map.is_real && site.traffic.kind != Traffic::mpi && site.traffic.port.device.empty() &&
+      site.traffic.port.port == 0) {
+    const HostIndex index(stage.map.topology, site.ports);
+    for (const std::string& host : options.plan.hosts()) {
+      options.guids.push_back(stage.map.topology.port(index.at(host)).guid);
+    }
+  }
+  return options;
+}
+
+}  // namespace
+
+Strings render(const Arguments& arguments, const Lookup& placeholders) {
+  Strings texts;
+  for (const Template& argument : arguments) texts.push_back(argument.render(placeholders));
+  return texts;
+}
+
+Task site_task(const Campaign& campaign, const Lookup& placeholders) {
+  Task task{.user = campaign.required_site().launcher.user};
+  for (const auto& [name, value] : campaign.launcher_environment) {
+    task.command.environment[name] = value.render(placeholders);
+  }
+  // One value of an axis may be a whole stack, such as `gcc/12 openmpi/4`, or nothing.
+  for (const std::string& entry : render(campaign.modules, placeholders)) {
+    for (const auto name : words(entry)) task.modules.emplace_back(name);
+  }
+  return task;
+}
+
+Task workload_task(const Workload& workload, const Campaign& campaign, const Lookup& placeholders) {
+  Task task = site_task(campaign, placeholders);
+  if (workload.user) task.user = *workload.user;
+  for (const auto& [name, value] : workload.environment) {
+    task.command.environment[name] = value.render(placeholders);
+  }
+  return task;
+}
+
+std::string traffic_program(const Campaign& campaign, const Lookup& placeholders) {
+  if (campaign.traffic_program) {
+    const std::string program = campaign.traffic_program->render(placeholders);
+    return contains(program, '/') ? (campaign.site_directory() / program).string() : program;
+  }
+  const std::string name =
+      fmt::format("ibccsweep-{}", kTrafficKinds[campaign.required_site().traffic.kind]);
+  return find_program(own_program().parent_path() / name).value_or(name);
+}
+
+TrafficPlan plan_traffic(const Workload& workload, const Site& site, const Lookup& placeholders,
+                         const FabricMap& map) {
+  TrafficPlan plan = workload.traffic(placeholders);
+  if (workload.pattern != TrafficPattern::victim) return plan;
+
+  const Strings hosts = workload.hosts.value_or(Strings());
+  const HostIndex index(map.topology, site.ports);
+  std::vector<PortRef> ports;
+  for (const std::string& host : hosts) ports.push_back(index.at(host));
+  const Routes routes = map.routes();
+  const auto path = [&](std::size_t from, std::size_t to) {
+    return routes.path(map.topology, ports[from], ports[to]);
+  };
+  place_victim(hosts, path, plan.groups);
+  return plan;
+}
+
+std::vector<Command> commands_for(const Workload& workload, const Stage& stage, int output,
+                                  int errors) {
+  const auto writing = [&](Strings arguments) {
+    Task task = staged(std::move(arguments), workload, stage);
+    task.command.output = output;
+    task.command.errors = errors;
+    return task;
+  };
+  if (workload.has_flows()) {
+    const TrafficOptions options = traffic_options(workload, stage);
+    Strings arguments = options.arguments();
+    arguments.insert(arguments.begin(), traffic_program(stage.campaign, stage.placeholders));
+    Task task = writing(std::move(arguments));
+    task.listens = options.until_input;
+    task.command.environment[kTokenVariable] = random_token() + random_token();
+    if (stage.launcher.via.empty() && options.all_local) drop_simulator_library(task.command);
+    return stage.launcher.launch(std::move(task), {options.plan.hosts()});
+  }
+
+  Task task = writing(render(workload.command, stage.placeholders));
+  if (!workload.is_launched()) return {unlaunched(std::move(task), stage)};
+  if (stage.launcher.kind == LauncherKind::local && stage.launcher.via.empty()) {
+    task = attached(std::move(task), stage);
+  }
+  return stage.launcher.launch(std::move(task), placement_of(workload, stage));
+}
+
+Command cleanup_for(const Workload& workload, const Stage& stage) {
+  return unlaunched(staged(render(workload.cleanup, stage.placeholders), workload, stage), stage);
+}
+
+}  // namespace ibccsweep

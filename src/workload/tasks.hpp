@@ -1,0 +1,28 @@
+#pragma once
+
+#include "flows/plan.hpp"
+#include "workload/stage.hpp"
+
+// From a workload, as a campaign has it, to the commands that carry it out.
+namespace ibccsweep {
+
+Strings render(const Arguments& arguments, const Lookup& placeholders);
+
+/// The site's user, modules and environment, with no command yet.
+Task site_task(const Campaign& campaign, const Lookup& placeholders);
+/// The same with the workload's own user and environment.
+Task workload_task(const Workload& workload, const Campaign& campaign, const Lookup& placeholders);
+
+/// The program that sends the site's flows.
+std::string traffic_program(const Campaign& campaign, const Lookup& placeholders);
+
+/// The workload's flows at one point. Throws InputError if a victim cannot be placed.
+TrafficPlan plan_traffic(const Workload& workload, const Site& site, const Lookup& placeholders,
+                         const FabricMap& map);
+
+/// Writing to the descriptors `output` and `errors`. Throws Error.
+std::vector<Command> commands_for(const Workload& workload, const Stage& stage, int output,
+                                  int errors);
+Command cleanup_for(const Workload& workload, const Stage& stage);
+
+}  // namespace ibccsweep

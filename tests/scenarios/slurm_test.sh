@@ -1,0 +1,140 @@
+#!/usr/bin/env bash
+# Jobs on four real slurmd, under `emulate`.
+export fabric=two-switch.topo machine=in-cluster
+# shellcheck source=tests/scenarios/servers.sh
+source "$PROJECT/tests/scenarios/servers.sh"
+
+# slurm_site [LAUNCHER_KEYS [ENV]]
+slurm_site() {
+  start_slurm
+  if [[ ${1:-} == *via* ]]; then start_sshd; fi
+  printf '%s\n' 'fabric: {kind: hardware}' 'hosts: h[1-4]' 'traffic: mpi' \
+    "launcher: {kind: slurm, env: {$MPI_ENV${2:+, $2}}${1:+, $1}}" >site.yaml
+}
+
+has_trials() { [[ -d r/trials/00000$1 ]]; }
+is_running() { [[ $(squeue --noheader --format=%T --jobs "$1") == RUNNING ]]; }
+
+test_mpi_flows_run_in_one_allocation() {
+  slurm_site 'user: bench, args: [--partition=main, --mpi, pmix]'
+  # shellcheck disable=SC2016
+  echo 'echo "$SLURM_PROCID $SLURMD_NODENAME $(id -un) job $SLURM_JOB_ID"' >who.sh
+  campaign site.yaml 'sweep: {threshold: [1]}' 'workloads:' \
+    '  - {name: who, command: [sh, "{{campaign_dir}}/who.sh"], ranks: 3, hosts: [h4, h2]}' \
+    '  - {name: cut, pattern: bisection, duration: 400ms}' \
+    '  - {name: load, pattern: incast, alongside: cut, warmup: 100ms}' \
+    'expect: [cut_flows_min_gbps > 0, load_flows_min_gbps > 0]'
+  exits 0 run
+  equal "$(sort -u r/trials/*/who.out | paste -sd ,)" '0 h4 bench job 1,1 h4 bench job 1,2 h2 bench job 1'
+  equal "$(sql "select step, sender, receiver from flows where trial = 2 and workload = 'cut'")" \
+    '1|h1|h3 1|h2|h4 2|h1|h4 2|h2|h3'
+  equal "$(sql "select count(*) from flows where trial = 2 and workload = 'load'")" 3
+  eventually no_jobs
+}
+
+test_arguments_arrive_as_typed_via_a_login_host() {
+  slurm_site 'user: bench, via: login'
+  check_arguments_arrive_as_typed
+  eventually no_jobs
+}
+
+test_modules_are_swept() {
+  slurm_site "modules: ['{{var_stack}}']" "MODULEPATH: $PWD/modules"
+  check_modules_are_swept
+}
+
+test_mpi_flows_never_outlive_the_run() {
+  slurm_site
+  check_endings ibccsweep-mpi 4 'pattern: all-to-all, warmup: 10m, duration: 1s'
+  eventually no_jobs
+}
+
+test_nothing_outlives_any_ending_via_a_login_host() {
+  slurm_site 'via: login'
+  stubborn
+  check_endings noise 8 'command: [./stubborn], ranks_per_host: 1'
+  eventually no_jobs
+}
+
+test_tasks_end_even_if_srun_and_the_guardian_are_killed_too() {
+  slurm_site 'heartbeat: 3s'
+  stubborn
+  campaign site.yaml 'baselines: []' 'workloads: [{name: w, command: [./stubborn], ranks: 4}]'
+  start_run
+  eventually count_is noise 8
+  # shellcheck disable=SC2046 # one word for each process
+  kill -KILL $(pgrep -f 'internal guardian') $(pgrep -x srun) "${runner:?}"
+  runner_exits 137
+  eventually count_is noise 0
+  eventually no_jobs
+  exits 0 ibccsweep restore
+}
+
+test_other_jobs_stop_a_run_unless_the_fabric_is_shared() {
+  slurm_site
+  sed -i 's/h\[1-4\]/h[1-3]/' site.yaml
+  campaign site.yaml 'sweep: {threshold: [1, 2]}' "$(job 'until test -e go; do sleep 0.05; done' 'ranks: 1')"
+  start_run
+  eventually has_trials 1
+  local other
+  other=$(sbatch --parsable --uid=bench --chdir=/run/bench --nodelist=h4 --wrap='sleep 600')
+  eventually is_running "$other"
+  touch go
+  runner_exits 1
+  has err "other Slurm jobs are running: $other .bench."
+  equal "$(sql 'select status from trials')" interrupted
+
+  exits 2 run
+  has err 'fabric.shared'
+  exits 1 ibccsweep doctor site.yaml
+  has out "other jobs .*$other .bench."
+  sed -i 's/kind: hardware/&, shared: true/' site.yaml
+  exits 0 run
+  equal "$(sql "select count(*) from trials where status = 'ok'")" 3
+}
+
+test_preemption_can_be_resumed() {
+  slurm_site
+  campaign site.yaml 'sweep: {threshold: [1, 2]}' "$(job 'test {{trial}} != 2 || sleep 600' 'ranks: 4')"
+  start_run
+  eventually running sleep
+  srun --partition=urgent --nodes=1 true
+  runner_exits 1
+  has err 'Slurm job 1 is over.*run the same command'
+  absent "$IBCCSWEEP_EMULATED"/state/*.journal
+  exits 0 run
+  equal "$(sql 'select status from trials')" 'ok interrupted ok ok'
+}
+
+test_an_enclosing_job_is_used_and_left_before_its_time_limit() {
+  slurm_site
+  campaign site.yaml 'sweep: {threshold: [1, 2]}' \
+    "$(job "echo job \$SLURM_JOB_ID; until test {{trial}} != 1 -o -e go; do sleep 0.05; done; test {{trial}} != 2 || sleep 600" 'ranks: 4')"
+  exits 2 salloc --nodes=3 ibccsweep run c.yaml -o r --yes
+  has err 'which we were started in, does not hold h4'
+
+  salloc --nodes=4 --ntasks-per-node=2 --time=10 ibccsweep run c.yaml -o r --yes >out 2>err &
+  runner=$!
+  eventually has_trials 1
+  scontrol update JobId=2 EndTime=now+9
+  touch go
+  runner_exits 1
+  has err 'stopping before the time limit'
+  equal "$(sort -u r/trials/000001/w.out)" 'job 2'
+  exits 0 run
+  equal "$(sql 'select status from trials')" 'ok interrupted ok ok'
+}
+
+test_hosts_that_slurm_cannot_give_are_refused() {
+  slurm_site
+  scontrol update NodeName=h3 State=drain Reason=test
+  campaign site.yaml 'workloads: [{name: w, pattern: incast}]'
+  exits 2 run
+  has err 'Slurm cannot give us h3 .drained'
+  scontrol update NodeName=h3 State=resume
+  eventually all_idle
+  sed -i 's/kind: slurm/&, args: [--partition=nope]/' site.yaml
+  exits 2 run
+  has err 'salloc .*[Ii]nvalid partition'
+  absent r
+}

@@ -1,0 +1,102 @@
+#!/usr/bin/env bash
+# Real verbs over Soft-RoCE, in a virtual machine. OpenSM's fabric is emulated beside it.
+export fabric=two-switch.topo machine=in-softroce
+
+# ibsim's library hides the real devices.
+packets() { LD_PRELOAD='' cat /sys/class/infiniband/rxe0/ports/1/hw_counters/rcvd_pkts; }
+
+# The device's own counter must bear out the rates: a packet holds at most 4,096 bytes.
+check_against_the_device() {
+  local before=$1 seconds=$2 claimed
+  claimed=$(sql "select cast(sum(gbps) * 1e9 / 8 * $seconds / 4096 as integer) from flows where workload = 'w'")
+  ((claimed > 0 && $(packets) - before >= claimed)) || fail "$claimed packets claimed, $(($(packets) - before)) counted"
+}
+
+test_verbs_flows_move_checked_data() {
+  cat >c.yaml <<'YAML'
+site: {fabric: {kind: hardware}, hosts: "h[1-7]", subnet_manager: {apply: direct}}
+settings: {service_levels: [0, 1]}
+baselines: []
+workloads:
+  - name: w
+    duration: 3s
+    warmup: 1s
+    depth: 4
+    flows:
+      many: {from: [h2, h3], to: [h4, h5], size: 16KiB}
+      wide: {from: h4, to: h2, size: 1000, depth: 16, qps: 3, sl: 1, probe: true}
+      ping: {from: h2, to: h3, probe: only}
+  - {name: load, alongside: w, warmup: 200ms, depth: 2, flows: {one: {from: h6, to: h7}}}
+expect: [many_min_gbps > 0, wide_gbps > 0, one_gbps > 0, ping_latency_us > 0, wide_p99_latency_us >= wide_latency_us]
+YAML
+  local before
+  before=$(packets)
+  exits 0 run
+  check_against_the_device "$before" 3
+  equal "$(sql "select sender, receiver from flows where flow_group = 'many'")" 'h2|h4 h2|h5 h3|h4 h3|h5'
+  has r/trials/000001/w.out '^host h5 is .*rxe0 port 1, GID . .::ffff:192.0.2.1'
+  has r/trials/000001/w.out 'group=wide .* sl=1 bytes=1000 .* interval_s=0.08 series_gbps=([^,]+,){49}[^,]+$'
+}
+
+test_perftest_flows_move_checked_data() {
+  # ib_write_bw checks nothing itself. With its buffers in files, we can.
+  mkdir bin
+  cat >bin/ib_write_bw <<'SCRIPT'
+#!/bin/bash
+[[ ${*: -1} == 127.0.0.1 ]] && side=client || side=server
+file=$BUFFERS/$3.$side
+head -c 1M /dev/zero >"$file"
+exec /usr/bin/ib_write_bw --mmap="$file" "$@"
+SCRIPT
+  chmod +x bin/ib_write_bw
+  mkdir w load
+  cat >c.yaml <<YAML
+site:
+  fabric: {kind: hardware}
+  subnet_manager: {apply: direct}
+  traffic: perftest
+  launcher: {env: {PATH: "$PWD/bin:$PATH"}}
+baselines: []
+workloads:
+  - {name: w, pattern: incast, hosts: "h[1-3]", duration: 3s, warmup: 2s, depth: 4, size: 8KiB, env: {BUFFERS: $PWD/w}}
+  - {name: load, alongside: w, depth: 2, flows: {one: {from: h6, to: h7}}, env: {BUFFERS: $PWD/load}}
+expect: [flows_min_gbps > 0, one_gbps > 0]
+YAML
+  local before client
+  before=$(packets)
+  exits 0 run
+  check_against_the_device "$before" 3
+  equal "$(sql "select sender, receiver from flows where workload = 'w'")" 'h2|h1 h3|h1'
+  equal "$(grep -c 'RDMA_Write BW Test' r/trials/000001/w.err)" 2
+  # It sends the first message of its buffer into the second of the server's.
+  equal "$(find w -name '*.client' | wc -l)" 2
+  for client in w/*.client; do
+    cmp --bytes=8192 "$client" "${client%.client}.server" 0 8192
+    ! cmp --quiet --bytes=8192 "$client" /dev/zero || fail "$client sent only zeros"
+  done
+  ! pgrep -x ib_write_bw || fail 'ib_write_bw is still running'
+}
+
+is_listening() { [[ -n $(ss --no-header --listening --tcp sport 18600) ]]; }
+
+test_only_holders_of_the_token_may_join() {
+  unset LD_PRELOAD
+  local verbs=(ibccsweep-verbs --local --flows 'from=a to=b depth=4' --duration 500ms)
+  exits 2 "${verbs[@]}" --rank 0
+  has err 'set IBCCSWEEP_TOKEN'
+  export IBCCSWEEP_TOKEN=the-right-secret-token
+  exits 1 "${verbs[@]}" --rank 0 --guids 12,34
+  has err 'no active port with GUID 0x0*12 for a; there is rxe0 port 1'
+
+  "${verbs[@]}" --rank 0 >report &
+  local leader=$!
+  eventually is_listening
+  exec 3<>/dev/tcp/127.0.0.1/18600 4<>/dev/tcp/127.0.0.1/18600
+  head -c 200 /dev/urandom >&4
+  IBCCSWEEP_TOKEN=the-wrong-secret-token exits 1 "${verbs[@]}" --rank 1
+  has err 'did not admit us'
+  exits 0 "${verbs[@]}" --rank 1
+  wait $leader
+  exits 0 ibccsweep parse flows report
+  has out '"flows_fairness": 1'
+}
