@@ -4,7 +4,6 @@
 import re
 import subprocess
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
@@ -58,7 +57,10 @@ def verbs(card: Scorecard, size: int, work: Path) -> None:
 def mpi(card: Scorecard, path: str, size: int, work: Path) -> None:
     mpirun = ["mpirun", "--allow-run-as-root", "-n", "2", "--mca", "pml", "ob1"]
     mpirun += ["--mca", "btl", f"self,{path}", "--mca", "btl_tcp_if_include", "lo"]
-    run: Callable[[Command], str] = lambda command: output_of([*mpirun, *command], work)
+
+    def run(command: Command) -> str:
+        return output_of([*mpirun, *command], work)
+
     ours: list[float] = []
     peer: list[float] = []
     for _ in range(ROUNDS):

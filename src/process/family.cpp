@@ -77,7 +77,13 @@ std::vector<pid_t> Family::members() const {
 
 void Family::end(Seconds grace) const {
   constexpr Seconds kGiveUpAfter{2};  // on a process that is stuck in a driver, or not ours to kill
+  constexpr Seconds kTimeForFarSides{6};
   const Uninterruptible shield;
+  const Deadline far_sides = after(kTimeForFarSides);
+  for (const Backoff backoff; const pid_t id : tethered) {
+    while (process_birth(id) && !passed(far_sides)) backoff.pause();
+  }
+
   const Deadline patience = after(grace);
   const Deadline last = after(grace + kGiveUpAfter);
   std::map<pid_t, std::string> known;

@@ -16,10 +16,14 @@ struct Family {
   /// The start of an environment entry; the whole entry if it ends in a NUL.
   std::string mark;
   std::vector<pid_t> sessions;
+  /// Members whose lifeline has been cut. Each ends by itself once its far side has, which is how
+  /// we know that nothing there sends any more.
+  std::vector<pid_t> tethered;
 
   /// The living members. We never count as one, and nobody counts by descent from us.
   [[nodiscard]] std::vector<pid_t> members() const;
-  /// SIGTERM to all, and SIGKILL to whatever is left or new after `grace`.
+  /// Waits a while for the tethered. Then SIGTERM to all, and SIGKILL to whatever is left or new
+  /// after `grace`.
   void end(Seconds grace) const;
 };
 

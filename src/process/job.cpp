@@ -60,7 +60,8 @@ void Job::start(Command& command) {
   if (input) command.input = input.get();
   command.environment[ledger_.variable()] = name_;
   family_.sessions.push_back(children_.emplace_back(command).id());
-  ledger_.enter(family_.sessions.back());
+  if (input) family_.tethered.push_back(family_.sessions.back());
+  ledger_.enter(family_.sessions.back(), command.lifeline.has_value());
 }
 
 std::optional<ExitStatus> Job::wait(Deadline deadline) {
@@ -83,15 +84,8 @@ std::optional<ExitStatus> Job::wait(Deadline deadline) {
 }
 
 void Job::end() noexcept {
-  // A tethered command ends only once its far side has, which is how we know that nothing sends.
-  if (!lifelines_.empty()) {
-    const Uninterruptible shield;
-    lifelines_.cut();
-    const Deadline patience = after(all_up_ ? kGrace + 2s : 0s);
-    for (std::size_t i = 0; i < children_.size(); ++i) {
-      if (commands_[i].lifeline) (void)children_[i].wait(patience);
-    }
-  }
+  lifelines_.cut();
+  if (!all_up_) family_.tethered.clear();  // without a heartbeat, no far side has begun
   // Searching /proc costs more than a short command does. It can be skipped if no process at all
   // was created after ours, and the ids have had no time to wrap around.
   const bool nothing_left = children_.size() == 1 && children_.front().status() &&
@@ -109,14 +103,19 @@ std::string likely_cause(std::string_view output) {
   static const Pattern own("^ibccsweep-[a-z]+: ");
   static const Pattern remark(
       R"(^(?:srun|salloc|slurmstepd[-\w]*): (?:error: )?(?:\S+ tasks? [\d,-]+: |\*\*\* |Terminating |Job step |launch/|Relinquishing |Job allocation \d+ has been revoked))");
+  const std::string open_mpi_rule(74, '-');  // before and after each of its long explanations
   std::string cause;
+  std::string explanation;
+  bool explaining = false;
   for (const auto line : split(output, '\n')) {
     if (own.search(line)) return last_line(line);
-    if (std::string text = last_line(line); !text.empty() && !remark.search(line)) {
-      cause = std::move(text);
-    }
+    if (line == open_mpi_rule) explaining = !explaining;
+    std::string text = last_line(line);
+    if (explaining && explanation.empty()) explanation = text;
+    if (!explaining && !text.empty() && !remark.search(line)) cause = std::move(text);
   }
-  return cause.empty() ? last_line(output) : cause;
+  if (!cause.empty()) return cause;
+  return explanation.empty() ? last_line(output) : explanation;
 }
 
 std::string Captured::complaint() const {

@@ -11,8 +11,8 @@ namespace ibccsweep {
 
 Ledger::Ledger() : variable_("IBCCSWEEP_JOB_" + random_token()), file_(memory_file()) { save(); }
 
-void Ledger::enter(pid_t session) {
-  sessions_.insert(session);
+void Ledger::enter(pid_t session, bool tethered) {
+  sessions_[session] = tethered;
   save();
 }
 
@@ -23,7 +23,8 @@ void Ledger::strike(pid_t session) {
 
 void Ledger::save() {
   std::string line = variable_;
-  for (const pid_t session : sessions_) line += fmt::format(" {}", session);
+  for (const auto& [session, tethered] : sessions_)
+    line += fmt::format(" {}{}", tethered ? "~" : "", session);
   line += '\n';
   // If this fails, the mark still finds nearly everything.
   [[maybe_unused]] const ssize_t written = ::pwrite(file_.get(), line.data(), line.size(), 0);
@@ -33,8 +34,10 @@ Family Ledger::read(int descriptor) {
   const std::string text = read_file(path_of_descriptor(descriptor));
   Family family;
   for (const auto word : words(split(text, '\n').front())) {
-    if (const auto session = to_unsigned(word)) {
+    const bool tethered = word.starts_with('~');
+    if (const auto session = to_unsigned(word.substr(tethered ? 1 : 0))) {
       family.sessions.push_back(static_cast<pid_t>(*session));
+      if (tethered) family.tethered.push_back(family.sessions.back());
     } else {
       family.mark = fmt::format("{}=", word);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 
 #include "process/family.hpp"
@@ -18,7 +18,7 @@ class Ledger {
   [[nodiscard]] const std::string& variable() const { return variable_; }
   std::string next_job() { return std::to_string(++jobs_); }
 
-  void enter(pid_t session);
+  void enter(pid_t session, bool tethered = false);
   void strike(pid_t session);
 
   [[nodiscard]] int descriptor() const { return file_.get(); }
@@ -30,7 +30,7 @@ class Ledger {
 
   std::string variable_;
   Descriptor file_;
-  std::set<pid_t> sessions_;
+  std::map<pid_t, bool> sessions_;  ///< and whether each is tethered
   std::size_t jobs_ = 0;
 };
 

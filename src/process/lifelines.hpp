@@ -24,8 +24,6 @@ class Lifelines {
   void send(std::string_view line) const;
   void cut();
 
-  [[nodiscard]] bool empty() const { return lines_.empty(); }
-
  private:
   struct Line {
     Descriptor pipe;

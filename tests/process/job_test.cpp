@@ -44,6 +44,16 @@ TEST(Job, ReportsTheFirstFailureWithoutWaitingForTheRest) {
   EXPECT_EQ(job.wait(after(50s)).value().code, 3);
 }
 
+TEST(Job, FindsTheCauseAmongItsLaunchersRemarks) {
+  const std::string rule = std::string(74, '-') + '\n';
+  EXPECT_EQ(likely_cause("one\ntwo\nsrun: error: h1: task 0: Exited with exit code 1\n"), "two");
+  EXPECT_EQ(likely_cause("no file\n" + rule + "Primary job terminated\n" + rule), "no file");
+  EXPECT_EQ(likely_cause(rule + "There are not enough slots\nmore\n" + rule),
+            "There are not enough slots");
+  EXPECT_EQ(likely_cause("ibccsweep-verbs: a: no device\nibccsweep-verbs: b: lost a\n"),
+            "ibccsweep-verbs: a: no device");
+}
+
 TEST(Child, GetsItsArgumentsAsTyped) {
   const Captured result = capture({{"printf", "[%s]", "a b", "", "\"q\"", "'", "$HOME", "*"}}, 20s);
   EXPECT_EQ(result.output, "[a b][][\"q\"]['][$HOME][*]");

@@ -26,6 +26,12 @@ AuthorizedKeysFile /run/authorized_keys
 StrictModes no
 SetEnv PATH=/run/bin:/usr/bin:/bin SLURM_CONF=/run/slurm/slurm.conf
 CONF
+  # Open MPI's daemons take it that each host has a /tmp of its own.
+  local n
+  for n in {1..4}; do
+    mkdir -m 1777 "/run/tmp.h$n"
+    printf 'Match LocalAddress 127.0.1.%s\nSetEnv TMPDIR=/run/tmp.h%s\n' "$n" "$n" >>/run/sshd_config
+  done
   serve /run/bin/sshd -D -e -f /run/sshd_config
   eventually ssh -q login true
 }
@@ -35,6 +41,10 @@ all_idle() { [[ $(sinfo --noheader --format='%t %D' --partition=main 2>/dev/null
 # start_slurm: four slurmd, h1 to h4. Jobs of the partition `urgent` pre-empt those of `main`.
 start_slurm() {
   install_programs munge slurm-client slurmctld slurmd
+  # Slurm's library goes by the program's name. Under Debian's, slurmctld takes itself for salloc,
+  # and wrecks its table of nodes at the first step that has a host file.
+  local program
+  for program in /run/bin/*-wlm; do mv "$program" "${program%-wlm}"; done
   mkdir -p /run/munge /run/slurm/{state,h1,h2,h3,h4}
   mkdir -m 1777 /run/slurm/tmp.h{1..4}
   export SLURM_CONF=/run/slurm/slurm.conf
@@ -66,10 +76,10 @@ CONF
   serve munged --foreground --force --key-file=/run/munge/key --socket=/run/munge/socket \
     --pid-file=/run/munge/pid --seed-file=/run/munge/seed
   eventually test -S /run/munge/socket
-  serve slurmctld-wlm -D
+  serve slurmctld -D
   eventually grep -q 'Running as primary' /run/servers.log
   local node
-  for node in h{1..4}; do serve slurmd-wlm -D -N "$node" -d /run/bin/slurmstepd-wlm; done
+  for node in h{1..4}; do serve slurmd -D -N "$node" -d /run/bin/slurmstepd; done
   eventually all_idle
 }
 

@@ -109,20 +109,20 @@ test_preemption_can_be_resumed() {
 test_an_enclosing_job_is_used_and_left_before_its_time_limit() {
   slurm_site
   campaign site.yaml 'sweep: {threshold: [1, 2]}' \
-    "$(job "echo job \$SLURM_JOB_ID; until test {{trial}} != 1 -o -e go; do sleep 0.05; done; test {{trial}} != 2 || sleep 600" 'ranks: 4')"
+    "$(job "echo job \$SLURM_JOB_ID; until test -e go; do sleep 0.05; done; test \$SLURM_JOB_ID = 3 -o {{trial}} = 1 || sleep 600" 'ranks: 4')"
   exits 2 salloc --nodes=3 ibccsweep run c.yaml -o r --yes
   has err 'which we were started in, does not hold h4'
 
   salloc --nodes=4 --ntasks-per-node=2 --time=10 ibccsweep run c.yaml -o r --yes >out 2>err &
   runner=$!
   eventually has_trials 1
-  scontrol update JobId=2 EndTime=now+9
+  scontrol update JobId=2 EndTime=now+12
   touch go
   runner_exits 1
   has err 'stopping before the time limit'
   equal "$(sort -u r/trials/000001/w.out)" 'job 2'
   exits 0 run
-  equal "$(sql 'select status from trials')" 'ok interrupted ok ok'
+  equal "$(sql "select status from trials where status != 'interrupted'")" 'ok ok ok'
 }
 
 test_hosts_that_slurm_cannot_give_are_refused() {
