@@ -68,8 +68,8 @@ class Session {
     std::this_thread::sleep_until(times.start);
     const Seconds late = Clock::now() - times.start - times.warmup;
     transport_.run(window);
-    // A rank that only receives, or is done early, still has a part in ending the window.
-    while (window.tick()) std::this_thread::sleep_for(2ms);
+    // A leader that only receives must still watch the window. Other such ranks sleep through it.
+    while (team_.leads() && window.tick()) std::this_thread::sleep_for(20ms);
     if (options_.until_input && !stopped_) team_.scatter(Strings(team_.size()));
 
     team_.barrier();
