@@ -1,25 +1,24 @@
-# Four points and a baseline. Each restarts OpenSM, reads the settings back and runs NetPIPE.
-#   ibccsweep run quickstart.yaml -o results
+# Four senders overload h5. The flow from h1 to h4 shares only the link between the switches with
+# them, and still falls to a sixth of its 16 Gb/s. Which settings give it back?
+#   ibccsweep run quickstart.yaml -o screen
+#   ibccsweep run quickstart.yaml -o rehearsal --site ../configs/emulated.yaml --from screen --top 3
 version: 1
 name: quickstart
-site: ../configs/emulated-mpi.yaml
+site: ../configs/model.yaml
 
-settings:
-  ccti_timer: 150us
+settings: {cct: mellanox-default, threshold: 12}
 
 sweep:
-  cct:
-    - simula-optimal
-    - {name: gentle, curve: quadratic, min_rate: 5%}
-  threshold: [9, 15]
+  marking_rate: [64, 8, 0]
+  ccti_timer: [2, 8, 32, 512]
 
 workloads:
-  - name: netpipe
-    command: [NPopenmpi, -l, 1048576, -u, 1048576, -p, 0, -n, 50, -o, rates.txt]
-    ranks: 2
-    timeout: 2m
-    metrics:
-      latency_us: 'Mbps in +([\d.]+) usec'
+  - name: hotspot
+    duration: 10s
+    flows:
+      victim: {from: h1, to: h4}
+      senders: {from: [h2, h3, h6, h7], to: h5}
 
-expect:
-  - netpipe_latency_us > 0
+# The victim's rate, but not at the price of starving any of the four.
+objective:
+  maximize: min(victim_gbps, 4 * senders_min_gbps)

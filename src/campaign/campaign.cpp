@@ -25,6 +25,7 @@ Values Campaign::parameters(Values axes) const {
 
 Lookup Campaign::sample_placeholders() const {
   Values values = parameters(space.at(0));
+  for (const char* counter : {"point", "trial", "repeat"}) values.emplace(counter, Value::of(1));
   values.emplace("campaign_dir", Value::word(directory()));
   return [values = std::move(values)](const std::string& key) { return find_in(values, key); };
 }
@@ -37,7 +38,8 @@ std::vector<Value> Campaign::values_of(const std::string& parameter) const {
 Strings Campaign::metric_names() const {
   Strings names;
   for (const Workload& workload : workloads) {
-    for (std::string& metric : workload.metric_names()) names.push_back(std::move(metric));
+    for (std::string& metric : workload.metric_names(simulates()))
+      names.push_back(std::move(metric));
   }
   if (site && site->fabric.kind == FabricKind::hardware) {
     names.insert(names.end(), fabric_metric::kAll.begin(), fabric_metric::kAll.end());
@@ -54,6 +56,11 @@ bool Campaign::uses_baseline() const {
   return std::ranges::any_of(expectations, uses) ||
          (objective &&
           (uses(objective->score) || std::ranges::any_of(objective->constraints, uses)));
+}
+
+bool Campaign::simulates() const {
+  return site && site->fabric.kind != FabricKind::hardware &&
+         std::ranges::any_of(workloads, &Workload::has_flows);
 }
 
 bool Campaign::launches(const Workload& workload) const {

@@ -96,6 +96,8 @@ struct Campaign {
   [[nodiscard]] Strings metric_names() const;
   /// Whether a score or an expectation refers to a baseline's metrics.
   [[nodiscard]] bool uses_baseline() const;
+  /// Whether it has flows, and they go through the packet model.
+  [[nodiscard]] bool simulates() const;
   /// Whether the workload starts processes through the site's launcher.
   [[nodiscard]] bool launches(const Workload& workload) const;
   /// The site's hosts, or else those that the workloads name.

@@ -10,7 +10,8 @@ namespace {
 bool is_left_out(const std::string& key) {
   static const auto keys = words(
       "version name site settings sweep together repeats baselines site.version "
-      "site.fabric.topology site.subnet_manager.base_config site.subnet_manager.config");
+      "site.fabric.topology site.fabric.routes site.subnet_manager.base_config "
+      "site.subnet_manager.config");
   return key.starts_with("x-") || contains(keys, key);
 }
 
@@ -68,6 +69,9 @@ void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaig
 
   if (campaign.site && campaign.site->fabric.topology) {
     campaign.definition["site.fabric.topology"] = campaign.site->fabric.topology->hash();
+  }
+  if (campaign.site && campaign.site->fabric.routes) {
+    campaign.definition["site.fabric.routes"] = campaign.site->fabric.routes->hash();
   }
   for (const Option& option : campaign.base.redacted().options()) {
     const std::string_view name = split(option.key, ' ').front();

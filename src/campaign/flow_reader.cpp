@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "campaign/parameter_reader.hpp"
 #include "campaign/yaml.hpp"
 
 namespace ibccsweep {
@@ -13,6 +14,9 @@ class TrafficReader {
  public:
   TrafficReader(const Strings& placeholders, const Site* site, Workload& workload)
       : placeholders_(placeholders), site_(site), workload_(workload) {
+    // A baseline must send the same as the points that are compared with it.
+    std::erase_if(placeholders_,
+                  [](const std::string& name) { return !name.starts_with(kVariablePrefix); });
     if (site != nullptr && site->fabric.topology)
       index_.emplace(*site->fabric.topology, site->ports);
   }
@@ -100,7 +104,7 @@ class TrafficReader {
     }
   }
 
-  const Strings& placeholders_;
+  Strings placeholders_;
   const Site* site_;
   Workload& workload_;
   std::optional<HostIndex> index_;

@@ -8,10 +8,10 @@ namespace ibccsweep {
 namespace {
 
 Strings collect_metrics(const Campaign& campaign) {
-  // Known on every fabric, so that one campaign serves all three; NULL where there are no counters.
+  // Known on every fabric, so that one campaign serves all three; NULL where they cannot be had.
   Strings metrics(fabric_metric::kAll.begin(), fabric_metric::kAll.end());
   for (const Workload& workload : campaign.workloads) {
-    Strings names = workload.metric_names();
+    Strings names = workload.metric_names(true);
     // A parser's names are not known yet, so the one that nearly all of them give stands in.
     if (workload.parser != nullptr && !workload.has_flows())
       names.push_back(workload.name + "_gbps");
@@ -35,7 +35,7 @@ std::map<std::string, Strings> short_names(const Campaign& campaign) {
   std::map<std::string, Strings> meanings;
   for (const Workload& workload : campaign.workloads) {
     if (workload.groups.empty()) continue;
-    for (const std::string& name : workload.metric_names()) {
+    for (const std::string& name : workload.metric_names(true)) {
       meanings[name.substr(workload.name.size() + 1)].push_back(name);
     }
   }

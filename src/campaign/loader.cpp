@@ -6,6 +6,7 @@
 
 #include "campaign/definition.hpp"
 #include "campaign/goal_reader.hpp"
+#include "campaign/parameter_reader.hpp"
 #include "campaign/sweep_reader.hpp"
 
 namespace ibccsweep {
@@ -169,13 +170,21 @@ void read_schedule(const Yaml& root, Campaign& campaign) {
   }
 }
 
-void check_direct(const Campaign& campaign) {
-  if (!campaign.site || campaign.site->subnet_manager.apply != ApplyMethod::direct) return;
+/// Refuses `opensm_` parameters on a site where no OpenSM would see them.
+void check_options_apply(const Campaign& campaign) {
+  if (!campaign.site) return;
+  const bool direct = campaign.site->subnet_manager.apply == ApplyMethod::direct;
   for (const std::string& name : campaign.parameter_names()) {
-    if (!name.starts_with("opensm_")) continue;
-    throw InputError(
-        campaign.place(name),
-        fmt::format("{} needs a restart of OpenSM, and the site says apply: direct", name));
+    if (direct && name.starts_with(kOptionPrefix)) {
+      throw InputError(
+          campaign.place(name),
+          fmt::format("{} needs a restart of OpenSM, and the site says apply: direct", name));
+    }
+    if (campaign.site->fabric.routes && name == "opensm_routing_engine") {
+      throw InputError(
+          campaign.place(name),
+          "the site's routes come from its dumps; drop fabric.routes to have OpenSM route");
+    }
   }
 }
 
@@ -190,7 +199,7 @@ Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files
   }
   read_base(site, files, campaign);
   read_sweep(root, campaign);
-  check_direct(campaign);
+  check_options_apply(campaign);
   if (!root.is_null()) {
     read_commands(root, site, campaign);
   } else if (site) {

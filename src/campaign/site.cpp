@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "campaign/model_reader.hpp"
 #include "campaign/yaml.hpp"
 #include "support/number.hpp"
 #include "topology/dump.hpp"
@@ -18,7 +19,7 @@ void refuse_keys(const Yaml& map, std::string_view keys, std::string_view reason
 }
 
 Site::Fabric read_fabric(const Yaml& yaml) {
-  yaml.allow("kind device port topology simulate exempt shared");
+  yaml.allow("kind device port topology simulate model routes exempt shared");
   Site::Fabric fabric{.kind = yaml.at("kind").choice(kFabricKinds)};
   if (fabric.kind != FabricKind::hardware) {
     refuse_keys(yaml, "device port", "belongs to kind: hardware");
@@ -30,7 +31,7 @@ Site::Fabric read_fabric(const Yaml& yaml) {
   if (const auto port = yaml.find("port")) {
     fabric.port = static_cast<unsigned>(port->integer(1, Node::kMaxPorts));
   }
-  if (const auto simulate = yaml.find("simulate")) fabric.simulate = simulate->duration();
+  read_model(yaml, fabric);
   if (const auto shared = yaml.find("shared")) fabric.shared = shared->flag();
   if (const auto exempt = yaml.find("exempt")) {
     for (const Yaml& item : exempt->items()) {

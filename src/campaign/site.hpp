@@ -8,9 +8,11 @@
 
 #include "flows/limits.hpp"
 #include "flows/options.hpp"
+#include "model/assumptions.hpp"
 #include "process/launcher.hpp"
 #include "support/choices.hpp"
 #include "topology/host_index.hpp"
+#include "topology/routes.hpp"
 
 namespace ibccsweep {
 
@@ -31,7 +33,8 @@ struct Site {
     std::string device;  ///< empty, or a port of 0, means the first active one
     unsigned port = 0;
     std::shared_ptr<const Topology> topology;
-    std::optional<Seconds> simulate;
+    Assumptions model;
+    std::shared_ptr<const Routes> routes;  ///< null if OpenSM is to make them
     Strings exempt;
     bool shared = false;
   };

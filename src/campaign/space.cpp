@@ -66,6 +66,24 @@ Space::Coordinates Space::coordinates(std::uint64_t point) const {
   return result;
 }
 
+std::uint64_t Space::number(const Coordinates& coordinates) const {
+  const auto holds = [&](const Coordinates& shape) {
+    return std::ranges::equal(coordinates, shape, std::less());
+  };
+  // Within one extension's box, numbers rise with the coordinates.
+  const auto box = std::ranges::find_if(shapes_, holds);
+  std::uint64_t first = box == shapes_.begin() ? 0 : volume(*std::prev(box));
+  for (std::uint64_t last = volume(*box) - 1; first < last;) {
+    const std::uint64_t middle = std::midpoint(first, last);
+    if (this->coordinates(middle) < coordinates) {
+      first = middle + 1;
+    } else {
+      last = middle;
+    }
+  }
+  return first;
+}
+
 Values Space::values(const Coordinates& coordinates) const {
   Values values;
   for (const Axis& axis : axes_) {

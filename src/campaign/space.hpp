@@ -41,6 +41,8 @@ class Space {
   [[nodiscard]] std::uint64_t size() const;
 
   [[nodiscard]] Coordinates coordinates(std::uint64_t point) const;
+  /// The inverse of `coordinates`.
+  [[nodiscard]] std::uint64_t number(const Coordinates& coordinates) const;
   [[nodiscard]] Values values(const Coordinates& coordinates) const;
   [[nodiscard]] Values at(std::uint64_t point) const { return values(coordinates(point)); }
 

@@ -22,6 +22,11 @@ class Reviewer {
     check_control_map();
     check_reaction();
     check_traffic();
+    check_timeouts();
+    if (campaign_.simulates()) {
+      check_ignored();
+      check_rates();
+    }
     return std::move(found_);
   }
 
@@ -148,6 +153,61 @@ class Reviewer {
             fmt::format("each of the {} steps of {} is measured for only {}; lengthen its duration",
                         plan.steps(), workload.name, format_duration(each))));
       }
+    }
+  }
+
+  void check_timeouts() {
+    for (const Workload& workload : campaign_.workloads) {
+      const auto length = workload.length(campaign_.site ? &*campaign_.site : nullptr);
+      if (!length || *length < workload.timeout || (workload.has_flows() && campaign_.simulates()))
+        continue;
+      found_.push_back(campaign_.place("workloads." + workload.name + ".timeout")
+                           .prefix(fmt::format("{} takes {}, so it will time out", workload.name,
+                                               format_duration(*length))));
+    }
+  }
+
+  void check_ignored() {
+    static const auto unmodelled = words(
+        "trigger_threshold credit_mask credit_starvation_threshold credit_starvation_return_delay");
+    const bool has_own_routes = campaign_.required_site().fabric.routes != nullptr;
+    for (const Axis& axis : campaign_.space.axes()) {
+      const auto parameter = find_parameter(axis.name);
+      const bool is_option = axis.name.starts_with("opensm_");
+      std::string_view why;
+      if ((parameter && contains(unmodelled, parameter->parameter->name)) ||
+          (is_option && has_own_routes)) {
+        why = "ignores it";
+      } else if (is_option && axis.name != "opensm_routing_engine") {
+        why = "ignores it, unless it changes the forwarding tables";
+      }
+      if (why.empty() || axis.values.size() < 2) continue;
+      found_.push_back(campaign_.place(axis.name).prefix(
+          fmt::format("{} is swept, but the packet model {}", axis.name, why)));
+    }
+  }
+
+  void check_rates() {
+    const Site::Fabric& fabric = campaign_.required_site().fabric;
+    std::size_t unknown = 0;
+    LinkRate fastest = fabric.topology->usual_rate();
+    for (const Node& node : fabric.topology->nodes) {
+      for (const Port& port : node.ports) {
+        if (port.peer && !port.rate) ++unknown;
+        if (port.peer && port.rate && port.rate->gbps() > fastest.gbps()) fastest = *port.rate;
+      }
+    }
+    const Location place = campaign_.place("site.fabric.topology");
+    if (unknown > 0) {
+      found_.push_back(place.prefix(fmt::format("the rate of {} is unknown, and taken to be {}",
+                                                counted((unknown + 1) / 2, "cable"),
+                                                fabric.topology->usual_rate().text())));
+    }
+    if (const double needed = fabric.model.buffer_needed(fastest.gbps());
+        needed > static_cast<double>(fabric.model.buffer_bytes)) {
+      found_.push_back(
+          place.prefix(fmt::format("a {} link needs a fabric.model.buffer of {} bytes to stay busy",
+                                   fastest.text(), needed)));
     }
   }
 

@@ -18,6 +18,10 @@ Environment read_environment(const Yaml& yaml, const Strings& placeholders) {
   return environment;
 }
 
+unsigned parse_rank_count(std::string_view what, std::string_view text) {
+  return static_cast<unsigned>(parse_integer(what, text, 1, 1'000'000));
+}
+
 Template read_rank_count(const Yaml& yaml, const Strings& placeholders) {
   Template count = read_template(yaml, placeholders);
   if (count.is_constant()) yaml.check([&] { parse_rank_count(yaml.key(), yaml.text()); });
@@ -67,23 +71,18 @@ void read_command(const Yaml& yaml, const Strings& placeholders, Workload& workl
   if (const auto metrics = yaml.find("metrics")) read_metrics(*metrics, workload);
 }
 
-/// Once the rest is known, because the default depends on how long flows will take.
-void read_timeout(const Yaml& yaml, const Site* site, Workload& workload) {
-  std::optional<Seconds> expected = workload.duration;
-  if (workload.has_flows() && !workload.alongside) {
-    expected =
-        sending_time(site != nullptr ? site->traffic.kind : Traffic::verbs, workload.traffic());
-  }
-  workload.timeout += expected.value_or(Seconds(0));
-  const auto timeout = yaml.find("timeout");
-  if (!timeout) return;
-  workload.timeout = timeout->duration();
-  // Only a duration that is written down can contradict it.
-  if (workload.timeout < workload.duration)
-    timeout->fail("the timeout is shorter than the duration");
-}
-
 }  // namespace
+
+Placement Workload::placement(const Site& site, const Lookup& placeholders) const {
+  Placement result{hosts.value_or(site.hosts)};
+  if (ranks) result.ranks = parse_rank_count("ranks", ranks->render(placeholders));
+  if (ranks_per_host) {
+    result.ranks_per_host =
+        parse_rank_count("ranks_per_host", ranks_per_host->render(placeholders));
+  }
+  result.check();
+  return result;
+}
 
 TrafficPlan Workload::traffic(const Lookup& placeholders) const {
   const Seconds window = duration.value_or(kDefaultFlowDuration);
@@ -97,7 +96,13 @@ TrafficPlan Workload::traffic(const Lookup& placeholders) const {
   return plan;
 }
 
-Strings Workload::metric_names() const {
+std::optional<Seconds> Workload::length(const Site* site) const {
+  if (alongside) return std::nullopt;
+  if (!has_flows()) return duration;
+  return sending_time(site != nullptr ? site->traffic.kind : Traffic::verbs, traffic());
+}
+
+Strings Workload::metric_names(bool simulated) const {
   Strings names;
   for (const MetricPattern& metric : metrics) names.push_back(metric.name);
   for (const FlowGroup& group : groups) {
@@ -108,7 +113,9 @@ Strings Workload::metric_names() const {
     };
     if (group.shape.has_bulk()) add("gbps min_gbps fairness");
     if (group.shape.has_probe()) add("latency_us p99_latency_us");
+    if (group.shape.has_bulk() && simulated) add("marks");
   }
+  if (has_flows() && simulated) names.insert(names.end(), {name + "_wait_us", name + "_settled"});
   return names;
 }
 
@@ -139,7 +146,12 @@ Workload read_workload(const Yaml& yaml, const Strings& placeholders, const Site
   } else {
     read_traffic(yaml, placeholders, site, workload);
   }
-  read_timeout(yaml, site, workload);
+  if (site != nullptr && workload.ranks && workload.ranks->is_constant() &&
+      workload.ranks_per_host && workload.ranks_per_host->is_constant()) {
+    yaml.at("ranks").check([&] { return workload.placement(*site, nullptr); });
+  }
+  workload.timeout += workload.length(site).value_or(Seconds(0));
+  if (const auto timeout = yaml.find("timeout")) workload.timeout = timeout->duration();
   return workload;
 }
 
@@ -155,10 +167,6 @@ std::string variable_name(const Yaml& entry) {
     entry.fail_at_key("not a name for an environment variable");
   }
   return entry.typed_key();
-}
-
-unsigned parse_rank_count(std::string_view what, std::string_view text) {
-  return static_cast<unsigned>(parse_integer(what, text, 1, 1'000'000));
 }
 
 }  // namespace ibccsweep

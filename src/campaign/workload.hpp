@@ -61,11 +61,16 @@ struct Workload {
   [[nodiscard]] bool is_launched() const {
     return !has_flows() && (ranks || ranks_per_host || hosts);
   }
+  /// Where its command's ranks go. Throws InputError.
+  [[nodiscard]] Placement placement(const Site& site, const Lookup& placeholders) const;
   /// Its flows at one point; a victim is not placed yet. With no placeholders, the swept keys keep
   /// their defaults. Throws InputError.
   [[nodiscard]] TrafficPlan traffic(const Lookup& placeholders = nullptr) const;
+  /// How long it takes for real, if that is known. `site` may be null.
+  [[nodiscard]] std::optional<Seconds> length(const Site* site) const;
   /// Its metrics, but for a parser's, whose names depend on the output.
-  [[nodiscard]] Strings metric_names() const;
+  /// Flows have more where they are `simulated`.
+  [[nodiscard]] Strings metric_names(bool simulated) const;
 };
 
 /// `placeholders` are the names that its commands may use. `site` may be null.
@@ -74,8 +79,5 @@ Workload read_workload(const Yaml& yaml, const Strings& placeholders, const Site
 Arguments read_arguments(const Yaml& yaml, const Strings& placeholders);
 /// The key of an entry of `env`.
 std::string variable_name(const Yaml& entry);
-
-/// For `ranks` and `ranks_per_host`, once their placeholders are filled in.
-unsigned parse_rank_count(std::string_view what, std::string_view text);
 
 }  // namespace ibccsweep

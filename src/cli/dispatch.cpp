@@ -18,6 +18,7 @@ void declare(CLI::App& app, const Flag& flag) {
   CLI::Option* option =
       app.add_option(flag.name, flag.help)->required(flag.required)->type_name(flag.value);
   if (flag.repeatable) option->take_all();
+  if (flag.repeatable && !flag.name.starts_with('-')) option->expected(1, -1)->allow_extra_args();
 }
 
 Invocation collect(const CLI::App& app, const Subcommand& subcommand) {

@@ -15,6 +15,7 @@ int export_trials(const Invocation& invocation) {
   const Results results = read_results(invocation.at("DIR"));
   const Table table = trial_rows(results, select_trials(results, {}));
   print(format == Format::csv ? to_csv(table) : to_json(table));
+  note_if_simulated(results);
   return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "run/reparse.hpp"
 
 #include "cli/subcommand.hpp"
+#include "report/rows.hpp"
 #include "run/campaign_run.hpp"
 #include "support/terminal.hpp"
 
@@ -16,6 +17,7 @@ int read_again(const Invocation& invocation) {
   reparse(index, campaign);
   const RunOutcome outcome = judge(index.results());
   print(outcome.tally + '\n');
+  note_if_simulated(index.results());
   return outcome.passed ? 0 : 1;
 }
 

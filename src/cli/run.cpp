@@ -5,6 +5,7 @@
 #include "run/window.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
+#include "support/workshop.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -21,6 +22,12 @@ std::optional<Deadline> window_end(const Invocation& invocation) {
 }
 
 int run(const Invocation& invocation) {
+  constexpr std::uint64_t kDefaultTop = 10;
+  if (invocation.has("--top") && !invocation.has("--from"))
+    throw InputError("--top needs --from DIR");
+  const auto count = [&](const std::string& flag, std::uint64_t most, std::uint64_t otherwise) {
+    return invocation.has(flag) ? parse_integer(flag, invocation.at(flag), 1, most) : otherwise;
+  };
   const RunOutcome outcome =
       run_campaign({.files = invocation.campaign_files(),
                     .results = invocation.at("--output"),
@@ -28,7 +35,11 @@ int run(const Invocation& invocation) {
                                .fail_fast = invocation.has("--fail-fast"),
                                .window_end = window_end(invocation)},
                     .extend = invocation.has("--extend"),
-                    .confirmed = invocation.has("--yes")});
+                    .confirmed = invocation.has("--yes"),
+                    .jobs = static_cast<unsigned>(count("--jobs", 4096, available_cores())),
+                    .shard = Shard::parse(invocation.find("--shard").value_or("1/1")),
+                    .from = invocation.find("--from"),
+                    .top = count("--top", Space::kMaxPoints, kDefaultTop)});
   print(outcome.tally + '\n');
   return outcome.passed ? 0 : 1;
 }
@@ -46,6 +57,10 @@ Subcommand run_command() {
            {"--extend", "Take values, repeats and baselines that were added to the campaign"},
            {"--retry-failed", "Run trials that failed or timed out again"},
            {"--fail-fast", "Stop at the first trial that fails or misses an expectation"},
+           {"--from", "Try only the best points of another run", "DIR"},
+           {"--top", "How many of those; default 10", "N"},
+           {"-j,--jobs", "Threads for the packet model; default: all cores", "N"},
+           {"--shard", "Run only the I-th of N parts of the points; see merge", "I/N"},
            {"--until", "Have the fabric back by this local time, such as 06:00", "TIME"},
            {"--for", "Have the fabric back after this long, such as 4h", "DURATION"}},
           run};

@@ -1,6 +1,7 @@
 #include "cli/subcommand.hpp"
 #include "index/index.hpp"
 #include "report/point_view.hpp"
+#include "report/rows.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {
@@ -10,6 +11,7 @@ int show_point(const Invocation& invocation) {
   const Results results = read_results(invocation.at("DIR"));
   const PointView view(results, invocation.at("DIR"), invocation.at("POINT"));
   print(invocation.has("--json") ? to_json(view) : to_text(view));
+  note_if_simulated(results);
   return 0;
 }
 

@@ -67,6 +67,7 @@ Subcommand plan_command();
 Subcommand generate_command();
 Subcommand run_command();
 Subcommand reparse_command();
+Subcommand merge_command();
 Subcommand doctor_command();
 Subcommand restore_command();
 Subcommand list_command();

@@ -9,9 +9,10 @@ namespace ibccsweep {
 Routes read_routes(const MadPort& port, const Subnet& subnet) {
   constexpr unsigned kLidsPerBlock = 64;
   Routes routes;
+  routes.tables.resize(subnet.topology.nodes.size());
   std::set<unsigned> blocks;
   for (const EndPort& end : subnet.ports) {
-    routes.lids[end.guid] = end.lid;
+    routes.lids[end.ref] = end.lid;
     if (!end.is_switch()) blocks.insert(raw(end.lid) / kLidsPerBlock);
   }
 
@@ -22,7 +23,7 @@ Routes read_routes(const MadPort& port, const Subnet& subnet) {
     for (const unsigned block : blocks) {
       requests.push_back(port.get(end.path, attribute::kForwardingTable, block));
     }
-    auto& table = routes.tables[subnet.node(end).guid];
+    auto& table = routes.tables[end.ref.node];
     const auto replies = port.exchange(requests);
     for (auto reply = replies.begin(); const unsigned block : blocks) {
       if (!reply->ok()) throw Error("{} does not give its forwarding table", end.name());

@@ -10,25 +10,6 @@
 namespace ibccsweep {
 namespace {
 
-/// `65536`, `64KiB` or `64K`; `kB`, `MB` and `GB` are powers of ten.
-std::uint64_t parse_size(std::string_view text) {
-  constexpr std::uint64_t kLargestMessage = 1U << 30;
-  text = trim(text);
-  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
-  const std::string unit = lower(trim(text.substr(digits)));
-  double factor = unit == "b" ? 1 : 0;
-  for (int power = 1; const std::string prefix : {"k", "m", "g"}) {
-    if (unit == prefix + 'b') factor = std::pow(1000, power);
-    if (unit == prefix || unit == prefix + 'i' || unit == prefix + "ib") {
-      factor = std::pow(1024, power);
-    }
-    ++power;
-  }
-  if (factor == 0 || digits == 0) return parse_integer("size", text, 1, kLargestMessage);
-  const double bytes = parse_number("size", text.substr(0, digits)) * factor;
-  return parse_integer("size", format_number(bytes), 1, kLargestMessage);
-}
-
 /// Calls `visit(i, j)` for each flow of `step` from `group.from[i]` to `group.to[j]`.
 template <typename Visit>
 void for_each_pair(const FlowGroup& group, std::size_t step, Visit visit) {
@@ -45,6 +26,24 @@ void for_each_pair(const FlowGroup& group, std::size_t step, Visit visit) {
 
 }  // namespace
 
+std::uint64_t parse_size(std::string_view what, std::string_view text) {
+  constexpr std::uint64_t kLargestMessage = 1U << 30;
+  text = trim(text);
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::string unit = lower(trim(text.substr(digits)));
+  double factor = unit == "b" ? 1 : 0;
+  for (int power = 1; const std::string prefix : {"k", "m", "g"}) {
+    if (unit == prefix + 'b') factor = std::pow(1000, power);
+    if (unit == prefix || unit == prefix + 'i' || unit == prefix + "ib") {
+      factor = std::pow(1024, power);
+    }
+    ++power;
+  }
+  if (factor == 0 || digits == 0) return parse_integer(what, text, 1, kLargestMessage);
+  const double bytes = parse_number(what, text.substr(0, digits)) * factor;
+  return parse_integer(what, format_number(bytes), 1, kLargestMessage);
+}
+
 void FlowShape::set(std::string_view key, std::string_view text) {
   const auto count = [&](unsigned least, unsigned most) {
     return static_cast<unsigned>(parse_integer(key, text, least, most));
@@ -52,7 +51,7 @@ void FlowShape::set(std::string_view key, std::string_view text) {
   if (key == "sl") {
     service_level = count(0, 15);
   } else if (key == "size") {
-    message_bytes = parse_size(text);
+    message_bytes = parse_size(key, text);
   } else if (key == "depth") {
     depth = count(1, 8192);
   } else if (key == "qps") {
@@ -138,6 +137,12 @@ std::size_t TrafficPlan::steps() const {
   std::size_t most = 1;
   for (const FlowGroup& group : groups) most = std::max(most, group.steps());
   return most;
+}
+
+std::size_t TrafficPlan::flow_count() const {
+  std::size_t count = 0;
+  for (std::size_t step = 0; step < steps(); ++step) count += flows(step).size();
+  return count;
 }
 
 std::vector<Flow> TrafficPlan::flows(std::size_t step) const {

@@ -23,6 +23,13 @@ enum class Probe : std::uint8_t { none, beside, only };
 inline constexpr Choices<Pairing, 3> kPairings{{"all", "in-order", "in-steps"}};
 inline constexpr Choices<Probe, 3> kProbes{{"false", "true", "only"}};
 
+inline constexpr unsigned kProbeBytes = 8;
+/// Of a verbs queue pair, as in perftest.
+inline constexpr unsigned kDefaultDepth = 128;
+
+/// `65536`, `64KiB` or `64K`, up to 1 GiB; `kB`, `MB` and `GB` are powers of ten.
+std::uint64_t parse_size(std::string_view what, std::string_view text);
+
 /// How the flows of a group send.
 struct FlowShape {
   /// The keys of `set`, which campaigns and the traffic programs share.
@@ -76,6 +83,8 @@ struct TrafficPlan {
   /// In the order in which the groups first name them, which is the order of ranks.
   [[nodiscard]] Strings hosts() const;
   [[nodiscard]] std::size_t steps() const;
+  /// In all steps.
+  [[nodiscard]] std::size_t flow_count() const;
   /// Those that run at the same time. A group with fewer steps than another starts over.
   [[nodiscard]] std::vector<Flow> flows(std::size_t step) const;
 };

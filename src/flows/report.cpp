@@ -18,12 +18,10 @@ std::size_t series_length(std::size_t flows) {
   return std::clamp<std::size_t>(kAllSamples / std::max<std::size_t>(flows, 1), 2, 50);
 }
 
-std::string report_heading(const TrafficPlan& plan, std::string_view source) {
-  std::size_t flows = 0;
-  for (std::size_t step = 0; step < plan.steps(); ++step) flows += plan.flows(step).size();
+std::string report_heading(std::string_view source, std::size_t flows, std::size_t steps,
+                           Seconds warmup_each) {
   return fmt::format("ibccsweep-flows version=1 source={} flows={} steps={} warmup_s={:g}\n",
-                     source, flows, plan.steps(),
-                     plan.warmup.count() / static_cast<double>(plan.steps()));
+                     source, flows, steps, warmup_each.count());
 }
 
 std::string flow_line(const FlowGroup& group, std::size_t step, std::string_view from,

@@ -43,7 +43,8 @@ struct FlowRate {
 std::size_t series_length(std::size_t flows);
 
 /// `source` is `verbs`, `mpi`, `perftest` or `model`.
-std::string report_heading(const TrafficPlan& plan, std::string_view source);
+std::string report_heading(std::string_view source, std::size_t flows, std::size_t steps,
+                           Seconds warmup_each);
 
 /// Without a newline, so that a source can add fields of its own. Steps count from 0 here.
 std::string flow_line(const FlowGroup& group, std::size_t step, std::string_view from,

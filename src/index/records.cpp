@@ -57,7 +57,9 @@ Run load_run(const Json& json) {
           .space = Space(std::move(axes), json.at("earlier_shapes")),
           .fixed = load_values(json, "fixed"),
           .metrics = json.at("metrics"),
+          .aliases = json.value("aliases", Json::object()),
           .planned_trials = json.at("planned_trials"),
+          .unsharded_trials = json.value("unsharded_trials", json.at("planned_trials")),
           .maximize = json.at("maximize")};
 }
 
@@ -134,7 +136,9 @@ std::string to_record(const Run& run) {
             {"earlier_shapes", run.space.earlier_shapes()},
             {"fixed", store(run.fixed)},
             {"metrics", run.metrics},
+            {"aliases", run.aliases},
             {"planned_trials", run.planned_trials},
+            {"unsharded_trials", run.unsharded_trials},
             {"maximize", run.maximize}};
   for (const Axis& axis : run.space.axes()) {
     Json values = Json::array();

@@ -4,6 +4,10 @@
 
 namespace ibccsweep {
 
+bool Results::is_simulated() const {
+  return std::ranges::any_of(runs, [](const Run& run) { return run.facts.contains("model"); });
+}
+
 Strings Results::metric_names() const {
   Strings names = latest().metrics;
   std::set<std::string> seen(names.begin(), names.end());

@@ -22,7 +22,9 @@ struct Run {
   Space space;
   Values fixed;
   Strings metrics;  ///< those that the campaign promises, in its order
+  std::map<std::string, std::string> aliases;
   std::uint64_t planned_trials = 0;
+  std::uint64_t unsharded_trials = 0;
   bool maximize = true;
 };
 
@@ -33,6 +35,8 @@ struct Results {
 
   /// The campaign as it stands now. There must be a run.
   [[nodiscard]] const Run& latest() const { return runs.back(); }
+  /// Whether its flows came from the packet model.
+  [[nodiscard]] bool is_simulated() const;
   /// The promised metrics, and then any other that a trial has.
   [[nodiscard]] Strings metric_names() const;
   /// The last attempt at each slot, by Slot::key.

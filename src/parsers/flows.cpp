@@ -84,6 +84,7 @@ void add_flow_row(std::string_view line, BenchmarkOutput& output) {
 void read_flows(const Lines& lines, const ParserOptions& /*options*/, BenchmarkOutput& output) {
   static const Pattern error("^ibccsweep-(?:verbs|mpi|perftest): ");
   std::optional<Values> heading;
+  Values totals;  // the model's
   bool ended = false;
   for (const auto line : lines) {
     if (line.starts_with("ibccsweep-flows ")) {  // of several reports, the last one counts
@@ -94,6 +95,8 @@ void read_flows(const Lines& lines, const ParserOptions& /*options*/, BenchmarkO
       output.flag(Completion::failed, printable(line));
     } else if (heading && line.starts_with("flow ")) {
       add_flow_row(line, output);
+    } else if (line.starts_with("totals ")) {
+      totals = flow_fields(line).value_or(Values());
     } else if (heading && line.starts_with("warning: ")) {
       output.warn(printable(line.substr(line.find(' ') + 1)));
     }
@@ -112,7 +115,10 @@ void read_flows(const Lines& lines, const ParserOptions& /*options*/, BenchmarkO
 
   std::map<std::string, GroupTotals> groups;
   for (const Values& row : output.rows) groups[row.at("group").text].add(row);
-  for (const auto& [group, totals] : groups) totals.report(group, output.metrics);
+  for (const auto& [name, group] : groups) group.report(name, output.metrics);
+  for (const char* name : {"wait_us", "settled"}) {
+    if (const auto value = find_in(totals, name)) output.metrics.emplace(name, *value);
+  }
 }
 
 }  // namespace ibccsweep

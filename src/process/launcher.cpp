@@ -15,15 +15,18 @@ namespace {
 struct Prepared {
   Task task;
   std::string setup;
+  bool reaches_hosts = false;  ///< and has no tether of its own there, so it needs one even here
 };
 
-Command run_here(Prepared prepared) {
-  auto& [command, modules, user, listens] = prepared.task;
-  if (!modules.empty() || !prepared.setup.empty()) {
-    const std::string text = script::load(modules) + prepared.setup + "exec \"$@\"";
+Command run_here(Prepared prepared, const std::optional<script::Tether>& tether = std::nullopt) {
+  Command& command = prepared.task.command;
+  const std::string& user = prepared.task.user;
+  const std::string prelude = script::load(prepared.task.modules) + prepared.setup;
+  if (tether || !prelude.empty()) {
+    const std::string text = prelude + (tether ? script::tether(*tether) : "exec \"$@\"");
     command.arguments.insert(command.arguments.begin(), {"bash", "-c", text, "ibccsweep"});
   }
-  if (listens) command.lifeline = "";
+  if (tether || prepared.task.listens) command.lifeline = "";
   return Account::is_own(user) ? std::move(command) : Account(user).adopt(std::move(command));
 }
 
@@ -52,12 +55,14 @@ Command run_over_ssh(Strings ssh, const std::string& host, const Prepared& prepa
 }
 
 Command run_on_submit_host(const Launcher& launcher, Prepared prepared) {
-  if (launcher.via.empty()) {
-    drop_simulator_library(prepared.task.command);
-    return run_here(std::move(prepared));
+  const script::Tether tether{launcher.heartbeat, prepared.task.listens};
+  if (!launcher.via.empty()) {
+    return run_over_ssh(ssh_line(launcher.via_arguments, prepared.task.user), launcher.via,
+                        prepared, tether);
   }
-  return run_over_ssh(ssh_line(launcher.via_arguments, prepared.task.user), launcher.via, prepared,
-                      {launcher.heartbeat, prepared.task.listens});
+  drop_simulator_library(prepared.task.command);
+  const bool tethered = prepared.reaches_hosts;
+  return run_here(std::move(prepared), tethered ? std::optional(tether) : std::nullopt);
 }
 
 /// One copy per rank, all on this machine.
@@ -121,9 +126,17 @@ Prepared for_mpirun(const Launcher& launcher, Task task, const Placement& placem
   if (placement.ranks || !placement.hosts.empty()) {
     line.insert(line.end(), {"-n", std::to_string(placement.total())});
   }
+  const bool binding_is_chosen = std::ranges::any_of(
+      launcher.arguments,
+      [](const std::string& word) { return word.find("bind") != std::string::npos; });
+  if (task.shares_hosts && !binding_is_chosen) line.insert(line.end(), {"--bind-to", "none"});
   for (const auto& [name, value] : task.command.environment) {
     if (value) line.insert(line.end(), {"-x", name});
   }
+  // Open MPI's daemons end the ranks, but not what those have started in other sessions.
+  const bool remote = !placement.hosts.empty();
+  if (remote)
+    line.insert(line.end(), {"bash", "-c", script::tether({.listens = true}), "ibccsweep"});
   Strings& arguments = task.command.arguments;
   hide_colons(arguments);
   arguments.insert(arguments.begin(), line.begin(), line.end());
@@ -132,8 +145,8 @@ Prepared for_mpirun(const Launcher& launcher, Task task, const Placement& placem
   const std::string setup =
       task.modules.empty()
           ? ""
-          : R"sh(set -- "$(type -P mpirun || echo mpirun)" "${loaded[@]}" "${@:2}"; )sh";
-  return {std::move(task), setup};
+          : R"sh(set -- "$(type -P mpirun || echo mpirun)" "${_loaded[@]}" "${@:2}"; )sh";
+  return {std::move(task), setup, remote};
 }
 
 /// Each task has a tether of its own, because a killed srun leaves its tasks running.
@@ -152,9 +165,9 @@ Prepared for_srun(const Launcher& launcher, Task task, const Placement& placemen
     const std::size_t used = (placement.total() + placement.per_host() - 1) / placement.per_host();
     line.insert(line.end(), {fmt::format("--nodes={}", used), "--distribution=arbitrary"});
     setup = fmt::format(
-        "file=$(mktemp) && exec 7<>\"$file\" && rm \"$file\" || exit\n"
-        "hosts=({})\n"
-        "for ((rank = 0; rank < {}; rank++)); do echo \"${{hosts[rank / {}]}}\"; done >&7\n"
+        "_file=$(mktemp) && exec 7<>\"$_file\" && rm \"$_file\" || exit\n"
+        "_hosts=({})\n"
+        "for ((_i = 0; _i < {}; _i++)); do echo \"${{_hosts[_i / {}]}}\"; done >&7\n"
         "export SLURM_HOSTFILE=/proc/$$/fd/7\n",
         script::quote_all(placement.hosts), placement.total(), placement.per_host());
   } else if (placement.ranks_per_host) {
@@ -185,12 +198,14 @@ std::size_t Placement::per_host() const {
   return ranks_per_host ? *ranks_per_host : (total() + count - 1) / count;
 }
 
+void Placement::check() const {
+  if (hosts.empty() || total() <= per_host() * hosts.size()) return;
+  throw InputError("{} do not fit on {} at {} each", counted(total(), "rank"),
+                   counted(hosts.size(), "host"), per_host());
+}
+
 std::vector<Command> Launcher::launch(Task task, const Placement& placement) const {
-  if (!placement.hosts.empty() &&
-      placement.total() > placement.per_host() * placement.hosts.size()) {
-    throw Error("{} do not fit on {} at {} each", counted(placement.total(), "rank"),
-                counted(placement.hosts.size(), "host"), placement.per_host());
-  }
+  placement.check();
   if (kind == LauncherKind::local) return launch_locally(*this, task, placement);
   if (kind == LauncherKind::ssh) return launch_by_ssh(*this, std::move(task), placement);
   const auto prepare = kind == LauncherKind::mpirun ? for_mpirun : for_srun;

@@ -23,6 +23,8 @@ struct Placement {
   [[nodiscard]] std::size_t total() const;
   /// `ranks_per_host`, or the fewest that make room for all ranks.
   [[nodiscard]] std::size_t per_host() const;
+  /// Throws InputError if the ranks do not fit.
+  void check() const;
 };
 
 /// A command, and the surroundings that it needs wherever it runs.
@@ -31,6 +33,8 @@ struct Task {
   Strings modules;
   std::string user;      ///< empty for our own
   bool listens = false;  ///< whether it reads what Job::tell says, and the heartbeat
+  /// With other busy processes of ours, which mpirun would all bind to the same core.
+  bool shares_hosts = false;
 };
 
 /// Turns tasks into commands for this machine. Whatever these start on other hosts is tethered: it

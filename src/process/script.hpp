@@ -20,12 +20,16 @@ std::string quote_all(const Strings& arguments);
 /// Enters `directory` if the host has it, and sets the variables.
 std::string enter(const Path& directory, const EnvironmentChanges& environment);
 
-/// Loads the modules, or exits. The array `loaded` then has `-x NAME` for each variable that
+/// Loads the modules, or exits. The array `_loaded` then has `-x NAME` for each variable that
 /// changed.
 std::string load(const Strings& modules);
 
+/// What a tether says when it gives up on us.
+inline constexpr std::string_view kNoHeartbeat = "ibccsweep-tether: the heartbeat has stopped";
+
 struct Tether {
-  Seconds silence;       ///< the longest that it waits for a heartbeat
+  /// The longest that it waits for a heartbeat. Nothing if it has no lifeline of its own.
+  std::optional<Seconds> silence;
   bool listens = false;  ///< whether the command reads the lifeline too
   /// Runs a copy for each, with IBCCSWEEP_RANK set. Empty for one plain copy.
   std::span<const std::size_t> ranks;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "process/programs.hpp"
 #include "process/slurm_arguments.hpp"
 #include "support/log.hpp"
 #include "support/number.hpp"
@@ -24,6 +25,13 @@ Slurm::Slurm(Launcher launcher, Task surroundings, Ledger& ledger)
   for (const auto filter : words("ACCOUNT LICENSES NAMES PARTITION QOS STATES USERS")) {
     surroundings_.command.environment[fmt::format("SQUEUE_{}", filter)] = std::nullopt;
   }
+}
+
+bool Slurm::is_configured_here() {
+  std::error_code ignored;
+  return find_program("squeue") && (environment_value("SLURM_CONF") ||
+                                    std::filesystem::exists("/etc/slurm/slurm.conf", ignored) ||
+                                    std::filesystem::exists("/run/slurm/conf/slurm.conf", ignored));
 }
 
 std::optional<std::string> Slurm::enclosing_job() { return environment_value("SLURM_JOB_ID"); }

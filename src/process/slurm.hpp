@@ -22,6 +22,8 @@ class Slurm {
   /// `surroundings` gives the user, modules and environment for Slurm's own commands.
   Slurm(Launcher launcher, Task surroundings, Ledger& ledger);
 
+  /// Whether this machine has squeue, and a configuration for it.
+  static bool is_configured_here();
   /// The job that we were started in, if any.
   static std::optional<std::string> enclosing_job();
 

@@ -123,6 +123,7 @@ std::string to_json(const Plan& plan) {
             {"estimated_seconds", plan.estimate.count()},
             {"longest_seconds", plan.longest.count()},
             {"warnings", plan.warnings}};
+  if (campaign.simulates()) json["notice"] = kModelNotice;
   for (const Axis& axis : campaign.space.axes()) {
     for (const Value& value : axis.values) json["axes"][axis.name].push_back(from(value));
   }

@@ -5,6 +5,7 @@
 #include "campaign/warnings.hpp"
 #include "cc/curve.hpp"
 #include "report/table.hpp"
+#include "support/workshop.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -34,6 +35,7 @@ std::string describe_site(const Campaign& campaign) {
     parts.push_back(fmt::format("apply: {}", kApplyMethods[site.subnet_manager.apply]));
   }
   parts.push_back(fmt::format("launcher: {}", kLauncherKinds[site.launcher.kind]));
+  if (campaign.simulates()) parts.push_back("simulating " + site.fabric.model.text());
   if (!site.hosts.empty()) parts.push_back(counted(site.hosts.size(), "host"));
   return join(parts, ", ");
 }
@@ -61,10 +63,9 @@ std::string describe_flows(const Workload& workload) {
 
 /// Nothing for a command that does not say.
 std::optional<Seconds> length_of(const Workload& workload, const Campaign& campaign) {
-  if (!workload.has_flows()) return workload.duration;
-  if (campaign.site && !campaign.launches(workload)) return campaign.site->fabric.simulate;
-  return sending_time(campaign.site ? campaign.site->traffic.kind : Traffic::verbs,
-                      workload.traffic());
+  if (workload.has_flows() && campaign.simulates())
+    return campaign.required_site().fabric.model.window;
+  return workload.length(campaign.site ? &*campaign.site : nullptr);
 }
 
 std::string describe_workload(const Workload& workload, const Campaign& campaign) {
@@ -76,6 +77,19 @@ std::string describe_workload(const Workload& workload, const Campaign& campaign
   return fmt::format(
       "{}; {}", what,
       length ? "for " + format_duration(*length) : "timeout " + format_duration(workload.timeout));
+}
+
+/// A rough guess at the processor's time: four hops a packet, and every sender at half its rate.
+Seconds time_to_simulate(const Workload& workload, const Site& site) {
+  constexpr double kHopsPerSecond = 20e6;
+  const TrafficPlan plan = workload.traffic();
+  const Assumptions& model = site.fabric.model;
+  const auto senders =
+      static_cast<double>(workload.hosts ? workload.hosts->size() : plan.hosts().size());
+  const double packets =
+      senders * site.fabric.topology->usual_rate().gbps() * 1e9 / 8 / 2 / model.mtu;
+  const unsigned jobs = site.fabric.kind == FabricKind::model ? available_cores() : 1;
+  return (model.warmup + model.window) * (4 * packets / kHopsPerSecond / jobs);
 }
 
 std::string section(std::string_view title, const Pairs& pairs) {
@@ -111,6 +125,10 @@ Plan::Plan(const Campaign& planned, const Grid& its_grid)
   Seconds known = time_to_apply(campaign);
   Seconds unknown{0};
   for (const Workload& workload : campaign.workloads) {
+    if (workload.has_flows() && campaign.simulates()) {
+      known += time_to_simulate(workload, campaign.required_site());
+      continue;
+    }
     if (workload.alongside) continue;
     const auto duration = length_of(workload, campaign);
     (duration ? known : unknown) += duration.value_or(workload.timeout);
@@ -151,7 +169,8 @@ std::string to_text(const Plan& plan) {
          to_text(Pairs{{"site", describe_site(campaign)},
                        {"base file", campaign.base_path.value_or("none")}}) +
          section("Settings", settings) + section("Axes", axes) + section("Tables", tables) +
-         section("Workloads", workloads) + section("Totals", totals(plan));
+         section("Workloads", workloads) + section("Totals", totals(plan)) +
+         (campaign.simulates() ? fmt::format("\n{}\n", kModelNotice) : "");
 }
 
 }  // namespace ibccsweep

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/log.hpp"
 #include "support/pattern.hpp"
 
 namespace ibccsweep {
@@ -29,6 +30,7 @@ Table tabulate(Strings columns, const std::vector<const Trial*>& trials) {
 Expression compile(std::string_view flag, const std::string& source, const Results& results) {
   Scope scope{exported_columns(results)};
   for (const auto& [name, value] : results.latest().fixed) scope.names.push_back(name);
+  for (const auto& [alias, metric] : results.latest().aliases) scope.names.push_back(alias);
   try {
     return {source, scope};
   } catch (const InputError& error) {
@@ -37,7 +39,25 @@ Expression compile(std::string_view flag, const std::string& source, const Resul
 }
 
 Lookup lookup_in(const Trial& trial, const Results& results) {
-  return [&](const std::string& name) { return trial.find(name, results.latest().fixed); };
+  return [&](const std::string& name) {
+    return trial.find(find_in(results.latest().aliases, name).value_or(name),
+                      results.latest().fixed);
+  };
+}
+
+/// Whether a metric of flows would tell a reader of these trials nothing, or too much.
+bool is_detail(const std::string& metric, const std::vector<const Trial*>& trials) {
+  const auto always = [&](const std::string& name, double value) {
+    return std::ranges::all_of(trials, [&](const Trial* trial) {
+      return trial->metrics.empty() || find_in(trial->metrics, name) == Value::of(value);
+    });
+  };
+  for (const std::string_view suffix : {"_min_gbps", "_fairness"}) {
+    if (!metric.ends_with(suffix)) continue;
+    return always(metric.substr(0, metric.size() - suffix.size()) + "_fairness", 1);
+  }
+  return metric.ends_with("_marks") || metric.ends_with("_wait_us") ||
+         (metric.ends_with("_settled") && always(metric, 1));
 }
 
 /// Trials with no value come last either way.
@@ -93,7 +113,13 @@ Table trial_overview(const Results& results, const std::vector<const Trial*>& tr
            (name == "score" && !any([](const Trial* trial) { return trial->score.has_value(); }));
   });
 
+  const auto& aliases = results.latest().aliases;
+  for (const auto& [alias, metric] : aliases) {
+    if (is_detail(metric, trials)) std::erase(columns, metric);
+  }
+
   Table table = tabulate(columns, trials);
+  for (const auto& [alias, metric] : aliases) std::ranges::replace(table.columns, metric, alias);
   const bool complaints = any([](const Trial* trial) { return !trial->passed(); });
   if (complaints) table.columns.emplace_back("reason");
   for (std::size_t i = 0; i < trials.size(); ++i) {
@@ -103,23 +129,35 @@ Table trial_overview(const Results& results, const std::vector<const Trial*>& tr
   return table;
 }
 
+void note_if_simulated(const Results& results) {
+  if (results.is_simulated()) log::notice(kModelNotice);
+}
+
 std::string tally(const Results& results) {
   std::map<Status, std::uint64_t> counts;
   std::uint64_t done = 0;
   std::uint64_t unmet = 0;
+  std::uint64_t unsettled = 0;
   for (const auto& [key, trial] : results.last_attempts()) {
     ++counts[trial->status];
     if (trial->ran()) ++done;
     if (trial->status == Status::ok && !trial->passed()) ++unmet;
+    const auto says_so = [](const std::string& warning) {
+      return warning.ends_with(kUnsettledWarning);
+    };
+    if (std::ranges::any_of(trial->output_warnings, says_so)) ++unsettled;
   }
   Strings parts;
   for (const auto& [status, count] : counts) {
     parts.push_back(fmt::format("{} {}", grouped(count), kStatuses[status]));
   }
-  return fmt::format("{} of {} done{}{}{}", grouped(done),
-                     counted(results.latest().planned_trials, "trial"), parts.empty() ? "" : ": ",
-                     join(parts, ", "),
-                     unmet == 0 ? "" : fmt::format("; {} missed an expectation", grouped(unmet)));
+  return fmt::format(
+      "{} of {} done{}{}{}{}", grouped(done), counted(results.latest().planned_trials, "trial"),
+      parts.empty() ? "" : ": ", join(parts, ", "),
+      unmet == 0 ? "" : fmt::format("; {} missed an expectation", grouped(unmet)),
+      unsettled == 0
+          ? ""
+          : fmt::format("; {} had not settled in the simulated time", grouped(unsettled)));
 }
 
 }  // namespace ibccsweep

@@ -5,19 +5,23 @@
 namespace ibccsweep {
 
 Agenda::Agenda(const Grid& grid, const Results& results, bool retry_failed)
-    : first_pass_(grid), last_pass_(grid), size_(grid.trials()) {
+    : first_pass_(grid), last_pass_(grid), size_(grid.trials()), whole_size_(grid.trials()) {
   for (const auto& [key, trial] : results.last_attempts()) {
     if (retry_failed ? trial->status == Status::ok : trial->ran()) {
       turns_.emplace(key, Turn::never);
     } else if (trial->status == Status::not_applied && trial->slot.point) {
       turns_.emplace(key, Turn::last);
       any_last_ = true;
+    } else {
+      turns_.emplace(key, Turn::first);
     }
   }
   if (turns_.empty()) return;
+  whole_size_ += turns_.size();
   for (Grid::Cursor cursor(grid); const auto slot = cursor.next();) {
     throw_if_interrupted();
     if (turn_of(*slot) == Turn::never) --size_;
+    whole_size_ -= turns_.count(slot->key());
   }
 }
 
@@ -26,6 +30,22 @@ Agenda::Turn Agenda::turn_of(const Slot& slot) const {
 }
 
 std::optional<Slot> Agenda::next() {
+  if (drawn_.empty()) return draw();
+  Slot slot = std::move(drawn_.front());
+  drawn_.pop_front();
+  return slot;
+}
+
+const Slot* Agenda::peek(std::size_t skipped) {
+  while (drawn_.size() <= skipped) {
+    auto slot = draw();
+    if (!slot) return nullptr;
+    drawn_.push_back(std::move(*slot));
+  }
+  return &drawn_[skipped];
+}
+
+std::optional<Slot> Agenda::draw() {
   while (auto slot = first_pass_.next()) {
     if (turn_of(*slot) == Turn::first) return slot;
   }

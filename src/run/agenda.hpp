@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,17 +16,25 @@ class Agenda {
   Agenda(const Grid& grid, const Results& results, bool retry_failed);
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// With the slots that earlier runs have tried, within this grid or not.
+  [[nodiscard]] std::uint64_t whole_size() const { return whole_size_; }
+
   std::optional<Slot> next();
+  /// The slot that comes after `skipped` more.
+  const Slot* peek(std::size_t skipped);
 
  private:
   enum class Turn : std::uint8_t { first, last, never };
 
   [[nodiscard]] Turn turn_of(const Slot& slot) const;
+  std::optional<Slot> draw();
 
   std::map<std::string, Turn> turns_;  ///< of the slots that have been tried, by key
   Grid::Cursor first_pass_;
   Grid::Cursor last_pass_;
   std::uint64_t size_ = 0;
+  std::uint64_t whole_size_ = 0;
+  std::deque<Slot> drawn_;
   bool any_last_ = false;
 };
 

@@ -8,6 +8,8 @@
 #include "report/rows.hpp"
 #include "restore/restore.hpp"
 #include "run/fabric_testbed.hpp"
+#include "run/leaders.hpp"
+#include "run/model_testbed.hpp"
 #include "run/reparse.hpp"
 #include "run/resume.hpp"
 #include "run/site_checks.hpp"
@@ -38,11 +40,16 @@ class CampaignRun {
   }
 
   RunOutcome run() {
-    const Grid grid(campaign_);
+    Share share{.shard = request_.shard};
+    if (request_.from)
+      share.points = leading_points(read_results(*request_.from), request_.top, campaign_);
+    const Grid grid(campaign_, share);
     require_admitted(index_.results(), grid);
     Agenda agenda(grid, index_.results(), request_.policy.retry_failed);
     if (agenda.size() == 0) {
       log::info("nothing is left to run");
+      // A shard may have no points, and `merge` will still ask for it.
+      if (index_.results().runs.empty()) index_.begin(describe(grid, agenda, {}));
       index_.publish();
     } else {
       for (const std::string& warning : campaign_warnings(campaign_)) log::warning("{}", warning);
@@ -52,6 +59,7 @@ class CampaignRun {
       sweep_and_restore(grid, agenda);
     }
     throw_if_interrupted();
+    note_if_simulated(index_.results());
     return judge(index_.results());
   }
 
@@ -93,7 +101,7 @@ class CampaignRun {
   void sweep(const Grid& grid, Agenda& agenda, const CleanupNote& note, Guardian& guardian) {
     Cluster cluster(campaign_, ledger_);
     const std::unique_ptr<Testbed> testbed = open_testbed(cluster);
-    index_.begin(describe_run(campaign_, grid.trials(), testbed->facts()));
+    index_.begin(describe(grid, agenda, testbed->facts()));
     begun_ = true;
     log::copy_to(request_.results / kRunLog);
     log::info("campaign {}: {} on the {} fabric", printable(campaign_.name),
@@ -101,6 +109,16 @@ class CampaignRun {
     Sweep({campaign_, agenda, *testbed, cluster, index_, hooks_, ledger_, note, guardian},
           request_.policy)
         .run();
+  }
+
+  [[nodiscard]] Run describe(const Grid& grid, const Agenda& agenda, Facts facts) const {
+    const auto [number, count] = request_.shard;
+    if (count > 1) facts["shard"] = fmt::format("{}/{}", number, count);
+    if (request_.from) facts["from"] = absolute(*request_.from);
+    if (campaign_.simulates()) facts["model"] = campaign_.required_site().fabric.model.text();
+    Run run = describe_run(campaign_, agenda.whole_size(), std::move(facts));
+    run.unsharded_trials = std::max(run.planned_trials, grid.unsharded_trials());
+    return run;
   }
 
   std::unique_ptr<Testbed> open_testbed(Cluster& cluster) {
@@ -113,7 +131,12 @@ class CampaignRun {
     if (const auto alarm = hooks_.run(Hook::guard, nullptr)) {
       throw Error("not starting: {}", *alarm);
     }
-    if (!fabric) return std::make_unique<Testbed>(campaign_);
+    if (!fabric && !campaign_.simulates()) return std::make_unique<Testbed>(campaign_);
+    if (!fabric) {
+      auto model = std::make_unique<ModelTestbed>(campaign_, request_.jobs);
+      announce_victims(*model);
+      return model;
+    }
     if (const auto end = request_.policy.window_end;
         end && after(fabric->time_to_restore()) > *end) {
       throw InputError("the window is too short: a restore alone may take {}",

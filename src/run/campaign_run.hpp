@@ -11,6 +11,10 @@ struct RunRequest {
   SweepPolicy policy;
   bool extend = false;
   bool confirmed = false;
+  unsigned jobs = 1;
+  Shard shard;
+  std::optional<Path> from;  ///< another run, whose `top` best points are the ones to try
+  std::size_t top = 0;
 };
 
 struct RunOutcome {

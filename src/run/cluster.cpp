@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "restore/fabric_lock.hpp"
+#include "support/log.hpp"
 #include "workload/tasks.hpp"
 
 namespace ibccsweep {
@@ -18,8 +20,19 @@ Cluster::Cluster(const Campaign& campaign, Ledger& ledger)
     if (campaign.launches(workload)) launched_.push_back(&workload);
   }
   const bool minds_others = site_.fabric.kind == FabricKind::hardware && !site_.fabric.shared;
-  if (launcher_.kind != LauncherKind::slurm || (launched_.empty() && !minds_others)) return;
-  slurm_.emplace(launcher_, site_task(campaign, first_point_), ledger);
+  const bool by_slurm = launcher_.kind == LauncherKind::slurm;
+  if (by_slurm && (minds_others || !launched_.empty())) {
+    slurm_.emplace(launcher_, site_task(campaign, first_point_), ledger);
+  } else if (minds_others && Slurm::is_configured_here() &&
+             !(inside_emulator() && launcher_.kind == LauncherKind::local)) {
+    // Other people's jobs suffer just the same if ours are started by ssh or mpirun.
+    try {
+      (void)slurm_.emplace(Launcher(), Task(), ledger).standing();
+    } catch (const Error& error) {
+      slurm_.reset();
+      log::warning("cannot tell whether Slurm jobs are running: {}", error.what());
+    }
+  }
   try {
     check();
   } catch (const ClusterLost& lost) {
@@ -28,8 +41,8 @@ Cluster::Cluster(const Campaign& campaign, Ledger& ledger)
 }
 
 bool Cluster::open(Deadline deadline) {
-  const bool allocates = slurm_ && !launched_.empty();
-  if (allocates) {
+  const bool allocates = launcher_.kind == LauncherKind::slurm && !launched_.empty();
+  if (allocates && slurm_) {
     std::set<std::string> hosts(site_.hosts.begin(), site_.hosts.end());
     for (const Workload* workload : launched_) {
       const Strings own = launch_hosts(*workload);
@@ -58,7 +71,10 @@ void Cluster::rehearse(const Workload& workload) const {
                                : Strings{"true"};
   const std::string what = join(task.command.arguments, " ");
   Placement placement{launch_hosts(workload)};
-  if (placement.hosts.empty() || launcher_.kind == LauncherKind::local) placement = {.ranks = 1};
+  if (workload.is_launched()) {
+    placement = located(workload.where, [&] { return workload.placement(site_, first_point_); });
+  }
+  if (launcher_.kind == LauncherKind::local) placement = {.ranks = 1};
   std::string complaint;
   try {
     const Captured result =

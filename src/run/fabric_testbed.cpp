@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "cc/agreement.hpp"
+#include "emulator/sim_topology.hpp"
 #include "fabric/forwarding.hpp"
 #include "opensm/managed.hpp"
 #include "restore/restore.hpp"
 #include "run/announcement.hpp"
+#include "run/router.hpp"
 #include "run/site_checks.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
@@ -57,6 +59,7 @@ FabricTestbed::FabricTestbed(const Campaign& campaign, const Claim& claim)
       meter_(port_, roster_) {
   require(check_managers(site_, port_.local(), find_managers(port_, roster_.subnet())));
   require(check_hosts(campaign, roster_));
+  if (campaign.simulates()) emulated_ = for_simulator(simulator_.emplace(campaign).topology());
   if (is_managed()) {
     journal_.opensm = find_opensm(site_.subnet_manager.binary);
     if (kind() == FabricKind::emulated) Emulator::check_redirectable(*journal_.opensm);
@@ -93,6 +96,7 @@ void FabricTestbed::open(const Path& results, const Ledger& ledger) {
   journal_.snapshot = FabricSnapshot::take(port_, roster_.subnet().ports);
   require(check_cc_support(campaign(), roster_, journal_.snapshot));
   read_back_.emplace(port_, roster_, journal_.snapshot);
+  if (simulator_) simulator_->check(routes());
   start_journal(results, ledger);
   if (journal_.config) prove_restart();
   if (!is_direct()) align_ports_with_manager();
@@ -155,13 +159,9 @@ void FabricTestbed::note_deviations(const Setup& setup, Trial& trial) const {
   if (const Strings lost = roster_.lost_since_start(); !lost.empty()) {
     note(trial, "the fabric lacks what it had at the start: " + join_some(lost, kMostNamed));
   }
-  // OpenSM falls back on minhop, and says so only in its log.
-  const auto wanted = std::ranges::find(setup.options, "routing_engine", &Option::key);
-  const auto used =
-      wanted != setup.options.end() && driver_ ? driver_->manager().routing_engine() : std::nullopt;
-  if (used && wanted->value != "(null)" && !contains(words(wanted->value, ", "), *used)) {
-    note(trial, fmt::format("OpenSM could not route this fabric with {}, and used {}",
-                            wanted->value, *used));
+  if (const auto fallback =
+          driver_ ? routing_fallback(driver_->manager(), setup.options) : std::nullopt) {
+    note(trial, *fallback);
   }
 }
 
@@ -176,8 +176,25 @@ Facts FabricTestbed::facts() const {
 }
 
 FabricMap FabricTestbed::map() const {
-  return {roster_.subnet().topology, [this] { return read_routes(port_, roster_.subnet()); },
-          kind() == FabricKind::hardware};
+  return {simulator_ ? simulator_->topology() : roster_.subnet().topology,
+          [this] { return routes(); }, kind() == FabricKind::hardware};
+}
+
+Routes FabricTestbed::routes() const {
+  Routes found = read_routes(port_, roster_.subnet());
+  return simulator_ ? std::move(found).carried_over(roster_.subnet().topology, emulated_) : found;
+}
+
+/// The model gets what each port was read back with, and knows nothing of what it should hold.
+SimulatedFlows FabricTestbed::simulate(const Slot& slot) {
+  std::map<PortRef, Settings> held;
+  for (const PortRef port : emulated_.end_ports()) {
+    held[port] = read_back_->last_seen(emulated_.port(port).guid);
+  }
+  Simulator::Conditions conditions{slot.axes, slot.repeat, nullptr,
+                                   [&](PortRef port) -> const Settings& { return held.at(port); }};
+  or_untrusted("", [&] { conditions.routes = std::make_shared<const Routes>(routes()); });
+  return simulator_->run(conditions, throw_if_interrupted);
 }
 
 Values FabricTestbed::current_values() const {

@@ -36,6 +36,7 @@ class FabricTestbed : public Testbed {
 
   void apply(const Setup& wanted, Trial& trial) override;
   void watch() override;
+  [[nodiscard]] SimulatedFlows simulate(const Slot& slot) override;
   void confirm(Trial& trial) override;
 
  private:
@@ -43,6 +44,7 @@ class FabricTestbed : public Testbed {
   [[nodiscard]] bool is_managed() const { return site_.subnet_manager.control == Control::managed; }
   [[nodiscard]] bool is_direct() const { return site_.subnet_manager.apply == ApplyMethod::direct; }
 
+  [[nodiscard]] Routes routes() const;
   void start_journal(const Path& results, const Ledger& ledger);
   void save_journal() const;
   void prove_restart();
@@ -62,6 +64,8 @@ class FabricTestbed : public Testbed {
   Meter meter_;
   Journal journal_;  ///< holds the snapshot; saved only for hardware
   std::optional<ReadBack> read_back_;
+  std::optional<Simulator> simulator_;
+  Topology emulated_;  ///< the simulator's, node for node, but with the GUIDs that ibsim gave
 
   std::optional<ManagerDriver> driver_;  ///< nothing if the site's OpenSM is left alone
 

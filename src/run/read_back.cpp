@@ -66,6 +66,11 @@ void ReadBack::write(std::span<const EndPort> ports) const {
   (void)port_.exchange(requests);
 }
 
+Settings ReadBack::last_seen(Guid guid) const {
+  const auto known = known_.find(guid);
+  return known != known_.end() ? known->second.settings() : Settings();
+}
+
 bool ReadBack::has_rebooted(const EndPort& port) const {
   const auto known = known_.find(port.guid);
   return roster_.is_bystander(port) && known != known_.end() && known->second.is_blank();

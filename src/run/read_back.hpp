@@ -27,6 +27,8 @@ class ReadBack {
   Result read(std::span<const EndPort> ports, Identity identity = Identity::ask);
   /// Sends the attributes that differ from what each port last held.
   void write(std::span<const EndPort> ports) const;
+  /// CC off for a port that has never answered.
+  [[nodiscard]] Settings last_seen(Guid guid) const;
   /// Whether it is a bystander, and has lost its settings as it would in a reboot.
   [[nodiscard]] bool has_rebooted(const EndPort& port) const;
 

@@ -15,6 +15,7 @@ void reparse(Index& index, const Campaign& campaign) {
   run.definition = reinterpreted(stored, campaign);
   run.space = stored.space;
   run.fixed = stored.fixed;
+  run.unsharded_trials = stored.unsharded_trials;
   results.runs.push_back(std::move(run));
 
   const auto last_attempts = results.last_attempts();

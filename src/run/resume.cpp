@@ -47,16 +47,28 @@ std::string shown(const std::optional<std::string>& value) {
   return printable(value->substr(0, kLongest)) + (value->size() > kLongest ? "..." : "");
 }
 
-Changes compare(const Run& stored, const Campaign& campaign) {
+struct ChangedKey {
+  std::string key;
+  std::optional<std::string> before;
+  std::optional<std::string> now;
+};
+
+std::vector<ChangedKey> changed_keys(const Definition& before, const Definition& now) {
   std::set<std::string> keys;
-  for (const Definition* definition : {&stored.definition, &campaign.definition}) {
+  for (const Definition* definition : {&before, &now}) {
     for (const auto& [key, value] : *definition) keys.insert(key);
   }
-  Changes changes;
+  std::vector<ChangedKey> changed;
   for (const std::string& key : keys) {
-    const auto before = find_in(stored.definition, key);
-    const auto now = find_in(campaign.definition, key);
-    if (before == now || is_immaterial(key)) continue;
+    ChangedKey entry{key, find_in(before, key), find_in(now, key)};
+    if (entry.before != entry.now && !is_immaterial(key)) changed.push_back(std::move(entry));
+  }
+  return changed;
+}
+
+Changes compare(const Run& stored, const Campaign& campaign) {
+  Changes changes;
+  for (const auto& [key, before, now] : changed_keys(stored.definition, campaign.definition)) {
     Strings& kind = is_addition(key, before, now) || is_about_access(key, campaign)
                         ? changes.additions
                         : changes.others;
@@ -126,16 +138,36 @@ Definition reinterpreted(const Run& stored, const Campaign& campaign) {
   return definition;
 }
 
-Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts facts) {
+Strings differences_between(const Run& first, const Run& second) {
+  Strings differences;
+  for (const auto& [key, before, now] : changed_keys(first.definition, second.definition)) {
+    differences.push_back(fmt::format("{}: {}, and {}", key, shown(before), shown(now)));
+  }
+  const auto values_of = [](const Space& space) {
+    std::vector<std::vector<Value>> values;
+    for (const Axis& axis : space.axes()) values.push_back(axis.values);
+    return std::pair(values, space.earlier_shapes());
+  };
+  if (values_of(first.space) != values_of(second.space)) {
+    differences.emplace_back("sweep: the axes have other values, or got them in another order");
+  }
+  return differences;
+}
+
+Facts facts_of_this_moment() {
   utsname system{};
   ::uname(&system);
-  facts.insert({{"started", format_timestamp(std::chrono::system_clock::now())},
-                {"host", host_name()},
-                {"user", user_name()},
-                {"kernel", &system.release[0]},
-                {"ibccsweep", IBCCSWEEP_VERSION},
-                {"sqlite", sqlite_version()},
-                {"campaign_file", absolute(campaign.source->path())}});
+  return {{"started", format_timestamp(std::chrono::system_clock::now())},
+          {"host", host_name()},
+          {"user", user_name()},
+          {"kernel", &system.release[0]},
+          {"ibccsweep", IBCCSWEEP_VERSION},
+          {"sqlite", sqlite_version()}};
+}
+
+Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts facts) {
+  facts.merge(facts_of_this_moment());
+  facts["campaign_file"] = absolute(campaign.source->path());
   const Redactor redact = campaign.base.redactor();
   return {.name = campaign.name,
           .facts = std::move(facts),
@@ -145,7 +177,9 @@ Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts f
           .space = campaign.space,
           .fixed = campaign.fixed,
           .metrics = campaign.metric_names(),
+          .aliases = campaign.aliases,
           .planned_trials = planned_trials,
+          .unsharded_trials = planned_trials,
           .maximize = !campaign.objective || campaign.objective->maximize};
 }
 

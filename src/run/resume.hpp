@@ -16,7 +16,13 @@ void require_admitted(const Results& results, const Grid& grid);
 /// InputError if the campaign also differs in what was run.
 Definition reinterpreted(const Run& stored, const Campaign& campaign);
 
-/// The record of a run of `campaign`, with what is known of this machine and this moment.
+/// What keeps two runs from being parts of one whole.
+Strings differences_between(const Run& first, const Run& second);
+
+/// Of this machine, this program and this moment.
+Facts facts_of_this_moment();
+
+/// The record of a run of `campaign`, with the facts above.
 Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts facts);
 
 }  // namespace ibccsweep

@@ -95,13 +95,11 @@ void require_runnable(const Campaign& campaign) {
   require_renderable(campaign);
   if (campaign.search.budget) refuse(campaign, "search", "a search with a budget");
   for (const Workload& workload : campaign.workloads) {
-    if (workload.has_flows() && !campaign.launches(workload)) {
-      refuse(campaign, "workloads." + workload.name, "flows on other than hardware");
-    }
     check_launcher(campaign, workload);
   }
 
-  if (site.fabric.kind == FabricKind::model || site.subnet_manager.control != Control::managed) {
+  if ((site.fabric.kind == FabricKind::model && !campaign.simulates()) ||
+      site.subnet_manager.control != Control::managed) {
     return;
   }
   for (const Option& option : opensm_options(campaign.parameters(campaign.space.at(0)))) {

@@ -46,8 +46,20 @@ void Sweep::run() {
 void Sweep::run_slots() {
   while (const auto slot = parts_.agenda.next()) {
     if (after(progress_.time_per_trial()) > last_call()) throw Interrupted(SIGALRM);
+    look_ahead(*slot);
     const Trial& trial = run_until_trusted(*slot);
     if (policy_.fail_fast && !trial.passed()) return log::warning("stopping at the first failure");
+  }
+}
+
+void Sweep::look_ahead(const Slot& slot) {
+  Testbed& testbed = parts_.testbed;
+  testbed.expect(slot);
+  for (announced_ -= std::min<std::size_t>(announced_, 1); announced_ < testbed.lookahead();
+       ++announced_) {
+    const Slot* later = parts_.agenda.peek(announced_);
+    if (later == nullptr) break;
+    testbed.expect(*later);
   }
 }
 
@@ -121,7 +133,8 @@ void Sweep::record_interruption(Trial trial, const std::string& reason) {
 }
 
 void Sweep::perform(Trial& trial) {
-  const Setup setup = prepare(trial);
+  const Setup setup = Setup::of(parts_.campaign, trial.slot);
+  if (trial.slot.baseline) note_baseline_values(trial);
   write_file(results_ / trial.directory() / kTrialConfig, shown_base_.with(setup.config_changes()));
   if (const auto failure = parts_.hooks.run(Hook::before_trial, &trial)) {
     return trial.fail(Status::failed, *failure);
@@ -138,32 +151,31 @@ void Sweep::perform(Trial& trial) {
   if (trial.completed) assessor_.assess(trial);
 }
 
-Setup Sweep::prepare(Trial& trial) const {
-  const Values parameters = parts_.campaign.parameters(trial.slot.axes);
-  Setup setup{.options = opensm_options(parameters)};
-  if (!trial.slot.baseline) {
-    setup.settings = to_settings(parameters, parts_.campaign.tables).complete();
-    return setup;
-  }
-
+void Sweep::note_baseline_values(Trial& trial) const {
   const bool off = trial.slot.baseline == Baseline::cc_off;
-  if (off) setup.settings = Settings();
   const Values& held = off ? off_values_ : current_values_;
   for (const std::string& name : parts_.campaign.parameter_names()) {
     if (const auto value = find_in(held, name)) trial.baseline_values.emplace(name, *value);
   }
-  return setup;
 }
 
 void Sweep::run_workloads(Trial& trial) {
-  const Stage stage{parts_.campaign,
-                    results_ / trial.directory(),
-                    placeholders(parts_.campaign, results_, &trial),
-                    parts_.testbed.attachment(),
-                    parts_.testbed.map(),
-                    parts_.cluster.launcher(),
-                    parts_.ledger,
-                    parts_.cleanup_note};
+  Stage stage{parts_.campaign,
+              results_ / trial.directory(),
+              placeholders(parts_.campaign, results_, &trial),
+              parts_.testbed.attachment(),
+              parts_.testbed.map(),
+              nullptr,
+              parts_.cluster.launcher(),
+              parts_.ledger,
+              parts_.cleanup_note};
+  SimulatedFlows simulated;
+  if (parts_.campaign.simulates()) {
+    stage.simulate = [&](const Workload& workload) -> const SimulatedWorkload& {
+      if (simulated.empty()) simulated = parts_.testbed.simulate(trial.slot);
+      return simulated.at(workload.name);
+    };
+  }
   Strings notes;
   try {
     for (const Workload& workload : parts_.campaign.workloads) {
@@ -173,7 +185,9 @@ void Sweep::run_workloads(Trial& trial) {
     }
     trial.completed = true;
   } catch (const WorkloadFailure& failure) {
-    trial.fail(failure.timed_out ? Status::timeout : Status::failed, failure.what());
+    if (failure.kind == WorkloadFailure::Kind::abandoned) throw ClusterLost(failure.what());
+    trial.fail(failure.kind == WorkloadFailure::Kind::timed_out ? Status::timeout : Status::failed,
+               failure.what());
   }
   for (const std::string& note : notes) trial.notes.push_back(redact_(note));
 }
@@ -195,7 +209,9 @@ void Sweep::timed(Trial& trial, Step::Kind kind, const std::string& name, Action
 }
 
 void Sweep::report(const Trial& trial) const {
-  for (const std::string& warning : trial.output_warnings) log::warning("{}", warning);
+  for (const std::string& warning : trial.output_warnings) {
+    if (!warning.ends_with(kUnsettledWarning)) log::warning("{}", warning);  // those are counted
+  }
   std::string line = fmt::format("trial {}, {}", trial.number, trial.slot.label());
   for (const auto& [name, value] : trial.slot.axes) {
     line += fmt::format(" {}={}", name, display(value));

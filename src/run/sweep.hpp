@@ -41,11 +41,12 @@ class Sweep {
 
  private:
   void run_slots();
+  void look_ahead(const Slot& slot);
   const Trial& run_until_trusted(const Slot& slot);
   const Trial& run_trial(const Slot& slot);
   void record_interruption(Trial trial, const std::string& reason);
   void perform(Trial& trial);
-  [[nodiscard]] Setup prepare(Trial& trial) const;
+  void note_baseline_values(Trial& trial) const;
   void run_workloads(Trial& trial);
   void report(const Trial& trial) const;
   /// The window's end, or that of the Slurm job that we run in.
@@ -68,6 +69,7 @@ class Sweep {
   Assessor assessor_;
   Progress progress_;
   Clock::time_point trial_start_;
+  std::size_t announced_ = 0;  ///< the slots to come that the testbed knows of
 };
 
 }  // namespace ibccsweep

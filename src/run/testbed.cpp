@@ -6,6 +6,14 @@
 
 namespace ibccsweep {
 
+Setup Setup::of(const Campaign& campaign, const Slot& slot) {
+  const Values parameters = campaign.parameters(slot.axes);
+  Setup setup{.options = opensm_options(parameters)};
+  if (!slot.baseline) setup.settings = to_settings(parameters, campaign.tables).complete();
+  if (slot.baseline == Baseline::cc_off) setup.settings = Settings();
+  return setup;
+}
+
 Options Setup::config_changes() const {
   Options changes = settings ? cc_options(*settings) : Options{hands_off()};
   changes.insert(changes.end(), options.begin(), options.end());

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "index/results.hpp"
+#include "workload/simulator.hpp"
 #include "workload/stage.hpp"
 
 namespace ibccsweep {
@@ -13,6 +14,8 @@ namespace ibccsweep {
 struct Setup {
   std::optional<Settings> settings;  ///< complete; nothing means what the fabric had at the start
   Options options;                   ///< the `opensm_` parameters
+
+  static Setup of(const Campaign& campaign, const Slot& slot);
 
   /// The changes to the base file.
   [[nodiscard]] Options config_changes() const;
@@ -28,8 +31,8 @@ class Untrusted : public Error {
   std::shared_ptr<const std::vector<Mismatch>> mismatches;
 };
 
-/// Where trials take place. This base is the `model` fabric, which has no devices to set and none
-/// to read back; FabricTestbed is the other two kinds.
+/// Where trials take place. This base has no devices to set and none to read back, which is a
+/// `model` fabric with commands alone.
 class Testbed {
  public:
   explicit Testbed(const Campaign& campaign) : campaign_(campaign) {}
@@ -51,10 +54,16 @@ class Testbed {
   /// The end of OpenSM's log, if we have it, for explaining a trial that went wrong.
   [[nodiscard]] virtual std::string manager_log() const { return {}; }
 
+  /// How many slots it would like to hear of, by `expect`, before their turn.
+  [[nodiscard]] virtual std::size_t lookahead() const { return 0; }
+  virtual void expect(const Slot& /*slot*/) {}
+
   /// Returns once every port holds the setup. Throws Untrusted.
   virtual void apply(const Setup& /*setup*/, Trial& /*trial*/) {}
   /// Just before the workloads.
   virtual void watch() {}
+  /// In place of real flows, where the campaign `simulates`.
+  [[nodiscard]] virtual SimulatedFlows simulate(const Slot& /*slot*/) { return {}; }
   /// Just after them: checks that nothing changed, and reads the counters. Throws Untrusted.
   virtual void confirm(Trial& /*trial*/) {}
 

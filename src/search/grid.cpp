@@ -47,8 +47,21 @@ Values other_axes(Values axes) {
   return axes;
 }
 
-Grid::Grid(const Campaign& campaign)
-    : campaign_(campaign), admitted_(campaign.space.size()), leads_(campaign.space.size()) {
+Shard Shard::parse(std::string_view text) {
+  const auto parts = split(text, '/');
+  if (parts.size() != 2) throw InputError("--shard \"{}\" is not of the form 2/8", printable(text));
+  const std::uint64_t count = parse_integer("the number of shards", parts[1], 1, Space::kMaxPoints);
+  const std::uint64_t number = parse_integer("shard", parts[0], 0, count);
+  return {number == 0 ? count : number, count};
+}
+
+Grid::Grid(const Campaign& campaign, const Share& share)
+    : campaign_(campaign),
+      admitted_(campaign.space.size()),
+      chosen_(campaign.space.size(), !share.points),
+      leads_(campaign.space.size()) {
+  for (const std::uint64_t point : share.points.value_or(std::vector<std::uint64_t>()))
+    chosen_[point] = true;
   const Space& space = campaign.space;
   const auto alike = first_alike(space);
   std::vector<bool> seen(space.size());
@@ -58,22 +71,30 @@ Grid::Grid(const Campaign& campaign)
     return axis != nullptr ? axis->values[at[axis->dimension]] : campaign.fixed.at(name);
   };
 
+  std::vector<bool> seen_in_any(space.size());
+  std::uint64_t dealt = 0;
   for (std::uint64_t point = 0; point < space.size(); ++point) {
     throw_if_interrupted();
     at = space.coordinates(point);
-    if (campaign.where && !campaign.where->holds(lookup)) continue;
-    admitted_[point] = true;
-    ++points_;
+    admitted_[point] = !campaign.where || campaign.where->holds(lookup);
+    chosen_[point] = chosen_[point] && admitted_[point];
+    if (!chosen_[point]) continue;
 
     std::uint64_t combination = 0;
     for (std::size_t d = 0; d < at.size(); ++d) {
       combination = (combination * space.shape()[d]) + alike[d][at[d]];
     }
+    unsharded_trials_ +=
+        campaign.repeats * (1 + (seen_in_any[combination] ? 0 : campaign.baselines.size()));
+    seen_in_any[combination] = true;
+    chosen_[point] = dealt++ % share.shard.count == share.shard.number - 1;
+    if (!chosen_[point]) continue;
+    ++points_;
     if (seen[combination]) continue;
     seen[combination] = leads_[point] = true;
     ++combinations_;
   }
-  if (points_ == 0) {
+  if (dealt == 0) {
     throw InputError(campaign.place("where"),
                      fmt::format("where holds for none of the {}", counted(space.size(), "point")));
   }
@@ -95,7 +116,7 @@ std::optional<Slot> Grid::Cursor::next() {
                     other_axes(campaign.space.at(point))};
       }
       point = Shuffle(size, mix(repeat_, campaign.search.seed))[point];
-      if (grid_.admits(point)) return Slot{point, std::nullopt, repeat_, campaign.space.at(point)};
+      if (grid_.chosen_[point]) return Slot{point, std::nullopt, repeat_, campaign.space.at(point)};
     }
   }
   return std::nullopt;

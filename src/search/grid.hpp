@@ -25,12 +25,29 @@ struct Slot {
 /// The axes that are not CC parameters: what a point shares with its baselines.
 Values other_axes(Values axes);
 
-/// The points of a campaign that satisfy `where`. Keeps two bits per point, never the points.
+/// One of `count` parts of a campaign's points, dealt out in turn.
+struct Shard {
+  std::uint64_t number = 1;  ///< from 1
+  std::uint64_t count = 1;
+
+  /// `2/8`. `0/8` is the same as `8/8`, so that shards may be counted from either.
+  static Shard parse(std::string_view text);
+};
+
+/// The part of a campaign that one run is to try.
+struct Share {
+  std::optional<std::vector<std::uint64_t>> points;  ///< nothing for all
+  Shard shard;
+};
+
+/// The points of a campaign that satisfy `where`, within a share. Keeps three bits per point, never
+/// the points.
 class Grid {
  public:
   /// Throws InputError if `where` admits no point.
-  explicit Grid(const Campaign& campaign);
+  explicit Grid(const Campaign& campaign, const Share& share = {});
 
+  /// Whether `where` does, whatever the share.
   [[nodiscard]] bool admits(std::uint64_t point) const { return admitted_[point]; }
   [[nodiscard]] std::uint64_t points() const { return points_; }
   /// In one round.
@@ -38,6 +55,9 @@ class Grid {
   [[nodiscard]] std::uint64_t trials() const {
     return (points() + baselines()) * campaign_.repeats;
   }
+
+  /// Those of all shards together.
+  [[nodiscard]] std::uint64_t unsharded_trials() const { return unsharded_trials_; }
 
   /// Walks all slots, a round per repeat: its baselines, then its points in a seeded random order.
   class Cursor {
@@ -54,10 +74,12 @@ class Grid {
  private:
   const Campaign& campaign_;
   std::vector<bool> admitted_;
-  /// The first admitted point of each combination of the other axes, which gets the baselines.
+  std::vector<bool> chosen_;
+  /// The first chosen point of each combination of the other axes, which gets the baselines.
   std::vector<bool> leads_;
   std::uint64_t points_ = 0;
   std::uint64_t combinations_ = 0;
+  std::uint64_t unsharded_trials_ = 0;
 };
 
 }  // namespace ibccsweep

@@ -130,6 +130,11 @@ void write(Level level, std::string_view message) {
   file_copy().write(level, message);
 }
 
+void notice(std::string_view message) {
+  file_copy().write(Level::info, message);
+  (void)std::fputs(fmt::format("{}\n", message).c_str(), stderr);
+}
+
 void fatal(std::string_view message) {
   set_status_line("");
   file_copy().write(Level::error, message);

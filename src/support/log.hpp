@@ -39,6 +39,9 @@ void write(Level level, std::string_view message);
 /// `file:line:` at its start.
 void fatal(std::string_view message);
 
+/// A remark that belongs with a result. It is bare too, and no threshold hides it.
+void notice(std::string_view message);
+
 template <typename... Args>
 void debug(fmt::format_string<Args...> format, Args&&... args) {
   write(Level::debug, fmt::format(format, std::forward<Args>(args)...));

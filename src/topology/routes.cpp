@@ -1,6 +1,7 @@
 #include "topology/routes.hpp"
 
 #include "support/error.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 #include "support/value.hpp"
 
@@ -8,7 +9,7 @@ namespace ibccsweep {
 
 std::vector<PortRef> Routes::path(const Topology& topology, PortRef from, PortRef to) const {
   constexpr std::size_t kMostHops = 64;
-  const std::size_t lid = raw(find_in(lids, topology.port(to).guid).value_or(Lid{}));
+  const std::size_t lid = raw(find_in(lids, to).value_or(Lid{}));
   const auto fail = [&](const std::string& why) {
     return Error("there is no route from {} to {}: {}",
                  printable(topology.nodes[from.node].description),
@@ -22,15 +23,41 @@ std::vector<PortRef> Routes::path(const Topology& topology, PortRef from, PortRe
     if (entry == to) return exits;
     const Node& node = topology.nodes[entry.value_or(exits.back()).node];
     if (!entry || !node.is_switch()) throw fail("it ends at " + node.description);
-    const auto table = tables.find(node.guid);
-    if (table == tables.end()) throw fail("there is no forwarding table of " + node.description);
-    const unsigned port = lid < table->second.size() ? table->second[lid] : kNoRoute;
+    const auto& table = tables.at(entry->node);
+    if (table.empty()) throw fail("there is no forwarding table of " + node.description);
+    const unsigned port = lid < table.size() ? table[lid] : kNoRoute;
     if (port == 0 || port >= node.ports.size()) {
       throw fail(fmt::format("{} does not forward LID {}", node.description, lid));
     }
     exits.push_back({entry->node, port});
   }
   throw fail("it runs in a circle");
+}
+
+Routes Routes::carried_over(const Topology& from, const Topology& to) && {
+  std::map<Guid, std::size_t> places;
+  for (std::size_t node = 0; node < to.nodes.size(); ++node)
+    places.emplace(to.nodes[node].guid, node);
+  Routes routes;
+  routes.tables.resize(to.nodes.size());
+  for (std::size_t node = 0; node < from.nodes.size(); ++node) {
+    if (const auto place = find_in(places, from.nodes[node].guid))
+      routes.tables[*place] = std::move(tables[node]);
+  }
+  for (const auto& [port, lid] : lids) {
+    if (const auto place = find_in(places, from.nodes[port.node].guid))
+      routes.lids[{*place, port.port}] = lid;
+  }
+  return routes;
+}
+
+std::string Routes::hash() const {
+  Strings digests;
+  for (const auto& table : tables) {
+    if (!table.empty()) digests.push_back(digest(std::string(table.begin(), table.end())));
+  }
+  std::ranges::sort(digests);
+  return digest(join(digests, ""));
 }
 
 }  // namespace ibccsweep

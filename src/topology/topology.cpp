@@ -1,6 +1,7 @@
 #include "topology/topology.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "support/error.hpp"
 #include "support/hash.hpp"
@@ -58,6 +59,18 @@ std::size_t Topology::count_links() const {
     ends += std::ranges::count_if(node.ports, [](const Port& end) { return end.peer.has_value(); });
   }
   return ends / 2;
+}
+
+LinkRate Topology::usual_rate() const {
+  std::map<std::pair<unsigned, LaneSpeed>, std::size_t> counts{{{4, LaneSpeed::sdr}, 0}};
+  for (const Node& node : nodes) {
+    for (const Port& port : node.ports) {
+      if (port.peer && port.rate) ++counts[{port.rate->lanes, port.rate->speed}];
+    }
+  }
+  const auto [lanes, speed] =
+      std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+  return {lanes, speed};
 }
 
 std::vector<std::size_t> Topology::find(std::string_view name) const {

@@ -77,6 +77,9 @@ struct Topology {
   [[nodiscard]] std::size_t count_end_ports(NodeType type) const;
   [[nodiscard]] std::size_t count_links() const;
 
+  /// The commonest rate of its cables; 4xSDR if none has one.
+  [[nodiscard]] LinkRate usual_rate() const;
+
   /// The nodes called `name`. Throws InputError if there are none.
   [[nodiscard]] std::vector<std::size_t> find(std::string_view name) const;
 

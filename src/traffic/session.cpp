@@ -43,7 +43,9 @@ class Session {
       : options_(options), plan_(options.plan), team_(team), transport_(transport) {}
 
   void run(std::string_view source) {
-    if (team_.leads()) emit(report_heading(plan_, source));
+    if (team_.leads()) {
+      emit(report_heading(source, plan_.flow_count(), plan_.steps(), plan_.warmup / plan_.steps()));
+    }
     const std::string self = fmt::format("host {} is {}: {}\n", hosts_[team_.rank()], host_name(),
                                          transport_.describe());
     emit(join(team_.gather(self), ""));
@@ -67,6 +69,10 @@ class Session {
                   [this](bool measuring) { return watch(measuring); });
     std::this_thread::sleep_until(times.start);
     const Seconds late = Clock::now() - times.start - times.warmup;
+    if (late > times.length / 2 && std::ranges::any_of(ends, &FlowEnd::sends)) {
+      throw Error("{} woke up {} into a window of {}; lengthen the warm-up", hosts_[team_.rank()],
+                  format_duration(late), format_duration(times.length));
+    }
     transport_.run(window);
     // A leader that only receives must still watch the window. Other such ranks sleep through it.
     while (team_.leads() && window.tick()) std::this_thread::sleep_for(20ms);
@@ -133,17 +139,25 @@ class Session {
 
   void report(const std::vector<FlowEnd>& ends, const Window& window, Seconds late) {
     std::string message;
+    const auto warn = [&](const std::string& text) {
+      message += fmt::format("{} -1 warning: {}\n", flows_.size(), text);
+    };
     for (std::size_t i = 0; i < ends.size(); ++i) {
       const FlowEnd& end = ends[i];
       if (!end.sends) continue;
+      if (end.shape.has_bulk() && window.is_coarse(i) && !std::exchange(called_coarse_, true)) {
+        warn(end.label +
+             " ended under 20 messages in its window, so its rate is coarse; lengthen duration, or "
+             "lower size");
+      }
       const FlowResult result = window.result(i, end.shape);
       message += fmt::format("{} {} {}\n", end.number, result.gbps.value_or(-1),
                              flow_line(plan_.groups[end.flow.group], step_, hosts_[end.flow.from],
                                        hosts_[end.flow.to], result));
     }
     if (late > 0s && !message.empty()) {
-      message += fmt::format("{} -1 warning: {} missed the first {} of the window\n", flows_.size(),
-                             hosts_[team_.rank()], format_duration(late));
+      warn(fmt::format("{} missed the first {} of the window", hosts_[team_.rank()],
+                       format_duration(late)));
     }
 
     const std::string all = join(team_.gather(std::move(message)), "");
@@ -178,6 +192,7 @@ class Session {
   Clock::duration offset_{};
   Clock::time_point began_;
   bool announced_ = false;
+  bool called_coarse_ = false;
 
   std::size_t step_ = 0;
   std::vector<Flow> flows_;

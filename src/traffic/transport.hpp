@@ -27,7 +27,6 @@ struct FlowEnd {
 
 /// How often a probe is sent, if the last one is back.
 inline constexpr std::chrono::microseconds kProbeGap{200};
-inline constexpr std::size_t kProbeBytes = 8;
 
 /// A way to move the flows' data. For each step, every rank makes these calls in this order, and
 /// none makes the next before all have returned from the last. Failures are Errors.

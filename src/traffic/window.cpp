@@ -49,7 +49,10 @@ void Window::coarsen() {
 void Window::count(std::size_t flow, std::uint64_t bytes) {
   if (now_ >= closes_) return;
   Tally& tally = tallies_[flow];
-  if (now_ >= opens_) tally.bytes += bytes;
+  if (now_ >= opens_) {
+    tally.bytes += bytes;
+    ++tally.counts;
+  }
   if (tally.series.size() <= sample_) tally.series.resize(sample_ + 1);
   tally.series[sample_] += bytes;
 }

@@ -36,10 +36,15 @@ class Window {
   void set_rate(std::size_t flow, double gbps) { tallies_.at(flow).gbps = gbps; }
 
   [[nodiscard]] FlowResult result(std::size_t flow, const FlowShape& shape) const;
+  /// Whether so few of its messages ended within the window that one more or less would matter.
+  [[nodiscard]] bool is_coarse(std::size_t flow) const {
+    return !tallies_.at(flow).gbps && tallies_.at(flow).counts < 20;
+  }
 
  private:
   struct Tally {
     std::uint64_t bytes = 0;
+    std::uint64_t counts = 0;
     std::vector<std::uint64_t> series;
     std::vector<float> probes;
     std::optional<double> gbps;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "process/script.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
 #include "workload/metrics.hpp"
@@ -26,10 +27,17 @@ void require_success(const std::string& label, const std::optional<ExitStatus>& 
                      Seconds timeout, const Path& complaints) {
   if (!status) {
     throw WorkloadFailure(fmt::format("{} timed out after {}", label, format_duration(timeout)),
-                          true);
+                          WorkloadFailure::Kind::timed_out);
   }
   if (status->ok()) return;
-  const std::string said = likely_cause(read_file(complaints));
+  const std::string errors = replace_all(read_file(complaints), kStartedLine, "");
+  if (errors.find(script::kNoHeartbeat) != std::string::npos) {
+    throw WorkloadFailure(
+        fmt::format("the hosts of {} ended it, having heard nothing from us for launcher.heartbeat",
+                    label),
+        WorkloadFailure::Kind::abandoned);
+  }
+  const std::string said = likely_cause(errors);
   throw WorkloadFailure(
       fmt::format("{} {}{}{}", label, status->text(), said.empty() ? "" : ": ", said));
 }
@@ -90,6 +98,12 @@ void Activity::clean_up() {
 }
 
 void Activity::start() {
+  if (is_simulated()) {
+    const auto& [report, failure] = stage_.simulate(workload_);
+    write_all(output_.get(), report, output_file(workload_, stage_.directory, "out"));
+    if (!failure.empty()) throw WorkloadFailure(fmt::format("{}: {}", workload_.name, failure));
+    return;
+  }
   job_.reset();
   sizes_at_start_ = {size_of(output_), size_of(errors_)};
   or_failure(workload_.name, [&] {
@@ -115,12 +129,29 @@ void Activity::dismiss() {
   wait(Deadline::max(), workload_.timeout);
 }
 
-std::string Activity::output() const {
-  return read_file(output_file(workload_, stage_.directory, "out"));
+bool Activity::has_come_up() const {
+  const std::string_view line = workload_.has_flows() ? kMeasuringLine : kStartedLine;
+  const std::string text =
+      read_file(output_file(workload_, stage_.directory, workload_.has_flows() ? "out" : "err"));
+  std::size_t missing =
+      workload_.is_launched()
+          ? workload_.placement(stage_.campaign.required_site(), stage_.placeholders).total()
+          : 1;
+  for (std::size_t at = text.find(line); at != std::string::npos && missing > 0;
+       at = text.find(line, at + 1)) {
+    --missing;
+  }
+  return missing == 0;
 }
 
 void Activity::abandon_last_start() {
   job_.reset();
+  const auto tail = [&](std::string_view stream, off_t from) {
+    return read_file(output_file(workload_, stage_.directory, stream)).substr(from);
+  };
+  write_all(create_output(workload_, stage_, "cut").get(),
+            tail("err", sizes_at_start_.second) + tail("out", sizes_at_start_.first),
+            stage_.directory);
   if (::ftruncate(output_.get(), sizes_at_start_.first) != 0 ||
       ::ftruncate(errors_.get(), sizes_at_start_.second) != 0) {
     throw_errno("cannot shorten the output of " + workload_.name);

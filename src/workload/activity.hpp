@@ -9,10 +9,12 @@ namespace ibccsweep {
 
 class WorkloadFailure : public Error {
  public:
-  explicit WorkloadFailure(const std::string& reason, bool out_of_time = false)
-      : Error(reason), timed_out(out_of_time) {}
+  enum class Kind : std::uint8_t { failed, timed_out, abandoned };
 
-  bool timed_out;
+  explicit WorkloadFailure(const std::string& reason, Kind how = Kind::failed)
+      : Error(reason), kind(how) {}
+
+  Kind kind;  ///< `abandoned` if its hosts stopped hearing from us, which is not its own fault
 };
 
 /// A workload within one trial. Its output goes to `<name>.out`, `<name>.err` and `<name>.cleanup`.
@@ -27,6 +29,9 @@ class Activity {
 
   [[nodiscard]] const Workload& workload() const { return workload_; }
 
+  /// Then `start` does it all.
+  [[nodiscard]] bool is_simulated() const { return workload_.has_flows() && stage_.simulate; }
+
   // These throw WorkloadFailure.
 
   /// Also starts it again.
@@ -37,8 +42,9 @@ class Activity {
   void dismiss();
 
   [[nodiscard]] Seconds age() const { return Clock::now() - started_; }
-  [[nodiscard]] std::string output() const;
-  /// Ends it, and drops what it has written since it was last started.
+  /// For background load: whether its flows are warm, or all ranks of its command have started.
+  [[nodiscard]] bool has_come_up() const;
+  /// Ends it, and moves what it has written since it was last started to `<name>.cut`.
   void abandon_last_start();
 
  private:

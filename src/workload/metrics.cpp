@@ -55,6 +55,10 @@ void read_metrics(const Workload& workload, const Path& directory, Readings& rea
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
   text += read_file(output_file(workload, directory, "out"));
 
+  if (workload.alongside && !workload.has_flows() && workload.parser != nullptr && text.empty()) {
+    return warnings.push_back(workload.name + " never ran to its end, so it has no metrics");
+  }
+
   for (const MetricPattern& metric : workload.metrics) {
     add_metric(metrics, metric.name, match_metric(metric, text, workload.name));
   }
@@ -70,7 +74,7 @@ void read_metrics(const Workload& workload, const Path& directory, Readings& rea
     add_metric(metrics, workload.name + '_' + name, value);
   }
   if (workload.has_flows()) {
-    for (const std::string& name : workload.metric_names()) {
+    for (const std::string& name : workload.metric_names(false)) {
       if (!metrics.contains(name)) throw Error("the output of {} lacks {}", workload.name, name);
     }
     keep_flows(workload, output.rows, flows);

@@ -2,7 +2,6 @@
 
 #include <list>
 
-#include "flows/report.hpp"
 #include "support/signals.hpp"
 
 namespace ibccsweep {
@@ -22,9 +21,9 @@ class Background {
 
   /// Starts a command again that has ended well. Flows have no reason to end.
   void tend() {
+    if (activity_.is_simulated()) return;
     const Workload& workload = activity_.workload();
-    const bool starting = workload.has_flows() && !up_;
-    if (!activity_.wait(Clock::now(), starting ? workload.timeout : std::chrono::years(1))) return;
+    if (!activity_.wait(Clock::now(), warm_at_ ? std::chrono::years(1) : workload.timeout)) return;
     if (workload.has_flows()) {
       throw WorkloadFailure(fmt::format("{} ended before {} did", workload.name, host_workload()));
     }
@@ -32,22 +31,22 @@ class Background {
     activity_.start();
   }
 
-  /// Flows say when they are. A command is given its warm-up.
+  /// Flows say when they are warm. A command is given its warm-up.
   bool is_up() {
     const Workload& workload = activity_.workload();
-    up_ =
-        up_ || (workload.has_flows() ? activity_.output().find(kMeasuringLine) != std::string::npos
-                                     : Clock::now() - first_start_ >= workload.warmup.value_or(1s));
-    return up_;
+    if (!warm_at_ && (activity_.is_simulated() || activity_.has_come_up())) {
+      warm_at_ = after(workload.has_flows() ? 0s : workload.warmup.value_or(1s));
+    }
+    return warm_at_ && passed(*warm_at_);
   }
 
   void finish() {
     tend();
     const Workload& workload = activity_.workload();
     if (workload.has_flows()) return activity_.dismiss();
-    if (restarts_ == 0) return;
-    // A parser would rightly refuse the run that we cut off.
+    // A parser would refuse the run that we cut off or, worse, take it for a short one.
     if (workload.parser != nullptr) activity_.abandon_last_start();
+    if (restarts_ == 0) return;
     notes_.push_back(fmt::format("{} ended before {} did, and was started again {}", workload.name,
                                  host_workload(), counted(restarts_, "time")));
   }
@@ -59,9 +58,8 @@ class Background {
 
   Activity activity_;
   Strings& notes_;
-  Clock::time_point first_start_ = Clock::now();
+  std::optional<Deadline> warm_at_;
   std::size_t restarts_ = 0;
-  bool up_ = false;
 };
 
 /// Clean-ups are owed like a stack, so the last to start must be the first to end.

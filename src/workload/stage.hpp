@@ -5,7 +5,7 @@
 #include "campaign/campaign.hpp"
 #include "process/cleanup_note.hpp"
 #include "process/ledger.hpp"
-#include "topology/routes.hpp"
+#include "workload/simulator.hpp"
 
 namespace ibccsweep {
 
@@ -24,6 +24,8 @@ struct Stage {
   Lookup placeholders;
   EnvironmentChanges attachment;  ///< leads a local command to an emulated fabric
   FabricMap map;
+  /// What the packet model makes of a workload's flows. Null where they are real.
+  std::function<const SimulatedWorkload&(const Workload&)> simulate;
   const Launcher& launcher;
   Ledger& ledger;
   const CleanupNote& cleanup_note;

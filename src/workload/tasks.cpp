@@ -17,6 +17,9 @@ Task staged(Strings arguments, const Workload& workload, const Stage& stage) {
   arguments.front() = beside_campaign(arguments.front(), stage.campaign);
   task.command.arguments = std::move(arguments);
   task.command.directory = stage.directory;
+  task.shares_hosts =
+      workload.has_flows() || workload.alongside ||
+      std::ranges::count(stage.campaign.workloads, workload.name, &Workload::alongside) > 0;
   if (!Account::is_own(task.user)) {
     try {
       Account(task.user).share(stage.directory);
@@ -34,18 +37,6 @@ Task attached(Task task, const Stage& stage) {
 Command unlaunched(Task task, const Stage& stage) {
   if (!stage.launcher.submits_here()) task.modules.clear();  // they are another machine's
   return Launcher::here(attached(std::move(task), stage));
-}
-
-Placement placement_of(const Workload& workload, const Stage& stage) {
-  Placement placement{workload.hosts.value_or(stage.campaign.required_site().hosts)};
-  if (workload.ranks) {
-    placement.ranks = parse_rank_count("ranks", workload.ranks->render(stage.placeholders));
-  }
-  if (workload.ranks_per_host) {
-    placement.ranks_per_host =
-        parse_rank_count("ranks_per_host", workload.ranks_per_host->render(stage.placeholders));
-  }
-  return placement;
 }
 
 TrafficOptions traffic_options(const Workload& workload, const Stage& stage) {
@@ -159,11 +150,18 @@ std::vector<Command> commands_for(const Workload& workload, const Stage& stage, 
   }
 
   Task task = writing(render(workload.command, stage.placeholders));
+  if (workload.alongside) {
+    Strings& arguments = task.command.arguments;
+    arguments.insert(
+        arguments.begin(),
+        {"sh", "-c", fmt::format("echo '{}' >&2; exec \"$@\"", kStartedLine), "ibccsweep"});
+  }
   if (!workload.is_launched()) return {unlaunched(std::move(task), stage)};
   if (stage.launcher.kind == LauncherKind::local && stage.launcher.via.empty()) {
     task = attached(std::move(task), stage);
   }
-  return stage.launcher.launch(std::move(task), placement_of(workload, stage));
+  return stage.launcher.launch(
+      std::move(task), workload.placement(stage.campaign.required_site(), stage.placeholders));
 }
 
 Command cleanup_for(const Workload& workload, const Stage& stage) {

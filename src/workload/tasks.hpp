@@ -6,6 +6,9 @@
 // From a workload, as a campaign has it, to the commands that carry it out.
 namespace ibccsweep {
 
+/// What each rank of a background command writes to standard error as it starts.
+inline constexpr std::string_view kStartedLine = "ibccsweep: this rank has started";
+
 Strings render(const Arguments& arguments, const Lookup& placeholders);
 
 /// The site's user, modules and environment, with no command yet.

@@ -71,9 +71,9 @@ TEST(Child, SaysWhyItCannotStart) {
 
 TEST(Launcher, BuildsAnMpirunLine) {
   const Launcher launcher{LauncherKind::mpirun, {"--quiet"}};
-  const auto commands = launcher.launch({{{"bench", "a b"}, {{"X", "1"}}}}, {{"n1", "n2"}, 3});
-  EXPECT_THAT(commands.at(0).arguments, ElementsAre("mpirun", "--quiet", "--host", "n1:2,n2:2",
-                                                    "-n", "3", "-x", "X", "bench", "a b"));
+  const auto commands = launcher.launch({{{"bench", "a b"}, {{"X", "1"}}}}, {.ranks = 3});
+  EXPECT_THAT(commands.at(0).arguments,
+              ElementsAre("mpirun", "--quiet", "-n", "3", "-x", "X", "bench", "a b"));
   EXPECT_THROW((void)launcher.launch({{{"bench"}}}, {{"n1"}, 3, 2}), Error);
 }
 

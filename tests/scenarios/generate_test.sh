@@ -91,7 +91,7 @@ test_bad_input_writes_nothing() {
   has err 'cannot read missing.conf'
   exits 2 ibccsweep genrate
   has err 'did you mean "generate"'
-  exits 2 ibccsweep run "$PROJECT/experiments/llnl-grid.yaml" -o r
-  has err 'can plan flows on other than hardware, but not yet run it'
+  exits 2 ibccsweep run "$PROJECT/experiments/lustre.yaml" -o r
+  has err 'can plan subject_to, but not yet run it'
   absent r
 }

@@ -21,7 +21,7 @@ test_read_back_by_restart() { check_read_back_example restart 8; }
 test_read_back_by_direct() { check_read_back_example direct 1; }
 
 test_the_quick_start_runs_real_mpi() {
-  exits 0 ibccsweep run "$PROJECT/experiments/quickstart.yaml" -o r
+  exits 0 ibccsweep run "$PROJECT/experiments/netpipe.yaml" -o r
   equal "$(sql 'SELECT count(*) FROM results WHERE netpipe_latency_us > 0 AND verified')" 5
   has r/trials/000001/rates.txt '^ *1048576 '
   equal "$(sql "SELECT value FROM provenance WHERE name = 'opensm'")" "$(opensm --version | grep OpenSM)"

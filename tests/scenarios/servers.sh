@@ -120,12 +120,12 @@ baselines: []
 workloads:
   - name: w
     hosts: [h2]
-    env: {ODD: "a 'b' \"c\" $d `e`\nf"}
-    command: [sh, -c, 'printf "[%s]" "$ODD" "$@"', sh, "a b", "", '"q"', "'", $HOME, '*', '\n', ':', "x\ny", é, --mca]
+    env: {ODD: "a 'b' \"c\" $d `e`\nf", rank: r, hosts: h, mark: m, file: f}
+    command: [sh, -c, 'printf "[%s]" "$ODD" "$rank$hosts$mark$file" "$@"', sh, "a b", "", '"q"', "'", $HOME, '*', '\n', ':', "x\ny", é, --mca]
 YAML
   exits 0 run
   # shellcheck disable=SC2016
-  equal "$(cat r/trials/000001/w.out)" $'[a \'b\' "c" $d `e`\nf][a b][]["q"][\'][$HOME][*][\\n][:][x\ny][é][--mca]'
+  equal "$(cat r/trials/000001/w.out)" $'[a \'b\' "c" $d `e`\nf][rhmf][a b][]["q"][\'][$HOME][*][\\n][:][x\ny][é][--mca]'
 }
 
 check_modules_are_swept() {

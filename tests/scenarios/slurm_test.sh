@@ -88,6 +88,9 @@ test_other_jobs_stop_a_run_unless_the_fabric_is_shared() {
   has err 'fabric.shared'
   exits 1 ibccsweep doctor site.yaml
   has out "other jobs .*$other .bench."
+  echo '{fabric: {kind: hardware}, launcher: {kind: mpirun}}' >mpirun.yaml
+  exits 2 ibccsweep run c.yaml --site mpirun.yaml -o other --yes
+  has err 'other Slurm jobs are running'
   sed -i 's/kind: hardware/&, shared: true/' site.yaml
   exits 0 run
   equal "$(sql "select count(*) from trials where status = 'ok'")" 3
@@ -137,4 +140,17 @@ test_hosts_that_slurm_cannot_give_are_refused() {
   exits 2 run
   has err 'salloc .*[Ii]nvalid partition'
   absent r
+}
+
+test_the_job_array_template_runs_and_merges_shards() {
+  start_slurm
+  campaign model.yaml 'sweep: {threshold: [1, 5, 9, 15], marking_rate: [0, 3]}' \
+    'workloads: [{name: w, pattern: victim}]' 'objective: {maximize: victim_gbps}'
+  exits 0 ibccsweep run c.yaml -o whole
+  LD_PRELOAD='' sbatch --array=0-2 "$PROJECT/templates/shards.sbatch" c.yaml r
+  eventually test -d r
+  eventually no_jobs
+  local scores='select point, score from results order by point'
+  equal "$(sql "$scores")" "$(sqlite3 whole/index.db "$scores" | paste -sd ' ')"
+  equal "$(sql "select value from provenance where name = 'shard'")" '1/3 2/3 3/3'
 }

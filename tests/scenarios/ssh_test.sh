@@ -12,7 +12,7 @@ ssh_site() {
 
 # Open MPI starts its daemons on the four hosts through ssh. bench gets a key for that.
 mpirun_site() {
-  ssh_site "kind: mpirun, user: bench, args: [--oversubscribe, --bind-to, none], env: {$MPI_ENV${2:+, $2}}${1:+, $1}" 'traffic: mpi'
+  ssh_site "kind: mpirun, user: bench, env: {$MPI_ENV${2:+, $2}}${1:+, $1}" 'traffic: mpi'
   cp -r /run/.ssh /run/bench
   chown -R bench /run/bench
 }
@@ -90,6 +90,36 @@ test_hosts_stop_when_the_network_goes_quiet() {
   eventually count_is noise 0
   kill -CONT "$client"
   runner_exits 1
+  has err 'heard nothing from us.*run the same command'
+  equal "$(sql 'select status from trials')" interrupted
+}
+
+test_nothing_outlives_any_ending_under_mpirun() {
+  mpirun_site
+  stubborn
+  chmod 777 .
+  check_endings noise 8 'command: [./stubborn], ranks_per_host: 1'
+}
+
+test_mpirun_ends_even_if_the_guardian_is_killed_too() {
+  mpirun_site
+  campaign site.yaml 'baselines: []' 'workloads: [{name: w, pattern: incast, duration: 10m}]'
+  start_run
+  eventually grep -qs '^host h1' r/trials/000001/w.out
+  has "/proc/$(pgrep -nx ibccsweep-mpi)/status" "^$(grep Cpus_allowed_list /proc/self/status)\$"
+  kill -KILL "$(pgrep -f 'internal guardian')" "$runner"
+  runner_exits 137
+  eventually count_is ibccsweep-mpi 0
+  exits 0 ibccsweep restore
+}
+
+test_background_load_is_up_on_every_host_first() {
+  start_sshd
+  campaign '{fabric: {kind: model, topology: two-switch.topo}, launcher: {kind: ssh}}' 'baselines: []' 'workloads:' \
+    '  - {name: load, alongside: w, warmup: 300ms, hosts: "h[1-40]", command: [sleep, "601"]}' \
+    '  - {name: w, command: [pgrep, -cxf, sleep 601]}'
+  exits 0 run
+  equal "$(cat r/trials/000001/w.out)" 40
 }
 
 test_mpi_flows_run_through_sshd() {

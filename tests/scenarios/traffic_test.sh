@@ -83,6 +83,21 @@ test_background_load_is_started_again_and_read_from_its_whole_runs() {
   has out 'load ended before w did, and was started again [0-9] times'
 }
 
+test_background_load_that_never_ends_has_no_metrics() {
+  background "cat $PROJECT/tests/parsers/samples/osu.txt; sleep 600" true 'parser: osu'
+  exits 0 run
+  has err 'load never ran to its end, so it has no metrics'
+  equal "$(sql 'select count(*) from metrics')" 0
+  has r/trials/000001/load.cut 'OSU MPI'
+}
+
+test_a_window_with_few_messages_is_called_coarse() {
+  local_mpi_site
+  campaign site.yaml 'baselines: []' 'workloads: [{name: w, duration: 200ms, size: 256MiB, flows: {a: {from: h1, to: h2}}}]'
+  exits 0 run
+  has err 'h1 -> h2 ended under 20 messages'
+}
+
 test_background_load_that_fails_fails_the_trial() {
   background 'until test -e up; do sleep 0.01; done; echo broke >&2; exit 4' 'touch up; sleep 600'
   exits 1 run

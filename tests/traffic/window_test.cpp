@@ -68,7 +68,7 @@ TEST(FlowData, ShowsAWrongByteAMissingMessageAndAnotherFlows) {
 TEST(FlowReport, IsReadBackWholeOrNotAtAll) {
   const TrafficPlan plan{{FlowGroup::parse("name=cut from=a to=b,c pairing=in-steps"),
                           FlowGroup::parse("name=in from=b,c to=a")}};
-  std::string text = report_heading(plan, "verbs");
+  std::string text = report_heading("verbs", plan.flow_count(), plan.steps(), 1s);
   for (std::size_t step = 0; step < 2; ++step) {
     const double rate = step == 0 ? 10 : 30;
     text += flow_line(plan.groups[0], step, "a", "b", {rate, Latency{rate, 99}, 1s, {1, 2}}) + '\n';

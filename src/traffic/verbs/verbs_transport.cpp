@@ -10,7 +10,6 @@ namespace ibccsweep {
 namespace {
 
 constexpr std::size_t kPage = 4096;
-constexpr unsigned kDefaultDepth = 128;
 
 unsigned depth_of(const FlowShape& shape) { return shape.depth.value_or(kDefaultDepth); }
 

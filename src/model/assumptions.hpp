@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "support/time.hpp"
+
+namespace ibccsweep {
+
+/// Goes with every simulated number.
+inline constexpr std::string_view kModelNotice =
+    "Flows are simulated by a packet model that has not been checked against hardware. It ranks "
+    "candidates, and does not predict a fabric.";
+
+inline constexpr std::string_view kUnsettledWarning =
+    "the flows had not settled by the end of the simulated time; lengthen fabric.simulate";
+
+/// What the packet model takes for granted about the devices. docs/model.md describes each.
+struct Assumptions {
+  static constexpr unsigned kCreditBytes = 64;
+  /// The local route and base transport headers, and both checksums.
+  static constexpr unsigned kHeaderBytes = 26;
+
+  Seconds window{0.01};
+  Seconds warmup{0.0025};
+  std::uint64_t buffer_bytes = 65536;  ///< for each input port and virtual lane
+  unsigned mtu = 4096;
+  Seconds delay{150e-9};  ///< of one cable and the switch behind it
+  unsigned virtual_lanes = 8;
+  std::optional<double> receive_gbps;  ///< nothing if adapters keep up with their links
+
+  static unsigned credits_for(unsigned payload) {
+    return (payload + kHeaderBytes + kCreditBytes - 1) / kCreditBytes;
+  }
+  /// The least buffer with which credits come back in time to keep a link busy.
+  [[nodiscard]] double buffer_needed(double gbps) const;
+  [[nodiscard]] std::string text() const;
+};
+
+}  // namespace ibccsweep

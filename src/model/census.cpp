@@ -1,0 +1,82 @@
+#include "model/engine.hpp"
+
+namespace ibccsweep::model {
+namespace {
+
+/// Which channels can still send. One can if it has credits, or will get some back: from a packet
+/// that is moving, or that waits for a channel that can.
+class Prospects {
+ public:
+  explicit Prospects(std::size_t channels) : live_(channels), frees_(channels) {}
+
+  void set_live(Id channel) {
+    if (channel == kNone || live_[channel]) return;
+    live_[channel] = true;
+    news_.push_back(channel);
+  }
+  void add_wait(Id holder, Id wanted) {
+    if (holder != kNone) frees_[wanted].push_back(holder);
+  }
+
+  std::vector<Id> dead() && {
+    while (!news_.empty()) {
+      const Id channel = news_.back();
+      news_.pop_back();
+      for (const Id holder : frees_[channel]) set_live(holder);
+    }
+    std::vector<Id> channels;
+    for (Id channel = 0; channel < live_.size(); ++channel) {
+      if (!live_[channel]) channels.push_back(channel);
+    }
+    return channels;
+  }
+
+ private:
+  std::vector<bool> live_;
+  std::vector<std::vector<Id>> frees_;
+  std::vector<Id> news_;
+};
+
+}  // namespace
+
+Engine::Census Engine::census() const {
+  Census census{.held = std::vector<std::int32_t>(net_.channels.size())};
+  Prospects prospects(net_.channels.size());
+  const auto hold = [&](Id channel, Packet packet) {
+    if (channel != kNone) census.held[channel] += static_cast<int>(net_.sizes[packet.size].credits);
+  };
+  const auto count_moving = [&](const Conveyor& conveyor) {
+    census.packets += conveyor.size();
+    for (std::size_t place = 0; place < conveyor.size(); ++place) {
+      const Packet packet = conveyor[place];
+      for (const Id hop : {packet.hop - 1, packet.hop}) {
+        hold(net_.hops[hop].channel, packet);
+        prospects.set_live(net_.hops[hop].channel);
+      }
+    }
+  };
+  count_moving(cables_);
+  std::ranges::for_each(senders_, count_moving);
+
+  for (Id id = 0; id < net_.channels.size(); ++id) {
+    const Channel& channel = net_.channels[id];
+    const Id first =
+        channel.queues.empty() ? kNone : net_.queues[channel.queues.first].packets.first;
+    if (first == kNone ||
+        std::cmp_greater_equal(channel.credits, net_.sizes[cells_[first].packet.size].credits)) {
+      prospects.set_live(id);
+    }
+    for (Id queue = channel.queues.first; queue != kNone; queue = net_.queues[queue].next) {
+      for (Id cell = net_.queues[queue].packets.first; cell != kNone; cell = cells_[cell].next) {
+        const Packet packet = cells_[cell].packet;
+        ++census.packets;
+        hold(net_.hops[packet.hop - 1].channel, packet);
+        prospects.add_wait(net_.hops[packet.hop - 1].channel, id);
+      }
+    }
+  }
+  census.deadlocked = std::move(prospects).dead();
+  return census;
+}
+
+}  // namespace ibccsweep::model

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "flows/report.hpp"
+#include "model/network.hpp"
+
+namespace ibccsweep::model {
+
+struct FlowOutcome {
+  FlowResult result;
+  std::uint64_t marks = 0;
+  std::vector<double> indices;  ///< the mean table index of its queue pairs, after each interval
+  /// What it delivered in each half of the window, in bytes.
+  std::array<std::uint64_t, 2> halves{};
+  /// It spent the window coming down from an index that it got earlier, and is not down yet.
+  bool still_recovering = false;
+};
+
+/// Within the window.
+struct PortLoad {
+  Seconds stalled{0};
+  Seconds sending{0};
+};
+
+struct Measurement {
+  std::vector<FlowOutcome> flows;
+  std::map<PortRef, PortLoad> ports;
+  std::vector<PortRef> deadlocked;
+  std::uint64_t hops = 0;
+};
+
+struct Schedule {
+  Seconds warmup{0};
+  Seconds window{0};
+  std::size_t samples = 50;
+  std::uint64_t seed = 1;
+};
+
+/// Runs the `flows` that `network` was built for. `poll` may throw, to call the run off.
+Measurement measure(Network network, std::span<const RoutedFlow> flows, const Schedule& schedule,
+                    const std::function<void()>& poll);
+
+}  // namespace ibccsweep::model

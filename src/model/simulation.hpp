@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "model/network.hpp"
+#include "topology/routes.hpp"
+
+namespace ibccsweep::model {
+
+/// A workload's flows, on the ports of a topology.
+struct Load {
+  TrafficPlan plan;            ///< its times are not used
+  std::vector<PortRef> ports;  ///< for each of the plan's hosts
+};
+
+/// Loads that run at the same time. Every cable of the topology must have a rate.
+struct Scenario {
+  const Topology& topology;
+  const Routes& routes;
+  std::span<const Load> loads;
+  const SettingsOf& settings;
+  const Assumptions& assumptions;
+  std::uint64_t seed = 1;
+};
+
+struct Simulated {
+  Strings reports;      ///< for each load, in the format of real traffic
+  std::string failure;  ///< empty unless the fabric deadlocked
+};
+
+/// Shares nothing, so any number may run side by side. `poll` may throw, to call it off. Throws
+/// Error if a flow has no route.
+Simulated simulate(const Scenario& scenario, const std::function<void()>& poll);
+
+}  // namespace ibccsweep::model

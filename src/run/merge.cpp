@@ -1,0 +1,115 @@
+#include "run/merge.hpp"
+
+#include <set>
+
+#include "index/index.hpp"
+#include "run/resume.hpp"
+#include "support/hash.hpp"
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+namespace {
+
+struct Part {
+  Path directory;
+  Results results;
+};
+
+std::vector<Part> read_parts(const std::vector<Path>& sources) {
+  std::vector<Part> parts;
+  for (std::set<Path> seen; const Path& source : sources) {
+    Part part{source, read_results(source)};
+    if (!seen.insert(canonical(source)).second)
+      throw InputError("{} is named twice", source.string());
+    const Strings differences =
+        parts.empty() ? Strings()
+                      : differences_between(parts.front().results.latest(), part.results.latest());
+    if (!differences.empty()) {
+      throw InputError("{} and {} are not of the same campaign:\n  {}", sources.front().string(),
+                       source.string(), join_some(differences, 10, "\n  "));
+    }
+    parts.push_back(std::move(part));
+  }
+  return parts;
+}
+
+/// Every shard has the baselines, and the model gives each the same numbers. Such twins are left
+/// out, and so is an attempt that would hide a better one as the last at its slot.
+bool adds_nothing(const Trial& trial, const std::map<std::string, const Trial*>& earlier) {
+  const auto other = find_in(earlier, trial.slot.key());
+  if (!other || (*other)->status != Status::ok) return false;
+  return trial.status != Status::ok || trial.metrics == (*other)->metrics;
+}
+
+Results join_parts(const std::vector<Part>& parts, const Path& draft) {
+  Results joined;
+  std::map<std::string, const Trial*> earlier;
+  for (const auto& [directory, results] : parts) {
+    const std::size_t runs_before = joined.runs.size();
+    joined.runs.insert(joined.runs.end(), results.runs.begin(), results.runs.end());
+    for (const Trial& trial : results.trials) {
+      throw_if_interrupted();
+      if (adds_nothing(trial, earlier)) continue;
+      Trial& copy = joined.trials.emplace_back(trial);
+      copy.number = joined.trials.size();
+      copy.run += runs_before;
+      if (!exists(directory / trial.directory())) continue;
+      using Options = std::filesystem::copy_options;
+      std::filesystem::copy(directory / trial.directory(), draft / copy.directory(),
+                            Options::recursive | Options::copy_symlinks);
+    }
+    for (const auto& [key, trial] : results.last_attempts()) {
+      if (!adds_nothing(*trial, earlier)) earlier[key] = trial;
+    }
+  }
+  return joined;
+}
+
+Run record_of_merge(const std::vector<Part>& parts) {
+  Run run = parts.front().results.latest();
+  Strings names;
+  for (const Part& part : parts) {
+    names.push_back(absolute(part.directory));
+    run.unsharded_trials = std::max(run.unsharded_trials, part.results.latest().unsharded_trials);
+  }
+  run.planned_trials = run.unsharded_trials;
+  run.facts.erase("shard");
+  for (const auto& [name, value] : facts_of_this_moment()) run.facts[name] = value;
+  run.facts["action"] = "merge";
+  run.facts["sources"] = join(names, "\n");
+  return run;
+}
+
+}  // namespace
+
+Results merge(const std::vector<Path>& sources, const Path& destination) {
+  const Path target = weakly_canonical(absolute(destination) / "").parent_path();
+  if (exists(target) && (!is_directory(target) || !is_empty(target))) {
+    throw InputError("{} exists already; merge writes a new directory", destination.string());
+  }
+  const std::vector<Part> parts = read_parts(sources);
+
+  const Path draft =
+      target.parent_path() / fmt::format(".{}.{}", target.filename().string(), random_token());
+  try {
+    Results joined;
+    {
+      Index index(draft);
+      const Run run = record_of_merge(parts);
+      index.begin(run);
+      joined = join_parts(parts, draft);
+      joined.runs.push_back(run);
+      // Runs that chose their own points may together have more than any of them planned.
+      std::uint64_t& planned = joined.runs.back().planned_trials;
+      planned = std::max<std::uint64_t>(planned, joined.last_attempts().size());
+      index.rewrite(joined);
+    }
+    rename(draft, target);
+    return joined;
+  } catch (...) {
+    discard(draft);
+    throw;
+  }
+}
+
+}  // namespace ibccsweep

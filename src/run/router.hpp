@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "campaign/campaign.hpp"
+#include "opensm/subnet_manager.hpp"
+
+namespace ibccsweep {
+
+struct Routing {
+  std::shared_ptr<const Routes> routes;
+  std::optional<std::string> note;
+};
+
+/// Has a real OpenSM route the site's topology, on an emulator of its own, with the base file and
+/// `options`. Throws Error.
+Routing route_with_opensm(const Campaign& campaign, const Options& options);
+
+/// OpenSM falls back on minhop where the engine that `options` ask for fails, and says so only in
+/// its log.
+std::optional<std::string> routing_fallback(const SubnetManager& manager, const Options& options);
+
+}  // namespace ibccsweep

@@ -1,0 +1,81 @@
+#include "workload/simulator.hpp"
+
+#include "support/hash.hpp"
+#include "workload/tasks.hpp"
+
+namespace ibccsweep {
+namespace {
+
+Topology with_all_rates(Topology topology) {
+  const LinkRate usual = topology.usual_rate();
+  for (Node& node : topology.nodes) {
+    for (Port& port : node.ports) port.rate = port.rate.value_or(usual);
+  }
+  return topology;
+}
+
+}  // namespace
+
+Simulator::Simulator(const Campaign& campaign)
+    : campaign_(campaign),
+      site_(campaign.required_site()),
+      topology_(with_all_rates(*site_.fabric.topology)),
+      hosts_(topology_, site_.ports) {}
+
+model::Load Simulator::load_of(const Workload& workload, const Lookup& placeholders,
+                               const Routes& routes) const {
+  const FabricMap map{topology_, [&] { return routes; }};
+  model::Load load{plan_traffic(workload, site_, placeholders, map)};
+  for (const std::string& host : load.plan.hosts()) load.ports.push_back(hosts_.at(host));
+  return load;
+}
+
+SimulatedFlows Simulator::run(const Conditions& conditions,
+                              const std::function<void()>& poll) const {
+  const Values parameters = campaign_.parameters(conditions.axes);
+  const Lookup placeholders = [&](const std::string& name) { return find_in(parameters, name); };
+  std::map<std::string, std::vector<const Workload*>> side_by_side;
+  for (const Workload& workload : campaign_.workloads) {
+    if (workload.has_flows())
+      side_by_side[workload.alongside.value_or(workload.name)].push_back(&workload);
+  }
+
+  SimulatedFlows all;
+  for (const auto& [foreground, workloads] : side_by_side) {
+    model::Simulated result{Strings(workloads.size())};
+    try {
+      std::vector<model::Load> loads;
+      for (const Workload* workload : workloads) {
+        loads.push_back(load_of(*workload, placeholders, *conditions.routes));
+      }
+      // Every point gets the same random numbers, so that chance does little to their ranking.
+      result = model::simulate({topology_, *conditions.routes, loads, conditions.settings,
+                                site_.fabric.model, mix(conditions.repeat, campaign_.search.seed)},
+                               poll);
+    } catch (const Error& error) {
+      result.failure = error.what();
+    }
+    for (std::size_t i = 0; i < workloads.size(); ++i) {
+      all[workloads[i]->name] = {std::move(result.reports[i]), result.failure};
+    }
+  }
+  return all;
+}
+
+void Simulator::check(const Routes& routes) const {
+  for (const Workload& workload : campaign_.workloads) {
+    if (!workload.has_flows()) continue;
+    try {
+      const model::Load load = load_of(workload, nullptr, routes);
+      for (std::size_t step = 0; step < load.plan.steps(); ++step) {
+        for (const Flow& flow : load.plan.flows(step)) {
+          (void)routes.path(topology_, load.ports[flow.from], load.ports[flow.to]);
+        }
+      }
+    } catch (const Error& error) {
+      throw InputError(workload.where, error.what());
+    }
+  }
+}
+
+}  // namespace ibccsweep
