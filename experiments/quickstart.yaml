@@ -9,8 +9,8 @@ site: ../configs/model.yaml
 settings: {cct: mellanox-default, threshold: 12}
 
 sweep:
-  marking_rate: [64, 8, 0]
-  ccti_timer: [2, 8, 32, 512]
+  marking_rate: [0, 2]
+  ccti_timer: [4, 8, 12, 16, 32, 64]
 
 workloads:
   - name: hotspot

@@ -23,24 +23,25 @@ class Conveyor {
   struct Entry {
     Time due = kNever;
     Packet packet;
+    Id channel = kNone;  ///< of its hop, which saves a look at that
   };
 
   [[nodiscard]] Time due() const { return due_; }
   [[nodiscard]] std::size_t size() const { return end_ - begin_; }
-  [[nodiscard]] const Packet& operator[](std::size_t place) const {
-    return ring_[(begin_ + place) & mask_].packet;
+  [[nodiscard]] const Entry& operator[](std::size_t place) const {
+    return ring_[(begin_ + place) & mask_];
   }
 
-  void push(Time due, Packet packet) {
+  void push(const Entry& entry) {
     if (size() == mask_) grow();
-    if (size() == 0) due_ = due;
-    ring_[end_++ & mask_] = {due, packet};
+    if (size() == 0) due_ = entry.due;
+    ring_[end_++ & mask_] = entry;
   }
 
-  Packet pop() {
-    const Packet packet = ring_[begin_++ & mask_].packet;
+  Entry pop() {
+    const Entry entry = ring_[begin_++ & mask_];
     due_ = size() == 0 ? kNever : ring_[begin_ & mask_].due;
-    return packet;
+    return entry;
   }
 
  private:

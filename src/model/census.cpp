@@ -40,15 +40,15 @@ class Prospects {
 }  // namespace
 
 Engine::Census Engine::census() const {
-  Census census{.held = std::vector<std::int32_t>(net_.channels.size())};
-  Prospects prospects(net_.channels.size());
+  Census census{.held = std::vector<std::int32_t>(net_.outlets.size())};
+  Prospects prospects(net_.outlets.size());
   const auto hold = [&](Id channel, Packet packet) {
     if (channel != kNone) census.held[channel] += static_cast<int>(net_.sizes[packet.size].credits);
   };
   const auto count_moving = [&](const Conveyor& conveyor) {
     census.packets += conveyor.size();
     for (std::size_t place = 0; place < conveyor.size(); ++place) {
-      const Packet packet = conveyor[place];
+      const Packet packet = conveyor[place].packet;
       for (const Id hop : {packet.hop - 1, packet.hop}) {
         hold(net_.hops[hop].channel, packet);
         prospects.set_live(net_.hops[hop].channel);
@@ -58,8 +58,8 @@ Engine::Census Engine::census() const {
   count_moving(cables_);
   std::ranges::for_each(senders_, count_moving);
 
-  for (Id id = 0; id < net_.channels.size(); ++id) {
-    const Channel& channel = net_.channels[id];
+  for (Id id = 0; id < net_.outlets.size(); ++id) {
+    const Channel& channel = net_.outlets[id].channel;
     const Id first =
         channel.queues.empty() ? kNone : net_.queues[channel.queues.first].packets.first;
     if (first == kNone ||

@@ -21,9 +21,70 @@ void Engine::run_until(Time end, const std::function<void()>& poll) {
   }
   now_ = end;
   for (Gate& gate : net_.gates) gate.decay(now_);
-  for (Link& link : net_.links) {
+  for (auto& [channel, link] : net_.outlets) {
     if (link.stalled_since != kNever)
       link.stalled += now_ - std::exchange(link.stalled_since, now_);
+  }
+}
+
+// A large fabric does not fit in the cache, but a conveyor tells what will be touched next. Each
+// stage below reads what the one before has fetched. GCC drops a call that does nothing but
+// prefetch, unless it is inlined first.
+
+constexpr std::size_t kFitsInCache = 1024;
+
+[[gnu::always_inline]] inline void Engine::fetch_outlet(Id channel) const {
+  if (channel == kNone) return;
+  __builtin_prefetch(&net_.outlets[channel]);
+  if (net_.last_lane > 0) __builtin_prefetch(&net_.outlets[net_.link_of(channel)]);
+}
+
+/// `channel_at(n)` is the channel that the n-th event from now may let send.
+template <typename ChannelAt>
+[[gnu::always_inline]] inline void Engine::look_ahead_of_service(
+    const ChannelAt& channel_at) const {
+  const auto first_queue = [&](std::size_t place) {
+    const Id channel = channel_at(place);
+    return channel != kNone ? net_.outlets[channel].channel.queues.first : kNone;
+  };
+  if (const Id queue = first_queue(12); queue != kNone) {
+    __builtin_prefetch(&net_.queues[queue]);
+    if (queue < net_.gates.size()) __builtin_prefetch(&net_.gates[queue]);
+  }
+  if (const Id queue = first_queue(6); queue != kNone) {
+    __builtin_prefetch(&cells_[net_.queues[queue].packets.first]);
+    const Id lane = queue < net_.gates.size() ? net_.gates[queue].lanes.first : kNone;
+    if (lane != kNone) __builtin_prefetch(&net_.lanes[lane]);
+  }
+}
+
+[[gnu::always_inline]] inline void Engine::look_ahead_of_departures(
+    const Conveyor& conveyor) const {
+  __builtin_prefetch(&conveyor[48]);
+  fetch_outlet(conveyor[20].channel);
+  look_ahead_of_service([&](std::size_t place) { return conveyor[place].channel; });
+}
+
+[[gnu::always_inline]] inline void Engine::look_ahead_of_arrivals() const {
+  __builtin_prefetch(&cables_[48]);
+  __builtin_prefetch(&net_.hops[cables_[28].packet.hop - 1]);
+  __builtin_prefetch(&net_.hops[cables_[28].packet.hop + 1]);
+
+  const Conveyor::Entry& soon = cables_[20];
+  fetch_outlet(net_.hops[soon.packet.hop - 1].channel);
+  if (const Hop next = net_.hops[soon.packet.hop + 1]; next.channel != kNone) {
+    fetch_outlet(next.channel);
+    __builtin_prefetch(&net_.queues[next.queue]);
+  } else {
+    fetch_outlet(soon.channel);
+    __builtin_prefetch(&net_.lanes[next.queue]);
+  }
+
+  look_ahead_of_service(
+      [&](std::size_t place) { return net_.hops[cables_[place].packet.hop - 1].channel; });
+  if (const Hop next = net_.hops[cables_[6].packet.hop + 1]; next.channel != kNone) {
+    const Chain& waiting = net_.queues[next.queue].packets;
+    if (!waiting.empty()) __builtin_prefetch(&cells_[waiting.last]);
   }
 }
 
@@ -40,55 +101,21 @@ inline bool Engine::step(Time end) {
     alarms_.pop();
     ring(alarm);
   } else if (soonest == &cables_) {
-    look_ahead(cables_, true);
-    arrive(cables_.pop());
+    if (cables_.size() > kFitsInCache) look_ahead_of_arrivals();
+    arrive(cables_.pop().packet);
   } else {
-    look_ahead(*soonest, false);
+    if (soonest->size() > kFitsInCache) look_ahead_of_departures(*soonest);
     finish_sending(soonest->pop());
   }
   return true;
 }
 
-/// A large fabric does not fit in the cache, but a conveyor tells what will be touched next. Each
-/// stage here reads what the one before has fetched.
-inline void Engine::look_ahead(const Conveyor& conveyor, bool arriving) const {
-  constexpr std::size_t kFitsInCache = 1024;
-  if (conveyor.size() < kFitsInCache) return;
-  const auto fetch_output = [&](Id channel) {
-    if (channel == kNone) return;
-    __builtin_prefetch(&net_.channels[channel]);
-    __builtin_prefetch(&net_.links[net_.link_of(channel)]);
-  };
-  __builtin_prefetch(&net_.hops[conveyor[24].hop]);
-
-  const Id soon = conveyor[16].hop;
-  if (arriving) {
-    const Hop& next = net_.hops[soon + 1];
-    fetch_output(net_.hops[soon - 1].channel);
-    fetch_output(next.channel != kNone ? next.channel : net_.hops[soon].channel);
-    __builtin_prefetch(next.channel != kNone ? static_cast<const void*>(&net_.queues[next.queue])
-                                             : &net_.lanes[next.queue]);
-  } else {
-    fetch_output(net_.hops[soon].channel);
-  }
-
-  const auto first_queue = [&](std::size_t place) {
-    const Id channel = net_.hops[conveyor[place].hop - (arriving ? 1 : 0)].channel;
-    return channel != kNone ? net_.channels[channel].queues.first : kNone;
-  };
-  if (const Id queue = first_queue(10); queue != kNone) __builtin_prefetch(&net_.queues[queue]);
-  if (const Id queue = first_queue(5); queue != kNone) {
-    __builtin_prefetch(&cells_[net_.queues[queue].packets.first]);
-  }
-}
-
-inline void Engine::enqueue(Packet packet) {
-  const Hop hop = net_.hops[packet.hop];
-  Channel& channel = net_.channels[hop.channel];
-  Link& link = net_.links[net_.link_of(hop.channel)];
+inline void Engine::enqueue(Packet packet, Hop hop) {
+  Channel& channel = net_.outlets[hop.channel].channel;
+  Link& link = link_of(hop.channel);
   const std::uint32_t credits = net_.sizes[packet.size].credits;
   if (!link.busy && channel.queues.empty() && std::cmp_greater_equal(channel.credits, credits)) {
-    return transmit(link, channel, packet);
+    return transmit(packet, hop);
   }
 
   if (free_cell_ == kNone) {
@@ -109,11 +136,10 @@ inline void Engine::enqueue(Packet packet) {
 
 /// Round robin twice over: among the virtual lanes that have credits, and among each one's inputs.
 inline void Engine::serve(Id link_id) {
-  Link& link = net_.links[link_id];
-  const Id last_lane = (1U << net_.lane_bits) - 1;
-  for (Id asked = 0; asked <= last_lane; ++asked) {
-    const Id lane = (link.turn + asked) & last_lane;
-    Channel& channel = net_.channels[link_id << net_.lane_bits | lane];
+  Link& link = net_.outlets[link_id].link;
+  for (Id asked = 0; asked <= net_.last_lane; ++asked) {
+    const Id lane = (link.turn + asked) & net_.last_lane;
+    Channel& channel = net_.outlets[link_id | lane].channel;
     if (channel.queues.empty()) continue;
     Queue& queue = net_.queues[channel.queues.first];
     const Packet packet = cells_[queue.packets.first].packet;
@@ -130,11 +156,13 @@ inline void Engine::serve(Id link_id) {
     if (!queue.packets.empty()) channel.queues.push(net_.queues, served);
     channel.backlog -= credits;
     link.turn = static_cast<std::uint8_t>(lane + 1);
-    return transmit(link, channel, packet);
+    return transmit(packet, {link_id | lane, served});
   }
 }
 
-inline void Engine::transmit(Link& link, Channel& channel, Packet packet) {
+inline void Engine::transmit(Packet packet, Hop hop) {
+  Channel& channel = net_.outlets[hop.channel].channel;
+  Link& link = link_of(hop.channel);
   const std::uint32_t credits = net_.sizes[packet.size].credits;
   channel.credits -= static_cast<std::int32_t>(credits);
   if (channel.backlog > link.threshold && credits >= link.smallest_marked) {
@@ -151,35 +179,35 @@ inline void Engine::transmit(Link& link, Channel& channel, Packet packet) {
   const Time pace = net_.paces[kind];
   link.busy = true;
   link.sending += pace;
-  senders_[kind].push(now_ + pace, packet);
-  if (packet.at_source) leave_source(packet, pace);
+  senders_[kind].push({now_ + pace, packet, hop.channel});
+  if (packet.at_source) leave_source(hop.queue, pace);
 }
 
-inline void Engine::finish_sending(Packet packet) {
-  const Id link = net_.link_of(net_.hops[packet.hop].channel);
+inline void Engine::finish_sending(Conveyor::Entry entry) {
   ++hops_;
-  cables_.push(now_ + net_.delay, packet);
-  net_.links[link].busy = false;
-  serve(link);
+  entry.due += net_.delay;
+  cables_.push(entry);
+  link_of(entry.channel).busy = false;
+  serve(net_.link_of(entry.channel));
 }
 
 inline void Engine::arrive(Packet packet) {
   const std::uint32_t credits = net_.sizes[packet.size].credits;
   if (!packet.at_source) give_credits(net_.hops[packet.hop - 1].channel, credits);
-  if (const Hop next = net_.hops[packet.hop + 1]; next.channel == kNone) {
+  const Hop next = net_.hops[packet.hop + 1];
+  if (next.channel == kNone) {
     give_credits(net_.hops[packet.hop].channel, credits);
     return deliver(next.queue, packet);
   }
   ++packet.hop;
   packet.at_source = false;
-  enqueue(packet);
+  enqueue(packet, next);
 }
 
 inline void Engine::give_credits(Id channel_id, std::uint32_t credits) {
-  Channel& channel = net_.channels[channel_id];
+  Channel& channel = net_.outlets[channel_id].channel;
   channel.credits += static_cast<std::int32_t>(credits);
-  if (channel.starved && !net_.links[net_.link_of(channel_id)].busy)
-    serve(net_.link_of(channel_id));
+  if (channel.starved && !link_of(channel_id).busy) serve(net_.link_of(channel_id));
 }
 
 void Engine::make_ready(Id lane_id) {
@@ -196,11 +224,12 @@ void Engine::offer(Id gate_id) {
   if (now_ < gate.opens) {
     alarms_.push({gate.opens, gate_id, Alarm::Kind::gate_opens});
   } else {
-    inject(gate);
+    inject(gate_id);
   }
 }
 
-void Engine::inject(Gate& gate) {
+void Engine::inject(Id gate_id) {
+  Gate& gate = net_.gates[gate_id];
   const Id lane_id = gate.lanes.pop(net_.lanes);
   Lane& lane = net_.lanes[lane_id];
   const bool last = --lane.packets_left == 0;
@@ -210,13 +239,12 @@ void Engine::inject(Gate& gate) {
   }
   if (lane.messages_allowed > 0) gate.lanes.push(net_.lanes, lane_id);
   ++made_;
-  enqueue({.hop = lane.first_hop,
-           .size = last ? lane.last_size : lane.full_size,
-           .ends_message = last});
+  enqueue(
+      {.hop = lane.first_hop, .size = last ? lane.last_size : lane.full_size, .ends_message = last},
+      {gate.channel, gate_id});
 }
 
-void Engine::leave_source(Packet packet, Time pace) {
-  const Id gate_id = net_.lanes[net_.hops[packet.hop - 1].queue].gate;
+void Engine::leave_source(Id gate_id, Time pace) {
   Gate& gate = net_.gates[gate_id];
   if (!gate.table.empty()) {
     gate.decay(now_);
@@ -241,7 +269,7 @@ void Engine::deliver(Id lane_id, Packet packet) {
 }
 
 void Engine::ring(Alarm alarm) {
-  if (alarm.kind == Alarm::Kind::gate_opens) return inject(net_.gates[alarm.subject]);
+  if (alarm.kind == Alarm::Kind::gate_opens) return inject(alarm.subject);
   if (alarm.kind == Alarm::Kind::echo) return net_.gates[alarm.subject].take_echo(now_);
 
   Lane& lane = net_.lanes[alarm.subject];

@@ -49,21 +49,27 @@ class Engine {
 
   /// False once nothing more is due before `end`.
   bool step(Time end);
-  void look_ahead(const Conveyor& conveyor, bool arriving) const;
+  void look_ahead_of_arrivals() const;
+  void look_ahead_of_departures(const Conveyor& conveyor) const;
+  template <typename ChannelAt>
+  void look_ahead_of_service(const ChannelAt& channel_at) const;
+  void fetch_outlet(Id channel) const;
+
+  Link& link_of(Id channel) { return net_.outlets[net_.link_of(channel)].link; }
 
   // In the fabric.
-  void enqueue(Packet packet);
+  void enqueue(Packet packet, Hop hop);
   void serve(Id link);
-  void transmit(Link& link, Channel& channel, Packet packet);
-  void finish_sending(Packet packet);
+  void transmit(Packet packet, Hop hop);
+  void finish_sending(Conveyor::Entry entry);
   void arrive(Packet packet);
   void give_credits(Id channel, std::uint32_t credits);
 
   // In the hosts.
   void make_ready(Id lane);
   void offer(Id gate);
-  void inject(Gate& gate);
-  void leave_source(Packet packet, Time pace);
+  void inject(Id gate);
+  void leave_source(Id gate, Time pace);
   void deliver(Id lane, Packet packet);
   void ring(Alarm alarm);
 

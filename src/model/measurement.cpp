@@ -42,14 +42,14 @@ class Observer {
   Measurement run(const std::function<void()>& poll) && {
     advance_to(opens_, poll);
     const Counts at_start = counts();
-    const std::vector<Link> links_at_start = engine_.network().links;
+    const std::vector<Outlet> outlets_at_start = engine_.network().outlets;
     advance_to((opens_ + closes_) / 2, poll);
     const Counts halfway = counts();
     advance_to(closes_, poll);
 
     sum_up_flows(at_start, halfway, counts());
     sum_up_probes();
-    sum_up_ports(links_at_start);
+    sum_up_ports(outlets_at_start);
     return std::move(measurement_);
   }
 
@@ -124,17 +124,18 @@ class Observer {
     }
   }
 
-  void sum_up_ports(const std::vector<Link>& before) {
+  void sum_up_ports(const std::vector<Outlet>& at_start) {
     const Network& network = engine_.network();
-    for (Id link = 0; link < before.size(); ++link) {
-      const Link& now = network.links[link];
-      if (network.ports[link].port == 0) continue;
-      measurement_.ports[network.ports[link]] = {to_seconds(now.stalled - before[link].stalled),
-                                                 to_seconds(now.sending - before[link].sending)};
+    for (Id link = 0; link < at_start.size(); link += network.last_lane + 1) {
+      const Link& before = at_start[link].link;
+      const Link& now = network.outlets[link].link;
+      if (network.port_of(link).port == 0) continue;
+      measurement_.ports[network.port_of(link)] = {to_seconds(now.stalled - before.stalled),
+                                                   to_seconds(now.sending - before.sending)};
     }
     std::set<PortRef> stuck;
     for (const Id channel : engine_.census().deadlocked) {
-      stuck.insert(network.ports[network.link_of(channel)]);
+      stuck.insert(network.port_of(channel));
     }
     measurement_.deadlocked.assign(stuck.begin(), stuck.end());
     measurement_.hops = engine_.hops();

@@ -30,6 +30,9 @@ class Builder {
   void build(std::span<const RoutedFlow> flows) {
     for (const RoutedFlow& flow : flows) {
       place_of(virtual_lanes_, virtual_lane(flow));
+      // The first queues are the gates', of which there are no more than lanes.
+      network_.queues.resize(network_.queues.size() + flow.shape.queue_pairs +
+                             (flow.shape.has_probe() ? 1 : 0));
       for (const unsigned payload : payloads_of(flow.shape)) place_of(payloads_, payload);
       if (flow.shape.has_probe()) place_of(payloads_, kProbeBytes);
     }
@@ -37,7 +40,8 @@ class Builder {
     for (const unsigned payload : payloads_) {
       network_.sizes.push_back({payload, Assumptions::credits_for(payload)});
     }
-    while (1U << network_.lane_bits < virtual_lanes_.size()) ++network_.lane_bits;
+    while (network_.last_lane + 1 < virtual_lanes_.size())
+      network_.last_lane = (2 * network_.last_lane) + 1;
 
     for (Id number = 0; number < flows.size(); ++number) {
       const RoutedFlow& flow = flows[number];
@@ -94,17 +98,22 @@ class Builder {
 
     network_.hops.push_back({kNone, lane_id});
     const auto own_lane = static_cast<Id>(place_of(virtual_lanes_, virtual_lane(flow)));
-    Id source = lane.gate;  // at a host; from then on, the channel before
     for (const PortRef port : path) {
-      const Id channel = link_for(port) << network_.lane_bits | own_lane;
-      const auto [queue, is_new] =
-          queues_.emplace(std::uint64_t{source} << 32 | channel, network_.queues.size());
-      if (is_new) network_.queues.emplace_back();
-      network_.hops.push_back({channel, queue->second});
-      source = channel;
+      const Id channel = link_for(port) | own_lane;
+      const Id before = network_.hops.back().channel;
+      if (before == kNone) network_.gates[lane.gate].channel = channel;
+      network_.hops.push_back(
+          {channel, before == kNone ? lane.gate : queue_between(before, channel)});
     }
     network_.hops.push_back({kNone, lane_id});
     return network_.lanes.emplace_back(lane);
+  }
+
+  Id queue_between(Id input, Id output) {
+    const auto [queue, is_new] =
+        queues_.emplace(std::uint64_t{input} << 32 | output, network_.queues.size());
+    if (is_new) network_.queues.emplace_back();
+    return queue->second;
   }
 
   Id gate_for(const RoutedFlow& flow) {
@@ -118,10 +127,10 @@ class Builder {
     const LevelSetting& level = settings.adapters.levels.at(flow.shape.service_level);
     const auto& table = settings.table.entries;
     const auto limit = static_cast<unsigned>(std::max<std::size_t>(table.size(), 1) - 1);
-    const unsigned floor = std::min(level.ccti_min, limit);
+    const auto floor = static_cast<std::uint16_t>(std::min(level.ccti_min, limit));
     network_.gates.push_back({.index = floor,
                               .floor = floor,
-                              .increase = level.ccti_increase,
+                              .increase = static_cast<std::uint16_t>(level.ccti_increase),
                               .period = to_time(kTimerTick) * level.ccti_timer,
                               .table = table});
     return fresh;
@@ -129,7 +138,7 @@ class Builder {
 
   Id link_for(PortRef port) {
     const auto [known, is_new] =
-        links_.emplace((port.node << 8) | port.port, network_.links.size());
+        links_.emplace((port.node << 8) | port.port, network_.outlets.size());
     if (!is_new) return known->second;
     Link link{.speed = speed_for(gbps_of(port))};
     if (topology_.nodes[port.node].is_switch()) {
@@ -141,10 +150,9 @@ class Builder {
         link.threshold = network_.buffer_credits * (16 - setting.threshold) / 16;
       }
     }
-    network_.links.push_back(link);
     network_.ports.push_back(port);
-    network_.channels.resize(network_.links.size() << network_.lane_bits,
-                             {.credits = network_.buffer_credits});
+    network_.outlets.insert(network_.outlets.end(), network_.last_lane + 1,
+                            {{.credits = network_.buffer_credits}, link});
     return known->second;
   }
 
@@ -175,7 +183,7 @@ class Builder {
 void Gate::decay(Time now) {
   if (now < next_tick) return;
   const Time ticks = 1 + ((now - next_tick) / period);
-  index -= static_cast<unsigned>(std::min<Time>(ticks, index - floor));
+  index = static_cast<std::uint16_t>(std::max<Time>(index - ticks, floor));
   next_tick = index > floor ? next_tick + (ticks * period) : kNever;
 }
 
@@ -183,7 +191,7 @@ void Gate::take_echo(Time now) {
   if (table.empty()) return;
   decay(now);
   ++echoes;
-  index = std::min(index + increase, static_cast<unsigned>(table.size() - 1));
+  index = static_cast<std::uint16_t>(std::min<std::size_t>(index + increase, table.size() - 1));
   if (next_tick == kNever && index > floor && period > 0) next_tick = now + period;
 }
 

@@ -68,6 +68,13 @@ struct Channel {
   bool starved = false;       ///< it has lacked credits since its last packet
 };
 
+/// All that a packet needs of a port, in one cache line. Of a link's outlets, only the first one's
+/// `link` is in use.
+struct alignas(64) Outlet {
+  Channel channel;
+  Link link;
+};
+
 struct Queue {
   Chain packets;
   Id next = kNone;
@@ -80,13 +87,15 @@ struct Hop {
   Id queue = kNone;
 };
 
-/// An index into the congestion control table, for a queue pair or a whole SL of a port.
-struct Gate {
+/// An index into the congestion control table, for a queue pair or a whole SL of a port. It feeds
+/// the queue that has its own number.
+struct alignas(64) Gate {
   Chain lanes;         ///< those that have something to send
   bool armed = false;  ///< it has a packet at the port, or is waiting out a delay
-  unsigned index = 0;
-  unsigned floor = 0;
-  unsigned increase = 0;
+  std::uint16_t index = 0;
+  std::uint16_t floor = 0;
+  std::uint16_t increase = 0;
+  Id channel = 0;
   std::uint32_t echoes = 0;
   Time period = 0;  ///< of the timer
   Time next_tick = kNever;
@@ -98,8 +107,10 @@ struct Gate {
   void take_echo(Time now);
 };
 
+static_assert(sizeof(Outlet) == 64 && sizeof(Gate) == 64);
+
 /// A queue pair.
-struct Lane {
+struct alignas(64) Lane {
   Id next = kNone;
   Id gate = 0;
   Id first_hop = 0;
@@ -138,16 +149,17 @@ struct Network {
   Network(const Topology& topology, std::span<const RoutedFlow> flows, const SettingsOf& settings,
           const Assumptions& assumptions);
 
-  [[nodiscard]] Id link_of(Id channel) const { return channel >> lane_bits; }
+  /// The first channel of the same link, by whose number the link is known too.
+  [[nodiscard]] Id link_of(Id channel) const { return channel & ~last_lane; }
+  [[nodiscard]] PortRef port_of(Id channel) const { return ports[channel / (last_lane + 1)]; }
 
-  unsigned lane_bits = 0;  ///< a channel's number is its link's, and then its virtual lane
+  Id last_lane = 0;  ///< one less than the channels of each link, which are a power of two
   std::int32_t buffer_credits = 0;
   Time delay = 0;
 
-  std::vector<Link> links;
-  /// By link. Port 0 of an adapter stands for its own way to memory.
+  std::vector<Outlet> outlets;  ///< by channel
+  /// One for each link. Port 0 of an adapter stands for its own way to memory.
   std::vector<PortRef> ports;
-  std::vector<Channel> channels;
   std::vector<Queue> queues;
   std::vector<Hop> hops;
   std::vector<Gate> gates;

@@ -129,6 +129,18 @@ Table trial_overview(const Results& results, const std::vector<const Trial*>& tr
   return table;
 }
 
+std::string headline(const Results& results, const Trial& trial) {
+  Values shown = trial.metrics;
+  for (const auto& [name, value] : trial.counters) shown.erase(name);
+  for (const auto& [alias, metric] : results.latest().aliases) {
+    auto entry = shown.extract(metric);
+    if (entry && !is_detail(metric, {&trial})) shown.emplace(alias, entry.mapped());
+  }
+  std::string text;
+  for (const auto& [name, value] : shown) text += fmt::format(" {}={}", name, display(value));
+  return trial.score ? fmt::format("{} score={}", text, display(Value::of(*trial.score))) : text;
+}
+
 void note_if_simulated(const Results& results) {
   if (results.is_simulated()) log::notice(kModelNotice);
 }

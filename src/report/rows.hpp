@@ -28,6 +28,9 @@ Table trial_overview(const Results& results, const std::vector<const Trial*>& tr
 /// `7 of 7 trials done: 6 ok, 1 failed`, counting the last attempt at each slot.
 std::string tally(const Results& results);
 
+/// ` victim_gbps=15.9 score=3`: what is worth a line of the log.
+std::string headline(const Results& results, const Trial& trial);
+
 /// Says what simulated numbers are worth, if there are any: on standard error, so that it can
 /// follow output of any format.
 void note_if_simulated(const Results& results);

@@ -25,7 +25,11 @@ class Doctor {
   Findings examine() && {
     add(check_rehearsal(site_));
     attempt("base config", [&] { return look_at_base(); });
-    if (site_.fabric.kind != FabricKind::model) attempt("opensm", [&] { return look_at_opensm(); });
+    if (!site_.fabric.routes) {  // a model needs it only for flows
+      attempt(
+          "opensm", [&] { return look_at_opensm(); },
+          site_.fabric.kind == FabricKind::model ? Verdict::warning : Verdict::failure);
+    }
     if (site_.fabric.kind == FabricKind::hardware) {
       look_at_hardware();
     } else {

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "report/table.hpp"
+#include "report/rows.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
 #include "workload/runner.hpp"
@@ -216,10 +216,7 @@ void Sweep::report(const Trial& trial) const {
   for (const auto& [name, value] : trial.slot.axes) {
     line += fmt::format(" {}={}", name, display(value));
   }
-  line += fmt::format(": {}", kStatuses[trial.status]);
-  for (const auto& [name, value] : trial.metrics) {
-    if (!trial.counters.contains(name)) line += fmt::format(" {}={}", name, display(value));
-  }
+  line += fmt::format(": {}{}", kStatuses[trial.status], headline(parts_.index.results(), trial));
   if (!trial.passed()) line += ": " + printable(trial.complaint());
   log::write(trial.passed() ? log::Level::info : log::Level::warning,
              fmt::format("{} [{}]", line, progress_.text()));

@@ -44,7 +44,9 @@ unsigned pick(unsigned least, unsigned most) {
 LinkRate pick_rate() { return {1U << pick(0, 2), static_cast<LaneSpeed>(pick(0, 6))}; }
 
 Settings pick_settings() {
-  Settings settings{.switches = {.victim_mask = pick(0, 0xffff), .threshold = pick(0, 15), .marking_rate = pick(0, 4)}};
+  Settings settings{.switches = {.victim_mask = pick(0, 0xffff),
+                                 .threshold = pick(0, 15),
+                                 .marking_rate = pick(0, 4)}};
   settings.adapters.port_control = pick(0, 1);
   settings.adapters.levels.fill({pick(0, 20), pick(0, 3), 0, pick(0, 2)});
   for (unsigned entries = pick(0, 12); entries > 0; --entries) {
@@ -59,10 +61,11 @@ void check_lossless(const Engine& engine, Time now) {
   RC_ASSERT(engine.made() == engine.delivered() + census.packets);
   for (Id channel = 0; channel < census.held.size(); ++channel) {
     RC_ASSERT(census.held[channel] <= network.buffer_credits);
-    RC_ASSERT(census.held[channel] + network.channels[channel].credits == network.buffer_credits);
+    RC_ASSERT(census.held[channel] + network.outlets[channel].channel.credits ==
+              network.buffer_credits);
   }
   // The packet that is being sent counts in full.
-  for (const Link& link : network.links) {
+  for (const auto& [channel, link] : network.outlets) {
     RC_ASSERT(link.sending + link.stalled <= now + std::ranges::max(network.paces));
   }
   RC_ASSERT(census.deadlocked.empty());
@@ -79,14 +82,20 @@ TEST(Model, LosesNothingAndOverfillsNothingOnRandomTrees) {
     for (unsigned count = pick(1, 20); count > 0; --count) {
       const auto hosts = static_cast<unsigned>(wiring.hosts);
       const unsigned from = pick(0, hosts - 1);
-      flows.push_back({shortest_path(wiring.topology, {from, 1}, {(from + pick(1, hosts - 1)) % hosts, 1}),
-                       {pick(0, 4), pick(1, 20'000), pick(1, 200), pick(1, 3), static_cast<Probe>(pick(0, 2))}});
+      flows.push_back(
+          {shortest_path(wiring.topology, {from, 1}, {(from + pick(1, hosts - 1)) % hosts, 1}),
+           {pick(0, 4), pick(1, 20'000), pick(1, 200), pick(1, 3),
+            static_cast<Probe>(pick(0, 2))}});
     }
     const std::array settings{pick_settings(), pick_settings()};
-    const Assumptions assumptions{.buffer_bytes = pick(4160, 40'000), .mtu = 256U << pick(0, 4),
-                                  .delay = 1ns * pick(0, 2000), .virtual_lanes = pick(1, 4)};
-    Engine engine(Network(wiring.topology, flows,
-                          [&](PortRef port) -> const Settings& { return settings.at(port.node % 2); }, assumptions),
+    const Assumptions assumptions{.buffer_bytes = pick(4160, 40'000),
+                                  .mtu = 256U << pick(0, 4),
+                                  .delay = 1ns * pick(0, 2000),
+                                  .virtual_lanes = pick(1, 4)};
+    Engine engine(Network(
+                      wiring.topology, flows,
+                      [&](PortRef port) -> const Settings& { return settings.at(port.node % 2); },
+                      assumptions),
                   to_time(5us), pick(0, 1000));
     Time now = 0;
     for (int look = 0; look < 20; ++look) {
@@ -97,10 +106,12 @@ TEST(Model, LosesNothingAndOverfillsNothingOnRandomTrees) {
     // By the receivers' count, no cable has carried more than its rate allows.
     std::map<PortRef, double> bits;
     for (const Lane& lane : engine.network().lanes) {
-      for (const PortRef port : flows[lane.flow].path) bits[port] += 8.0 * static_cast<double>(lane.bytes);
+      for (const PortRef port : flows[lane.flow].path)
+        bits[port] += 8.0 * static_cast<double>(lane.bytes);
     }
     for (const auto& [port, carried] : bits) {
-      RC_ASSERT(carried <= wiring.topology.port(port).rate.value().gbps() * 1e9 * to_seconds(now).count());
+      RC_ASSERT(carried <=
+                wiring.topology.port(port).rate.value().gbps() * 1e9 * to_seconds(now).count());
     }
     RC_ASSERT(engine.delivered() > 0U);
   }));
@@ -121,7 +132,11 @@ Simulated around_a_ring(const std::string& flows) {
   }
   for (const std::string& host : load.plan.hosts()) load.ports.push_back({std::stoul(host), 1});
   const Settings off;
-  return simulate({ring.topology, routes, {&load, 1}, [&](PortRef) -> const Settings& { return off; }, {.window = 1ms}},
+  return simulate({ring.topology,
+                   routes,
+                   {&load, 1},
+                   [&](PortRef) -> const Settings& { return off; },
+                   {.window = 1ms}},
                   [] {});
 }
 
@@ -136,9 +151,11 @@ TEST(Model, NamesADeadlockOnlyWhereThereIsOne) {
 TEST(RouteDumps, AreRefusedUnlessWholeAndOfThisFabric) {
   const TwoSwitches fabric;
   const std::string whole =
-      "Unicast lids [0x0-0x9] of switch Lid 2 guid 0x0000000000200000 (s1):\n  Lid  Out   Destination\n"
+      "Unicast lids [0x0-0x9] of switch Lid 2 guid 0x0000000000200000 (s1):\n  Lid  Out   "
+      "Destination\n"
       "0x0001 001 : (Channel Adapter portguid 0x0000000000100001: 'h1 mlx4_0')\n"
-      "0x0021 002 : (Channel Adapter portguid 0x0000000000100003: 'h2 mlx4_0')\n2 valid lids dumped \n";
+      "0x0021 002 : (Channel Adapter portguid 0x0000000000100003: 'h2 mlx4_0')\n2 valid lids "
+      "dumped \n";
   const auto read = [&](const std::string& text) {
     return read_route_dumps(fabric.topology, {make_source("lfts", text)});
   };
@@ -156,7 +173,8 @@ TEST(RouteDumps, AreRefusedUnlessWholeAndOfThisFabric) {
   EXPECT_THAT(why("2 valid", "3 valid"), HasSubstr("lfts:5:1: the table above has 2 entries"));
   EXPECT_THAT(why("200000", "200007"), HasSubstr("the topology has no switch 0x0000000000200007"));
   EXPECT_THAT(why("0x0021", "0x0001"), HasSubstr("this LID for another port"));
-  EXPECT_THAT(why("2 valid lids dumped", "ibroute: iberror: failed"), HasSubstr("dump of this table failed"));
+  EXPECT_THAT(why("2 valid lids dumped", "ibroute: iberror: failed"),
+              HasSubstr("dump of this table failed"));
 }
 
 }  // namespace

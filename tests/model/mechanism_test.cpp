@@ -25,9 +25,9 @@ TEST(Model, SparesAVictimOnAnotherVirtualLane) {
 }
 
 TEST(Model, GivesALoneFlowItsLinkAtEverySpeed) {
-  const std::map<std::string, double> speeds{{"1xSDR", 2},  {"DDR", 16},    {"12xQDR", 96},
-                                             {"FDR10", 40}, {"FDR", 54.55}, {"EDR", 100},
-                                             {"2xHDR", 100}, {"NDR", 400},  {"XDR", 800}};
+  const std::map<std::string, double> speeds{{"1xSDR", 2},   {"DDR", 16},    {"12xQDR", 96},
+                                             {"FDR10", 40},  {"FDR", 54.55}, {"EDR", 100},
+                                             {"2xHDR", 100}, {"NDR", 400},   {"XDR", 800}};
   for (const auto& [name, gbps] : speeds) {
     TwoSwitches fabric{.schedule = {200us, Seconds(0.03 / gbps)}};
     for (Node& node : fabric.topology.nodes) {

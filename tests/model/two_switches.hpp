@@ -3,9 +3,9 @@
 #include <deque>
 
 #include "model/measurement.hpp"
+#include "tests/helpers.hpp"
 #include "topology/dump.hpp"
 #include "topology/host_index.hpp"
-#include "tests/helpers.hpp"
 
 namespace ibccsweep::model {
 
@@ -45,7 +45,8 @@ struct TwoSwitches {
   void turn_cc_on() {
     settings.switches = {.threshold = 12, .marking_rate = 1};
     settings.adapters.levels.fill({.ccti_timer = 32, .ccti_increase = 1});
-    settings.table = CongestionTable::parse("0:0,3:4,3:8,3:12,3:16,3:20,3:24,3:28,3:32,3:40,3:48,3:64");
+    settings.table =
+        CongestionTable::parse("0:0,3:4,3:8,3:12,3:16,3:20,3:24,3:28,3:32,3:40,3:48,3:64");
   }
 
   [[nodiscard]] Measurement run() const {

@@ -36,7 +36,7 @@ test_threads_and_shards_change_no_number() {
   exits 0 run --jobs 1
   exits 0 ibccsweep run c.yaml -o threads --jobs 5
   equal "$(numbers threads)" "$(numbers r)"
-  equal "$(sql 'select count(distinct w_victim_gbps) > 18 from results')" 1
+  equal "$(sql 'select count(distinct w_contributors_marks) from results where point = 17')" 2
 
   local n
   for n in 0 1 2; do exits 0 ibccsweep run c.yaml -o "s/$n" --shard "$n/3"; done
@@ -142,7 +142,7 @@ test_every_corpus_dump_is_simulated() {
     rm -r r
   done
   campaign "{fabric: {kind: model, topology: $corpus/topology/ports-ddr-qdr-9sw.txt, routes: $corpus/lft/ddr-qdr-9sw, simulate: 1ms}}" \
-    'workloads: [{name: w, pattern: victim}]' 'expect: [victim_gbps > 0]'
+    'workloads: [{name: w, pattern: victim}]' 'expect: [round(contributors_gbps) = 32]'
   exits 0 run
   campaign "{fabric: {kind: model, topology: $corpus/topology/ports-qdr-qlogic-25sw.txt, routes: $corpus/lft/qlogic-failed-lid1.txt}}" "$work"
   exits 2 ibccsweep plan c.yaml
