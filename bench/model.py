@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from harness import IBCCSWEEP, PROJECT, Scorecard, measure
+from harness import IBCCSWEEP, PROJECT, Command, Scorecard, measure
 
 ROUNDS = 3
 PACKET = 4096
@@ -56,7 +56,7 @@ def permutation_rate(radix: int, simulate: str, settings: str, work: Path) -> tu
         "workloads: [{name: w, pattern: permutation}]\n"
     )
     shutil.rmtree(work / "r", ignore_errors=True)
-    command = [IBCCSWEEP, "run", "c.yaml", "-o", "r", "--jobs", "1", "--quiet"]
+    command: Command = [IBCCSWEEP, "run", "c.yaml", "-o", "r", "--jobs", "1", "--quiet"]
     megabytes = routing_cpu = cpu = 0.0
     with subprocess.Popen(command, cwd=work, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
         while True:

@@ -38,8 +38,9 @@ std::vector<Value> Campaign::values_of(const std::string& parameter) const {
 Strings Campaign::metric_names() const {
   Strings names;
   for (const Workload& workload : workloads) {
-    for (std::string& metric : workload.metric_names(simulates()))
+    for (std::string& metric : workload.metric_names(simulates())) {
       names.push_back(std::move(metric));
+    }
   }
   if (site && site->fabric.kind == FabricKind::hardware) {
     names.insert(names.end(), fabric_metric::kAll.begin(), fabric_metric::kAll.end());

@@ -12,13 +12,14 @@ constexpr std::size_t kMostFlows = 4'000'000;
 
 class TrafficReader {
  public:
-  TrafficReader(const Strings& placeholders, const Site* site, Workload& workload)
-      : placeholders_(placeholders), site_(site), workload_(workload) {
+  TrafficReader(Strings placeholders, const Site* site, Workload& workload)
+      : placeholders_(std::move(placeholders)), site_(site), workload_(workload) {
     // A baseline must send the same as the points that are compared with it.
     std::erase_if(placeholders_,
                   [](const std::string& name) { return !name.starts_with(kVariablePrefix); });
-    if (site != nullptr && site->fabric.topology)
+    if (site != nullptr && site->fabric.topology) {
       index_.emplace(*site->fabric.topology, site->ports);
+    }
   }
 
   void read_flows(const Yaml& yaml) {

@@ -13,8 +13,9 @@ Strings collect_metrics(const Campaign& campaign) {
   for (const Workload& workload : campaign.workloads) {
     Strings names = workload.metric_names(true);
     // A parser's names are not known yet, so the one that nearly all of them give stands in.
-    if (workload.parser != nullptr && !workload.has_flows())
+    if (workload.parser != nullptr && !workload.has_flows()) {
       names.push_back(workload.name + "_gbps");
+    }
     for (const std::string& name : names) {
       const bool reserved = name.starts_with(kBaselinePrefix) || name.starts_with(kOptionPrefix) ||
                             name.starts_with(kVariablePrefix) || find_parameter(name);

@@ -77,8 +77,9 @@ std::vector<Source> read_dump_files(const Yaml& yaml) {
 }  // namespace
 
 void read_model(const Yaml& yaml, Site::Fabric& fabric) {
-  if (const auto simulate = yaml.find("simulate"))
+  if (const auto simulate = yaml.find("simulate")) {
     fabric.model.window = read_span(*simulate, 1us, 1h);
+  }
   fabric.model.warmup = fabric.model.window / 4;
   if (const auto model = yaml.find("model")) read_assumptions(*model, fabric.model);
   if (const auto routes = yaml.find("routes")) {

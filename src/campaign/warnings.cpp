@@ -25,7 +25,7 @@ class Reviewer {
     check_timeouts();
     if (campaign_.simulates()) {
       check_ignored();
-      check_rates();
+      check_topology();
     }
     return std::move(found_);
   }
@@ -147,11 +147,14 @@ class Reviewer {
         check(group.shape.service_level,
               fmt::format("the flows {}.{} send on it", workload.name, group.name));
       }
-      const Seconds each = plan.duration / static_cast<double>(plan.steps());
-      if (campaign_.launches(workload) && plan.steps() > 1 && each < Seconds(0.1)) {
-        found_.push_back(workload.where.prefix(
-            fmt::format("each of the {} steps of {} is measured for only {}; lengthen its duration",
-                        plan.steps(), workload.name, format_duration(each))));
+      const bool real = campaign_.launches(workload);
+      const Seconds window =
+          campaign_.simulates() ? campaign_.required_site().fabric.model.window : plan.duration;
+      const Seconds each = window / static_cast<double>(plan.steps());
+      if (plan.steps() > 1 && each < Seconds(real ? 0.1 : 0.002)) {
+        found_.push_back(workload.where.prefix(fmt::format(
+            "each of the {} steps of {} is measured for only {}; lengthen {}", plan.steps(),
+            workload.name, format_duration(each), real ? "its duration" : "fabric.simulate")));
       }
     }
   }
@@ -159,8 +162,10 @@ class Reviewer {
   void check_timeouts() {
     for (const Workload& workload : campaign_.workloads) {
       const auto length = workload.length(campaign_.site ? &*campaign_.site : nullptr);
-      if (!length || *length < workload.timeout || (workload.has_flows() && campaign_.simulates()))
+      if (!length || *length < workload.timeout ||
+          (workload.has_flows() && campaign_.simulates())) {
         continue;
+      }
       found_.push_back(campaign_.place("workloads." + workload.name + ".timeout")
                            .prefix(fmt::format("{} takes {}, so it will time out", workload.name,
                                                format_duration(*length))));
@@ -187,7 +192,7 @@ class Reviewer {
     }
   }
 
-  void check_rates() {
+  void check_topology() {
     const Site::Fabric& fabric = campaign_.required_site().fabric;
     std::size_t unknown = 0;
     LinkRate fastest = fabric.topology->usual_rate();
@@ -196,6 +201,14 @@ class Reviewer {
         if (port.peer && !port.rate) ++unknown;
         if (port.peer && port.rate && port.rate->gbps() > fastest.gbps()) fastest = *port.rate;
       }
+    }
+    for (const std::string& name : fabric.kind == FabricKind::model ? fabric.exempt : Strings()) {
+      if (std::ranges::any_of(fabric.topology->nodes,
+                              [&](const Node& node) { return node.is_called(name); })) {
+        continue;
+      }
+      found_.push_back(campaign_.place("site.fabric.exempt")
+                           .prefix("the topology has no node called " + printable(name)));
     }
     const Location place = campaign_.place("site.fabric.topology");
     if (unknown > 0) {

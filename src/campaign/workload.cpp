@@ -135,8 +135,9 @@ Workload read_workload(const Yaml& yaml, const Strings& placeholders, const Site
   if (const auto other = yaml.find("alongside")) workload.alongside = other->name();
   if (const auto hosts = yaml.find("hosts")) workload.hosts = read_known_hosts(*hosts, site);
   if (const auto user = yaml.find("user")) workload.user = read_login_name(*user);
-  if (const auto env = yaml.find("env"))
+  if (const auto env = yaml.find("env")) {
     workload.environment = read_environment(*env, placeholders);
+  }
   if (const auto cleanup = yaml.find("cleanup")) {
     workload.cleanup = read_arguments(*cleanup, placeholders);
   }

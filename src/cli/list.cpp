@@ -15,7 +15,7 @@ int list_trials(const Invocation& invocation) {
   const auto trials = select_trials(results, selection);
   print(invocation.has("--json") ? to_json(trial_rows(results, trials))
                                  : to_text(trial_overview(results, trials)));
-  note_if_simulated(results);
+  note_if_simulated(results, invocation.text_stream());
   return 0;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/subcommand.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
+#include "workload/simulator.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -11,6 +12,9 @@ int show_plan(const Invocation& invocation) {
   CampaignFiles files = invocation.campaign_files();
   files.live_config_optional = true;
   const Campaign campaign = load_campaign(files);
+  if (const auto routes = campaign.simulates() ? campaign.required_site().fabric.routes : nullptr) {
+    Simulator(campaign).check(*routes);
+  }
   const Grid grid(campaign);
   const Plan plan(campaign, grid);
   print(invocation.has("--json") ? to_json(plan) : to_text(plan));

@@ -23,8 +23,9 @@ std::optional<Deadline> window_end(const Invocation& invocation) {
 
 int run(const Invocation& invocation) {
   constexpr std::uint64_t kDefaultTop = 10;
-  if (invocation.has("--top") && !invocation.has("--from"))
+  if (invocation.has("--top") && !invocation.has("--from")) {
     throw InputError("--top needs --from DIR");
+  }
   const auto count = [&](const std::string& flag, std::uint64_t most, std::uint64_t otherwise) {
     return invocation.has(flag) ? parse_integer(flag, invocation.at(flag), 1, most) : otherwise;
   };

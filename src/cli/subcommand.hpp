@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "campaign/loader.hpp"
+#include "support/terminal.hpp"
 
 namespace ibccsweep {
 
@@ -34,6 +35,9 @@ struct Invocation {
   [[nodiscard]] const std::string& at(const std::string& name) const {
     return given.at(name).back();
   }
+
+  /// Where remarks on a result can go.
+  [[nodiscard]] Stream text_stream() const { return has("--json") ? Stream::err : Stream::out; }
 
   /// From `CAMPAIGN`, `--site` and `--base`.
   [[nodiscard]] CampaignFiles campaign_files() const {

@@ -102,8 +102,10 @@ void check_options(const TrafficOptions& options) {
 TrafficOptions TrafficOptions::parse(Strings arguments) {
   TrafficOptions options{.plan = {.duration = kDefaultFlowDuration}};
   std::optional<Seconds> warmup;
-  for (const auto& [letter, text] : scan_options(std::move(arguments))) {
-    const auto number = [&text = text](std::string_view name, unsigned least, unsigned most) {
+  for (const auto& given : scan_options(std::move(arguments))) {
+    const int letter = given.first;
+    const std::string& text = given.second;
+    const auto number = [&](std::string_view name, unsigned least, unsigned most) {
       return static_cast<unsigned>(parse_integer(name, text, least, most));
     };
     if (letter == 'f') options.plan.groups.push_back(FlowGroup::parse(text));

@@ -36,6 +36,12 @@ bool Trial::passed() const {
   return status == Status::ok && std::ranges::all_of(expectations, &Expectation::met);
 }
 
+bool Trial::is_unsettled() const {
+  return std::ranges::any_of(output_warnings, [](const std::string& warning) {
+    return warning.ends_with(kUnsettledWarning);
+  });
+}
+
 std::string Trial::complaint() const {
   Strings unmet;
   for (const auto& [expression, met] : expectations) {

@@ -72,7 +72,9 @@ struct Trial {
   }
   /// Whether it is ok and met every expectation.
   [[nodiscard]] bool passed() const;
-  /// Why it did not; empty if it did.
+  /// Whether the packet model ran out of simulated time before its flows were steady.
+  [[nodiscard]] bool is_unsettled() const;
+  /// Why it did not pass; empty if it did.
   [[nodiscard]] std::string complaint() const;
   [[nodiscard]] Seconds length() const;
   /// Below the results directory.

@@ -22,8 +22,9 @@ void Engine::run_until(Time end, const std::function<void()>& poll) {
   now_ = end;
   for (Gate& gate : net_.gates) gate.decay(now_);
   for (auto& [channel, link] : net_.outlets) {
-    if (link.stalled_since != kNever)
+    if (link.stalled_since != kNever) {
       link.stalled += now_ - std::exchange(link.stalled_since, now_);
+    }
   }
 }
 
@@ -168,12 +169,14 @@ inline void Engine::transmit(Packet packet, Hop hop) {
   if (channel.backlog > link.threshold && credits >= link.smallest_marked) {
     // A port that is short of credits is only a victim of congestion further on.
     const bool is_root = !channel.starved && std::cmp_greater_equal(channel.credits, credits);
-    if ((is_root || link.in_victim_mask) && random() >> 32 <= link.mark_chance)
+    if ((is_root || link.in_victim_mask) && random() >> 32 <= link.mark_chance) {
       packet.marked = true;
+    }
   }
   channel.starved = false;
-  if (link.stalled_since != kNever)
+  if (link.stalled_since != kNever) {
     link.stalled += now_ - std::exchange(link.stalled_since, kNever);
+  }
 
   const Id kind = net_.pace_of[link.speed + packet.size];
   const Time pace = net_.paces[kind];

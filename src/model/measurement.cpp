@@ -43,9 +43,9 @@ class Observer {
     advance_to(opens_, poll);
     const Counts at_start = counts();
     const std::vector<Outlet> outlets_at_start = engine_.network().outlets;
-    advance_to((opens_ + closes_) / 2, poll);
+    run_half(0, poll);
     const Counts halfway = counts();
-    advance_to(closes_, poll);
+    run_half(1, poll);
 
     sum_up_flows(at_start, halfway, counts());
     sum_up_probes();
@@ -69,6 +69,28 @@ class Observer {
     engine_.run_until(end, poll);
   }
 
+  void run_half(int half, const std::function<void()>& poll) {
+    constexpr int kLooks = 16;
+    for (int look = 1; look <= kLooks; ++look) {
+      advance_to(opens_ + ((closes_ - opens_) * ((half * kLooks) + look) / (Time{2} * kLooks)),
+                 poll);
+      for_each_index([&](FlowOutcome& outcome, double index) {
+        outcome.index_in_halves.at(half) += index / kLooks;
+      });
+    }
+  }
+
+  /// With each queue pair's share of its flow's mean index.
+  template <typename Visit>
+  void for_each_index(const Visit& visit) {
+    const Network& network = engine_.network();
+    for (const Lane& lane : network.lanes) {
+      if (lane.is_probe) continue;
+      visit(measurement_.flows[lane.flow], static_cast<double>(network.gates[lane.gate].index) /
+                                               flows_[lane.flow].shape.queue_pairs);
+    }
+  }
+
   void take_sample() {
     Counts now = counts();
     for (std::size_t flow = 0; flow < flows_.size(); ++flow) {
@@ -78,12 +100,7 @@ class Observer {
           gbps_in(now.bytes[flow] - last_sample_.bytes[flow], interval_));
       outcome.indices.push_back(0);
     }
-    const Network& network = engine_.network();
-    for (const Lane& lane : network.lanes) {
-      if (lane.is_probe) continue;
-      measurement_.flows[lane.flow].indices.back() +=
-          static_cast<double>(network.gates[lane.gate].index) / flows_[lane.flow].shape.queue_pairs;
-    }
+    for_each_index([](FlowOutcome& outcome, double index) { outcome.indices.back() += index; });
     last_sample_ = std::move(now);
   }
 
@@ -93,6 +110,7 @@ class Observer {
       FlowOutcome& outcome = measurement_.flows[flow];
       outcome.result.gbps = gbps_in(end.bytes[flow] - start.bytes[flow], closes_ - opens_);
       outcome.result.interval = to_seconds(interval_);
+      outcome.cut_short = end.bytes[flow] == start.bytes[flow];
       outcome.marks = end.marks[flow] - start.marks[flow];
       outcome.halves = {halfway.bytes[flow] - start.bytes[flow],
                         end.bytes[flow] - halfway.bytes[flow]};
@@ -102,7 +120,7 @@ class Observer {
       const Gate& gate = network.gates[lane.gate];
       if (!lane.is_probe && gate.next_tick != kNever && gate.table[gate.index].multiplier > 0 &&
           end.echoes[lane.flow] == start.echoes[lane.flow]) {
-        measurement_.flows[lane.flow].still_recovering = true;
+        measurement_.flows[lane.flow].cut_short = true;
       }
     }
   }
@@ -119,6 +137,7 @@ class Observer {
       // One that is still out has taken at least this long, which matters if that is the longest.
       auto& own = times[lane];
       const float so_far = microseconds(closes_ - std::min(lanes[lane].probe_sent, closes_));
+      if (own.empty()) measurement_.flows[lanes[lane].flow].cut_short = true;
       if (own.empty() || so_far > std::ranges::max(own)) own.push_back(so_far);
       measurement_.flows[lanes[lane].flow].result.latency = Latency::of(std::move(own));
     }

@@ -14,8 +14,11 @@ struct FlowOutcome {
   std::vector<double> indices;  ///< the mean table index of its queue pairs, after each interval
   /// What it delivered in each half of the window, in bytes.
   std::array<std::uint64_t, 2> halves{};
-  /// It spent the window coming down from an index that it got earlier, and is not down yet.
-  bool still_recovering = false;
+  /// The mean table index of its queue pairs in each half.
+  std::array<double, 2> index_in_halves{};
+  /// The window was too short for it: nothing arrived, no probe came back, or it spent all that
+  /// time coming down from an earlier index.
+  bool cut_short = false;
 };
 
 /// Within the window.

@@ -40,8 +40,9 @@ class Builder {
     for (const unsigned payload : payloads_) {
       network_.sizes.push_back({payload, Assumptions::credits_for(payload)});
     }
-    while (network_.last_lane + 1 < virtual_lanes_.size())
+    while (network_.last_lane + 1 < virtual_lanes_.size()) {
       network_.last_lane = (2 * network_.last_lane) + 1;
+    }
 
     for (Id number = 0; number < flows.size(); ++number) {
       const RoutedFlow& flow = flows[number];
@@ -85,10 +86,12 @@ class Builder {
               .flow = number};
 
     std::vector<PortRef> path = flow.path;
-    for (const PortRef port : path)
+    for (const PortRef port : path) {
       lane.way_back += network_.delay + time_to_send(0, gbps_of(port));
-    if (assumptions_.receive_gbps)
+    }
+    if (assumptions_.receive_gbps) {
       path.push_back({topology_.port(path.back()).peer.value_or(PortRef()).node, 0});
+    }
     // What is under way lies in buffers, or is the acknowledgement of what has left them.
     const double room =
         (static_cast<double>(path.size() + 1) * static_cast<double>(assumptions_.buffer_bytes)) +

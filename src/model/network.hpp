@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -26,7 +27,7 @@ using Id = std::uint32_t;
 inline constexpr Id kNone = std::numeric_limits<Id>::max();
 inline constexpr Time kNever = std::numeric_limits<Time>::max();
 
-inline Time to_time(Seconds span) { return static_cast<Time>((span.count() * 1e12) + 0.5); }
+inline Time to_time(Seconds span) { return std::llround(span.count() * 1e12); }
 inline Seconds to_seconds(Time time) { return Seconds(static_cast<double>(time) * 1e-12); }
 
 /// A queue of ids that is threaded through the `next` of what they name.

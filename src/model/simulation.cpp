@@ -10,9 +10,34 @@ namespace {
 
 /// `s1/36`: one word, as a report's fields must be.
 std::string port_label(const Topology& topology, PortRef port) {
-  const std::string name = join(words(printable(topology.nodes[port.node].description)), "_");
-  return fmt::format("{}/{}", name, port.port);
+  return fmt::format("{}/{}", join(words(topology.label(port.node)), "_"), port.port);
 }
+
+/// A group's totals in each half of the window.
+class Halves {
+ public:
+  void add(const FlowOutcome& outcome) {
+    ++flows_;
+    for (std::size_t half = 0; half < 2; ++half) {
+      bytes_.at(half) += static_cast<double>(outcome.halves.at(half));
+      indices_.at(half) += outcome.index_in_halves.at(half);
+    }
+  }
+
+  /// The rate can be flat for as long as a rising index has not yet begun to bite. Two packets, or
+  /// one step of the index, are no more than where the halves happen to be cut.
+  [[nodiscard]] bool agree(unsigned mtu) const {
+    const auto close = [](const std::array<double, 2>& pair, double share, double slack) {
+      return std::abs(pair[0] - pair[1]) <= (share * std::max(pair[0], pair[1])) + slack;
+    };
+    return close(bytes_, 0.05, 2.0 * mtu) && close(indices_, 0.05, flows_);
+  }
+
+ private:
+  double flows_ = 0;
+  std::array<double, 2> bytes_{};
+  std::array<double, 2> indices_{};
+};
 
 /// The report of one load, as its steps come in.
 class Report {
@@ -22,7 +47,7 @@ class Report {
 
   void add_step(std::size_t step, std::span<const Flow> flows,
                 std::span<const FlowOutcome> outcomes) {
-    std::vector<std::array<double, 2>> halves(plan_.groups.size());
+    std::vector<Halves> halves(plan_.groups.size());
     for (std::size_t i = 0; i < flows.size(); ++i) {
       const Flow& flow = flows[i];
       const FlowOutcome& outcome = outcomes[i];
@@ -33,16 +58,11 @@ class Report {
             fmt::format(" marks={}{}", outcome.marks, series_field("series_ccti", outcome.indices));
       }
       lines_ += '\n';
-      settled_ = settled_ && !outcome.still_recovering;
-      halves[flow.group][0] += static_cast<double>(outcome.halves[0]);
-      halves[flow.group][1] += static_cast<double>(outcome.halves[1]);
+      settled_ = settled_ && !outcome.cut_short;
+      halves[flow.group].add(outcome);
     }
     flows_ += flows.size();
-    // Two packets either way are no more than where the halves happen to be cut.
-    for (const auto& [first, second] : halves) {
-      const double tolerance = (0.05 * std::max(first, second)) + (2.0 * mtu_);
-      settled_ = settled_ && std::abs(first - second) <= tolerance;
-    }
+    for (const Halves& group : halves) settled_ = settled_ && group.agree(mtu_);
   }
 
   [[nodiscard]] std::string text(std::size_t steps, Seconds warmup, std::string_view fabric,

@@ -103,6 +103,7 @@ void read_flows(const Lines& lines, const ParserOptions& /*options*/, BenchmarkO
     ended = ended || line == "end";
   }
   if (!heading) return;
+  output.simulated = find_in(*heading, "source") == Value::word("model");
   if (GroupTotals::number_in(*heading, "version") != 1) {
     return output.flag(Completion::failed, "the report is not of version 1");
   }

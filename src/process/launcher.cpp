@@ -135,8 +135,9 @@ Prepared for_mpirun(const Launcher& launcher, Task task, const Placement& placem
   }
   // Open MPI's daemons end the ranks, but not what those have started in other sessions.
   const bool remote = !placement.hosts.empty();
-  if (remote)
+  if (remote) {
     line.insert(line.end(), {"bash", "-c", script::tether({.listens = true}), "ibccsweep"});
+  }
   Strings& arguments = task.command.arguments;
   hide_colons(arguments);
   arguments.insert(arguments.begin(), line.begin(), line.end());

@@ -23,8 +23,9 @@ void Ledger::strike(pid_t session) {
 
 void Ledger::save() {
   std::string line = variable_;
-  for (const auto& [session, tethered] : sessions_)
+  for (const auto& [session, tethered] : sessions_) {
     line += fmt::format(" {}{}", tethered ? "~" : "", session);
+  }
   line += '\n';
   // If this fails, the mark still finds nearly everything.
   [[maybe_unused]] const ssize_t written = ::pwrite(file_.get(), line.data(), line.size(), 0);

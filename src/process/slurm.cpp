@@ -150,8 +150,9 @@ Slurm::Standing Slurm::standing() {
     if (fields.size() != 5 || !to_unsigned(fields[0])) continue;
     const bool running = fields[2] == "RUNNING";
     if (fields[0] != own) {
-      if (running)
+      if (running) {
         now.other_jobs.push_back(fmt::format("{} ({})", fields[0], printable(fields[1])));
+      }
     } else if (!running || to_unsigned(fields[4].substr(0, 4))) {  // a year, rather than N/A
       now.loss = fmt::format("Slurm has {} job {}", running ? "pre-empted" : "suspended", own);
     } else if (!salloc_ || !salloc_->wait(Clock::now())) {

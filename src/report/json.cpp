@@ -134,12 +134,13 @@ std::string to_json(const Plan& plan) {
 std::string to_json(const BenchmarkOutput& output) {
   Json rows = Json::array();
   for (const Values& row : output.rows) rows.push_back(from(row));
-  return dump({{"status", kCompletions[output.status]},
-               {"problems", output.problems},
-               {"warnings", output.warnings},
-               {"metrics", from(output.metrics)},
-               {"rows", std::move(rows)}}) +
-         '\n';
+  Json json{{"status", kCompletions[output.status]},
+            {"problems", output.problems},
+            {"warnings", output.warnings},
+            {"metrics", from(output.metrics)},
+            {"rows", std::move(rows)}};
+  if (output.simulated) json["notice"] = kModelNotice;
+  return dump(json) + '\n';
 }
 
 std::string to_json(const Topology& topology) {

@@ -63,8 +63,9 @@ std::string describe_flows(const Workload& workload) {
 
 /// Nothing for a command that does not say.
 std::optional<Seconds> length_of(const Workload& workload, const Campaign& campaign) {
-  if (workload.has_flows() && campaign.simulates())
+  if (workload.has_flows() && campaign.simulates()) {
     return campaign.required_site().fabric.model.window;
+  }
   return workload.length(campaign.site ? &*campaign.site : nullptr);
 }
 

@@ -141,8 +141,10 @@ std::string headline(const Results& results, const Trial& trial) {
   return trial.score ? fmt::format("{} score={}", text, display(Value::of(*trial.score))) : text;
 }
 
-void note_if_simulated(const Results& results) {
-  if (results.is_simulated()) log::notice(kModelNotice);
+void note_if_simulated(const Results& results, Stream stream) {
+  if (!results.is_simulated()) return;
+  if (stream == Stream::out) return print(fmt::format("\n{}\n", kModelNotice));
+  log::notice(kModelNotice);
 }
 
 std::string tally(const Results& results) {
@@ -154,10 +156,7 @@ std::string tally(const Results& results) {
     ++counts[trial->status];
     if (trial->ran()) ++done;
     if (trial->status == Status::ok && !trial->passed()) ++unmet;
-    const auto says_so = [](const std::string& warning) {
-      return warning.ends_with(kUnsettledWarning);
-    };
-    if (std::ranges::any_of(trial->output_warnings, says_so)) ++unsettled;
+    if (trial->is_unsettled()) ++unsettled;
   }
   Strings parts;
   for (const auto& [status, count] : counts) {

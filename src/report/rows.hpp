@@ -5,6 +5,7 @@
 
 #include "index/results.hpp"
 #include "report/table.hpp"
+#include "support/terminal.hpp"
 
 namespace ibccsweep {
 
@@ -31,8 +32,8 @@ std::string tally(const Results& results);
 /// ` victim_gbps=15.9 score=3`: what is worth a line of the log.
 std::string headline(const Results& results, const Trial& trial);
 
-/// Says what simulated numbers are worth, if there are any: on standard error, so that it can
-/// follow output of any format.
-void note_if_simulated(const Results& results);
+/// Says what simulated numbers are worth, if there are any: below text for people, and on
+/// standard error beside a format that has no room for it.
+void note_if_simulated(const Results& results, Stream stream = Stream::err);
 
 }  // namespace ibccsweep

@@ -41,8 +41,9 @@ class CampaignRun {
 
   RunOutcome run() {
     Share share{.shard = request_.shard};
-    if (request_.from)
+    if (request_.from) {
       share.points = leading_points(read_results(*request_.from), request_.top, campaign_);
+    }
     const Grid grid(campaign_, share);
     require_admitted(index_.results(), grid);
     Agenda agenda(grid, index_.results(), request_.policy.retry_failed);

@@ -24,7 +24,7 @@ Cluster::Cluster(const Campaign& campaign, Ledger& ledger)
   if (by_slurm && (minds_others || !launched_.empty())) {
     slurm_.emplace(launcher_, site_task(campaign, first_point_), ledger);
   } else if (minds_others && Slurm::is_configured_here() &&
-             !(inside_emulator() && launcher_.kind == LauncherKind::local)) {
+             (!inside_emulator() || launcher_.kind != LauncherKind::local)) {
     // Other people's jobs suffer just the same if ours are started by ssh or mpirun.
     try {
       (void)slurm_.emplace(Launcher(), Task(), ledger).standing();

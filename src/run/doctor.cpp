@@ -128,10 +128,9 @@ class Doctor {
       throw Error("a trial launch of `true` {}; check the launcher's keys and the hosts",
                   result.complaint());
     }
-    return fmt::format("{} starts a rank {}{}", kLauncherKinds[launcher.kind],
-                       !placement.hosts.empty() ? "on each host"
-                       : launcher.via.empty()   ? "here"
-                                                : "on " + launcher.via,
+    std::string where = launcher.via.empty() ? "here" : "on " + launcher.via;
+    if (!placement.hosts.empty()) where = "on each host";
+    return fmt::format("{} starts a rank {}{}", kLauncherKinds[launcher.kind], where,
                        launcher.user.empty() ? "" : " as " + launcher.user);
   }
 

@@ -78,6 +78,19 @@ std::vector<std::uint64_t> leading_points(const Results& other, std::size_t coun
                  ours->text);
   }
 
+  for (const std::string& name : run.space.names()) {
+    if (find_parameter(name) || campaign.space.find(name) != nullptr) continue;
+    log::warning(
+        "--from: that run swept {}, and this campaign does not, so its points may do otherwise "
+        "here",
+        name);
+  }
+  if (const auto unsettled = std::ranges::count_if(other.trials, &Trial::is_unsettled);
+      unsettled > 0) {
+    log::warning("--from: {} of that run had not settled, and may deserve another rank",
+                 counted(unsettled, "trial"));
+  }
+
   std::vector<std::uint64_t> points;
   for (auto next = ranking.begin(); next != ranking.end() && points.size() < count; ++next) {
     Values theirs = run.space.at(*next);

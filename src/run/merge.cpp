@@ -19,8 +19,9 @@ std::vector<Part> read_parts(const std::vector<Path>& sources) {
   std::vector<Part> parts;
   for (std::set<Path> seen; const Path& source : sources) {
     Part part{source, read_results(source)};
-    if (!seen.insert(canonical(source)).second)
+    if (!seen.insert(canonical(source)).second) {
       throw InputError("{} is named twice", source.string());
+    }
     const Strings differences =
         parts.empty() ? Strings()
                       : differences_between(parts.front().results.latest(), part.results.latest());
@@ -37,8 +38,11 @@ std::vector<Part> read_parts(const std::vector<Path>& sources) {
 /// out, and so is an attempt that would hide a better one as the last at its slot.
 bool adds_nothing(const Trial& trial, const std::map<std::string, const Trial*>& earlier) {
   const auto other = find_in(earlier, trial.slot.key());
-  if (!other || (*other)->status != Status::ok) return false;
-  return trial.status != Status::ok || trial.metrics == (*other)->metrics;
+  if (!other) return false;
+  const Trial& twin = **other;
+  return (twin.status == Status::ok && trial.status != Status::ok) ||
+         (twin.status == trial.status && twin.reason == trial.reason &&
+          twin.metrics == trial.metrics);
 }
 
 Results join_parts(const std::vector<Part>& parts, const Path& draft) {

@@ -17,8 +17,9 @@ Routing route_with_opensm(const Campaign& campaign, const Options& options) {
   const Path binary = find_opensm(site.subnet_manager.binary);
   Emulator::check_redirectable(binary);
   Strings settings;
-  for (const Option& option : options)
+  for (const Option& option : options) {
     settings.push_back(fmt::format(", {} {}", option.key, option.value));
+  }
   log::info("routing {} with OpenSM{}", topology.summary(), join(settings, ""));
 
   const Emulator emulator(topology);

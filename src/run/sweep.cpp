@@ -107,8 +107,9 @@ const Trial& Sweep::run_trial(const Slot& slot) {
     trial.mismatches = *fault.mismatches;
     trial.mismatches.resize(std::min(trial.mismatches.size(), kMostMismatches));
     const std::string manager_log = parts_.testbed.manager_log();
-    if (!manager_log.empty())
+    if (!manager_log.empty()) {
       replace_file(results_ / trial.directory() / "opensm.log", manager_log);
+    }
   } catch (const ClusterLost& lost) {
     record_interruption(std::move(trial), lost.what());
     throw Error("stopping: {}; run the same command to go on", lost.what());

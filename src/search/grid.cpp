@@ -60,8 +60,9 @@ Grid::Grid(const Campaign& campaign, const Share& share)
       admitted_(campaign.space.size()),
       chosen_(campaign.space.size(), !share.points),
       leads_(campaign.space.size()) {
-  for (const std::uint64_t point : share.points.value_or(std::vector<std::uint64_t>()))
+  for (const std::uint64_t point : share.points.value_or(std::vector<std::uint64_t>())) {
     chosen_[point] = true;
+  }
   const Space& space = campaign.space;
   const auto alike = first_alike(space);
   std::vector<bool> seen(space.size());

@@ -67,8 +67,9 @@ class RouteReader {
     if (!table_) {
       throw InputError(here_, fmt::format("the topology has no switch {}", format_guid(guid)));
     }
-    if (!routes_.tables[*table_].empty())
+    if (!routes_.tables[*table_].empty()) {
       throw InputError(here_, "this switch has a table already");
+    }
     routes_.tables[*table_].assign(1, Routes::kNoRoute);
     opened_at_ = here_;
     entries_ = 0;

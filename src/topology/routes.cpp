@@ -11,9 +11,8 @@ std::vector<PortRef> Routes::path(const Topology& topology, PortRef from, PortRe
   constexpr std::size_t kMostHops = 64;
   const std::size_t lid = raw(find_in(lids, to).value_or(Lid{}));
   const auto fail = [&](const std::string& why) {
-    return Error("there is no route from {} to {}: {}",
-                 printable(topology.nodes[from.node].description),
-                 printable(topology.nodes[to.node].description), printable(why));
+    return Error("there is no route from {} to {}: {}", topology.label(from.node),
+                 topology.label(to.node), why);
   };
   if (lid == 0) throw fail("the latter has no LID");
 
@@ -21,13 +20,14 @@ std::vector<PortRef> Routes::path(const Topology& topology, PortRef from, PortRe
   while (exits.size() <= kMostHops) {
     const auto entry = topology.port(exits.back()).peer;
     if (entry == to) return exits;
-    const Node& node = topology.nodes[entry.value_or(exits.back()).node];
-    if (!entry || !node.is_switch()) throw fail("it ends at " + node.description);
+    const std::size_t here = entry.value_or(exits.back()).node;
+    const Node& node = topology.nodes[here];
+    if (!entry || !node.is_switch()) throw fail("it ends at " + topology.label(here));
     const auto& table = tables.at(entry->node);
-    if (table.empty()) throw fail("there is no forwarding table of " + node.description);
+    if (table.empty()) throw fail("there is no forwarding table of " + topology.label(here));
     const unsigned port = lid < table.size() ? table[lid] : kNoRoute;
     if (port == 0 || port >= node.ports.size()) {
-      throw fail(fmt::format("{} does not forward LID {}", node.description, lid));
+      throw fail(fmt::format("{} does not forward LID {}", topology.label(here), lid));
     }
     exits.push_back({entry->node, port});
   }
@@ -36,17 +36,20 @@ std::vector<PortRef> Routes::path(const Topology& topology, PortRef from, PortRe
 
 Routes Routes::carried_over(const Topology& from, const Topology& to) && {
   std::map<Guid, std::size_t> places;
-  for (std::size_t node = 0; node < to.nodes.size(); ++node)
+  for (std::size_t node = 0; node < to.nodes.size(); ++node) {
     places.emplace(to.nodes[node].guid, node);
+  }
   Routes routes;
   routes.tables.resize(to.nodes.size());
   for (std::size_t node = 0; node < from.nodes.size(); ++node) {
-    if (const auto place = find_in(places, from.nodes[node].guid))
+    if (const auto place = find_in(places, from.nodes[node].guid)) {
       routes.tables[*place] = std::move(tables[node]);
+    }
   }
   for (const auto& [port, lid] : lids) {
-    if (const auto place = find_in(places, from.nodes[port.node].guid))
+    if (const auto place = find_in(places, from.nodes[port.node].guid)) {
       routes.lids[{*place, port.port}] = lid;
+    }
   }
   return routes;
 }

@@ -73,6 +73,13 @@ LinkRate Topology::usual_rate() const {
   return {lanes, speed};
 }
 
+std::string Topology::label(std::size_t node) const {
+  const std::string& description = nodes.at(node).description;
+  const bool unique =
+      !description.empty() && std::ranges::count(nodes, description, &Node::description) == 1;
+  return printable(description) + (unique ? "" : ' ' + format_guid(nodes[node].guid));
+}
+
 std::vector<std::size_t> Topology::find(std::string_view name) const {
   std::vector<std::size_t> found;
   Strings known;

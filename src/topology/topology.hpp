@@ -80,6 +80,8 @@ struct Topology {
   /// The commonest rate of its cables; 4xSDR if none has one.
   [[nodiscard]] LinkRate usual_rate() const;
 
+  /// Its description, with its GUID if other nodes have the same.
+  [[nodiscard]] std::string label(std::size_t node) const;
   /// The nodes called `name`. Throws InputError if there are none.
   [[nodiscard]] std::vector<std::size_t> find(std::string_view name) const;
 

@@ -36,8 +36,9 @@ SimulatedFlows Simulator::run(const Conditions& conditions,
   const Lookup placeholders = [&](const std::string& name) { return find_in(parameters, name); };
   std::map<std::string, std::vector<const Workload*>> side_by_side;
   for (const Workload& workload : campaign_.workloads) {
-    if (workload.has_flows())
+    if (workload.has_flows()) {
       side_by_side[workload.alongside.value_or(workload.name)].push_back(&workload);
+    }
   }
 
   SimulatedFlows all;

@@ -106,8 +106,9 @@ TEST(Model, LosesNothingAndOverfillsNothingOnRandomTrees) {
     // By the receivers' count, no cable has carried more than its rate allows.
     std::map<PortRef, double> bits;
     for (const Lane& lane : engine.network().lanes) {
-      for (const PortRef port : flows[lane.flow].path)
+      for (const PortRef port : flows[lane.flow].path) {
         bits[port] += 8.0 * static_cast<double>(lane.bytes);
+      }
     }
     for (const auto& [port, carried] : bits) {
       RC_ASSERT(carried <=

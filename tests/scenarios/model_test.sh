@@ -29,6 +29,18 @@ test_llnl_grid_frees_the_victim_and_shows_overthrottling() {
     has <(ibccsweep $command 2>&1) 'has not been checked against hardware'
   done
   has r/trials/000002/hotspot.out 'does not predict a fabric'
+  has <(ibccsweep parse flows r/trials/000002/hotspot.out) '"notice": .*does not predict a fabric'
+}
+
+test_a_flat_rate_under_a_rising_index_has_not_settled() {
+  local settings='settings: {cct: simula-optimal, ccti_timer: 256, marking_rate: 15}' time
+  for time in 10ms 400ms; do
+    campaign "{fabric: {kind: model, topology: two-switch.topo, simulate: $time}}" "$settings" "$HOTSPOT" 'baselines: []'
+    exits 0 run
+    sql 'select w_victim_gbps > 8, w_settled from results' >>seen
+    rm -r r
+  done
+  equal "$(paste -sd ' ' seen)" '0|0.0 1|1.0'
 }
 
 test_threads_and_shards_change_no_number() {
@@ -128,7 +140,7 @@ test_dumped_tables_give_the_same_as_opensm() {
     equal "$(numbers "r-$routes")" "$(numbers r)"
   done
   rm "each/$(find each -type f -printf '%f\n' | sort -n | head -n 1)"
-  exits 2 ibccsweep run c.yaml -o x
+  exits 2 ibccsweep plan c.yaml
   has err 'there is no forwarding table of s'
 }
 

@@ -18,20 +18,22 @@ std::string MpiTransport::describe() const {
   std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
   int length = 0;
   MPI_Get_library_version(text.data(), &length);
-  return printable(words(text.c_str(), ",\n").at(0));
+  return printable(text.substr(0, text.find_first_of(std::string_view(",\n\0", 3))));
 }
 
 Strings MpiTransport::open(std::vector<FlowEnd> ends) {
   ends_ = std::move(ends);
   for (std::size_t index = 0; index < ends_.size(); ++index) {
     const FlowShape& shape = ends_[index].shape;
-    if (shape.has_bulk())
+    if (shape.has_bulk()) {
       add_stream(index, false, shape.depth ? *shape.depth : default_depth(shape));
+    }
     if (shape.has_probe()) add_stream(index, true, 1);
   }
   requests_.assign(stream_of_.size(), MPI_REQUEST_NULL);
   filled_.assign(stream_of_.size(), false);
-  return Strings(ends_.size(), "-");
+  Strings nothing(ends_.size(), "-");
+  return nothing;
 }
 
 void MpiTransport::add_stream(std::size_t end, bool is_probe, std::size_t depth) {
