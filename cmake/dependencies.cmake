@@ -1,5 +1,6 @@
 find_package(Boost 1.74 REQUIRED COMPONENTS filesystem)
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(MPI COMPONENTS C)
 find_package(nlohmann_json REQUIRED)

@@ -39,6 +39,13 @@ struct Search {
   SearchMethod method = SearchMethod::grid;
   std::optional<std::uint64_t> budget;
   std::uint64_t seed = 1;
+
+  struct Confirmation {
+    unsigned leaders = 0;
+    unsigned rounds = 0;
+  };
+  std::optional<Confirmation> confirm;
+  std::optional<std::uint64_t> baseline_every;
 };
 
 /// Everything that decides what a trial measures, by dotted key, such as

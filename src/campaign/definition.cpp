@@ -73,13 +73,19 @@ void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaig
   if (campaign.site && campaign.site->fabric.routes) {
     campaign.definition["site.fabric.routes"] = campaign.site->fabric.routes->hash();
   }
-  for (const Option& option : campaign.base.redacted().options()) {
+  campaign.definition.merge(base_definition(campaign.base));
+}
+
+Definition base_definition(const ConfigFile& base) {
+  Definition definition;
+  for (const Option& option : base.redacted().options()) {
     const std::string_view name = split(option.key, ' ').front();
     const bool replaced = name == "congestion_control" || find_parameter(name);
     if (replaced || !is_utf8(option.key)) continue;
-    campaign.definition["base file." + option.key] =
+    definition["base file." + option.key] =
         is_utf8(option.value) ? option.value : digest(option.value);
   }
+  return definition;
 }
 
 }  // namespace ibccsweep

@@ -13,4 +13,7 @@ namespace ibccsweep {
 /// from the start, and its default does not make an older run look changed.
 void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign);
 
+/// The part of it that comes from the base file: all options but the keys and those of CC.
+Definition base_definition(const ConfigFile& base);
+
 }  // namespace ibccsweep

@@ -142,6 +142,14 @@ void check_flows(const Campaign& campaign, const Workload& workload) {
   }
 }
 
+/// A number of leaders, or a map with `leaders` and `repeats`.
+Search::Confirmation read_confirmation(const Yaml& yaml) {
+  if (!yaml.is_map()) return {static_cast<unsigned>(yaml.integer(0, 1000)), 3};
+  yaml.allow("leaders repeats");
+  return {static_cast<unsigned>(yaml.at("leaders").integer(0, 1000)),
+          static_cast<unsigned>(yaml.at("repeats").integer(2, 1000))};
+}
+
 void read_schedule(const Yaml& root, Campaign& campaign) {
   if (const auto repeats = root.find("repeats")) {
     campaign.repeats = static_cast<unsigned>(repeats->integer(1, 1'000'000));
@@ -157,7 +165,16 @@ void read_schedule(const Yaml& root, Campaign& campaign) {
   }
   const auto search = root.find("search");
   if (!search) return;
-  search->allow("method budget seed");
+  search->allow("method budget seed confirm baseline_every");
+  if (const auto confirm = search->find("confirm")) {
+    if (!root.find("objective")) {
+      confirm->fail_at_key("confirm needs an objective, to tell the leaders by");
+    }
+    campaign.search.confirm = read_confirmation(*confirm);
+  }
+  if (const auto spacing = search->find("baseline_every")) {
+    campaign.search.baseline_every = spacing->integer(0, Space::kMaxPoints);
+  }
   if (const auto method = search->find("method")) {
     campaign.search.method = method->choice(kSearchMethods);
   }

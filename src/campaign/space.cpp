@@ -84,6 +84,19 @@ std::uint64_t Space::number(const Coordinates& coordinates) const {
   return first;
 }
 
+std::optional<std::uint64_t> Space::find_point(const Values& values) const {
+  Coordinates place(shape().size());
+  for (std::size_t d = 0; d < place.size(); ++d) {
+    const auto differs = [&](const Axis& axis) {
+      return axis.dimension == d && find_in(values, axis.name) != axis.values[place[d]];
+    };
+    while (std::ranges::any_of(axes_, differs)) {
+      if (++place[d] == shape()[d]) return std::nullopt;
+    }
+  }
+  return number(place);
+}
+
 Values Space::values(const Coordinates& coordinates) const {
   Values values;
   for (const Axis& axis : axes_) {

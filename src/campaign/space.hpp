@@ -43,6 +43,8 @@ class Space {
   [[nodiscard]] Coordinates coordinates(std::uint64_t point) const;
   /// The inverse of `coordinates`.
   [[nodiscard]] std::uint64_t number(const Coordinates& coordinates) const;
+  /// The point that has these values, if there is one. `values` may have more.
+  [[nodiscard]] std::optional<std::uint64_t> find_point(const Values& values) const;
   [[nodiscard]] Values values(const Coordinates& coordinates) const;
   [[nodiscard]] Values at(std::uint64_t point) const { return values(coordinates(point)); }
 

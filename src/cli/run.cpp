@@ -22,25 +22,25 @@ std::optional<Deadline> window_end(const Invocation& invocation) {
 }
 
 int run(const Invocation& invocation) {
-  constexpr std::uint64_t kDefaultTop = 10;
   if (invocation.has("--top") && !invocation.has("--from")) {
     throw InputError("--top needs --from DIR");
   }
   const auto count = [&](const std::string& flag, std::uint64_t most, std::uint64_t otherwise) {
     return invocation.has(flag) ? parse_integer(flag, invocation.at(flag), 1, most) : otherwise;
   };
-  const RunOutcome outcome =
-      run_campaign({.files = invocation.campaign_files(),
-                    .results = invocation.at("--output"),
-                    .policy = {.retry_failed = invocation.has("--retry-failed"),
-                               .fail_fast = invocation.has("--fail-fast"),
-                               .window_end = window_end(invocation)},
-                    .extend = invocation.has("--extend"),
-                    .confirmed = invocation.has("--yes"),
-                    .jobs = static_cast<unsigned>(count("--jobs", 4096, available_cores())),
-                    .shard = Shard::parse(invocation.find("--shard").value_or("1/1")),
-                    .from = invocation.find("--from"),
-                    .top = count("--top", Space::kMaxPoints, kDefaultTop)});
+  const RunOutcome outcome = run_campaign(
+      {.files = invocation.campaign_files(),
+       .results = invocation.at("--output"),
+       .policy = {.retry_failed = invocation.has("--retry-failed"),
+                  .fail_fast = invocation.has("--fail-fast"),
+                  .window_end = window_end(invocation)},
+       .extend = invocation.has("--extend"),
+       .confirmed = invocation.has("--yes"),
+       .jobs = static_cast<unsigned>(count("--jobs", 4096, available_cores())),
+       .shard = Shard::parse(invocation.find("--shard").value_or("1/1")),
+       .from = invocation.find("--from"),
+       .top = invocation.has("--top") ? std::optional(count("--top", Space::kMaxPoints, 0))
+                                      : std::nullopt});
   print(outcome.tally + '\n');
   return outcome.passed ? 0 : 1;
 }
@@ -58,7 +58,8 @@ Subcommand run_command() {
            {"--extend", "Take values, repeats and baselines that were added to the campaign"},
            {"--retry-failed", "Run trials that failed or timed out again"},
            {"--fail-fast", "Stop at the first trial that fails or misses an expectation"},
-           {"--from", "Try only the best points of another run", "DIR"},
+           {"--from",
+            "Try only the best points of another run, or start an adaptive search from it", "DIR"},
            {"--top", "How many of those; default 10", "N"},
            {"-j,--jobs", "Threads for the packet model; default: all cores", "N"},
            {"--shard", "Run only the I-th of N parts of the points; see merge", "I/N"},

@@ -76,6 +76,8 @@ Subcommand doctor_command();
 Subcommand restore_command();
 Subcommand list_command();
 Subcommand show_command();
+Subcommand best_command();
+Subcommand compare_command();
 Subcommand export_command();
 Subcommand parse_command();
 Subcommand topology_command();

@@ -14,7 +14,7 @@ CREATE TABLE settings (name TEXT PRIMARY KEY, value);
 CREATE TABLE trials (
   trial INTEGER PRIMARY KEY, run INTEGER, point INTEGER, baseline TEXT, repeat INTEGER,
   status TEXT, fabric TEXT, verified INTEGER, started TEXT, score REAL, reason TEXT,
-  seconds REAL, directory TEXT);
+  seconds REAL, directory TEXT, role TEXT, feasible INTEGER);
 CREATE TABLE axes (trial INTEGER, name TEXT, value, PRIMARY KEY (trial, name)) WITHOUT ROWID;
 CREATE TABLE metrics (trial INTEGER, name TEXT, value REAL, PRIMARY KEY (trial, name)) WITHOUT ROWID;
 CREATE TABLE flows (
@@ -73,10 +73,10 @@ void insert_run(Writer& writer, std::size_t index, const Run& run) {
 void insert_trial(Writer& writer, const Trial& trial, const Strings& axes) {
   const Cell id = number(trial.number);
   const auto find = [&](const std::string& name) { return trial.find(name, {}); };
-  writer.insert("trials",
-                {id, number(trial.run), find("point"), find("baseline"), find("repeat"),
-                 find("status"), find("fabric"), find("verified"), find("started"), find("score"),
-                 find("reason"), number(trial.length().count()), text(trial.directory().native())});
+  writer.insert("trials", {id, number(trial.run), find("point"), find("baseline"), find("repeat"),
+                           find("status"), find("fabric"), find("verified"), find("started"),
+                           find("score"), find("reason"), number(trial.length().count()),
+                           text(trial.directory().native()), find("role"), find("feasible")});
   for (const std::string& axis : axes) writer.insert("axes", {id, text(axis), find(axis)});
   for (const auto& [name, value] : trial.metrics) writer.insert("metrics", {id, text(name), value});
   for (const FlowRate& flow : trial.flows) {
@@ -114,7 +114,7 @@ std::string results_view(const Results& results) {
   };
   add_columns("axes", results.latest().space.names());
   add_columns("metrics", results.metric_names());
-  return sql + ",\n  score, reason FROM trials";
+  return sql + ",\n  score, reason, role, feasible FROM trials";
 }
 
 }  // namespace

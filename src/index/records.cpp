@@ -80,6 +80,8 @@ void load_details(const Json& json, Trial& trial) {
   for (const Json& item : list_in(json, "flows")) {
     trial.flows.push_back({item.at(0), item.at(1), item.at(2), item.at(3), item.at(4), item.at(5)});
   }
+  trial.slot.role = kRoles.parse("role", json.value("role", "regular"));
+  trial.violations = list_in(json, "violations");
   trial.notes = list_in(json, "notes");
   trial.output_warnings = list_in(json, "output_warnings");
 }
@@ -166,6 +168,8 @@ std::string to_record(const Trial& trial) {
   if (!trial.baseline_values.empty()) json["baseline_values"] = store(trial.baseline_values);
   if (!trial.metrics.empty()) json["metrics"] = store(trial.metrics);
   if (!trial.counters.empty()) json["counters"] = store(trial.counters);
+  if (trial.slot.role != Role::regular) json["role"] = kRoles[trial.slot.role];
+  if (!trial.violations.empty()) json["violations"] = trial.violations;
   if (!trial.notes.empty()) json["notes"] = trial.notes;
   if (!trial.output_warnings.empty()) json["output_warnings"] = trial.output_warnings;
   if (trial.score) json["score"] = *trial.score;

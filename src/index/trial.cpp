@@ -17,6 +17,10 @@ std::optional<Value> column(const Trial& trial, std::string_view name) {
   if (name == "verified") return Value{trial.verified ? "true" : "false", trial.verified ? 1 : 0};
   if (name == "started") return word(trial.started);
   if (name == "score" && trial.score) return Value::of(*trial.score);
+  if (name == "role") return word(kRoles[trial.slot.role]);
+  if (name == "feasible" && trial.status == Status::ok) {
+    return trial.violations.empty() ? Value{"true", 1} : Value{"false", 0};
+  }
   if (name == "reason" && !trial.passed()) return word(trial.complaint());
   return std::nullopt;
 }
@@ -29,6 +33,7 @@ void Trial::fail(Status how, std::string why) {
   metrics.clear();
   flows.clear();
   score.reset();
+  violations.clear();
   expectations.clear();
 }
 

@@ -57,6 +57,7 @@ struct Trial {
   Values counters;  ///< those of the metrics that came from the fabric, and not from output
   std::vector<FlowRate> flows;
   std::optional<double> score;
+  Strings violations;  ///< the constraints that it does not meet
   std::vector<Expectation> expectations;
 
   std::vector<Mismatch> mismatches;

@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "report/benchmark_view.hpp"
+#include "report/best_view.hpp"
+#include "report/comparison.hpp"
 #include "report/plan.hpp"
 #include "report/point_view.hpp"
 #include "report/table.hpp"
@@ -35,14 +37,35 @@ Json from(const Values& values) {
   return json;
 }
 
+Json from(const Table& table) {
+  Json rows = Json::array();
+  for (const auto& cells : table.rows) {
+    Json& row = rows.emplace_back(Json::object());
+    for (std::size_t i = 0; i < cells.size(); ++i) row[table.columns[i]] = from(cells[i]);
+  }
+  return rows;
+}
+
+Json from(const std::optional<Interval>& interval) {
+  return interval ? Json::array({interval->low, interval->high}) : Json();
+}
+
+Json from(const std::optional<Summary>& summary) {
+  if (!summary) return nullptr;
+  return {{"trials", summary->count},
+          {"mean", summary->mean},
+          {"median", summary->median},
+          {"interval", from(summary->interval())}};
+}
+
 std::string dump(const Json& json, int indent = 2) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 Json from(const Trial& trial, const Values& parameters, const Path& directory) {
   Json json;
-  for (const auto column :
-       words("trial point baseline repeat status fabric verified started score reason")) {
+  for (const auto column : words("trial point baseline repeat status fabric verified started score "
+                                 "reason role feasible")) {
     json[std::string(column)] = from(trial.find(std::string(column), {}));
   }
   json["parameters"] = from(parameters);
@@ -109,6 +132,43 @@ std::string to_json(const PointView& view) {
          '\n';
 }
 
+std::string to_json(const BestView& view) {
+  const Conclusion& conclusion = view.conclusion;
+  const Trial& trial = *conclusion.winner->trials.front();
+  Json json{{"point", from(trial.find("point", {}))},
+            {"axes", from(trial.slot.axes)},
+            {"outcome", kOutcomes[conclusion.outcome]},
+            {"verdict", view.verdict},
+            {"confirmed", conclusion.confirmed},
+            {"simulated", view.results.is_simulated()},
+            {"fabric", kFabricKinds[trial.fabric]},
+            {"score", from(conclusion.score)},
+            {"baseline", conclusion.baseline != nullptr
+                             ? from(conclusion.baseline->trials.front()->find("baseline", {}))
+                             : Json()},
+            {"baseline_score", from(conclusion.baseline_score)},
+            {"gain", conclusion.gain ? Json(*conclusion.gain) : Json()},
+            {"gain_interval", from(conclusion.gain_interval)},
+            {"ties", Json::array()},
+            {"ranking", from(view.ranking)},
+            {"axis_shares", Json::object()},
+            {"warnings", view.warnings}};
+  for (const Standing* tie : conclusion.ties) json["ties"].push_back(tie->slot.point.value_or(0));
+  for (const auto& [axis, share] : view.axes) json["axis_shares"][axis] = share;
+  return dump(json) + '\n';
+}
+
+std::string to_json(const Comparison& comparison) {
+  const auto& correlation = comparison.rank_correlation;
+  return dump({{"metric", comparison.metric},
+               {"sources", comparison.sources},
+               {"points", from(comparison.table)},
+               {"significant", comparison.significant},
+               {"rank_correlation", correlation ? Json(*correlation) : Json()},
+               {"warnings", comparison.warnings}}) +
+         '\n';
+}
+
 std::string to_json(const Plan& plan) {
   const Campaign& campaign = plan.campaign;
   Json json{{"name", campaign.name},
@@ -119,7 +179,7 @@ std::string to_json(const Plan& plan) {
             {"points", plan.grid.points()},
             {"baselines", plan.grid.baselines()},
             {"repeats", campaign.repeats},
-            {"trials", campaign.search.budget.value_or(plan.grid.trials())},
+            {"trials", plan.grid.trials()},
             {"estimated_seconds", plan.estimate.count()},
             {"longest_seconds", plan.longest.count()},
             {"warnings", plan.warnings}};

@@ -107,9 +107,16 @@ Pairs totals(const Plan& plan) {
   std::string trials = fmt::format(
       "{}: {} and {}, {}", grouped(plan.grid.trials()), counted(plan.grid.points(), "point"),
       counted(plan.grid.baselines(), "baseline"), counted(campaign.repeats, "round"));
-  if (const auto budget = campaign.search.budget) {
+  const Effort& effort = plan.grid.effort();
+  if (effort.capped) {
     trials =
-        fmt::format("{}, by {} search", grouped(*budget), kSearchMethods[campaign.search.method]);
+        fmt::format("{}, by {} search", grouped(effort.trials()), kSearchMethods[effort.method]);
+  }
+  if (effort.baseline_every > 0 && effort.baseline_every < plan.grid.points()) {
+    trials += fmt::format("; a baseline after every {}", effort.baseline_every);
+  }
+  if (effort.confirming > 0) {
+    trials += fmt::format("; {} to confirm the best {}", effort.confirming, effort.leaders);
   }
   std::string time = "about " + format_duration(plan.estimate);
   if (plan.longest > plan.estimate) {
@@ -134,7 +141,7 @@ Plan::Plan(const Campaign& planned, const Grid& its_grid)
     const auto duration = length_of(workload, campaign);
     (duration ? known : unknown) += duration.value_or(workload.timeout);
   }
-  const auto trials = static_cast<double>(campaign.search.budget.value_or(grid.trials()));
+  const auto trials = static_cast<double>(grid.trials());
   estimate = trials * known;
   longest = trials * (known + unknown);
 }

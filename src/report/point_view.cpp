@@ -29,6 +29,9 @@ std::string describe(const Trial& trial, const Path& directory) {
   Pairs pairs = pairs_of(trial.metrics);
   if (!trial.reason.empty()) pairs.emplace_back("reason", trial.reason);
   if (trial.score) pairs.emplace_back("score", display(Value::of(*trial.score)));
+  for (const std::string& constraint : trial.violations) {
+    pairs.emplace_back("NOT FEASIBLE", constraint);
+  }
   for (const auto& [expression, met] : trial.expectations) {
     pairs.emplace_back(met ? "met" : "NOT MET", expression);
   }

@@ -15,6 +15,13 @@ Strings exported_columns(const Results& results) {
        {results.latest().space.names(), results.metric_names(), Strings{"score", "reason"}}) {
     columns.insert(columns.end(), more.begin(), more.end());
   }
+  if (results.latest().definition.contains("objective.subject_to")) {
+    columns.emplace_back("feasible");
+  }
+  if (std::ranges::any_of(results.trials,
+                          [](const Trial& trial) { return trial.slot.role != Role::regular; })) {
+    columns.emplace_back("role");
+  }
   return columns;
 }
 
@@ -29,6 +36,7 @@ Table tabulate(Strings columns, const std::vector<const Trial*>& trials) {
 
 Expression compile(std::string_view flag, const std::string& source, const Results& results) {
   Scope scope{exported_columns(results)};
+  scope.names.insert(scope.names.end(), {"feasible", "role"});
   for (const auto& [name, value] : results.latest().fixed) scope.names.push_back(name);
   for (const auto& [alias, metric] : results.latest().aliases) scope.names.push_back(alias);
   try {
@@ -94,6 +102,10 @@ std::vector<const Trial*> select_trials(const Results& results, const Selection&
   }
   if (selection.sort || selection.top) {
     sort_trials(trials, selection.sort.value_or("score"), results);
+    if (lower(trim(selection.sort.value_or("score"))) == "score") {
+      std::ranges::stable_partition(
+          trials, [](const Trial* trial) { return trial->score && trial->violations.empty(); });
+    }
   }
   if (selection.top && trials.size() > *selection.top) trials.resize(*selection.top);
   return trials;

@@ -4,24 +4,20 @@
 
 namespace ibccsweep {
 
-Agenda::Agenda(const Grid& grid, const Results& results, bool retry_failed)
-    : first_pass_(grid), last_pass_(grid), size_(grid.trials()), whole_size_(grid.trials()) {
+Agenda::Agenda(const Grid& grid, const Results& results)
+    : first_pass_(grid), last_pass_(grid), size_(grid.effort().exploring) {
   for (const auto& [key, trial] : results.last_attempts()) {
-    if (retry_failed ? trial->status == Status::ok : trial->ran()) {
+    if (trial->ran()) {
       turns_.emplace(key, Turn::never);
     } else if (trial->status == Status::not_applied && trial->slot.point) {
       turns_.emplace(key, Turn::last);
       any_last_ = true;
-    } else {
-      turns_.emplace(key, Turn::first);
     }
   }
-  if (turns_.empty()) return;
-  whole_size_ += turns_.size();
+  if (turns_.empty() || grid.effort().capped) return;
   for (Grid::Cursor cursor(grid); const auto slot = cursor.next();) {
     throw_if_interrupted();
     if (turn_of(*slot) == Turn::never) --size_;
-    whole_size_ -= turns_.count(slot->key());
   }
 }
 

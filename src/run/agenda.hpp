@@ -13,12 +13,9 @@ namespace ibccsweep {
 /// apply come last, so that one of them cannot block the rest for good.
 class Agenda {
  public:
-  Agenda(const Grid& grid, const Results& results, bool retry_failed);
+  Agenda(const Grid& grid, const Results& results);
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
-  /// With the slots that earlier runs have tried, within this grid or not.
-  [[nodiscard]] std::uint64_t whole_size() const { return whole_size_; }
-
   std::optional<Slot> next();
   /// The slot that comes after `skipped` more.
   const Slot* peek(std::size_t skipped);
@@ -33,7 +30,6 @@ class Agenda {
   Grid::Cursor first_pass_;
   Grid::Cursor last_pass_;
   std::uint64_t size_ = 0;
-  std::uint64_t whole_size_ = 0;
   std::deque<Slot> drawn_;
   bool any_last_ = false;
 };

@@ -39,10 +39,14 @@ void Assessor::assess(Trial& trial) {
 
 void Assessor::score(Trial& trial) const {
   trial.score.reset();
+  trial.violations.clear();
   trial.expectations.clear();
   const Lookup lookup = [&](const std::string& name) { return find(trial, name); };
   if (campaign_.objective) {
     trial.score = campaign_.objective->score.evaluate(lookup).value_or(Value()).number;
+    for (const Expression& constraint : campaign_.objective->constraints) {
+      if (!constraint.holds(lookup)) trial.violations.push_back(constraint.source());
+    }
   }
   for (const Expression& expectation : campaign_.expectations) {
     trial.expectations.push_back({expectation.source(), expectation.holds(lookup)});

@@ -40,24 +40,29 @@ class CampaignRun {
   }
 
   RunOutcome run() {
+    constexpr std::size_t kDefaultTop = 10;
     Share share{.shard = request_.shard};
-    if (request_.from) {
-      share.points = leading_points(read_results(*request_.from), request_.top, campaign_);
+    std::vector<Hint> hints;
+    if (request_.from && !request_.top && campaign_.search.method == SearchMethod::adaptive) {
+      hints = hints_from(read_results(*request_.from), campaign_);
+    } else if (request_.from) {
+      share.points = leading_points(read_results(*request_.from),
+                                    request_.top.value_or(kDefaultTop), campaign_);
     }
     const Grid grid(campaign_, share);
     require_admitted(index_.results(), grid);
-    Agenda agenda(grid, index_.results(), request_.policy.retry_failed);
-    if (agenda.size() == 0) {
+    Schedule schedule(campaign_, grid, index_.results(), request_.policy.retry_failed, hints);
+    if (schedule.is_done()) {
       log::info("nothing is left to run");
       // A shard may have no points, and `merge` will still ask for it.
-      if (index_.results().runs.empty()) index_.begin(describe(grid, agenda, {}));
+      if (index_.results().runs.empty()) index_.begin(describe(grid, schedule, {}));
       index_.publish();
     } else {
       for (const std::string& warning : campaign_warnings(campaign_)) log::warning("{}", warning);
-      if (agenda.size() < grid.trials()) {
-        log::info("resuming with {} to go", counted(agenda.size(), "trial"));
+      if (schedule.left() < schedule.planned()) {
+        log::info("resuming with {} to go", counted(schedule.left(), "trial"));
       }
-      sweep_and_restore(grid, agenda);
+      sweep_and_restore(grid, schedule);
     }
     throw_if_interrupted();
     note_if_simulated(index_.results());
@@ -85,13 +90,13 @@ class CampaignRun {
                             request_.policy.window_end};
   }
 
-  void sweep_and_restore(const Grid& grid, Agenda& agenda) {
+  void sweep_and_restore(const Grid& grid, Schedule& schedule) {
     const Site& site = campaign_.required_site();
     if (site.fabric.kind == FabricKind::emulated) claim_ = std::make_unique<Claim>(site, "");
     const CleanupNote note(charge() ? std::optional(claim_->files().cleanup()) : std::nullopt);
     Guardian guardian(ledger_, note, request_.results / kRunLog, charge());
     try {
-      sweep(grid, agenda, note, guardian);
+      sweep(grid, schedule, note, guardian);
     } catch (const std::exception& error) {
       finish(guardian, &error);
       throw;
@@ -99,31 +104,32 @@ class CampaignRun {
     finish(guardian, nullptr);
   }
 
-  void sweep(const Grid& grid, Agenda& agenda, const CleanupNote& note, Guardian& guardian) {
+  void sweep(const Grid& grid, Schedule& schedule, const CleanupNote& note, Guardian& guardian) {
     Cluster cluster(campaign_, ledger_);
     const std::unique_ptr<Testbed> testbed = open_testbed(cluster);
-    index_.begin(describe(grid, agenda, testbed->facts()));
+    index_.begin(describe(grid, schedule, testbed->facts()));
     begun_ = true;
     log::copy_to(request_.results / kRunLog);
     log::info("campaign {}: {} on the {} fabric", printable(campaign_.name),
-              counted(grid.trials(), "trial"), kFabricKinds[testbed->kind()]);
-    Sweep({campaign_, agenda, *testbed, cluster, index_, hooks_, ledger_, note, guardian},
+              counted(schedule.planned(), "trial"), kFabricKinds[testbed->kind()]);
+    Sweep({campaign_, schedule, *testbed, cluster, index_, hooks_, ledger_, note, guardian},
           request_.policy)
         .run();
   }
 
-  [[nodiscard]] Run describe(const Grid& grid, const Agenda& agenda, Facts facts) const {
+  [[nodiscard]] Run describe(const Grid& grid, const Schedule& schedule, Facts facts) const {
     const auto [number, count] = request_.shard;
     if (count > 1) facts["shard"] = fmt::format("{}/{}", number, count);
     if (request_.from) facts["from"] = absolute(*request_.from);
     if (campaign_.simulates()) facts["model"] = campaign_.required_site().fabric.model.text();
-    Run run = describe_run(campaign_, agenda.whole_size(), std::move(facts));
+    Run run = describe_run(campaign_, schedule.planned(), std::move(facts));
     run.unsharded_trials = std::max(run.planned_trials, grid.unsharded_trials());
     return run;
   }
 
   std::unique_ptr<Testbed> open_testbed(Cluster& cluster) {
     auto fabric = claim_ ? std::make_unique<FabricTestbed>(campaign_, *claim_) : nullptr;
+    require_same_fabric(fabric ? fabric->kind() : FabricKind::model);
     if (charge()) ask_permission(fabric->announcement());
     if (cluster.open(request_.policy.window_end.value_or(Deadline::max())) && fabric) {
       fabric.reset();  // what we saw before the wait in the queue may no longer hold
@@ -146,6 +152,15 @@ class CampaignRun {
     fabric->open(request_.results, ledger_);
     announce_victims(*fabric);
     return fabric;
+  }
+
+  /// The same campaign and site give emulated trials within `emulate`, and real ones outside it.
+  void require_same_fabric(FabricKind kind) const {
+    const auto& trials = index_.results().trials;
+    if (trials.empty() || trials.front().fabric == kind) return;
+    throw InputError("{} holds {} trials, and these would be {}; choose another directory",
+                     request_.results.string(), kFabricKinds[trials.front().fabric],
+                     kFabricKinds[kind]);
   }
 
   /// Also stops a run whose routes allow no victim, before its first trial.

@@ -13,8 +13,10 @@ struct RunRequest {
   bool confirmed = false;
   unsigned jobs = 1;
   Shard shard;
-  std::optional<Path> from;  ///< another run, whose `top` best points are the ones to try
-  std::size_t top = 0;
+  /// Another run. Its `top` best points are the ones to try; or with no `top`, an adaptive search
+  /// starts from what it found.
+  std::optional<Path> from;
+  std::optional<std::size_t> top;
 };
 
 struct RunOutcome {

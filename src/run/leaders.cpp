@@ -1,47 +1,44 @@
 #include "run/leaders.hpp"
 
-#include <numeric>
-
+#include "index/standings.hpp"
+#include "support/hash.hpp"
 #include "support/log.hpp"
 
 namespace ibccsweep {
 namespace {
 
-/// The other run's points, the best first. Of equals, the lower number comes first.
-std::vector<std::uint64_t> ranked_points(const Results& results) {
-  std::map<std::uint64_t, std::vector<double>> scores;
-  for (const auto& [key, trial] : results.last_attempts()) {
-    if (trial->slot.point && trial->score) scores[*trial->slot.point].push_back(*trial->score);
-  }
-  std::vector<std::pair<double, std::uint64_t>> ranking;
-  for (const auto& [point, own] : scores) {
-    const double mean = std::reduce(own.begin(), own.end()) / static_cast<double>(own.size());
-    ranking.emplace_back(results.latest().maximize ? -mean : mean, point);
-  }
-  std::ranges::sort(ranking);
-  std::vector<std::uint64_t> points;
-  for (const auto& [score, point] : ranking) points.push_back(point);
-  return points;
+std::vector<const Standing*> ranking_in(const Standings& standings) {
+  auto ranking = standings.ranked();
+  if (!ranking.empty()) return ranking;
+  throw InputError(
+      "--from: no point of that run is feasible and has a score; if its campaign has no objective, "
+      "give it one and reparse");
 }
 
-/// `theirs` has all parameters of the other run's point.
-Space::Coordinates place_in(const Space& space, const Values& theirs) {
-  Space::Coordinates place;
-  for (std::size_t dimension = 0; dimension < space.shape().size(); ++dimension) {
-    Strings wanted;
-    std::vector<std::size_t> positions(space.shape()[dimension]);
-    std::iota(positions.begin(), positions.end(), 0);
-    for (const Axis& axis : space.axes()) {
-      if (axis.dimension != dimension) continue;
-      const auto value = find_in(theirs, axis.name);
-      if (!value) throw InputError("has no {}, which this campaign sweeps", axis.name);
-      wanted.push_back(axis.name + '=' + value->text);
-      std::erase_if(positions, [&](std::size_t at) { return axis.values[at] != *value; });
+Values parameters_of(const Standing& standing, const Run& run) {
+  Values values = standing.slot.axes;
+  values.insert(run.fixed.begin(), run.fixed.end());
+  return values;
+}
+
+void require_axes(const Run& other, const Campaign& campaign) {
+  for (const std::string& name : campaign.space.names()) {
+    if (other.space.find(name) == nullptr && !other.fixed.contains(name)) {
+      throw InputError("--from: that run has no {}, which this campaign sweeps", name);
     }
-    if (positions.empty()) throw InputError("has {}, which this sweep lacks", join(wanted, " "));
-    place.push_back(positions.front());
   }
-  return place;
+}
+
+std::uint64_t counterpart(const Space& space, const Values& theirs) {
+  if (const auto point = space.find_point(theirs)) return *point;
+  Strings lacking;
+  Strings all;
+  for (const Axis& axis : space.axes()) {
+    const Value& value = theirs.at(axis.name);
+    all.push_back(axis.name + '=' + value.text);
+    if (!contains(axis.values, value)) lacking.push_back(all.back());
+  }
+  throw InputError("has {}, which this sweep lacks", join(lacking.empty() ? all : lacking, " "));
 }
 
 /// A point that is tried under other CC settings would not be that point.
@@ -66,11 +63,9 @@ void require_same_settings(const Run& other, const Values& theirs, const Campaig
 std::vector<std::uint64_t> leading_points(const Results& other, std::size_t count,
                                           const Campaign& campaign) {
   const Run& run = other.latest();
-  const auto ranking = ranked_points(other);
-  if (ranking.empty()) {
-    throw InputError(
-        "--from: no point of that run has a score; give its campaign an objective, and reparse it");
-  }
+  const Standings standings(other);
+  const auto ranking = ranking_in(standings);
+  require_axes(run, campaign);
   for (const auto& [name, theirs] : run.fixed) {
     const auto ours = find_in(campaign.fixed, name);
     if (!ours || ours == theirs) continue;
@@ -93,22 +88,53 @@ std::vector<std::uint64_t> leading_points(const Results& other, std::size_t coun
 
   std::vector<std::uint64_t> points;
   for (auto next = ranking.begin(); next != ranking.end() && points.size() < count; ++next) {
-    Values theirs = run.space.at(*next);
-    theirs.insert(run.fixed.begin(), run.fixed.end());
+    const Values theirs = parameters_of(**next, run);
     try {
       require_same_settings(run, theirs, campaign);
-      const std::uint64_t point = campaign.space.number(place_in(campaign.space, theirs));
+      const std::uint64_t point = counterpart(campaign.space, theirs);
       const Values ours = campaign.parameters(campaign.space.at(point));
       const Lookup lookup = [&](const std::string& name) { return find_in(ours, name); };
       if (!contains(points, point) && (!campaign.where || campaign.where->holds(lookup))) {
         points.push_back(point);
       }
     } catch (const InputError& error) {
-      throw InputError("--from: point {} of that run {}", *next, error.what());
+      throw InputError("--from: point {} of that run {}", (*next)->slot.point.value_or(0),
+                       error.what());
     }
   }
   if (points.empty()) throw InputError("--from: where admits none of that run's points");
   return points;
+}
+
+std::vector<Hint> hints_from(const Results& other, const Campaign& campaign) {
+  const Run& run = other.latest();
+  const Standings standings(other);
+  const auto ranking = ranking_in(standings);
+  require_axes(run, campaign);
+  const auto merit_of = [&](const Standing& standing) {
+    return standings.sign * standing.summary().value_or(Summary({0})).mean;
+  };
+
+  // Every look-up goes through all hints, so of very many the best are kept, and a sample of the
+  // rest.
+  constexpr std::size_t kMostHints = 3000;
+  const std::size_t stride = 1 + (standings.points.size() / kMostHints);
+  const double good = merit_of(*ranking[std::min<std::size_t>(ranking.size() - 1, 200)]);
+  std::vector<Hint> hints;
+  for (const auto& [point, standing] : standings.points) {
+    const bool counts = standing.feasible() && standing.summary();
+    const double merit = merit_of(counts ? standing : *ranking.back());
+    if (merit <= good && mix(point, 0) % stride != 0) continue;
+    const Values theirs = parameters_of(standing, run);
+    Values axes;
+    for (const std::string& name : campaign.space.names()) axes[name] = theirs.at(name);
+    if (const auto table = find_in(axes, "cct"); !table || campaign.tables.contains(table->text)) {
+      hints.push_back({std::move(axes), merit});
+    }
+  }
+  if (hints.empty()) throw InputError("--from: that run has none of this campaign's tables");
+  log::info("starting from what {} of that run suggest", counted(hints.size(), "point"));
+  return hints;
 }
 
 }  // namespace ibccsweep

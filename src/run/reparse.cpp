@@ -2,18 +2,17 @@
 
 #include "run/assessor.hpp"
 #include "run/resume.hpp"
-#include "run/supported.hpp"
 #include "support/signals.hpp"
 
 namespace ibccsweep {
 
 void reparse(Index& index, const Campaign& campaign) {
-  require_readable(campaign);
   Results results = index.results();
   const Run& stored = results.latest();
   Run run = describe_run(campaign, stored.planned_trials, {{"action", "reparse"}});
   run.definition = reinterpreted(stored, campaign);
   run.space = stored.space;
+  if (const auto base = find_in(stored.facts, "base_file")) run.facts["base_file"] = *base;
   run.fixed = stored.fixed;
   run.unsharded_trials = stored.unsharded_trials;
   results.runs.push_back(std::move(run));
@@ -46,9 +45,9 @@ void catch_up_with_baselines(Index& index, const Campaign& campaign) {
   bool changed = false;
   for (Trial& trial : results.trials) {
     if (trial.status != Status::ok) continue;
-    const auto before = std::pair(trial.score, trial.complaint());
+    const auto before = std::tuple(trial.score, trial.violations, trial.complaint());
     assessor.score(trial);
-    changed = changed || before != std::pair(trial.score, trial.complaint());
+    changed = changed || before != std::tuple(trial.score, trial.violations, trial.complaint());
   }
   if (changed) index.rewrite(std::move(results));
 }

@@ -25,7 +25,10 @@ bool is_about_reading(const std::string& key) {
 bool is_addition(const std::string& key, const std::optional<std::string>& before,
                  const std::optional<std::string>& now) {
   static const Pattern timeouts(R"(^(workloads\.\w+|site\.subnet_manager)\.timeout$)");
-  if (key == "repeats") return to_number(now.value_or("")) > to_number(before.value_or(""));
+  if (key == "search.baseline_every" || key.starts_with("search.confirm")) return true;
+  if (key == "repeats" || (key == "search.budget" && before)) {
+    return to_number(now.value_or("")) > to_number(before.value_or(""));
+  }
   return key == "where" || timeouts.search(key) ||
          (!before && (key.starts_with("cct.") || key.starts_with("baselines.")));
 }
@@ -99,7 +102,8 @@ void continue_from(const Run& stored, bool extend, Campaign& campaign) {
   const Changes changes = compare(stored, campaign);
   if (!changes.others.empty()) {
     refuse(changes,
-           "Undo that, or choose another directory. --extend takes only added values, repeats and "
+           "Undo that, or choose another directory. --extend takes only added values, budget, "
+           "repeats and "
            "baselines, and another where, timeout, via or Slurm args.");
   }
   if (!changes.readings.empty()) {
@@ -167,6 +171,7 @@ Facts facts_of_this_moment() {
 
 Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts facts) {
   facts.merge(facts_of_this_moment());
+  if (campaign.base_path) facts["base_file"] = absolute(*campaign.base_path);
   facts["campaign_file"] = absolute(campaign.source->path());
   const Redactor redact = campaign.base.redactor();
   return {.name = campaign.name,

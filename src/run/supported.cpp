@@ -7,15 +7,6 @@
 namespace ibccsweep {
 namespace {
 
-void refuse(const Campaign& campaign, const std::string& key, std::string_view what) {
-  throw InputError(campaign.place(key),
-                   fmt::format("this version can plan {0}, but not yet run it", what));
-}
-
-void refuse_if_set(const Campaign& campaign, const std::string& key) {
-  if (campaign.places.contains(key)) refuse(campaign, key, key.substr(key.rfind('.') + 1));
-}
-
 void check_launcher(const Campaign& campaign, const Workload& workload) {
   const Site& site = campaign.required_site();
   const Launcher& launcher = site.launcher;
@@ -42,10 +33,11 @@ void check_launcher(const Campaign& campaign, const Workload& workload) {
 
 }  // namespace
 
-void require_readable(const Campaign& campaign) { refuse_if_set(campaign, "objective.subject_to"); }
-
 void require_renderable(const Campaign& campaign) {
-  refuse_if_set(campaign, "site.subnet_manager.files");
+  const std::string key = "site.subnet_manager.files";
+  if (campaign.places.contains(key)) {
+    throw InputError(campaign.place(key), "this version can plan files, but not yet run it");
+  }
 }
 
 void require_programs(const Campaign& campaign) {
@@ -91,9 +83,7 @@ void require_runnable(const Campaign& campaign) {
   if (campaign.workloads.empty()) {
     throw InputError(Location{campaign.source}, "the campaign has no workloads to run");
   }
-  require_readable(campaign);
   require_renderable(campaign);
-  if (campaign.search.budget) refuse(campaign, "search", "a search with a budget");
   for (const Workload& workload : campaign.workloads) {
     check_launcher(campaign, workload);
   }

@@ -6,10 +6,7 @@
 // not mean what the campaign says, so these throw InputError at the key.
 namespace ibccsweep {
 
-/// For turning output into metrics and scores.
-void require_readable(const Campaign& campaign);
-
-/// For running; includes the above.
+/// For running.
 void require_runnable(const Campaign& campaign);
 
 /// For the programs of the site's subnet manager, its launcher and the workloads: finding them

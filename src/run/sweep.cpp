@@ -1,7 +1,9 @@
 #include "run/sweep.hpp"
 
+#include <bit>
 #include <csignal>
 
+#include "index/standings.hpp"
 #include "report/rows.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
@@ -23,7 +25,7 @@ Sweep::Sweep(Parts parts, SweepPolicy policy)
       redact_(parts.campaign.base.redactor()),
       current_values_(parts.testbed.current_values()),
       assessor_(parts.campaign, results_),
-      progress_(parts.agenda.size(), parts.index.results().latest().planned_trials) {
+      progress_(parts.schedule.left(), parts.index.results().latest().planned_trials) {
   if (const auto end = hard_end()) {
     margin_ = std::min<Seconds>(kCleanupTimeout, (*end - Clock::now()) / 10);
   }
@@ -44,11 +46,23 @@ void Sweep::run() {
 }
 
 void Sweep::run_slots() {
-  while (const auto slot = parts_.agenda.next()) {
+  while (const auto slot = parts_.schedule.next()) {
     if (after(progress_.time_per_trial()) > last_call()) throw Interrupted(SIGALRM);
     look_ahead(*slot);
     const Trial& trial = run_until_trusted(*slot);
     if (policy_.fail_fast && !trial.passed()) return log::warning("stopping at the first failure");
+    // Each look goes through all trials, so they grow rarer.
+    if (slot->baseline && std::has_single_bit(++baselines_run_)) look_for_drift();
+  }
+  look_for_drift();
+}
+
+void Sweep::look_for_drift() {
+  const Results& results = parts_.index.results();
+  if (drifts_ || results.is_simulated() || parts_.campaign.baselines.empty()) return;
+  for (const std::string& warning : Standings(results).drift()) {
+    log::warning("{}", warning);
+    drifts_ = true;
   }
 }
 
@@ -57,7 +71,7 @@ void Sweep::look_ahead(const Slot& slot) {
   testbed.expect(slot);
   for (announced_ -= std::min<std::size_t>(announced_, 1); announced_ < testbed.lookahead();
        ++announced_) {
-    const Slot* later = parts_.agenda.peek(announced_);
+    const Slot* later = parts_.schedule.peek(announced_);
     if (later == nullptr) break;
     testbed.expect(*later);
   }

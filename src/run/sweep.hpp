@@ -3,11 +3,11 @@
 #include "cc/agreement.hpp"
 #include "index/index.hpp"
 #include "restore/guardian.hpp"
-#include "run/agenda.hpp"
 #include "run/assessor.hpp"
 #include "run/cluster.hpp"
 #include "run/hooks.hpp"
 #include "run/progress.hpp"
+#include "run/schedule.hpp"
 #include "run/testbed.hpp"
 
 namespace ibccsweep {
@@ -23,7 +23,7 @@ class Sweep {
  public:
   struct Parts {
     const Campaign& campaign;
-    Agenda& agenda;
+    Schedule& schedule;
     Testbed& testbed;
     Cluster& cluster;
     Index& index;
@@ -35,12 +35,13 @@ class Sweep {
 
   Sweep(Parts parts, SweepPolicy policy);
 
-  /// Works through the agenda, as far as the policy lets it. Throws Error if the fabric,
+  /// Works through the schedule, as far as the policy lets it. Throws Error if the fabric,
   /// Slurm or the guard hook puts an end to the run, and Interrupted for a signal.
   void run();
 
  private:
   void run_slots();
+  void look_for_drift();
   void look_ahead(const Slot& slot);
   const Trial& run_until_trusted(const Slot& slot);
   const Trial& run_trial(const Slot& slot);
@@ -69,6 +70,8 @@ class Sweep {
   Assessor assessor_;
   Progress progress_;
   Clock::time_point trial_start_;
+  std::size_t baselines_run_ = 0;
+  bool drifts_ = false;
   std::size_t announced_ = 0;  ///< the slots to come that the testbed knows of
 };
 

@@ -30,8 +30,9 @@ std::vector<Space::Coordinates> first_alike(const Space& space) {
 }  // namespace
 
 std::string Slot::key() const {
-  if (!baseline) return fmt::format("{} {}", repeat, point.value_or(0));
-  std::string text = fmt::format("{} {}", repeat, kBaselines[*baseline]);
+  const auto letter = static_cast<char>('a' + static_cast<int>(role));
+  if (!baseline) return fmt::format("{}{} {}", letter, repeat, point.value_or(0));
+  std::string text = fmt::format("{}{} {}", letter, repeat, kBaselines[*baseline]);
   for (const auto& [name, value] : axes) text += '\0' + value.text;
   return text;
 }
@@ -39,7 +40,8 @@ std::string Slot::key() const {
 std::string Slot::label() const {
   return (baseline ? fmt::format("baseline {}", kBaselines[*baseline])
                    : fmt::format("point {}", point.value_or(0))) +
-         (repeat > 1 ? fmt::format(", repeat {}", repeat) : "");
+         (repeat > 1 ? fmt::format(", repeat {}", repeat) : "") +
+         (role != Role::regular ? fmt::format(" ({})", kRoles[role]) : "");
 }
 
 Values other_axes(Values axes) {
@@ -99,6 +101,11 @@ Grid::Grid(const Campaign& campaign, const Share& share)
     throw InputError(campaign.place("where"),
                      fmt::format("where holds for none of the {}", counted(space.size(), "point")));
   }
+  if (share.shard.count > 1 && !share.points && campaign.search.budget) {
+    throw InputError(campaign.place("search.budget"),
+                     "a search with a budget cannot be split into shards");
+  }
+  effort_ = Effort::of(campaign, points_, baselines(), share.points || share.shard.count > 1);
 }
 
 std::uint64_t Grid::baselines() const { return combinations_ * campaign_.baselines.size(); }
@@ -107,7 +114,7 @@ std::optional<Slot> Grid::Cursor::next() {
   const Campaign& campaign = grid_.campaign_;
   const std::uint64_t size = campaign.space.size();
   // A round passes over the points once for each kind of baseline, and once for their own sake.
-  for (; repeat_ <= campaign.repeats; ++repeat_, step_ = 0) {
+  for (; repeat_ <= campaign.repeats; ++repeat_, step_ = since_baseline_ = 0) {
     while (step_ < size * (campaign.baselines.size() + 1)) {
       const std::uint64_t pass = step_ / size;
       std::uint64_t point = step_++ % size;
@@ -117,7 +124,15 @@ std::optional<Slot> Grid::Cursor::next() {
                     other_axes(campaign.space.at(point))};
       }
       point = Shuffle(size, mix(repeat_, campaign.search.seed))[point];
-      if (grid_.chosen_[point]) return Slot{point, std::nullopt, repeat_, campaign.space.at(point)};
+      if (!grid_.chosen_[point]) continue;
+      const std::uint64_t spacing = grid_.effort_.baseline_every;
+      if (spacing == 0 || since_baseline_++ < spacing) {
+        return Slot{point, std::nullopt, repeat_, campaign.space.at(point)};
+      }
+      --step_;
+      since_baseline_ = 0;
+      return Slot{std::nullopt, campaign.baselines.front(), campaign.repeats + ++controls_,
+                  other_axes(campaign.space.at(point)), Role::control};
     }
   }
   return std::nullopt;

@@ -5,9 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "campaign/campaign.hpp"
+#include "search/effort.hpp"
 
 namespace ibccsweep {
+
+/// Why a trial is run. A control is a baseline in between, to show drift.
+enum class Role : std::uint8_t { regular, control, confirmation };
+
+inline constexpr Choices<Role, 3> kRoles{{"regular", "control", "confirmation"}};
 
 /// A trial that a campaign calls for.
 struct Slot {
@@ -15,6 +20,7 @@ struct Slot {
   std::optional<Baseline> baseline;
   unsigned repeat = 1;
   Values axes;  ///< for a baseline, only the axes that are not CC parameters
+  Role role = Role::regular;
 
   /// The same for every attempt at this slot, and for no other slot.
   [[nodiscard]] std::string key() const;
@@ -52,14 +58,14 @@ class Grid {
   [[nodiscard]] std::uint64_t points() const { return points_; }
   /// In one round.
   [[nodiscard]] std::uint64_t baselines() const;
-  [[nodiscard]] std::uint64_t trials() const {
-    return (points() + baselines()) * campaign_.repeats;
-  }
+  [[nodiscard]] const Effort& effort() const { return effort_; }
+  [[nodiscard]] std::uint64_t trials() const { return effort_.trials(); }
 
   /// Those of all shards together.
   [[nodiscard]] std::uint64_t unsharded_trials() const { return unsharded_trials_; }
 
-  /// Walks all slots, a round per repeat: its baselines, then its points in a seeded random order.
+  /// Walks all slots, a round per repeat: its baselines, then its points in a seeded random order,
+  /// with controls between them.
   class Cursor {
    public:
     explicit Cursor(const Grid& grid) : grid_(grid) {}
@@ -69,6 +75,8 @@ class Grid {
     const Grid& grid_;
     unsigned repeat_ = 1;
     std::uint64_t step_ = 0;
+    std::uint64_t since_baseline_ = 0;
+    unsigned controls_ = 0;
   };
 
  private:
@@ -80,6 +88,7 @@ class Grid {
   std::uint64_t points_ = 0;
   std::uint64_t combinations_ = 0;
   std::uint64_t unsharded_trials_ = 0;
+  Effort effort_;
 };
 
 }  // namespace ibccsweep

@@ -91,7 +91,8 @@ test_bad_input_writes_nothing() {
   has err 'cannot read missing.conf'
   exits 2 ibccsweep genrate
   has err 'did you mean "generate"'
-  exits 2 ibccsweep run "$PROJECT/experiments/lustre.yaml" -o r
-  has err 'can plan subject_to, but not yet run it'
+  campaign '{fabric: {kind: model, topology: two-switch.topo}, subnet_manager: {files: {}}}' "$(job true)"
+  exits 2 run
+  has err 'can plan files, but not yet run it'
   absent r
 }

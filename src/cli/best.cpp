@@ -1,0 +1,66 @@
+#include "cli/subcommand.hpp"
+#include "index/index.hpp"
+#include "report/best_view.hpp"
+#include "report/rows.hpp"
+#include "run/deployment.hpp"
+#include "support/log.hpp"
+#include "support/terminal.hpp"
+
+namespace ibccsweep {
+namespace {
+
+void name_winner(const Invocation& invocation, const Results& results) {
+  const BestView view(results, parse_integer("--top", invocation.find("--top").value_or("10"), 1,
+                                             Space::kMaxPoints));
+  const Deployment deployment(results.latest(), view.conclusion.winner->slot.axes);
+  const auto file = invocation.find("--conf");
+  const std::string difference = file ? deployment.write(*file, invocation.find("--base")) : "";
+
+  if (invocation.has("--snippet")) {
+    print(deployment.snippet());
+    if (view.conclusion.outcome != Outcome::better) log::warning("{}", view.verdict);
+  } else if (invocation.has("--json")) {
+    print(to_json(view));
+  } else {
+    print(to_text(view) + (file ? '\n' + difference : ""));
+  }
+  for (const std::string& warning : view.warnings) log::warning("{}", printable(warning));
+}
+
+int name_best(const Invocation& invocation) {
+  const auto aims = invocation.find("--pareto");
+  if (aims && (invocation.has("--conf") || invocation.has("--snippet"))) {
+    throw InputError("--pareto names no winner, so there is none for --conf or --snippet");
+  }
+  if (invocation.has("--base") && !invocation.has("--conf")) {
+    throw InputError("--base needs --conf FILE");
+  }
+  const Results results = read_results(invocation.at("DIR"));
+  if (aims) {
+    const Table front = pareto_table(results, *aims);
+    print(invocation.has("--json") ? to_json(front) : to_text(front));
+  } else {
+    name_winner(invocation, results);
+  }
+  note_if_simulated(results, invocation.has("--snippet") ? Stream::err : invocation.text_stream());
+  return 0;
+}
+
+}  // namespace
+
+Subcommand best_command() {
+  return {
+      "best",
+      "Name the winner, and say how sure that is",
+      "best results --conf opensm.conf",
+      {results_argument(),
+       {"--conf", "Write the winner's opensm.conf, and show how it differs from the base", "FILE"},
+       {"--base", "The file to start from, in place of the run's own", "FILE"},
+       {"--snippet", "Print only the winner's CC lines, which are safe to share"},
+       {"--pareto", "List the points that trade these metrics off", "A,B"},
+       {"--top", "How many points to rank; default 10", "N"},
+       json_switch()},
+      name_best};
+}
+
+}  // namespace ibccsweep

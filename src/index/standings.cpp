@@ -1,0 +1,108 @@
+#include "index/standings.hpp"
+
+#include <cmath>
+
+namespace ibccsweep {
+namespace {
+
+std::string baseline_key(const Values& axes, Baseline kind) {
+  return Slot{.baseline = kind, .axes = other_axes(axes)}.key();
+}
+
+/// A steady trend of over 3%, or whatever the trend, a last value 15% off the first.
+std::optional<std::string> drift_of(const Standing& baseline, const std::string& name) {
+  std::vector<double> times;
+  std::vector<double> values;
+  for (const Trial* trial : baseline.trials) {
+    if (const auto value = trial->find(name, {}).value_or(Value()).number) {
+      times.push_back(static_cast<double>(trial->number));
+      values.push_back(*value);
+    }
+  }
+  if (values.size() < 2) return std::nullopt;
+  const double size = std::abs(Summary(values).mean);
+  const Trend trend = trend_of(times, values);
+  const bool steady = trend.p_value < 0.01 && std::abs(trend.change) > 0.03 * size;
+  const bool large = values.size() < 4 && std::abs(values.back() - values.front()) > 0.15 * size;
+  if (!steady && !large) return std::nullopt;
+  return fmt::format(
+      "the baseline {} drifts: its {} went from {:.4g} in trial {} to {:.4g} in trial {}, so early "
+      "and late points may not compare",
+      kBaselines[baseline.slot.baseline.value_or(Baseline::cc_off)], name, values.front(),
+      times.front(), values.back(), times.back());
+}
+
+}  // namespace
+
+std::optional<Summary> Standing::summary(const std::string& name, std::optional<Role> only) const {
+  std::vector<double> values;
+  for (const Trial* trial : trials) {
+    const auto value = trial->find(name, {}).value_or(Value()).number;
+    if (value && (!only || trial->slot.role == only)) values.push_back(*value);
+  }
+  return values.empty() ? std::nullopt : std::optional<Summary>(std::move(values));
+}
+
+bool Standing::feasible(std::optional<Role> only) const {
+  int balance = 0;
+  for (const Trial* trial : trials) {
+    // A trial that failed says less of its point than one that broke a constraint.
+    if (trial->status == Status::ok && (!only || trial->slot.role == only)) {
+      balance += trial->violations.empty() ? 1 : -1;
+    }
+  }
+  return balance > 0;
+}
+
+Standings::Standings(const Results& results) : sign(results.latest().maximize ? 1 : -1) {
+  const auto last_attempts = results.last_attempts();
+  for (const Trial& trial : results.trials) {
+    const Slot& slot = trial.slot;
+    if (!trial.ran() || last_attempts.at(slot.key()) != &trial) continue;
+    Standing& standing = slot.baseline ? baselines[baseline_key(slot.axes, *slot.baseline)]
+                                       : points[slot.point.value_or(0)];
+    if (standing.trials.empty()) standing.slot = slot;
+    standing.trials.push_back(&trial);
+  }
+}
+
+std::vector<const Standing*> Standings::ranked() const {
+  std::vector<std::pair<double, const Standing*>> merits;
+  for (const auto& [point, standing] : points) {
+    const auto summary = standing.summary();
+    if (summary && standing.feasible()) merits.emplace_back(sign * summary->mean, &standing);
+  }
+  std::ranges::stable_sort(merits, std::greater(), [](const auto& entry) { return entry.first; });
+  std::vector<const Standing*> order;
+  for (const auto& [merit, standing] : merits) order.push_back(standing);
+  return order;
+}
+
+const Standing* Standings::baseline_for(const Values& axes, Baseline kind) const {
+  const auto found = baselines.find(baseline_key(axes, kind));
+  return found != baselines.end() ? &found->second : nullptr;
+}
+
+Strings Standings::drift() const {
+  Strings warnings;
+  for (const auto& [key, baseline] : baselines) {
+    Strings names{"score"};
+    // A score that is relative to the baseline starts at 0, of which every change is a large share.
+    const Trial& first = *baseline.trials.front();
+    if (first.score.value_or(0) == 0) {
+      names.clear();
+      for (const auto& [name, value] : first.metrics) {
+        if (!first.counters.contains(name)) names.push_back(name);
+      }
+    }
+    for (const std::string& name : names) {
+      const auto warning = drift_of(baseline, name);
+      if (!warning) continue;
+      warnings.push_back(*warning);
+      break;
+    }
+  }
+  return warnings;
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "index/results.hpp"
+#include "index/statistics.hpp"
+
+namespace ibccsweep {
+
+/// All that is known of one point, or of one baseline for one combination of the other axes.
+struct Standing {
+  Slot slot;                         ///< of its first trial
+  std::vector<const Trial*> trials;  ///< the last attempt at each slot that ran, in order
+
+  /// Of the trials that have a number for `name`: a metric, or `score`.
+  [[nodiscard]] std::optional<Summary> summary(const std::string& name = "score",
+                                               std::optional<Role> only = std::nullopt) const;
+  /// Whether most of its trials were ok and met the constraints.
+  [[nodiscard]] bool feasible(std::optional<Role> only = std::nullopt) const;
+};
+
+/// The trials of a results directory, by what they tried.
+struct Standings {
+  explicit Standings(const Results& results);
+
+  /// The feasible points that have a score, the best mean first.
+  [[nodiscard]] std::vector<const Standing*> ranked() const;
+  /// The baseline of `kind` that a point with these axes is compared with.
+  [[nodiscard]] const Standing* baseline_for(const Values& axes, Baseline kind) const;
+
+  /// A warning for each baseline whose score has moved over the run.
+  [[nodiscard]] Strings drift() const;
+
+  double sign = 1;  ///< times a score, so that higher is better
+  std::map<std::uint64_t, Standing> points;
+  std::map<std::string, Standing> baselines;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,134 @@
+#include "report/comparison.hpp"
+
+#include <cmath>
+
+#include "index/standings.hpp"
+#include "report/best_view.hpp"
+
+namespace ibccsweep {
+namespace {
+
+/// The axes of either run that the other has too, as an axis or fixed.
+Strings shared_axes(const Run& first, const Run& second) {
+  Strings names;
+  for (const auto& [own, other] : {std::pair(&first, &second), std::pair(&second, &first)}) {
+    for (const std::string& name : own->space.names()) {
+      const bool known = other->space.find(name) != nullptr || other->fixed.contains(name);
+      if (known && !contains(names, name)) names.push_back(name);
+    }
+  }
+  return names;
+}
+
+std::vector<Cell> values_on(const Strings& axes, const Standing& standing, const Run& run) {
+  std::vector<Cell> cells;
+  for (const std::string& axis : axes) {
+    cells.push_back(standing.trials.front()->find(axis, run.fixed));
+  }
+  return cells;
+}
+
+std::string joined_texts(const std::vector<Cell>& cells) {
+  std::string key;
+  for (const Cell& cell : cells) key += cell.value_or(Value()).text + '\0';
+  return key;
+}
+
+Strings unlike_conditions(const Run& first, const Run& second, const std::string& metric) {
+  Strings warnings;
+  for (const auto& [key, value] : first.definition) {
+    const auto other = find_in(second.definition, key);
+    const bool matters =
+        key.starts_with("settings.") || key.starts_with("cct.") ||
+        (metric == "score" && (key == "objective.maximize" || key == "objective.minimize"));
+    if (matters && other && other != value) warnings.push_back("the runs differ in " + key);
+  }
+  if (metric == "score" && first.maximize != second.maximize) {
+    warnings.emplace_back("one run maximizes its score, and one minimizes it");
+  }
+  return warnings;
+}
+
+}  // namespace
+
+Comparison::Comparison(const Results& first, const Results& second, const std::string& name)
+    : metric(metric_called(first, name)),
+      warnings(unlike_conditions(first.latest(), second.latest(), metric)) {
+  for (const Results* results : {&first, &second}) {
+    sources.emplace_back(results->is_simulated() ? "simulated" : "measured");
+  }
+  const std::string second_metric = metric_called(second, name);
+  const Strings axes = shared_axes(first.latest(), second.latest());
+  const Standings ours(first);
+  const Standings theirs(second);
+  std::multimap<std::string, const Standing*> by_values;
+  for (const auto& [point, standing] : theirs.points) {
+    by_values.emplace(joined_texts(values_on(axes, standing, second.latest())), &standing);
+  }
+
+  table.columns = {"point_a", "point_b"};
+  table.columns.insert(table.columns.end(), axes.begin(), axes.end());
+  table.columns.insert(table.columns.end(),
+                       {"a", "b", "difference", "percent", "p", "significant"});
+  std::array<std::vector<double>, 2> means;
+  std::vector<std::size_t> tested;
+  std::vector<double> p_values;
+  for (const auto& [point, standing] : ours.points) {
+    const auto values = values_on(axes, standing, first.latest());
+    for (auto [match, end] = by_values.equal_range(joined_texts(values)); match != end; ++match) {
+      const auto a = standing.summary(metric);
+      const auto b = match->second->summary(second_metric);
+      if (!a || !b) continue;
+      means[0].push_back(a->mean);
+      means[1].push_back(b->mean);
+      // The scatter of a model says nothing of how far it may be from a measurement.
+      if (const auto contrast =
+              sources[0] == sources[1] ? Contrast::between(*b, *a) : std::nullopt) {
+        tested.push_back(table.rows.size());
+        p_values.push_back(contrast->p_value());
+      }
+      auto& row =
+          table.rows.emplace_back(std::vector{standing.trials.front()->find("point", {}),
+                                              match->second->trials.front()->find("point", {})});
+      row.insert(row.end(), values.begin(), values.end());
+      const double difference = b->mean - a->mean;
+      row.insert(row.end(),
+                 {Value::of(a->mean), Value::of(b->mean), Value::of(difference),
+                  a->mean != 0 ? Cell(Value::of(100 * difference / std::abs(a->mean))) : Cell(),
+                  Cell(), Cell()});
+    }
+  }
+  if (table.rows.empty()) {
+    throw InputError("the two runs share no point that has {} in both", metric);
+  }
+
+  p_values = adjusted(p_values);
+  for (std::size_t i = 0; i < tested.size(); ++i) {
+    const bool differs = p_values[i] < 0.05;
+    auto& row = table.rows[tested[i]];
+    row[row.size() - 2] = Value::of(p_values[i]);
+    row.back() = Value{differs ? "true" : "false", differs ? 1 : 0};
+    if (differs) ++significant;
+  }
+  rank_correlation = ibccsweep::rank_correlation(means[0], means[1]);
+}
+
+std::string to_text(const Comparison& comparison) {
+  const auto& [metric, sources, table, significant, correlation, warnings] = comparison;
+  const bool tested =
+      std::ranges::any_of(table.rows, [](const auto& row) { return row.back().has_value(); });
+  std::string significance =
+      fmt::format("{} by more than chance", counted(significant, "differs", "differ"));
+  if (!tested) {
+    significance = sources[0] == sources[1]
+                       ? "significance needs repeats in both"
+                       : "simulated and measured numbers are not tested against each other";
+  }
+  return fmt::format("{}\n{} of a ({}) and b ({}) at {}; {}.\nRank correlation: {}\n",
+                     to_text(table), metric, sources[0], sources[1],
+                     counted(table.rows.size(), "shared point"), significance,
+                     correlation ? fmt::format("{:.3f}", *correlation)
+                                 : "none; it needs three points that differ");
+}
+
+}  // namespace ibccsweep

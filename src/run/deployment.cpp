@@ -1,0 +1,78 @@
+#include "run/deployment.hpp"
+
+#include "campaign/definition.hpp"
+#include "opensm/cc_options.hpp"
+#include "support/log.hpp"
+
+namespace ibccsweep {
+namespace {
+
+constexpr std::string_view kBasePrefix = "base file.";
+
+/// Results hold the base file only without its keys, so it has to be read again.
+std::optional<Path> base_of(const Run& run, const std::optional<Path>& given) {
+  if (given) return given;
+  const auto recorded = find_in(run.facts, "base_file");
+  const auto first = run.definition.lower_bound(std::string(kBasePrefix));
+  const bool had_one = first != run.definition.end() && first->first.starts_with(kBasePrefix);
+  if (recorded ? !std::filesystem::exists(*recorded) : had_one) {
+    throw InputError("the run's base file {}is not here; name it with --base",
+                     recorded ? *recorded + ' ' : "");
+  }
+  return recorded;
+}
+
+void warn_if_changed(const Run& run, const ConfigFile& base) {
+  Definition then = run.definition;
+  std::erase_if(then, [](const auto& entry) { return !entry.first.starts_with(kBasePrefix); });
+  if (!then.empty() && then != base_definition(base)) {
+    log::warning("the base file has other options than the trials ran with");
+  }
+}
+
+}  // namespace
+
+Deployment::Deployment(const Run& run, const Values& axes) : run_(run) {
+  Values parameters = axes;
+  parameters.insert(run.fixed.begin(), run.fixed.end());
+  const std::string& name = parameters.at("cct").text;
+  const std::string& entries = run.definition.at("cct." + name);
+  const TableSet tables{
+      {name, entries.empty() ? CongestionTable() : CongestionTable::parse(entries)}};
+  cc_ = cc_options(to_settings(parameters, tables).complete());
+  others_ = opensm_options(parameters);
+}
+
+std::string Deployment::snippet() const {
+  std::string text;
+  for (const Option& option : cc_) text += fmt::format("{} {}\n", option.key, option.value);
+  return text;
+}
+
+std::string Deployment::write(const Path& file, const std::optional<Path>& base) const {
+  const auto path = base_of(run_, base);
+  const ConfigFile config = path ? ConfigFile(load_source(*path)) : ConfigFile();
+  if (path && exists(file) && equivalent(*path, file)) {
+    throw InputError("{} is the base file; write another, look at it, and then move it there",
+                     file.string());
+  }
+  if (exists(file) && !is_regular_file(file)) throw InputError("{} is not a file", file.string());
+  warn_if_changed(run_, config);
+
+  Options changes = cc_;
+  changes.insert(changes.end(), others_.begin(), others_.end());
+  replace_file(file, config.with(changes),
+               path ? std::optional(FileAccess::of(*path)) : std::nullopt);
+
+  std::string difference =
+      fmt::format("--- {}\n+++ {}\n", path.value_or("OpenSM's defaults").string(), file.string());
+  for (const Option& option : changes) {
+    const auto before = config.find(option.key);
+    if (before && before->value == option.value) continue;
+    if (before) difference += fmt::format("-{} {}\n", option.key, printable(before->value));
+    difference += fmt::format("+{} {}\n", option.key, option.value);
+  }
+  return difference;
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "index/results.hpp"
+
+namespace ibccsweep {
+
+/// A point of a run as an opensm.conf to keep.
+class Deployment {
+ public:
+  Deployment(const Run& run, const Values& axes);
+
+  /// The CC lines alone. They hold no key and nothing of the site.
+  [[nodiscard]] std::string snippet() const;
+
+  /// Writes the run's base file, or else `base`, with the point's settings, and returns the lines
+  /// that differ. Throws InputError if the base is not to be had, or `file` is the base itself.
+  [[nodiscard]] std::string write(const Path& file, const std::optional<Path>& base) const;
+
+ private:
+  const Run& run_;
+  Options cc_;
+  Options others_;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,254 @@
+#include "search/adaptive.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "support/hash.hpp"
+
+namespace ibccsweep {
+namespace {
+
+constexpr std::size_t kOpeningMoves = 16;
+constexpr std::size_t kHintedOpenings = 4;
+constexpr std::size_t kMostFitted = 250;  // the work grows with its cube
+constexpr std::size_t kRandomCandidates = 700;
+
+double expected_improvement(Surrogate::Belief belief, double best) {
+  const double z = (belief.mean - best) / belief.deviation;
+  const double density = std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
+  return belief.deviation * ((z * std::erfc(-z / std::numbers::sqrt2) / 2) + density);
+}
+
+/// Maps merits to 0..1 so that differences among the best count most. Whatever lies below the
+/// lowest tenth is all alike to a search, however far below.
+std::vector<double> stretched(const std::vector<double>& merits) {
+  std::vector<double> sorted = merits;
+  std::ranges::sort(sorted);
+  const double floor = sorted[sorted.size() / 10];
+  const double span = sorted.back() - floor;
+  std::vector<double> values;
+  for (const double merit : merits) {
+    const double size =
+        span > 0 ? std::max(merit - floor, 0.0) / span : (merit < floor ? 0.0 : 1.0);
+    values.push_back(size * size * size);
+  }
+  return values;
+}
+
+/// The indices of `values`, the highest first.
+std::vector<std::size_t> descending(const std::vector<double>& values) {
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return values[i]; });
+  return order;
+}
+
+/// Thins out a long history: the better half of the room goes to the best, and the rest evenly.
+void thin_out(std::vector<Features>& places, std::vector<double>& values) {
+  if (values.size() <= kMostFitted) return;
+  const auto order = descending(values);
+  constexpr std::size_t kHalf = kMostFitted / 2;
+  std::vector<Features> kept_places;
+  std::vector<double> kept_values;
+  for (std::size_t i = 0; i < kMostFitted; ++i) {
+    const std::size_t at =
+        order[i < kHalf ? i : kHalf + ((i - kHalf) * (order.size() - kHalf) / kHalf)];
+    kept_places.push_back(places[at]);
+    kept_values.push_back(values[at]);
+  }
+  places = std::move(kept_places);
+  values = std::move(kept_values);
+}
+
+}  // namespace
+
+AdaptiveSearch::AdaptiveSearch(const Campaign& campaign, const Grid& grid,
+                               const std::vector<Hint>& hints)
+    : campaign_(campaign),
+      grid_(grid),
+      feature_map_(campaign),
+      scatter_(campaign.space, campaign.search.seed),
+      surrogate_(feature_map_.of(0).size() + (hints.empty() ? 0 : 1)) {
+  if (hints.empty()) return;
+  std::vector<double> merits;
+  for (const Hint& hint : hints) merits.push_back(hint.merit);
+  const auto values = stretched(merits);
+  for (const std::size_t i : descending(merits)) {
+    hints_.emplace_back(feature_map_.of(hints[i].axes), values[i]);
+    constexpr std::size_t kMostHinted = 200;
+    const auto point = hinted_points_.size() < kMostHinted
+                           ? campaign.space.find_point(hints[i].axes)
+                           : std::nullopt;
+    if (point) hinted_points_.push_back(*point);
+  }
+}
+
+/// The hints are one more feature, so the fit learns how far to trust them, down to not at all.
+double AdaptiveSearch::hint_at(const Features& features) const {
+  double nearest = std::numeric_limits<double>::max();
+  double value = 0;
+  for (const auto& [place, merit] : hints_) {
+    double distance = 0;
+    for (std::size_t f = 0; f < place.size(); ++f) {
+      distance += (place[f] - features[f]) * (place[f] - features[f]);
+    }
+    if (distance < nearest) std::tie(nearest, value) = std::pair(distance, merit);
+  }
+  return value;
+}
+
+const AdaptiveSearch::Description& AdaptiveSearch::describe(std::uint64_t point) {
+  const auto [known, is_new] = descriptions_.try_emplace(point);
+  Description& description = known->second;
+  if (!is_new) return description;
+  const Values axes = campaign_.space.at(point);
+  description.features = feature_map_.of(axes);
+  if (!hints_.empty()) description.features.push_back(hint_at(description.features));
+  if (feature_map_.is_inert(axes)) {
+    description.inert_kind = Slot{.baseline = Baseline::cc_off, .axes = other_axes(axes)}.key();
+  }
+  return description;
+}
+
+bool AdaptiveSearch::is_fresh(std::uint64_t point) const {
+  return grid_.admits(point) && !observed_.contains(point);
+}
+
+bool AdaptiveSearch::is_informative(std::uint64_t point) {
+  if (!is_fresh(point)) return false;
+  const auto& kind = describe(point).inert_kind;
+  return !kind || !inert_kinds_.contains(*kind);
+}
+
+void AdaptiveSearch::observe(const Observation& observation) {
+  const Description& description = describe(observation.point);
+  observed_.insert(observation.point);
+  if (description.inert_kind && observation.merit) inert_kinds_.insert(*description.inert_kind);
+  observations_.push_back(observation);
+  places_.push_back(description.features);
+
+  const std::size_t count = observations_.size();
+  if (count < kOpeningMoves || count > kMostFitted) return;
+  surrogate_.tune(places_, targets(),
+                  count == kOpeningMoves ? 20 : std::clamp(200 / static_cast<int>(count), 1, 4));
+}
+
+/// A point that failed counts as the worst, and one that is not feasible as no better than the
+/// middling, which keeps the search away from both without a cliff for every mishap.
+std::vector<double> AdaptiveSearch::targets() const {
+  std::vector<double> feasible;
+  double worst = std::numeric_limits<double>::max();
+  for (const Observation& seen : observations_) {
+    if (seen.merit) worst = std::min(worst, *seen.merit);
+    if (seen.merit && seen.feasible) feasible.push_back(*seen.merit);
+  }
+  std::ranges::sort(feasible);
+  std::vector<double> merits;
+  for (const Observation& seen : observations_) {
+    const double cap = feasible.empty() ? worst : feasible[(feasible.size() - 1) / 4];
+    merits.push_back(seen.merit && seen.feasible ? *seen.merit
+                                                 : std::min(seen.merit.value_or(worst), cap));
+  }
+  std::vector<double> values = stretched(merits);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!observations_[i].merit || !observations_[i].feasible) {
+      values[i] = std::min(values[i], 0.1);
+    }
+  }
+  return values;
+}
+
+std::vector<Surrogate::Belief> AdaptiveSearch::beliefs_about(
+    const std::vector<std::uint64_t>& points) {
+  std::vector<Features> places;
+  for (const std::uint64_t point : points) places.push_back(describe(point).features);
+  return surrogate_.predict(places);
+}
+
+std::vector<std::uint64_t> AdaptiveSearch::leaders() {
+  std::vector<std::uint64_t> points;
+  for (const Observation& seen : observations_) {
+    if (seen.merit && seen.feasible) points.push_back(seen.point);
+  }
+  if (points.empty()) return points;
+  std::vector<Features> places = places_;
+  std::vector<double> values = targets();
+  thin_out(places, values);
+  surrogate_.fit(places, values);
+
+  std::vector<double> means;
+  for (const Surrogate::Belief& belief : beliefs_about(points)) means.push_back(belief.mean);
+  std::vector<std::uint64_t> ranked;
+  for (const std::size_t i : descending(means)) ranked.push_back(points[i]);
+  return ranked;
+}
+
+std::optional<std::uint64_t> AdaptiveSearch::opening_move() {
+  const auto informative = [this](std::uint64_t point) { return is_informative(point); };
+  if (observations_.size() < kHintedOpenings) {
+    const auto hinted = std::ranges::find_if(hinted_points_, informative);
+    if (hinted != hinted_points_.end()) return *hinted;
+  }
+  if (const auto point = scatter_.next(informative)) return point;
+  return Scatter(campaign_.space, campaign_.search.seed).next([this](std::uint64_t point) {
+    return is_fresh(point);
+  });
+}
+
+/// A random sample, the best that the hints know, and the surroundings of the best so far: every
+/// value of one axis, and the next values of two.
+std::vector<std::uint64_t> AdaptiveSearch::candidates(
+    const std::vector<std::uint64_t>& best_so_far) {
+  constexpr std::size_t kSurrounded = 5;
+  constexpr std::size_t kReach = 8;
+  const Space& space = campaign_.space;
+  std::set<std::uint64_t> points(hinted_points_.begin(), hinted_points_.end());
+  const Shuffle shuffle(space.size(), mix(observations_.size(), campaign_.search.seed));
+  const std::uint64_t most_draws = std::min<std::uint64_t>(space.size(), 50 * kRandomCandidates);
+  for (std::uint64_t draw = 0, taken = 0; draw < most_draws && taken < kRandomCandidates; ++draw) {
+    if (const std::uint64_t point = shuffle[draw]; is_fresh(point) && points.insert(point).second) {
+      ++taken;
+    }
+  }
+
+  const auto for_each_near = [&](Space::Coordinates place, std::size_t d, std::size_t reach,
+                                 const auto& visit) {
+    const std::size_t last = std::min(place[d] + reach, space.shape()[d] - 1);
+    for (place[d] -= std::min(place[d], reach); place[d] <= last; ++place[d]) visit(place);
+  };
+  const auto add = [&](const Space::Coordinates& place) { points.insert(space.number(place)); };
+  for (const std::uint64_t leader :
+       std::span(best_so_far).first(std::min(best_so_far.size(), kSurrounded))) {
+    const Space::Coordinates centre = space.coordinates(leader);
+    for (std::size_t d = 0; d < centre.size(); ++d) {
+      for_each_near(centre, d, kReach, add);
+      for (std::size_t e = 0; e < d; ++e) {
+        for_each_near(centre, d, 1,
+                      [&](const Space::Coordinates& moved) { for_each_near(moved, e, 1, add); });
+      }
+    }
+  }
+  std::erase_if(points, [this](std::uint64_t point) { return !is_informative(point); });
+  return {points.begin(), points.end()};
+}
+
+std::optional<std::uint64_t> AdaptiveSearch::next() {
+  if (observations_.size() < kOpeningMoves) return opening_move();
+  const auto best_so_far = leaders();
+  const auto points = candidates(best_so_far);
+  const auto values = targets();
+  const bool flat = std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
+  if (best_so_far.empty() || points.empty() || flat) return opening_move();
+
+  const double best = beliefs_about({best_so_far.front()}).front().mean;
+  // A fit to mostly poor points is too sure of itself, so every other move doubles its doubts.
+  const double doubt = observations_.size() % 2 == 0 ? 2 : 1;
+  std::vector<double> gains;
+  for (const Surrogate::Belief& belief : beliefs_about(points)) {
+    gains.push_back(expected_improvement({belief.mean, doubt * belief.deviation}, best));
+  }
+  return points[std::ranges::max_element(gains) - gains.begin()];
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+#include "search/grid.hpp"
+#include "search/scatter.hpp"
+#include "search/surrogate.hpp"
+
+namespace ibccsweep {
+
+/// How a point did. Higher is better.
+struct Observation {
+  std::uint64_t point = 0;
+  std::optional<double> merit;  ///< nothing if its trials failed
+  bool feasible = true;
+};
+
+/// What another run found at some axis values. It guides a search, and is never taken for a result.
+struct Hint {
+  Values axes;
+  double merit = 0;
+};
+
+/// Chooses the point with the greatest expected improvement under a Gaussian process.
+///
+/// Each choice depends only on the seed and on what was observed, in order, so a resumed search
+/// goes on as if it had never stopped.
+class AdaptiveSearch {
+ public:
+  AdaptiveSearch(const Campaign& campaign, const Grid& grid, const std::vector<Hint>& hints);
+
+  void observe(const Observation& observation);
+  /// A point that has not been observed; nothing if there is none.
+  std::optional<std::uint64_t> next();
+  /// The observed points that are feasible, the most promising first. Their neighbours' results
+  /// count too, so a lucky trial alone does not put a point ahead.
+  std::vector<std::uint64_t> leaders();
+
+ private:
+  struct Description {
+    Features features;
+    std::optional<std::string> inert_kind;  ///< the same for points that cannot differ in effect
+  };
+
+  const Description& describe(std::uint64_t point);
+  [[nodiscard]] double hint_at(const Features& features) const;
+  [[nodiscard]] bool is_fresh(std::uint64_t point) const;
+  /// Not if it must do just what an observed point did.
+  bool is_informative(std::uint64_t point);
+  std::optional<std::uint64_t> opening_move();
+  std::vector<std::uint64_t> candidates(const std::vector<std::uint64_t>& best_so_far);
+  [[nodiscard]] std::vector<double> targets() const;
+  std::vector<Surrogate::Belief> beliefs_about(const std::vector<std::uint64_t>& points);
+
+  const Campaign& campaign_;
+  const Grid& grid_;
+  FeatureMap feature_map_;
+  Scatter scatter_;
+  std::vector<std::pair<Features, double>> hints_;  ///< the best first, with merits from 1 to 0
+  std::vector<std::uint64_t> hinted_points_;
+  std::unordered_map<std::uint64_t, Description> descriptions_;
+
+  std::vector<Observation> observations_;
+  std::vector<Features> places_;
+  std::set<std::uint64_t> observed_;
+  std::set<std::string> inert_kinds_;
+  Surrogate surrogate_;
+};
+
+}  // namespace ibccsweep

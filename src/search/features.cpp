@@ -1,0 +1,134 @@
+#include "search/features.hpp"
+
+#include <cmath>
+
+#include "search/shuffle.hpp"
+
+namespace ibccsweep {
+namespace {
+
+/// The pressure is the first feature. Between too little and too much of it lies only a narrow
+/// ridge, so a step in it counts for more than a step in any other.
+constexpr double kPressureSpan = 5;
+
+/// What the parameters of one feedback loop come to.
+struct Loop {
+  double threshold = 0;
+  double packets_per_mark = 1;
+  LevelSetting level;
+  const CongestionTable* table = nullptr;
+
+  /// The SL that the campaign's own settings are for is the first that reacts at all.
+  explicit Loop(const Settings& settings)
+      : threshold(settings.switches.threshold),
+        packets_per_mark(settings.switches.marking_rate + 1),
+        table(&settings.table) {
+    const auto& levels = settings.adapters.levels;
+    const auto* first = std::ranges::find_if(levels, [](const LevelSetting& each) {
+      return each.ccti_increase > 0 || each.ccti_min > 0;
+    });
+    if (first != levels.end()) level = *first;
+  }
+
+  [[nodiscard]] double longest_delay() const {
+    return table->entries.empty()
+               ? 0
+               : std::ranges::max(table->entries, {}, &TableEntry::delay).delay();
+  }
+
+  /// How many steps of the index it takes to halve a sender's rate.
+  [[nodiscard]] double steps_to_half() const {
+    const auto& entries = table->entries;
+    const auto slow =
+        std::ranges::find_if(entries, [](TableEntry entry) { return entry.delay() >= 1; });
+    return static_cast<double>(slow - entries.begin());
+  }
+
+  /// Marks drive the index up, and the timer drives it down. This is the log of the ratio of the
+  /// two speeds, which decides whether a sender slows down too little, enough or too much.
+  [[nodiscard]] double pressure() const {
+    constexpr double kStoppedTimer = 1 << 16;
+    const double timer = level.ccti_timer > 0 ? level.ccti_timer : kStoppedTimer;
+    return std::log2(timer * std::max(level.ccti_increase, 1U) / packets_per_mark);
+  }
+};
+
+Settings settings_at(const Campaign& campaign, const Values& axes) {
+  return to_settings(campaign.parameters(axes), campaign.tables).complete();
+}
+
+/// Between 0 and the number of values, and between two places for a value that lies between them.
+double rank_among(const std::vector<double>& sorted, double value) {
+  const auto above = std::ranges::lower_bound(sorted, value);
+  if (above == sorted.begin()) return 0;
+  const auto below = static_cast<double>(above - sorted.begin() - 1);
+  return above == sorted.end() ? below : below + ((value - above[-1]) / (*above - above[-1]));
+}
+
+}  // namespace
+
+FeatureMap::FeatureMap(const Campaign& campaign) : campaign_(campaign) {
+  for (const Axis& axis : campaign.space.axes()) {
+    std::vector<double>& numbers = sorted_.emplace_back();
+    if (!std::ranges::all_of(axis.values,
+                             [](const Value& value) { return value.number.has_value(); })) {
+      continue;
+    }
+    for (const Value& value : axis.values) numbers.push_back(value.number.value_or(0));
+    std::ranges::sort(numbers);
+  }
+
+  constexpr std::uint64_t kSample = 2000;
+  const std::uint64_t size = campaign.space.size();
+  const Shuffle shuffle(size, 0);
+  for (std::uint64_t i = 0; i < std::min(size, kSample); ++i) {
+    const Features features = unscaled(campaign.space.at(shuffle[i]));
+    if (i == 0) least_ = most_ = features;
+    for (std::size_t f = 0; f < features.size(); ++f) {
+      least_[f] = std::min(least_[f], features[f]);
+      most_[f] = std::max(most_[f], features[f]);
+    }
+  }
+}
+
+Features FeatureMap::unscaled(const Values& axes) const {
+  const Settings settings = settings_at(campaign_, axes);
+  const Loop loop(settings);
+  Features features{loop.pressure(), std::log(1 + loop.longest_delay()),
+                    std::log(1 + loop.steps_to_half())};
+  for (std::size_t a = 0; a < sorted_.size(); ++a) {
+    const Axis& axis = campaign_.space.axes()[a];
+    const Value& value = axes.at(axis.name);
+    if (!sorted_[a].empty()) {
+      // By rank, which is as even on a logarithmic axis as on a linear one.
+      features.push_back(rank_among(sorted_[a], value.number.value_or(0)));
+    } else if (axis.name != "cct") {
+      constexpr std::size_t kMostWords = 16;  // more than that share features
+      const std::size_t width = std::min(axis.values.size(), kMostWords);
+      const std::size_t place = std::ranges::find(axis.values, value) - axis.values.begin();
+      for (std::size_t i = 0; i < width; ++i) features.push_back(place % width == i ? 1 : 0);
+    }
+  }
+  return features;
+}
+
+Features FeatureMap::of(const Values& axes) const {
+  const Features all = unscaled(axes);
+  Features features;
+  for (std::size_t f = 0; f < all.size(); ++f) {
+    const double span = f == 0 ? kPressureSpan : 1;
+    if (most_[f] > least_[f]) {
+      features.push_back(span * (all[f] - least_[f]) / (most_[f] - least_[f]));
+    }
+  }
+  return features;
+}
+
+bool FeatureMap::is_inert(const Values& axes) const {
+  const Settings settings = settings_at(campaign_, axes);
+  const Loop loop(settings);
+  const bool reacts = loop.threshold > 0 && loop.level.ccti_increase > 0;
+  return loop.longest_delay() == 0 || (!reacts && loop.level.ccti_min == 0);
+}
+
+}  // namespace ibccsweep
