@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <csignal>
 
 #include "emulator/console.hpp"
@@ -30,11 +31,21 @@ Command simulator_command(const EmulatorFiles& files, const Topology& topology,
                           const std::string& name) {
   std::size_t ports = 0;
   for (const Node& node : topology.nodes) ports += node.ports.size();
+  // Every switch gets a table with room for this many LIDs, which on a large fabric is much of
+  // ibsim's memory. Small ones get all that there are.
+  std::size_t lids = std::size_t{1} << 14;
+  for (const PortRef ref : topology.end_ports()) {
+    const Port& port = topology.port(ref);
+    lids = std::max(lids, std::bit_ceil(std::size_t{raw(port.lid)} + (1U << port.lmc)));
+  }
+  constexpr std::size_t kAllLids = 0xc000;
+  const bool large = topology.nodes.size() > 4096 && topology.nodes.size() < lids;
   return {
       .arguments = {require_tool("ibsim", "ibsim-utils"), "--start", "--Nodes",
                     std::to_string(topology.nodes.size() + 1), "--Switches",
                     std::to_string(topology.count_end_ports(NodeType::switch_node) + 1), "--Ports",
-                    std::to_string(ports + 1), "--Linearcap", "49152", files.topology()},
+                    std::to_string(ports + 1), "--Linearcap",
+                    std::to_string(large ? std::min(lids, kAllLids) : kAllLids), files.topology()},
       .environment = {{"IBSIM_SOCKNAME", name}, {"LD_PRELOAD", std::nullopt}},
       .directory = files.directory,
       .death_signal = SIGKILL};

@@ -1,6 +1,7 @@
 #include "index/standings.hpp"
 
 #include <cmath>
+#include <set>
 
 namespace ibccsweep {
 namespace {
@@ -34,30 +35,41 @@ std::optional<std::string> drift_of(const Standing& baseline, const std::string&
 
 }  // namespace
 
-std::optional<Summary> Standing::summary(const std::string& name, std::optional<Role> only) const {
+std::optional<Summary> Standing::summary(const std::string& name) const {
   std::vector<double> values;
   for (const Trial* trial : trials) {
     const auto value = trial->find(name, {}).value_or(Value()).number;
-    if (value && (!only || trial->slot.role == only)) values.push_back(*value);
+    if (value) values.push_back(*value);
   }
   return values.empty() ? std::nullopt : std::optional<Summary>(std::move(values));
 }
 
-bool Standing::feasible(std::optional<Role> only) const {
+bool Standing::feasible() const {
   int balance = 0;
   for (const Trial* trial : trials) {
     // A trial that failed says less of its point than one that broke a constraint.
-    if (trial->status == Status::ok && (!only || trial->slot.role == only)) {
+    if (trial->status == Status::ok) {
       balance += trial->violations.empty() ? 1 : -1;
     }
   }
   return balance > 0;
 }
 
+Standing Standing::confirmation(std::uint64_t first) const {
+  Standing fresh = *this;
+  std::erase_if(fresh.trials, [&](const Trial* trial) {
+    return trial->slot.role != Role::confirmation || trial->number < first;
+  });
+  return fresh;
+}
+
 Standings::Standings(const Results& results) : sign(results.latest().maximize ? 1 : -1) {
   const auto last_attempts = results.last_attempts();
-  for (const Trial& trial : results.trials) {
+  for (std::set<std::string> explored; const Trial& trial : results.trials) {
     const Slot& slot = trial.slot;
+    if (trial.ran() && slot.role != Role::confirmation && explored.insert(slot.key()).second) {
+      confirmation_start = trial.number + 1;
+    }
     if (!trial.ran() || last_attempts.at(slot.key()) != &trial) continue;
     Standing& standing = slot.baseline ? baselines[baseline_key(slot.axes, *slot.baseline)]
                                        : points[slot.point.value_or(0)];

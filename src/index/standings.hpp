@@ -16,10 +16,11 @@ struct Standing {
   std::vector<const Trial*> trials;  ///< the last attempt at each slot that ran, in order
 
   /// Of the trials that have a number for `name`: a metric, or `score`.
-  [[nodiscard]] std::optional<Summary> summary(const std::string& name = "score",
-                                               std::optional<Role> only = std::nullopt) const;
-  /// Whether most of its trials were ok and met the constraints.
-  [[nodiscard]] bool feasible(std::optional<Role> only = std::nullopt) const;
+  [[nodiscard]] std::optional<Summary> summary(const std::string& name = "score") const;
+  /// Whether most of its ok trials met the constraints.
+  [[nodiscard]] bool feasible() const;
+  /// With only the trials that confirm it, of those from number `first` on.
+  [[nodiscard]] Standing confirmation(std::uint64_t first) const;
 };
 
 /// The trials of a results directory, by what they tried.
@@ -35,6 +36,9 @@ struct Standings {
   [[nodiscard]] Strings drift() const;
 
   double sign = 1;  ///< times a score, so that higher is better
+  /// The first trial after all exploring. An earlier confirmation was of other leaders, on another
+  /// day.
+  std::uint64_t confirmation_start = 0;
   std::map<std::uint64_t, Standing> points;
   std::map<std::string, Standing> baselines;
 };

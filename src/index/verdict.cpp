@@ -26,6 +26,14 @@ std::optional<Summary> pooled_noise(const Standings& standings) {
   return pooled;
 }
 
+/// A single trial, as a sample whose mean is as uncertain as `noise` makes that one value.
+Summary with_noise(Summary summary, const std::optional<Summary>& noise) {
+  if (summary.count > 1 || !noise) return summary;
+  summary.count = noise->count;
+  summary.variance = noise->variance * static_cast<double>(noise->count);
+  return summary;
+}
+
 }  // namespace
 
 Conclusion::Conclusion(const Standings& standings) {
@@ -41,24 +49,39 @@ void Conclusion::choose_winner(const Standings& standings) {
     winner = &standing;
     score = summary;
   };
+  // Half a confirmation would favour whichever leader happened to go first.
+  bool whole = true;
   for (const auto& [point, standing] : standings.points) {
-    const auto fresh = standing.summary("score", Role::confirmation);
-    if (fresh && fresh->count > 1 && standing.feasible(Role::confirmation)) {
-      consider(standing, *fresh);
+    const Standing fresh = standing.confirmation(standings.confirmation_start);
+    if (fresh.trials.empty()) continue;
+    whole = whole && fresh.trials.size() > 1;
+    if (const auto summary = fresh.summary(); summary && fresh.feasible()) {
+      consider(standing, *summary);
+    } else {
+      refuted.push_back(&standing);
     }
   }
-  confirmed = winner != nullptr;
+  confirmed = whole && winner != nullptr;
   if (confirmed) return;
+
+  winner = nullptr;
+  score.reset();
+  rivals = 0;
   for (const Standing* standing : standings.ranked()) {
-    consider(*standing, standing->summary().value_or(Summary({0})));
+    if (!contains(refuted, standing)) {
+      consider(*standing, standing->summary().value_or(Summary({0})));
+    }
   }
   if (winner != nullptr) return;
 
   if (std::ranges::any_of(standings.points,
                           [](const auto& entry) { return entry.second.summary().has_value(); })) {
-    throw Error("no point meets the constraints under subject_to");
+    throw Error(
+        "no point meets the constraints under subject_to, or held up when it was run again");
   }
-  throw InputError("no point has a score; give the campaign an objective, and reparse the results");
+  throw InputError(
+      "no point has a score; see `list` for failures, or give the campaign an objective and "
+      "reparse");
 }
 
 void Conclusion::compare_with_baseline(const Standings& standings) {
@@ -68,7 +91,8 @@ void Conclusion::compare_with_baseline(const Standings& standings) {
   }
   if (baseline == nullptr || !score) return;
   // Those that ran in turns with the leaders, so that drift cannot pass for a gain.
-  baseline_score = confirmed ? baseline->summary("score", Role::confirmation) : std::nullopt;
+  baseline_score =
+      confirmed ? baseline->confirmation(standings.confirmation_start).summary() : std::nullopt;
   if (!baseline_score || baseline_score->count < 2) baseline_score = baseline->summary();
   if (!baseline_score) return;
 
@@ -77,27 +101,27 @@ void Conclusion::compare_with_baseline(const Standings& standings) {
                                               times(*baseline_score, standings.sign))) {
     gain_interval = contrast->interval(rivals);
     outcome = gain_interval->low > 0 ? Outcome::better : Outcome::no_better;
-  } else if (*gain <= 0) {
-    outcome = Outcome::no_better;
+    return;
   }
+  // A single trial can borrow the baseline's noise. That may be too little, so it proves no gain.
+  const auto borrowed = Contrast::between(times(with_noise(*score, baseline_score), standings.sign),
+                                          times(*baseline_score, standings.sign));
+  if (*gain <= 0 || (borrowed && borrowed->interval(rivals).low <= 0)) outcome = Outcome::no_better;
 }
 
 void Conclusion::find_ties(const Standings& standings) {
   if (!score) return;
   const auto noise = pooled_noise(standings);
-  // A single trial, as a sample whose mean is as uncertain as the noise makes that one value.
-  const auto with_noise = [&](Summary summary) {
-    if (summary.count > 1 || !noise) return summary;
-    summary.count = noise->count;
-    summary.variance = noise->variance * static_cast<double>(noise->count);
-    return summary;
-  };
   for (const Standing* other : standings.ranked()) {
     const auto summary = other->summary();
-    if (other == winner || !summary) continue;
-    const auto contrast = Contrast::between(with_noise(*score), with_noise(*summary));
-    const bool behind = standings.sign * (score->mean - summary->mean) > 0;
-    if (!behind || (contrast && contrast->p_value() >= 0.05)) ties.push_back(other);
+    if (other == winner || !summary || contains(refuted, other)) continue;
+    const auto contrast = Contrast::between(with_noise(*score, noise), with_noise(*summary, noise));
+    const bool lower = standings.sign * (score->mean - summary->mean) > 0;
+    if (lower && contrast && contrast->p_value() < 0.05) {
+      behind.insert(other);
+    } else if (!lower || contrast) {
+      ties.push_back(other);
+    }
   }
 }
 
@@ -113,7 +137,9 @@ std::vector<std::pair<std::string, double>> axis_shares(const Standings& standin
     }
     std::vector<std::vector<double>> groups;
     for (auto& [value, scores] : by_value) groups.push_back(std::move(scores));
-    shares.emplace_back(axis.name, explained_share(groups));
+    if (std::ranges::any_of(groups, [](const auto& group) { return group.size() > 1; })) {
+      shares.emplace_back(axis.name, explained_share(groups));
+    }
   }
   std::ranges::stable_sort(shares, std::greater(), [](const auto& share) { return share.second; });
   return shares;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "index/standings.hpp"
 
 namespace ibccsweep {
@@ -31,6 +33,9 @@ struct Conclusion {
   std::optional<Interval> gain_interval;
   Outcome outcome = Outcome::unconfirmed;
 
+  std::vector<const Standing*>
+      refuted;                        ///< leaders that failed, or were not feasible, when run again
+  std::set<const Standing*> behind;   ///< by more than chance
   std::vector<const Standing*> ties;  ///< those that cannot be told from it, the best first
 
  private:
@@ -40,6 +45,7 @@ struct Conclusion {
 };
 
 /// The axes by how much of the variance in score each explains on its own, the most first.
+/// One that has a single point at each value cannot be told from noise, and is left out.
 std::vector<std::pair<std::string, double>> axis_shares(const Standings& standings,
                                                         const Space& space);
 

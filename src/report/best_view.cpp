@@ -62,6 +62,13 @@ Table table_with(const Strings& axes, const Strings& more) {
   return table;
 }
 
+std::string standing_of(const Standing* standing, const Conclusion& conclusion) {
+  if (standing == conclusion.winner) return "winner";
+  if (contains(conclusion.refuted, standing)) return "refuted";
+  if (contains(conclusion.ties, standing)) return "tie";
+  return conclusion.behind.contains(standing) ? "behind" : "untested";
+}
+
 Table ranking_of(const BestView& view, std::size_t most_rows) {
   const Conclusion& conclusion = view.conclusion;
   const Strings axes = view.results.latest().space.names();
@@ -80,8 +87,7 @@ Table ranking_of(const BestView& view, std::size_t most_rows) {
                {Value::of(static_cast<double>(summary->count)), Value::of(summary->mean),
                 Value::of(summary->median), interval ? Cell(Value::of(interval->low)) : Cell(),
                 interval ? Cell(Value::of(interval->high)) : Cell()});
-    const bool tied = contains(conclusion.ties, standing);
-    row.emplace_back(Value::word(won ? "winner" : (tied ? "tie" : "behind")));
+    row.emplace_back(Value::word(standing_of(standing, conclusion)));
   }
   return table;
 }
@@ -106,8 +112,12 @@ BestView::BestView(const Results& all, std::size_t most_rows)
       }
     }
   }
-  if (const std::size_t done = all.last_attempts().size();
-      done < all.latest().planned_trials && !conclusion.confirmed) {
+  for (const Standing* leader : conclusion.refuted) {
+    warnings.push_back(
+        fmt::format("point {} led, but failed or broke a constraint when it was run again",
+                    leader->slot.point.value_or(0)));
+  }
+  if (const std::size_t done = all.last_attempts().size(); done < all.latest().planned_trials) {
     warnings.push_back(
         fmt::format("only {} of {} trials are done", done, all.latest().planned_trials));
   }

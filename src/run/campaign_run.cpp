@@ -43,8 +43,8 @@ class CampaignRun {
     constexpr std::size_t kDefaultTop = 10;
     Share share{.shard = request_.shard};
     std::vector<Hint> hints;
-    if (request_.from && !request_.top && campaign_.search.method == SearchMethod::adaptive) {
-      hints = hints_from(read_results(*request_.from), campaign_);
+    if (const auto earlier = warm_start()) {
+      hints = hints_from(read_results(*earlier), campaign_);
     } else if (request_.from) {
       share.points = leading_points(read_results(*request_.from),
                                     request_.top.value_or(kDefaultTop), campaign_);
@@ -117,10 +117,21 @@ class CampaignRun {
         .run();
   }
 
+  /// The run that an adaptive search starts from. A resumed search keeps its own.
+  [[nodiscard]] std::optional<Path> warm_start() const {
+    if (request_.top || campaign_.search.method != SearchMethod::adaptive) return std::nullopt;
+    std::optional<Path> directory;
+    for (const Run& run : index_.results().runs) {
+      if (const auto recorded = find_in(run.facts, "warm_start")) directory = *recorded;
+    }
+    return request_.from ? request_.from : directory;
+  }
+
   [[nodiscard]] Run describe(const Grid& grid, const Schedule& schedule, Facts facts) const {
     const auto [number, count] = request_.shard;
     if (count > 1) facts["shard"] = fmt::format("{}/{}", number, count);
     if (request_.from) facts["from"] = absolute(*request_.from);
+    if (const auto earlier = warm_start()) facts["warm_start"] = absolute(*earlier);
     if (campaign_.simulates()) facts["model"] = campaign_.required_site().fabric.model.text();
     Run run = describe_run(campaign_, schedule.planned(), std::move(facts));
     run.unsharded_trials = std::max(run.planned_trials, grid.unsharded_trials());

@@ -28,8 +28,9 @@ Schedule::Schedule(const Campaign& campaign, const Grid& grid, const Results& re
   std::ranges::stable_partition(queue_, [](const Slot& slot) { return slot.baseline.has_value(); });
 
   const std::uint64_t to_explore =
-      effort_.capped ? effort_.exploring - std::min(effort_.exploring, explored_) : agenda_.size();
-  const std::uint64_t confirmed = to_explore > 0 ? 0 : done_.size() - explored_;
+      effort_.capped ? effort_.exploring - std::min<std::uint64_t>(effort_.exploring, done_.size())
+                     : agenda_.size();
+  const std::uint64_t confirmed = to_explore > 0 ? 0 : confirmed_;
   const std::uint64_t to_confirm = effort_.confirming - std::min(effort_.confirming, confirmed);
   planned_ = done_.size() + to_explore + to_confirm;
   left_ = queue_.size() + to_explore + to_confirm;
@@ -70,9 +71,17 @@ void Schedule::catch_up() {
 void Schedule::take_note(const Trial& trial) {
   const Slot& slot = trial.slot;
   const bool is_new = done_.insert(slot.key()).second;
-  if (slot.role == Role::confirmation) return;
+  highest_repeat_ = std::max(highest_repeat_, slot.repeat);
+  if (slot.role == Role::confirmation) {
+    if (is_new) ++confirmed_;
+    return;
+  }
+  if (slot.baseline && slot.baseline == campaign_.baselines.front()) {
+    failed_baselines_ = trial.status == Status::ok ? 0 : failed_baselines_ + 1;
+  }
   if (is_new) {
-    ++explored_;
+    confirmed_ = 0;
+    repeats_before_confirmation_ = highest_repeat_;
     since_baseline_ = slot.baseline ? 0 : since_baseline_ + 1;
     if (slot.role == Role::control) ++controls_;
   }
@@ -102,7 +111,10 @@ Observation Schedule::observation_of(std::uint64_t point) const {
 }
 
 std::optional<Slot> Schedule::choose() {
-  if (effort_.capped && explored_ >= effort_.exploring) return std::nullopt;
+  // A point is not begun unless all of its repeats fit.
+  const std::uint64_t needed =
+      unfinished_ || effort_.method == SearchMethod::grid ? 1 : campaign_.repeats;
+  if (effort_.capped && done_.size() + needed > effort_.exploring) return std::nullopt;
   return effort_.method == SearchMethod::grid ? agenda_.next() : search();
 }
 
@@ -128,9 +140,18 @@ std::optional<Slot> Schedule::baseline_before(const Values& axes) const {
       if (!has_run(slot)) return slot;
     }
   }
-  if (effort_.baseline_every == 0 || since_baseline_ < effort_.baseline_every) return std::nullopt;
-  return Slot{std::nullopt, campaign_.baselines.front(), campaign_.repeats + controls_ + 1,
-              other_axes(axes), Role::control};
+  // Without the baseline that scores or constraints refer to, a search would learn nothing.
+  const bool lacking = failed_baselines_ >= campaign_.repeats && campaign_.uses_baseline();
+  if (lacking && failed_baselines_ >= campaign_.repeats + 2) {
+    throw Error(
+        "stopping: the baseline keeps failing, and the objective needs it; mend that, and pass "
+        "--retry-failed");
+  }
+  const bool due = effort_.baseline_every > 0 && since_baseline_ >= effort_.baseline_every;
+  if (!lacking && !due) return std::nullopt;
+  return Slot{std::nullopt, campaign_.baselines.front(),
+              std::max(campaign_.repeats + controls_, highest_repeat_) + 1, other_axes(axes),
+              Role::control};
 }
 
 std::vector<std::uint64_t> Schedule::leaders() {
@@ -156,11 +177,11 @@ void Schedule::plan_confirmation() {
   std::set<std::string> baselines;
   for (const std::uint64_t point : points) {
     const Values axes = campaign_.space.at(point);
-    round.push_back({point, std::nullopt, campaign_.repeats, axes, Role::confirmation});
+    round.push_back({point, std::nullopt, repeats_before_confirmation_, axes, Role::confirmation});
     if (campaign_.baselines.empty()) continue;
     const Baseline kind =
         contains(campaign_.baselines, Baseline::cc_off) ? Baseline::cc_off : Baseline::current;
-    const Slot baseline{std::nullopt, kind, campaign_.repeats + controls_, other_axes(axes),
+    const Slot baseline{std::nullopt, kind, repeats_before_confirmation_, other_axes(axes),
                         Role::confirmation};
     if (baselines.insert(baseline.key()).second) round.push_back(baseline);
   }

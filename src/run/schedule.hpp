@@ -52,9 +52,13 @@ class Schedule {
   std::set<std::string> done_;
   std::map<std::uint64_t, std::map<unsigned, Observation>> tried_;  ///< by point and repeat
   std::optional<std::uint64_t> unfinished_;                         ///< a point that lacks repeats
-  std::uint64_t explored_ = 0;
   std::uint64_t since_baseline_ = 0;
   unsigned controls_ = 0;
+  unsigned failed_baselines_ = 0;  ///< in a row
+  // Only a confirmation that comes after all exploring counts, so --extend makes for a new one.
+  std::uint64_t confirmed_ = 0;
+  unsigned highest_repeat_ = 0;
+  unsigned repeats_before_confirmation_ = 0;
 
   std::deque<Slot> queue_;  ///< what is decided: retries, and at the end the confirmation
   bool exploring_ = true;

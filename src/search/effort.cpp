@@ -42,9 +42,11 @@ Effort Effort::of(const Campaign& campaign, std::uint64_t points, std::uint64_t 
   }
   if (!search.budget || *search.budget >= effort.trials()) return effort;
 
-  if (const std::uint64_t least =
-          effort.confirming + (campaign.baselines.size() * campaign.repeats) + 1;
-      *search.budget < least) {
+  // A grid runs all of its baselines before its first point.
+  const std::uint64_t to_first_result = search.method == SearchMethod::grid
+                                            ? baselines + 1
+                                            : (campaign.baselines.size() + 1) * campaign.repeats;
+  if (const std::uint64_t least = effort.confirming + to_first_result; *search.budget < least) {
     throw InputError(
         campaign.place("search.budget"),
         fmt::format("the budget must be at least {}, since baselines and confirmation count too",

@@ -8,8 +8,8 @@
 
 namespace ibccsweep {
 
-/// Points that fill a space evenly however few of them are taken: each dimension advances by its
-/// own irrational step, from a seeded start.
+/// Points that fill a space evenly however few of them are taken: Halton's sequence, with each
+/// dimension shifted by the seed.
 class Scatter {
  public:
   Scatter(const Space& space, std::uint64_t seed);
@@ -20,11 +20,11 @@ class Scatter {
 
  private:
   const Space& space_;
-  std::vector<double> steps_;
-  std::vector<double> phases_;
+  std::vector<std::uint64_t> bases_;
+  std::vector<double> shifts_;
   Shuffle rest_;  ///< for when few points are left, or `where` admits few
   std::uint64_t rest_position_ = 0;
-  std::uint64_t misses_ = 0;
+  std::uint64_t position_ = 0;
 };
 
 }  // namespace ibccsweep

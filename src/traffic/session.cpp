@@ -117,7 +117,8 @@ class Session {
   /// A moment on our own clock, once all are ready, that is far enough off for all to hear of it.
   Clock::time_point common_start() {
     team_.gather("");
-    const Deadline start = after(30ms + (50us * team_.size()));
+    const Deadline start =
+        after(std::max<Seconds>(30ms, Seconds(0.2) / plan_.steps()) + (50us * team_.size()));
     const std::string ticks = std::to_string(start.time_since_epoch().count());
     return Clock::time_point(Clock::duration(
                std::stoll(team_.scatter(Strings(team_.leads() ? team_.size() : 0, ticks))))) +

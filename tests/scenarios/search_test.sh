@@ -19,7 +19,7 @@ searching() {
 }
 
 sequence() { sqlite3 "$1/index.db" "select point, role from trials where status != 'interrupted'"; }
-winner() { ibccsweep best "$1" | awk '/^  var_/ { print $2 }' | paste -sd ' '; }
+winner() { ibccsweep best "$1" | awk '/^  var_/ && !/%/ { print $2 }' | paste -sd ' '; }
 
 test_adaptive_finds_the_top_within_its_budget() {
   searching adaptive 70 "$HILL"
@@ -47,10 +47,44 @@ test_a_resumed_search_goes_the_same_way() {
     exits 0 run
     equal "$(sequence r)" "$(sequence whole)"
   done
-  sed -i 's/budget: 50/budget: 60/' c.yaml
+  sed -i 's/budget: 50/budget: 70/' c.yaml
   exits 2 run
   exits 0 run --extend
-  equal "$(sql "select count(*), count(distinct point) from trials where role = 'regular'")" '51|51'
+  equal "$(sql "select count(*), count(distinct point) from trials where role = 'regular'")" '52|52'
+  has out '^70 of 70 trials done'
+  equal "$(sql "select count(*) from trials where role = 'confirmation' and trial > 61")" 9
+}
+
+test_a_change_between_two_windows_is_no_gain() {
+  local noise='srand(t); x = 100 + rand() + 20 * (t > 50)'
+  campaign model.yaml 'settings: {var_a: 0, var_b: 0, var_c: 0}' 'sweep: {marking_rate: {from: 1, to: 200}}' \
+    "$(formula "$noise")" 'objective: {maximize: w_x}' 'search: {method: random, budget: 50}'
+  exits 0 run
+  sed -i 's/budget: 50/budget: 70/' c.yaml
+  exits 0 run --extend
+  exits 0 ibccsweep best r
+  has out 'no better than CC off'
+}
+
+test_leaders_that_do_not_hold_up_are_refuted() {
+  searching random 30 "if (t > 24) exit 1; $HILL"
+  exits 1 run
+  exits 0 ibccsweep best r
+  equal "$(grep -c ' refuted$' out)" 3
+  has err 'led, but failed'
+}
+
+test_a_search_insists_on_the_baseline_that_it_needs() {
+  local failures
+  for failures in 1 3; do
+    campaign model.yaml 'settings: {var_a: 0, var_b: 0, var_c: 0}' 'sweep: {marking_rate: {from: 1, to: 200}}' \
+      "$(formula "if (t <= $failures) exit 1; x = 100 + p")" 'search: {method: adaptive, budget: 20}' \
+      'objective: {maximize: w_x, subject_to: [w_x > baseline_w_x]}'
+    exits 1 ibccsweep run c.yaml -o "r$failures"
+  done
+  has err 'the baseline keeps failing'
+  exits 0 ibccsweep best r1
+  has out 'beats CC off'
 }
 
 test_random_fills_every_axis_evenly() {
@@ -125,7 +159,7 @@ test_best_confirms_a_winner_and_writes_its_config() {
   has out '^Point [0-9] beats CC off by 13.* 95% interval 1[23]'
   has out 'numbers +simulated'
   has out '^-cc_sw_cong_setting_threshold 0x3$'
-  has out '^\+cc_sw_cong_setting_threshold (0xc|12)$'
+  has out '^\+cc_sw_cong_setting_threshold 0x0c$'
   lacks out 1234abcd
   equal "$(stat -c %a new.conf)" 640
   opensm -F new.conf -c understood.conf >/dev/null

@@ -21,7 +21,7 @@ test_mpi_flows_run_in_one_allocation() {
   echo 'echo "$SLURM_PROCID $SLURMD_NODENAME $(id -un) job $SLURM_JOB_ID"' >who.sh
   campaign site.yaml 'sweep: {threshold: [1]}' 'workloads:' \
     '  - {name: who, command: [sh, "{{campaign_dir}}/who.sh"], ranks: 3, hosts: [h4, h2]}' \
-    '  - {name: cut, pattern: bisection, duration: 400ms}' \
+    '  - {name: cut, pattern: bisection, duration: 400ms, warmup: 900ms}' \
     '  - {name: load, pattern: incast, alongside: cut, warmup: 100ms}' \
     'expect: [cut_flows_min_gbps > 0, load_flows_min_gbps > 0]'
   exits 0 run

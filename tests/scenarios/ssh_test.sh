@@ -125,7 +125,7 @@ test_background_load_is_up_on_every_host_first() {
 test_mpi_flows_run_through_sshd() {
   mpirun_site 'via: login'
   campaign site.yaml 'sweep: {threshold: [1]}' \
-    'workloads: [{name: w, duration: 300ms, flows: {a: {from: "h[2-3]", to: h1}, b: {from: h1, to: h4, probe: true}}}]' \
+    'workloads: [{name: w, duration: 300ms, warmup: 400ms, flows: {a: {from: "h[2-3]", to: h1}, b: {from: h1, to: h4, probe: true}}}]' \
     'expect: [a_min_gbps > 0, a_gbps >= 2 * a_min_gbps, b_fairness = 1, b_p99_latency_us >= b_latency_us]'
   exits 0 run
   equal "$(sql 'select sender, receiver from flows where trial = 2')" 'h2|h1 h3|h1 h1|h4'

@@ -25,7 +25,7 @@ exits_between() {
 
 test_the_victim_is_chosen_from_the_forwarding_tables() {
   local_mpi_site
-  campaign site.yaml 'baselines: []' 'workloads: [{name: w, pattern: victim, duration: 200ms}]'
+  campaign site.yaml 'baselines: []' 'workloads: [{name: w, pattern: victim, duration: 200ms, warmup: 400ms}]'
   exits 0 run
   has err 'the victim is h4 -> h2, and h3, h5, h6, h7 send to h1'
   equal "$(sql 'select flow_group, sender, receiver from flows limit 2')" 'victim|h4|h2 contributors|h3|h1'
@@ -43,7 +43,7 @@ test_the_victim_is_chosen_from_the_forwarding_tables() {
 test_an_odd_bisection_reports_sound_averages() {
   local_mpi_site
   campaign site.yaml 'baselines: []' 'sweep: {var_size: [4KiB]}' \
-    'workloads: [{name: w, pattern: bisection, hosts: "h[1-5]", duration: 450ms, size: "{{var_size}}"}]'
+    'workloads: [{name: w, pattern: bisection, hosts: "h[1-5]", duration: 450ms, warmup: 900ms, size: "{{var_size}}"}]'
   exits 0 run
   equal "$(sql 'select count(*), count(distinct sender || receiver), max(step) from flows')" '6|6|3'
   equal "$(sql 'select abs(w_flows_gbps - (select sum(gbps) / 3 from flows)) < 1e-6 from results')" 1
@@ -93,7 +93,7 @@ test_background_load_that_never_ends_has_no_metrics() {
 
 test_a_window_with_few_messages_is_called_coarse() {
   local_mpi_site
-  campaign site.yaml 'baselines: []' 'workloads: [{name: w, duration: 200ms, size: 256MiB, flows: {a: {from: h1, to: h2}}}]'
+  campaign site.yaml 'baselines: []' 'workloads: [{name: w, duration: 200ms, warmup: 400ms, size: 256MiB, flows: {a: {from: h1, to: h2}}}]'
   exits 0 run
   has err 'h1 -> h2 ended under 20 messages'
 }
