@@ -9,7 +9,7 @@
 namespace ibccsweep {
 namespace {
 
-constexpr std::size_t kOpeningMoves = 16;
+constexpr std::size_t kOpeningMoves = 10;
 constexpr std::size_t kHintedOpenings = 4;
 constexpr std::size_t kMostFitted = 250;  // the work grows with its cube
 constexpr std::size_t kRandomCandidates = 700;
@@ -21,17 +21,17 @@ double expected_improvement(Surrogate::Belief belief, double best) {
 }
 
 /// Maps merits to 0..1 so that differences among the best count most. Whatever lies below the
-/// lowest tenth is all alike to a search, however far below.
+/// median is all alike to a search, however far below.
 std::vector<double> stretched(const std::vector<double>& merits) {
   std::vector<double> sorted = merits;
   std::ranges::sort(sorted);
-  const double floor = sorted[sorted.size() / 10];
+  const double floor = sorted[(sorted.size() - 1) / 2];
   const double span = sorted.back() - floor;
   std::vector<double> values;
   for (const double merit : merits) {
     const double size =
         span > 0 ? std::max(merit - floor, 0.0) / span : (merit < floor ? 0.0 : 1.0);
-    values.push_back(size * size * size);
+    values.push_back(size * std::sqrt(size));
   }
   return values;
 }
@@ -242,11 +242,9 @@ std::optional<std::uint64_t> AdaptiveSearch::next() {
   if (best_so_far.empty() || points.empty() || flat) return opening_move();
 
   const double best = beliefs_about({best_so_far.front()}).front().mean;
-  // A fit to mostly poor points is too sure of itself, so every other move doubles its doubts.
-  const double doubt = observations_.size() % 2 == 0 ? 2 : 1;
   std::vector<double> gains;
   for (const Surrogate::Belief& belief : beliefs_about(points)) {
-    gains.push_back(expected_improvement({belief.mean, doubt * belief.deviation}, best));
+    gains.push_back(expected_improvement(belief, best));
   }
   return points[std::ranges::max_element(gains) - gains.begin()];
 }
