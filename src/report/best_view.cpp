@@ -155,7 +155,7 @@ std::string to_text(const BestView& view) {
 }
 
 std::string metric_called(const Results& results, std::string_view name) {
-  const std::string wanted = lower(trim(name));
+  std::string wanted = lower(trim(name));
   Strings known = results.metric_names();
   known.emplace_back("score");
   if (contains(known, wanted)) return wanted;

@@ -29,8 +29,8 @@ std::vector<double> stretched(const std::vector<double>& merits) {
   const double span = sorted.back() - floor;
   std::vector<double> values;
   for (const double merit : merits) {
-    const double size =
-        span > 0 ? std::max(merit - floor, 0.0) / span : (merit < floor ? 0.0 : 1.0);
+    double size = merit < floor ? 0 : 1;
+    if (span > 0) size *= std::abs(merit - floor) / span;
     values.push_back(size * std::sqrt(size));
   }
   return values;
