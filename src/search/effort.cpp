@@ -18,11 +18,12 @@ Effort Effort::of(const Campaign& campaign, std::uint64_t points, std::uint64_t 
   constexpr std::uint64_t kUsualSpacing = 25;
   const Search& search = campaign.search;
   Effort effort;
-  // The packet model does not drift.
+  // The packet model does not drift, and without an objective no point is ranked against another.
   const bool all_simulated =
       campaign.simulates() && std::ranges::all_of(campaign.workloads, &Workload::has_flows);
   if (!campaign.baselines.empty() && !partial) {
-    effort.baseline_every = search.baseline_every.value_or(all_simulated ? 0 : kUsualSpacing);
+    effort.baseline_every =
+        search.baseline_every.value_or(all_simulated || !campaign.objective ? 0 : kUsualSpacing);
   }
   const std::uint64_t controls =
       effort.baseline_every > 0 ? (points - 1) / effort.baseline_every : 0;

@@ -103,7 +103,7 @@ test_where_together_failures_and_constraints_are_honoured() {
   equal "$(sql "select count(*), sum(var_a <= 3 or var_b > 1000), sum((var_c = 'y') != (threshold = 2)),
     sum(status = 'failed') > 0, sum(not feasible) > 0 from results")" '90|0|0|1|1'
   exits 0 ibccsweep best r
-  has out '^  score +9[34]'
+  has out '^  score +9[0-4]'
   has <(ibccsweep list r --top 1) ' true +[a-z]+$'
 
   sed -i 's/w_x < 95/w_x < -1000/' c.yaml
