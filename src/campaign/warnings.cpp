@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "campaign/parameter_reader.hpp"
 #include "cc/mask.hpp"
 
 namespace ibccsweep {
@@ -178,7 +179,7 @@ class Reviewer {
     const bool has_own_routes = campaign_.required_site().fabric.routes != nullptr;
     for (const Axis& axis : campaign_.space.axes()) {
       const auto parameter = find_parameter(axis.name);
-      const bool is_option = axis.name.starts_with("opensm_");
+      const bool is_option = axis.name.starts_with(kOptionPrefix);
       std::string_view why;
       if ((parameter && contains(unmodelled, parameter->parameter->name)) ||
           (is_option && has_own_routes)) {

@@ -6,10 +6,6 @@
 namespace ibccsweep {
 namespace {
 
-std::string baseline_key(const Values& axes, Baseline kind) {
-  return Slot{.baseline = kind, .axes = other_axes(axes)}.key();
-}
-
 /// A steady trend of over 3%, or whatever the trend, a last value 15% off the first.
 std::optional<std::string> drift_of(const Standing& baseline, const std::string& name) {
   std::vector<double> times;

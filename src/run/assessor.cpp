@@ -3,18 +3,11 @@
 #include "workload/metrics.hpp"
 
 namespace ibccsweep {
-namespace {
-
-std::string combination(const Trial& trial) {
-  return Slot{.baseline = Baseline::cc_off, .axes = other_axes(trial.slot.axes)}.key();
-}
-
-}  // namespace
 
 void Assessor::observe(const Trial& trial) {
   if (trial.status != Status::ok || trial.metrics.empty() || campaign_.baselines.empty()) return;
   if (trial.slot.baseline == campaign_.baselines.front()) {
-    baselines_.emplace(combination(trial), trial.metrics);
+    baselines_.emplace(baseline_key(trial.slot.axes, Baseline::cc_off), trial.metrics);
   }
 }
 
@@ -58,7 +51,7 @@ std::optional<Value> Assessor::find(const Trial& trial, const std::string& name)
     return find_in(campaign_.aliases, metric).value_or(metric);
   };
   if (!name.starts_with(kBaselinePrefix)) return trial.find(in_full(name), campaign_.fixed);
-  const auto baseline = baselines_.find(combination(trial));
+  const auto baseline = baselines_.find(baseline_key(trial.slot.axes, Baseline::cc_off));
   if (baseline == baselines_.end()) return std::nullopt;
   return find_in(baseline->second, in_full(name.substr(kBaselinePrefix.size())));
 }

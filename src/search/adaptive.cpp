@@ -106,7 +106,7 @@ const AdaptiveSearch::Description& AdaptiveSearch::describe(std::uint64_t point)
   description.features = feature_map_.of(axes);
   if (!hints_.empty()) description.features.push_back(hint_at(description.features));
   if (feature_map_.is_inert(axes)) {
-    description.inert_kind = Slot{.baseline = Baseline::cc_off, .axes = other_axes(axes)}.key();
+    description.inert_kind = baseline_key(axes, Baseline::cc_off);
   }
   return description;
 }

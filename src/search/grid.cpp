@@ -49,6 +49,10 @@ Values other_axes(Values axes) {
   return axes;
 }
 
+std::string baseline_key(const Values& axes, Baseline kind) {
+  return Slot{.baseline = kind, .axes = other_axes(axes)}.key();
+}
+
 Shard Shard::parse(std::string_view text) {
   const auto parts = split(text, '/');
   if (parts.size() != 2) throw InputError("--shard \"{}\" is not of the form 2/8", printable(text));
