@@ -86,6 +86,11 @@ std::vector<const Standing*> Standings::ranked() const {
   return order;
 }
 
+bool Standings::is_refuted(const Standing& standing) const {
+  const Standing fresh = standing.confirmation(confirmation_start);
+  return !fresh.trials.empty() && !(fresh.summary() && fresh.feasible());
+}
+
 const Standing* Standings::baseline_for(const Values& axes, Baseline kind) const {
   const auto found = baselines.find(baseline_key(axes, kind));
   return found != baselines.end() ? &found->second : nullptr;

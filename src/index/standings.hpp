@@ -29,6 +29,8 @@ struct Standings {
 
   /// The feasible points that have a score, the best mean first.
   [[nodiscard]] std::vector<const Standing*> ranked() const;
+  /// Whether it failed, or was not feasible, when it was last run again as a leader.
+  [[nodiscard]] bool is_refuted(const Standing& standing) const;
   /// The baseline of `kind` that a point with these axes is compared with.
   [[nodiscard]] const Standing* baseline_for(const Values& axes, Baseline kind) const;
 

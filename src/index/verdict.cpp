@@ -55,10 +55,10 @@ void Conclusion::choose_winner(const Standings& standings) {
     const Standing fresh = standing.confirmation(standings.confirmation_start);
     if (fresh.trials.empty()) continue;
     whole = whole && fresh.trials.size() > 1;
-    if (const auto summary = fresh.summary(); summary && fresh.feasible()) {
-      consider(standing, *summary);
-    } else {
+    if (standings.is_refuted(standing)) {
       refuted.push_back(&standing);
+    } else if (const auto summary = fresh.summary()) {
+      consider(standing, *summary);
     }
   }
   confirmed = whole && winner != nullptr;

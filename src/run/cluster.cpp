@@ -23,9 +23,7 @@ Cluster::Cluster(const Campaign& campaign, Ledger& ledger)
   const bool by_slurm = launcher_.kind == LauncherKind::slurm;
   if (by_slurm && (minds_others || !launched_.empty())) {
     slurm_.emplace(launcher_, site_task(campaign, first_point_), ledger);
-  } else if (minds_others && Slurm::is_configured_here() &&
-             (!inside_emulator() || launcher_.kind != LauncherKind::local)) {
-    // Other people's jobs suffer just the same if ours are started by ssh or mpirun.
+  } else if (minds_others && minds_local_slurm(site_)) {
     try {
       (void)slurm_.emplace(Launcher(), Task(), ledger).standing();
     } catch (const Error& error) {
@@ -101,6 +99,11 @@ void Cluster::check() {
     throw ClusterLost(describe_other_jobs(standing.other_jobs));
   }
   if (Slurm::enclosing_job() && standing.time_left) time_limit_ = after(*standing.time_left);
+}
+
+bool minds_local_slurm(const Site& site) {
+  return site.fabric.kind == FabricKind::hardware && Slurm::is_configured_here() &&
+         (!inside_emulator() || site.launcher.kind != LauncherKind::local);
 }
 
 std::string describe_other_jobs(const Strings& jobs) {

@@ -44,6 +44,10 @@ class Cluster {
   std::optional<Deadline> time_limit_;
 };
 
+/// Whether to ask this host's Slurm for other people's jobs, though ours are started without it:
+/// they suffer just the same.
+bool minds_local_slurm(const Site& site);
+
 /// What to tell a user whose site is not `shared`.
 std::string describe_other_jobs(const Strings& jobs);
 

@@ -37,12 +37,11 @@ class Doctor {
     }
     if (site_.launcher.kind == LauncherKind::slurm) {
       if (attempt("launcher", [&] { return look_at_slurm(); })) {
-        attempt(
-            "other jobs", [&] { return look_at_queue(); },
-            site_.fabric.shared ? Verdict::warning : Verdict::failure);
+        look_at_queue(site_.launcher, site_task(campaign_, nullptr), Verdict::failure);
       }
     } else {
       attempt("launcher", [&] { return look_at_launcher(); });
+      if (minds_local_slurm(site_)) look_at_queue(Launcher(), Task(), Verdict::warning);
     }
     return std::move(findings_);
   }
@@ -144,12 +143,18 @@ class Doctor {
     return site_.hosts.empty() ? "Slurm answers" : "Slurm has every host in service";
   }
 
-  std::string look_at_queue() {
-    const Strings jobs =
-        Slurm(site_.launcher, site_task(campaign_, nullptr), ledger_).standing().other_jobs;
-    if (jobs.empty()) return "none are running";
-    throw Error(site_.fabric.shared ? "running, and will feel the sweep: " + join_some(jobs, 5)
-                                    : describe_other_jobs(jobs));
+  /// `if_silent` is the verdict on a Slurm that does not answer.
+  void look_at_queue(const Launcher& launcher, const Task& task, Verdict if_silent) {
+    Strings jobs;
+    const auto ask = [&] {
+      jobs = Slurm(launcher, task, ledger_).standing().other_jobs;
+      return "none are running";
+    };
+    if (!attempt("other jobs", ask, if_silent) || jobs.empty()) return;
+    findings_.back() = site_.fabric.shared
+                           ? Finding{"other jobs", Verdict::warning,
+                                     "running, and will feel the sweep: " + join_some(jobs, 5)}
+                           : Finding{"other jobs", Verdict::failure, describe_other_jobs(jobs)};
   }
 
   void look_at_hardware() {

@@ -9,6 +9,7 @@ namespace {
 
 std::vector<const Standing*> ranking_in(const Standings& standings) {
   auto ranking = standings.ranked();
+  std::erase_if(ranking, [&](const Standing* each) { return standings.is_refuted(*each); });
   if (!ranking.empty()) return ranking;
   throw InputError(
       "--from: no point of that run is feasible and has a score; if its campaign has no objective, "

@@ -15,6 +15,18 @@ struct Part {
   Results results;
 };
 
+/// The same campaign and site give emulated trials within `emulate`, and real ones outside it.
+void require_one_fabric(const std::vector<Part>& parts) {
+  std::map<FabricKind, Path> holders;
+  for (const auto& [directory, results] : parts) {
+    if (!results.trials.empty()) holders.emplace(results.trials.front().fabric, directory);
+  }
+  if (holders.size() < 2) return;
+  throw InputError("{} holds {} trials, and {} {} ones; they cannot be joined",
+                   holders.begin()->second.string(), kFabricKinds[holders.begin()->first],
+                   holders.rbegin()->second.string(), kFabricKinds[holders.rbegin()->first]);
+}
+
 std::vector<Part> read_parts(const std::vector<Path>& sources) {
   std::vector<Part> parts;
   for (std::set<Path> seen; const Path& source : sources) {
@@ -31,6 +43,7 @@ std::vector<Part> read_parts(const std::vector<Path>& sources) {
     }
     parts.push_back(std::move(part));
   }
+  require_one_fabric(parts);
   return parts;
 }
 

@@ -14,10 +14,12 @@ constexpr std::size_t kHintedOpenings = 4;
 constexpr std::size_t kMostFitted = 250;  // the work grows with its cube
 constexpr std::size_t kRandomCandidates = 700;
 
+double normal_below(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
+
 double expected_improvement(Surrogate::Belief belief, double best) {
   const double z = (belief.mean - best) / belief.deviation;
   const double density = std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
-  return belief.deviation * ((z * std::erfc(-z / std::numbers::sqrt2) / 2) + density);
+  return belief.deviation * ((z * normal_below(z)) + density);
 }
 
 /// Maps merits to 0..1 so that differences among the best count most. Whatever lies below the
@@ -69,7 +71,8 @@ AdaptiveSearch::AdaptiveSearch(const Campaign& campaign, const Grid& grid,
       grid_(grid),
       feature_map_(campaign),
       scatter_(campaign.space, campaign.search.seed),
-      surrogate_(feature_map_.of(0).size() + (hints.empty() ? 0 : 1)) {
+      surrogate_(feature_map_.of(0).size() + (hints.empty() ? 0 : 1)),
+      feasibility_(surrogate_.features()) {
   if (hints.empty()) return;
   std::vector<double> merits;
   for (const Hint& hint : hints) merits.push_back(hint.merit);
@@ -128,42 +131,59 @@ void AdaptiveSearch::observe(const Observation& observation) {
   observations_.push_back(observation);
   places_.push_back(description.features);
 
+  feasible_.push_back(observation.feasible ? 1 : 0);
+  targets_ = targets();
   const std::size_t count = observations_.size();
   if (count < kOpeningMoves || count > kMostFitted) return;
-  surrogate_.tune(places_, targets(),
-                  count == kOpeningMoves ? 20 : std::clamp(200 / static_cast<int>(count), 1, 4));
+  const int steps = count == kOpeningMoves ? 20 : std::clamp(200 / static_cast<int>(count), 1, 4);
+  surrogate_.tune(places_, targets_, steps);
+  if (contains(feasible_, 0)) feasibility_.tune(places_, feasible_, steps);
 }
 
-/// A point that failed counts as the worst, and one that is not feasible as no better than the
-/// middling, which keeps the search away from both without a cliff for every mishap.
+/// A point that failed counts as the worst. The scale ends at the best feasible one. Those beyond
+/// it add their lead, up to a limit, so that the slope towards a constraint's edge stays in sight.
 std::vector<double> AdaptiveSearch::targets() const {
-  std::vector<double> feasible;
+  std::optional<double> best;
   double worst = std::numeric_limits<double>::max();
   for (const Observation& seen : observations_) {
     if (seen.merit) worst = std::min(worst, *seen.merit);
-    if (seen.merit && seen.feasible) feasible.push_back(*seen.merit);
+    if (seen.feasible) best = std::max(best, seen.merit);
   }
-  std::ranges::sort(feasible);
   std::vector<double> merits;
   for (const Observation& seen : observations_) {
-    const double cap = feasible.empty() ? worst : feasible[(feasible.size() - 1) / 4];
-    merits.push_back(seen.merit && seen.feasible ? *seen.merit
-                                                 : std::min(seen.merit.value_or(worst), cap));
+    merits.push_back(std::min(seen.merit.value_or(worst), best.value_or(worst)));
   }
   std::vector<double> values = stretched(merits);
+  std::ranges::sort(merits);
+  const double span = merits.back() - merits[(merits.size() - 1) / 4];
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (!observations_[i].merit || !observations_[i].feasible) {
-      values[i] = std::min(values[i], 0.1);
+    const auto merit = observations_[i].merit;
+    if (!merit) values[i] = 0;
+    if (span > 0 && merit > merits.back()) {
+      values[i] += std::min((*merit - merits.back()) / span, 1.0);
     }
   }
   return values;
 }
 
-std::vector<Surrogate::Belief> AdaptiveSearch::beliefs_about(
+/// All 1 for as long as no point has broken a constraint.
+std::vector<double> AdaptiveSearch::chances_of_feasibility(
     const std::vector<std::uint64_t>& points) {
+  std::vector<double> chances(points.size(), 1);
+  if (!contains(feasible_, 0)) return chances;
+  const std::size_t count = std::min(feasible_.size(), kMostFitted);
+  feasibility_.fit(std::span(places_).last(count), std::span(feasible_).last(count));
+  std::ranges::transform(feasibility_.predict(places_of(points)), chances.begin(),
+                         [](Surrogate::Belief belief) {
+                           return normal_below((belief.mean - 0.5) / belief.deviation);
+                         });
+  return chances;
+}
+
+std::vector<Features> AdaptiveSearch::places_of(const std::vector<std::uint64_t>& points) {
   std::vector<Features> places;
   for (const std::uint64_t point : points) places.push_back(describe(point).features);
-  return surrogate_.predict(places);
+  return places;
 }
 
 std::vector<std::uint64_t> AdaptiveSearch::leaders() {
@@ -173,12 +193,14 @@ std::vector<std::uint64_t> AdaptiveSearch::leaders() {
   }
   if (points.empty()) return points;
   std::vector<Features> places = places_;
-  std::vector<double> values = targets();
+  std::vector<double> values = targets_;
   thin_out(places, values);
   surrogate_.fit(places, values);
 
   std::vector<double> means;
-  for (const Surrogate::Belief& belief : beliefs_about(points)) means.push_back(belief.mean);
+  for (const Surrogate::Belief& belief : surrogate_.predict(places_of(points))) {
+    means.push_back(belief.mean);
+  }
   std::vector<std::uint64_t> ranked;
   for (const std::size_t i : descending(means)) ranked.push_back(points[i]);
   return ranked;
@@ -237,14 +259,13 @@ std::optional<std::uint64_t> AdaptiveSearch::next() {
   if (observations_.size() < kOpeningMoves) return opening_move();
   const auto best_so_far = leaders();
   const auto points = candidates(best_so_far);
-  const auto values = targets();
-  const bool flat = std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
+  const bool flat = std::ranges::adjacent_find(targets_, std::not_equal_to()) == targets_.end();
   if (best_so_far.empty() || points.empty() || flat) return opening_move();
 
-  const double best = beliefs_about({best_so_far.front()}).front().mean;
-  std::vector<double> gains;
-  for (const Surrogate::Belief& belief : beliefs_about(points)) {
-    gains.push_back(expected_improvement(belief, best));
+  const double best = surrogate_.predict(places_of({best_so_far.front()})).front().mean;
+  std::vector<double> gains = chances_of_feasibility(points);
+  for (auto gain = gains.begin(); const auto& belief : surrogate_.predict(places_of(points))) {
+    *gain++ *= expected_improvement(belief, best);
   }
   return points[std::ranges::max_element(gains) - gains.begin()];
 }

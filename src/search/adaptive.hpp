@@ -24,7 +24,8 @@ struct Hint {
   double merit = 0;
 };
 
-/// Chooses the point with the greatest expected improvement under a Gaussian process.
+/// Chooses the point with the greatest expected improvement under a Gaussian process, times its
+/// chance of meeting the constraints under another.
 ///
 /// Each choice depends only on the seed and on what was observed, in order, so a resumed search
 /// goes on as if it had never stopped.
@@ -53,7 +54,8 @@ class AdaptiveSearch {
   std::optional<std::uint64_t> opening_move();
   std::vector<std::uint64_t> candidates(const std::vector<std::uint64_t>& best_so_far);
   [[nodiscard]] std::vector<double> targets() const;
-  std::vector<Surrogate::Belief> beliefs_about(const std::vector<std::uint64_t>& points);
+  std::vector<double> chances_of_feasibility(const std::vector<std::uint64_t>& points);
+  std::vector<Features> places_of(const std::vector<std::uint64_t>& points);
 
   const Campaign& campaign_;
   const Grid& grid_;
@@ -64,10 +66,14 @@ class AdaptiveSearch {
   std::unordered_map<std::uint64_t, Description> descriptions_;
 
   std::vector<Observation> observations_;
+  // These three are by observation.
   std::vector<Features> places_;
+  std::vector<double> targets_;
+  std::vector<double> feasible_;  ///< 1 or 0
   std::set<std::uint64_t> observed_;
   std::set<std::string> inert_kinds_;
   Surrogate surrogate_;
+  Surrogate feasibility_;
 };
 
 }  // namespace ibccsweep

@@ -119,6 +119,8 @@ Features FeatureMap::of(const Values& axes) const {
     const double span = f == 0 ? kPressureSpan : 1;
     if (most_[f] > least_[f]) {
       features.push_back(span * (all[f] - least_[f]) / (most_[f] - least_[f]));
+    } else if (f == 0) {
+      features.push_back(0);  // the surrogate pairs the first with each other
     }
   }
   return features;

@@ -14,7 +14,7 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 // Log-normal priors. They keep a fit to a dozen points from becoming absurd.
-constexpr double kUsualLength = 0.7;
+constexpr double kUsualLength = 0.35;
 constexpr double kUsualNoise = 0.1;
 constexpr double kLeastNoise = 0.02;
 constexpr double kPriorSpread = 1.2;
@@ -35,7 +35,26 @@ ArrayXXd distances(const MatrixXd& a, const MatrixXd& b) {
   return (3 * squares.array().max(0)).sqrt();
 }
 
-MatrixXd correlations(const ArrayXXd& distance) { return (1 + distance) * (-distance).exp(); }
+/// One summand of the kernel, which sees only some of the features.
+struct Term {
+  double share = 1;
+  std::vector<Index> features;
+  ArrayXXd decay;  ///< exp(-distance) between the fitted places
+};
+
+std::vector<Term> terms_for(Index width) {
+  constexpr double kPairsShare = 0.35;
+  std::vector<Term> terms{{width > 1 ? 1 - kPairsShare : 1, {0}}};
+  for (Index feature = 1; feature < width; ++feature) {
+    terms.front().features.push_back(feature);
+    terms.push_back({kPairsShare / static_cast<double>(width - 1), {0, feature}});
+  }
+  return terms;
+}
+
+MatrixXd seen_by(const Term& term, const MatrixXd& places) {
+  return places(Eigen::all, term.features);
+}
 
 }  // namespace
 
@@ -45,7 +64,7 @@ struct Surrogate::State {
   VectorXd prior;
 
   MatrixXd scaled;
-  ArrayXXd distance;
+  std::vector<Term> terms;
   Eigen::LLT<MatrixXd> factor;
   VectorXd weights;
   double mean = 0;
@@ -61,12 +80,16 @@ struct Surrogate::State {
     const Index count = scaled.rows();
     const MatrixXd surprise =
         weights * weights.transpose() / variance - factor.solve(MatrixXd::Identity(count, count));
-    const MatrixXd pull = surprise.array() * (-distance).exp();
-    VectorXd slope(width + 1);
-    // The sum over all pairs of pull * (x_i - x_j)^2, for each feature.
-    slope.head(width) =
-        3 * (scaled.array().square().matrix().transpose() * pull.rowwise().sum() -
-             (scaled.array() * (pull * scaled).array()).colwise().sum().transpose().matrix());
+    VectorXd slope = VectorXd::Zero(width + 1);
+    for (const Term& term : terms) {
+      const MatrixXd pull = surprise.array() * term.decay;
+      const MatrixXd places = seen_by(term, scaled);
+      // The sum over all pairs of pull * (x_i - x_j)^2, for each feature.
+      slope(term.features) +=
+          3 * term.share *
+          (places.array().square().matrix().transpose() * pull.rowwise().sum() -
+           (places.array() * (pull * places).array()).colwise().sum().transpose().matrix());
+    }
     slope[width] = noise() * surprise.trace();
     return slope - (logs - prior) / (kPriorSpread * kPriorSpread);
   }
@@ -78,19 +101,26 @@ Surrogate::Surrogate(std::size_t features) : state_(std::make_unique<State>()) {
   state.prior = VectorXd::Constant(state.width + 1, std::log(kUsualLength));
   state.prior[state.width] = std::log(kUsualNoise);
   state.logs = state.prior;
+  state.terms = terms_for(state.width);
 }
 
 Surrogate::Surrogate(Surrogate&&) noexcept = default;
 Surrogate& Surrogate::operator=(Surrogate&&) noexcept = default;
 Surrogate::~Surrogate() = default;
 
+std::size_t Surrogate::features() const { return state_->width; }
+
 void Surrogate::fit(std::span<const Features> places, std::span<const double> values) {
   State& state = *state_;
   const auto count = static_cast<Index>(values.size());
   state.scaled = state.scale(places);
-  state.distance = distances(state.scaled, state.scaled);
-  MatrixXd covariance = correlations(state.distance);
-  covariance.diagonal().array() += state.noise();
+  MatrixXd covariance = state.noise() * MatrixXd::Identity(count, count);
+  for (Term& term : state.terms) {
+    const MatrixXd seen = seen_by(term, state.scaled);
+    const ArrayXXd distance = distances(seen, seen);
+    term.decay = (-distance).exp();
+    covariance.array() += term.share * (1 + distance) * term.decay;
+  }
   state.factor.compute(covariance);
 
   // Weighted so that a cluster of good points does not raise our hopes of all the rest.
@@ -114,7 +144,12 @@ void Surrogate::tune(std::span<const Features> places, std::span<const double> v
 
 std::vector<Surrogate::Belief> Surrogate::predict(std::span<const Features> places) const {
   const State& state = *state_;
-  MatrixXd across = correlations(distances(state.scaled, state.scale(places)));
+  const MatrixXd asked = state.scale(places);
+  MatrixXd across = MatrixXd::Zero(state.scaled.rows(), asked.rows());
+  for (const Term& term : state.terms) {
+    const ArrayXXd distance = distances(seen_by(term, state.scaled), seen_by(term, asked));
+    across.array() += term.share * (1 + distance) * (-distance).exp();
+  }
   const VectorXd offsets = across.transpose() * state.weights;
   state.factor.matrixL().solveInPlace(across);
   std::vector<Belief> beliefs;

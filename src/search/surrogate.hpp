@@ -9,6 +9,9 @@
 namespace ibccsweep {
 
 /// A Gaussian process with a Matérn 3/2 kernel, a length scale for each feature, and noise.
+///
+/// Part of the kernel sees only the first feature and one other at a time. What a value did in one
+/// corner of the space then counts for something in all others.
 class Surrogate {
  public:
   struct Belief {
@@ -20,6 +23,8 @@ class Surrogate {
   Surrogate(Surrogate&& other) noexcept;
   Surrogate& operator=(Surrogate&& other) noexcept;
   ~Surrogate();
+
+  [[nodiscard]] std::size_t features() const;
 
   /// Moves the length scales and the noise some steps towards the most probable ones.
   void tune(std::span<const Features> places, std::span<const double> values, int steps);

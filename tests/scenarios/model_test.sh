@@ -65,6 +65,15 @@ test_threads_and_shards_change_no_number() {
   equal "$(numbers part)" "$(numbers r)"
 }
 
+test_merge_refuses_two_kinds_of_fabric() {
+  campaign model.yaml 'sweep: {threshold: [1, 2]}' "$(job true)"
+  exits 0 run --shard 1/2
+  exits 0 ibccsweep run c.yaml -o other --shard 2/2
+  sed -i '/"trial":/s/"fabric":"model"/"fabric":"hardware"/' other/index.jsonl
+  exits 2 ibccsweep merge r other -o merged
+  has err 'other holds hardware trials, and r model ones'
+}
+
 test_merge_refuses_what_does_not_belong_together() {
   campaign model.yaml 'sweep: {threshold: [1]}' "$HOTSPOT"
   exits 0 run --shard 1/2

@@ -72,6 +72,12 @@ test_leaders_that_do_not_hold_up_are_refuted() {
   exits 0 ibccsweep best r
   equal "$(grep -c ' refuted$' out)" 3
   has err 'led, but failed'
+  local refuted
+  refuted=$(awk '/ refuted$/ { print $1 }' out | paste -sd ,)
+  searching random 30 "$HILL"
+  sed -i 's/^search:.*//' c.yaml
+  exits 0 ibccsweep run c.yaml -o top --from r --top 3
+  equal "$(sqlite3 top/index.db "select count(*), sum(point in ($refuted)) from trials")" '3|0'
 }
 
 test_a_search_insists_on_the_baseline_that_it_needs() {
@@ -103,7 +109,7 @@ test_where_together_failures_and_constraints_are_honoured() {
   equal "$(sql "select count(*), sum(var_a <= 3 or var_b > 1000), sum((var_c = 'y') != (threshold = 2)),
     sum(status = 'failed') > 0, sum(not feasible) > 0 from results")" '90|0|0|1|1'
   exits 0 ibccsweep best r
-  has out '^  score +9[0-4]'
+  has out '^  score +9[34]\.'
   has <(ibccsweep list r --top 1) ' true +[a-z]+$'
 
   sed -i 's/w_x < 95/w_x < -1000/' c.yaml

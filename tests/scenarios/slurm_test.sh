@@ -91,6 +91,8 @@ test_other_jobs_stop_a_run_unless_the_fabric_is_shared() {
   echo '{fabric: {kind: hardware}, launcher: {kind: mpirun}}' >mpirun.yaml
   exits 2 ibccsweep run c.yaml --site mpirun.yaml -o other --yes
   has err 'other Slurm jobs are running'
+  exits 1 ibccsweep doctor mpirun.yaml
+  has out "other jobs +failed .*$other .bench."
   sed -i 's/kind: hardware/&, shared: true/' site.yaml
   exits 0 run
   equal "$(sql "select count(*) from trials where status = 'ok'")" 3
