@@ -21,7 +21,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean, median, stdev
 from typing import Any
 
 from harness import IBCCSWEEP, PROJECT, Command, Scorecard
@@ -136,8 +136,9 @@ def compare(card: Scorecard, table: Table, noise: float, pool: ProcessPoolExecut
         print(case, *(f"{m.__name__} {mean(s):.2%} ({h})" for m, s, h in zip(methods, shortfalls, hits)), sep="; ")
         if table.name == NO_TARGET:
             continue
-        lead = min(mean(shortfalls[1]), mean(shortfalls[2])) - mean(shortfalls[0])
-        card.at_least(f"{case}: lead over both, in % of the best", 100 * lead, 0.001)
+        leads = [100 * (theirs - ours) for theirs, ours in zip(min(shortfalls[1:], key=mean), shortfalls[0])]
+        error = stdev(leads) / len(leads) ** 0.5
+        card.at_least(f"{case}: lead over both, in % of the best, +/- {error:.2f}", mean(leads), 0.001)
         if budget == max(BUDGETS) and noise == 0:
             card.at_least(f"{case}: seeds within 2%", hits[0], 17)
 

@@ -28,3 +28,15 @@ function(traffic_program name)
   target_link_libraries(ibccsweep-${name} PRIVATE ibccsweep_traffic ibccsweep_warnings ${arg_LINKS})
   target_link_options(ibccsweep-${name} PRIVATE LINKER:--as-needed)
 endfunction()
+
+# embedded_assets(name=path...)
+# Makes the library ibccsweep_assets, which holds those text files.
+function(embedded_assets)
+  list(TRANSFORM ARGN REPLACE "^[^=]+=(.*)$" "\\1" OUTPUT_VARIABLE files)
+  list(JOIN ARGN "|" assets)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  add_custom_command(OUTPUT assets.cpp DEPENDS ${files} ${script} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=assets.cpp "-DASSETS=${assets}" -P ${script})
+  add_library(ibccsweep_assets STATIC assets.cpp)
+  target_include_directories(ibccsweep_assets PUBLIC ${PROJECT_SOURCE_DIR}/src)
+endfunction()

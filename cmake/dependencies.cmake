@@ -4,6 +4,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(MPI COMPONENTS C)
 find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
@@ -15,6 +16,10 @@ pkg_check_modules(ibumad REQUIRED IMPORTED_TARGET libibumad)
 pkg_check_modules(ibverbs REQUIRED IMPORTED_TARGET libibverbs)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+find_library(LIBCSV csv REQUIRED)
+find_file(IBCCSWEEP_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
+  DOC "Chart.js 3, which goes into each report")
 
 # scripts/setup unpacks OpenSM into .deps where it is not installed. ibccsweep looks for that copy
 # in ../libexec/ibccsweep, relative to its own binary.

@@ -1,5 +1,10 @@
+set(templates ${PROJECT_SOURCE_DIR}/templates)
+file(GLOB assets RELATIVE ${templates} CONFIGURE_DEPENDS ${templates}/report/*)
+list(TRANSFORM assets REPLACE "(.+)" "\\1=${templates}/\\1")
+embedded_assets(${assets} chart.js=${IBCCSWEEP_CHART_JS})
+
 # Each folder is a library that names what it uses. Data flows down this list.
-component(support  PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog PkgConfig::re2 PkgConfig::xxhash SQLite::SQLite3)
+component(support  PUBLIC fmt::fmt Threads::Threads PRIVATE Boost::headers spdlog::spdlog PkgConfig::re2 PkgConfig::xxhash SQLite::SQLite3)
 component(cc       USES support)
 component(topology USES support)
 component(flows    USES topology)
@@ -15,12 +20,13 @@ component(emulator USES fabric)
 component(restore  USES fabric opensm PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 component(workload USES campaign)
 component(index    USES fabric search PRIVATE Boost::headers nlohmann_json::nlohmann_json)
-component(report   USES index PRIVATE nlohmann_json::nlohmann_json)
+component(report   USES assets index PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
+component(study    USES report PRIVATE ${LIBCSV})
 component(run      USES emulator report restore workload)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ibccsweep ${cli_sources})
-target_link_libraries(ibccsweep PRIVATE ibccsweep_run ibccsweep_warnings CLI11::CLI11)
+target_link_libraries(ibccsweep PRIVATE ibccsweep_run ibccsweep_study ibccsweep_warnings CLI11::CLI11)
 
 traffic_program(verbs LINKS PkgConfig::ibverbs)
 traffic_program(perftest SOURCES traffic/verbs/rdma_port.cpp LINKS ibccsweep_parsers PkgConfig::ibverbs)
@@ -29,7 +35,7 @@ if(MPI_C_FOUND)
   target_compile_definitions(ibccsweep-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 endif()
 
-target_compile_definitions(ibccsweep_run PUBLIC IBCCSWEEP_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(ibccsweep_index PUBLIC IBCCSWEEP_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(ibccsweep_traffic PRIVATE IBCCSWEEP_VERSION="${PROJECT_VERSION}")
 # Boost.Process offers vfork only where POSIX still lists it; Linux has it regardless.
 target_compile_definitions(ibccsweep_process PRIVATE BOOST_POSIX_HAS_VFORK=1)

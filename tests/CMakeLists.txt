@@ -9,7 +9,7 @@ add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(unit_tests PRIVATE -O0)
 target_compile_definitions(unit_tests PRIVATE PROJECT_DIRECTORY="${PROJECT_SOURCE_DIR}")
-target_link_libraries(unit_tests PRIVATE ibccsweep_run ibccsweep_traffic ibccsweep_warnings PkgConfig::ibmad
+target_link_libraries(unit_tests PRIVATE ibccsweep_run ibccsweep_study ibccsweep_traffic ibccsweep_warnings PkgConfig::ibmad
   GTest::gmock GTest::gtest_main rapidcheck)
 gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 120)
 

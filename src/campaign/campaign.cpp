@@ -69,6 +69,11 @@ bool Campaign::launches(const Workload& workload) const {
          (workload.has_flows() && site && site->fabric.kind == FabricKind::hardware);
 }
 
+Strings Campaign::hosts_of(const Workload& workload) const {
+  if (workload.has_flows() && !workload.pattern) return TrafficPlan{workload.groups}.hosts();
+  return workload.hosts.value_or(site ? site->hosts : Strings());
+}
+
 Strings Campaign::test_hosts() const {
   if (site && !site->hosts.empty()) return site->hosts;  // workloads keep within them
   std::set<std::string> hosts;

@@ -107,6 +107,8 @@ struct Campaign {
   [[nodiscard]] bool simulates() const;
   /// Whether the workload starts processes through the site's launcher.
   [[nodiscard]] bool launches(const Workload& workload) const;
+  /// Where a workload that is launched or simulated may run; none if that is up to the launcher.
+  [[nodiscard]] Strings hosts_of(const Workload& workload) const;
   /// The site's hosts, or else those that the workloads name.
   [[nodiscard]] Strings test_hosts() const;
   /// The place of `key`, or else of the file.

@@ -1,5 +1,6 @@
 #include "campaign/definition.hpp"
 
+#include "opensm/cc_options.hpp"
 #include "support/hash.hpp"
 #include "support/pattern.hpp"
 
@@ -79,9 +80,7 @@ void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaig
 Definition base_definition(const ConfigFile& base) {
   Definition definition;
   for (const Option& option : base.redacted().options()) {
-    const std::string_view name = split(option.key, ' ').front();
-    const bool replaced = name == "congestion_control" || find_parameter(name);
-    if (replaced || !is_utf8(option.key)) continue;
+    if (is_cc_option(option.key) || !is_utf8(option.key)) continue;
     definition["base file." + option.key] =
         is_utf8(option.value) ? option.value : digest(option.value);
   }

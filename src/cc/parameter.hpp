@@ -29,6 +29,7 @@ struct Parameter {
   bool hex = false;      ///< in opensm.conf
   std::string_view fallback;
   std::string_view help;
+  std::string_view unit;
   std::string_view overflow = "OpenSM would refuse it and keep its default";
   unsigned& (*number)(Settings&, unsigned level) = nullptr;
   PortMask SwitchSetting::* mask = nullptr;

@@ -1,8 +1,8 @@
 #include "cli/subcommand.hpp"
 #include "index/index.hpp"
 #include "report/best_view.hpp"
+#include "report/deployment.hpp"
 #include "report/rows.hpp"
-#include "run/deployment.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
 
@@ -12,12 +12,14 @@ namespace {
 void name_winner(const Invocation& invocation, const Results& results) {
   const BestView view(results, parse_integer("--top", invocation.find("--top").value_or("10"), 1,
                                              Space::kMaxPoints));
-  const Deployment deployment(results.latest(), view.conclusion.winner->slot.axes);
+  const auto deployment = [&] {
+    return Deployment(results.latest(), view.conclusion.winner->slot.axes);
+  };
   const auto file = invocation.find("--conf");
-  const std::string difference = file ? deployment.write(*file, invocation.find("--base")) : "";
+  const std::string difference = file ? deployment().write(*file, invocation.find("--base")) : "";
 
   if (invocation.has("--snippet")) {
-    print(deployment.snippet());
+    print(deployment().snippet());
     if (view.conclusion.outcome != Outcome::better) log::warning("{}", view.verdict);
   } else if (invocation.has("--json")) {
     print(to_json(view));

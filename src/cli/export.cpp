@@ -1,20 +1,25 @@
 #include "cli/subcommand.hpp"
 #include "index/index.hpp"
 #include "report/rows.hpp"
+#include "report/xml.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {
 namespace {
 
-enum class Format : std::uint8_t { csv, json };
+enum class Format : std::uint8_t { csv, json, junit, jedule };
 
-constexpr Choices<Format, 2> kFormats{{"csv", "json"}};
+constexpr Choices<Format, 4> kFormats{{"csv", "json", "junit", "jedule"}};
 
 int export_trials(const Invocation& invocation) {
   const Format format = kFormats.parse("--format", invocation.find("--format").value_or("csv"));
   const Results results = read_results(invocation.at("DIR"));
-  const Table table = trial_rows(results, select_trials(results, {}));
-  print(format == Format::csv ? to_csv(table) : to_json(table));
+  if (format == Format::junit || format == Format::jedule) {
+    print(format == Format::junit ? to_junit(results) : to_jedule(results));
+  } else {
+    const Table table = trial_rows(results, select_trials(results, {}));
+    print(format == Format::csv ? to_csv(table) : to_json(table));
+  }
   note_if_simulated(results);
   return 0;
 }
@@ -23,9 +28,9 @@ int export_trials(const Invocation& invocation) {
 
 Subcommand export_command() {
   return {"export",
-          "Print one row per trial",
+          "Print the trials as rows, test cases or a timeline",
           "export results --format csv > results.csv",
-          {results_argument(), {"--format", "csv (the default) or json", "FORMAT"}},
+          {results_argument(), {"--format", "csv (the default), json, junit or jedule", "FORMAT"}},
           export_trials};
 }
 

@@ -27,8 +27,9 @@ int run(const Strings& arguments) {
   if (!arguments.empty() && arguments.front() == "internal") return run_internal(arguments);
   return dispatch(
       {plan_command(), generate_command(), run_command(), reparse_command(), merge_command(),
-       doctor_command(), restore_command(), list_command(), show_command(), best_command(),
-       compare_command(), export_command(), parse_command(), topology_command(), emulate_command()},
+       doctor_command(), restore_command(), status_command(), list_command(), show_command(),
+       best_command(), compare_command(), report_command(), export_command(), import_command(),
+       parse_command(), topology_command(), emulate_command()},
       arguments);
 }
 

@@ -1,6 +1,7 @@
 #include "run/merge.hpp"
 
 #include "cli/subcommand.hpp"
+#include "report/page.hpp"
 #include "report/rows.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
@@ -14,6 +15,7 @@ int merge_results(const Invocation& invocation) {
   if (results.last_attempts().size() < results.latest().planned_trials) {
     log::warning("some trials are in none of these; `run` on the merged directory adds them");
   }
+  write_report_or_warn(results, invocation.at("--output"));
   print(tally(results) + '\n');
   note_if_simulated(results);
   return 0;

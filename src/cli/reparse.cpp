@@ -1,6 +1,7 @@
 #include "run/reparse.hpp"
 
 #include "cli/subcommand.hpp"
+#include "report/page.hpp"
 #include "report/rows.hpp"
 #include "run/campaign_run.hpp"
 #include "support/terminal.hpp"
@@ -15,6 +16,7 @@ int read_again(const Invocation& invocation) {
   Index index(invocation.at("DIR"));
   if (index.results().runs.empty()) throw InputError("{} holds no results", invocation.at("DIR"));
   reparse(index, campaign);
+  write_report_or_warn(index.results(), index.directory());
   const RunOutcome outcome = judge(index.results());
   print(outcome.tally + '\n');
   note_if_simulated(index.results());

@@ -5,6 +5,7 @@
 
 #include "index/database.hpp"
 #include "index/records.hpp"
+#include "support/hash.hpp"
 #include "support/log.hpp"
 
 namespace ibccsweep {
@@ -36,6 +37,26 @@ Results read_results(const Path& directory) {
   return results;
 }
 
+Results create_results(const Path& destination, const std::function<Results(const Path&)>& fill) {
+  const Path target = weakly_canonical(absolute(destination) / "").parent_path();
+  if (exists(target) && (!is_directory(target) || !is_empty(target))) {
+    throw InputError("{} exists already; name a new directory", destination.string());
+  }
+  const Path draft =
+      target.parent_path() / fmt::format(".{}.{}", target.filename().string(), random_token());
+  try {
+    create_directories(draft / kTrials);
+    Results results = fill(draft);
+    write_file(draft / kLog, "");
+    Index(draft).rewrite(results);
+    rename(draft, target);
+    return results;
+  } catch (...) {
+    discard(draft);
+    throw;
+  }
+}
+
 Index::Index(Path directory) : directory_(std::move(directory)) {
   if (exists(directory_ / kLog)) {
     lock_.emplace(directory_);
@@ -55,7 +76,9 @@ Index::Index(Path directory) : directory_(std::move(directory)) {
   }
 }
 
-Index::~Index() {
+Index::~Index() { publish_or_warn(); }
+
+void Index::publish_or_warn() noexcept {
   try {
     if (!published_) publish();
   } catch (const std::exception& error) {

@@ -11,6 +11,11 @@ namespace ibccsweep {
 /// run is writing. Throws InputError if there are no results.
 Results read_results(const Path& directory);
 
+/// Makes the results directory `destination`, which appears whole or not at all. `fill` gets the
+/// place of the draft, which has a folder for trials, and returns the records. Throws InputError if
+/// `destination` holds anything.
+Results create_results(const Path& destination, const std::function<Results(const Path&)>& fill);
+
 /// The one writer of a results directory.
 ///
 /// Records are appended to index.jsonl, which is the truth. index.db is built from them in memory
@@ -35,6 +40,8 @@ class Index {
   void rewrite(Results results);
   /// Brings index.db up to date.
   void publish();
+  /// The same if anything is new, for when a failure must stop nothing.
+  void publish_or_warn() noexcept;
 
  private:
   void open_log(std::size_t whole_bytes);

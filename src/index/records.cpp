@@ -49,6 +49,10 @@ Run load_run(const Json& json) {
     Axis& axis = axes.emplace_back(Axis{stored.at("name"), {}, stored.at("dimension")});
     for (const Json& value : stored.at("values")) axis.values.push_back(load_value(value));
   }
+  std::vector<Occupation> occupations;
+  for (const Json& item : list_in(json, "occupations")) {
+    occupations.push_back({item.at(0), item.at(1), item.at(2)});
+  }
   return {.name = json.at("name"),
           .facts = json.at("facts"),
           .campaign_text = json.at("campaign"),
@@ -60,7 +64,9 @@ Run load_run(const Json& json) {
           .aliases = json.value("aliases", Json::object()),
           .planned_trials = json.at("planned_trials"),
           .unsharded_trials = json.value("unsharded_trials", json.at("planned_trials")),
-          .maximize = json.at("maximize")};
+          .maximize = json.at("maximize"),
+          .occupations = std::move(occupations),
+          .base_cc = json.value("base_cc", Json::object())};
 }
 
 void load_details(const Json& json, Trial& trial) {
@@ -141,7 +147,11 @@ std::string to_record(const Run& run) {
             {"aliases", run.aliases},
             {"planned_trials", run.planned_trials},
             {"unsharded_trials", run.unsharded_trials},
-            {"maximize", run.maximize}};
+            {"maximize", run.maximize},
+            {"base_cc", run.base_cc}};
+  for (const auto& [workload, hosts, alongside] : run.occupations) {
+    json["occupations"].push_back(Json::array({workload, hosts, alongside}));
+  }
   for (const Axis& axis : run.space.axes()) {
     Json values = Json::array();
     for (const Value& value : axis.values) values.push_back(store(value));

@@ -1,6 +1,11 @@
 #include "index/results.hpp"
 
+#include <sys/utsname.h>
+
 #include <set>
+
+#include "support/environment.hpp"
+#include "support/sqlite.hpp"
 
 namespace ibccsweep {
 
@@ -23,6 +28,17 @@ std::map<std::string, const Trial*> Results::last_attempts() const {
   std::map<std::string, const Trial*> attempts;
   for (const Trial& trial : trials) attempts[trial.slot.key()] = &trial;
   return attempts;
+}
+
+Facts facts_of_this_moment() {
+  utsname system{};
+  ::uname(&system);
+  return {{"started", format_timestamp(std::chrono::system_clock::now())},
+          {"host", host_name()},
+          {"user", user_name()},
+          {"kernel", &system.release[0]},
+          {"ibccsweep", IBCCSWEEP_VERSION},
+          {"sqlite", sqlite_version()}};
 }
 
 }  // namespace ibccsweep

@@ -11,6 +11,16 @@ namespace ibccsweep {
 /// Provenance by name: versions, host, topology hash and the like.
 using Facts = std::map<std::string, std::string>;
 
+/// Of this machine, this program and this moment.
+Facts facts_of_this_moment();
+
+/// Where a workload runs.
+struct Occupation {
+  std::string workload;
+  Strings hosts;
+  std::string alongside;  ///< the workload whose time it shares, if it is background load
+};
+
 /// One `ibccsweep run` or `reparse` on a results directory, and the campaign as it then stood.
 struct Run {
   std::string name;
@@ -26,6 +36,10 @@ struct Run {
   std::uint64_t planned_trials = 0;
   std::uint64_t unsharded_trials = 0;
   bool maximize = true;
+  std::vector<Occupation> occupations;
+  Definition base_cc;  ///< the base file's CC options, which `definition` leaves out
+
+  [[nodiscard]] bool is_imported() const { return facts.contains("imported_from"); }
 };
 
 /// All that a results directory records.

@@ -14,12 +14,12 @@ std::optional<Value> column(const Trial& trial, std::string_view name) {
   if (name == "repeat") return count(trial.slot.repeat);
   if (name == "status") return word(kStatuses[trial.status]);
   if (name == "fabric") return word(kFabricKinds[trial.fabric]);
-  if (name == "verified") return Value{trial.verified ? "true" : "false", trial.verified ? 1 : 0};
-  if (name == "started") return word(trial.started);
+  if (name == "verified") return Value::flag(trial.verified);
+  if (name == "started" && !trial.started.empty()) return word(trial.started);
   if (name == "score" && trial.score) return Value::of(*trial.score);
   if (name == "role") return word(kRoles[trial.slot.role]);
   if (name == "feasible" && trial.status == Status::ok) {
-    return trial.violations.empty() ? Value{"true", 1} : Value{"false", 0};
+    return Value::flag(trial.violations.empty());
   }
   if (name == "reason" && !trial.passed()) return word(trial.complaint());
   return std::nullopt;

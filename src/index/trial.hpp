@@ -73,6 +73,8 @@ struct Trial {
   }
   /// Whether it is ok and met every expectation.
   [[nodiscard]] bool passed() const;
+  /// Whether it counts against the run. One that was interrupted does not.
+  [[nodiscard]] bool has_failed() const { return !passed() && status != Status::interrupted; }
   /// Whether the packet model ran out of simulated time before its flows were steady.
   [[nodiscard]] bool is_unsettled() const;
   /// Why it did not pass; empty if it did.

@@ -33,26 +33,32 @@ Descriptor take_turn(const Path& directory) {
   return turn;
 }
 
-void refuse_if_held(const Path& file) {
-  const auto text = try_read_file(file);
-  const auto holder = text ? words(*text) : std::vector<std::string_view>();
-  if (holder.size() < 4) return;  // none, or its writer was killed before it could sign
-  const auto id = static_cast<pid_t>(to_unsigned(holder[1]).value_or(0));
-  const bool here = holder[0] == host_name();
-  if (here && process_birth(id) != holder[2]) return;
-  throw InputError("{} is being written by process {} of {} on {}{}", file.parent_path().string(),
-                   id, holder[3], holder[0],
-                   here ? "" : fmt::format("; if that process is gone, delete {}", file.string()));
-}
+constexpr const char* kWriter = "writer";
 
 }  // namespace
 
-WriterLock::WriterLock(const Path& directory) : file_(directory / "writer") {
-  const Descriptor turn = take_turn(directory);
-  if (exists(file_)) {
-    refuse_if_held(file_);
-    remove(file_);
+std::optional<Holder> holder_of(const Path& directory) {
+  const std::string text = try_read_file(directory / kWriter).value_or("");
+  const auto fields = words(text);
+  if (fields.size() < 4) return std::nullopt;  // none, or it was killed before it could sign
+  const auto id = static_cast<pid_t>(to_unsigned(fields[1]).value_or(0));
+  Holder holder{Holder::State::elsewhere,
+                printable(fmt::format("process {} of {} on {}", id, fields[3], fields[0]))};
+  if (fields[0] == host_name()) {
+    holder.state = process_birth(id) == fields[2] ? Holder::State::alive : Holder::State::dead;
   }
+  return holder;
+}
+
+WriterLock::WriterLock(const Path& directory) : file_(directory / kWriter) {
+  const Descriptor turn = take_turn(directory);
+  if (const auto holder = holder_of(directory); holder && holder->state != Holder::State::dead) {
+    throw InputError("{} is being written by {}{}", directory.string(), holder->name,
+                     holder->state == Holder::State::alive
+                         ? ""
+                         : fmt::format("; if that process is gone, delete {}", file_.string()));
+  }
+  if (exists(file_)) remove(file_);
   const Descriptor file = open_file(file_, O_WRONLY | O_CREAT | O_EXCL);
   write_all(file.get(),
             fmt::format("{} {} {} {}\n", host_name(), ::getpid(),

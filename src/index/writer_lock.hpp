@@ -4,6 +4,16 @@
 
 namespace ibccsweep {
 
+/// The process that has taken a results directory.
+struct Holder {
+  enum class State : std::uint8_t { alive, dead, elsewhere };
+
+  State state = State::alive;
+  std::string name;  ///< `process 12 of root on sm1`
+};
+
+std::optional<Holder> holder_of(const Path& directory);
+
 /// Makes us the only writer of a results directory, without file locks, which fail on NFS and
 /// Lustre. A file that is created exclusively names the holder. On the holder's own machine we can
 /// tell that it has died and take over; from any other, only the user can.

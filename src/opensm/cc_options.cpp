@@ -73,6 +73,11 @@ Options cc_options(const Settings& settings) {
   return options;
 }
 
+bool is_cc_option(std::string_view key) {
+  const std::string_view name = split(key, ' ').front();
+  return name == "congestion_control" || find_parameter(name);
+}
+
 bool has_cc_on(const ConfigFile& config) {
   const auto entry = config.find("congestion_control");
   return entry && entry->value == "TRUE";

@@ -11,6 +11,9 @@ namespace ibccsweep {
 /// Turns CC on, and sets every field and the SLs in `settings.level_map`.
 Options cc_options(const Settings& settings);
 
+/// Whether it is among those that `cc_options` writes.
+bool is_cc_option(std::string_view key);
+
 bool has_cc_on(const ConfigFile& config);
 
 /// `start` with the config's CC options applied, except for the parameters that `skip` names.

@@ -91,10 +91,13 @@ void read_flows(const Lines& lines, const ParserOptions& /*options*/, BenchmarkO
       heading = flow_fields(line);
       ended = false;
       output.rows.clear();
+      output.ports.clear();
     } else if (line.starts_with("ibccsweep-") && error.search(line)) {
       output.flag(Completion::failed, printable(line));
     } else if (heading && line.starts_with("flow ")) {
       add_flow_row(line, output);
+    } else if (line.starts_with("port ")) {
+      output.ports.push_back(flow_fields(line).value_or(Values()));
     } else if (line.starts_with("totals ")) {
       totals = flow_fields(line).value_or(Values());
     } else if (heading && line.starts_with("warning: ")) {

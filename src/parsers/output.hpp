@@ -25,6 +25,7 @@ struct BenchmarkOutput {
   Strings warnings;
   Values metrics;  ///< none unless the status is ok
   std::vector<Values> rows;
+  std::vector<Values> ports;  ///< the packet model's hottest
   bool simulated = false;
 
   void flag(Completion severity, std::string problem);

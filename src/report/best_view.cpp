@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "report/metrics.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -22,7 +24,7 @@ std::string baseline_name(const Standing& baseline) {
   return baseline.slot.baseline == Baseline::cc_off ? "CC off" : "the current settings";
 }
 
-std::string verdict_of(const Conclusion& conclusion) {
+std::string verdict_of(const Conclusion& conclusion, const Run& run) {
   const std::string point = "Point " + std::to_string(conclusion.winner->slot.point.value_or(0));
   if (!conclusion.gain || !conclusion.baseline_score) {
     return point + " has the best score. There is no baseline with a score to compare it with.";
@@ -43,9 +45,12 @@ std::string verdict_of(const Conclusion& conclusion) {
         baseline, gain);
   }
   return fmt::format(
-      "{} is ahead of {} by {}, but that is not confirmed: single trials cannot tell it from luck. "
-      "Add `search: {{confirm: 3}}` to the campaign, and run it again with --extend.",
-      point, baseline, gain);
+      "{} is ahead of {} by {}, but that is not confirmed: single trials cannot tell it from "
+      "luck.{}",
+      point, baseline, gain,
+      run.is_imported()
+          ? ""
+          : " Add `search: {confirm: 3}` to the campaign, and run it again with --extend.");
 }
 
 std::vector<Cell> row_for(const Standing& standing, const Strings& axes) {
@@ -98,7 +103,7 @@ BestView::BestView(const Results& all, std::size_t most_rows)
     : results(all),
       standings(all),
       conclusion(standings),
-      verdict(verdict_of(conclusion)),
+      verdict(verdict_of(conclusion, all.latest())),
       ranking(ranking_of(*this, most_rows)),
       axes(axis_shares(standings, all.latest().space)),
       warnings(all.is_simulated() ? Strings() : standings.drift()) {
@@ -137,8 +142,7 @@ std::string to_text(const BestView& view) {
   facts.emplace_back("chosen from",
                      counted(conclusion.rivals, conclusion.confirmed ? "leader" : "point") +
                          (conclusion.confirmed ? ", on fresh trials" : ""));
-  facts.emplace_back("numbers", fmt::format("{}, on the {} fabric",
-                                            view.results.is_simulated() ? "simulated" : "measured",
+  facts.emplace_back("numbers", fmt::format("{}, on the {} fabric", source_of(view.results),
                                             kFabricKinds[trial.fabric]));
   Strings ties;
   for (const Standing* tie : conclusion.ties) {
@@ -154,17 +158,6 @@ std::string to_text(const BestView& view) {
                      view.verdict, to_text(facts), to_text(view.ranking), to_text(shares));
 }
 
-std::string metric_called(const Results& results, std::string_view name) {
-  std::string wanted = lower(trim(name));
-  Strings known = results.metric_names();
-  known.emplace_back("score");
-  if (contains(known, wanted)) return wanted;
-  if (const auto full = find_in(results.latest().aliases, wanted)) return *full;
-  for (const auto& [alias, metric] : results.latest().aliases) known.push_back(alias);
-  throw InputError("these results have no metric \"{}\"{}", printable(wanted),
-                   did_you_mean(wanted, known));
-}
-
 Table pareto_table(const Results& results, std::string_view aims) {
   std::vector<Aim> parsed;
   Strings names;
@@ -177,11 +170,8 @@ Table pareto_table(const Results& results, std::string_view aims) {
           "desc");
     }
     const std::string& metric = names.emplace_back(metric_called(results, fields[0]));
-    const bool low_by_nature =
-        metric == "score"
-            ? !results.latest().maximize
-            : metric.ends_with("_us") || metric.ends_with("_wait") || metric.ends_with("_discards");
-    parsed.push_back({metric, way == "asc" || (way.empty() && low_by_nature) ? -1.0 : 1.0});
+    const double stated = way == "asc" ? -1 : 1;
+    parsed.push_back({metric, way.empty() ? sign_of(results.latest(), metric) : stated});
   }
   if (parsed.size() < 2) throw InputError("--pareto needs two metrics to trade off");
 

@@ -26,7 +26,4 @@ std::string to_json(const BestView& view);
 /// Throws InputError.
 Table pareto_table(const Results& results, std::string_view aims);
 
-/// A metric by its full or short name, or `score`. Throws InputError.
-std::string metric_called(const Results& results, std::string_view name);
-
 }  // namespace ibccsweep

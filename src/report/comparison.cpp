@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "index/standings.hpp"
-#include "report/best_view.hpp"
+#include "report/metrics.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -49,13 +49,24 @@ Strings unlike_conditions(const Run& first, const Run& second, const std::string
   return warnings;
 }
 
+/// How `now` falls short of the share `least` of `reference`, if it does.
+std::optional<std::string> shortfall(const Summary& reference, const std::optional<Summary>& now,
+                                     double sign, double least) {
+  if (!now) return fmt::format("was {:.4g}, and now has no value", reference.mean);
+  constexpr double kRounding = 1e-12;
+  const double allowed = (1 - least + kRounding) * std::abs(reference.mean);
+  if (sign * (reference.mean - now->mean) <= allowed) return std::nullopt;
+  return fmt::format("was {:.4g}, and is {:.4g}", reference.mean, now->mean);
+}
+
 }  // namespace
 
-Comparison::Comparison(const Results& first, const Results& second, const std::string& name)
+Comparison::Comparison(const Results& first, const Results& second, const std::string& name,
+                       std::optional<double> least)
     : metric(metric_called(first, name)),
       warnings(unlike_conditions(first.latest(), second.latest(), metric)) {
   for (const Results* results : {&first, &second}) {
-    sources.emplace_back(results->is_simulated() ? "simulated" : "measured");
+    sources.emplace_back(source_of(*results));
   }
   const std::string second_metric = metric_called(second, name);
   const Strings axes = shared_axes(first.latest(), second.latest());
@@ -78,6 +89,16 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
     for (auto [match, end] = by_values.equal_range(joined_texts(values)); match != end; ++match) {
       const auto a = standing.summary(metric);
       const auto b = match->second->summary(second_metric);
+      if (a && least) {
+        const double sign = sign_of(first.latest(), metric);
+        if (auto fault = shortfall(*a, b, sign, *least)) {
+          regressions.push_back(
+              fmt::format("{}: {} {}",
+                          Slot{.point = match->second->slot.point, .axes = match->second->slot.axes}
+                              .full_label(),
+                          metric, *fault));
+        }
+      }
       if (!a || !b) continue;
       means[0].push_back(a->mean);
       means[1].push_back(b->mean);
@@ -98,7 +119,8 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
                   Cell(), Cell()});
     }
   }
-  if (table.rows.empty()) {
+  if (least) check_whole(first, second);
+  if (table.rows.empty() && regressions.empty()) {
     throw InputError("the two runs share no point that has {} in both", metric);
   }
 
@@ -107,14 +129,40 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
     const bool differs = p_values[i] < 0.05;
     auto& row = table.rows[tested[i]];
     row[row.size() - 2] = Value::of(p_values[i]);
-    row.back() = Value{differs ? "true" : "false", differs ? 1 : 0};
+    row.back() = Value::flag(differs);
     if (differs) ++significant;
   }
   rank_correlation = ibccsweep::rank_correlation(means[0], means[1]);
 }
 
+/// A run that stopped early must not pass on the strength of what it did reach.
+void Comparison::check_whole(const Results& first, const Results& second) {
+  if (first.is_simulated() != second.is_simulated()) {
+    throw InputError("--fail-below cannot hold simulated and measured numbers against each other");
+  }
+  const auto attempts = second.last_attempts();
+  const auto done =
+      std::ranges::count_if(attempts, [](const auto& attempt) { return attempt.second->ran(); });
+  const Run& run = second.latest();
+  // A search may rightly end below its budget.
+  if (!run.definition.contains("search.budget") && std::cmp_less(done, run.planned_trials)) {
+    regressions.push_back(fmt::format("only {} of {} trials are done", done, run.planned_trials));
+  }
+}
+
+double parse_share(std::string_view what, std::string_view text) {
+  text = trim(text);
+  const bool percent = text.ends_with('%');
+  const double number = parse_number(what, text.substr(0, text.size() - (percent ? 1 : 0)));
+  if (number <= 0 || (!percent && number > 2)) {
+    throw InputError("{} takes a share of the reference, such as 95% or 0.95, not {}", what, text);
+  }
+  return percent ? number / 100 : number;
+}
+
 std::string to_text(const Comparison& comparison) {
-  const auto& [metric, sources, table, significant, correlation, warnings] = comparison;
+  const auto& [metric, sources, table, significant, correlation, warnings, regressions] =
+      comparison;
   const bool tested =
       std::ranges::any_of(table.rows, [](const auto& row) { return row.back().has_value(); });
   std::string significance =

@@ -7,8 +7,10 @@ namespace ibccsweep {
 
 /// The points that two runs share, matched by their values.
 struct Comparison {
-  /// `name` is a metric, or `score`. Throws InputError if no point has it in both.
-  Comparison(const Results& first, const Results& second, const std::string& name);
+  /// `name` is a metric, or `score`. Throws InputError if no point has it in both. With
+  /// `least`, a point of `second` regresses if it is worse than that share of its value in `first`.
+  Comparison(const Results& first, const Results& second, const std::string& name,
+             std::optional<double> least = std::nullopt);
 
   std::string metric;
   Strings sources;  ///< for each run: `measured` or `simulated`
@@ -16,7 +18,14 @@ struct Comparison {
   std::size_t significant = 0;
   std::optional<double> rank_correlation;
   Strings warnings;
+  Strings regressions;
+
+ private:
+  void check_whole(const Results& first, const Results& second);
 };
+
+/// `95%` or `0.95`. Throws InputError.
+double parse_share(std::string_view what, std::string_view text);
 
 std::string to_text(const Comparison& comparison);
 std::string to_json(const Comparison& comparison);

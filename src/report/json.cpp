@@ -1,6 +1,6 @@
 // The JSON form of every view. They share a file because the library is slow to compile.
 
-#include <nlohmann/json.hpp>
+#include "report/json.hpp"
 
 #include <cmath>
 
@@ -9,27 +9,14 @@
 #include "report/comparison.hpp"
 #include "report/plan.hpp"
 #include "report/point_view.hpp"
+#include "report/status_view.hpp"
 #include "report/table.hpp"
 #include "report/topology_view.hpp"
 
 namespace ibccsweep {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-Json from(const Cell& cell) {
-  if (!cell) return nullptr;
-  if (!cell->number) return cell->text;
-  if (cell->text == "true" || cell->text == "false") return cell->text == "true";
-  const double number = *cell->number;
-  if (cell->text == format_number(number) + ".0") return number;
-  // As a number, the version 1.10 would read 1.1.
-  if (cell->text != format_number(number)) return cell->text;
-  if (number == std::floor(number) && std::abs(number) <= 0x1p53) {
-    return static_cast<std::int64_t>(number);
-  }
-  return number;
-}
+using ibccsweep::from;
 
 Json from(const Values& values) {
   Json json = Json::object();
@@ -56,10 +43,6 @@ Json from(const std::optional<Summary>& summary) {
           {"mean", summary->mean},
           {"median", summary->median},
           {"interval", from(summary->interval())}};
-}
-
-std::string dump(const Json& json, int indent = 2) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 Json from(const Trial& trial, const Values& parameters, const Path& directory) {
@@ -110,6 +93,24 @@ Json from(const Trial& trial, const Values& parameters, const Path& directory) {
 }
 
 }  // namespace
+
+Json from(const Cell& cell) {
+  if (!cell) return nullptr;
+  if (!cell->number) return cell->text;
+  if (cell->text == "true" || cell->text == "false") return cell->text == "true";
+  const double number = *cell->number;
+  if (cell->text == format_number(number) + ".0") return number;
+  // As a number, the version 1.10 would read 1.1.
+  if (cell->text != format_number(number)) return cell->text;
+  if (number == std::floor(number) && std::abs(number) <= 0x1p53) {
+    return static_cast<std::int64_t>(number);
+  }
+  return number;
+}
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
 
 std::string to_json(const Table& table) {
   std::string text = "[";
@@ -165,7 +166,8 @@ std::string to_json(const Comparison& comparison) {
                {"points", from(comparison.table)},
                {"significant", comparison.significant},
                {"rank_correlation", correlation ? Json(*correlation) : Json()},
-               {"warnings", comparison.warnings}}) +
+               {"warnings", comparison.warnings},
+               {"regressions", comparison.regressions}}) +
          '\n';
 }
 
@@ -210,6 +212,19 @@ std::string to_json(const Topology& topology) {
                {"links", topology.count_links()},
                {"rates", count_rates(topology)},
                {"hash", topology.hash()}}) +
+         '\n';
+}
+
+std::string to_json(const StatusView& view) {
+  return dump({{"name", view.name},
+               {"state", kRunStates[view.state]},
+               {"done", view.done},
+               {"planned", view.planned},
+               {"failed", view.failed},
+               {"seconds_left", view.left ? Json(view.left->count()) : Json()},
+               {"last", view.last},
+               {"leader", view.leader},
+               {"simulated", view.simulated}}) +
          '\n';
 }
 

@@ -74,7 +74,7 @@ PointView::PointView(const Results& results, Path results_directory, const std::
     : directory(std::move(results_directory)) {
   Slot wanted;
   if (to_number(name)) {
-    wanted.point = parse_integer("point", name, 0, results.latest().space.size() - 1);
+    wanted.point = parse_integer("point", name, 0, std::numeric_limits<std::uint64_t>::max());
   } else {
     wanted.baseline = kBaselines.parse("the point is not a number, and the baseline", name);
   }

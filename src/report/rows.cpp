@@ -8,32 +8,6 @@
 namespace ibccsweep {
 namespace {
 
-Strings exported_columns(const Results& results) {
-  Strings columns{"trial",  "point",  "baseline", "repeat",
-                  "status", "fabric", "verified", "started"};
-  for (const Strings& more :
-       {results.latest().space.names(), results.metric_names(), Strings{"score", "reason"}}) {
-    columns.insert(columns.end(), more.begin(), more.end());
-  }
-  if (results.latest().definition.contains("objective.subject_to")) {
-    columns.emplace_back("feasible");
-  }
-  if (std::ranges::any_of(results.trials,
-                          [](const Trial& trial) { return trial.slot.role != Role::regular; })) {
-    columns.emplace_back("role");
-  }
-  return columns;
-}
-
-Table tabulate(Strings columns, const std::vector<const Trial*>& trials) {
-  Table table{std::move(columns)};
-  for (const Trial* trial : trials) {
-    auto& row = table.rows.emplace_back();
-    for (const std::string& column : table.columns) row.push_back(trial->find(column, {}));
-  }
-  return table;
-}
-
 Expression compile(std::string_view flag, const std::string& source, const Results& results) {
   Scope scope{exported_columns(results)};
   scope.names.insert(scope.names.end(), {"feasible", "role"});
@@ -51,21 +25,6 @@ Lookup lookup_in(const Trial& trial, const Results& results) {
     return trial.find(find_in(results.latest().aliases, name).value_or(name),
                       results.latest().fixed);
   };
-}
-
-/// Whether a metric of flows would tell a reader of these trials nothing, or too much.
-bool is_detail(const std::string& metric, const std::vector<const Trial*>& trials) {
-  const auto always = [&](const std::string& name, double value) {
-    return std::ranges::all_of(trials, [&](const Trial* trial) {
-      return trial->metrics.empty() || find_in(trial->metrics, name) == Value::of(value);
-    });
-  };
-  for (const std::string_view suffix : {"_min_gbps", "_fairness"}) {
-    if (!metric.ends_with(suffix)) continue;
-    return always(metric.substr(0, metric.size() - suffix.size()) + "_fairness", 1);
-  }
-  return metric.ends_with("_marks") || metric.ends_with("_wait_us") ||
-         (metric.ends_with("_settled") && always(metric, 1));
 }
 
 /// Trials with no value come last either way.
@@ -92,6 +51,46 @@ void sort_trials(std::vector<const Trial*>& trials, const std::string& order,
 
 }  // namespace
 
+Strings exported_columns(const Results& results) {
+  Strings columns{"trial",  "point",  "baseline", "repeat",
+                  "status", "fabric", "verified", "started"};
+  for (const Strings& more :
+       {results.latest().space.names(), results.metric_names(), Strings{"score", "reason"}}) {
+    columns.insert(columns.end(), more.begin(), more.end());
+  }
+  if (results.latest().definition.contains("objective.subject_to")) {
+    columns.emplace_back("feasible");
+  }
+  if (std::ranges::any_of(results.trials,
+                          [](const Trial& trial) { return trial.slot.role != Role::regular; })) {
+    columns.emplace_back("role");
+  }
+  return columns;
+}
+
+Table tabulate(Strings columns, const std::vector<const Trial*>& trials) {
+  Table table{std::move(columns)};
+  for (const Trial* trial : trials) {
+    auto& row = table.rows.emplace_back();
+    for (const std::string& column : table.columns) row.push_back(trial->find(column, {}));
+  }
+  return table;
+}
+
+bool is_detail(const std::string& metric, const std::vector<const Trial*>& trials) {
+  const auto always = [&](const std::string& name, double value) {
+    return std::ranges::all_of(trials, [&](const Trial* trial) {
+      return trial->metrics.empty() || find_in(trial->metrics, name) == Value::of(value);
+    });
+  };
+  for (const std::string_view suffix : {"_min_gbps", "_fairness"}) {
+    if (!metric.ends_with(suffix)) continue;
+    return always(metric.substr(0, metric.size() - suffix.size()) + "_fairness", 1);
+  }
+  return metric.ends_with("_marks") || metric.ends_with("_wait_us") ||
+         (metric.ends_with("_settled") && always(metric, 1));
+}
+
 std::vector<const Trial*> select_trials(const Results& results, const Selection& selection) {
   std::vector<const Trial*> trials;
   for (const Trial& trial : results.trials) trials.push_back(&trial);
@@ -100,6 +99,11 @@ std::vector<const Trial*> select_trials(const Results& results, const Selection&
     std::erase_if(trials,
                   [&](const Trial* trial) { return !where.holds(lookup_in(*trial, results)); });
   }
+  return arranged(std::move(trials), results, selection);
+}
+
+std::vector<const Trial*> arranged(std::vector<const Trial*> trials, const Results& results,
+                                   const Selection& selection) {
   if (selection.sort || selection.top) {
     sort_trials(trials, selection.sort.value_or("score"), results);
     if (lower(trim(selection.sort.value_or("score"))) == "score") {
@@ -113,32 +117,6 @@ std::vector<const Trial*> select_trials(const Results& results, const Selection&
 
 Table trial_rows(const Results& results, const std::vector<const Trial*>& trials) {
   return tabulate(exported_columns(results), trials);
-}
-
-Table trial_overview(const Results& results, const std::vector<const Trial*>& trials) {
-  const auto any = [&](auto test) { return std::ranges::any_of(trials, test); };
-  Strings columns = exported_columns(results);
-  std::erase_if(columns, [&](const std::string& name) {
-    return name == "baseline" || name == "started" || name == "reason" ||
-           (contains(fabric_metric::kAll, name) && name != fabric_metric::kWait) ||
-           (name == "repeat" && !any([](const Trial* trial) { return trial->slot.repeat > 1; })) ||
-           (name == "score" && !any([](const Trial* trial) { return trial->score.has_value(); }));
-  });
-
-  const auto& aliases = results.latest().aliases;
-  for (const auto& [alias, metric] : aliases) {
-    if (is_detail(metric, trials)) std::erase(columns, metric);
-  }
-
-  Table table = tabulate(columns, trials);
-  for (const auto& [alias, metric] : aliases) std::ranges::replace(table.columns, metric, alias);
-  const bool complaints = any([](const Trial* trial) { return !trial->passed(); });
-  if (complaints) table.columns.emplace_back("reason");
-  for (std::size_t i = 0; i < trials.size(); ++i) {
-    if (trials[i]->slot.baseline) table.rows[i][1] = trials[i]->find("baseline", {});
-    if (complaints) table.rows[i].emplace_back(Value::word(trials[i]->complaint()));
-  }
-  return table;
 }
 
 std::string headline(const Results& results, const Trial& trial) {
@@ -155,7 +133,9 @@ std::string headline(const Results& results, const Trial& trial) {
 
 void note_if_simulated(const Results& results, Stream stream) {
   if (!results.is_simulated()) return;
-  if (stream == Stream::out) return print(fmt::format("\n{}\n", kModelNotice));
+  if (stream == Stream::out) {
+    return print('\n' + wrapped(kModelNotice, window_width().value_or(kModelNotice.size())));
+  }
   log::notice(kModelNotice);
 }
 

@@ -20,11 +20,18 @@ struct Selection {
 /// In the order of running, unless sorted. Throws InputError for a bad expression.
 std::vector<const Trial*> select_trials(const Results& results, const Selection& selection);
 
+/// Only the `sort` and `top` of a selection.
+std::vector<const Trial*> arranged(std::vector<const Trial*> trials, const Results& results,
+                                   const Selection& selection);
+
+Strings exported_columns(const Results& results);
+Table tabulate(Strings columns, const std::vector<const Trial*>& trials);
+
 /// The exported columns, one row per trial.
 Table trial_rows(const Results& results, const std::vector<const Trial*>& trials);
 
-/// The same without what would only crowd a terminal.
-Table trial_overview(const Results& results, const std::vector<const Trial*>& trials);
+/// Whether a metric of flows would tell a reader of these trials nothing, or too much.
+bool is_detail(const std::string& metric, const std::vector<const Trial*>& trials);
 
 /// `7 of 7 trials done: 6 ok, 1 failed`, counting the last attempt at each slot.
 std::string tally(const Results& results);

@@ -6,20 +6,20 @@
 #include <cmath>
 
 namespace ibccsweep {
-namespace {
 
 std::string padded(const std::string& text, std::size_t width, bool to_right) {
   const std::string blanks(width - display_width(text), ' ');
   return to_right ? blanks + text : text + blanks;
 }
 
-}  // namespace
-
-std::string display(const Cell& cell) {
+std::string display(const Cell& cell, int digits) {
   if (!cell) return "-";
   const double number = cell->number.value_or(0);
-  if (number == std::floor(number) || cell->text.size() <= 8) return printable(cell->text);
-  return std::abs(number) >= 1e5 ? fmt::format("{:.0f}", number) : fmt::format("{:.6g}", number);
+  if (number == std::floor(number) || std::ssize(cell->text) <= digits + 2) {
+    return printable(cell->text);
+  }
+  return std::abs(number) >= std::pow(10, digits - 1) ? fmt::format("{:.0f}", number)
+                                                      : fmt::format("{:.{}g}", number, digits);
 }
 
 std::string to_text(const Table& table) {
@@ -62,8 +62,10 @@ std::string to_text(const std::vector<std::pair<std::string, std::string>>& pair
 
 std::string csv_line(const Strings& fields) {
   Strings quoted;
-  for (const std::string& field : fields) {
-    const bool plain = field.find_first_of(",\"\r\n") == std::string::npos;
+  for (std::string field : fields) {
+    // A spreadsheet would take it for a formula, even in quotes.
+    if (field.find_first_of("=+-@\t\r") == 0 && !to_number(field)) field.insert(0, "'");
+    const bool plain = field.find_first_of(",;\t\"\r\n") == std::string::npos;
     quoted.push_back(plain ? field : '"' + replace_all(field, "\"", "\"\"") + '"');
   }
   return join(quoted, ",") + '\n';

@@ -20,7 +20,8 @@ struct Table {
 /// Aligned for reading: numbers to the right, and rounded to six digits.
 std::string to_text(const Table& table);
 
-/// One line of RFC 4180, ending in LF.
+/// One line of RFC 4180, ending in LF. Text that starts like a formula gets an apostrophe before
+/// it.
 std::string csv_line(const Strings& fields);
 std::string to_csv(const Table& table);
 
@@ -31,6 +32,9 @@ std::string to_json(const Table& table);
 std::string to_text(const std::vector<std::pair<std::string, std::string>>& pairs);
 
 /// A cell as a table shows it.
-std::string display(const Cell& cell);
+std::string display(const Cell& cell, int digits = 6);
+
+/// With blanks up to `width`, which must be no less than its own.
+std::string padded(const std::string& text, std::size_t width, bool to_right);
 
 }  // namespace ibccsweep

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "campaign/warnings.hpp"
+#include "report/page.hpp"
 #include "report/rows.hpp"
 #include "restore/restore.hpp"
 #include "run/fabric_testbed.hpp"
@@ -57,6 +58,7 @@ class CampaignRun {
       // A shard may have no points, and `merge` will still ask for it.
       if (index_.results().runs.empty()) index_.begin(describe(grid, schedule, {}));
       index_.publish();
+      write_report_or_warn(index_.results(), request_.results);
     } else {
       for (const std::string& warning : campaign_warnings(campaign_)) log::warning("{}", warning);
       if (schedule.left() < schedule.planned()) {
@@ -205,20 +207,25 @@ class CampaignRun {
       if (charge()) restore(claim_->files());
     } catch (const RestoreError& error) {
       if (dynamic_cast<const Error*>(cause) != nullptr) log::error("{}", cause->what());
-      announce_end("not-restored", error.what());
+      conclude("not-restored", error.what());
       throw;
     }
-    if (dynamic_cast<const Interrupted*>(cause) != nullptr) return announce_end("interrupted", "");
+    if (dynamic_cast<const Interrupted*>(cause) != nullptr) return conclude("interrupted", "");
     if (cause == nullptr) catch_up_with_baselines(index_, campaign_);
-    announce_end(cause == nullptr && judge(index_.results()).passed ? "ok" : "failed",
-                 cause != nullptr ? cause->what() : "");
+    conclude(cause == nullptr && judge(index_.results()).passed ? "ok" : "failed",
+             cause != nullptr ? cause->what() : "");
   }
 
-  void announce_end(const std::string& status, const std::string& reason) const {
-    if (begun_) {
-      hooks_.notify(Hook::on_finish, nullptr,
-                    {{"IBCCSWEEP_STATUS", status}, {"IBCCSWEEP_REASON", reason}});
-    }
+  /// `reason` is empty unless the run itself has failed, rather than some of its trials.
+  void conclude(const std::string& status, const std::string& reason) {
+    if (!begun_) return;
+    write_report_or_warn(index_.results(), request_.results);
+    if (campaign_.hooks.empty()) return;
+    index_.publish_or_warn();
+    EnvironmentChanges facts = facts_for_hooks(index_.results(), absolute(request_.results));
+    facts.insert({{"IBCCSWEEP_STATUS", status}, {"IBCCSWEEP_REASON", reason}});
+    if (!reason.empty()) hooks_.notify(Hook::on_failure, nullptr, facts);
+    hooks_.notify(Hook::on_finish, nullptr, facts);
   }
 
   const RunRequest& request_;
@@ -237,7 +244,7 @@ RunOutcome run_campaign(const RunRequest& request) { return CampaignRun(request)
 RunOutcome judge(const Results& results) {
   const auto attempts = results.last_attempts();
   return {tally(results), std::ranges::all_of(attempts, [](const auto& attempt) {
-            return attempt.second->passed() || attempt.second->status == Status::interrupted;
+            return !attempt.second->has_failed();
           })};
 }
 

@@ -43,7 +43,7 @@ bool Cluster::open(Deadline deadline) {
   if (allocates && slurm_) {
     std::set<std::string> hosts(site_.hosts.begin(), site_.hosts.end());
     for (const Workload* workload : launched_) {
-      const Strings own = launch_hosts(*workload);
+      const Strings own = campaign_.hosts_of(*workload);
       hosts.insert(own.begin(), own.end());
     }
     launcher_ = slurm_->allocate({hosts.begin(), hosts.end()}, deadline);
@@ -55,11 +55,6 @@ bool Cluster::open(Deadline deadline) {
   return allocates;
 }
 
-Strings Cluster::launch_hosts(const Workload& workload) const {
-  if (workload.has_flows() && !workload.pattern) return TrafficPlan{workload.groups}.hosts();
-  return workload.hosts.value_or(site_.hosts);
-}
-
 /// A wrong user, module or host is better found before the fabric is touched.
 void Cluster::rehearse(const Workload& workload) const {
   Task task = workload_task(workload, campaign_, first_point_);
@@ -68,7 +63,7 @@ void Cluster::rehearse(const Workload& workload) const {
                                ? Strings{traffic_program(campaign_, first_point_), "--version"}
                                : Strings{"true"};
   const std::string what = join(task.command.arguments, " ");
-  Placement placement{launch_hosts(workload)};
+  Placement placement{campaign_.hosts_of(workload)};
   if (workload.is_launched()) {
     placement = located(workload.where, [&] { return workload.placement(site_, first_point_); });
   }

@@ -31,7 +31,6 @@ class Cluster {
   void check();
 
  private:
-  [[nodiscard]] Strings launch_hosts(const Workload& workload) const;
   void rehearse(const Workload& workload) const;
 
   const Campaign& campaign_;

@@ -1,6 +1,10 @@
 #include "run/hooks.hpp"
 
 #include "process/job.hpp"
+#include "report/best_view.hpp"
+#include "report/metrics.hpp"
+#include "report/page.hpp"
+#include "report/rows.hpp"
 #include "support/log.hpp"
 #include "workload/tasks.hpp"
 
@@ -14,6 +18,22 @@ Lookup placeholders(const Campaign& campaign, const Path& results, const Trial* 
     if (name == "config") return Value::word(results / trial->directory() / kTrialConfig);
     return trial->find(name, campaign.fixed);
   };
+}
+
+EnvironmentChanges facts_for_hooks(const Results& results, const Path& directory) {
+  const auto failed = std::ranges::count_if(
+      results.last_attempts(), [](const auto& attempt) { return attempt.second->has_failed(); });
+  std::string verdict;
+  try {
+    verdict = BestView(results, 1).verdict;
+  } catch (const Error& error) {
+    log::debug("no verdict: {}", error.what());
+  }
+  return {{"IBCCSWEEP_REPORT", directory / kReportFile},
+          {"IBCCSWEEP_SUMMARY", tally(results)},
+          {"IBCCSWEEP_FAILED", std::to_string(failed)},
+          {"IBCCSWEEP_NUMBERS", source_of(results)},
+          {"IBCCSWEEP_VERDICT", verdict}};
 }
 
 std::optional<std::string> Hooks::run(Hook hook, const Trial* trial,
@@ -31,8 +51,9 @@ std::optional<std::string> Hooks::run(Hook hook, const Trial* trial,
                       {"IBCCSWEEP_POINT", text("point")},
                       {"IBCCSWEEP_BASELINE", text("baseline")}});
   if (trial != nullptr && hook != Hook::before_trial) {
-    environment.insert(
-        {{"IBCCSWEEP_STATUS", text("status")}, {"IBCCSWEEP_REASON", trial->complaint()}});
+    environment.insert({{"IBCCSWEEP_STATUS", text("status")},
+                        {"IBCCSWEEP_REASON", trial->complaint()},
+                        {"IBCCSWEEP_SCORE", text("score")}});
   }
 
   // What these leave behind, such as a monitor, ends with the run. Mail on its way must not.

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "index/results.hpp"
 #include "index/trial.hpp"
 #include "process/ledger.hpp"
 
@@ -10,6 +11,9 @@ namespace ibccsweep {
 
 /// What `{{name}}` stands for. `trial` may be null, which leaves all that it would give empty.
 Lookup placeholders(const Campaign& campaign, const Path& results, const Trial* trial);
+
+/// The variables that sum up a run at its end.
+EnvironmentChanges facts_for_hooks(const Results& results, const Path& directory);
 
 /// Runs the campaign's hooks, in its directory, with the run's facts in `IBCCSWEEP_` variables.
 class Hooks {

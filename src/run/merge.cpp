@@ -4,7 +4,6 @@
 
 #include "index/index.hpp"
 #include "run/resume.hpp"
-#include "support/hash.hpp"
 #include "support/signals.hpp"
 
 namespace ibccsweep {
@@ -100,33 +99,14 @@ Run record_of_merge(const std::vector<Part>& parts) {
 }  // namespace
 
 Results merge(const std::vector<Path>& sources, const Path& destination) {
-  const Path target = weakly_canonical(absolute(destination) / "").parent_path();
-  if (exists(target) && (!is_directory(target) || !is_empty(target))) {
-    throw InputError("{} exists already; merge writes a new directory", destination.string());
-  }
   const std::vector<Part> parts = read_parts(sources);
-
-  const Path draft =
-      target.parent_path() / fmt::format(".{}.{}", target.filename().string(), random_token());
-  try {
-    Results joined;
-    {
-      Index index(draft);
-      const Run run = record_of_merge(parts);
-      index.begin(run);
-      joined = join_parts(parts, draft);
-      joined.runs.push_back(run);
-      // Runs that chose their own points may together have more than any of them planned.
-      std::uint64_t& planned = joined.runs.back().planned_trials;
-      planned = std::max<std::uint64_t>(planned, joined.last_attempts().size());
-      index.rewrite(joined);
-    }
-    rename(draft, target);
+  return create_results(destination, [&](const Path& draft) {
+    Results joined = join_parts(parts, draft);
+    // Runs that chose their own points may together have more than any of them planned.
+    std::uint64_t& planned = joined.runs.emplace_back(record_of_merge(parts)).planned_trials;
+    planned = std::max<std::uint64_t>(planned, joined.last_attempts().size());
     return joined;
-  } catch (...) {
-    discard(draft);
-    throw;
-  }
+  });
 }
 
 }  // namespace ibccsweep

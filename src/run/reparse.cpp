@@ -14,6 +14,8 @@ void reparse(Index& index, const Campaign& campaign) {
   run.space = stored.space;
   if (const auto base = find_in(stored.facts, "base_file")) run.facts["base_file"] = *base;
   run.fixed = stored.fixed;
+  run.occupations = stored.occupations;
+  run.base_cc = stored.base_cc;
   run.unsharded_trials = stored.unsharded_trials;
   results.runs.push_back(std::move(run));
 

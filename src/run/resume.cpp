@@ -1,11 +1,9 @@
 #include "run/resume.hpp"
 
-#include <sys/utsname.h>
-
 #include <set>
 
+#include "opensm/cc_options.hpp"
 #include "support/pattern.hpp"
-#include "support/sqlite.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -96,6 +94,25 @@ Changes compare(const Run& stored, const Campaign& campaign) {
                    join_some(all, 20, "\n  "), advice);
 }
 
+std::vector<Occupation> occupations_of(const Campaign& campaign) {
+  std::vector<Occupation> occupations;
+  for (const Workload& workload : campaign.workloads) {
+    Strings hosts;
+    if (workload.has_flows() || workload.is_launched()) hosts = campaign.hosts_of(workload);
+    if (hosts.empty()) hosts = {host_name()};
+    occupations.push_back({workload.name, std::move(hosts), workload.alongside.value_or("")});
+  }
+  return occupations;
+}
+
+Definition cc_options_in(const ConfigFile& base) {
+  Definition options;
+  for (const auto& [key, value] : base.options()) {
+    if (is_cc_option(key)) options[key] = value;
+  }
+  return options;
+}
+
 }  // namespace
 
 void continue_from(const Run& stored, bool extend, Campaign& campaign) {
@@ -158,17 +175,6 @@ Strings differences_between(const Run& first, const Run& second) {
   return differences;
 }
 
-Facts facts_of_this_moment() {
-  utsname system{};
-  ::uname(&system);
-  return {{"started", format_timestamp(std::chrono::system_clock::now())},
-          {"host", host_name()},
-          {"user", user_name()},
-          {"kernel", &system.release[0]},
-          {"ibccsweep", IBCCSWEEP_VERSION},
-          {"sqlite", sqlite_version()}};
-}
-
 Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts facts) {
   facts.merge(facts_of_this_moment());
   if (campaign.base_path) facts["base_file"] = absolute(*campaign.base_path);
@@ -185,7 +191,9 @@ Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts f
           .aliases = campaign.aliases,
           .planned_trials = planned_trials,
           .unsharded_trials = planned_trials,
-          .maximize = !campaign.objective || campaign.objective->maximize};
+          .maximize = !campaign.objective || campaign.objective->maximize,
+          .occupations = occupations_of(campaign),
+          .base_cc = cc_options_in(campaign.base)};
 }
 
 }  // namespace ibccsweep

@@ -19,10 +19,7 @@ Definition reinterpreted(const Run& stored, const Campaign& campaign);
 /// What keeps two runs from being parts of one whole.
 Strings differences_between(const Run& first, const Run& second);
 
-/// Of this machine, this program and this moment.
-Facts facts_of_this_moment();
-
-/// The record of a run of `campaign`, with the facts above.
+/// The record of a run of `campaign`, with `facts` and those of this moment.
 Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts facts);
 
 }  // namespace ibccsweep

@@ -227,10 +227,7 @@ void Sweep::report(const Trial& trial) const {
   for (const std::string& warning : trial.output_warnings) {
     if (!warning.ends_with(kUnsettledWarning)) log::warning("{}", warning);  // those are counted
   }
-  std::string line = fmt::format("trial {}, {}", trial.number, trial.slot.label());
-  for (const auto& [name, value] : trial.slot.axes) {
-    line += fmt::format(" {}={}", name, display(value));
-  }
+  std::string line = fmt::format("trial {}, {}", trial.number, trial.slot.full_label());
   line += fmt::format(": {}{}", kStatuses[trial.status], headline(parts_.index.results(), trial));
   if (!trial.passed()) line += ": " + printable(trial.complaint());
   log::write(trial.passed() ? log::Level::info : log::Level::warning,

@@ -44,6 +44,12 @@ std::string Slot::label() const {
          (role != Role::regular ? fmt::format(" ({})", kRoles[role]) : "");
 }
 
+std::string Slot::full_label() const {
+  std::string text = label();
+  for (const auto& [name, value] : axes) text += fmt::format(" {}={}", name, printable(value.text));
+  return text;
+}
+
 Values other_axes(Values axes) {
   std::erase_if(axes, [](const auto& axis) { return find_parameter(axis.first).has_value(); });
   return axes;

@@ -26,6 +26,8 @@ struct Slot {
   [[nodiscard]] std::string key() const;
   /// `point 4, repeat 2`, `baseline cc-off`
   [[nodiscard]] std::string label() const;
+  /// The same, and then `name=value` for each axis.
+  [[nodiscard]] std::string full_label() const;
 };
 
 /// The axes that are not CC parameters: what a point shares with its baselines.

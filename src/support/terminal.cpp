@@ -10,6 +10,7 @@
 #include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/number.hpp"
 #include "support/signals.hpp"
 #include "support/text.hpp"
 
@@ -27,6 +28,12 @@ std::size_t terminal_width(Stream stream) {
   winsize size{};
   const bool known = ::ioctl(static_cast<int>(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
   return known ? size.ws_col : 80;
+}
+
+std::optional<std::size_t> window_width() {
+  const auto given = to_unsigned(environment_value("COLUMNS").value_or(""));
+  if (given > 0U) return given;
+  return is_terminal(Stream::out) ? std::optional(terminal_width(Stream::out)) : std::nullopt;
 }
 
 void print(std::string_view text) {

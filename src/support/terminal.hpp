@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace ibccsweep {
@@ -17,6 +18,9 @@ bool can_redraw(Stream stream);
 
 /// In columns; 80 if unknown.
 std::size_t terminal_width(Stream stream);
+
+/// The width that a result should fit: `$COLUMNS`, or the terminal's. Nothing for a pipe or a file.
+std::optional<std::size_t> window_width();
 
 /// Writes a result to standard output. A reader that has gone away counts as SIGPIPE.
 void print(std::string_view text);

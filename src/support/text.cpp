@@ -1,5 +1,6 @@
 #include "support/text.hpp"
 
+#include <boost/locale/utf.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +9,15 @@
 
 namespace ibccsweep {
 namespace {
+
+/// The bytes of the first character; 0 if it is a control character, or not valid in UTF-8 or XML.
+std::size_t harmless_length(std::string_view text) {
+  if (text[0] >= ' ' && text[0] <= '~') return 1;
+  const auto* end = text.begin();
+  const auto code = boost::locale::utf::utf_traits<char>::decode(end, text.end());
+  const bool harmless = code >= 0xa0 && code <= 0x10ffff && code != 0xfffe && code != 0xffff;
+  return harmless ? end - text.begin() : 0;
+}
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -79,17 +89,39 @@ std::string last_line(std::string_view text) {
 
 std::string printable(std::string_view text) {
   std::string result;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (c == '\t') {
-      result += ' ';
-    } else if (byte < 0x20 || byte == 0x7f) {
-      result += c == '\n' ? "\\n" : fmt::format("\\x{:02x}", byte);
+  while (!text.empty()) {
+    const std::size_t length = harmless_length(text);
+    if (length > 0) {
+      result += text.substr(0, length);
+    } else if (text[0] == '\t' || text[0] == '\n') {
+      result += text[0] == '\t' ? " " : "\\n";
     } else {
-      result += c;
+      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
     }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return result;
+}
+
+std::string shortened(std::string text, std::size_t width) {
+  if (display_width(text) <= width) return text;
+  std::size_t end = 0;
+  for (std::size_t kept = 0; kept + 3 < width; ++kept) {
+    do ++end;
+    while ((text[end] & 0xc0) == 0x80);
+  }
+  return text.substr(0, end) + std::string(std::min<std::size_t>(width, 3), '.');
+}
+
+std::string wrapped(std::string_view text, std::size_t width) {
+  Strings lines{""};
+  for (const auto word : words(text)) {
+    if (!lines.back().empty() && display_width(lines.back()) + 1 + display_width(word) > width) {
+      lines.emplace_back();
+    }
+    lines.back() += (lines.back().empty() ? "" : " ") + shortened(std::string(word), width);
+  }
+  return join(lines, "\n") + '\n';
 }
 
 std::size_t display_width(std::string_view text) {

@@ -23,8 +23,15 @@ std::vector<std::string_view> words(std::string_view text, std::string_view sepa
 /// The last line that is more than blanks or a rule of dashes, shortened to fit in a message.
 std::string last_line(std::string_view text);
 
-/// Spells out control characters, so that foreign text cannot drive a terminal.
+/// Spells out control characters and bytes that are not UTF-8, so that foreign text can neither
+/// drive a terminal nor break an XML file.
 std::string printable(std::string_view text);
+
+/// UTF-8 text of at most `width` code points, with dots where it was cut.
+std::string shortened(std::string text, std::size_t width);
+/// Broken between words into lines of at most `width`, each with its newline.
+std::string wrapped(std::string_view text, std::size_t width);
+
 /// Code points in UTF-8 text.
 std::size_t display_width(std::string_view text);
 

@@ -93,4 +93,17 @@ std::string format_timestamp(WallTime time) {
                      utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec, millis.count() % 1000);
 }
 
+std::optional<WallTime> parse_timestamp(std::string_view text) {
+  using namespace std::chrono;  // NOLINT(*-using-namespace)
+  std::vector<int> parts;
+  for (const auto part : words(text, "-T:.Z")) {
+    const auto number = to_unsigned(part);
+    if (!number || *number > 2200) return std::nullopt;
+    parts.push_back(static_cast<int>(*number));
+  }
+  if (parts.size() != 7 || parts[0] < 1970) return std::nullopt;
+  return sys_days(year(parts[0]) / parts[1] / parts[2]) + hours(parts[3]) + minutes(parts[4]) +
+         seconds(parts[5]) + milliseconds(parts[6]);
+}
+
 }  // namespace ibccsweep

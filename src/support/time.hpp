@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -28,5 +29,8 @@ std::string format_duration(Seconds span);
 
 /// ISO 8601 in UTC, with milliseconds.
 std::string format_timestamp(WallTime time);
+
+/// The reverse; nothing for any other text.
+std::optional<WallTime> parse_timestamp(std::string_view text);
 
 }  // namespace ibccsweep

@@ -17,6 +17,7 @@ struct Value {
   std::optional<double> number;
 
   static Value of(double number) { return {format_number(number), number}; }
+  static Value flag(bool holds) { return {holds ? "true" : "false", holds ? 1 : 0}; }
   static Value word(std::string text) { return {std::move(text), std::nullopt}; }
 
   bool operator==(const Value& other) const { return text == other.text; }

@@ -38,6 +38,9 @@ is_gone() { [[ $(ps -o stat= -p "$1" || true) != [^Z]* ]]; }
 # sql QUERY: the answer from r/index.db, on one line.
 sql() { sqlite3 -readonly r/index.db "$1" | paste -sd ' '; }
 
+# browser CHECK [DIRECTORY [TEXT...]]: drives a report. Debian's Python is the one that has Selenium.
+browser() { /usr/bin/python3 -B "$PROJECT/tests/scenarios/browser.py" "$1" "${2:-r}" "${@:3}"; }
+
 # campaign SITE [LINE...]: writes c.yaml.
 campaign() {
   local site=$1

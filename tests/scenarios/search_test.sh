@@ -110,7 +110,7 @@ test_where_together_failures_and_constraints_are_honoured() {
     sum(status = 'failed') > 0, sum(not feasible) > 0 from results")" '90|0|0|1|1'
   exits 0 ibccsweep best r
   has out '^  score +9[34]\.'
-  has <(ibccsweep list r --top 1) ' true +[a-z]+$'
+  has <(ibccsweep list r --top 1) ' true$'
 
   sed -i 's/w_x < 95/w_x < -1000/' c.yaml
   exits 1 ibccsweep reparse r c.yaml

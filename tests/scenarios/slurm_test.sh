@@ -156,3 +156,20 @@ test_the_job_array_template_runs_and_merges_shards() {
   equal "$(sql "$scores")" "$(sqlite3 whole/index.db "$scores" | paste -sd ' ')"
   equal "$(sql "select value from provenance where name = 'shard'")" '1/3 2/3 3/3'
 }
+
+test_the_nightly_template_compares_rotates_and_comes_again() {
+  start_slurm
+  cp model.yaml old-stack.yaml
+  cp model.yaml new-stack.yaml
+  campaign model.yaml 'baselines: []' 'objective: {maximize: w_x}' "$(job 'cat rate' "metrics: {x: '(.+)'}")"
+  night() { LD_PRELOAD='' KEEP=2 AGAIN=${1:-} sbatch --wait "$PROJECT/templates/nightly.sbatch" c.yaml store old-stack.yaml new-stack.yaml; }
+  echo 100 >rate
+  exits 0 night
+  cp -a store/builds/*/new-stack store/reference
+  exits 0 night
+  echo 94 >rate
+  exits 1 night now+1day
+  has nightly.log '^failed: new-stack;'
+  equal "$(find store/builds -name '*-stack.xml' | wc -l) $(find store/builds -name report.html | wc -l)" '4 4'
+  equal "$(squeue --noheader --states=pending --format=%j)" ibccsweep-nightly
+}

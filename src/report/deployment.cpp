@@ -1,4 +1,4 @@
-#include "run/deployment.hpp"
+#include "report/deployment.hpp"
 
 #include "campaign/definition.hpp"
 #include "opensm/cc_options.hpp"
@@ -32,15 +32,34 @@ void warn_if_changed(const Run& run, const ConfigFile& base) {
 
 }  // namespace
 
+CongestionTable table_called(const Run& run, const std::string& name) {
+  const std::string& entries = run.definition.at("cct." + name);
+  return entries.empty() ? CongestionTable() : CongestionTable::parse(entries);
+}
+
+std::optional<std::string> recorded_base_value(const Run& run, const std::string& key) {
+  return is_cc_option(key) ? find_in(run.base_cc, key)
+                           : find_in(run.definition, std::string(kBasePrefix) + key);
+}
+
 Deployment::Deployment(const Run& run, const Values& axes) : run_(run) {
   Values parameters = axes;
   parameters.insert(run.fixed.begin(), run.fixed.end());
+  if (run.is_imported()) {
+    throw InputError(
+        "an imported index lists only some of the settings; deploy the study's own file, which "
+        "`show` names");
+  }
   const std::string& name = parameters.at("cct").text;
-  const std::string& entries = run.definition.at("cct." + name);
-  const TableSet tables{
-      {name, entries.empty() ? CongestionTable() : CongestionTable::parse(entries)}};
+  const TableSet tables{{name, table_called(run, name)}};
   cc_ = cc_options(to_settings(parameters, tables).complete());
   others_ = opensm_options(parameters);
+}
+
+Options Deployment::options() const {
+  Options all = cc_;
+  all.insert(all.end(), others_.begin(), others_.end());
+  return all;
 }
 
 std::string Deployment::snippet() const {
@@ -59,8 +78,7 @@ std::string Deployment::write(const Path& file, const std::optional<Path>& base)
   if (exists(file) && !is_regular_file(file)) throw InputError("{} is not a file", file.string());
   warn_if_changed(run_, config);
 
-  Options changes = cc_;
-  changes.insert(changes.end(), others_.begin(), others_.end());
+  const Options changes = options();
   replace_file(file, config.with(changes),
                path ? std::optional(FileAccess::of(*path)) : std::nullopt);
 

@@ -4,10 +4,19 @@
 
 namespace ibccsweep {
 
+CongestionTable table_called(const Run& run, const std::string& name);
+
+/// What the base file had for an option when the trials ran.
+std::optional<std::string> recorded_base_value(const Run& run, const std::string& key);
+
 /// A point of a run as an opensm.conf to keep.
 class Deployment {
  public:
+  /// Throws InputError for an imported run.
   Deployment(const Run& run, const Values& axes);
+
+  /// The changes to the base file. All points of a run have the same keys, in the same order.
+  [[nodiscard]] Options options() const;
 
   /// The CC lines alone. They hold no key and nothing of the site.
   [[nodiscard]] std::string snippet() const;

@@ -1,0 +1,42 @@
+#include "report/page.hpp"
+
+#include "assets/assets.hpp"
+#include "report/page_data.hpp"
+#include "support/log.hpp"
+#include "support/template.hpp"
+
+namespace ibccsweep {
+namespace {
+
+std::string scripts() {
+  std::string text;
+  for (const auto name : words("common trials charts heat_map table point summary timeline main")) {
+    text += asset(fmt::format("report/{}.js", name));
+  }
+  return text;
+}
+
+}  // namespace
+
+void write_report(const Results& results, const Path& directory) {
+  // All foreign text is within the data, where no `<` is left to end its element.
+  const Values parts{
+      {"style", Value::word(std::string(asset("report/page.css")))},
+      {"library", Value::word(std::string(asset("chart.js")))},
+      {"scripts", Value::word(scripts())},
+      {"data", Value::word(replace_all(dump(page_data(results, directory), -1), "<", "\\u003c"))}};
+  const Template page(asset("report/page.html"), {"style", "library", "scripts", "data"});
+  replace_file(directory / kReportFile,
+               page.render([&](const std::string& name) { return find_in(parts, name); }));
+}
+
+void write_report_or_warn(const Results& results, const Path& directory) {
+  try {
+    write_report(results, directory);
+    log::info("wrote {}", (directory / kReportFile).string());
+  } catch (const std::runtime_error& error) {
+    log::warning("no report was written: {}", error.what());
+  }
+}
+
+}  // namespace ibccsweep

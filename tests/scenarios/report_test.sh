@@ -1,0 +1,201 @@
+#!/usr/bin/env bash
+# The report, the terminal's views and the XML exports.
+
+HOTSPOT='workloads: [{name: w, flows: {victim: {from: h1, to: h4}, senders: {from: [h2, h3, h6, h7], to: h5}}}]'
+
+small_grid() {
+  echo 'cc_sw_cong_setting_threshold 0x3' >base.conf
+  campaign '{fabric: {kind: model, topology: two-switch.topo}, subnet_manager: {base_config: base.conf}}' \
+    'settings: {cct: mellanox-default}' 'sweep: {threshold: [5, 12], marking_rate: [0, 2], ccti_timer: [4, 16, 64, 4096]}' \
+    "$HOTSPOT" 'objective: {maximize: "min(victim_gbps, 4 * senders_min_gbps)"}' "$@"
+  exits 0 run
+}
+
+xpath() { xmllint --xpath "$1" out; }
+widest() { awk '{ if (length > most) most = length } END { print most }' out; }
+
+test_a_run_ends_with_a_report_that_works() {
+  small_grid 'search: {confirm: 3}'
+  browser everything
+  rm r/report.html
+  exits 0 ibccsweep report r
+  browser first_screen
+}
+
+test_a_report_needs_no_objective_no_axis_and_no_good_trial() {
+  campaign model.yaml "$(job 'echo it broke >&2; exit 3')"
+  exits 1 run
+  browser says r 'No point can be recommended' 'exited with status 3' 'it broke' Measured
+  rm -r r/trials
+  exits 0 ibccsweep report r
+  campaign model.yaml 'sweep: {var_n: {from: 1, to: 90}}' "$(job 'echo {{var_n}}' "metrics: {n: '(.+)'}")" 'baselines: []'
+  exits 0 ibccsweep run c.yaml -o long
+  browser says long $'88\xe2\x80\x9390' 'as the benchmark gave it'
+}
+
+test_the_report_of_a_large_grid_stays_small() {
+  exits 0 ibccsweep run "$PROJECT/experiments/llnl-grid.yaml" -o r
+  (($(stat -c %s r/report.html) < 5000000)) || fail "the report has $(stat -c %s r/report.html) bytes"
+  # Ten rounds of the same.
+  local round
+  mkdir large
+  head -n 2 r/index.jsonl >large/index.jsonl
+  for round in {1..10}; do sed "1,2d; s/\"repeat\":1,/\"repeat\":$round,/" r/index.jsonl; done |
+    awk '{ sub(/"trial":[0-9]+/, "\"trial\":" NR); print }' >>large/index.jsonl
+  exits 0 ibccsweep report large
+  browser large large
+}
+
+test_foreign_text_stays_text() {
+  local markup='</script><img src=x onerror=alert(1)>'
+  printf '<!--<script>\nm_key 0x5ec2e75ec2e7\n%s \033[2J \xc2\x9b \xff ]]> & "q"\n' "$markup" >noise
+  sed -i 's|"h1 |"<i>h</i> |' two-switch.topo
+  campaign model.yaml "name: '$markup'" "sweep: {var_text: ['=1+1', '<b>\"a\";b</b>', '@x', -5]}" 'workloads:' \
+    "- {name: f, flows: {g: {from: '<i>h</i>', to: h2}}}" \
+    "- {name: w, command: [sh, -c, 'cat {{campaign_dir}}/noise >&2; test \"{{point}}\" != 3']}"
+  exits 1 run
+  lacks err $'\e|\xc2\x9b'
+  browser hostile
+  lacks r/report.html 5ec2e75ec2e7
+
+  exits 0 ibccsweep export r
+  has out ",'=1\+1,"
+  has out ",'@x,"
+  has out ',-5,'
+  has out ',"<b>""a"";b</b>",'
+  exits 0 ibccsweep export r --format json
+  has out '"var_text":"=1\+1"'
+  exits 0 ibccsweep export r --format junit
+  equal "$(xpath 'string(//testsuite/@name)')" "$markup"
+  has <(xpath 'string(//failure/@message)') 'alert\(1\)> \\x1b\[2J \\xc2\\x9b \\xff \]\]> & "q"'
+  exits 0 ibccsweep export r --format jedule
+  has <(xpath 'string(//meta[@name="hosts"]/@value)') '^<i>h</i>,'
+  local view
+  for view in 'list r' 'show r 3' 'status r'; do
+    # shellcheck disable=SC2086
+    exits 0 ibccsweep $view
+    lacks out $'\e|\xc2\x9b'
+  done
+}
+
+test_the_report_follows_no_link_that_a_job_left() {
+  echo 'not for the report' >private
+  campaign model.yaml 'workloads: [{name: w, command: [ln, -sf, "{{campaign_dir}}/private", w.err]}]'
+  exits 0 run
+  lacks r/report.html 'not for the report'
+}
+
+test_list_fits_the_window_and_groups_repeats() {
+  small_grid 'repeats: 3'
+  exits 0 ibccsweep list r --top 1
+  has out '^point +ok +status .* score +\+/-95%$'
+  local point mean width
+  read -r point mean < <(sqlite3 -separator ' ' r/index.db 'select point, printf("%.2f", avg(score)) from trials group by 1 order by avg(score) desc')
+  equal "$(awk 'NR == 2 { printf "%s %s %.2f", $1, $2, $(NF - 1) }' out)" "$point 3/3 $mean"
+  equal "$(ibccsweep list r | grep -c ' 3/3 ') $(ibccsweep list r --trials | grep -c ' ok ')" '17 51'
+  for width in 100 80 50 20; do
+    COLUMNS=$width exits 0 ibccsweep list r
+    (($(widest) <= width)) || fail "$(widest) columns in a window of $width"
+    ((width < 50)) || has out ' score '
+  done
+  exits 0 env -u COLUMNS script -qec 'stty cols 60; ibccsweep list r' /dev/null
+  (($(widest) <= 61)) || fail "$(widest) columns on a terminal of 60"
+  has out 'No room for'
+}
+
+test_list_draws_a_heat_map() {
+  small_grid
+  exits 0 ibccsweep list r --heatmap ccti_timer,threshold
+  has out '^ +4 +16 +64 +4096$'
+  has out "^12 .*\*$(sql 'select printf("%.3g", max(score)) from trials')#"
+  has out "the best, point $(sql 'select point from trials order by score desc limit 1')\."
+  lacks out $'\e'
+  TERM=xterm exits 0 env -u NO_COLOR script -qec 'ibccsweep list r --heatmap ccti_timer,threshold' /dev/null
+  has out $'\e\\[38;5;16;48;5;226m *\\*14'
+  COLUMNS=18 exits 0 ibccsweep list r --heatmap ccti_timer,threshold
+  has out '^ +4 +64$'
+  exits 2 ibccsweep list r --heatmap ccti_timer,cct
+  has err 'cct is not an axis; these results have threshold, marking_rate, ccti_timer'
+  exits 2 ibccsweep list r --heatmap ccti_timer
+}
+
+test_status_follows_a_run_to_its_end() {
+  campaign model.yaml 'sweep: {threshold: [1, 2]}' "$(job 'until test {{trial}} = 1 -o -e go; do sleep 0.02; done')"
+  start_run
+  eventually test -d r/trials/000002
+  ibccsweep status r >followed &
+  local follower=$!
+  eventually grep -q "running, about .* left (process $runner" followed
+  has <(ibccsweep status r --json) '"state": "running"'
+  kill -KILL "$runner"
+  runner_exits 137
+  wait $follower
+  has followed 'state +killed'
+  touch go
+  exits 0 run
+  exits 0 ibccsweep status r
+  has out 'state +finished'
+  has out '3 of 3 trials done'
+}
+
+test_junit_has_a_case_for_each_trial_and_expectation() {
+  campaign model.yaml 'sweep: {var_n: [1, 2, 3]}' 'baselines: []' 'expect: [w_n > 0, w_n < 2]' \
+    "$(job 'echo {{var_n}}; test {{var_n}} != 3' "metrics: {n: '(.+)'}")"
+  exits 1 run
+  exits 1 run --retry-failed
+  exits 0 ibccsweep export r --format junit
+  equal "$(xpath 'concat(//@tests, count(//testcase), " ", //@failures, count(//failure), " ", //@skipped, count(//skipped))')" '88 22 11'
+  equal "$(xpath 'string(//testcase[@name="point 1 var_n=2: w_n < 2"]/failure/@message)')" 'expected w_n < 2; got w_n=2'
+  equal "$(xpath 'string(//testcase[@name="point 2 var_n=3"]/failure/@type)')" failed
+}
+
+test_jedule_has_each_task_on_its_hosts() {
+  campaign emulated.yaml 'sweep: {threshold: [1, 2]}' 'workloads:' '- {name: a, flows: {g: {from: [h1, h2], to: h5}}}' \
+    '- {name: load, flows: {g: {from: h3, to: h4}}, alongside: a}'
+  exits 0 run
+  exits 0 ibccsweep export r --format jedule
+  equal "$(xpath 'concat(/grid_schedule/grid_info/info[@name="nb_clusters"]/@value, " ", //clusters/cluster[@id=0][@first_host=0]/@hosts,
+    " ", count(/grid_schedule/meta_info), " ", count(/grid_schedule/node_infos/node_statistics))')" '1 5 1 9'
+  task() { xpath "//node_statistics[node_property[@name='id']/@value='$1']/$2" | grep -oE '[0-9.]+' | paste -sd ' '; }
+  equal "$(task 2.a 'configuration/conf_property/@value') / $(task 2.a 'configuration/host_lists/hosts/@*')" '0 3 / 0 2 4 1'
+  equal "$(task 2.apply-settings 'configuration/host_lists/hosts/@*')" '0 5'
+  local times='node_property[contains(@name, "_time")]/@value' id
+  equal "$(task 2.load "$times")" "$(task 2.a "$times")"
+  for id in {1,2,3}.{apply-settings,a}; do task "$id" "$times"; done | tr ' ' '\n' | sort -gc
+}
+
+test_compare_fails_below_a_reference() {
+  night() {
+    campaign model.yaml 'sweep: {var_n: [1, 2]}' 'baselines: []' "objective: {${3:-maximize}: w_x}" "$(job "$2" "metrics: {x: '(.+)'}")"
+    ibccsweep run c.yaml -o "$1" "${@:4}" >out 2>err || true
+  }
+  night reference 'echo 100'
+  night slower 'echo 9{{var_n}}'
+  exits 0 ibccsweep compare reference slower --fail-below 91%
+  exits 1 ibccsweep compare reference slower --fail-below 0.92
+  has err 'point 0 var_n=1: score was 100, and is 91$'
+  lacks err 'point 1'
+  exits 2 ibccsweep compare reference slower --fail-below 95
+  night broken false
+  exits 1 ibccsweep compare reference broken --fail-below 50%
+  has err 'now has no value'
+  night cut 'echo 100'
+  sed -i '$d' cut/index.jsonl
+  exits 1 ibccsweep compare reference cut --fail-below 50%
+  has err 'only 1 of 2 trials are done'
+  night quick 'echo 100' minimize
+  night late 'echo 110' minimize
+  exits 1 ibccsweep compare quick late --fail-below 95%
+  exits 0 ibccsweep compare late quick --fail-below 95%
+}
+
+test_hooks_can_send_the_report_and_hear_of_a_stop() {
+  # shellcheck disable=SC2016
+  campaign model.yaml 'sweep: {var_n: [1, 2]}' 'baselines: []' 'objective: {maximize: w_x}' "$(job 'echo 7' "metrics: {x: '(.+)'}")" \
+    'hooks:' '  guard: [test, "{{trial}}", "!=", 1]' '  on_failure: [sh, -c, "env >mail; cp $IBCCSWEEP_REPORT attached"]'
+  exits 1 run
+  has mail '^IBCCSWEEP_REASON=stopping: the guard hook'
+  has mail '^IBCCSWEEP_SUMMARY=1 of 2 trials done: 1 ok$'
+  has mail '^IBCCSWEEP_VERDICT=Point . has the best score'
+  cmp attached r/report.html
+}
