@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "support/number.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -153,7 +155,7 @@ std::vector<const Standing*> pareto_front(const Standings& standings,
     std::vector<double> merits;
     for (const Aim& aim : aims) {
       if (const auto summary = standing.summary(aim.metric)) {
-        merits.push_back(aim.sign * summary->mean);
+        merits.push_back(aim.sign * significant(summary->mean));
       }
     }
     if (merits.size() == aims.size() && standing.feasible()) all.emplace_back(merits, &standing);

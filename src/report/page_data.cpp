@@ -14,7 +14,7 @@ namespace {
 /// Digits that no reader sees would double the file's size.
 Json rounded(double number) {
   if (number == std::floor(number)) return from(Value::of(number));
-  return to_number(fmt::format("{:.8g}", number)).value_or(number);
+  return significant(number);
 }
 
 /// A column whose values repeat: each is listed once, and rows hold its place.

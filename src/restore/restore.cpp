@@ -20,6 +20,28 @@ using namespace std::chrono_literals;
 /// How long a port that is missing or deaf gets to come back.
 constexpr Seconds kStragglerPatience = 2s;
 
+/// The old process is gone once it stops answering, or its activity count starts again. We watch
+/// while the command runs too, because it may return only when the new one has caught up.
+bool restart_is_seen(SubnetManager& manager, const MadPort& port, Seconds patience) {
+  std::optional<unsigned> activity = 0;
+  const auto watch = [&] {
+    if (!activity) return;
+    const auto now = ask_own_manager(port, false).self;
+    activity = now && now->activity >= *activity ? std::optional(now->activity) : std::nullopt;
+  };
+  watch();
+  manager.restart([&] {
+    try {
+      watch();
+    } catch (const Error& error) {  // the command must run to its end regardless
+      log::debug("{}", error.what());
+    }
+  });
+  const Deadline deadline = after(patience);
+  for (const Backoff backoff; activity && !passed(deadline); backoff.pause()) watch();
+  return !activity;
+}
+
 /// The order matters. OpenSM remembers options that have left its file, and sends them again after
 /// a link flap. So the files go back first, then it restarts and sweeps, and only then do the
 /// ports get their own settings.
@@ -265,32 +287,15 @@ Settings settings_of(const ConfigFile& config) {
 }
 
 void restart_and_await_exit(SubnetManager& manager, const MadPort& port, Seconds timeout) {
-  // The old process is gone once it stops answering, or its activity count starts again. We watch
-  // while the command runs too, because it may return only when the new one has caught up.
-  std::optional<unsigned> activity = 0;
-  const auto watch = [&] {
-    if (!activity) return;
-    const auto now = ask_own_manager(port, false).self;
-    activity = now && now->activity >= *activity ? std::optional(now->activity) : std::nullopt;
-  };
-  watch();
-  manager.restart([&] {
-    try {
-      watch();
-    } catch (const Error& error) {  // the command must run to its end regardless
-      log::debug("{}", error.what());
-    }
-  });
-
-  const Deadline deadline = after(std::min<Seconds>(timeout, 15s));
-  for (const Backoff backoff; activity; backoff.pause()) {
-    watch();
-    if (!activity || !passed(deadline)) continue;
-    throw NotRestarted(
-        "the site's restart command succeeded, but the same subnet manager is still running on {}; "
-        "does it name the daemon's own unit?",
-        port.local().name());
+  // An OpenSM that has just started has so low a count that its successor can pass it between two
+  // looks. By the second try, our own questions have raised it.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    if (restart_is_seen(manager, port, std::min<Seconds>(timeout, 15s))) return;
   }
+  throw NotRestarted(
+      "the site's restart command succeeded, but the same subnet manager is still running on {}; "
+      "does it name the daemon's own unit?",
+      port.local().name());
 }
 
 }  // namespace ibccsweep

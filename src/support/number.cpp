@@ -92,4 +92,8 @@ std::string format_number(double number) {
   return fmt::format("{}", number);
 }
 
+double significant(double number) {
+  return to_number(fmt::format("{:.8g}", number)).value_or(number);
+}
+
 }  // namespace ibccsweep

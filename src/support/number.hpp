@@ -26,4 +26,7 @@ std::uint64_t parse_integer(std::string_view what, std::string_view text, std::u
 /// The shortest text that reads back as the same number; whole numbers have no exponent.
 std::string format_number(double number);
 
+/// To eight digits. Sums that differ only by the order of their terms then compare equal.
+double significant(double number);
+
 }  // namespace ibccsweep

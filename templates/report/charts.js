@@ -24,10 +24,12 @@ function drawDots(box, datasets, x, y) {
 }
 
 function paretoFront(dots, x, y) {
+  // As `best --pareto` has it: eight digits count, and of equals the first stands for all.
+  const [across, up] = [dot => x.sign * dot.x.toPrecision(8), dot => y.sign * dot.y.toPrecision(8)];
   let reached = -Infinity;
-  return [...dots].sort((a, b) => x.sign * (b.x - a.x) || y.sign * (b.y - a.y)).filter(dot => {
-    if (y.sign * dot.y <= reached) return false;
-    reached = y.sign * dot.y;
+  return [...dots].sort((a, b) => across(b) - across(a) || up(b) - up(a) || a.point.number - b.point.number).filter(dot => {
+    if (up(dot) <= reached) return false;
+    reached = up(dot);
     return true;
   });
 }

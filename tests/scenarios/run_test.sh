@@ -219,7 +219,7 @@ test_takes_no_file_lock_in_the_results() {
   model 'sweep: {threshold: [1, 2]}' "$(job "cat /proc/locks >locks; stat -c %i r/* r/. >inodes")"
   exits 0 run
   while read -r inode; do lacks locks ":$inode "; done <inodes
-  equal "$(cd r && echo *)" 'index.db index.jsonl run.log trials'
+  equal "$(cd r && echo *)" 'index.db index.jsonl report.html run.log trials'
 }
 
 test_the_progress_bar_is_for_terminals() {
