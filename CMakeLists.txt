@@ -1,9 +1,13 @@
 cmake_minimum_required(VERSION 3.20)
-project(ibccsweep VERSION 0.1.0 LANGUAGES C CXX)
+project(ibccsweep VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "Sweeps InfiniBand congestion control settings")
 
+option(IBCCSWEEP_MPI "Build ibccsweep-mpi, if MPI is found" ON)
+option(IBCCSWEEP_VERBS "Build ibccsweep-verbs and ibccsweep-perftest, if libibverbs is found" ON)
 option(IBCCSWEEP_TESTS "Build the tests" OFF)
 option(IBCCSWEEP_WERROR "Treat compiler warnings as errors" OFF)
-option(IBCCSWEEP_FUZZ "Build the fuzzer, with sanitizers; needs clang" OFF)
+option(IBCCSWEEP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(IBCCSWEEP_FUZZ "Build the fuzzers, with those sanitizers; needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -15,18 +19,22 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/component.cmake)
 
+if(IBCCSWEEP_SANITIZE OR IBCCSWEEP_FUZZ)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 if(IBCCSWEEP_FUZZ)
-  add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
-                      -D_GLIBCXX_ASSERTIONS)
-  add_executable(parsers_fuzzer tests/fuzz/parsers_fuzzer.cpp)
-  target_link_libraries(parsers_fuzzer PRIVATE ibccsweep_parsers)
-  target_link_options(parsers_fuzzer PRIVATE -fsanitize=fuzzer,address,undefined)
+  add_compile_options(-O1 -fsanitize=fuzzer-no-link)
+  add_subdirectory(tests/fuzz)
 endif()
 
 add_subdirectory(src)
+include(cmake/install.cmake)
 
 if(IBCCSWEEP_TESTS)
   enable_testing()

@@ -27,6 +27,7 @@ function(traffic_program name)
   add_executable(ibccsweep-${name} ${sources} ${arg_SOURCES})
   target_link_libraries(ibccsweep-${name} PRIVATE ibccsweep_traffic ibccsweep_warnings ${arg_LINKS})
   target_link_options(ibccsweep-${name} PRIVATE LINKER:--as-needed)
+  install(TARGETS ibccsweep-${name} COMPONENT main)
 endfunction()
 
 # embedded_assets(name=path...)

@@ -1,5 +1,6 @@
 # The 2,808 points of LLNL's study, for two service levels.
 # h1 -> h4 shares only the link between the switches with the flows that overload h5.
+#   ibccsweep run llnl-grid.yaml -o results
 version: 1
 name: llnl-grid
 site: ../configs/model.yaml

@@ -1,4 +1,5 @@
-# The site's own LNet self-test script, tuned by adaptive search.
+# Lustre's LNet self-test, tuned by adaptive search. Put your NIDs into the script.
+#   ibccsweep run lustre.yaml -o results --until 06:00
 version: 1
 name: lustre
 site: ../configs/production.yaml

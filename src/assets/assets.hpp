@@ -1,11 +1,14 @@
 #pragma once
 
+#include <map>
 #include <string_view>
 
 namespace ibccsweep {
 
-/// A file that was built into the program: one of templates/ by its path there, or `chart.js`.
-/// Throws std::out_of_range.
-std::string_view asset(std::string_view name);
+using Assets = std::map<std::string_view, std::string_view>;
+
+/// The files that were built into the program: configs/, experiments/ and templates/ by their
+/// paths, and `chart.js`.
+const Assets& assets();
 
 }  // namespace ibccsweep

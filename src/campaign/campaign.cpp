@@ -23,6 +23,11 @@ Values Campaign::parameters(Values axes) const {
   return axes;
 }
 
+std::optional<Settings> Campaign::settings(const Values& axes) const {
+  if (by_policy) return std::nullopt;
+  return to_settings(parameters(axes), tables);
+}
+
 Lookup Campaign::sample_placeholders() const {
   Values values = parameters(space.at(0));
   for (const char* counter : {"point", "trial", "repeat"}) values.emplace(counter, Value::of(1));
@@ -89,6 +94,17 @@ Strings Campaign::test_hosts() const {
 
 Location Campaign::place(const std::string& key) const {
   return find_in(places, key).value_or(Location{source});
+}
+
+SideFiles render_files(const Definition& definition, const Values& parameters) {
+  const Lookup lookup = [&](const std::string& name) { return find_in(parameters, name); };
+  SideFiles files;
+  for (auto entry = definition.lower_bound(std::string(kTemplatePrefix));
+       entry != definition.end() && entry->first.starts_with(kTemplatePrefix); ++entry) {
+    files.push_back(
+        {entry->first.substr(kTemplatePrefix.size()), Template(entry->second).render(lookup)});
+  }
+  return files;
 }
 
 Options opensm_options(const Values& parameters) {

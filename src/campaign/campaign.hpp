@@ -11,6 +11,7 @@
 #include "campaign/workload.hpp"
 #include "cc/parameter.hpp"
 #include "opensm/config_file.hpp"
+#include "opensm/side_file.hpp"
 #include "support/expression.hpp"
 
 namespace ibccsweep {
@@ -52,6 +53,12 @@ struct Search {
 /// `workloads.seen.timeout`. Comments, layout and the places of files do not show in it.
 using Definition = std::map<std::string, std::string>;
 
+/// Keys of a Definition that hold a template start so, and go on with its target.
+inline constexpr std::string_view kTemplatePrefix = "site.template for ";
+
+/// The templates of `definition`, filled in.
+SideFiles render_files(const Definition& definition, const Values& parameters);
+
 /// A campaign file with its site and base file, all checked. docs/campaigns.md describes each key.
 struct Campaign {
   std::string name;
@@ -62,6 +69,12 @@ struct Campaign {
   Arguments modules;
   std::optional<Template> traffic_program;
 
+  Arguments verify;
+
+  Dialect dialect = Dialect::upstream;
+  /// NVIDIA's OpenSM sets CC from its policy, and the campaign has no CC parameters.
+  bool by_policy = false;
+  SideFiles templates;  ///< with their placeholders
   ConfigFile base;
   std::optional<Path> base_path;  ///< nothing if there is none, or it could not be read
 
@@ -95,6 +108,8 @@ struct Campaign {
   [[nodiscard]] Strings parameter_names() const;
   /// Every parameter, given the value of each axis.
   [[nodiscard]] Values parameters(Values axes) const;
+  /// Nothing if CC is set `by_policy`.
+  [[nodiscard]] std::optional<Settings> settings(const Values& axes) const;
   /// The placeholders of the first point, for checks before any trial.
   [[nodiscard]] Lookup sample_placeholders() const;
   /// What a parameter may hold: its axis, or its one fixed value.

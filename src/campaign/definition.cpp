@@ -12,7 +12,7 @@ bool is_left_out(const std::string& key) {
   static const auto keys = words(
       "version name site settings sweep together repeats baselines site.version "
       "site.fabric.topology site.fabric.routes site.subnet_manager.base_config "
-      "site.subnet_manager.config");
+      "site.subnet_manager.config site.subnet_manager.files");
   return key.starts_with("x-") || contains(keys, key);
 }
 
@@ -73,6 +73,9 @@ void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaig
   }
   if (campaign.site && campaign.site->fabric.routes) {
     campaign.definition["site.fabric.routes"] = campaign.site->fabric.routes->hash();
+  }
+  for (const SideFile& file : campaign.templates) {
+    campaign.definition[std::string(kTemplatePrefix) + file.target] = file.text;
   }
   campaign.definition.merge(base_definition(campaign.base));
 }

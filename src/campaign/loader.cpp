@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "campaign/definition.hpp"
+#include "campaign/dialect.hpp"
+#include "campaign/file_reader.hpp"
 #include "campaign/goal_reader.hpp"
 #include "campaign/parameter_reader.hpp"
 #include "campaign/sweep_reader.hpp"
@@ -92,6 +94,11 @@ void read_site_templates(const Yaml& site, const std::optional<Strings>& placeho
     if (!placeholders && yaml.text().find("{{") != std::string::npos) return std::nullopt;
     return yaml.check([&] { return Template(yaml.text(), placeholders.value_or(Strings())); });
   };
+  const auto manager = site.find("subnet_manager");
+  if (const auto verify = manager ? manager->find("verify") : std::nullopt) {
+    for (const Yaml& item : verify->arguments())
+      campaign.verify.push_back(read(item).value_or(Template()));
+  }
   const auto launcher = site.find("launcher");
   if (const auto env = launcher ? launcher->find("env") : std::nullopt) {
     for (const Yaml& entry : env->entries()) {
@@ -187,24 +194,6 @@ void read_schedule(const Yaml& root, Campaign& campaign) {
   }
 }
 
-/// Refuses `opensm_` parameters on a site where no OpenSM would see them.
-void check_options_apply(const Campaign& campaign) {
-  if (!campaign.site) return;
-  const bool direct = campaign.site->subnet_manager.apply == ApplyMethod::direct;
-  for (const std::string& name : campaign.parameter_names()) {
-    if (direct && name.starts_with(kOptionPrefix)) {
-      throw InputError(
-          campaign.place(name),
-          fmt::format("{} needs a restart of OpenSM, and the site says apply: direct", name));
-    }
-    if (campaign.site->fabric.routes && name == "opensm_routing_engine") {
-      throw InputError(
-          campaign.place(name),
-          "the site's routes come from its dumps; drop fabric.routes to have OpenSM route");
-    }
-  }
-}
-
 Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files) {
   Campaign campaign{.name = files.campaign.stem(), .source = source};
   if (const auto name = root.find("name")) campaign.name = name->text();
@@ -215,10 +204,16 @@ Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files
     campaign.site = read_site(*site);
   }
   read_base(site, files, campaign);
+  recognise_dialect(root, site, campaign);
   read_sweep(root, campaign);
-  check_options_apply(campaign);
+  const auto manager = site ? site->find("subnet_manager") : std::nullopt;
+  if (const auto templates = manager ? manager->find("files") : std::nullopt) {
+    read_files(*templates, root.is_null(), campaign);
+  }
+  if (campaign.by_policy) settle_policy(root, site, campaign);
   if (!root.is_null()) {
     read_commands(root, site, campaign);
+    check_options_apply(campaign);
   } else if (site) {
     read_site_templates(*site, std::nullopt, campaign);
   }

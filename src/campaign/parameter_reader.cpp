@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "campaign/dialect.hpp"
 #include "campaign/space.hpp"
 #include "campaign/table_reader.hpp"
 #include "opensm/options.hpp"
@@ -16,21 +17,18 @@ std::string_view without_option_prefix(std::string_view name) {
   return name.starts_with(kOptionPrefix) ? name.substr(kOptionPrefix.size()) : name;
 }
 
-void check_other_name(const std::string& name) {
+void check_other_name(const std::string& name, const Campaign& campaign) {
   const std::string_view option = without_option_prefix(name);
   if (name.starts_with(kVariablePrefix)) return check_name(name);
   if (is_secret_option(option)) {
     throw InputError("{} is a secret, and results would show it; set it in the base file", option);
   }
-  if (option == "congestion_control") {
+  if (option == "congestion_control" && campaign.dialect == Dialect::upstream) {
     throw InputError(
         "congestion_control is always TRUE, because FALSE leaves the last settings on the "
         "fabric; the cc-off baseline turns CC off");
   }
-  if (name.starts_with(kOptionPrefix)) {
-    if (!option_type(option)) check_option(option, "");
-    return;
-  }
+  if (name.starts_with(kOptionPrefix)) return require_option(option, campaign);
   Strings known;
   for (const Parameter& parameter : cc_parameters()) known.emplace_back(parameter.name);
   if (option_type(name)) known = {std::string(kOptionPrefix) + name};
@@ -107,28 +105,28 @@ std::string canonical_name(std::string_view key) {
   return ref ? ref->name() : name;
 }
 
-ParameterReader::ParameterReader(const Yaml& entry, TableSet& tables)
-    : name_(canonical_name(entry.key())), tables_(tables) {
+ParameterReader::ParameterReader(const Yaml& entry, Campaign& campaign)
+    : name_(canonical_name(entry.key())), campaign_(campaign) {
   if (const auto ref = find_parameter(name_)) {
     parameter_ = ref->parameter;
-    return;
+    if (!campaign.by_policy) return;
+    entry.fail_at_key(fmt::format(
+        "this is for NVIDIA's OpenSM, which would ignore {}; sweep its policy file with "
+        "subnet_manager.files, or send the standard settings with apply: direct",
+        parameter_->option));
   }
-  try {
-    check_other_name(name_);
-  } catch (const InputError& error) {
-    entry.fail_at_key(error.what());
-  }
+  entry.check_key([&] { check_other_name(name_, campaign); });
 }
 
 Value ParameterReader::parse(std::string_view text) const {
   if (parameter_ != nullptr) return parameter_->parse(text);
   if (name_.starts_with(kVariablePrefix)) return free_value(std::string(text));
-  return free_value(check_option(without_option_prefix(name_), text));
+  return free_value(check_option(without_option_prefix(name_), text, campaign_.dialect));
 }
 
 Value ParameterReader::value(const Yaml& yaml) const {
   const Kind kind = parameter_ != nullptr ? parameter_->kind : Kind::integer;
-  if (kind == Kind::table) return Value::word(read_table(yaml, tables_));
+  if (kind == Kind::table) return Value::word(read_table(yaml, campaign_.tables));
   return yaml.check([&] {
     if (yaml.is_list() && (kind == Kind::ports || kind == Kind::levels)) {
       return parse(yaml.items().empty() ? "none" : join(yaml.texts(), ","));

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "campaign/campaign.hpp"
 #include "campaign/yaml.hpp"
-#include "cc/parameter.hpp"
 
 namespace ibccsweep {
 
@@ -17,8 +17,9 @@ class ParameterReader {
  public:
   static constexpr std::uint64_t kMaxAxisValues = 1'000'000;
 
-  /// Throws InputError if the key of `entry` names no parameter. New tables go into `tables`.
-  ParameterReader(const Yaml& entry, TableSet& tables);
+  /// Throws InputError if the key of `entry` names no parameter that the campaign's OpenSM has.
+  /// New tables go into the campaign.
+  ParameterReader(const Yaml& entry, Campaign& campaign);
 
   /// The one name that the parameter has everywhere.
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -33,7 +34,7 @@ class ParameterReader {
 
   std::string name_;
   const Parameter* parameter_ = nullptr;  ///< none for `opensm_` and `var_`
-  TableSet& tables_;
+  Campaign& campaign_;
 };
 
 /// Our name for what `key` names, in any of its spellings.

@@ -57,13 +57,19 @@ Strings read_command(const Yaml& yaml) {
 }
 
 Site::SubnetManager read_subnet_manager(const Yaml& yaml, FabricKind kind) {
-  yaml.allow("binary base_config apply control config reload restart files timeout allow_standby");
+  yaml.allow(
+      "binary base_config apply control config reload restart files verify timeout allow_standby");
   Site::SubnetManager manager;
   if (const auto binary = yaml.find("binary")) manager.binary = read_program(*binary);
   if (const auto apply = yaml.find("apply")) manager.apply = apply->choice(kApplyMethods);
   if (const auto control = yaml.find("control")) manager.control = control->choice(kControls);
   if (const auto timeout = yaml.find("timeout")) manager.timeout = timeout->duration();
   if (const auto allow = yaml.find("allow_standby")) manager.allow_standby = allow->flag();
+
+  if (kind == FabricKind::model) refuse_keys(yaml, "verify", "has no fabric to ask on kind: model");
+  if (manager.apply == ApplyMethod::direct) {
+    refuse_keys(yaml, "files", "needs a restart of OpenSM, and the site says apply: direct");
+  }
 
   if (manager.control == Control::managed) {
     refuse_keys(yaml, "config reload restart", "belongs to control: commands");
@@ -136,6 +142,7 @@ void read_ports(const Yaml& yaml, Site& site) {
 }  // namespace
 
 Site read_site(const Yaml& yaml) {
+  refuse_keys(yaml, "files verify", "belongs under subnet_manager");
   yaml.allow("version fabric subnet_manager launcher traffic hosts exclude ports rehearsal");
   Site site{.fabric = read_fabric(yaml.at("fabric"))};
   if (const auto manager = yaml.find("subnet_manager")) {

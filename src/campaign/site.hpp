@@ -67,8 +67,8 @@ struct Site {
   bool rehearsal = false;
 };
 
-/// `launcher.env`, `launcher.modules` and `traffic.program` may hold placeholders, so the campaign
-/// reads them.
+/// `launcher.env` and `modules`, `traffic.program`, and `subnet_manager.files` and `verify` may
+/// hold placeholders, so the campaign reads them.
 Site read_site(const Yaml& yaml);
 
 /// A dump's name, or `{fat_tree: {radix, levels, speed}}`.

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <set>
 
+#include "cc/parameter.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -14,6 +16,8 @@ std::uint64_t volume(const Space::Coordinates& shape, std::size_t from = 0) {
 }
 
 }  // namespace
+
+bool Axis::is_cc() const { return in_policy || find_parameter(name); }
 
 Space::Space(std::vector<Axis> axes, std::vector<Coordinates> earlier)
     : axes_(std::move(axes)), shapes_(std::move(earlier)) {
@@ -101,6 +105,13 @@ Values Space::values(const Coordinates& coordinates) const {
   Values values;
   for (const Axis& axis : axes_) {
     values.emplace(axis.name, axis.values[coordinates[axis.dimension]]);
+  }
+  return values;
+}
+
+Values Space::other_axes(Values values) const {
+  for (const Axis& axis : axes_) {
+    if (axis.is_cc()) values.erase(axis.name);
   }
   return values;
 }

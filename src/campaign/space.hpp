@@ -14,6 +14,10 @@ struct Axis {
   std::string name;
   std::vector<Value> values;
   std::size_t dimension = 0;  ///< axes that advance together share one
+  bool in_policy = false;     ///< it serves only the CC policy of NVIDIA's OpenSM
+
+  /// Whether it sets CC, and so is no part of a baseline.
+  [[nodiscard]] bool is_cc() const;
 };
 
 /// The points of a sweep, computed from their numbers.
@@ -50,6 +54,9 @@ class Space {
 
   /// What the axes of `dimension` hold at `position`, such as `threshold=9 marking_rate=2`.
   [[nodiscard]] std::string label(std::size_t dimension, std::size_t position) const;
+
+  /// Those of `values` that do not set CC: what a point shares with its baselines.
+  [[nodiscard]] Values other_axes(Values values) const;
 
   struct Change {
     Strings added;

@@ -11,7 +11,7 @@ namespace ibccsweep {
 namespace {
 
 ParameterReader claim(const Yaml& entry, Campaign& campaign) {
-  ParameterReader reader(entry, campaign.tables);
+  ParameterReader reader(entry, campaign);
   if (const auto [first, is_new] = campaign.places.emplace(reader.name(), entry.where()); !is_new) {
     entry.fail_at_key(fmt::format("duplicate parameter: {} is also set on line {}", reader.name(),
                                   first->second.line));
@@ -133,8 +133,7 @@ void read_sweep(const Yaml& root, Campaign& campaign) {
   assign_dimensions(root.find("together"), axes);
   campaign.space = Space(std::move(axes));
   check_space(sweep, campaign);
-  fill_unset(campaign);
-
+  if (!campaign.by_policy) fill_unset(campaign);
   if (const auto where = root.find("where")) {
     campaign.where =
         where->check([&] { return Expression(where->text(), {campaign.parameter_names()}); });

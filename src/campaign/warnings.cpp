@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "campaign/dialect.hpp"
 #include "campaign/parameter_reader.hpp"
 #include "cc/mask.hpp"
 
@@ -19,9 +20,14 @@ class Reviewer {
   Strings review() && {
     check_base();
     check_hosts();
-    check_marking();
-    check_control_map();
-    check_reaction();
+    if (campaign_.by_policy) {
+      check_policy();
+    } else {
+      check_marking();
+      check_control_map();
+      check_reaction();
+    }
+    check_paths();
     check_traffic();
     check_timeouts();
     if (campaign_.simulates()) {
@@ -70,6 +76,28 @@ class Reviewer {
     found_.push_back(
         campaign_.place("site.hosts")
             .prefix(fmt::format("the topology has no host called {}", join_some(strangers, 8))));
+  }
+
+  void check_policy() {
+    warn_if(std::string(kNvidiaSwitchParameter), is_zero,
+            "means ignore, which leaves the last settings on the fabric; 1 turns CC off");
+    if (campaign_.site && campaign_.verify.empty()) {
+      found_.push_back(campaign_.place("site.subnet_manager")
+                           .prefix("the policy of NVIDIA's OpenSM cannot be read back, so without "
+                                   "subnet_manager.verify all trials say verified false"));
+    }
+  }
+
+  void check_paths() {
+    for (const std::string& name : campaign_.parameter_names()) {
+      if (!name.starts_with(kOptionPrefix) || !(name.ends_with("_file") || name.ends_with("_dir")))
+        continue;
+      warn_if(
+          name,
+          [](const Value& path) { return !path.text.starts_with('/') && path.text != "(null)"; },
+          "is looked for in OpenSM's own directory, and ignored if it is not there; write it in "
+          "full");
+    }
   }
 
   void check_marking() {
@@ -133,7 +161,7 @@ class Reviewer {
       if (const auto ref = find_parameter(name); ref && ref->level) named.insert(*ref->level);
     }
     const auto check = [&](unsigned level, const std::string& who) {
-      if (named.contains(level)) return;
+      if (campaign_.by_policy || named.contains(level)) return;
       warn_if(
           "service_levels", [&](const Value& value) { return !levels(value).test(level); },
           fmt::format("leaves SL {} without CC, and {}", level, who));
@@ -179,7 +207,10 @@ class Reviewer {
     const bool has_own_routes = campaign_.required_site().fabric.routes != nullptr;
     for (const Axis& axis : campaign_.space.axes()) {
       const auto parameter = find_parameter(axis.name);
-      const bool is_option = axis.name.starts_with(kOptionPrefix);
+      const bool is_option = axis.name.starts_with(kOptionPrefix) ||
+                             std::ranges::any_of(campaign_.templates, [&](const SideFile& file) {
+                               return contains(Template(file.text).names(), axis.name);
+                             });
       std::string_view why;
       if ((parameter && contains(unmodelled, parameter->parameter->name)) ||
           (is_option && has_own_routes)) {

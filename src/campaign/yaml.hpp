@@ -38,6 +38,12 @@ class Yaml {
     return located(where_, read);
   }
 
+  /// The same, pointing at its key.
+  template <typename Read>
+  auto check_key(const Read& read) const {  // NOLINT(*-use-nodiscard)
+    return located(key_where_, read);
+  }
+
   [[nodiscard]] bool is_null() const { return kind_ == Kind::null; }
   [[nodiscard]] bool is_scalar() const { return kind_ == Kind::scalar; }
   [[nodiscard]] bool is_list() const { return kind_ == Kind::list; }

@@ -3,6 +3,7 @@
 #include <yaml-cpp/mark.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "campaign/yaml.hpp"
@@ -10,18 +11,49 @@
 
 namespace ibccsweep {
 
+namespace {
+
+/// YAML forbids tabs as indentation. Where no line is indented with spaces, they have only one
+/// reading: each is a level, as wide as the "- " that starts an item.
+bool indents_with_tabs(const SourceFile& source) {
+  return std::ranges::none_of(source.lines(), [](std::string_view line) {
+    return line.starts_with(' ') && !trim(line).empty() && !trim(line).starts_with('#');
+  });
+}
+
+int leading_tabs(std::string_view line) {
+  return static_cast<int>(std::min(line.find_first_not_of('\t'), line.size()));
+}
+
+}  // namespace
+
 /// Builds a Yaml from yaml-cpp's events. Its own Node would drop duplicate keys in silence, and
 /// know no limits.
 class YamlBuilder : public YAML::EventHandler {
  public:
-  explicit YamlBuilder(Source source) : source_(std::move(source)) { root_.where_ = {source_, 1}; }
+  explicit YamlBuilder(Source source)
+      : source_(std::move(source)), tabbed_(indents_with_tabs(*source_)) {
+    root_.where_ = {source_, 1};
+  }
+
+  /// What yaml-cpp is to read.
+  [[nodiscard]] std::string text() const {
+    static const Pattern tabbed_item(R"((?m)^([ \t]*-)\t(\w+:))");  // which YAML forbids too
+    std::string text;
+    for (const std::string_view line : source_->lines()) {
+      const std::size_t tabs = tabbed_ ? leading_tabs(line) : 0;
+      text.append(2 * tabs, ' ').append(line.substr(tabs)).append("\n");
+    }
+    return tabbed_item.replace(std::move(text), R"(\1 \2)");
+  }
 
   Yaml take() { return std::move(root_); }
 
   [[nodiscard]] Location place(const YAML::Mark& mark) const {
     const int lines = static_cast<int>(source_->lines().size());
-    return mark.line < lines ? Location{source_, mark.line + 1, mark.column + 1}
-                             : Location{source_, lines};
+    if (mark.line < 0 || mark.line >= lines) return {source_, lines};
+    const int widened = tabbed_ ? leading_tabs(source_->lines()[mark.line]) : 0;
+    return {source_, mark.line + 1, std::max(mark.column - widened, 0) + 1};
   }
 
   void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
@@ -149,6 +181,7 @@ class YamlBuilder : public YAML::EventHandler {
   }
 
   Source source_;
+  bool tabbed_;
   Yaml root_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, std::pair<Yaml, std::size_t>> anchors_;
@@ -157,15 +190,18 @@ class YamlBuilder : public YAML::EventHandler {
 
 Yaml Yaml::parse(const Source& source) {
   YamlBuilder builder(source);
-  std::istringstream stream(source->text());
+  std::istringstream stream(builder.text());
   try {
     for (YAML::Parser parser(stream); parser.HandleNextDocument(builder);) {
     }
   } catch (const YAML::Exception& error) {
     const Location where = builder.place(error.mark);
-    const bool tab = where.line > 0 && source->lines()[where.line - 1].starts_with('\t');
-    throw InputError(where, fmt::format("bad YAML: {}{}", error.msg,
-                                        tab ? "; YAML indents with spaces, not tabs" : ""));
+    const bool tab = !indents_with_tabs(*source) && where.line > 0 &&
+                     source->lines()[where.line - 1].starts_with('\t');
+    throw InputError(
+        where,
+        fmt::format("bad YAML: {}{}", error.msg,
+                    tab ? "; this line is indented with a tab, and others with spaces" : ""));
   }
   return builder.take();
 }

@@ -44,7 +44,7 @@ int name_best(const Invocation& invocation) {
   } else {
     name_winner(invocation, results);
   }
-  note_if_simulated(results, invocation.has("--snippet") ? Stream::err : invocation.text_stream());
+  note_caveats(results, invocation.has("--snippet") ? Stream::err : invocation.text_stream());
   return 0;
 }
 

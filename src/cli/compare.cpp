@@ -18,7 +18,8 @@ int compare_runs(const Invocation& invocation) {
   const Comparison comparison(first, second, invocation.find("--metric").value_or("score"), least);
   print(invocation.has("--json") ? to_json(comparison) : to_text(comparison));
   for (const std::string& warning : comparison.warnings) log::warning("{}", warning);
-  note_if_simulated(first.is_simulated() ? first : second, invocation.text_stream());
+  note_caveats(first.is_simulated() || first.lacks_verification() ? first : second,
+               invocation.text_stream());
   for (const std::string& regression : comparison.regressions) log::error("{}", regression);
   return comparison.regressions.empty() ? 0 : 1;
 }

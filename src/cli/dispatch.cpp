@@ -10,21 +10,20 @@ namespace ibccsweep {
 namespace {
 
 void declare(CLI::App& app, const Flag& flag) {
-  const bool positional = !flag.name.starts_with('-');
-  if (!positional && flag.value.empty()) {
+  if (!flag.is_positional() && flag.value.empty()) {
     app.add_flag(flag.name, flag.help)->disable_flag_override();
     return;
   }
   CLI::Option* option =
       app.add_option(flag.name, flag.help)->required(flag.required)->type_name(flag.value);
   if (flag.repeatable) option->take_all();
-  if (flag.repeatable && !flag.name.starts_with('-')) option->expected(1, -1)->allow_extra_args();
+  if (flag.repeatable && flag.is_positional()) option->expected(1, -1)->allow_extra_args();
 }
 
 Invocation collect(const CLI::App& app, const Subcommand& subcommand) {
   Invocation invocation;
   for (const Flag& flag : subcommand.flags) {
-    const std::string name(split(flag.name, ',').back());
+    const std::string name = flag.key();
     const CLI::Option* option = app.get_option(name);
     if (option->count() == 0) continue;
     if (contains(option->results(), "")) throw InputError("{} cannot be empty", name);
@@ -41,9 +40,14 @@ int dispatch(const std::vector<Subcommand>& subcommands, Strings arguments) {
       "ibccsweep");
   app.set_version_flag("--version", "ibccsweep " IBCCSWEEP_VERSION);
   app.require_subcommand(1);
-  const CLI::Option* verbose = app.add_flag("-v,--verbose")->description("Log details too");
-  const CLI::Option* quiet =
-      app.add_flag("-q,--quiet")->description("Log only warnings and errors");
+  app.footer(
+      "A first run, which needs no fabric:\n"
+      "  ibccsweep init\n"
+      "  ibccsweep run campaign.yaml -o results\n"
+      "  ibccsweep best results\n\n"
+      "Each command has its own --help, with an example. The manual starts at: man ibccsweep");
+  const CLI::Option* verbose = app.add_flag("-v,--verbose")->description(kVerboseHelp);
+  const CLI::Option* quiet = app.add_flag("-q,--quiet")->description(kQuietHelp);
   Strings names;
   for (const Subcommand& subcommand : subcommands) {
     CLI::App* parser = app.add_subcommand(subcommand.name, subcommand.summary)->fallthrough();

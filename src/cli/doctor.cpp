@@ -25,7 +25,7 @@ int check_site(const Invocation& invocation) {
 Subcommand doctor_command() {
   return {"doctor",
           "Check a site's device, subnet manager, CC support, launcher and hosts; changes nothing",
-          "doctor configs/managed.yaml",
+          "doctor site.yaml",
           {{.name = "SITE", .help = "The site file", .required = true}, json_switch()},
           check_site};
 }

@@ -50,8 +50,7 @@ int emulate(const Invocation& invocation) {
 Subcommand emulate_command() {
   return {"emulate",
           "Run a command on an emulated fabric that has CC, and no subnet manager yet",
-          "emulate configs/two-switch.topo -- ibccsweep run experiments/read-back.yaml -o results "
-          "--yes",
+          "emulate fabric.topo -- ibccsweep run campaign.yaml -o results --yes",
           {{.name = "TOPOLOGY",
             .help = "An ibnetdiscover dump, or '{fat_tree: {radix: 8, levels: 2}}'; then -- and "
                     "the command",

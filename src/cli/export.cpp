@@ -20,7 +20,7 @@ int export_trials(const Invocation& invocation) {
     const Table table = trial_rows(results, select_trials(results, {}));
     print(format == Format::csv ? to_csv(table) : to_json(table));
   }
-  note_if_simulated(results);
+  note_caveats(results);
   return 0;
 }
 
@@ -30,7 +30,11 @@ Subcommand export_command() {
   return {"export",
           "Print the trials as rows, test cases or a timeline",
           "export results --format csv > results.csv",
-          {results_argument(), {"--format", "csv (the default), json, junit or jedule", "FORMAT"}},
+          {results_argument(),
+           {.name = "--format",
+            .help = "csv (the default), json, junit or jedule",
+            .value = "FORMAT",
+            .offers = kFormats.all()}},
           export_trials};
 }
 

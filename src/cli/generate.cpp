@@ -2,7 +2,6 @@
 
 #include "campaign/warnings.hpp"
 #include "cli/subcommand.hpp"
-#include "run/supported.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
 
@@ -11,7 +10,7 @@ namespace {
 
 int write_configs(const Invocation& invocation) {
   const Campaign campaign = load_campaign(invocation.campaign_files());
-  require_renderable(campaign);
+
   const Grid grid(campaign);
   for (const std::string& warning : campaign_warnings(campaign)) log::warning("{}", warning);
   const Path directory = invocation.at("--output");
@@ -26,7 +25,7 @@ int write_configs(const Invocation& invocation) {
 Subcommand generate_command() {
   return {"generate",
           "Write an opensm.conf for each point, and an index of them",
-          "generate experiments/llnl-grid.yaml --base /etc/opensm/opensm.conf -o variants",
+          "generate campaign.yaml --base /etc/opensm/opensm.conf -o variants",
           {campaign_argument(),
            {"-o,--output", "Where to write", "DIR", true},
            {"--base", "The opensm.conf to start from, in place of the site's", "FILE"},

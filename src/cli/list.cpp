@@ -28,7 +28,7 @@ int list_trials(const Invocation& invocation) {
   } else {
     print(overview(results, selection, {invocation.has("--trials"), window_width()}));
   }
-  note_if_simulated(results, invocation.text_stream());
+  note_caveats(results, invocation.text_stream());
   return 0;
 }
 
@@ -37,7 +37,7 @@ int list_trials(const Invocation& invocation) {
 Subcommand list_command() {
   return {"list",
           "Show the trials as a table or a heat map",
-          "list results --where 'threshold > 8' --sort 'netpipe_gbps desc' --top 5",
+          "list results --where 'threshold > 8' --sort 'victim_gbps desc' --top 5",
           {results_argument(),
            {"--where", "Only trials for which this expression holds", "EXPR"},
            {"--sort", "Order by this expression, with desc after it for the highest first", "EXPR"},

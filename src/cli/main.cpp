@@ -7,6 +7,7 @@
 #include "cli/subcommand.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
+#include "support/terminal.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -24,13 +25,18 @@ void fill_standard_streams() {
 }
 
 int run(const Strings& arguments) {
-  if (!arguments.empty() && arguments.front() == "internal") return run_internal(arguments);
-  return dispatch(
-      {plan_command(), generate_command(), run_command(), reparse_command(), merge_command(),
-       doctor_command(), restore_command(), status_command(), list_command(), show_command(),
-       best_command(), compare_command(), report_command(), export_command(), import_command(),
-       parse_command(), topology_command(), emulate_command()},
-      arguments);
+  const bool internal = !arguments.empty() && arguments.front() == "internal";
+  if (internal && (arguments.size() < 3 || arguments[1] != "complete"))
+    return run_internal(arguments);
+
+  const std::vector<Subcommand> subcommands{
+      init_command(),   plan_command(),   generate_command(), run_command(),     reparse_command(),
+      merge_command(),  doctor_command(), restore_command(),  status_command(),  list_command(),
+      show_command(),   best_command(),   compare_command(),  report_command(),  export_command(),
+      import_command(), parse_command(),  topology_command(), emulate_command(), schema_command()};
+  if (!internal) return dispatch(subcommands, arguments);
+  print(complete(subcommands, {arguments.begin() + 2, arguments.end()}));
+  return 0;
 }
 
 int fail(int status, const std::exception& error) {

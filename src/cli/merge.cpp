@@ -17,7 +17,7 @@ int merge_results(const Invocation& invocation) {
   }
   write_report_or_warn(results, invocation.at("--output"));
   print(tally(results) + '\n');
-  note_if_simulated(results);
+  note_caveats(results);
   return 0;
 }
 

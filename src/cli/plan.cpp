@@ -27,7 +27,7 @@ int show_plan(const Invocation& invocation) {
 Subcommand plan_command() {
   return {"plan",
           "Check a campaign, and show its settings, points, trials and time",
-          "plan experiments/read-back.yaml",
+          "plan campaign.yaml",
           {campaign_argument(),
            site_option(),
            {"--base", "An opensm.conf, in place of the site's", "FILE"},

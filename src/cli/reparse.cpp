@@ -19,7 +19,7 @@ int read_again(const Invocation& invocation) {
   write_report_or_warn(index.results(), index.directory());
   const RunOutcome outcome = judge(index.results());
   print(outcome.tally + '\n');
-  note_if_simulated(index.results());
+  note_caveats(index.results());
   return outcome.passed ? 0 : 1;
 }
 
@@ -28,7 +28,7 @@ int read_again(const Invocation& invocation) {
 Subcommand reparse_command() {
   return {"reparse",
           "Recompute metrics, scores and expectations from the stored output",
-          "reparse results experiments/quickstart.yaml",
+          "reparse results campaign.yaml",
           {results_argument(), campaign_argument(), site_option()},
           read_again};
 }

@@ -50,7 +50,7 @@ int run(const Invocation& invocation) {
 Subcommand run_command() {
   return {"run",
           "Run a campaign, or resume the one that DIR holds",
-          "run experiments/quickstart.yaml -o results",
+          "run campaign.yaml -o results --until 06:00",
           {campaign_argument(),
            {"-o,--output", "The results directory", "DIR", true},
            site_option(),

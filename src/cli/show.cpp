@@ -11,7 +11,7 @@ int show_point(const Invocation& invocation) {
   const Results results = read_results(invocation.at("DIR"));
   const PointView view(results, invocation.at("DIR"), invocation.at("POINT"));
   print(invocation.has("--json") ? to_json(view) : to_text(view));
-  note_if_simulated(results, invocation.text_stream());
+  note_caveats(results, invocation.text_stream());
   return 0;
 }
 

@@ -18,9 +18,14 @@ struct Flag {
   std::string value;  ///< what an option's value is called; empty for a switch
   bool required = false;
   bool repeatable = false;
+  Strings offers;  ///< for completion
+
+  [[nodiscard]] bool is_positional() const { return !name.starts_with('-'); }
+  /// The last of its names.
+  [[nodiscard]] std::string key() const { return std::string(split(name, ',').back()); }
 };
 
-/// What the command line gave, by the last of each flag's names.
+/// What the command line gave, by each flag's key.
 struct Invocation {
   std::map<std::string, Strings> given;
   Strings rest;  ///< what follows `--`
@@ -66,7 +71,12 @@ inline Flag site_option() {
 }
 inline Flag json_switch() { return {"--json", "Print JSON"}; }
 
+inline constexpr const char* kVerboseHelp = "Log details too";
+inline constexpr const char* kQuietHelp = "Log only warnings and errors";
+
 // One file each.
+Subcommand init_command();
+Subcommand schema_command();
 Subcommand plan_command();
 Subcommand generate_command();
 Subcommand run_command();
@@ -88,6 +98,10 @@ Subcommand emulate_command();
 
 /// Parses the arguments and runs the subcommand that they name.
 int dispatch(const std::vector<Subcommand>& subcommands, Strings arguments);
+
+/// For the shells: a line for each word that could finish the last of `words`, with a tab and its
+/// meaning. Nothing where a file's name is wanted.
+std::string complete(const std::vector<Subcommand>& subcommands, const Strings& words);
 
 /// `ibccsweep internal ROLE ...`: the helper processes, which are this same binary.
 int run_internal(const Strings& arguments);

@@ -16,7 +16,7 @@ int summarize_dump(const Invocation& invocation) {
 Subcommand topology_command() {
   return {"topology",
           "Summarize an ibnetdiscover dump",
-          "topology configs/two-switch.topo",
+          "topology fabric.topo",
           {{.name = "FILE",
             .help = "The dump, or '{fat_tree: {radix: 8, levels: 2}}'",
             .required = true},

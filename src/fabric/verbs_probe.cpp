@@ -1,6 +1,8 @@
 #include "fabric/verbs_probe.hpp"
 
+#ifdef IBCCSWEEP_HAS_VERBS
 #include <infiniband/verbs.h>
+#endif
 
 #include <algorithm>
 #include <memory>
@@ -10,6 +12,7 @@
 
 namespace ibccsweep {
 
+#ifdef IBCCSWEEP_HAS_VERBS
 std::string probe_verbs(const std::string& device, unsigned port) {
   int count = 0;
   const std::unique_ptr<ibv_device*, void (*)(ibv_device**)> list(ibv_get_device_list(&count),
@@ -38,5 +41,10 @@ std::string probe_verbs(const std::string& device, unsigned port) {
   return fmt::format("{} port {}: {}, MTU {}", name, port, ibv_port_state_str(attributes.state),
                      128 << attributes.active_mtu);
 }
+#else
+std::string probe_verbs(const std::string& /*device*/, unsigned /*port*/) {
+  return "not checked: this ibccsweep was built without libibverbs";
+}
+#endif
 
 }  // namespace ibccsweep

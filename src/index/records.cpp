@@ -46,7 +46,8 @@ std::string line(const Json& json) {
 Run load_run(const Json& json) {
   std::vector<Axis> axes;
   for (const Json& stored : list_in(json, "axes")) {
-    Axis& axis = axes.emplace_back(Axis{stored.at("name"), {}, stored.at("dimension")});
+    Axis& axis = axes.emplace_back(
+        Axis{stored.at("name"), {}, stored.at("dimension"), stored.value("in_policy", false)});
     for (const Json& value : stored.at("values")) axis.values.push_back(load_value(value));
   }
   std::vector<Occupation> occupations;
@@ -157,6 +158,7 @@ std::string to_record(const Run& run) {
     for (const Value& value : axis.values) values.push_back(store(value));
     json["axes"].push_back(
         {{"name", axis.name}, {"dimension", axis.dimension}, {"values", std::move(values)}});
+    if (axis.in_policy) json["axes"].back()["in_policy"] = true;
   }
   return line(json);
 }

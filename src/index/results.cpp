@@ -13,6 +13,12 @@ bool Results::is_simulated() const {
   return std::ranges::any_of(runs, [](const Run& run) { return run.facts.contains("model"); });
 }
 
+bool Results::lacks_verification() const {
+  return std::ranges::any_of(trials, [](const Trial& trial) {
+    return trial.status == Status::ok && trial.fabric != FabricKind::model && !trial.verified;
+  });
+}
+
 Strings Results::metric_names() const {
   Strings names = latest().metrics;
   std::set<std::string> seen(names.begin(), names.end());

@@ -51,6 +51,8 @@ struct Results {
   [[nodiscard]] const Run& latest() const { return runs.back(); }
   /// Whether its flows came from the packet model.
   [[nodiscard]] bool is_simulated() const;
+  /// Whether an ok trial had a fabric, and its settings were not checked there.
+  [[nodiscard]] bool lacks_verification() const;
   /// The promised metrics, and then any other that a trial has.
   [[nodiscard]] Strings metric_names() const;
   /// The last attempt at each slot, by Slot::key.

@@ -59,7 +59,8 @@ Standing Standing::confirmation(std::uint64_t first) const {
   return fresh;
 }
 
-Standings::Standings(const Results& results) : sign(results.latest().maximize ? 1 : -1) {
+Standings::Standings(const Results& results)
+    : space(results.latest().space), sign(results.latest().maximize ? 1 : -1) {
   const auto last_attempts = results.last_attempts();
   for (std::set<std::string> explored; const Trial& trial : results.trials) {
     const Slot& slot = trial.slot;
@@ -67,7 +68,7 @@ Standings::Standings(const Results& results) : sign(results.latest().maximize ? 
       confirmation_start = trial.number + 1;
     }
     if (!trial.ran() || last_attempts.at(slot.key()) != &trial) continue;
-    Standing& standing = slot.baseline ? baselines[baseline_key(slot.axes, *slot.baseline)]
+    Standing& standing = slot.baseline ? baselines[baseline_key(space, slot.axes, *slot.baseline)]
                                        : points[slot.point.value_or(0)];
     if (standing.trials.empty()) standing.slot = slot;
     standing.trials.push_back(&trial);
@@ -92,7 +93,7 @@ bool Standings::is_refuted(const Standing& standing) const {
 }
 
 const Standing* Standings::baseline_for(const Values& axes, Baseline kind) const {
-  const auto found = baselines.find(baseline_key(axes, kind));
+  const auto found = baselines.find(baseline_key(space, axes, kind));
   return found != baselines.end() ? &found->second : nullptr;
 }
 

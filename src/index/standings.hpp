@@ -37,6 +37,7 @@ struct Standings {
   /// A warning for each baseline whose score has moved over the run.
   [[nodiscard]] Strings drift() const;
 
+  const Space& space;
   double sign = 1;  ///< times a score, so that higher is better
   /// The first trial after all exploring. An earlier confirmation was of other leaders, on another
   /// day.

@@ -19,6 +19,8 @@ inline constexpr Choices<Status, 5> kStatuses{
 
 /// In a trial's directory: the config that it ran under, without keys.
 inline constexpr const char* kTrialConfig = "opensm.conf";
+/// And the folder of the files that were rendered for it.
+inline constexpr const char* kTrialFiles = "files";
 
 /// A timed part of a trial.
 struct Step {

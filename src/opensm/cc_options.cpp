@@ -96,4 +96,13 @@ Settings read_cc_options(const ConfigFile& config, Settings start,
   return start;
 }
 
+std::string nvidia_switch(const ConfigFile& config) {
+  return std::to_string(config.key_value(nvidia::kSwitch));
+}
+
+Option lasting_nvidia_switch(const ConfigFile& config) {
+  return {nvidia::kSwitch,
+          nvidia_switch(config) == nvidia::kEnable ? nvidia::kEnable : nvidia::kDisable};
+}
+
 }  // namespace ibccsweep

@@ -21,4 +21,9 @@ bool has_cc_on(const ConfigFile& config);
 Settings read_cc_options(const ConfigFile& config, Settings start,
                          const std::function<bool(const Parameter&)>& skip = nullptr);
 
+/// What NVIDIA's OpenSM reads for its switch.
+std::string nvidia_switch(const ConfigFile& config);
+/// The switch that brings a fabric back to that config from any trial: it is never `kIgnore`.
+Option lasting_nvidia_switch(const ConfigFile& config);
+
 }  // namespace ibccsweep

@@ -25,6 +25,19 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
+std::optional<Dialect> dialect_of(const SourceFile& source) {
+  std::optional<Dialect> dialect;
+  for (std::string_view line : source.lines()) {
+    line = trim(line);
+    const std::string key = lower(take_word(line));
+    const auto only = option_type(key).value_or(OptionType()).only;
+    // A file that has been carried over to NVIDIA's OpenSM keeps upstream's lines.
+    if (contains(nvidia::kCcOptions, key)) return only;
+    if (only == Dialect::upstream || cc_parameter(key) != nullptr) dialect = Dialect::upstream;
+  }
+  return dialect;
+}
+
 std::string_view unquote(std::string_view value) {
   const bool quoted = value.size() > 1 && contains(std::string_view("\"'"), value.front()) &&
                       value.back() == value.front();
@@ -41,7 +54,7 @@ void append_option(std::string& text, const Option& option, std::string_view com
 
 }  // namespace
 
-ConfigFile::ConfigFile(const Source& source) {
+ConfigFile::ConfigFile(const Source& source) : dialect_(dialect_of(*source)) {
   if (source->had_byte_order_mark()) {
     warn({source, 1}, "dropped the byte-order mark, which makes OpenSM misread the first line");
   }
@@ -58,7 +71,7 @@ ConfigFile::ConfigFile(const Source& source) {
     }
     add(std::move(line));
   }
-  if (!unknown.empty()) {
+  if (!unknown.empty() && dialect_ != Dialect::nvidia) {  // which has hundreds that we do not know
     warn(first_unknown,
          fmt::format("kept {} that upstream OpenSM ignores: {}{}",
                      counted(unknown.size(), "unknown option"), join_some(unknown, 8),
@@ -137,7 +150,7 @@ void ConfigFile::repair_spelling(Line& line) {
   }
   if (!type) return;
   try {
-    check_option(line.option.key, line.option.value);
+    check_option(line.option.key, line.option.value, dialect_.value_or(Dialect::upstream));
   } catch (const InputError& error) {
     warn(line.where, is_secret_option(line.option.key)
                          ? fmt::format("{} is not a plain decimal or 0x number", line.option.key)

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "opensm/options.hpp"
 #include "support/error.hpp"
 #include "support/secrets.hpp"
 #include "support/source_file.hpp"
@@ -39,6 +40,8 @@ class ConfigFile {
   explicit ConfigFile(const Source& source);
 
   [[nodiscard]] const Strings& warnings() const { return warnings_; }
+  /// Which OpenSM it was written for, if its options tell.
+  [[nodiscard]] std::optional<Dialect> dialect() const { return dialect_; }
   [[nodiscard]] std::optional<Entry> find(std::string_view key) const;
   /// 0 if the option is not set. Reads it as OpenSM does.
   [[nodiscard]] std::uint64_t key_value(std::string_view key) const;
@@ -70,6 +73,7 @@ class ConfigFile {
   std::vector<Line> lines_;
   std::map<std::string, std::size_t, std::less<>> positions_;
   Strings warnings_;
+  std::optional<Dialect> dialect_;
 };
 
 }  // namespace ibccsweep

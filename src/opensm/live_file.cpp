@@ -1,5 +1,6 @@
 #include "opensm/live_file.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "support/error.hpp"
@@ -9,33 +10,42 @@
 namespace ibccsweep {
 namespace {
 
-constexpr std::string_view kBanner =
-    "# Written by ibccsweep for one trial. `ibccsweep restore` puts the original back. ";
 constexpr std::string_view kOriginal = "original";
-
-/// The banner ends in a digest of the rest, so that an edit to our file can be told from our file.
-std::string with_banner(std::string_view text) {
-  return fmt::format("{}{}\n{}", kBanner, digest(text), text);
-}
-
-bool is_ours(std::string_view text) {
-  return text == with_banner(text.substr(text.find('\n') + 1));
-}
+constexpr std::string_view kWritten = "written";
 
 }  // namespace
 
 LiveFile LiveFile::read(const Path& path) {
-  LiveFile file{canonical(path), read_file(path), FileAccess::of(path)};
-  if (file.bytes.starts_with(kBanner)) {
-    throw InputError(
-        "{} is a trial's config, left by a run whose journal is gone; move {} back in its place",
-        file.path.string(), file.beside(kOriginal).string());
-  }
-  if (::access(file.path.parent_path().c_str(), W_OK) != 0) {
-    throw InputError("cannot swap {}: its directory is not writable for us; run as root",
-                     file.path.string());
-  }
+  const LiveFile file{canonical(path), read_file(path), FileAccess::of(path)};
+  file.check_swappable();
   return file;
+}
+
+LiveFile LiveFile::read_or_reserve(const Path& path, const FileAccess& otherwise) {
+  if (exists(path)) return read(path);
+  if (is_symlink(path)) throw InputError("{} is a link that leads nowhere", path.string());
+  const LiveFile file{weakly_canonical(path), std::nullopt, otherwise};
+  file.check_swappable();
+  return file;
+}
+
+void LiveFile::check_swappable() const {
+  if (bytes && is_ours(*bytes)) {
+    throw InputError("{} is a trial's config, left by a run whose journal is gone; {}",
+                     path.string(),
+                     exists(beside(kOriginal))
+                         ? fmt::format("move {} back in its place", beside(kOriginal).string())
+                         : "delete it");
+  }
+  if (::access(path.parent_path().c_str(), W_OK) != 0) {
+    throw InputError("cannot swap {}: {}", path.string(),
+                     errno == ENOENT ? "there is no such directory"
+                                     : "its directory is not writable for us; run as root");
+  }
+}
+
+bool LiveFile::is_ours(std::string_view text) const {
+  return try_read_file(beside(kWritten)).value_or("").find(digest(text)) != std::string::npos;
 }
 
 Path LiveFile::beside(std::string_view suffix) const {
@@ -53,27 +63,32 @@ void LiveFile::rescue_foreign_version() const {
 
 void LiveFile::swap_in(std::string_view text) const {
   rescue_foreign_version();
-  if (try_read_file(beside(kOriginal)) != bytes) {
+  if (bytes && try_read_file(beside(kOriginal)) != bytes) {
     discard(beside(kOriginal));
     const bool linked =
         try_read_file(path) == bytes && ::link(path.c_str(), beside(kOriginal).c_str()) == 0;
-    if (!linked) replace_file(beside(kOriginal), bytes, access);
+    if (!linked) replace_file(beside(kOriginal), *bytes, access);
   }
-  replace_file(path, with_banner(text), access);
+  if (text != bytes) {
+    const Descriptor list =
+        open_file(beside(kWritten), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW, 0600);
+    write_all(list.get(), digest(text) + '\n', beside(kWritten));
+    sync_file(list.get(), beside(kWritten));
+  }
+  replace_file(path, text, access);
 }
 
 void LiveFile::put_back() const {
-  if (try_read_file(path) != bytes) {
-    rescue_foreign_version();
-    if (try_read_file(beside(kOriginal)) == bytes) {
-      rename(beside(kOriginal), path);
-      sync_directory(path.parent_path());
-    } else {
-      replace_file(path, bytes, access);
-    }
+  rescue_foreign_version();
+  if (!bytes) {
+    remove(path);
+  } else if (try_read_file(beside(kOriginal)) == bytes) {
+    rename(beside(kOriginal), path);
+  } else if (try_read_file(path) != bytes) {
+    replace_file(path, *bytes, access);
   }
-  discard(beside(kOriginal));
-  discard(beside("new"));
+  sync_directory(path.parent_path());
+  for (const auto suffix : {kOriginal, kWritten, std::string_view("new")}) discard(beside(suffix));
 }
 
 }  // namespace ibccsweep

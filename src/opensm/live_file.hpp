@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,17 +14,22 @@ namespace ibccsweep {
 /// keeps the inode with its owner, mode, times and labels. `bytes` serve if it has gone.
 struct LiveFile {
   Path path;  ///< with symbolic links resolved, so that those stay as they are
-  std::string bytes;
+  std::optional<std::string> bytes;  ///< nothing if there was no such file
   FileAccess access;
 
   /// Throws InputError if we could not replace it, or if it is still an earlier run's.
   static LiveFile read(const Path& path);
+  /// The same, but where there is no file, ours gets the access `otherwise`.
+  static LiveFile read_or_reserve(const Path& path, const FileAccess& otherwise);
 
   void swap_in(std::string_view text) const;
   void put_back() const;
 
  private:
   [[nodiscard]] Path beside(std::string_view suffix) const;
+  void check_swappable() const;
+  /// By a list of digests beside it, so that an edit to our file can be told from our file.
+  [[nodiscard]] bool is_ours(std::string_view text) const;
   void rescue_foreign_version() const;
 };
 

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <csignal>
 
-#include "process/job.hpp"
-#include "process/programs.hpp"
 #include "support/log.hpp"
+#include "support/pattern.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -49,8 +48,13 @@ bool ManagedOpenSm::reserves(std::string_view option) {
   return std::ranges::count(reserved_options({}), option, &Option::key) > 0;
 }
 
-void ManagedOpenSm::install(const Options& changes) {
-  Options options = reserved_options(setup_);
+void ManagedOpenSm::install(const Options& changes, const SideFiles& files) {
+  const auto put = [&](const std::string& name, std::string_view text) {
+    write_file(setup_.directory / "draft", text, 0600);
+    rename(setup_.directory / "draft", setup_.directory / name);
+  };
+  for (const SideFile& file : files) put(file.name(), file.text);
+  Options options = with_files(reserved_options(setup_), files, setup_.directory / "");
   // A production file's plugins would report the emulated fabric to the site's monitoring.
   if (setup_.emulated) {
     options.insert(options.end(),
@@ -58,9 +62,7 @@ void ManagedOpenSm::install(const Options& changes) {
   }
   options.insert(options.begin(), changes.begin(), changes.end());
 
-  const Path draft = setup_.directory / "draft";
-  write_file(draft, base_.with(options), 0600);
-  rename(draft, setup_.directory / kConfig);
+  put(kConfig, base_.with(options));
 }
 
 void ManagedOpenSm::restart(const std::function<void()>& /*meanwhile*/) {
@@ -110,19 +112,6 @@ std::optional<std::string> ManagedOpenSm::routing_engine() const {
   const std::string log = try_read_file(setup_.directory / kLog).value_or("");
   const auto found = routed.search_last(log);
   return found ? std::optional(std::string(found->at(1))) : std::nullopt;
-}
-
-Path find_opensm(const std::optional<std::string>& binary) {
-  if (!binary || binary == "opensm") return require_tool("opensm", "opensm");
-  if (auto found = find_program(*binary)) return *found;
-  throw InputError("subnet_manager.binary: {} is not a program that can be run", *binary);
-}
-
-std::string opensm_version(const Path& binary) {
-  static const Pattern version(R"(OpenSM \d\S*)");
-  const Captured result = capture({.arguments = {binary, "--version"}}, 10s);
-  const auto found = version.search(result.output);
-  return found ? std::string(found->front()) : "";
 }
 
 }  // namespace ibccsweep

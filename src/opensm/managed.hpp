@@ -21,7 +21,7 @@ class ManagedOpenSm : public SubnetManager {
   ManagedOpenSm(Setup setup, ConfigFile base);
   ~ManagedOpenSm() override;
 
-  void install(const Options& changes) override;
+  void install(const Options& changes, const SideFiles& files) override;
   void restart(const std::function<void()>& meanwhile) override;
   void reload() override;
   void check() const override;
@@ -38,12 +38,5 @@ class ManagedOpenSm : public SubnetManager {
   ConfigFile base_;
   std::optional<Child> process_;
 };
-
-/// `binary` from a site file, or else the `opensm` that is installed or unpacked for us.
-/// Throws InputError.
-Path find_opensm(const std::optional<std::string>& binary);
-
-/// Such as `OpenSM 3.3.23`; empty if it does not say.
-std::string opensm_version(const Path& binary);
 
 }  // namespace ibccsweep

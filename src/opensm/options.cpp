@@ -16,14 +16,15 @@ struct Group {
   std::string_view names;
 };
 
+// Those of upstream 3.3.23, and from the header of NVIDIA's those for CC and adaptive routing.
 constexpr auto kGroups = std::to_array<Group>({
     {{Syntax::flag},
      "accum_log_file allow_both_pkeys avoid_throttled_links babbling_port_policy "
-     "congestion_control connect_roots consolidate_ipv6_snm_req daemon disable_multicast "
+     "connect_roots consolidate_ipv6_snm_req daemon disable_multicast "
      "do_mesh_analysis drop_event_subscriptions enable_quirks exit_on_fatal force_heavy_sweep "
      "force_log_flush fsync_high_avail_files guid_routing_order_no_scatter honor_guid2lid_file "
      "ignore_other_sm ipoib_mcgroup_creation_validation keep_pkey_indexes lmc_esp0 m_key_lookup "
-     "mcgroup_join_validation no_clients_rereg no_partition_enforcement nue_include_switches "
+     "mcgroup_join_validation no_clients_rereg no_partition_enforcement "
      "perfmgr perfmgr_ignore_cas perfmgr_log_errors perfmgr_query_cpi perfmgr_redir "
      "perfmgr_rm_nodes perfmgr_xmit_wait_log port_profile_switch_nodes port_shifting qos "
      "quasi_ftree_indexing reassign_lids sa_db_dump single_thread sm_inactive "
@@ -46,7 +47,7 @@ constexpr auto kGroups = std::to_array<Group>({
     {{Syntax::number, 0xff},
      "force_link_speed force_link_speed_ext force_link_width head_of_queue_lifetime "
      "lash_start_vl leaf_head_of_queue_lifetime leaf_vl_stall_count local_phy_errors_threshold "
-     "log_flags max_op_vls nue_max_num_vls overrun_errors_threshold packet_life_time "
+     "log_flags max_op_vls overrun_errors_threshold packet_life_time "
      "qos_ca_high_limit qos_high_limit qos_rtr_high_limit qos_sw0_high_limit qos_swe_high_limit "
      "sm_assigned_guid subnet_timeout vl_stall_count"},
     {{Syntax::number, 0xffff},
@@ -58,6 +59,12 @@ constexpr auto kGroups = std::to_array<Group>({
      "qos_rtr_max_vls qos_sw0_max_vls qos_swe_max_vls scatter_ports sminfo_polling_timeout "
      "sweep_interval transaction_retries transaction_timeout"},
     {{Syntax::number, ~0ULL}, "cc_key guid m_key sa_key sm_key subnet_prefix"},
+    {{Syntax::flag, 0, Dialect::upstream}, "congestion_control nue_include_switches"},
+    {{Syntax::number, 0xff, Dialect::upstream}, "nue_max_num_vls"},
+    {{Syntax::number, 2, Dialect::nvidia}, "mlnx_congestion_control"},
+    {{Syntax::text, 0, Dialect::nvidia}, "congestion_control_policy_file ppcc_algo_dir"},
+    {{Syntax::number, 0xff, Dialect::nvidia}, "ar_mode ar_transport_mask shield_mode"},
+    {{Syntax::number, 0xffff, Dialect::nvidia}, "ar_sl_mask hbf_sl_mask"},
 });
 
 constexpr std::array<std::string_view, 12> kRoutingEngines{"minhop", "updn", "dnup", "file",
@@ -84,7 +91,10 @@ void check_text(std::string_view name, std::string_view value) {
     throw InputError("{} makes a line of {} characters, which OpenSM would cut after {}", name,
                      name.size() + 1 + value.size(), kMaxConfigLine);
   }
-  if (name != "routing_engine" || value == "(null)") return;
+}
+
+void check_engines(std::string_view value) {
+  if (value == "(null)") return;
   for (const auto engine : words(value, ", \t")) {
     if (contains(kRoutingEngines, engine)) continue;
     throw InputError("OpenSM has no routing engine \"{}\", and would use minhop instead{}", engine,
@@ -113,25 +123,23 @@ std::optional<bool> to_flag(std::string_view text) {
   return std::nullopt;
 }
 
-std::string check_option(std::string_view name, std::string_view value) {
-  const auto type = option_type(name);
-  if (!type) {
-    throw InputError("OpenSM has no option \"{}\", and would ignore it{}", name,
-                     did_you_mean(name, option_names()));
-  }
+std::string check_option(std::string_view name, std::string_view value, Dialect dialect) {
+  const OptionType type = option_type(name).value_or(OptionType());
   value = trim(value);
-  if (type->kind == Syntax::flag) {
-    if (value == "TRUE") return "TRUE";
+  if (type.kind == Syntax::flag) {
+    if (lower(value) == "true") return "TRUE";
     if (to_flag(value) == false) return "FALSE";
     throw InputError("OpenSM would read {} {} as FALSE; write TRUE or FALSE", name,
                      printable(value));
   }
-  if (type->kind == Syntax::text) {
+  if (type.kind == Syntax::text) {
     check_text(name, value);
+    // Each of NVIDIA's releases has other engines.
+    if (name == "routing_engine" && dialect == Dialect::upstream) check_engines(value);
     return std::string(value);
   }
   if (name.ends_with("_high_limit") && value == "-1") return "-1";  // "unset"
-  return std::to_string(parse_integer(name, value, 0, type->max, "OpenSM would keep its default"));
+  return std::to_string(parse_integer(name, value, 0, type.max, "OpenSM would keep its default"));
 }
 
 }  // namespace ibccsweep

@@ -1,23 +1,39 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "support/choices.hpp"
 #include "support/text.hpp"
 
-// The options of upstream OpenSM 3.3.23, and what it accepts for each. OpenSM itself exits 0 on
-// any mistake.
+// The options of OpenSM, and what it accepts for each. OpenSM itself exits 0 on any mistake.
 namespace ibccsweep {
 
 /// OpenSM reads this many characters, and takes the rest for another line.
 inline constexpr std::size_t kMaxConfigLine = 1022;
 
+/// Upstream's OpenSM has an option for each CC field. NVIDIA's has none of those: it has a switch,
+/// and a policy file.
+enum class Dialect : std::uint8_t { upstream, nvidia };
+inline constexpr Choices<Dialect, 2> kDialects{{"upstream", "NVIDIA's"}};
+
+namespace nvidia {
+inline constexpr const char* kSwitch = "mlnx_congestion_control";
+inline constexpr const char* kIgnore = "0";  ///< which leaves the last settings on the fabric
+inline constexpr const char* kDisable = "1";
+inline constexpr const char* kEnable = "2";
+inline constexpr const char* kPolicyFile = "congestion_control_policy_file";
+inline constexpr std::array<std::string_view, 3> kCcOptions{kSwitch, kPolicyFile, "ppcc_algo_dir"};
+}  // namespace nvidia
+
 struct OptionType {
   enum class Kind : std::uint8_t { flag, number, text };
   Kind kind = Kind::text;
   std::uint64_t max = 0;
+  std::optional<Dialect> only;  ///< nothing if both have it
 };
 
 /// Nothing for an unknown option, and for those that hold a CC parameter.
@@ -28,6 +44,7 @@ Strings option_names();
 std::optional<bool> to_flag(std::string_view text);
 
 /// The value as OpenSM must read it. Throws InputError for one that it would misread or ignore.
-std::string check_option(std::string_view name, std::string_view value);
+/// An option that we do not know is taken for text.
+std::string check_option(std::string_view name, std::string_view value, Dialect dialect);
 
 }  // namespace ibccsweep

@@ -6,12 +6,51 @@
 #include "support/signals.hpp"
 
 namespace ibccsweep {
+namespace {
 
-SiteOpenSm::SiteOpenSm(SiteCommands commands, LiveFile file, ConfigFile base, Path errand_file)
+constexpr std::string_view kBanner =
+    "# Written by ibccsweep for one trial. `ibccsweep restore` puts the original back.\n";
+
+std::string hidden_beside(const LiveFile& config) {
+  return config.path.parent_path() / fmt::format(".{}.ibccsweep.", config.path.filename().string());
+}
+
+}  // namespace
+
+SiteFiles SiteFiles::read(const Path& config, const SideFiles& files) {
+  SiteFiles site{LiveFile::read(config)};
+  if (site.config.bytes->starts_with(kBanner)) {
+    throw InputError("{} is a trial's config; put the site's own in its place", config.string());
+  }
+  for (const SideFile& file : files) {
+    const Path path = file.has_option() ? hidden_beside(site.config) + file.name() : file.target;
+    site.others.emplace(file.target, LiveFile::read_or_reserve(path, site.config.access));
+    if (site.others.at(file.target).path == site.config.path) {
+      throw InputError("{} is the config itself, which takes no template", path.string());
+    }
+  }
+  return site;
+}
+
+void SiteFiles::put_back() const {
+  config.put_back();
+  for (const auto& [target, file] : others) file.put_back();
+}
+
+SiteOpenSm::SiteOpenSm(SiteCommands commands, SiteFiles files, ConfigFile base, Path errand_file)
     : commands_(std::move(commands)),
-      file_(std::move(file)),
+      files_(std::move(files)),
       base_(std::move(base)),
       errand_file_(std::move(errand_file)) {}
+
+void SiteOpenSm::install(const Options& changes, const SideFiles& files) {
+  for (const SideFile& file : files) files_.others.at(file.target).swap_in(file.text);
+  files_.config.swap_in(std::string(kBanner) +
+                        base_.with(with_files(changes, files, hidden_beside(files_.config))));
+  for (const auto& [target, file] : files_.others) {
+    if (std::ranges::count(files, target, &SideFile::target) == 0) file.put_back();
+  }
+}
 
 void SiteOpenSm::run(std::string_view name, const Strings& arguments,
                      const std::function<void()>& meanwhile) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "opensm/live_file.hpp"
 #include "opensm/subnet_manager.hpp"
 #include "support/time.hpp"
@@ -14,13 +16,25 @@ struct SiteCommands {
   Seconds timeout{60};
 };
 
+/// What a run swaps of a site's.
+struct SiteFiles {
+  LiveFile config;
+  /// By target. One that an option names is new, and lies hidden beside the config.
+  std::map<std::string, LiveFile> others;
+
+  /// Throws InputError if we could not swap them.
+  static SiteFiles read(const Path& config, const SideFiles& files);
+  /// The config first, so that it never names a file that has gone.
+  void put_back() const;
+};
+
 /// The site's own OpenSM, driven through its config file and its commands.
 class SiteOpenSm : public SubnetManager {
  public:
   /// `errand_file` names the command in flight, so that whoever takes over can let it finish.
-  SiteOpenSm(SiteCommands commands, LiveFile file, ConfigFile base, Path errand_file);
+  SiteOpenSm(SiteCommands commands, SiteFiles files, ConfigFile base, Path errand_file);
 
-  void install(const Options& changes) override { file_.swap_in(base_.with(changes)); }
+  void install(const Options& changes, const SideFiles& files) override;
   void restart(const std::function<void()>& meanwhile) override {
     run("restart", commands_.restart, meanwhile);
   }
@@ -34,7 +48,7 @@ class SiteOpenSm : public SubnetManager {
            const std::function<void()>& meanwhile) const;
 
   SiteCommands commands_;
-  LiveFile file_;
+  SiteFiles files_;
   ConfigFile base_;
   Path errand_file_;
 };

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "opensm/config_file.hpp"
+#include "opensm/side_file.hpp"
 
 namespace ibccsweep {
 
@@ -18,8 +18,9 @@ class SubnetManager {
   virtual ~SubnetManager() = default;
 
   /// Makes the base file with `changes` its config. By rename, because OpenSM rereads the file
-  /// unasked whenever a link changes.
-  virtual void install(const Options& changes) = 0;
+  /// unasked whenever a link changes. A site's file that is not among `files` is as the site had
+  /// it.
+  virtual void install(const Options& changes, const SideFiles& files) = 0;
   /// `meanwhile` is called often for as long as the old process may still be running.
   virtual void restart(const std::function<void()>& meanwhile) = 0;
   virtual void reload() = 0;
@@ -33,6 +34,9 @@ class SubnetManager {
 };
 
 /// The change that makes OpenSM route the subnet and leave all CC settings as they are.
-inline Option hands_off() { return {"congestion_control", "FALSE"}; }
+inline Option hands_off(Dialect dialect) {
+  return dialect == Dialect::nvidia ? Option{nvidia::kSwitch, nvidia::kIgnore}
+                                    : Option{"congestion_control", "FALSE"};
+}
 
 }  // namespace ibccsweep

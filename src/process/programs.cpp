@@ -49,11 +49,14 @@ Path private_programs() {
   return own_program().parent_path().parent_path() / "libexec" / "ibccsweep";
 }
 
+std::optional<Path> find_tool(const std::string& name) {
+  if (auto found = find_program(name)) return found;
+  return find_program(name, private_programs().native());
+}
+
 Path require_tool(const std::string& name, std::string_view package) {
-  if (auto found = find_program(name)) return *found;
-  if (auto found = find_program(name, private_programs().native())) return *found;
-  throw InputError("cannot find {}; it comes with the package {}, and with scripts/setup", name,
-                   package);
+  if (auto found = find_tool(name)) return *found;
+  throw InputError("cannot find {}; it comes with the package {}", name, package);
 }
 
 }  // namespace ibccsweep

@@ -27,7 +27,8 @@ std::optional<Path> find_program(const std::string& name);
 Path private_programs();
 
 /// As find_program, and then among the private programs.
-/// Throws InputError, naming `package`.
+std::optional<Path> find_tool(const std::string& name);
+/// The same, or throws InputError, naming `package`.
 Path require_tool(const std::string& name, std::string_view package);
 
 }  // namespace ibccsweep

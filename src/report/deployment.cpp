@@ -1,6 +1,7 @@
 #include "report/deployment.hpp"
 
 #include "campaign/definition.hpp"
+#include "campaign/parameter_reader.hpp"
 #include "opensm/cc_options.hpp"
 #include "support/log.hpp"
 
@@ -30,6 +31,16 @@ void warn_if_changed(const Run& run, const ConfigFile& base) {
   }
 }
 
+/// OpenSM would read the new text at its next sweep, before anyone has looked at it.
+void refuse_live(const SideFile& file, const Path& destination, const ConfigFile& base) {
+  const Path live =
+      file.has_option() ? base.find(file.target).value_or(ConfigFile::Entry()).value : file.target;
+  if (std::error_code ignored; equivalent(live, destination, ignored)) {
+    throw InputError("{} is in use by the base file; give --conf another name",
+                     destination.string());
+  }
+}
+
 }  // namespace
 
 CongestionTable table_called(const Run& run, const std::string& name) {
@@ -50,10 +61,18 @@ Deployment::Deployment(const Run& run, const Values& axes) : run_(run) {
         "an imported index lists only some of the settings; deploy the study's own file, which "
         "`show` names");
   }
-  const std::string& name = parameters.at("cct").text;
-  const TableSet tables{{name, table_called(run, name)}};
-  cc_ = cc_options(to_settings(parameters, tables).complete());
-  others_ = opensm_options(parameters);
+  if (const auto table = find_in(parameters, "cct")) {
+    const TableSet tables{{table->text, table_called(run, table->text)}};
+    cc_ = cc_options(to_settings(parameters, tables).complete());
+  }
+  for (Option& option : opensm_options(parameters)) {
+    (option.key == nvidia::kSwitch ? cc_ : others_).push_back(std::move(option));
+  }
+  for (const Axis& axis : run.space.axes()) {
+    if (axis.in_policy && axis.name.starts_with(kVariablePrefix))
+      cc_notes_ += fmt::format("# {} {}\n", axis.name, printable(axes.at(axis.name).text));
+  }
+  files_ = render_files(run.definition, parameters);
 }
 
 Options Deployment::options() const {
@@ -65,7 +84,7 @@ Options Deployment::options() const {
 std::string Deployment::snippet() const {
   std::string text;
   for (const Option& option : cc_) text += fmt::format("{} {}\n", option.key, option.value);
-  return text;
+  return text + cc_notes_;
 }
 
 std::string Deployment::write(const Path& file, const std::optional<Path>& base) const {
@@ -78,9 +97,13 @@ std::string Deployment::write(const Path& file, const std::optional<Path>& base)
   if (exists(file) && !is_regular_file(file)) throw InputError("{} is not a file", file.string());
   warn_if_changed(run_, config);
 
-  const Options changes = options();
-  replace_file(file, config.with(changes),
-               path ? std::optional(FileAccess::of(*path)) : std::nullopt);
+  const std::string stem = Path(file).replace_extension().string() + '.';
+  const Options changes = with_files(options(), files_, stem);
+  for (const SideFile& side : files_) refuse_live(side, stem + side.name(), config);
+
+  const auto access = path ? std::optional(FileAccess::of(*path)) : std::nullopt;
+  for (const SideFile& side : files_) replace_file(stem + side.name(), side.text, access);
+  replace_file(file, config.with(changes), access);
 
   std::string difference =
       fmt::format("--- {}\n+++ {}\n", path.value_or("OpenSM's defaults").string(), file.string());
@@ -89,6 +112,11 @@ std::string Deployment::write(const Path& file, const std::optional<Path>& base)
     if (before && before->value == option.value) continue;
     if (before) difference += fmt::format("-{} {}\n", option.key, printable(before->value));
     difference += fmt::format("+{} {}\n", option.key, option.value);
+  }
+  for (const SideFile& side : files_) {
+    difference += side.has_option()
+                      ? fmt::format("\nIt names {}{}, which must stay there.\n", stem, side.name())
+                      : fmt::format("\nCopy {}{} to {}.\n", stem, side.name(), side.target);
   }
   return difference;
 }

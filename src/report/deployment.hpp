@@ -22,13 +22,16 @@ class Deployment {
   [[nodiscard]] std::string snippet() const;
 
   /// Writes the run's base file, or else `base`, with the point's settings, and returns the lines
-  /// that differ. Throws InputError if the base is not to be had, or `file` is the base itself.
+  /// that differ. Rendered files go beside `file`, under its name and their own. Throws InputError
+  /// if the base is not to be had, or `file` is the base itself.
   [[nodiscard]] std::string write(const Path& file, const std::optional<Path>& base) const;
 
  private:
   const Run& run_;
   Options cc_;
+  std::string cc_notes_;  ///< the variables of a policy
   Options others_;
+  SideFiles files_;
 };
 
 }  // namespace ibccsweep

@@ -11,7 +11,7 @@ namespace {
 std::string scripts() {
   std::string text;
   for (const auto name : words("common trials charts heat_map table point summary timeline main")) {
-    text += asset(fmt::format("report/{}.js", name));
+    text += assets().at(fmt::format("templates/report/{}.js", name));
   }
   return text;
 }
@@ -21,11 +21,12 @@ std::string scripts() {
 void write_report(const Results& results, const Path& directory) {
   // All foreign text is within the data, where no `<` is left to end its element.
   const Values parts{
-      {"style", Value::word(std::string(asset("report/page.css")))},
-      {"library", Value::word(std::string(asset("chart.js")))},
+      {"style", Value::word(std::string(assets().at("templates/report/page.css")))},
+      {"library", Value::word(std::string(assets().at("chart.js")))},
       {"scripts", Value::word(scripts())},
       {"data", Value::word(replace_all(dump(page_data(results, directory), -1), "<", "\\u003c"))}};
-  const Template page(asset("report/page.html"), {"style", "library", "scripts", "data"});
+  const Template page(assets().at("templates/report/page.html"),
+                      {"style", "library", "scripts", "data"});
   replace_file(directory / kReportFile,
                page.render([&](const std::string& name) { return find_in(parts, name); }));
 }

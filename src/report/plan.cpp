@@ -1,6 +1,7 @@
 #include "report/plan.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "campaign/warnings.hpp"
 #include "cc/curve.hpp"
@@ -21,7 +22,8 @@ Seconds time_to_apply(const Campaign& campaign) {
       site.fabric.topology ? site.fabric.topology->end_ports().size() : site.hosts.size());
   if (site.subnet_manager.apply == ApplyMethod::direct) return 10ms + (ports * 0.5ms);
   const bool restarts = site.subnet_manager.apply == ApplyMethod::restart ||
-                        !opensm_options(campaign.space.at(0)).empty();
+                        !opensm_options(campaign.space.at(0)).empty() || campaign.by_policy ||
+                        !campaign.templates.empty();
   return restarts ? 200.0ms + (ports * 4.0ms) : 50.0ms + (ports * 1.5ms);
 }
 
@@ -30,6 +32,7 @@ std::string describe_site(const Campaign& campaign) {
   const Site& site = *campaign.site;
   Strings parts{fmt::format("{} fabric", kFabricKinds[site.fabric.kind])};
   if (site.fabric.topology) parts.back() += fmt::format(" ({})", site.fabric.topology->summary());
+  if (campaign.by_policy) parts.emplace_back("NVIDIA's OpenSM");
   if (site.fabric.kind != FabricKind::model) {
     parts.push_back(fmt::format("control: {}", kControls[site.subnet_manager.control]));
     parts.push_back(fmt::format("apply: {}", kApplyMethods[site.subnet_manager.apply]));
@@ -168,6 +171,13 @@ std::string to_text(const Plan& plan) {
   for (const auto& [name, table] : campaign.tables) {
     tables.emplace_back(name, describe_table(table));
   }
+  Pairs files;
+  for (const SideFile& file : campaign.templates) {
+    const Template text(file.text);
+    const std::set names(text.names().begin(), text.names().end());
+    files.emplace_back(file.target,
+                       names.empty() ? "the same at every point" : "from " + join(names, ", "));
+  }
   Pairs workloads;
   for (const Workload& workload : campaign.workloads) {
     workloads.emplace_back(workload.name, describe_workload(workload, campaign));
@@ -177,7 +187,8 @@ std::string to_text(const Plan& plan) {
          to_text(Pairs{{"site", describe_site(campaign)},
                        {"base file", campaign.base_path.value_or("none")}}) +
          section("Settings", settings) + section("Axes", axes) + section("Tables", tables) +
-         section("Workloads", workloads) + section("Totals", totals(plan)) +
+         section("Files", files) + section("Workloads", workloads) +
+         section("Totals", totals(plan)) +
          (campaign.simulates() ? fmt::format("\n{}\n", kModelNotice) : "");
 }
 

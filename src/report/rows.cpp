@@ -131,12 +131,13 @@ std::string headline(const Results& results, const Trial& trial) {
   return trial.score ? fmt::format("{} score={}", text, display(Value::of(*trial.score))) : text;
 }
 
-void note_if_simulated(const Results& results, Stream stream) {
-  if (!results.is_simulated()) return;
+void note_caveats(const Results& results, Stream stream) {
+  if (!results.is_simulated() && !results.lacks_verification()) return;
+  const std::string_view notice = results.is_simulated() ? kModelNotice : kUnverifiedNotice;
   if (stream == Stream::out) {
-    return print('\n' + wrapped(kModelNotice, window_width().value_or(kModelNotice.size())));
+    return print('\n' + wrapped(notice, window_width().value_or(notice.size())));
   }
-  log::notice(kModelNotice);
+  log::notice(notice);
 }
 
 std::string tally(const Results& results) {

@@ -39,8 +39,11 @@ std::string tally(const Results& results);
 /// ` victim_gbps=15.9 score=3`: what is worth a line of the log.
 std::string headline(const Results& results, const Trial& trial);
 
-/// Says what simulated numbers are worth, if there are any: below text for people, and on
-/// standard error beside a format that has no room for it.
-void note_if_simulated(const Results& results, Stream stream = Stream::err);
+inline constexpr std::string_view kUnverifiedNotice =
+    "Not verified: nothing has shown that these settings were on the fabric.";
+
+/// Says what simulated or unverified numbers are worth, if there are any: below text for people,
+/// and on standard error beside a format that has no room for it.
+void note_caveats(const Results& results, Stream stream = Stream::err);
 
 }  // namespace ibccsweep

@@ -71,20 +71,37 @@ Guid load_guid(const std::string& text) { return Guid{to_unsigned(text, 16).valu
 
 std::string text_at(const Json& json, const char* key) { return json.at(key).get<std::string>(); }
 
+Json store(const LiveFile& file) {
+  Json json{{"path", file.path.string()},
+            {"mode", file.access.mode},
+            {"owner", file.access.owner},
+            {"group", file.access.group}};
+  if (file.bytes) json["bytes"] = hex(*file.bytes);
+  return json;
+}
+
+LiveFile load_file(const Json& json) {
+  return {text_at(json, "path"),
+          json.contains("bytes") ? std::optional(unhex(text_at(json, "bytes"))) : std::nullopt,
+          {json.at("mode"), json.at("owner"), json.at("group")}};
+}
+
 Journal load_journal(const Json& json) {
   Journal journal{.results = text_at(json, "results"),
                   .job_variable = text_at(json, "job_variable"),
                   .port = {.number = json.at("port"), .guid = load_guid(json.at("guid"))},
                   .base_config = unhex(text_at(json, "base_config")),
                   .timeout = Seconds(json.at("timeout").get<double>()),
+                  .by_policy = json.value("by_policy", false),
                   .whole = json.at("whole")};
   text_at(json, "device").copy(journal.port.device.data(), journal.port.device.size() - 1);
   if (json.contains("opensm")) journal.opensm = text_at(json, "opensm");
   if (json.contains("config")) {
     const Json& config = json.at("config");
-    journal.config = LiveFile{text_at(config, "path"),
-                              unhex(text_at(config, "bytes")),
-                              {config.at("mode"), config.at("owner"), config.at("group")}};
+    journal.files = SiteFiles{load_file(config)};
+    for (const Json& file : json.value("files", Json::array())) {
+      journal.files->others.emplace(text_at(file, "target"), load_file(file));
+    }
     journal.swapped = config.at("swapped");
     journal.commands = {.restart = config.at("restart"),
                         .directory = text_at(config, "directory"),
@@ -107,18 +124,18 @@ void Journal::save(const Path& file) const {
             {"guid", format_guid(port.guid)},
             {"base_config", hex(base_config)},
             {"timeout", timeout.count()},
+            {"by_policy", by_policy},
             {"whole", whole},
             {"ports", Json::object()}};
   if (opensm) json["opensm"] = opensm->string();
-  if (config) {
-    json["config"] = {{"path", config->path.string()},
-                      {"bytes", hex(config->bytes)},
-                      {"mode", config->access.mode},
-                      {"owner", config->access.owner},
-                      {"group", config->access.group},
-                      {"restart", commands.restart},
-                      {"swapped", swapped},
-                      {"directory", commands.directory.string()}};
+  if (files) {
+    json["config"] = store(files->config);
+    json["config"].update({{"restart", commands.restart},
+                           {"swapped", swapped},
+                           {"directory", commands.directory.string()}});
+    for (const auto& [target, other] : files->others) {
+      json["files"].emplace_back(store(other))["target"] = target;
+    }
   }
   for (const auto& [guid, entry] : snapshot.ports) json["ports"][format_guid(guid)] = store(entry);
   replace_file(file, json.dump(1, ' ', false, Json::error_handler_t::replace), FileAccess());

@@ -22,10 +22,12 @@ struct Journal {
   /// A managed run: its OpenSM, for routing the fabric while the ports are written.
   std::optional<Path> opensm;
   /// A run that swaps the site's config.
-  std::optional<LiveFile> config;
+  std::optional<SiteFiles> files;
   SiteCommands commands;
   bool swapped = false;  ///< whether OpenSM may have seen a config of ours
 
+  /// NVIDIA's OpenSM sets CC from a policy. Only it can undo that, so the snapshot is empty.
+  bool by_policy = false;
   FabricSnapshot snapshot;
   /// False once only stragglers are left in the snapshot, and so other ports did not just join.
   bool whole = true;

@@ -55,23 +55,22 @@ class Restoration {
   void run() {
     if (!journal_.job_variable.empty()) Family{journal_.job_variable + '='}.end(2s);
     attempt("open the port", [&] { open_port(); });
-    if (journal_.config) {
-      attempt("put the subnet manager back on its own config",
-              [&] { reinstate_site(*journal_.config); });
+    if (journal_.files) {
+      SiteOpenSm manager(journal_.commands, *journal_.files, base_, files_.errand());
+      if (journal_.by_policy) attempt("turn CC off", [&] { undo_policy(manager); });
+      attempt("put the subnet manager back on its own config", [&] { reinstate_site(manager); });
     }
     // Settings that an unrestarted OpenSM will overwrite again still have to be sent once more.
     const bool manager_is_back = problems_.empty();
     if (port_ && journal_.opensm) route_with_own_manager(*port_, *journal_.opensm);
-    if (port_) attempt("write the ports", [&] { put_ports_back(*port_); });
+    if (port_ && !journal_.by_policy) attempt("write the ports", [&] { put_ports_back(*port_); });
     own_manager_.reset();
     list_newcomers();
 
     if (problems_.empty()) {
       remove(files_.journal());
       sync_directory(files_.journal().parent_path());
-      log::info("restored and verified {}{}", counted(restored_.size(), "port"),
-                journal_.config ? " and " + journal_.config->path.string() : "");
-      return;
+      return log::info("{}", summary());
     }
     if (manager_is_back) attempt("update the journal", [&] { keep_only_stragglers(); });
     throw RestoreError(
@@ -99,9 +98,32 @@ class Restoration {
                 format_guid(journal_.port.guid));
   }
 
-  void reinstate_site(const LiveFile& config) {
-    config.put_back();
-    SiteOpenSm manager(journal_.commands, config, base_, files_.errand());
+  [[nodiscard]] std::string summary() const {
+    Strings parts;
+    if (!journal_.by_policy) parts.push_back(counted(restored_.size(), "port"));
+    if (journal_.files) {
+      parts.push_back(journal_.files->config.path);
+      for (const auto& [target, file] : journal_.files->others) {
+        if (file.bytes) parts.push_back(file.path);
+      }
+    }
+    if (!journal_.by_policy) return "restored and verified " + join(parts, " and ");
+    return fmt::format("restored {}; OpenSM has swept, but no port was read back",
+                       parts.empty() ? "the base file's policy" : join(parts, " and "));
+  }
+
+  /// A config that has OpenSM ignore CC would leave the last trial's policy on the fabric.
+  void undo_policy(SiteOpenSm& manager) {
+    if (!journal_.swapped || nvidia_switch(base_) != nvidia::kIgnore) return;
+    if (!port_) throw Error("the port is not open");
+    manager.await_errand();
+    manager.install({lasting_nvidia_switch(base_)}, {});
+    restart_with_retries(manager, *port_);
+    await_sweep(*port_, after(journal_.timeout), [] {});
+  }
+
+  void reinstate_site(SiteOpenSm& manager) {
+    journal_.files->put_back();
     manager.await_errand();
     if (!port_) return manager.restart(nullptr);
     if (journal_.swapped || !ask_own_manager(*port_).self) restart_with_retries(manager, *port_);
@@ -141,10 +163,13 @@ class Restoration {
           ManagedOpenSm::Setup{
               binary, format_guid(port.local().guid), files_.opensm(), {}, inside_emulator()},
           base_);
-      own_manager_->install({hands_off()});
+      own_manager_->install(
+          {journal_.by_policy ? lasting_nvidia_switch(base_) : hands_off(Dialect::upstream)}, {});
       own_manager_->restart(nullptr);
       await_sweep(port, after(journal_.timeout), [&] { own_manager_->check(); });
     } catch (const std::runtime_error& error) {
+      if (journal_.by_policy)
+        problems_.push_back(fmt::format("cannot run OpenSM: {}", error.what()));
       log::warning("going on with the routes that the fabric has: {}", error.what());
     }
   }
@@ -235,7 +260,7 @@ class Restoration {
 
   /// What is back must not be written again next week, over whatever the admin has done since.
   void keep_only_stragglers() {
-    journal_.config.reset();
+    journal_.files.reset();
     journal_.whole = false;
     std::erase_if(journal_.snapshot.ports,
                   [&](const auto& entry) { return restored_.contains(entry.first); });

@@ -9,14 +9,18 @@ std::string method(const Campaign& campaign) {
     return "with an OpenSM that it starts, and stops at the end";
   }
   if (manager.apply == ApplyMethod::direct) return "by MADs; the subnet manager is left alone";
+  Strings swapped{campaign.base_path.value_or("")};
+  for (const SideFile& file : campaign.templates) {
+    if (!file.has_option()) swapped.push_back(file.target);
+  }
   return fmt::format("by swapping {}, and reloading or restarting the site's OpenSM",
-                     campaign.base_path.value_or("").string());
+                     join(swapped, " and "));
 }
 
-}  // namespace
-
-std::string announce_changes(const Campaign& campaign, const Roster& roster,
-                             const LocalPort& local) {
+std::string scope(const Campaign& campaign, const Roster& roster) {
+  if (campaign.by_policy) {
+    return fmt::format("  {}, as the policy says\n", roster.subnet().topology.summary());
+  }
   constexpr std::size_t kShown = 8;
   Strings switches;
   Strings adapters;
@@ -32,14 +36,20 @@ std::string announce_changes(const Campaign& campaign, const Roster& roster,
     }
   }
 
+  return fmt::format("  {}: {}\n  {}: {}\n  all 16 SLs: CC on for SL {}, and off for the others\n",
+                     counted(switches.size(), "switch", "switches"), join_some(switches, kShown),
+                     counted(adapters.size(), "adapter port"), join_some(adapters, kShown),
+                     join_some(levels, kShown, " or "));
+}
+
+}  // namespace
+
+std::string announce_changes(const Campaign& campaign, const Roster& roster,
+                             const LocalPort& local) {
   return fmt::format(
       "This run changes congestion control on the whole subnet behind {}, whatever `hosts` "
-      "says,\n{}:\n"
-      "  {}: {}\n  {}: {}\n  all 16 SLs: CC on for SL {}, and off for the others\n"
-      "It puts everything back when it ends.",
-      local.name(), method(campaign), counted(switches.size(), "switch", "switches"),
-      join_some(switches, kShown), counted(adapters.size(), "adapter port"),
-      join_some(adapters, kShown), join_some(levels, kShown, " or "));
+      "says,\n{}:\n{}It puts everything back when it ends.",
+      local.name(), method(campaign), scope(campaign, roster));
 }
 
 }  // namespace ibccsweep

@@ -7,7 +7,8 @@ namespace ibccsweep {
 void Assessor::observe(const Trial& trial) {
   if (trial.status != Status::ok || trial.metrics.empty() || campaign_.baselines.empty()) return;
   if (trial.slot.baseline == campaign_.baselines.front()) {
-    baselines_.emplace(baseline_key(trial.slot.axes, Baseline::cc_off), trial.metrics);
+    baselines_.emplace(baseline_key(campaign_.space, trial.slot.axes, Baseline::cc_off),
+                       trial.metrics);
   }
 }
 
@@ -51,7 +52,8 @@ std::optional<Value> Assessor::find(const Trial& trial, const std::string& name)
     return find_in(campaign_.aliases, metric).value_or(metric);
   };
   if (!name.starts_with(kBaselinePrefix)) return trial.find(in_full(name), campaign_.fixed);
-  const auto baseline = baselines_.find(baseline_key(trial.slot.axes, Baseline::cc_off));
+  const auto baseline =
+      baselines_.find(baseline_key(campaign_.space, trial.slot.axes, Baseline::cc_off));
   if (baseline == baselines_.end()) return std::nullopt;
   return find_in(baseline->second, in_full(name.substr(kBaselinePrefix.size())));
 }

@@ -11,10 +11,10 @@
 #include "run/fabric_testbed.hpp"
 #include "run/leaders.hpp"
 #include "run/model_testbed.hpp"
+#include "run/preflight.hpp"
 #include "run/reparse.hpp"
 #include "run/resume.hpp"
 #include "run/site_checks.hpp"
-#include "run/supported.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
 #include "support/terminal.hpp"
@@ -67,7 +67,7 @@ class CampaignRun {
       sweep_and_restore(grid, schedule);
     }
     throw_if_interrupted();
-    note_if_simulated(index_.results());
+    note_caveats(index_.results());
     return judge(index_.results());
   }
 
@@ -80,7 +80,7 @@ class CampaignRun {
     const Site& site = campaign.required_site();
     require(check_rehearsal(site));
     require_runnable(campaign);
-    require_programs(campaign);
+
     if (site.fabric.kind != FabricKind::hardware) return nullptr;
     return std::make_unique<Claim>(site, fmt::format("campaign {} into {}", campaign.name,
                                                      absolute(request.results).string()));

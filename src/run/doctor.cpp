@@ -2,14 +2,16 @@
 
 #include <unistd.h>
 
+#include "campaign/dialect.hpp"
 #include "emulator/emulator.hpp"
+#include "opensm/binary.hpp"
 #include "opensm/cc_options.hpp"
-#include "opensm/live_file.hpp"
-#include "opensm/managed.hpp"
+#include "opensm/site_commands.hpp"
 #include "process/job.hpp"
 #include "process/programs.hpp"
 #include "restore/restore.hpp"
 #include "run/cluster.hpp"
+#include "run/verifier.hpp"
 #include "workload/tasks.hpp"
 
 namespace ibccsweep {
@@ -29,6 +31,11 @@ class Doctor {
       attempt(
           "opensm", [&] { return look_at_opensm(); },
           site_.fabric.kind == FabricKind::model ? Verdict::warning : Verdict::failure);
+    }
+    if (campaign_.by_policy || !campaign_.verify.empty()) {
+      attempt(
+          "verify", [&] { return look_at_verify(); },
+          campaign_.verify.empty() ? Verdict::warning : Verdict::failure);
     }
     if (site_.fabric.kind == FabricKind::hardware) {
       look_at_hardware();
@@ -73,20 +80,18 @@ class Doctor {
     }
     if (site_.subnet_manager.control == Control::commands &&
         site_.subnet_manager.apply != ApplyMethod::direct) {
-      LiveFile::read(*path);
+      SiteFiles::read(*path, campaign_.templates);
     }
-    if (campaign_.base.find("mlnx_congestion_control")) {
-      findings_.push_back(
-          {"base config", Verdict::warning,
-           "this is for NVIDIA's OpenSM, which ignores the cc_ options; use apply: direct"});
-    }
+    const bool on = campaign_.dialect == Dialect::nvidia
+                        ? nvidia_switch(campaign_.base) == nvidia::kEnable
+                        : has_cc_on(campaign_.base);
     return fmt::format("{}: {}, CC {}", path->string(),
-                       counted(campaign_.base.options().size(), "option"),
-                       has_cc_on(campaign_.base) ? "on" : "off");
+                       counted(campaign_.base.options().size(), "option"), on ? "on" : "off");
   }
 
   [[nodiscard]] std::string look_at_opensm() const {
     const Site::SubnetManager& manager = site_.subnet_manager;
+    if (const auto conflict = dialect_conflict(campaign_)) throw Error(*conflict);
     if (manager.control == Control::managed) {
       const Path binary = find_opensm(manager.binary);
       const std::string version = opensm_version(binary);
@@ -102,6 +107,19 @@ class Doctor {
       }
     }
     return "the site's own; its commands were found, but not run";
+  }
+
+  [[nodiscard]] std::string look_at_verify() const {
+    if (campaign_.verify.empty()) {
+      throw Error(
+          "the policy of NVIDIA's OpenSM cannot be read back; without subnet_manager.verify, all "
+          "trials say verified false");
+    }
+    const std::string program = verify_command(campaign_, nullptr).front();
+    if (program.empty()) return "not looked for, because a campaign names the program";
+    if (!find_program(program))
+      throw Error("cannot find {}; correct subnet_manager.verify", program);
+    return "the site's command was found, but not run";
   }
 
   [[nodiscard]] std::string look_at_topology() const {
@@ -206,7 +224,10 @@ class Doctor {
     const auto managers = find_managers(port, roster.subnet());
     add(check_managers(site_, port.local(), managers));
     add(check_hosts(campaign_, roster));
-    if (roster.subnet().active || !managers.empty()) {
+    if (campaign_.by_policy) {
+      findings_.push_back(
+          {"cc", Verdict::ok, "left to the policy of NVIDIA's OpenSM; no port is asked"});
+    } else if (roster.subnet().active || !managers.empty()) {
       add(check_cc_support(campaign_, roster, FabricSnapshot::take(port, roster.subnet().ports)));
     } else {
       findings_.push_back({"cc", Verdict::warning,

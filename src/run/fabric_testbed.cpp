@@ -5,6 +5,7 @@
 #include "cc/agreement.hpp"
 #include "emulator/sim_topology.hpp"
 #include "fabric/forwarding.hpp"
+#include "opensm/binary.hpp"
 #include "opensm/managed.hpp"
 #include "restore/restore.hpp"
 #include "run/announcement.hpp"
@@ -64,7 +65,7 @@ FabricTestbed::FabricTestbed(const Campaign& campaign, const Claim& claim)
     journal_.opensm = find_opensm(site_.subnet_manager.binary);
     if (kind() == FabricKind::emulated) Emulator::check_redirectable(*journal_.opensm);
   } else if (!is_direct()) {
-    journal_.config = LiveFile::read(campaign.base_path.value_or(""));
+    journal_.files = SiteFiles::read(campaign.base_path.value_or(""), campaign.templates);
   }
 }
 
@@ -76,29 +77,31 @@ std::string FabricTestbed::announcement() const {
   return announce_changes(campaign(), roster_, port_.local());
 }
 
-void FabricTestbed::open(const Path& results, const Ledger& ledger) {
+void FabricTestbed::open(const Path& results, Ledger& ledger) {
   if (journal_.opensm) {
     const ManagedOpenSm::Setup own{*journal_.opensm, format_guid(port_.local().guid),
                                    claim_.files().opensm(), attachment(),
                                    kind() == FabricKind::emulated};
     auto manager = std::make_unique<ManagedOpenSm>(own, campaign().base);
     // CC MADs need LIDs and routes, and this OpenSM gives them without touching CC.
-    manager->install({hands_off()});
+    manager->install({hands_off(campaign().dialect)}, {});
     driver_.emplace(std::move(manager), site_.subnet_manager, port_).restart();
     survey();
-  } else if (journal_.config) {
-    driver_.emplace(
-        std::make_unique<SiteOpenSm>(commands_of(site_.subnet_manager), *journal_.config,
-                                     campaign().base, claim_.files().errand()),
-        site_.subnet_manager, port_);
+  } else if (journal_.files) {
+    driver_.emplace(std::make_unique<SiteOpenSm>(commands_of(site_.subnet_manager), *journal_.files,
+                                                 campaign().base, claim_.files().errand()),
+                    site_.subnet_manager, port_);
   }
 
-  journal_.snapshot = FabricSnapshot::take(port_, roster_.subnet().ports);
-  require(check_cc_support(campaign(), roster_, journal_.snapshot));
+  if (!campaign().by_policy) {
+    journal_.snapshot = FabricSnapshot::take(port_, roster_.subnet().ports);
+    require(check_cc_support(campaign(), roster_, journal_.snapshot));
+  }
   read_back_.emplace(port_, roster_, journal_.snapshot);
+  verifier_.emplace(campaign(), absolute(results), attachment(), ledger);
   if (simulator_) simulator_->check(routes());
   start_journal(results, ledger);
-  if (journal_.config) prove_restart();
+  if (journal_.files) prove_restart();
   if (!is_direct()) align_ports_with_manager();
 }
 
@@ -106,6 +109,7 @@ void FabricTestbed::start_journal(const Path& results, const Ledger& ledger) {
   journal_.job_variable = ledger.variable();
   journal_.results = weakly_canonical(absolute(results));
   journal_.port = port_.local();
+  journal_.by_policy = campaign().by_policy;
   journal_.base_config = campaign().base.with({});
   journal_.timeout = site_.subnet_manager.timeout;
   journal_.commands = commands_of(site_.subnet_manager);
@@ -142,7 +146,7 @@ void FabricTestbed::align_ports_with_manager() {
 
 Strings FabricTestbed::survey() {
   Strings lost = roster_.update(discover(port_));
-  if (!read_back_) return lost;
+  if (!read_back_ || campaign().by_policy) return lost;
   // OpenSM gives a newcomer the trial's settings, and it may be gone again before the restore.
   const std::size_t known = journal_.snapshot.ports.size();
   for (const EndPort& port : roster_.subnet().ports) {
@@ -212,7 +216,8 @@ Values FabricTestbed::current_values() const {
 Seconds FabricTestbed::time_to_restore() const {
   if (!is_hardware()) return 0s;
   const Seconds by_size = 5ms * static_cast<double>(roster_.subnet().ports.size());
-  return 1s + by_size + (driver_ ? 2 * std::max(driver_->slowest_restart(), by_size) : 0s);
+  const int restarts = campaign().by_policy ? 3 : 2;  // with one to spare
+  return 1s + by_size + (driver_ ? restarts * std::max(driver_->slowest_restart(), by_size) : 0s);
 }
 
 std::string FabricTestbed::manager_log() const {
@@ -221,7 +226,8 @@ std::string FabricTestbed::manager_log() const {
 
 void FabricTestbed::apply(const Setup& wanted, Trial& trial) {
   Setup setup = wanted;
-  if (!setup.settings && !is_hardware()) setup.settings = settings_of(campaign().base);
+  if (!setup.settings && !is_hardware() && !campaign().by_policy)
+    setup.settings = settings_of(campaign().base);
   or_untrusted("", [&] {
     // Under the old timer, because the new one may be slower, or stopped.
     pause_for(throttling_ends_ - Clock::now());
@@ -229,6 +235,7 @@ void FabricTestbed::apply(const Setup& wanted, Trial& trial) {
     read_back_->want(setup.settings);
     drive_manager(setup, distrust);
     await_settings(is_direct() || !setup.settings, trial);
+    verifier_->await(trial);
     note_deviations(setup, trial);
     distrust_manager_ = false;
   });
@@ -307,7 +314,9 @@ void FabricTestbed::confirm(Trial& trial) {
     if (driver_) driver_->manager().check();
     check_master();
     check_unchanged(trial);
+    verifier_->check(trial);
   });
+  trial.verified = !campaign().by_policy || !campaign().verify.empty();
   distrust_manager_ = false;
 }
 

@@ -9,6 +9,7 @@
 #include "run/meter.hpp"
 #include "run/read_back.hpp"
 #include "run/testbed.hpp"
+#include "run/verifier.hpp"
 
 namespace ibccsweep {
 
@@ -22,7 +23,7 @@ class FabricTestbed : public Testbed {
   [[nodiscard]] std::string announcement() const;
   /// Starts a managed OpenSM, takes the snapshot and writes the journal. From here on, whoever
   /// holds the claim must call `restore`, after this object has gone.
-  void open(const Path& results, const Ledger& ledger);
+  void open(const Path& results, Ledger& ledger);
 
   [[nodiscard]] FabricKind kind() const override;
   [[nodiscard]] Facts facts() const override;
@@ -64,6 +65,7 @@ class FabricTestbed : public Testbed {
   Meter meter_;
   Journal journal_;  ///< holds the snapshot; saved only for hardware
   std::optional<ReadBack> read_back_;
+  std::optional<Verifier> verifier_;
   std::optional<Simulator> simulator_;
   Topology emulated_;  ///< the simulator's, node for node, but with the GUIDs that ibsim gave
 

@@ -17,7 +17,10 @@ namespace {
 constexpr const char* kManifest = ".ibccsweep-generated";
 constexpr std::array kIndexes{"index", "index.csv"};
 
-std::string config_name(std::uint64_t point) { return fmt::format("conf/opensm_cc{}.conf", point); }
+constexpr std::string_view kRule = "\n################################\n\n";
+
+/// What the names of a point's files start with.
+std::string stem_of(std::uint64_t point) { return fmt::format("conf/opensm_cc{}.", point); }
 
 /// The layout of the index that LLNL's generator script wrote, down to its spelling of numbers.
 std::string index_entry(const std::string& name, const Settings& settings) {
@@ -31,11 +34,17 @@ std::string index_entry(const std::string& name, const Settings& settings) {
       "cc_ca_cong_setting_ccti_increase {}\n"
       "cc_ca_cong_setting_trigger_threshold {}\n"
       "cc_ca_cong_setting_ccti_min {}\n"
-      "cc_cct {}\n\n"
-      "################################\n\n",
+      "cc_cct {}\n{}",
       name, settings.switches.threshold, settings.switches.marking_rate, level.ccti_timer,
       level.ccti_increase, level.trigger_threshold, level.ccti_min,
-      settings.table.entries.empty() ? "(null)" : settings.table.text());
+      settings.table.entries.empty() ? "(null)" : settings.table.text(), kRule);
+}
+
+/// The same layout for a policy, which has none of those settings.
+std::string index_entry(const std::string& name, const Values& axes) {
+  std::string text = name + '\n';
+  for (const auto& [axis, value] : axes) text += fmt::format("{} {}\n", axis, value.text);
+  return text.append(kRule);
 }
 
 /// The files in `directory` that are still as we wrote them.
@@ -43,15 +52,11 @@ std::set<std::string> own_files(const Path& directory) {
   std::set<std::string> names;
   const std::string manifest = try_read_file(directory / kManifest).value_or("");
   for (const auto line : split(manifest, '\n')) {
-    const auto fields = words(line);
-    if (fields.size() != 2 ||
-        !(contains(kIndexes, fields[1]) || Path(fields[1]).parent_path() == "conf")) {
-      continue;
-    }
-    const Path file = directory / fields[1];
-    if (is_regular_file(symlink_status(file)) && digest_file(file) == fields[0]) {
-      names.emplace(fields[1]);
-    }
+    const auto name = line.substr(line.find(' ') + 1);
+    if (!contains(kIndexes, name) && Path(name).parent_path() != "conf") continue;
+    const Path file = directory / name;
+    if (is_regular_file(symlink_status(file)) && line.starts_with(digest_file(file)))
+      names.emplace(name);
   }
   return names;
 }
@@ -70,7 +75,9 @@ void clear_the_way(const Campaign& campaign, const Grid& grid, const Path& direc
   for (const char* name : kIndexes) check(name);
   if (!is_directory(directory / "conf")) check("conf");
   for (std::uint64_t point = 0; point < campaign.space.size(); ++point) {
-    if (grid.admits(point)) check(config_name(point));
+    if (!grid.admits(point)) continue;
+    check(stem_of(point) + "conf");
+    for (const SideFile& file : campaign.templates) check(stem_of(point) + file.name());
   }
   for (const std::string& name : ours) {
     if (campaign.base_path && equivalent(*campaign.base_path, directory / name)) {
@@ -140,6 +147,7 @@ void generate(const Campaign& campaign, const Grid& grid, const Path& directory)
   if (const auto& base = campaign.base_path) {
     access = is_regular_file(*base) ? FileAccess::of(*base) : FileAccess();
   }
+  (void)with_files({}, campaign.templates, directory / stem_of(0));  // or fail with nothing removed
   clear_the_way(campaign, grid, directory);
   create_directories(directory / "conf");
   const Descriptor manifest = open_file(directory / kManifest, O_WRONLY | O_CREAT | O_EXCL);
@@ -149,21 +157,27 @@ void generate(const Campaign& campaign, const Grid& grid, const Path& directory)
   Strings columns = campaign.space.names();
   columns.insert(columns.begin(), {"point", "conf_file"});
   table.append(csv_line(columns));
+  const auto write = [&](const std::string& name, std::string_view text) {
+    write_all(manifest.get(), fmt::format("{} {}\n", digest(text), name), directory);
+    write_config(directory / name, text, access);
+  };
 
   for (std::uint64_t point = 0; point < campaign.space.size(); ++point) {
     throw_if_interrupted();
     if (!grid.admits(point)) continue;
-    const Values parameters = campaign.parameters(campaign.space.at(point));
-    const Settings settings = to_settings(parameters, campaign.tables);
-    Options changes = cc_options(settings);
+    const Values axes = campaign.space.at(point);
+    const Values parameters = campaign.parameters(axes);
+    const auto settings = campaign.settings(axes);
+    const SideFiles files = render_files(campaign.definition, parameters);
+    Options changes = settings ? cc_options(*settings) : Options();
     for (Option& option : opensm_options(parameters)) changes.push_back(std::move(option));
 
-    const std::string name = config_name(point);
-    const std::string text = campaign.base.with(changes);
-    write_all(manifest.get(), fmt::format("{} {}\n", digest(text), name), directory);
-    write_config(directory / name, text, access);
+    const std::string stem = stem_of(point);
+    const std::string name = stem + "conf";
+    for (const SideFile& file : files) write(stem + file.name(), file.text);
+    write(name, campaign.base.with(with_files(std::move(changes), files, directory / stem)));
+    index.append(settings ? index_entry(name, *settings) : index_entry(name, axes));
 
-    index.append(index_entry(name, settings));
     Strings row{std::to_string(point), name};
     for (const Axis& axis : campaign.space.axes()) row.push_back(parameters.at(axis.name).text);
     table.append(csv_line(row));

@@ -51,6 +51,7 @@ void require_same_settings(const Run& other, const Values& theirs, const Campaig
                        value->text, ours.text);
     }
   }
+  if (!theirs.contains("cct")) return;
   const std::string table = "cct." + theirs.at("cct").text;
   if (campaign.definition.contains(table) &&
       find_in(other.definition, table) != campaign.definition.at(table)) {

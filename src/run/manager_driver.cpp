@@ -8,14 +8,15 @@
 namespace ibccsweep {
 
 bool ManagerDriver::change_to(const Setup& setup, bool must_restart) {
+  const Setup before = installed_.value_or(Setup());
   // A third of OpenSM's options do not reload, and it does not know of settings that we send.
   const bool by_restart = must_restart || site_.apply == ApplyMethod::restart || !setup.settings ||
                           (installed_ && !installed_->settings) ||
-                          setup.options != installed_.value_or(Setup()).options;
+                          setup.options != before.options || setup.files != before.files;
   if (!by_restart && installed_ && installed_->settings == setup.settings) return false;
 
   installed_ = setup;
-  manager_->install(setup.config_changes());
+  manager_->install(setup.config_changes(), setup.files);
   if (by_restart) {
     restart();
   } else {

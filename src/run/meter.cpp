@@ -73,6 +73,10 @@ Strings Meter::stop(Trial& trial) {
 
 void Meter::count_events(Trial& trial) const {
   const auto ports = roster_.cc_ports();
+  if (ports.empty()) {  // nobody was asked, which is not the same as no events
+    trial.counters.erase(fabric_metric::kSwitchEvents);
+    trial.counters.erase(fabric_metric::kAdapterEvents);
+  }
   for (auto port = ports.begin(); const Count events : read_congestion_events(port_, ports)) {
     if (!roster_.is_bystander(*port)) {
       add(trial, port->is_switch() ? fabric_metric::kSwitchEvents : fabric_metric::kAdapterEvents,

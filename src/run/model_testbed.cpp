@@ -16,20 +16,22 @@ ModelTestbed::ModelTestbed(const Campaign& campaign, unsigned jobs)
         std::ranges::any_of(campaign.required_site().fabric.exempt,
                             [&](const std::string& name) { return node.is_called(name); }));
   }
-  const Routing& first = routing_for(opensm_options(campaign.parameters(campaign.space.at(0))));
+  const Routing& first =
+      routing_for(Setup::of(campaign, {.point = 0, .axes = campaign.space.at(0)}));
   if (!first.routes) throw InputError(first.note.value_or(""));
   first_routes_ = first.routes;
   simulator_.check(*first_routes_);
 }
 
-const Routing& ModelTestbed::routing_for(const Options& options) {
+const Routing& ModelTestbed::routing_for(const Setup& setup) {
   std::string key;
-  for (const Option& option : options) key += option.value + '\n';
+  for (const Option& option : setup.options) key += option.value + '\0';
+  for (const SideFile& file : setup.files) key += file.text + '\0';
   if (const auto known = routings_.find(key); known != routings_.end()) return known->second;
 
   Routing routing{campaign().required_site().fabric.routes};
   try {
-    if (!routing.routes) routing = route_with_opensm(campaign(), options);
+    if (!routing.routes) routing = route_with_opensm(campaign(), setup);
     if (routing.note) log::warning("{}", *routing.note);
   } catch (const Error& error) {
     routing.note = fmt::format("cannot get routes from OpenSM: {}", error.what());
@@ -44,7 +46,7 @@ FabricMap ModelTestbed::map() const {
 void ModelTestbed::expect(const Slot& slot) {
   if (under_way_.contains(slot.key())) return;
   const Setup setup = Setup::of(campaign(), slot);
-  const auto routes = routing_for(setup.options).routes;
+  const auto routes = routing_for(setup).routes;
   if (!routes) return;
   const auto settings = [this, held = setup.settings.value_or(settings_of(campaign().base)),
                          off = Settings()](PortRef port) -> const Settings& {
@@ -56,7 +58,7 @@ void ModelTestbed::expect(const Slot& slot) {
 }
 
 void ModelTestbed::apply(const Setup& setup, Trial& trial) {
-  const Routing& routing = routing_for(setup.options);
+  const Routing& routing = routing_for(setup);
   if (!routing.routes) throw Untrusted(routing.note.value_or(""));
   if (routing.note) trial.notes.push_back(*routing.note);
 }

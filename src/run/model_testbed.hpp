@@ -22,8 +22,9 @@ class ModelTestbed : public Testbed {
   [[nodiscard]] SimulatedFlows simulate(const Slot& slot) override;
 
  private:
-  /// Once for each set of options. No routes, and the reason as the note, if OpenSM failed.
-  const Routing& routing_for(const Options& options);
+  /// Once for each set of options and files. No routes, and the reason as the note, if OpenSM
+  /// failed.
+  const Routing& routing_for(const Setup& setup);
 
   Simulator simulator_;
   std::vector<bool> exempt_;  ///< by node

@@ -32,7 +32,10 @@ std::map<std::pair<Guid, unsigned>, std::string> trunks(const Subnet& subnet) {
 }  // namespace
 
 Roster::Roster(const Campaign& campaign, Subnet subnet)
-    : exempt_(campaign.required_site().fabric.exempt), start_(std::move(subnet)), subnet_(start_) {
+    : exempt_(campaign.required_site().fabric.exempt),
+      by_policy_(campaign.by_policy),
+      start_(std::move(subnet)),
+      subnet_(start_) {
   // On an emulated fabric, commands run on real hosts that the topology knows nothing of.
   if (campaign.required_site().fabric.kind == FabricKind::hardware) find_hosts(campaign);
   const bool hosts_are_named = !participants_.empty();
@@ -80,7 +83,7 @@ Strings Roster::update(Subnet subnet) {
 
 std::vector<EndPort> Roster::cc_ports() const {
   std::vector<EndPort> ports = subnet_.ports;
-  std::erase_if(ports, [&](const EndPort& port) { return is_exempt(port); });
+  std::erase_if(ports, [&](const EndPort& port) { return by_policy_ || is_exempt(port); });
   return ports;
 }
 

@@ -21,7 +21,8 @@ class Roster {
   /// switches, cables between switches, and adapters that are not bystanders.
   Strings update(Subnet subnet);
 
-  /// The ports that must hold the settings: all that are not exempt.
+  /// The ports that must hold the settings: all that are not exempt. None where NVIDIA's OpenSM
+  /// sets CC by its policy, of which the standard attributes may show nothing.
   [[nodiscard]] std::vector<EndPort> cc_ports() const;
   /// Listed by the site, or a router or an aggregation node.
   [[nodiscard]] bool is_exempt(const EndPort& port) const;
@@ -42,6 +43,7 @@ class Roster {
   [[nodiscard]] Strings losses(const Subnet& before, const Subnet& now) const;
 
   const Strings& exempt_;
+  bool by_policy_;
   Subnet start_;
   Subnet subnet_;
   std::set<Guid> participants_;

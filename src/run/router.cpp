@@ -4,20 +4,21 @@
 #include "emulator/sim_topology.hpp"
 #include "fabric/forwarding.hpp"
 #include "fabric/managers.hpp"
+#include "opensm/binary.hpp"
 #include "opensm/managed.hpp"
 #include "restore/restore.hpp"
 #include "support/log.hpp"
 
 namespace ibccsweep {
 
-Routing route_with_opensm(const Campaign& campaign, const Options& options) {
+Routing route_with_opensm(const Campaign& campaign, const Setup& setup) {
   using namespace std::chrono_literals;
   const Site& site = campaign.required_site();
   const Topology& topology = *site.fabric.topology;
   const Path binary = find_opensm(site.subnet_manager.binary);
   Emulator::check_redirectable(binary);
   Strings settings;
-  for (const Option& option : options) {
+  for (const Option& option : setup.options) {
     settings.push_back(fmt::format(", {} {}", option.key, option.value));
   }
   log::info("routing {} with OpenSM{}", topology.summary(), join(settings, ""));
@@ -28,9 +29,9 @@ Routing route_with_opensm(const Campaign& campaign, const Options& options) {
   ManagedOpenSm manager({binary, format_guid(port.local().guid), attachment.directory / "router",
                          attachment.environment, true},
                         campaign.base);
-  Options changes = options;
-  changes.push_back(hands_off());
-  manager.install(changes);
+  Options changes = setup.options;
+  changes.push_back(hands_off(dialect_of_binary(binary).value_or(Dialect::upstream)));
+  manager.install(changes, setup.files);
   manager.restart(nullptr);
   const Seconds patience = site.subnet_manager.timeout + (50ms * topology.nodes.size());
   (void)await_sweep(port, after(patience), [&] { manager.check(); });
@@ -38,7 +39,7 @@ Routing route_with_opensm(const Campaign& campaign, const Options& options) {
   const Subnet subnet = discover(port);
   return {std::make_shared<const Routes>(
               read_routes(port, subnet).carried_over(subnet.topology, for_simulator(topology))),
-          routing_fallback(manager, options)};
+          routing_fallback(manager, setup.options)};
 }
 
 std::optional<std::string> routing_fallback(const SubnetManager& manager, const Options& options) {

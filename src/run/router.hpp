@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "campaign/campaign.hpp"
 #include "opensm/subnet_manager.hpp"
+#include "run/testbed.hpp"
 
 namespace ibccsweep {
 
@@ -14,8 +14,8 @@ struct Routing {
 };
 
 /// Has a real OpenSM route the site's topology, on an emulator of its own, with the base file and
-/// `options`. Throws Error.
-Routing route_with_opensm(const Campaign& campaign, const Options& options);
+/// the setup's options and files. Throws Error.
+Routing route_with_opensm(const Campaign& campaign, const Setup& setup);
 
 /// OpenSM falls back on minhop where the engine that `options` ask for fails, and says so only in
 /// its log.

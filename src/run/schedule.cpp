@@ -135,8 +135,8 @@ std::optional<Slot> Schedule::search() {
 
 std::optional<Slot> Schedule::baseline_before(const Values& axes) const {
   for (const Baseline kind : campaign_.baselines) {
-    for (Slot slot{std::nullopt, kind, 1, other_axes(axes)}; slot.repeat <= campaign_.repeats;
-         ++slot.repeat) {
+    for (Slot slot{std::nullopt, kind, 1, campaign_.space.other_axes(axes)};
+         slot.repeat <= campaign_.repeats; ++slot.repeat) {
       if (!has_run(slot)) return slot;
     }
   }
@@ -150,8 +150,8 @@ std::optional<Slot> Schedule::baseline_before(const Values& axes) const {
   const bool due = effort_.baseline_every > 0 && since_baseline_ >= effort_.baseline_every;
   if (!lacking && !due) return std::nullopt;
   return Slot{std::nullopt, campaign_.baselines.front(),
-              std::max(campaign_.repeats + controls_, highest_repeat_) + 1, other_axes(axes),
-              Role::control};
+              std::max(campaign_.repeats + controls_, highest_repeat_) + 1,
+              campaign_.space.other_axes(axes), Role::control};
 }
 
 std::vector<std::uint64_t> Schedule::leaders() {
@@ -181,8 +181,8 @@ void Schedule::plan_confirmation() {
     if (campaign_.baselines.empty()) continue;
     const Baseline kind =
         contains(campaign_.baselines, Baseline::cc_off) ? Baseline::cc_off : Baseline::current;
-    const Slot baseline{std::nullopt, kind, repeats_before_confirmation_, other_axes(axes),
-                        Role::confirmation};
+    const Slot baseline{std::nullopt, kind, repeats_before_confirmation_,
+                        campaign_.space.other_axes(axes), Role::confirmation};
     if (baselines.insert(baseline.key()).second) round.push_back(baseline);
   }
   for (unsigned number = 0; number < effort_.rounds && !round.empty(); ++number) {

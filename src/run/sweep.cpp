@@ -3,6 +3,7 @@
 #include <bit>
 #include <csignal>
 
+#include "campaign/dialect.hpp"
 #include "index/standings.hpp"
 #include "report/rows.hpp"
 #include "support/log.hpp"
@@ -149,8 +150,8 @@ void Sweep::record_interruption(Trial trial, const std::string& reason) {
 
 void Sweep::perform(Trial& trial) {
   const Setup setup = Setup::of(parts_.campaign, trial.slot);
-  if (trial.slot.baseline) note_baseline_values(trial);
-  write_file(results_ / trial.directory() / kTrialConfig, shown_base_.with(setup.config_changes()));
+  if (trial.slot.baseline) note_baseline_values(setup, trial);
+  keep_files(setup, results_ / trial.directory());
   if (const auto failure = parts_.hooks.run(Hook::before_trial, &trial)) {
     return trial.fail(Status::failed, *failure);
   }
@@ -162,11 +163,22 @@ void Sweep::perform(Trial& trial) {
   parts_.cluster.check();  // also after a failure, which may not be the workload's own
   timed(trial, Step::Kind::check, "check", [&] { testbed.confirm(trial); });
 
-  trial.verified = testbed.kind() != FabricKind::model;
   if (trial.completed) assessor_.assess(trial);
 }
 
-void Sweep::note_baseline_values(Trial& trial) const {
+void Sweep::keep_files(const Setup& setup, const Path& directory) const {
+  const Path folder = directory / kTrialFiles / "";
+  if (!setup.files.empty()) create_directory(folder);
+  for (const SideFile& file : setup.files) write_file(folder / file.name(), file.text);
+  write_file(directory / kTrialConfig,
+             shown_base_.with(with_files(setup.config_changes(), setup.files, folder)));
+}
+
+void Sweep::note_baseline_values(const Setup& setup, Trial& trial) const {
+  for (const auto& [option, value] : setup.options) {
+    if (option == nvidia::kSwitch)
+      trial.baseline_values.emplace(kNvidiaSwitchParameter, Value{value, to_number(value)});
+  }
   const bool off = trial.slot.baseline == Baseline::cc_off;
   const Values& held = off ? off_values_ : current_values_;
   for (const std::string& name : parts_.campaign.parameter_names()) {

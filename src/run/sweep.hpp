@@ -47,7 +47,8 @@ class Sweep {
   const Trial& run_trial(const Slot& slot);
   void record_interruption(Trial trial, const std::string& reason);
   void perform(Trial& trial);
-  void note_baseline_values(Trial& trial) const;
+  void keep_files(const Setup& setup, const Path& directory) const;
+  void note_baseline_values(const Setup& setup, Trial& trial) const;
   void run_workloads(Trial& trial);
   void report(const Trial& trial) const;
   /// The window's end, or that of the Slurm job that we run in.

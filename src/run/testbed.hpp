@@ -12,8 +12,10 @@ namespace ibccsweep {
 
 /// What a trial needs on the fabric.
 struct Setup {
-  std::optional<Settings> settings;  ///< complete; nothing means what the fabric had at the start
-  Options options;                   ///< the `opensm_` parameters
+  /// Complete. Nothing means what the fabric had at the start, or that a policy sets CC.
+  std::optional<Settings> settings;
+  Options options;  ///< the `opensm_` parameters
+  SideFiles files;
 
   static Setup of(const Campaign& campaign, const Slot& slot);
 
@@ -64,7 +66,8 @@ class Testbed {
   virtual void watch() {}
   /// In place of real flows, where the campaign `simulates`.
   [[nodiscard]] virtual SimulatedFlows simulate(const Slot& /*slot*/) { return {}; }
-  /// Just after them: checks that nothing changed, and reads the counters. Throws Untrusted.
+  /// Just after them: checks that nothing changed, reads the counters, and sets `verified`.
+  /// Throws Untrusted.
   virtual void confirm(Trial& /*trial*/) {}
 
  protected:

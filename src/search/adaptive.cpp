@@ -109,7 +109,7 @@ const AdaptiveSearch::Description& AdaptiveSearch::describe(std::uint64_t point)
   description.features = feature_map_.of(axes);
   if (!hints_.empty()) description.features.push_back(hint_at(description.features));
   if (feature_map_.is_inert(axes)) {
-    description.inert_kind = baseline_key(axes, Baseline::cc_off);
+    description.inert_kind = baseline_key(campaign_.space, axes, Baseline::cc_off);
   }
   return description;
 }

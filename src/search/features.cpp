@@ -53,8 +53,9 @@ struct Loop {
   }
 };
 
+/// Of a policy we know nothing, so its points differ by their axes alone.
 Settings settings_at(const Campaign& campaign, const Values& axes) {
-  return to_settings(campaign.parameters(axes), campaign.tables).complete();
+  return campaign.settings(axes).value_or(Settings()).complete();
 }
 
 /// Between 0 and the number of values, and between two places for a value that lies between them.
@@ -130,7 +131,8 @@ bool FeatureMap::is_inert(const Values& axes) const {
   const Settings settings = settings_at(campaign_, axes);
   const Loop loop(settings);
   const bool reacts = loop.threshold > 0 && loop.level.ccti_increase > 0;
-  return loop.longest_delay() == 0 || (!reacts && loop.level.ccti_min == 0);
+  return !campaign_.by_policy &&
+         (loop.longest_delay() == 0 || (!reacts && loop.level.ccti_min == 0));
 }
 
 }  // namespace ibccsweep

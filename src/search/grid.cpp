@@ -15,7 +15,7 @@ std::vector<Space::Coordinates> first_alike(const Space& space) {
   for (std::size_t d = 0; d < result.size(); ++d) {
     std::vector<const Axis*> others;
     for (const Axis& axis : space.axes()) {
-      if (axis.dimension == d && !find_parameter(axis.name)) others.push_back(&axis);
+      if (axis.dimension == d && !axis.is_cc()) others.push_back(&axis);
     }
     std::map<std::string, std::size_t> firsts;
     for (std::size_t position = 0; position < space.shape()[d]; ++position) {
@@ -50,13 +50,8 @@ std::string Slot::full_label() const {
   return text;
 }
 
-Values other_axes(Values axes) {
-  std::erase_if(axes, [](const auto& axis) { return find_parameter(axis.first).has_value(); });
-  return axes;
-}
-
-std::string baseline_key(const Values& axes, Baseline kind) {
-  return Slot{.baseline = kind, .axes = other_axes(axes)}.key();
+std::string baseline_key(const Space& space, const Values& axes, Baseline kind) {
+  return Slot{.baseline = kind, .axes = space.other_axes(axes)}.key();
 }
 
 Shard Shard::parse(std::string_view text) {
@@ -131,7 +126,7 @@ std::optional<Slot> Grid::Cursor::next() {
       if (pass < campaign.baselines.size()) {
         if (!grid_.leads_[point]) continue;
         return Slot{std::nullopt, campaign.baselines[pass], repeat_,
-                    other_axes(campaign.space.at(point))};
+                    campaign.space.other_axes(campaign.space.at(point))};
       }
       point = Shuffle(size, mix(repeat_, campaign.search.seed))[point];
       if (!grid_.chosen_[point]) continue;
@@ -142,7 +137,7 @@ std::optional<Slot> Grid::Cursor::next() {
       --step_;
       since_baseline_ = 0;
       return Slot{std::nullopt, campaign.baselines.front(), campaign.repeats + ++controls_,
-                  other_axes(campaign.space.at(point)), Role::control};
+                  campaign.space.other_axes(campaign.space.at(point)), Role::control};
     }
   }
   return std::nullopt;

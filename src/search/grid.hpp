@@ -30,10 +30,8 @@ struct Slot {
   [[nodiscard]] std::string full_label() const;
 };
 
-/// The axes that are not CC parameters: what a point shares with its baselines.
-Values other_axes(Values axes);
 /// The same for all points that have this baseline in common.
-std::string baseline_key(const Values& axes, Baseline kind);
+std::string baseline_key(const Space& space, const Values& axes, Baseline kind);
 
 /// One of `count` parts of a campaign's points, dealt out in turn.
 struct Shard {

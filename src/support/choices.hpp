@@ -18,6 +18,8 @@ struct Choices {
     return names.at(static_cast<std::size_t>(value));
   }
 
+  [[nodiscard]] Strings all() const { return {names.begin(), names.end()}; }
+
   /// `what` names the setting in the error. Letter case does not matter.
   [[nodiscard]] Enum parse(std::string_view what, std::string_view word) const {
     const std::string wanted = lower(trim(word));
@@ -25,7 +27,7 @@ struct Choices {
       if (lower(names.at(i)) == wanted) return static_cast<Enum>(i);
     }
     throw InputError("{} \"{}\" is not one of {}{}", what, word, join(names, ", "),
-                     did_you_mean(wanted, {names.begin(), names.end()}));
+                     did_you_mean(wanted, all()));
   }
 };
 

@@ -5,13 +5,18 @@
 
 namespace ibccsweep {
 
-Template::Template(std::string_view text, const Strings& known) {
+Template::Template(std::string_view text, const Strings& known) : Template(text) {
+  for (const std::string& name : names_) {
+    if (!contains(known, name)) {
+      throw InputError("unknown placeholder {{{{{}}}}}{}", name, did_you_mean(name, known));
+    }
+  }
+}
+
+Template::Template(std::string_view text) {
   static const Pattern placeholder(R"(\{\{\s*([A-Za-z]\w*)\s*\}\})");
   while (const auto found = placeholder.search(text)) {
     const std::string name = lower(found->at(1));
-    if (!contains(known, name)) {
-      throw InputError("unknown placeholder {}{}", found->front(), did_you_mean(name, known));
-    }
     const std::size_t start = found->front().data() - text.data();
     literals_.back() = text.substr(0, start);
     literals_.emplace_back();

@@ -16,7 +16,11 @@ class Template {
   /// Throws InputError for a placeholder that is not in `known`.
   Template(std::string_view text, const Strings& known);
 
+  /// Takes any placeholder.
+  explicit Template(std::string_view text);
+
   [[nodiscard]] bool is_constant() const { return names_.empty(); }
+  [[nodiscard]] const Strings& names() const { return names_; }
   [[nodiscard]] std::string render(const Lookup& lookup) const;
 
  private:

@@ -61,7 +61,7 @@ function showTrial(row) {
     details?.all_flows > details?.flows.length && note(`${details.flows.length} of ${details.all_flows} flows are drawn.`),
     details?.ports.length > 0 && [el('h3', {}, 'The hottest ports'), portsTable(details.ports)],
     files.length > 0 && [
-      el('h3', {}, 'Raw output'),
+      el('h3', {}, 'Raw output and files'),
       ...Object.entries(details?.files ?? {}).map(([name, text]) => folded(name, text, reason != null)),
       note(details ? 'In ' : 'This file holds the output and rates of the leaders, baselines and failures. The rest are in ',
         el('a', {href: folderOf(row)}, folderOf(row)), ':', files.flatMap(name => [' ', fileLink(row, name)])),

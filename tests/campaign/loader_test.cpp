@@ -41,7 +41,7 @@ TEST(Axes, TakeEveryKindOfValue) {
   EXPECT_EQ(axis("service_levels", "[0, [0, 1], all]"), "0 0-1 all");
   EXPECT_EQ(axis("port_control", "[QP, sl]"), "qp sl");
   EXPECT_EQ(axis("var_mpi", "[1.10, 1.1, '010']"), "1.10 1.1 010");
-  EXPECT_EQ(axis("opensm_qos", "[TRUE, false]"), "TRUE FALSE");
+  EXPECT_EQ(axis("opensm_qos", "[true, false]"), "TRUE FALSE");
 }
 
 TEST(Axes, GoTogether) {
@@ -111,7 +111,7 @@ TEST(Campaign, RefusesWhatOpenSmWouldMangle) {
       {"settings: {ccti_timer: 1s}", "67.1ms"},
       {"settings: {marking_rate: 010}", "octal"},
       {"settings: {opensm_sweep_interval: 010}", "octal"},
-      {"settings: {opensm_qos: true}", "as FALSE"},
+
       {"settings: {opensm_qos: yes}", "as FALSE"},
       {"settings: {opensm_routing_engin: ftree}", "did you mean \"routing_engine\""},
       {"settings: {opensm_routing_engine: fttree}", "did you mean \"ftree\""},

@@ -5,6 +5,7 @@
 
 #include "cc/parameter.hpp"
 #include "fabric/cc_ports.hpp"
+#include "opensm/binary.hpp"
 #include "opensm/cc_options.hpp"
 #include "opensm/managed.hpp"
 #include "process/job.hpp"

@@ -47,7 +47,15 @@ test_every_corpus_config_serves_as_a_base() {
   local base cc_lines='^(cc_[sc]|congestion_control|$)' corpus=$PROJECT/../shared/corpus/opensm-conf
   [[ -d $corpus ]] || skip "no corpus of other people's configs at $corpus"
   echo 'sweep: {threshold: [3]}' >c.yaml
+  echo 'sweep: {opensm_mlnx_congestion_control: [2]}' >nvidia.yaml
   for base in "$corpus"/*; do
+    if grep -q ^mlnx_congestion_control "$base"; then
+      exits 2 ibccsweep generate c.yaml --base "$base" -o g
+      has err "NVIDIA's OpenSM, which would ignore"
+      exits 0 ibccsweep generate nvidia.yaml --base "$base" -o g
+      sed 's/^mlnx_congestion_control 0/mlnx_congestion_control 2/' "$base" | diff - g/conf/opensm_cc0.conf
+      continue
+    fi
     exits 0 ibccsweep generate c.yaml --base "$base" -o g
     understood "$base" | grep -vE "$cc_lines" >wanted
     understood g/conf/opensm_cc0.conf | grep -vE "$cc_lines" | diff wanted -
@@ -91,8 +99,4 @@ test_bad_input_writes_nothing() {
   has err 'cannot read missing.conf'
   exits 2 ibccsweep genrate
   has err 'did you mean "generate"'
-  campaign '{fabric: {kind: model, topology: two-switch.topo}, subnet_manager: {files: {}}}' "$(job true)"
-  exits 2 run
-  has err 'can plan files, but not yet run it'
-  absent r
 }

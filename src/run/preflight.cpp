@@ -1,8 +1,11 @@
-#include "run/supported.hpp"
+#include "run/preflight.hpp"
 
+#include "campaign/dialect.hpp"
+#include "campaign/parameter_reader.hpp"
 #include "opensm/managed.hpp"
 #include "process/account.hpp"
 #include "process/programs.hpp"
+#include "run/verifier.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -31,15 +34,6 @@ void check_launcher(const Campaign& campaign, const Workload& workload) {
   }
 }
 
-}  // namespace
-
-void require_renderable(const Campaign& campaign) {
-  const std::string key = "site.subnet_manager.files";
-  if (campaign.places.contains(key)) {
-    throw InputError(campaign.place(key), "this version can plan files, but not yet run it");
-  }
-}
-
 void require_programs(const Campaign& campaign) {
   const Site& site = campaign.required_site();
   const auto require = [&](const std::string& key, const std::string& program) {
@@ -47,6 +41,10 @@ void require_programs(const Campaign& campaign) {
       throw InputError(campaign.place(key), fmt::format("cannot find the program {}", program));
     }
   };
+  if (!campaign.verify.empty()) {
+    require("site.subnet_manager.verify",
+            verify_command(campaign, campaign.sample_placeholders()).front());
+  }
   if (!site.subnet_manager.reload.empty()) {
     require("site.subnet_manager.reload", site.subnet_manager.reload.front());
   }
@@ -78,26 +76,38 @@ void require_programs(const Campaign& campaign) {
   }
 }
 
-void require_runnable(const Campaign& campaign) {
+void check_options(const Campaign& campaign) {
   const Site& site = campaign.required_site();
-  if (campaign.workloads.empty()) {
-    throw InputError(Location{campaign.source}, "the campaign has no workloads to run");
+  if (const auto conflict = dialect_conflict(campaign)) {
+    throw InputError(campaign.place("site.subnet_manager").prefix(*conflict));
   }
-  require_renderable(campaign);
-  for (const Workload& workload : campaign.workloads) {
-    check_launcher(campaign, workload);
+  if (const std::string name(kNvidiaSwitchParameter);
+      campaign.by_policy && contains(campaign.values_of(name), Value::word(nvidia::kIgnore))) {
+    throw InputError(campaign.place(name),
+                     "0 means ignore, so its trials would run under the settings of the one "
+                     "before; 1 turns CC off");
   }
-
   if ((site.fabric.kind == FabricKind::model && !campaign.simulates()) ||
       site.subnet_manager.control != Control::managed) {
     return;
   }
-  for (const Option& option : opensm_options(campaign.parameters(campaign.space.at(0)))) {
-    if (!ManagedOpenSm::reserves(option.key)) continue;
+  for (const auto& [name, place] : campaign.places) {
+    const auto option = name.starts_with(kOptionPrefix) ? name.substr(kOptionPrefix.size()) : "";
+    if (!ManagedOpenSm::reserves(option)) continue;
     throw InputError(
-        campaign.place("opensm_" + option.key),
-        fmt::format("ibccsweep sets {} itself for the OpenSM that it manages", option.key));
+        place, fmt::format("ibccsweep sets {} itself for the OpenSM that it manages", option));
   }
+}
+
+}  // namespace
+
+void require_runnable(const Campaign& campaign) {
+  if (campaign.workloads.empty()) {
+    throw InputError(Location{campaign.source}, "the campaign has no workloads to run");
+  }
+  for (const Workload& workload : campaign.workloads) check_launcher(campaign, workload);
+  check_options(campaign);
+  require_programs(campaign);
 }
 
 }  // namespace ibccsweep

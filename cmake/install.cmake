@@ -1,0 +1,64 @@
+# What `cmake --install` and the Debian package hold. The traffic programs add themselves.
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
+set(share ${CMAKE_INSTALL_DATADIR}/ibccsweep)
+
+install(TARGETS ibccsweep)
+install(DIRECTORY configs experiments templates DESTINATION ${share} USE_SOURCE_PERMISSIONS
+  PATTERN report EXCLUDE PATTERN completion EXCLUDE PATTERN schema-definitions.json EXCLUDE)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+install(FILES templates/completion/ibccsweep.bash RENAME ibccsweep
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+# Debian's zsh looks in the first under /usr, and in the second under /usr/local.
+set(zsh ${CMAKE_INSTALL_DATADIR}/zsh)
+install(FILES templates/completion/_ibccsweep DESTINATION ${zsh}/vendor-completions)
+install(FILES templates/completion/_ibccsweep DESTINATION ${zsh}/site-functions COMPONENT unpackaged)
+
+foreach(kind campaign site)
+  set(schema ${PROJECT_BINARY_DIR}/${kind}.schema.json)
+  add_custom_command(OUTPUT ${schema} COMMAND ibccsweep schema ${kind} > ${schema} DEPENDS ibccsweep)
+  add_custom_target(${kind}_schema ALL DEPENDS ${schema})
+  install(FILES ${schema} DESTINATION ${share})
+endforeach()
+
+# manual_page(NAME SECTION SUMMARY pages...)
+function(manual_page name section summary)
+  list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/docs/\\1.md" OUTPUT_VARIABLE pages)
+  set(script ${PROJECT_SOURCE_DIR}/scripts/manual-page)
+  set(page ${PROJECT_BINARY_DIR}/${name}.${section})
+  add_custom_command(OUTPUT ${page}.gz DEPENDS ${script} ${pages} VERBATIM
+    COMMAND ${script} ${name}.${section} ${PROJECT_VERSION} ${summary} ${pages} > ${page}
+    COMMAND gzip -9nf ${page})
+  add_custom_target(${name}_page ALL DEPENDS ${page}.gz)
+  install(FILES ${page}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
+endfunction()
+
+if(LOWDOWN)
+  manual_page(ibccsweep 1 "sweep InfiniBand congestion control settings"
+    commands first-campaign hardware guarantees emulator install)
+  manual_page(ibccsweep-campaign 5 "what to vary, what to run and what counts as good"
+    campaigns parameters traffic benchmarks search unattended files)
+  manual_page(ibccsweep-site 5 "a fabric, and how to drive it" sites launchers policies model)
+  manual_page(ibccsweep-results 5 "the results directory, and its views" results report)
+else()
+  message(WARNING "lowdown was not found, so there will be no manual pages")
+endif()
+
+# The OpenSM that scripts/setup has unpacked must outlive the checkout. It is not ours to package.
+install(PROGRAMS .deps/opensm/usr/sbin/opensm DESTINATION libexec/ibccsweep OPTIONAL COMPONENT unpackaged)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ibccsweep main /)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The ibccsweep maintainers <root@localhost>" CACHE STRING
+  "Who answers for the package")
+set(CPACK_PACKAGE_DESCRIPTION "For each point of a sweep, ibccsweep has OpenSM apply the settings, reads them
+back, runs traffic and records the result. Then it puts the fabric back as it
+found it. A packet model screens settings beforehand.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Never opensm, whose package starts a subnet manager on every port. Its libraries start nothing.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ibsim-utils, libumad2sim0, libopensm9, libosmcomp5, libosmvendor5, libwrap0")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "infiniband-diags, openmpi-bin, openssh-client, perftest")
+include(CPack)

@@ -1,0 +1,8 @@
+# The packet model, with routes from a dump, so that it needs neither OpenSM nor ibsim.
+# For your own fabric, put in the output of ibnetdiscover and of dump_fts.
+version: 1
+fabric:
+  kind: model
+  topology: two-switch.topo
+  routes: two-switch.lfts
+  simulate: 40ms              # of simulated time, in place of each workload's duration

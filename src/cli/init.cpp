@@ -1,0 +1,30 @@
+#include "cli/subcommand.hpp"
+#include "library/starter.hpp"
+#include "support/terminal.hpp"
+
+namespace ibccsweep {
+namespace {
+
+int write_starter(const Invocation& invocation) {
+  const Starter starter(invocation.find("TEMPLATE").value_or(Starter::kDefault));
+  const auto directory = invocation.find("--output");
+  const Strings names = starter.write(directory.value_or("."));
+  print(fmt::format("Wrote {}. Next{}:\n{}", join(names, ", "),
+                    directory ? ", in " + *directory : "", starter.next_steps()));
+  return 0;
+}
+
+}  // namespace
+
+Subcommand init_command() {
+  return {"init",
+          "Write a commented campaign and site to start from",
+          "init victim -o study",
+          {{.name = "TEMPLATE",
+            .help = fmt::format("{}; default {}", join(Starter::names(), ", "), Starter::kDefault),
+            .offers = Starter::names()},
+           {"-o,--output", "Where to write; default: here", "DIR"}},
+          write_starter};
+}
+
+}  // namespace ibccsweep

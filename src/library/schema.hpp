@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "support/choices.hpp"
+
+namespace ibccsweep {
+
+enum class FileKind : std::uint8_t { campaign, site };
+inline constexpr Choices<FileKind, 2> kFileKinds{{"campaign", "site"}};
+
+/// The JSON Schema of such a file. It knows the usual spelling of each key; `plan` has the last
+/// word.
+std::string json_schema(FileKind kind);
+
+}  // namespace ibccsweep

@@ -1,0 +1,96 @@
+// libFuzzer target for the reader that $READER names; scripts/fuzz builds and runs it.
+// A reader may refuse its input with an InputError. Anything else that it throws is a finding.
+
+#include <cmath>
+#include <cstdlib>
+
+#include "campaign/yaml.hpp"
+#include "opensm/cc_options.hpp"
+#include "parsers/output.hpp"
+#include "support/environment.hpp"
+#include "topology/dump.hpp"
+#include "topology/hostlist.hpp"
+#include "topology/routes.hpp"
+
+namespace ibccsweep {
+namespace {
+
+void insist(bool holds) {
+  if (!holds) std::abort();
+}
+
+/// What we write must be readable again, whatever it was made from.
+template <typename Read>
+auto must_accept(const Read& read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw std::logic_error(error.what());
+  }
+}
+
+void fuzz_config(std::string_view text) {
+  const ConfigFile config(make_source("base", text));
+  const std::string written = config.with({{"sm_priority", "3"}});
+  const ConfigFile again = must_accept([&] { return ConfigFile(make_source("ours", written)); });
+  insist(again.find("sm_priority").value().value == "3");
+  insist(again.key_value("cc_key") == config.key_value("cc_key"));
+  insist(config.redacted().key_value("cc_key") == 0);
+  (void)read_cc_options(config, Settings());
+}
+
+void fuzz_hostlist(std::string_view text) {
+  const Strings hosts = expand_hostlist(text);
+  insist(hosts.size() <= kMaxHosts && !contains(hosts, ""));
+}
+
+void fuzz_parsers(std::string_view text) {
+  for (const std::string& name : format_names()) {
+    const auto output = must_accept([&] { return find_format(name).parse(text); });
+    insist(output.metrics.empty() != output.problems.empty());
+    for (const auto& [metric, value] : output.metrics) {
+      insist(value.number && std::isfinite(*value.number) && *value.number >= 0);
+    }
+  }
+}
+
+void fuzz_routes(std::string_view text) {
+  static const Topology topology =
+      must_accept([] { return read_dump(load_source("configs/two-switch.topo")); });
+  const Routes routes = read_route_dumps(topology, {make_source("routes", text)});
+  try {
+    for (const PortRef to : topology.end_ports()) {
+      (void)routes.path(topology, topology.end_ports().back(), to);
+    }
+  } catch (const Error& error) {
+    throw InputError(error.what());  // tables that lead nowhere
+  }
+}
+
+void fuzz_topology(std::string_view text) {
+  const Topology topology = read_dump(make_source("dump", text));
+  const Topology again =
+      must_accept([&] { return read_dump(make_source("ours", write_dump(topology))); });
+  insist(again.summary() == topology.summary());
+}
+
+void fuzz_yaml(std::string_view text) { (void)Yaml::parse(make_source("campaign", text)); }
+
+}  // namespace
+}  // namespace ibccsweep
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using namespace ibccsweep;  // NOLINT(*-using-namespace)
+  static const auto read =
+      std::map<std::string, void (*)(std::string_view)>{
+          {"config", fuzz_config}, {"hostlist", fuzz_hostlist}, {"parsers", fuzz_parsers},
+          {"routes", fuzz_routes}, {"topology", fuzz_topology}, {"yaml", fuzz_yaml}}
+          .at(environment_value("READER").value_or(""));
+  try {
+    read({data, size});
+  } catch (const InputError&) {
+    return 0;
+  }
+  return 0;
+}
