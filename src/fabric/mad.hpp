@@ -34,6 +34,7 @@ inline constexpr Attribute kPortInfo{MadClass::subnet_by_lid, 0x15};
 inline constexpr Attribute kForwardingTable{MadClass::subnet_by_lid, 0x19};
 inline constexpr Attribute kSmInfo{MadClass::subnet_by_lid, 0x20};
 inline constexpr Attribute kAdministrationInfo{MadClass::administration, 0x01};
+inline constexpr Attribute kPathRecord{MadClass::administration, 0x35};
 inline constexpr Attribute kPerformanceInfo{MadClass::performance, 0x01};
 inline constexpr Attribute kPortCounters{MadClass::performance, 0x12};
 inline constexpr Attribute kPortCountersExtended{MadClass::performance, 0x1d};

@@ -22,6 +22,21 @@ bool outranks(const Manager& one, const Manager& other) {
                                         : one.port.guid < other.port.guid;
 }
 
+/// OpenSM drops administration queries during its first sweep, but for a moment at the start of it.
+/// A path query gets no answer in that moment either, unless it waits there until the sweep has
+/// given out LIDs. So what is answered after a path query has been, is answered after the sweep.
+bool has_swept(const MadPort& port, Lid master) {
+  constexpr Patience kBrief{.milliseconds = 25, .tries = 1};
+  constexpr unsigned kByBothLids = 0x30;
+  const Request info = port.get(master, attribute::kAdministrationInfo);
+  Request path = port.get(master, attribute::kPathRecord);
+  path.mad.put(48, 8, kByBothLids);
+  for (const std::size_t offset : {96, 98}) path.mad.put(offset, 2, static_cast<unsigned>(master));
+  // The path query is not the first, because OpenSM logs an error for one that comes too early.
+  return port.ask(info, kBrief).ok() &&
+         port.ask(path, {.milliseconds = 500, .tries = 1}).answered && port.ask(info, kBrief).ok();
+}
+
 }  // namespace
 
 std::string Manager::text() const { return fmt::format("{} on {}", kStates[state], port.name()); }
@@ -66,10 +81,7 @@ OwnManager ask_own_manager(const MadPort& port, bool ask_if_ready) {
 
   OwnManager own{manager_from({.guid = port.local().guid}, replies[0].mad)};
   if (ask_if_ready && (own.is(ManagerState::master) || own.is(ManagerState::standby))) {
-    const auto master = static_cast<Lid>(replies[1].mad.field(IB_PORT_SMLID_F));
-    own.subnet_ready =
-        port.ask(port.get(master, attribute::kAdministrationInfo), {.milliseconds = 25, .tries = 1})
-            .ok();
+    own.subnet_ready = has_swept(port, static_cast<Lid>(replies[1].mad.field(IB_PORT_SMLID_F)));
   }
   return own;
 }

@@ -34,8 +34,7 @@ void refuse_foreign_master(const std::optional<Manager>& master);
 /// What the manager on our own port is doing.
 struct OwnManager {
   std::optional<Manager> self;  ///< nothing if none answers
-  /// Whether the subnet's master has finished its first sweep, CC settings included. OpenSM
-  /// answers no administration query before that.
+  /// Whether the subnet's master has finished its first sweep, CC settings included.
   bool subnet_ready = false;
 
   [[nodiscard]] bool is(ManagerState state) const { return self && self->state == state; }

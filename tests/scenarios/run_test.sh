@@ -298,6 +298,30 @@ test_a_point_that_cannot_be_applied_does_not_block_the_rest() {
   has <(ibccsweep show r 2) 'could not route this fabric with torus-2QoS, and used minhop'
 }
 
+# OpenSM answers SA queries for as long as it takes to print "Entering MASTER state". Here its output
+# is a pipe that holds one line, and is not read just then.
+test_a_manager_that_has_only_just_become_master_is_not_taken_for_ready() {
+  cat >slow-opensm <<'END'
+#!/usr/bin/python3
+import fcntl, os, sys, time
+if "--config" in sys.argv:
+    reader, writer = os.pipe2(os.O_DIRECT)
+    fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
+    if os.fork() == 0:
+        os.close(writer)
+        while line := os.read(reader, 4096):
+            time.sleep(0.5 if b"DISCOVERING" in line else 0)
+        os._exit(0)
+    os.dup2(writer, 1)
+os.execvp("opensm", ["opensm", *sys.argv[1:]])
+END
+  chmod +x slow-opensm
+  sed -i 's|apply: restart|binary: ./slow-opensm, timeout: 4s|' emulated.yaml
+  campaign emulated.yaml "sweep: {opensm_routing_engine: [minhop, 'ftree,no_fallback']}" 'baselines: []' "$(job true)"
+  exits 1 run --fail-fast
+  equal "$(sql 'SELECT point, status FROM trials')" '0|ok 1|not-applied'
+}
+
 test_a_failed_cleanup_keeps_the_measurement() {
   model 'baselines: []' "$(job 'echo 5' "metrics: {n: '(5)'}, cleanup: [rm, nothing]")" \
     "hooks: {before_trial: [sh, -c, 'sleep 100 & echo \$! >monitor']}"
