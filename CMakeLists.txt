@@ -35,6 +35,9 @@ endif()
 
 add_subdirectory(src)
 include(cmake/install.cmake)
+if(IBCCSWEEP_SANITIZE)
+  target_compile_options(ibccsweep_search PRIVATE -O1)  # Eigen crawls without
+endif()
 
 if(IBCCSWEEP_TESTS)
   enable_testing()

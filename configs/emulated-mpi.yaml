@@ -1,4 +1,4 @@
-# As emulated.yaml, with Open MPI starting every rank on this machine.
+# Real OpenSM on an emulated fabric, with Open MPI starting every rank on this machine.
 version: 1
 fabric: {kind: emulated, topology: two-switch.topo}
 subnet_manager: {apply: restart}

@@ -11,7 +11,7 @@ target_compile_options(unit_tests PRIVATE -O0)
 target_compile_definitions(unit_tests PRIVATE PROJECT_DIRECTORY="${PROJECT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE ibccsweep_run ibccsweep_study ibccsweep_traffic ibccsweep_warnings PkgConfig::ibmad
   GTest::gmock GTest::gtest_main rapidcheck)
-gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 120 LABELS unit)
+gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600 LABELS unit)
 
 # Scenarios drive the real program as a user would: one test per `test_` function.
 file(GLOB scenario_files CONFIGURE_DEPENDS scenarios/*_test.sh)

@@ -103,6 +103,10 @@ struct Campaign {
   [[nodiscard]] Path site_directory() const {
     return site_source ? absolute(site_source->path()).parent_path() : directory();
   }
+  /// Whether the site's live config cannot be read here, so that `base` says nothing of it.
+  [[nodiscard]] bool base_is_unread() const {
+    return site && site->subnet_manager.base_config && !base_path;
+  }
   /// Throws InputError if there is none.
   [[nodiscard]] const Site& required_site() const;
   [[nodiscard]] Strings parameter_names() const;

@@ -16,11 +16,19 @@ bool is_left_out(const std::string& key) {
   return key.starts_with("x-") || contains(keys, key);
 }
 
+/// Choices and durations mean the same in any letter case, and with blanks.
+std::string usual_spelling(const std::string& key, const std::string& text) {
+  static const Pattern lenient(
+      R"(\.(kind|apply|control|method|pattern|pairing|probe|traffic|duration|warmup|timeout|simulate|delay)$)");
+  static const Pattern users_own(R"(\.(env|metrics|ports)\.\w+$)");
+  return lenient.search(key) && !users_own.search(key) ? lower(join(words(text), "")) : text;
+}
+
 void flatten(const Yaml& yaml, const std::string& key, Campaign& campaign) {
   campaign.places.emplace(key, yaml.where());
   if (is_left_out(key)) return;
   if (yaml.is_scalar()) {
-    campaign.definition[key] = yaml.text();
+    campaign.definition[key] = usual_spelling(key, yaml.text());
   } else if (key == "workloads") {
     Strings order;
     for (const Yaml& workload : yaml.items()) {

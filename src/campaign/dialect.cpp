@@ -39,18 +39,24 @@ bool sets(const Campaign& campaign, std::string_view option) {
          campaign.places.contains(fmt::format("{}{}", kOptionPrefix, option));
 }
 
+/// What OpenSM gets for `option` in one trial or another.
+Strings option_values(const Campaign& campaign, std::string_view option) {
+  const std::string parameter = fmt::format("{}{}", kOptionPrefix, option);
+  Strings values;
+  if (contains(campaign.parameter_names(), parameter)) {
+    for (const Value& value : campaign.values_of(parameter)) values.push_back(value.text);
+  } else if (const auto entry = campaign.base.find(option)) {
+    values.push_back(entry->value);
+  }
+  return values;
+}
+
 /// `option` is read only where `gate` has the value `open`.
 void require_gate(const Campaign& campaign, std::string_view option, const std::string& gate,
                   const std::string& open) {
-  if (!sets(campaign, option)) return;
+  if (!sets(campaign, option) || contains(option_values(campaign, gate), open)) return;
+  if (campaign.base_is_unread() && !sets(campaign, gate)) return;
   const std::string parameter = std::string(kOptionPrefix) + gate;
-  if (contains(campaign.parameter_names(), parameter)) {
-    if (contains(campaign.values_of(parameter), Value::word(open))) return;
-  } else {
-    const bool unread =
-        campaign.site && campaign.site->subnet_manager.base_config && !campaign.base_path;
-    if (unread || campaign.base.find(gate).value_or(ConfigFile::Entry()).value == open) return;
-  }
   throw InputError(campaign.place(fmt::format("{}{}", kOptionPrefix, option)),
                    fmt::format("OpenSM would ignore {} unless {} is {}; put {}: {} under settings",
                                option, gate, open, parameter, open));
@@ -85,10 +91,23 @@ void require_option(std::string_view option, const Campaign& campaign) {
   }
   const bool nvidia = campaign.dialect == Dialect::nvidia;
   if (nvidia && campaign.base.find(option)) return;
-  const std::string hint = did_you_mean(option, option_names());
+  const std::string hint = option.starts_with(kOptionPrefix)
+                               ? "; here it takes no opensm_ before it"
+                               : did_you_mean(option, option_names());
   throw InputError(
       "OpenSM has no option \"{}\", and would ignore it{}", printable(option),
       nvidia && hint.empty() ? "; if yours has, give it a line in the base file" : hint);
+}
+
+bool holds_policy(const Campaign& campaign, const SideFile& file) {
+  if (file.has_option()) return file.target == nvidia::kPolicyFile;
+  const auto names = [&](std::string_view option, const Path& path) {
+    return std::ranges::any_of(option_values(campaign, option), [&](const std::string& value) {
+      return is_same_place(value, path);
+    });
+  };
+  return campaign.base_is_unread() || names(nvidia::kPolicyFile, file.target) ||
+         names(nvidia::kAlgorithms, Path(file.target).parent_path());
 }
 
 void settle_policy(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign) {
@@ -97,7 +116,8 @@ void settle_policy(const Yaml& root, const std::optional<Yaml>& site, Campaign& 
 
   for (const SideFile& file : campaign.templates) {
     const Template text(file.text);
-    (file.may_hold_cc() ? in_policy : elsewhere).insert(text.names().begin(), text.names().end());
+    (holds_policy(campaign, file) ? in_policy : elsewhere)
+        .insert(text.names().begin(), text.names().end());
   }
   // A baseline must send the same traffic as the points that are compared with it.
   const Yaml hosts = site.value_or(Yaml());
@@ -113,9 +133,12 @@ void settle_policy(const Yaml& root, const std::optional<Yaml>& site, Campaign& 
   campaign.space = Space(std::move(axes));
 
   if (sets(campaign, nvidia::kSwitch)) return;
-  const std::string value = sets(campaign, nvidia::kPolicyFile)
-                                ? nvidia::kEnable
-                                : lasting_nvidia_switch(campaign.base).value;
+  const bool gives_policy =
+      sets(campaign, nvidia::kPolicyFile) || sets(campaign, nvidia::kAlgorithms) ||
+      std::ranges::any_of(campaign.templates,
+                          [&](const SideFile& file) { return holds_policy(campaign, file); });
+  const std::string value =
+      gives_policy ? nvidia::kEnable : lasting_nvidia_switch(campaign.base).value;
   const std::string name(kNvidiaSwitchParameter);
   campaign.fixed[name] = {value, to_number(value)};
   campaign.origins[name] =
@@ -144,6 +167,13 @@ void check_options_apply(const Campaign& campaign) {
         campaign.place("opensm_routing_engine"),
         "the site's routes come from its dumps; drop fabric.routes to have OpenSM route");
   }
+}
+
+void require_deployable(std::optional<Dialect> dialect, bool by_policy) {
+  if (!dialect || (dialect == Dialect::nvidia) == by_policy) return;
+  throw InputError(
+      "the base file is for {} OpenSM, which would ignore {}; pass another with --base",
+      kDialects[*dialect], by_policy ? "NVIDIA's CC policy" : "the standard CC options");
 }
 
 std::optional<std::string> dialect_conflict(const Campaign& campaign) {

@@ -25,16 +25,13 @@ void check_version(const Yaml& root) {
 
 void check_keys(const Yaml& root) {
   if (root.is_null()) root.fail("the file is empty");
-  std::string keys =
-      "version name site settings sweep together where workloads repeats baselines objective "
-      "search expect hooks";
-  for (const Yaml& entry : root.entries()) {
-    if (entry.key() == "fabric") {
-      entry.fail_at_key("fabric belongs to a site; a campaign names one under site");
-    }
-    if (entry.key().starts_with("x-")) keys += ' ' + entry.key();  // a home for YAML anchors
+  if (const auto fabric = root.find("fabric")) {
+    fabric->fail_at_key("fabric belongs to a site; a campaign names one under site");
   }
-  root.allow(keys);
+  root.allow(
+      "version name site settings sweep together where workloads repeats baselines objective "
+      "search expect hooks",
+      "x-");  // a home for YAML anchors
 }
 
 std::optional<Yaml> find_site(const Yaml& root, const CampaignFiles& files, Campaign& campaign) {
@@ -96,8 +93,9 @@ void read_site_templates(const Yaml& site, const std::optional<Strings>& placeho
   };
   const auto manager = site.find("subnet_manager");
   if (const auto verify = manager ? manager->find("verify") : std::nullopt) {
-    for (const Yaml& item : verify->arguments())
+    for (const Yaml& item : verify->arguments()) {
       campaign.verify.push_back(read(item).value_or(Template()));
+    }
   }
   const auto launcher = site.find("launcher");
   if (const auto env = launcher ? launcher->find("env") : std::nullopt) {

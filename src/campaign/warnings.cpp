@@ -28,6 +28,8 @@ class Reviewer {
       check_reaction();
     }
     check_paths();
+    check_qos();
+    check_variables();
     check_traffic();
     check_timeouts();
     if (campaign_.simulates()) {
@@ -56,13 +58,12 @@ class Reviewer {
   }
 
   void check_base() {
-    if (!campaign_.site || campaign_.base_path) return;
-    if (const auto& path = campaign_.site->subnet_manager.base_config) {
-      found_.push_back(campaign_.place("site.subnet_manager.config")
-                           .prefix(fmt::format("cannot read {} here, so parameters that it may set "
-                                               "are shown with their defaults",
-                                               path->string())));
-    }
+    if (!campaign_.base_is_unread()) return;
+    const Path path = campaign_.required_site().subnet_manager.base_config.value_or("");
+    found_.push_back(campaign_.place("site.subnet_manager.config")
+                         .prefix(fmt::format("cannot read {} here, so parameters that it may set "
+                                             "are shown with their defaults",
+                                             path.string())));
   }
 
   void check_hosts() {
@@ -88,10 +89,48 @@ class Reviewer {
     }
   }
 
-  void check_paths() {
+  void check_qos() {
+    const bool on = campaign_.places.contains("opensm_qos") || campaign_.base_is_unread() ||
+                    campaign_.base.find("qos").value_or(ConfigFile::Entry()).value == "TRUE";
     for (const std::string& name : campaign_.parameter_names()) {
-      if (!name.starts_with(kOptionPrefix) || !(name.ends_with("_file") || name.ends_with("_dir")))
+      if (on || !name.starts_with("opensm_qos_")) continue;
+      found_.push_back(
+          campaign_.place(name).prefix(name + " does nothing without opensm_qos: TRUE"));
+    }
+  }
+
+  /// The definition has every command, template and expression.
+  void check_variables() {
+    for (const Axis& axis : campaign_.space.axes()) {
+      const auto uses = [&](const auto& entry) {
+        return entry.first != "sweep" && lower(entry.second).find(axis.name) != std::string::npos;
+      };
+      if (!axis.name.starts_with(kVariablePrefix) ||
+          std::ranges::any_of(campaign_.definition, uses)) {
         continue;
+      }
+      found_.push_back(campaign_.place(axis.name).prefix(
+          axis.name + " is swept, but no placeholder or expression uses it"));
+    }
+  }
+
+  void check_paths() {
+    for (const SideFile& file : campaign_.templates) {
+      if (file.has_option() || !campaign_.base_path || std::filesystem::exists(file.target) ||
+          campaign_.base.names(file.target)) {
+        continue;
+      }
+      found_.push_back(
+          campaign_.place("site.subnet_manager.files")
+              .prefix(fmt::format(
+                  "there is no {} and the base file does not name it, so OpenSM may never read it",
+                  file.target)));
+    }
+    for (const std::string& name : campaign_.parameter_names()) {
+      if (!name.starts_with(kOptionPrefix) ||
+          !(name.ends_with("_file") || name.ends_with("_dir"))) {
+        continue;
+      }
       warn_if(
           name,
           [](const Value& path) { return !path.text.starts_with('/') && path.text != "(null)"; },

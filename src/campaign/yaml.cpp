@@ -84,10 +84,11 @@ const std::vector<Yaml>& Yaml::entries() const {
   return children_;
 }
 
-void Yaml::allow(std::string_view keys) const {
+void Yaml::allow(std::string_view keys, std::string_view free_prefix) const {
   const auto known = words(keys);
   for (const Yaml& entry : entries()) {
     if (contains(known, entry.key_)) continue;
+    if (!free_prefix.empty() && entry.key_.starts_with(free_prefix)) continue;
     const std::string hint = did_you_mean(entry.key_, {known.begin(), known.end()});
     entry.fail_at_key(
         fmt::format("unknown key \"{}\"{}", printable(entry.typed_key_),

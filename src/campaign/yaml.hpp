@@ -75,8 +75,9 @@ class Yaml {
   [[nodiscard]] const std::vector<Yaml>& entries() const;
   /// The key as typed, for maps whose keys are names of the user's own.
   [[nodiscard]] const std::string& typed_key() const { return typed_key_; }
-  /// Refuses any key that is not among the blank-separated `keys`.
-  void allow(std::string_view keys) const;
+  /// Refuses any key that is not among the blank-separated `keys`, and does not start with
+  /// `free_prefix` if that is given.
+  void allow(std::string_view keys, std::string_view free_prefix = {}) const;
   [[nodiscard]] std::optional<Yaml> find(std::string_view key) const;
   [[nodiscard]] Yaml at(std::string_view key) const;
 

@@ -25,6 +25,24 @@ int leading_tabs(std::string_view line) {
   return static_cast<int>(std::min(line.find_first_not_of('\t'), line.size()));
 }
 
+/// What is behind a syntax error, where that is not plain to see.
+std::string unseen_cause(const Location& where) {
+  const auto& lines = where.file->lines();
+  for (int number = where.line; number > 0; --number) {
+    const std::string_view code = split(lines[number - 1], '#').front();
+    if (code.find("\u00a0") != std::string_view::npos) {
+      return fmt::format("; line {} has a no-break space, as from a web page", number);
+    }
+  }
+  static const Pattern hostlist(R"([\[{].*[ \[]([\w.-]+\[[\d,-]+\]))");
+  if (const auto found = where.line > 0 ? hostlist.search(lines[where.line - 1]) : std::nullopt) {
+    return fmt::format("; within brackets or braces, {} needs quotes", found->at(1));
+  }
+  const bool mixed =
+      where.line > 0 && lines[where.line - 1].starts_with('\t') && !indents_with_tabs(*where.file);
+  return mixed ? "; this line is indented with a tab, and others with spaces" : "";
+}
+
 }  // namespace
 
 /// Builds a Yaml from yaml-cpp's events. Its own Node would drop duplicate keys in silence, and
@@ -196,12 +214,7 @@ Yaml Yaml::parse(const Source& source) {
     }
   } catch (const YAML::Exception& error) {
     const Location where = builder.place(error.mark);
-    const bool tab = !indents_with_tabs(*source) && where.line > 0 &&
-                     source->lines()[where.line - 1].starts_with('\t');
-    throw InputError(
-        where,
-        fmt::format("bad YAML: {}{}", error.msg,
-                    tab ? "; this line is indented with a tab, and others with spaces" : ""));
+    throw InputError(where, fmt::format("bad YAML: {}{}", error.msg, unseen_cause(where)));
   }
   return builder.take();
 }

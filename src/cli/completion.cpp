@@ -55,8 +55,9 @@ Offers offers_for(const std::vector<Subcommand>& subcommands, const Strings& wor
 std::string complete(const std::vector<Subcommand>& subcommands, const Strings& words) {
   std::string text;
   for (const auto& [word, help] : offers_for(subcommands, words)) {
-    if (word.starts_with(words.back()))
+    if (word.starts_with(words.back())) {
       text += fmt::format("{}{}{}\n", word, help.empty() ? "" : "\t", help);
+    }
   }
   return text;
 }

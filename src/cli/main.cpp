@@ -26,8 +26,9 @@ void fill_standard_streams() {
 
 int run(const Strings& arguments) {
   const bool internal = !arguments.empty() && arguments.front() == "internal";
-  if (internal && (arguments.size() < 3 || arguments[1] != "complete"))
+  if (internal && (arguments.size() < 3 || arguments[1] != "complete")) {
     return run_internal(arguments);
+  }
 
   const std::vector<Subcommand> subcommands{
       init_command(),   plan_command(),   generate_command(), run_command(),     reparse_command(),

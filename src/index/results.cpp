@@ -19,6 +19,10 @@ bool Results::lacks_verification() const {
   });
 }
 
+bool Results::is_verified() const {
+  return !lacks_verification() && std::ranges::any_of(trials, &Trial::verified);
+}
+
 Strings Results::metric_names() const {
   Strings names = latest().metrics;
   std::set<std::string> seen(names.begin(), names.end());

@@ -53,6 +53,8 @@ struct Results {
   [[nodiscard]] bool is_simulated() const;
   /// Whether an ok trial had a fabric, and its settings were not checked there.
   [[nodiscard]] bool lacks_verification() const;
+  /// Whether there are `ok` trials, and all are verified.
+  [[nodiscard]] bool is_verified() const;
   /// The promised metrics, and then any other that a trial has.
   [[nodiscard]] Strings metric_names() const;
   /// The last attempt at each slot, by Slot::key.

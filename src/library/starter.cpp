@@ -21,8 +21,9 @@ std::optional<std::string_view> bundled(const std::string& name) {
 Strings Starter::names() {
   Strings names;
   for (const auto& [name, text] : assets()) {
-    if (name.starts_with("experiments/") && name.ends_with(".yaml"))
+    if (name.starts_with("experiments/") && name.ends_with(".yaml")) {
       names.push_back(Path(name).stem());
+    }
   }
   return names;
 }
@@ -43,7 +44,9 @@ Starter::Starter(const std::string& name) {
 void Starter::add(const std::string& name, std::string_view text) {
   static const Pattern folder(R"(\.\./(configs|templates)/)");
   std::string copy = folder.replace(std::string(text), "");
-  for (const auto& [from, to] : renamed_) copy = replace_all(copy, ' ' + from, ' ' + to);
+  for (const auto& [from, to] : renamed_) {
+    copy = replace_all(copy, fmt::format(" {}", from), fmt::format(" {}", to));
+  }
   if (!files_.emplace(find_in(renamed_, name).value_or(name), std::move(copy)).second) return;
 
   for (const auto word : words(text, " \n\"/,[]{}")) {

@@ -1,6 +1,8 @@
 #include "opensm/cc_options.hpp"
 
 #include "cc/mask.hpp"
+#include "support/number.hpp"
+#include "support/pattern.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -98,6 +100,13 @@ Settings read_cc_options(const ConfigFile& config, Settings start,
 
 std::string nvidia_switch(const ConfigFile& config) {
   return std::to_string(config.key_value(nvidia::kSwitch));
+}
+
+bool ignores_nvidia_cc(std::string_view bytes) {
+  static const Pattern line(fmt::format(R"((?m)^[ \t]*{}[ \t]+([^\s#]+))", nvidia::kSwitch));
+  const auto found = line.search_last(bytes);
+  const auto value = found ? to_number(found->at(1)) : std::nullopt;
+  return value != 1 && value != 2;
 }
 
 Option lasting_nvidia_switch(const ConfigFile& config) {

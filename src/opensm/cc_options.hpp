@@ -23,6 +23,9 @@ Settings read_cc_options(const ConfigFile& config, Settings start,
 
 /// What NVIDIA's OpenSM reads for its switch.
 std::string nvidia_switch(const ConfigFile& config);
+/// Whether NVIDIA's OpenSM leaves CC alone under a config of exactly these bytes, with no repairs.
+bool ignores_nvidia_cc(std::string_view bytes);
+
 /// The switch that brings a fabric back to that config from any trial: it is never `kIgnore`.
 Option lasting_nvidia_switch(const ConfigFile& config);
 

@@ -1,5 +1,6 @@
 #include "opensm/config_file.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "cc/parameter.hpp"
@@ -53,6 +54,15 @@ void append_option(std::string& text, const Option& option, std::string_view com
 }
 
 }  // namespace
+
+bool is_same_place(const std::filesystem::path& one, const std::filesystem::path& other) {
+  const auto resolved = [](const std::filesystem::path& path) {
+    std::error_code failure;
+    const auto found = weakly_canonical(absolute(path, failure), failure);
+    return (failure ? path : found) / "";
+  };
+  return resolved(one) == resolved(other);
+}
 
 ConfigFile::ConfigFile(const Source& source) : dialect_(dialect_of(*source)) {
   if (source->had_byte_order_mark()) {
@@ -150,7 +160,11 @@ void ConfigFile::repair_spelling(Line& line) {
   }
   if (!type) return;
   try {
-    check_option(line.option.key, line.option.value, dialect_.value_or(Dialect::upstream));
+    const std::string read =
+        check_option(line.option.key, line.option.value, dialect_.value_or(Dialect::upstream));
+    if (type->kind == OptionType::Kind::text && read != trim(line.option.value)) {
+      throw InputError("OpenSM knows {} only as {}", line.option.value, read);
+    }
   } catch (const InputError& error) {
     warn(line.where, is_secret_option(line.option.key)
                          ? fmt::format("{} is not a plain decimal or 0x number", line.option.key)
@@ -183,6 +197,24 @@ Options ConfigFile::options() const {
     if (!line.option.key.empty()) options.push_back(line.option);
   }
   return options;
+}
+
+bool ConfigFile::is_something_else() const {
+  return !positions_.empty() &&
+         std::ranges::none_of(positions_, [](const auto& entry) { return is_known(entry.first); });
+}
+
+Strings ConfigFile::paths() const {
+  Strings found;
+  for (const Line& line : lines_) {
+    if (line.option.value.starts_with('/')) found.push_back(line.option.value);
+  }
+  return found;
+}
+
+bool ConfigFile::names(const std::filesystem::path& path) const {
+  return std::ranges::any_of(paths(),
+                             [&](const std::string& named) { return is_same_place(named, path); });
 }
 
 std::string ConfigFile::with(const Options& changes) const {

@@ -26,6 +26,9 @@ struct Option {
 
 using Options = std::vector<Option>;
 
+/// Whether two paths lead to one place, where there need be no file yet.
+bool is_same_place(const std::filesystem::path& one, const std::filesystem::path& other);
+
 /// An opensm.conf with its comments and layout, as the base for others.
 class ConfigFile {
  public:
@@ -40,6 +43,9 @@ class ConfigFile {
   explicit ConfigFile(const Source& source);
 
   [[nodiscard]] const Strings& warnings() const { return warnings_; }
+  /// Whether it has options, and none that OpenSM knows.
+  [[nodiscard]] bool is_something_else() const;
+
   /// Which OpenSM it was written for, if its options tell.
   [[nodiscard]] std::optional<Dialect> dialect() const { return dialect_; }
   [[nodiscard]] std::optional<Entry> find(std::string_view key) const;
@@ -47,6 +53,11 @@ class ConfigFile {
   [[nodiscard]] std::uint64_t key_value(std::string_view key) const;
   /// Every option that is set, in the file's order.
   [[nodiscard]] Options options() const;
+
+  /// The files and directories that its options name by an absolute path.
+  [[nodiscard]] Strings paths() const;
+  /// Whether `path` is one of those, and so may be in use.
+  [[nodiscard]] bool names(const std::filesystem::path& path) const;
 
   /// The file's text with `changes` made in place, and at the end for keys that it lacks.
   [[nodiscard]] std::string with(const Options& changes) const;

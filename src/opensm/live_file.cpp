@@ -79,6 +79,7 @@ void LiveFile::swap_in(std::string_view text) const {
 }
 
 void LiveFile::put_back() const {
+  if (!bytes && !exists(path.parent_path())) return;
   rescue_foreign_version();
   if (!bytes) {
     remove(path);

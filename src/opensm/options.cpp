@@ -93,13 +93,20 @@ void check_text(std::string_view name, std::string_view value) {
   }
 }
 
-void check_engines(std::string_view value) {
-  if (value == "(null)") return;
+/// OpenSM takes them only in its own letter case.
+std::string read_engines(std::string_view value) {
+  std::string engines(value);
+  if (value == "(null)") return engines;
   for (const auto engine : words(value, ", \t")) {
-    if (contains(kRoutingEngines, engine)) continue;
-    throw InputError("OpenSM has no routing engine \"{}\", and would use minhop instead{}", engine,
-                     did_you_mean(engine, {kRoutingEngines.begin(), kRoutingEngines.end()}));
+    const auto* known = std::ranges::find(kRoutingEngines, lower(engine), lower);
+    if (known == kRoutingEngines.end()) {
+      throw InputError("OpenSM has no routing engine \"{}\", and would use minhop instead{}",
+                       engine,
+                       did_you_mean(engine, {kRoutingEngines.begin(), kRoutingEngines.end()}));
+    }
+    engines.replace(engine.data() - value.data(), engine.size(), *known);
   }
+  return engines;
 }
 
 }  // namespace
@@ -135,7 +142,7 @@ std::string check_option(std::string_view name, std::string_view value, Dialect 
   if (type.kind == Syntax::text) {
     check_text(name, value);
     // Each of NVIDIA's releases has other engines.
-    if (name == "routing_engine" && dialect == Dialect::upstream) check_engines(value);
+    if (name == "routing_engine" && dialect == Dialect::upstream) return read_engines(value);
     return std::string(value);
   }
   if (name.ends_with("_high_limit") && value == "-1") return "-1";  // "unset"

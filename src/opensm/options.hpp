@@ -26,7 +26,8 @@ inline constexpr const char* kIgnore = "0";  ///< which leaves the last settings
 inline constexpr const char* kDisable = "1";
 inline constexpr const char* kEnable = "2";
 inline constexpr const char* kPolicyFile = "congestion_control_policy_file";
-inline constexpr std::array<std::string_view, 3> kCcOptions{kSwitch, kPolicyFile, "ppcc_algo_dir"};
+inline constexpr const char* kAlgorithms = "ppcc_algo_dir";
+inline constexpr std::array<std::string_view, 3> kCcOptions{kSwitch, kPolicyFile, kAlgorithms};
 }  // namespace nvidia
 
 struct OptionType {

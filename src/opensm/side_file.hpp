@@ -17,8 +17,6 @@ struct SideFile {
   [[nodiscard]] bool has_option() const { return !target.starts_with('/'); }
   /// What a copy is called: `qos_policy.conf` for the option `qos_policy_file`.
   [[nodiscard]] std::string name() const;
-  /// Whether NVIDIA's OpenSM may take CC settings from it.
-  [[nodiscard]] bool may_hold_cc() const { return !has_option() || target == nvidia::kPolicyFile; }
 
   bool operator==(const SideFile&) const = default;
 };

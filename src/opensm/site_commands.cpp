@@ -32,11 +32,6 @@ SiteFiles SiteFiles::read(const Path& config, const SideFiles& files) {
   return site;
 }
 
-void SiteFiles::put_back() const {
-  config.put_back();
-  for (const auto& [target, file] : others) file.put_back();
-}
-
 SiteOpenSm::SiteOpenSm(SiteCommands commands, SiteFiles files, ConfigFile base, Path errand_file)
     : commands_(std::move(commands)),
       files_(std::move(files)),
@@ -44,11 +39,22 @@ SiteOpenSm::SiteOpenSm(SiteCommands commands, SiteFiles files, ConfigFile base, 
       errand_file_(std::move(errand_file)) {}
 
 void SiteOpenSm::install(const Options& changes, const SideFiles& files) {
-  for (const SideFile& file : files) files_.others.at(file.target).swap_in(file.text);
-  files_.config.swap_in(std::string(kBanner) +
-                        base_.with(with_files(changes, files, hidden_beside(files_.config))));
+  installed_.clear();
+  const auto swap_in = [&](const LiveFile& file, const std::string& text) {
+    file.swap_in(text);
+    installed_[file.path] = text;
+  };
+  for (const SideFile& file : files) swap_in(files_.others.at(file.target), file.text);
+  swap_in(files_.config, std::string(kBanner) +
+                             base_.with(with_files(changes, files, hidden_beside(files_.config))));
   for (const auto& [target, file] : files_.others) {
     if (std::ranges::count(files, target, &SideFile::target) == 0) file.put_back();
+  }
+}
+
+void SiteOpenSm::check_files() const {
+  for (const auto& [path, text] : installed_) {
+    if (try_read_file(path) != text) throw Error("someone has changed {}", path.string());
   }
 }
 

@@ -24,8 +24,6 @@ struct SiteFiles {
 
   /// Throws InputError if we could not swap them.
   static SiteFiles read(const Path& config, const SideFiles& files);
-  /// The config first, so that it never names a file that has gone.
-  void put_back() const;
 };
 
 /// The site's own OpenSM, driven through its config file and its commands.
@@ -40,6 +38,8 @@ class SiteOpenSm : public SubnetManager {
   }
   void reload() override { run("reload", commands_.reload, nullptr); }
 
+  void check_files() const override;
+
   /// Lets a command finish that a killed run had started.
   void await_errand() const;
 
@@ -51,6 +51,7 @@ class SiteOpenSm : public SubnetManager {
   SiteFiles files_;
   ConfigFile base_;
   Path errand_file_;
+  std::map<Path, std::string> installed_;
 };
 
 }  // namespace ibccsweep

@@ -27,6 +27,8 @@ class SubnetManager {
 
   /// Throws Error if it is known to have died.
   virtual void check() const {}
+  /// Throws Error if a file is no longer as we installed it.
+  virtual void check_files() const {}
   /// The end of its log, if we have that, with keys redacted.
   [[nodiscard]] virtual std::string log_tail() const { return {}; }
   /// The routing engine that it ended up with, if we can tell.

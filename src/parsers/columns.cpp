@@ -60,7 +60,7 @@ void promote(Values& row, const std::string& name, std::string_view candidates) 
 }
 
 bool starts_with_count(std::string_view line) {
-  return to_unsigned(line.substr(0, line.find_first_of(" \t"))).has_value();
+  return to_unsigned(line.substr(0, line.find(' '))).has_value();
 }
 
 void flag_lines(const Lines& lines, const Pattern& pattern, BenchmarkOutput& output) {

@@ -35,9 +35,10 @@ std::string without_decoration(std::string_view text) {
   static const Pattern colour("\x1b\\[[0-9;]*m");
   // srun --label, mpirun --tag-output and mpiexec -prepend-rank
   static const Pattern prefix(
-      R"((?m)^(?:\x{feff}|[ \t]*\d+: |\[[^\]\n]*\d,\d+\]<std(?:out|err)>:|\[\d+\] )+)");
+      R"((?m)^(?:\x{feff}| *\d+: |\[[^\]\n]*\d,\d+\]<std(?:out|err)>:|\[\d+\] )+)");
   std::string plain = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
   plain = replace_all(plain, "\u00a0", " ");  // from a log that was pasted through a web page
+  std::ranges::replace(plain, '\t', ' ');
   return prefix.replace(colour.replace(std::move(plain), ""), "");
 }
 
@@ -56,6 +57,17 @@ void look_for_trouble(const Lines& lines, BenchmarkOutput& output) {
     if (const auto found = fallback.search(line)) {
       output.warn(fmt::format("UCX: {}, so some traffic may not have used the fabric",
                               printable(found->front())));
+    }
+  }
+}
+
+/// A log that went through a spreadsheet or a translator's locale.
+void name_decimal_comma(const Lines& lines, BenchmarkOutput& output) {
+  static const Pattern number(R"((?:^| )(\d+,\d+)(?: |$))");
+  for (const auto line : lines) {
+    if (const auto found = number.search(line)) {
+      return add_once(output.problems,
+                      fmt::format("{} is ambiguous; numbers need a decimal point", found->at(1)));
     }
   }
 }
@@ -129,7 +141,10 @@ BenchmarkOutput BenchmarkFormat::parse(std::string_view text, const ParserOption
   if (output.status == Completion::ok && output.metrics.empty()) {
     output.flag(Completion::failed, fmt::format("there is no result of {} in the output", name));
   }
-  if (output.status != Completion::ok) output.metrics.clear();
+  if (output.status != Completion::ok) {
+    output.metrics.clear();
+    name_decimal_comma(lines, output);
+  }
   return output;
 }
 

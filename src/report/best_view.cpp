@@ -154,8 +154,10 @@ std::string to_text(const BestView& view) {
   for (const auto& [axis, share] : view.axes) {
     shares.emplace_back(axis, fmt::format("{:3.0f}%", 100 * share));
   }
-  return fmt::format("{}\n\n{}\n{}\nWhat each axis alone explains of the variance in score\n{}",
-                     view.verdict, to_text(facts), to_text(view.ranking), to_text(shares));
+  return fmt::format("{}\n\n{}\n{}{}", view.verdict, to_text(facts), to_text(view.ranking),
+                     shares.empty() ? ""
+                                    : "\nWhat each axis alone explains of the variance in score\n" +
+                                          to_text(shares));
 }
 
 Table pareto_table(const Results& results, std::string_view aims) {

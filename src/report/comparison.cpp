@@ -67,6 +67,7 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
       warnings(unlike_conditions(first.latest(), second.latest(), metric)) {
   for (const Results* results : {&first, &second}) {
     sources.emplace_back(source_of(*results));
+    verified.push_back(results->is_verified());
   }
   const std::string second_metric = metric_called(second, name);
   const Strings axes = shared_axes(first.latest(), second.latest());
@@ -90,14 +91,8 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
       const auto a = standing.summary(metric);
       const auto b = match->second->summary(second_metric);
       if (a && least) {
-        const double sign = sign_of(first.latest(), metric);
-        if (auto fault = shortfall(*a, b, sign, *least)) {
-          regressions.push_back(
-              fmt::format("{}: {} {}",
-                          Slot{.point = match->second->slot.point, .axes = match->second->slot.axes}
-                              .full_label(),
-                          metric, *fault));
-        }
+        note_regression(match->second->slot,
+                        shortfall(*a, b, sign_of(first.latest(), metric), *least));
       }
       if (!a || !b) continue;
       means[0].push_back(a->mean);
@@ -136,6 +131,12 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
 }
 
 /// A run that stopped early must not pass on the strength of what it did reach.
+void Comparison::note_regression(const Slot& slot, const std::optional<std::string>& fault) {
+  if (!fault) return;
+  const Slot point{.point = slot.point, .axes = slot.axes};
+  regressions.push_back(fmt::format("{}: {} {}", point.full_label(), metric, *fault));
+}
+
 void Comparison::check_whole(const Results& first, const Results& second) {
   if (first.is_simulated() != second.is_simulated()) {
     throw InputError("--fail-below cannot hold simulated and measured numbers against each other");
@@ -161,7 +162,7 @@ double parse_share(std::string_view what, std::string_view text) {
 }
 
 std::string to_text(const Comparison& comparison) {
-  const auto& [metric, sources, table, significant, correlation, warnings, regressions] =
+  const auto& [metric, sources, verified, table, significant, correlation, warnings, regressions] =
       comparison;
   const bool tested =
       std::ranges::any_of(table.rows, [](const auto& row) { return row.back().has_value(); });

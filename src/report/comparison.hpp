@@ -13,7 +13,8 @@ struct Comparison {
              std::optional<double> least = std::nullopt);
 
   std::string metric;
-  Strings sources;  ///< for each run: `measured` or `simulated`
+  Strings sources;             ///< for each run: `measured` or `simulated`
+  std::vector<bool> verified;  ///< for each run
   Table table;
   std::size_t significant = 0;
   std::optional<double> rank_correlation;
@@ -21,6 +22,7 @@ struct Comparison {
   Strings regressions;
 
  private:
+  void note_regression(const Slot& slot, const std::optional<std::string>& fault);
   void check_whole(const Results& first, const Results& second);
 };
 

@@ -1,6 +1,7 @@
 #include "report/deployment.hpp"
 
 #include "campaign/definition.hpp"
+#include "campaign/dialect.hpp"
 #include "campaign/parameter_reader.hpp"
 #include "opensm/cc_options.hpp"
 #include "support/log.hpp"
@@ -31,13 +32,26 @@ void warn_if_changed(const Run& run, const ConfigFile& base) {
   }
 }
 
-/// OpenSM would read the new text at its next sweep, before anyone has looked at it.
-void refuse_live(const SideFile& file, const Path& destination, const ConfigFile& base) {
-  const Path live =
-      file.has_option() ? base.find(file.target).value_or(ConfigFile::Entry()).value : file.target;
-  if (std::error_code ignored; equivalent(live, destination, ignored)) {
-    throw InputError("{} is in use by the base file; give --conf another name",
-                     destination.string());
+/// `config` may replace an earlier one, and then its side files may too.
+void check_destinations(const Path& config, const std::string& stem, const SideFiles& files,
+                        const ConfigFile& base) {
+  const auto refuse_if = [](bool refused, const Path& path, std::string_view why) {
+    if (refused) throw InputError("{} {}; give --conf another name", path.string(), why);
+  };
+  // OpenSM would read the new text at its next sweep, before anyone has looked at it.
+  constexpr const char* kInUse = "is in use by the base file";
+  refuse_if(base.names(config), config, kInUse);
+  if (exists(config)) {
+    refuse_if(!is_regular_file(config), config, "is not a file");
+    refuse_if(ConfigFile(load_source(config)).is_something_else(), config,
+              "is in the way, and is no opensm.conf");
+  }
+  for (const SideFile& file : files) {
+    const Path path = stem + file.name();
+    refuse_if(base.names(path) || (!file.has_option() && is_same_place(file.target, path)), path,
+              kInUse);
+    refuse_if(!exists(config) && try_read_file(path).value_or(file.text) != file.text, path,
+              "is in the way");
   }
 }
 
@@ -69,8 +83,9 @@ Deployment::Deployment(const Run& run, const Values& axes) : run_(run) {
     (option.key == nvidia::kSwitch ? cc_ : others_).push_back(std::move(option));
   }
   for (const Axis& axis : run.space.axes()) {
-    if (axis.in_policy && axis.name.starts_with(kVariablePrefix))
+    if (axis.in_policy && axis.name.starts_with(kVariablePrefix)) {
       cc_notes_ += fmt::format("# {} {}\n", axis.name, printable(axes.at(axis.name).text));
+    }
   }
   files_ = render_files(run.definition, parameters);
 }
@@ -94,12 +109,13 @@ std::string Deployment::write(const Path& file, const std::optional<Path>& base)
     throw InputError("{} is the base file; write another, look at it, and then move it there",
                      file.string());
   }
-  if (exists(file) && !is_regular_file(file)) throw InputError("{} is not a file", file.string());
+  require_deployable(config.dialect(), cc_.front().key == nvidia::kSwitch);
   warn_if_changed(run_, config);
 
-  const std::string stem = Path(file).replace_extension().string() + '.';
+  const std::string stem =
+      (file.extension() == ".conf" ? Path(file).replace_extension() : file).string() + '.';
   const Options changes = with_files(options(), files_, stem);
-  for (const SideFile& side : files_) refuse_live(side, stem + side.name(), config);
+  check_destinations(file, stem, files_, config);
 
   const auto access = path ? std::optional(FileAccess::of(*path)) : std::nullopt;
   for (const SideFile& side : files_) replace_file(stem + side.name(), side.text, access);

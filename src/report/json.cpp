@@ -142,6 +142,7 @@ std::string to_json(const BestView& view) {
             {"verdict", view.verdict},
             {"confirmed", conclusion.confirmed},
             {"simulated", view.results.is_simulated()},
+            {"verified", view.results.is_verified()},
             {"fabric", kFabricKinds[trial.fabric]},
             {"score", from(conclusion.score)},
             {"baseline", conclusion.baseline != nullptr
@@ -163,6 +164,7 @@ std::string to_json(const Comparison& comparison) {
   const auto& correlation = comparison.rank_correlation;
   return dump({{"metric", comparison.metric},
                {"sources", comparison.sources},
+               {"verified", comparison.verified},
                {"points", from(comparison.table)},
                {"significant", comparison.significant},
                {"rank_correlation", correlation ? Json(*correlation) : Json()},
@@ -224,7 +226,8 @@ std::string to_json(const StatusView& view) {
                {"seconds_left", view.left ? Json(view.left->count()) : Json()},
                {"last", view.last},
                {"leader", view.leader},
-               {"simulated", view.simulated}}) +
+               {"simulated", view.simulated},
+               {"verified", view.verified}}) +
          '\n';
 }
 

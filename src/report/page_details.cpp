@@ -75,8 +75,9 @@ void add_files(const Run& run, const Path& directory, Json& details) {
   add("opensm.log");
   add("verify.log");
   if (std::error_code ignored; is_symlink(directory / kTrialFiles, ignored)) return;
-  for (const SideFile& file : render_files(run.definition, {}))
+  for (const SideFile& file : render_files(run.definition, {})) {
     add(Path(kTrialFiles) / file.name());
+  }
 }
 
 Json details_of(const Trial& trial, const Run& run, const Path& directory) {

@@ -37,6 +37,8 @@ StatusView::StatusView(const Path& directory) {
   tally = ibccsweep::tally(results);
   planned = results.latest().planned_trials;
   simulated = results.is_simulated();
+  verified = results.is_verified();
+  lacks_verification = results.lacks_verification();
   leader = leader_of(results);
   for (const auto& [key, trial] : results.last_attempts()) {
     if (trial->ran()) ++done;
@@ -67,8 +69,9 @@ std::string to_text(const StatusView& view, std::size_t width) {
   std::vector<std::pair<std::string, std::string>> pairs{{"state", state}, {"trials", view.tally}};
   if (!view.last.empty()) pairs.emplace_back("last", view.last);
   if (!view.leader.empty()) pairs.emplace_back("leader", view.leader);
-  const std::string whole = fmt::format("{}{}\n{}", printable(view.name),
-                                        view.simulated ? " (simulated)" : "", to_text(pairs));
+  const std::string whole =
+      fmt::format("{}{}{}\n{}", printable(view.name), view.simulated ? " (simulated)" : "",
+                  view.lacks_verification ? " (not verified)" : "", to_text(pairs));
   std::string text;
   for (const auto line : words(whole, "\n")) text += shortened(std::string(line), width) + '\n';
   return text;

@@ -23,6 +23,8 @@ struct StatusView {
   std::string last;             ///< the latest trial, in a line
   std::string leader;           ///< the best point so far, in a line
   bool simulated = false;
+  bool verified = false;
+  bool lacks_verification = false;
 };
 
 /// Lines of at most `width`.

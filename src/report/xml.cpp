@@ -128,7 +128,7 @@ void add_task(pugi::xml_node parent, const Timeline::Task& task, const Timeline:
 
 std::string to_junit(const Results& results) {
   pugi::xml_document document;
-  Suite suite(element(document, "testsuites"), results);
+  Suite suite(document.append_child("testsuites"), results);
   const auto last_attempts = results.last_attempts();
   for (const Trial& trial : results.trials) {
     suite.add(trial, last_attempts.at(trial.slot.key()) == &trial);
@@ -140,7 +140,7 @@ std::string to_junit(const Results& results) {
 std::string to_jedule(const Results& results) {
   const Timeline timeline(results);
   pugi::xml_document document;
-  const pugi::xml_node root = element(document, "grid_schedule");
+  const pugi::xml_node root = document.append_child("grid_schedule");
   const pugi::xml_node meta = element(root, "meta_info");
   add_provenance(meta, "meta", results);
   if (!timeline.tasks.empty()) property(meta, "meta", "started", format_timestamp(timeline.origin));

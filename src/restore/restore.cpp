@@ -114,16 +114,19 @@ class Restoration {
 
   /// A config that has OpenSM ignore CC would leave the last trial's policy on the fabric.
   void undo_policy(SiteOpenSm& manager) {
-    if (!journal_.swapped || nvidia_switch(base_) != nvidia::kIgnore) return;
+    if (!journal_.swapped || !ignores_nvidia_cc(journal_.files->config.bytes.value_or(""))) return;
     if (!port_) throw Error("the port is not open");
     manager.await_errand();
-    manager.install({lasting_nvidia_switch(base_)}, {});
+    manager.install({{nvidia::kSwitch, nvidia::kDisable}}, {});
     restart_with_retries(manager, *port_);
     await_sweep(*port_, after(journal_.timeout), [] {});
   }
 
   void reinstate_site(SiteOpenSm& manager) {
-    journal_.files->put_back();
+    journal_.files->config.put_back();  // first, so that it never names a file that has gone
+    for (const auto& other : journal_.files->others) {
+      attempt("put back " + other.second.path.string(), [&] { other.second.put_back(); });
+    }
     manager.await_errand();
     if (!port_) return manager.restart(nullptr);
     if (journal_.swapped || !ask_own_manager(*port_).self) restart_with_retries(manager, *port_);
@@ -168,8 +171,9 @@ class Restoration {
       own_manager_->restart(nullptr);
       await_sweep(port, after(journal_.timeout), [&] { own_manager_->check(); });
     } catch (const std::runtime_error& error) {
-      if (journal_.by_policy)
+      if (journal_.by_policy) {
         problems_.push_back(fmt::format("cannot run OpenSM: {}", error.what()));
+      }
       log::warning("going on with the routes that the fabric has: {}", error.what());
     }
   }

@@ -1,5 +1,7 @@
 #include "run/announcement.hpp"
 
+#include "opensm/cc_options.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -42,14 +44,23 @@ std::string scope(const Campaign& campaign, const Roster& roster) {
                      join_some(levels, kShown, " or "));
 }
 
+std::string_view promise(const Campaign& campaign) {
+  if (campaign.by_policy && nvidia_switch(campaign.base) == nvidia::kIgnore) {
+    return "When it ends, it turns CC off and puts the files back. The config leaves CC alone, so "
+           "any "
+           "CC settings that were made by hand are lost.";
+  }
+  return "It puts everything back when it ends.";
+}
+
 }  // namespace
 
 std::string announce_changes(const Campaign& campaign, const Roster& roster,
                              const LocalPort& local) {
   return fmt::format(
       "This run changes congestion control on the whole subnet behind {}, whatever `hosts` "
-      "says,\n{}:\n{}It puts everything back when it ends.",
-      local.name(), method(campaign), scope(campaign, roster));
+      "says,\n{}:\n{}{}",
+      local.name(), method(campaign), scope(campaign, roster), promise(campaign));
 }
 
 }  // namespace ibccsweep

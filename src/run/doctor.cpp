@@ -117,8 +117,9 @@ class Doctor {
     }
     const std::string program = verify_command(campaign_, nullptr).front();
     if (program.empty()) return "not looked for, because a campaign names the program";
-    if (!find_program(program))
+    if (!find_program(program)) {
       throw Error("cannot find {}; correct subnet_manager.verify", program);
+    }
     return "the site's command was found, but not run";
   }
 

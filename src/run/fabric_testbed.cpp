@@ -226,8 +226,9 @@ std::string FabricTestbed::manager_log() const {
 
 void FabricTestbed::apply(const Setup& wanted, Trial& trial) {
   Setup setup = wanted;
-  if (!setup.settings && !is_hardware() && !campaign().by_policy)
+  if (!setup.settings && !is_hardware() && !campaign().by_policy) {
     setup.settings = settings_of(campaign().base);
+  }
   or_untrusted("", [&] {
     // Under the old timer, because the new one may be slower, or stopped.
     pause_for(throttling_ends_ - Clock::now());
@@ -314,6 +315,7 @@ void FabricTestbed::confirm(Trial& trial) {
     if (driver_) driver_->manager().check();
     check_master();
     check_unchanged(trial);
+    if (driver_) driver_->check_files();
     verifier_->check(trial);
   });
   trial.verified = !campaign().by_policy || !campaign().verify.empty();

@@ -5,6 +5,7 @@
 #include <bit>
 #include <set>
 
+#include "campaign/dialect.hpp"
 #include "opensm/cc_options.hpp"
 #include "report/table.hpp"
 #include "support/hash.hpp"
@@ -55,8 +56,9 @@ std::set<std::string> own_files(const Path& directory) {
     const auto name = line.substr(line.find(' ') + 1);
     if (!contains(kIndexes, name) && Path(name).parent_path() != "conf") continue;
     const Path file = directory / name;
-    if (is_regular_file(symlink_status(file)) && line.starts_with(digest_file(file)))
+    if (is_regular_file(symlink_status(file)) && line.starts_with(digest_file(file))) {
       names.emplace(name);
+    }
   }
   return names;
 }
@@ -84,6 +86,14 @@ void clear_the_way(const Campaign& campaign, const Grid& grid, const Path& direc
       throw InputError(
           "the base file {} is among those that this would replace; copy it elsewhere first",
           campaign.base_path->string());
+    }
+  }
+  for (const Path named : campaign.base.paths()) {
+    if (!is_same_place(named.parent_path(), directory / "conf")) continue;
+    if (ours.contains("conf" / named.filename())) {
+      throw InputError(
+          "{} is in use by the base file, and this would replace it; choose another directory",
+          named.string());
     }
   }
   for (const std::string& name : ours) remove(directory / name);
@@ -142,6 +152,7 @@ void write_config(const Path& path, std::string_view text,
 }  // namespace
 
 void generate(const Campaign& campaign, const Grid& grid, const Path& directory) {
+  require_deployable(campaign.dialect, campaign.by_policy);
   std::optional<FileAccess> access;
   // A pipe or a device has no permissions worth keeping, but may still have brought keys.
   if (const auto& base = campaign.base_path) {

@@ -25,6 +25,12 @@ bool ManagerDriver::change_to(const Setup& setup, bool must_restart) {
   return by_restart;
 }
 
+void ManagerDriver::check_files() const {
+  if (installed_ && !(installed_->options.empty() && installed_->files.empty())) {
+    manager_->check_files();
+  }
+}
+
 void ManagerDriver::restart() {
   const auto start = Clock::now();
   if (site_.control == Control::managed) {

@@ -23,6 +23,9 @@ class ManagerDriver {
   bool change_to(const Setup& setup, bool must_restart);
   /// Returns once the new OpenSM is master and has swept. Throws Error.
   void restart();
+  /// No read-back shows other options than those of CC, or a rendered file. So where a trial has
+  /// any, this throws Error if someone has changed the files.
+  void check_files() const;
 
  private:
   std::unique_ptr<SubnetManager> manager_;

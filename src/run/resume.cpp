@@ -48,6 +48,21 @@ std::string shown(const std::optional<std::string>& value) {
   return printable(value->substr(0, kLongest)) + (value->size() > kLongest ? "..." : "");
 }
 
+/// Of a template, only the first line that differs.
+std::string describe_change(std::string key, std::optional<std::string> before,
+                            std::optional<std::string> now) {
+  if (before && now && key.starts_with(kTemplatePrefix)) {
+    const std::string_view old = *before;
+    const std::string_view same(old.begin(), std::ranges::mismatch(old, *now).in1);
+    const std::size_t start = same.rfind('\n') + 1;
+    key += fmt::format(", line {}", std::ranges::count(same, '\n') + 1);
+    for (std::string* text : {&*before, &*now}) {
+      *text = text->substr(start, text->find('\n', start) - start);
+    }
+  }
+  return fmt::format("{}: was {}, now {}", key, shown(before), shown(now));
+}
+
 struct ChangedKey {
   std::string key;
   std::optional<std::string> before;
@@ -73,8 +88,7 @@ Changes compare(const Run& stored, const Campaign& campaign) {
     Strings& kind = is_addition(key, before, now) || is_about_access(key, campaign)
                         ? changes.additions
                         : changes.others;
-    (is_about_reading(key) ? changes.readings : kind)
-        .push_back(fmt::format("{}: was {}, now {}", key, shown(before), shown(now)));
+    (is_about_reading(key) ? changes.readings : kind).push_back(describe_change(key, before, now));
   }
 
   if (stored.definition.at("sweep") == campaign.definition.at("sweep")) {

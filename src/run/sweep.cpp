@@ -176,8 +176,9 @@ void Sweep::keep_files(const Setup& setup, const Path& directory) const {
 
 void Sweep::note_baseline_values(const Setup& setup, Trial& trial) const {
   for (const auto& [option, value] : setup.options) {
-    if (option == nvidia::kSwitch)
+    if (option == nvidia::kSwitch) {
       trial.baseline_values.emplace(kNvidiaSwitchParameter, Value{value, to_number(value)});
+    }
   }
   const bool off = trial.slot.baseline == Baseline::cc_off;
   const Values& held = off ? off_values_ : current_values_;

@@ -1,5 +1,6 @@
 #include "run/testbed.hpp"
 
+#include "campaign/dialect.hpp"
 #include "cc/agreement.hpp"
 #include "opensm/cc_options.hpp"
 #include "restore/restore.hpp"
@@ -21,7 +22,7 @@ Setup Setup::of(const Campaign& campaign, const Slot& slot) {
     if (!slot.baseline) setup.settings = to_settings(parameters, campaign.tables).complete();
     if (off) setup.settings = Settings();
   } else if (slot.baseline) {
-    std::erase_if(setup.files, [](const SideFile& file) { return file.may_hold_cc(); });
+    std::erase_if(setup.files, [&](const SideFile& file) { return holds_policy(campaign, file); });
     std::erase_if(setup.options, sets_policy);
     setup.options.push_back(off ? Option{nvidia::kSwitch, nvidia::kDisable}
                                 : lasting_nvidia_switch(campaign.base));

@@ -68,7 +68,7 @@ class SheetReader {
     }
     for (std::size_t column = 0; const std::string& name : sheet.headings()) {
       if (name == kKey) key_ = column;
-      if (!is_reserved(name) && sheet.is_numeric(column)) add_metric(column, name);
+      if (!is_reserved(name)) consider(column, name);
       ++column;
     }
     if (metrics_.empty()) throw InputError("no column beside {} has numbers", kKey);
@@ -94,6 +94,19 @@ class SheetReader {
   }
 
  private:
+  void consider(std::size_t column, const std::string& name) {
+    if (sheet_.is_numeric(column)) return add_metric(column, name);
+    for (const Sheet::Row& row : sheet_.rows()) {
+      const std::string& cell = row.cells[column];
+      if (cell.find_first_of("0123456789") == std::string::npos) continue;
+      return log::warning(
+          "{}",
+          row.where.prefix(fmt::format(
+              "{} is left out, since \"{}\" is not a plain number; a unit belongs in the heading",
+              name, printable(cell))));
+    }
+  }
+
   void add_metric(std::size_t column, const std::string& name) {
     if (name.empty()) {
       return log::warning("column {} is left out, since it has no heading in Latin letters",

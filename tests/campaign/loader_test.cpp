@@ -62,6 +62,11 @@ TEST(Campaign, TakesOpenSmsNamesAnchorsAndAnyCase) {
   EXPECT_EQ(settings_at(campaign, 0).switches.packet_size, 4);
 }
 
+TEST(Campaign, SpellsRoutingEnginesAsOpenSmDoes) {
+  const Campaign campaign = campaign_from("settings: {opensm_routing_engine: 'DOR,torus-2qos'}");
+  EXPECT_EQ(campaign.fixed.at("opensm_routing_engine").text, "dor,torus-2QoS");
+}
+
 TEST(Campaign, AValueForOneLevelAddsThatLevel) {
   const Settings settings =
       settings_at(campaign_from("settings: {ccti_timer: 20, ccti_timer_sl3: 30}"), 0);

@@ -62,7 +62,7 @@ test_line_ends_marks_and_blanks() {
   same_with '1s/^/\xef\xbb\xbf/'
   same_with 's/$/ \t/'
   same_with 's/([^ ]) +/\1\t/g' '*.yaml base.conf table'
-  same_with 's/ +([0-9])/\t\1/' osu.log
+  same_with 's/ /\t/g' osu.log
   same_with 's/\t/ /g' two-switch.topo
   same_with ':a; s/^(\t*)  /\1\t/; ta' '*.yaml'
 }
@@ -102,9 +102,14 @@ settings:\n  var_share: 1,5|var_share 1,5 is ambiguous
 workloads: [{name: w, command: [a], timeout: 30}]|timeout 30 has no unit
 sweep:\n\tthreshold: 16|2:13: threshold 16
 sweep:\n  threshold: 1\n\tccti_min: 1|indented with a tab, and others with spaces
+version:\xc2\xa01\nname: a|line 1 has a no-break space
+workloads: [{name: w, hosts: h[1-2]}]|h.1-2. needs quotes
 name: caf\xe9|not UTF-8
 \xff\xfen\0a\0|UTF-16
 END
+  printf '# OSU MPI Bandwidth Test\n# Size Bandwidth (MB/s)\n1 1,5\n' >osu.log
+  exits 1 ibccsweep parse osu osu.log
+  has err '1,5 is ambiguous'
   head -c 70M /dev/zero | tr '\0' '#' >c.yaml
   exits 2 ibccsweep plan c.yaml
   has err 'larger than the limit of 64 MiB'

@@ -56,6 +56,13 @@ test_a_sheet_reads_the_same_however_it_was_saved() {
   done
 }
 
+test_a_column_with_units_in_its_cells_is_not_dropped_in_silence() {
+  study
+  printf '%s\n' conf_file,rate,time 'opensm_cc0.conf,12 Gb/s,3' >units.csv
+  exits 0 ibccsweep import study/index --results units.csv -o r
+  has err 'units.csv:2: rate is left out, since "12 Gb/s" is not a plain number'
+}
+
 test_what_is_unclear_is_refused_by_line() {
   study
   refuses() {

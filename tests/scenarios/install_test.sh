@@ -42,7 +42,7 @@ test_the_manual_has_every_command_and_flag() {
     MANWIDTH=1000 exits 0 man --warnings --manpath /run/prefix/share/man $page
     equal "$(cat err)" ''
     has out "^ +$page - "
-    lacks out '\]\(|\|---'
+    lacks out '\.md\b|\|---'
   done
   for command in $(ibccsweep internal complete '' | cut -f1); do
     has out "^ +$command "

@@ -125,7 +125,7 @@ test_status_follows_a_run_to_its_end() {
   eventually test -d r/trials/000002
   ibccsweep status r >followed &
   local follower=$!
-  eventually grep -q "running, about .* left (process $runner" followed
+  eventually grep -q "running, about .* left (process ${runner:?}" followed
   has <(ibccsweep status r --json) '"state": "running"'
   kill -KILL "$runner"
   runner_exits 137

@@ -162,6 +162,7 @@ test_the_nightly_template_compares_rotates_and_comes_again() {
   cp model.yaml old-stack.yaml
   cp model.yaml new-stack.yaml
   campaign model.yaml 'baselines: []' 'objective: {maximize: w_x}' "$(job 'cat rate' "metrics: {x: '(.+)'}")"
+  # shellcheck disable=SC2317 # called through `exits`
   night() { LD_PRELOAD='' KEEP=2 AGAIN=${1:-} sbatch --wait "$PROJECT/templates/nightly.sbatch" c.yaml store old-stack.yaml new-stack.yaml; }
   echo 100 >rate
   exits 0 night
