@@ -12,7 +12,7 @@ from statistics import median
 from harness import IBCCSWEEP, PROJECT, Command, Scorecard, measure
 
 SIZES = (10_000, 100_000)
-ROUNDS = 3
+ROUNDS = 5
 
 
 def repeated(source: Path, trials: int) -> Path:
@@ -37,7 +37,9 @@ def main(work: Path) -> None:
     for view in ("list", "list --trials --sort score", "list --heatmap ccti_timer,marking_rate", "report"):
         name, *flags = view.split()
         commands: list[Command] = [[IBCCSWEEP, name, directory, *flags] for directory in directories]
-        small, large = (median(measure(command, work).cpu for _ in range(ROUNDS)) for command in commands)
+        # In turns, so that both sizes meet the same load on the machine.
+        rounds = [[measure(command, work).cpu for command in commands] for _ in range(ROUNDS)]
+        small, large = (median(times) for times in zip(*rounds))
         print(f"{view}: {small:.2f} s and {large:.2f} s")
         card.at_most(f"{view}: cost per trial, 100,000 over 10,000", large / small * SIZES[0] / SIZES[1], 1.25)
     print(f"The report of 100,000 trials has {(directories[1] / 'report.html').stat().st_size / 1e6:.1f} MB.")

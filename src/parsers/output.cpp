@@ -63,11 +63,12 @@ void look_for_trouble(const Lines& lines, BenchmarkOutput& output) {
 
 /// A log that went through a spreadsheet or a translator's locale.
 void name_decimal_comma(const Lines& lines, BenchmarkOutput& output) {
-  static const Pattern number(R"((?:^| )(\d+,\d+)(?: |$))");
+  static const Pattern number(R"((?:^| )(\d+,\d+),?(?: |$))");
   for (const auto line : lines) {
     if (const auto found = number.search(line)) {
-      return add_once(output.problems,
-                      fmt::format("{} is ambiguous; numbers need a decimal point", found->at(1)));
+      output.problems.push_back(
+          fmt::format("{} is ambiguous; numbers need a decimal point", found->at(1)));
+      return;
     }
   }
 }

@@ -76,6 +76,11 @@ void read_perftest_json(std::string_view text, BenchmarkOutput& output) {
   const auto body = results.search(text);
   if (!body) return output.flag(Completion::incomplete, "the JSON ends before its results do");
 
+  static const Pattern split_number(R"(\d,\d)");
+  if (split_number.search(body->at(1))) {
+    return output.flag(Completion::failed, "a number has a comma in it");
+  }
+
   Values fields;
   for (const auto pair : words(body->at(1), ",\n")) {
     const auto parts = words(pair, " \t\":");

@@ -110,6 +110,9 @@ END
   printf '# OSU MPI Bandwidth Test\n# Size Bandwidth (MB/s)\n1 1,5\n' >osu.log
   exits 1 ibccsweep parse osu osu.log
   has err '1,5 is ambiguous'
+  echo '{results: {MsgSize: 2, t_avg: 2,42, t_min: 1}}' >perftest.json
+  exits 1 ibccsweep parse perftest perftest.json
+  has err '2,42 is ambiguous'
   head -c 70M /dev/zero | tr '\0' '#' >c.yaml
   exits 2 ibccsweep plan c.yaml
   has err 'larger than the limit of 64 MiB'
