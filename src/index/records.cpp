@@ -212,6 +212,7 @@ ParsedLog parse_log(std::string_view text, const Path& file) {
   ParsedLog log;
   auto lines = split(text, '\n');
   lines.pop_back();  // empty, or a record without its newline
+  log.results.trials.reserve(lines.size());
   for (std::size_t i = 0; i < lines.size(); ++i) {
     std::optional<int> version;
     try {

@@ -3,6 +3,8 @@
 #include <sys/utsname.h>
 
 #include <set>
+#include <unordered_map>
+#include <utility>
 
 #include "support/environment.hpp"
 #include "support/sqlite.hpp"
@@ -38,6 +40,15 @@ std::map<std::string, const Trial*> Results::last_attempts() const {
   std::map<std::string, const Trial*> attempts;
   for (const Trial& trial : trials) attempts[trial.slot.key()] = &trial;
   return attempts;
+}
+
+std::set<const Trial*> Results::earlier_attempts() const {
+  std::set<const Trial*> earlier;
+  std::unordered_map<std::string, const Trial*> last(trials.size());
+  for (const Trial& trial : trials) {
+    if (const Trial* before = std::exchange(last[trial.slot.key()], &trial)) earlier.insert(before);
+  }
+  return earlier;
 }
 
 Facts facts_of_this_moment() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,8 @@ struct Results {
   [[nodiscard]] Strings metric_names() const;
   /// The last attempt at each slot, by Slot::key.
   [[nodiscard]] std::map<std::string, const Trial*> last_attempts() const;
+  /// All other attempts.
+  [[nodiscard]] std::set<const Trial*> earlier_attempts() const;
 };
 
 }  // namespace ibccsweep

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <set>
+#include <unordered_set>
 
 namespace ibccsweep {
 namespace {
@@ -61,13 +62,14 @@ Standing Standing::confirmation(std::uint64_t first) const {
 
 Standings::Standings(const Results& results)
     : space(results.latest().space), sign(results.latest().maximize ? 1 : -1) {
-  const auto last_attempts = results.last_attempts();
-  for (std::set<std::string> explored; const Trial& trial : results.trials) {
+  const auto earlier = results.earlier_attempts();
+  for (std::unordered_set<std::string> explored(results.trials.size());
+       const Trial& trial : results.trials) {
     const Slot& slot = trial.slot;
     if (trial.ran() && slot.role != Role::confirmation && explored.insert(slot.key()).second) {
       confirmation_start = trial.number + 1;
     }
-    if (!trial.ran() || last_attempts.at(slot.key()) != &trial) continue;
+    if (!trial.ran() || earlier.contains(&trial)) continue;
     Standing& standing = slot.baseline ? baselines[baseline_key(space, slot.axes, *slot.baseline)]
                                        : points[slot.point.value_or(0)];
     if (standing.trials.empty()) standing.slot = slot;

@@ -13,11 +13,11 @@ using Trials = std::vector<const Trial*>;
 
 /// The last attempts at each point and baseline, in the order in which those first came up.
 std::vector<Standing> by_point(const Results& results, const Trials& trials) {
-  const auto last_attempts = results.last_attempts();
+  const auto earlier = results.earlier_attempts();
   std::vector<Standing> groups;
   std::map<std::string, std::size_t> places;
   for (const Trial* trial : trials) {
-    if (last_attempts.at(trial->slot.key()) != trial) continue;
+    if (earlier.contains(trial)) continue;
     const Slot slot{trial->slot.point, trial->slot.baseline, 1, trial->slot.axes};
     const auto [place, is_new] = places.try_emplace(slot.key(), groups.size());
     if (is_new) groups.push_back({slot});

@@ -154,10 +154,10 @@ Json campaign_of(const Results& results) {
 }
 
 Json superseded_rows(const Results& results) {
-  const auto last_attempts = results.last_attempts();
+  const auto earlier = results.earlier_attempts();
   Json rows = Json::array();
   for (const Trial& trial : results.trials) {
-    if (last_attempts.at(trial.slot.key()) != &trial) {
+    if (earlier.contains(&trial)) {
       rows.push_back(&trial - results.trials.data());
     }
   }

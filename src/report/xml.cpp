@@ -129,9 +129,9 @@ void add_task(pugi::xml_node parent, const Timeline::Task& task, const Timeline:
 std::string to_junit(const Results& results) {
   pugi::xml_document document;
   Suite suite(document.append_child("testsuites"), results);
-  const auto last_attempts = results.last_attempts();
+  const auto earlier = results.earlier_attempts();
   for (const Trial& trial : results.trials) {
-    suite.add(trial, last_attempts.at(trial.slot.key()) == &trial);
+    suite.add(trial, !earlier.contains(&trial));
   }
   suite.finish();
   return xml_text(document);

@@ -117,6 +117,17 @@ class CampaignRun {
     Sweep({campaign_, schedule, *testbed, cluster, index_, hooks_, ledger_, note, guardian},
           request_.policy)
         .run();
+    settle_plan(schedule);
+  }
+
+  /// A search may find fewer leaders than it had planned to confirm, and is finished all the same.
+  void settle_plan(Schedule& schedule) {
+    const Results& results = index_.results();
+    const std::uint64_t done = results.last_attempts().size();
+    if (done >= results.latest().planned_trials || !schedule.is_done()) return;
+    Run run = results.latest();
+    run.planned_trials = run.unsharded_trials = done;
+    index_.begin(std::move(run));
   }
 
   /// The run that an adaptive search starts from. A resumed search keeps its own.

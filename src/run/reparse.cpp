@@ -19,14 +19,14 @@ void reparse(Index& index, const Campaign& campaign) {
   run.unsharded_trials = stored.unsharded_trials;
   results.runs.push_back(std::move(run));
 
-  const auto last_attempts = results.last_attempts();
+  const auto earlier = results.earlier_attempts();
   Assessor assessor(campaign, index.directory());
   // Baselines first: one that was retried comes after the trials that are compared with it.
   for (const bool baselines : {true, false}) {
     for (Trial& trial : results.trials) {
       throw_if_interrupted();
       if (!trial.completed || trial.slot.baseline.has_value() != baselines) continue;
-      if (last_attempts.at(trial.slot.key()) != &trial) continue;  // or its slot would count twice
+      if (earlier.contains(&trial)) continue;  // or its slot would count twice
       for (const Workload& workload : campaign.workloads) {
         const Path output = index.directory() / trial.directory() / (workload.name + ".out");
         if (!exists(output)) {

@@ -17,10 +17,10 @@ Schedule::Schedule(const Campaign& campaign, const Grid& grid, const Results& re
   }
   catch_up();
 
-  const auto last_attempts = results.last_attempts();
+  const auto earlier = results.earlier_attempts();
   for (const Trial& trial : results.trials) {
     const bool failed = trial.ran() && trial.status != Status::ok;
-    if (retry_failed && failed && last_attempts.at(trial.slot.key()) == &trial) {
+    if (retry_failed && failed && !earlier.contains(&trial)) {
       queue_.push_back(trial.slot);
     }
   }

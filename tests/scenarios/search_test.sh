@@ -200,3 +200,11 @@ test_compare_matches_points_by_value() {
   has out 'simulated and measured numbers are not tested against each other'
   has out 'Rank correlation: -1.000'
 }
+
+test_a_search_with_fewer_leaders_than_planned_is_finished() {
+  campaign model.yaml 'sweep: {threshold: [1, 2, 3, 4]}' 'baselines: []' 'search: {confirm: 3}' \
+    'objective: {maximize: threshold, subject_to: threshold < 2}' "$(job true)"
+  exits 0 run
+  has out '^7 of 7 trials done'
+  has <(ibccsweep status r --once) 'state +finished'
+}
