@@ -44,6 +44,7 @@ void Sweep::run() {
     log::warning(
         "stopping, to have the fabric back within the window; run the same command to go on");
   }
+  interrupt_at(Deadline::max());  // the last call was for trials only
 }
 
 void Sweep::run_slots() {

@@ -107,8 +107,8 @@ std::string shortened(std::string text, std::size_t width) {
   if (display_width(text) <= width) return text;
   std::size_t end = 0;
   for (std::size_t kept = 0; kept + 3 < width; ++kept) {
-    do ++end;
-    while ((text[end] & 0xc0) == 0x80);
+    ++end;
+    while ((text[end] & 0xc0) == 0x80) ++end;
   }
   return text.substr(0, end) + std::string(std::min<std::size_t>(width, 3), '.');
 }
