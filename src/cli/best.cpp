@@ -40,7 +40,7 @@ int name_best(const Invocation& invocation) {
   const Results results = read_results(invocation.at("DIR"));
   if (aims) {
     const Table front = pareto_table(results, *aims);
-    print(invocation.has("--json") ? to_json(front) : to_text(front));
+    print(invocation.has("--json") ? to_json(with_caveats(front, results)) : to_text(front));
   } else {
     name_winner(invocation, results);
   }

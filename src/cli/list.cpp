@@ -21,7 +21,7 @@ int list_trials(const Invocation& invocation) {
   const Results results = read_results(invocation.at("DIR"));
   if (axes) {
     const HeatMap map(results, *axes, invocation.find("--metric"), selection.where);
-    print(invocation.has("--json") ? to_json(map.table())
+    print(invocation.has("--json") ? to_json(with_caveats(map.table(), results))
                                    : map.draw(window_width(), wants_colour(Stream::out)));
   } else if (invocation.has("--json")) {
     print(to_json(trial_rows(results, select_trials(results, selection))));

@@ -131,6 +131,14 @@ std::string headline(const Results& results, const Trial& trial) {
   return trial.score ? fmt::format("{} score={}", text, display(Value::of(*trial.score))) : text;
 }
 
+Table with_caveats(Table table, const Results& results) {
+  table.columns.insert(table.columns.end(), {"simulated", "verified"});
+  const Value simulated = Value::flag(results.is_simulated());
+  const Value verified = Value::flag(results.is_verified());
+  for (auto& row : table.rows) row.insert(row.end(), {simulated, verified});
+  return table;
+}
+
 void note_caveats(const Results& results, Stream stream) {
   if (!results.is_simulated() && !results.lacks_verification()) return;
   const std::string_view notice = results.is_simulated() ? kModelNotice : kUnverifiedNotice;

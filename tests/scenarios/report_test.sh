@@ -114,6 +114,7 @@ test_list_draws_a_heat_map() {
   has out $'\e\\[38;5;16;48;5;226m *\\*14'
   COLUMNS=18 exits 0 ibccsweep list r --heatmap ccti_timer,threshold
   has out '^ +4 +64$'
+  has <(ibccsweep list r --heatmap ccti_timer,threshold --json) '"verified":false'
   exits 2 ibccsweep list r --heatmap ccti_timer,cct
   has err 'cct is not an axis; these results have threshold, marking_rate, ccti_timer'
   exits 2 ibccsweep list r --heatmap ccti_timer

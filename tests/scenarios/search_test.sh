@@ -179,6 +179,7 @@ test_best_confirms_a_winner_and_writes_its_config() {
   has out '^cc_cct 0:0,'
   exits 0 ibccsweep best r --pareto victim_gbps,senders_gbps
   equal "$(awk '$1 ~ /^[0-9]+$/ { if (n++ && !($4 < v && $5 > s)) bad++; v = $4; s = $5 } END { print (n > 1), bad + 0 }' out)" '1 0'
+  has <(ibccsweep best r --pareto victim_gbps,senders_gbps --json) '"simulated":true,"verified":false'
   exits 2 ibccsweep best r --pareto victim_gbps,sender_gbps
   has err 'did you mean "senders_gbps"'
 }
