@@ -53,7 +53,7 @@ test_the_manual_has_every_command_and_flag() {
 
 # tab LINE: what bash offers at its end.
 tab() {
-  read -ra COMP_WORDS <<<"$1."
+  read -ra COMP_WORDS <<<"${1//=/ = }."
   COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
   COMP_WORDS[-1]=${COMP_WORDS[-1]%.}
   _ibccsweep
@@ -67,6 +67,8 @@ test_bash_completion() {
   equal "$(tab 'ibccsweep re')" 'reparse restore report'
   equal "$(tab 'ibccsweep -q run c.yaml --f')" '--fail-fast --from --for'
   equal "$(tab 'ibccsweep export r --format j')" 'json junit jedule'
+  equal "$(tab 'ibccsweep export r --format=ju')" junit
+  equal "$(tab 'ibccsweep init --output=here inc')" incast
   equal "$(tab 'ibccsweep init -o here inc')" incast
   equal "$(tab 'ibccsweep parse osu ')" ''
 }
@@ -76,11 +78,12 @@ test_zsh_completion() {
   cat >type.zsh <<'END'
 zmodload zsh/zpty
 zpty shell zsh -f
-zpty -w shell 'fpath+=/run/prefix/share/zsh/site-functions; autoload compinit; compinit -uD; ibccsweep() { [[ $1 == internal ]] && command ibccsweep "$@" || echo "$@" >typed }'
+zpty -w shell 'fpath+=/run/prefix/share/zsh/site-functions; autoload compinit; compinit -uD; ibccsweep() { [[ $1 == internal ]] && command ibccsweep "$@" || echo "$@" >>typed }'
 zpty -w shell $'ibccsweep exp\ttwo-switch.to\t--for\tjed\t'
+zpty -w shell $'ibccsweep export --format=ju\t'
 zpty -w shell exit
 while zpty -r shell line; do :; done
 END
   TERM=dumb zsh -f type.zsh
-  equal "$(cat typed)" 'export two-switch.topo --format jedule'
+  equal "$(cat typed)" $'export two-switch.topo --format jedule\nexport --format=junit'
 }
