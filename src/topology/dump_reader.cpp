@@ -158,6 +158,10 @@ class DumpReader {
     ids_.emplace(id, topology_.nodes.size());
     Node& node = topology_.nodes.emplace_back(
         Node{.type = type, .guid = guid, .vendor = vendor_, .device = device_});
+    if (const auto [first, is_new] = owners_.emplace(dump_id(node), id); !is_new) {
+      throw InputError("nodes {} and {} both have the GUID {}", first->second, id,
+                       format_guid(guid));
+    }
     if (node.is_switch()) node.ports[0].guid = guid;
     return node;
   }
@@ -192,6 +196,8 @@ class DumpReader {
 
   Topology topology_;
   std::map<std::string, std::size_t> ids_;
+  std::map<std::string, std::string>
+      owners_;  ///< from the id that we would write to the dump's own
   std::vector<Cable> cables_;
   Location here_;
   unsigned vendor_ = 0;

@@ -49,6 +49,12 @@ TEST(Dump, NamesTheLineOfADumpThatIsCutOff) {
   EXPECT_THAT(refusal([] { return from_text("hello\n"); }), HasSubstr("no links"));
 }
 
+TEST(Dump, RefusesTwoNodesWithOneGuid) {
+  const std::string text = two_switches() + "Ca 1 \"H-000000000010000C\"\n";
+  EXPECT_THAT(refusal([&] { return from_text(text); }),
+              HasSubstr("nodes H-000000000010000c and H-000000000010000C both have the GUID"));
+}
+
 TEST(Dump, GivesTheCorpusItsCounts) {
   const Path corpus = project_file("../shared/corpus");
   if (!exists(corpus)) GTEST_SKIP() << "no corpus of other people's dumps at " << corpus;
