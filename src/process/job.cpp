@@ -100,7 +100,9 @@ void Job::end() noexcept {
 }
 
 std::string likely_cause(std::string_view output) {
-  static const Pattern own("^ibccsweep-[a-z]+: ");
+  // Our traffic programs' own errors, and the line of Open MPI's crash report that names the
+  // signal.
+  static const Pattern decisive(R"(^(?:ibccsweep-[a-z]+|\[\S+:\d+\] Signal): )");
   static const Pattern remark(
       R"(^(?:srun|salloc|slurmstepd[-\w]*): (?:error: )?(?:\S+ tasks? [\d,-]+: |\*\*\* |Terminating |Job step |launch/|Relinquishing |Job allocation \d+ has been revoked))");
   const std::string open_mpi_rule(74, '-');  // before and after each of its long explanations
@@ -108,7 +110,7 @@ std::string likely_cause(std::string_view output) {
   std::string explanation;
   bool explaining = false;
   for (const auto line : split(output, '\n')) {
-    if (own.search(line)) return last_line(line);
+    if (decisive.search(line)) return last_line(line);
     if (line == open_mpi_rule) explaining = !explaining;
     std::string text = last_line(line);
     if (explaining && explanation.empty()) explanation = text;

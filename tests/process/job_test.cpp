@@ -52,6 +52,9 @@ TEST(Job, FindsTheCauseAmongItsLaunchersRemarks) {
             "There are not enough slots");
   EXPECT_EQ(likely_cause("ibccsweep-verbs: a: no device\nibccsweep-verbs: b: lost a\n"),
             "ibccsweep-verbs: a: no device");
+  EXPECT_EQ(likely_cause("[a:9] *** Process received signal ***\n[a:9] Signal: Bus error (7)\n"
+                         "[a:9] Signal code:  (-6)\n[a:9] *** End of error message ***\n"),
+            "[a:9] Signal: Bus error (7)");
 }
 
 TEST(Child, GetsItsArgumentsAsTyped) {
