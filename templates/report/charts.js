@@ -71,7 +71,7 @@ function axesSection() {
   const box = chartBox(labels.join(', '));
   const draw = () => box.draw('bar', [{data: shares.map(pair => 100 * pair[1]), backgroundColor: COLOURS[0], maxBarThickness: 32}],
     {indexAxis: 'y', plugins: {legend: {display: false}}, scales: {x: scale('share of the variance in score (%)', {min: 0})}}, labels);
-  return {nodes: [note('What each explains on its own. The rest is noise, or axes acting together.'), box], draw};
+  return {nodes: [note('What each explains on its own. Off a full grid, the shares overlap.'), box], draw};
 }
 
 function progressSection() {

@@ -4,6 +4,8 @@ const card = (title, ...body) => el('div.card', {}, el('h3', {}, title), ...body
 const big = text => el('p.big', {}, text);
 const baselineName = () => best.baseline === 'current' ? 'the current settings' : 'CC off';
 const scored = value => `${figure(value)}\u00a0${unitOf(score)}`.trim();
+// The index spells a list as ['one', 'it''s two'].
+const itemsOf = text => text.startsWith("['") ? text.slice(2, -2).split("', '").map(item => item.replaceAll("''", "'")) : [text];
 
 function gainCard() {
   if (best.gain == null) return card('Score', big(scored(best.score.mean)), note('There is no baseline to compare it with.'));
@@ -12,7 +14,7 @@ function gainCard() {
   return card(`Gain over ${baselineName()}`, big((best.gain > 0 ? '+' : '') + gain),
     note(`Score ${scored(best.score.mean)}, against ${scored(best.baseline_score.mean)}.`),
     note(`${score.sign > 0 ? 'Higher' : 'Lower'} is better: ${campaign.objective}`),
-    campaign.constraints && note(`Subject to ${campaign.constraints}`));
+    campaign.constraints && note(`Subject to: ${itemsOf(campaign.constraints).join('; ')}`));
 }
 
 function certaintyCard() {

@@ -80,6 +80,7 @@ def first_screen():
     best = ibccsweep("best")
     gain = 100 * best["gain"] / best["baseline_score"]["mean"]
     has("#summary", f"Recommended: point {best['point']}", "Gain over CC off", f"+{gain:.1f}%", "Beyond chance", "Simulated")
+    has("#summary", "Subject to: victim_gbps > 1; threshold < 16")
     assert page.execute_script("return document.querySelector('.cards').getBoundingClientRect().bottom < innerHeight")
     has("#difference", "-cc_sw_cong_setting_threshold 0x3", f"+cc_sw_cong_setting_threshold 0x{best['axes']['threshold']:02x}")
     untitled = """return Object.values(Chart.instances).flatMap(chart => Object.values(chart.scales))

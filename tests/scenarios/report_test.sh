@@ -7,7 +7,7 @@ small_grid() {
   echo 'cc_sw_cong_setting_threshold 0x3' >base.conf
   campaign '{fabric: {kind: model, topology: two-switch.topo}, subnet_manager: {base_config: base.conf}}' \
     'settings: {cct: mellanox-default}' 'sweep: {threshold: [5, 12], marking_rate: [0, 2], ccti_timer: [4, 16, 64, 4096]}' \
-    "$HOTSPOT" 'objective: {maximize: "min(victim_gbps, 4 * senders_min_gbps)"}' "$@"
+    "$HOTSPOT" 'objective: {maximize: "min(victim_gbps, 4 * senders_min_gbps)", subject_to: [victim_gbps > 1, threshold < 16]}' "$@"
   exits 0 run
 }
 
