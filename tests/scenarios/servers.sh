@@ -83,9 +83,11 @@ CONF
   eventually all_idle
 }
 
-# For Open MPI with more ranks than cores, over the loopback.
+# For Open MPI with more ranks than cores, over the loopback. Without async_modex, Open MPI 4.1 now and then
+# crashes in MPI_Init under Slurm, when a peer's message reaches a rank that still waits in the first fence.
 export MPI_ENV='OMPI_MCA_pml: ob1, OMPI_MCA_btl: "self,tcp", OMPI_MCA_btl_tcp_if_include: lo,
-  OMPI_MCA_oob_tcp_if_include: lo, OMPI_MCA_mpi_yield_when_idle: 1, OMPI_MCA_osc: ^sm, PMIX_MCA_gds: hash'
+  OMPI_MCA_oob_tcp_if_include: lo, OMPI_MCA_mpi_yield_when_idle: 1, OMPI_MCA_osc: ^sm, PMIX_MCA_gds: hash,
+  OMPI_MCA_pmix_base_async_modex: 1'
 
 running() { pgrep -x "$1" >/dev/null; }
 count_is() { [[ $(pgrep -cx "$1") == "$2" ]]; }
