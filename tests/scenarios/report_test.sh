@@ -88,10 +88,10 @@ test_the_report_follows_no_link_that_a_job_left() {
 test_list_fits_the_window_and_groups_repeats() {
   small_grid 'repeats: 3'
   exits 0 ibccsweep list r --top 1
-  has out '^point +ok +status .* score +\+/-95%$'
+  has out '^point +ok +status .* score +\+/-95% +feasible$'
   local point mean width
   read -r point mean < <(sqlite3 -separator ' ' r/index.db 'select point, printf("%.2f", avg(score)) from trials group by 1 order by avg(score) desc')
-  equal "$(awk 'NR == 2 { printf "%s %s %.2f", $1, $2, $(NF - 1) }' out)" "$point 3/3 $mean"
+  equal "$(awk 'NR == 2 { printf "%s %s %.2f", $1, $2, $(NF - 2) }' out)" "$point 3/3 $mean"
   equal "$(ibccsweep list r | grep -c ' 3/3 ') $(ibccsweep list r --trials | grep -c ' ok ')" '17 51'
   for width in 100 80 50 20; do
     COLUMNS=$width exits 0 ibccsweep list r
