@@ -11,7 +11,7 @@ settings: {cct: mellanox-default, threshold: 12}
 
 # Every combination is a point. An axis may also be a range: {from: 2, to: 128, times: 2}
 sweep:
-  marking_rate: [0, 2]
+  marking_rate: [0, 1]
   ccti_timer: [4, 8, 12, 16, 32, 64]
 
 # What each trial runs: flows, a pattern or any command.
