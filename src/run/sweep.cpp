@@ -116,6 +116,11 @@ const Trial& Sweep::run_trial(const Slot& slot) {
   trial_start_ = Clock::now();
   try {
     perform(trial);
+    // A workload or hook that failed for want of space must get another turn.
+    if (trial.status != Status::ok) require_free_space(results_);
+  } catch (const OutputLost& lost) {
+    record_interruption(std::move(trial), lost.what());
+    throw Error("stopping: {}; make room there, and run the same command to go on", lost.what());
   } catch (const Untrusted& fault) {
     trial.fail(Status::not_applied, fault.what());
     trial.verified = trial.completed = false;

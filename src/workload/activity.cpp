@@ -13,14 +13,13 @@ namespace ibccsweep {
 namespace {
 
 using namespace std::chrono_literals;
+using Stream = OutputRecorder::Stream;
 
 /// Exclusively: a job's user may have left a link of that name in the trial's directory.
 Descriptor create_output(const Workload& workload, const Stage& stage, std::string_view stream) {
   return open_file(output_file(workload, stage.directory, stream),
                    O_WRONLY | O_CREAT | O_EXCL | O_APPEND);
 }
-
-off_t size_of(const Descriptor& file) { return ::lseek(file.get(), 0, SEEK_END); }
 
 /// `complaints` is the file that explains a failure.
 void require_success(const std::string& label, const std::optional<ExitStatus>& status,
@@ -58,8 +57,8 @@ Activity::Activity(const Workload& workload, const Stage& stage, Strings& notes)
     : workload_(workload),
       stage_(stage),
       notes_(notes),
-      output_(create_output(workload, stage, "out")),
-      errors_(create_output(workload, stage, "err")) {
+      recorder_(output_file(workload, stage.directory, "out"),
+                output_file(workload, stage.directory, "err")) {
   if (workload.cleanup.empty()) return;
   // Opened now: once the command has filled the disk, its clean-up must still run.
   cleanup_output_ = create_output(workload, stage, "cleanup");
@@ -77,10 +76,13 @@ Activity::~Activity() {
     log::warning("{}", error.what());
     notes_.emplace_back(error.what());
   }
+}
+
+void Activity::finish() {
+  job_.reset();
+  recorder_.flush();
   // Output must be on disk before the record that points to it, unless it is cheaper to make again.
-  // If the disk has failed, writing that record will say so.
-  if (Clock::now() - created_ < 100ms) return;
-  for (const Descriptor* file : {&output_, &errors_}) ::fsync(file->get());
+  if (Clock::now() - created_ >= 100ms) recorder_.sync();
 }
 
 void Activity::clean_up() {
@@ -100,15 +102,16 @@ void Activity::clean_up() {
 void Activity::start() {
   if (is_simulated()) {
     const auto& [report, failure] = stage_.simulate(workload_);
-    write_all(output_.get(), report, output_file(workload_, stage_.directory, "out"));
+    recorder_.append(Stream::out, report);
     if (!failure.empty()) throw WorkloadFailure(fmt::format("{}: {}", workload_.name, failure));
     return;
   }
   job_.reset();
-  sizes_at_start_ = {size_of(output_), size_of(errors_)};
-  or_failure(workload_.name, [&] {
-    job_.emplace(commands_for(workload_, stage_, output_.get(), errors_.get()), stage_.ledger);
-  });
+  sizes_at_start_ = {recorder_.size(Stream::out), recorder_.size(Stream::err)};
+  const int output = recorder_.pipe(Stream::out);
+  const int errors = recorder_.pipe(Stream::err);
+  or_failure(workload_.name,
+             [&] { job_.emplace(commands_for(workload_, stage_, output, errors), stage_.ledger); });
   started_ = Clock::now();
 }
 
@@ -117,8 +120,12 @@ bool Activity::wait(Deadline until, Seconds timeout) {
   const Deadline deadline = after(timeout - age());
   const auto status =
       or_failure(workload_.name, [&] { return job_->wait(std::min(until, deadline)); });
-  if (!status && !passed(deadline)) return false;
+  if (!status && !passed(deadline)) {
+    recorder_.flush();
+    return false;
+  }
   job_.reset();  // first, so that all that it has to say is in the file
+  recorder_.flush();
   require_success(workload_.name, status, timeout, output_file(workload_, stage_.directory, "err"));
   return true;
 }
@@ -146,16 +153,9 @@ bool Activity::has_come_up() const {
 
 void Activity::abandon_last_start() {
   job_.reset();
-  const auto tail = [&](std::string_view stream, off_t from) {
-    return read_file(output_file(workload_, stage_.directory, stream)).substr(from);
-  };
+  const std::string errors = recorder_.cut_back(Stream::err, sizes_at_start_.second);
   write_all(create_output(workload_, stage_, "cut").get(),
-            tail("err", sizes_at_start_.second) + tail("out", sizes_at_start_.first),
-            stage_.directory);
-  if (::ftruncate(output_.get(), sizes_at_start_.first) != 0 ||
-      ::ftruncate(errors_.get(), sizes_at_start_.second) != 0) {
-    throw_errno("cannot shorten the output of " + workload_.name);
-  }
+            errors + recorder_.cut_back(Stream::out, sizes_at_start_.first), stage_.directory);
 }
 
 }  // namespace ibccsweep

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "process/job.hpp"
+#include "workload/output_recorder.hpp"
 #include "workload/stage.hpp"
 
 namespace ibccsweep {
@@ -32,7 +33,7 @@ class Activity {
   /// Then `start` does it all.
   [[nodiscard]] bool is_simulated() const { return workload_.has_flows() && stage_.simulate; }
 
-  // These throw WorkloadFailure.
+  // These throw WorkloadFailure, and OutputLost if the results' disk fails.
 
   /// Also starts it again.
   void start();
@@ -44,6 +45,8 @@ class Activity {
   [[nodiscard]] Seconds age() const { return Clock::now() - started_; }
   /// For background load: whether its flows are warm, or all ranks of its command have started.
   [[nodiscard]] bool has_come_up() const;
+  /// Ends it, and sees all its output safely stored.
+  void finish();
   /// Ends it, and moves what it has written since it was last started to `<name>.cut`.
   void abandon_last_start();
 
@@ -53,15 +56,14 @@ class Activity {
   const Workload& workload_;
   const Stage& stage_;
   Strings& notes_;
-  Descriptor output_;
-  Descriptor errors_;
+  OutputRecorder recorder_;
   Descriptor cleanup_output_;
   Command cleanup_;
   off_t debt_ = 0;
 
   Clock::time_point created_ = Clock::now();
   Clock::time_point started_;
-  std::pair<off_t, off_t> sizes_at_start_;
+  std::pair<std::size_t, std::size_t> sizes_at_start_;  ///< of the output, and the errors
   std::optional<Job> job_;
 };
 

@@ -43,9 +43,13 @@ class Background {
   void finish() {
     tend();
     const Workload& workload = activity_.workload();
-    if (workload.has_flows()) return activity_.dismiss();
-    // A parser would refuse the run that we cut off or, worse, take it for a short one.
-    if (workload.parser != nullptr) activity_.abandon_last_start();
+    if (workload.has_flows()) {
+      activity_.dismiss();
+    } else if (workload.parser != nullptr) {
+      // A parser would refuse the run that we cut off or, worse, take it for a short one.
+      activity_.abandon_last_start();
+    }
+    activity_.finish();
     if (restarts_ == 0) return;
     notes_.push_back(fmt::format("{} ended before {} did, and was started again {}", workload.name,
                                  host_workload(), counted(restarts_, "time")));
@@ -92,6 +96,7 @@ void run_workload(const Workload& workload, const Stage& stage, Strings& notes) 
     backgrounds.tend();
   }
   std::ranges::for_each(backgrounds, &Background::finish);
+  foreground.finish();
 }
 
 }  // namespace ibccsweep
