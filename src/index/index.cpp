@@ -1,6 +1,7 @@
 #include "index/index.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "index/database.hpp"
@@ -80,9 +81,10 @@ Index::~Index() { publish_or_warn(); }
 
 void Index::publish_or_warn() noexcept {
   try {
+    repair_log();
     if (!published_) publish();
   } catch (const std::exception& error) {
-    log::error("{} is behind {}, which has every trial: {}", kDatabase, kLog, error.what());
+    log::error("cannot bring {} up to date: {}", kDatabase, error.what());
   }
 }
 
@@ -94,7 +96,7 @@ void Index::begin(Run run) {
       throw InputError("another run has just written to {}", directory_.string());
     }
   }
-  open_log(log_bytes_);
+  if (!log_) open_log(log_bytes_);
   append((log_bytes_ == 0 ? header_record() : "") + to_record(run));
   results_.runs.push_back(std::move(run));
   create_directory(directory_ / kTrials);
@@ -104,12 +106,39 @@ void Index::begin(Run run) {
 void Index::open_log(std::size_t whole_bytes) {
   log_ = open_file(directory_ / kLog, O_WRONLY | O_CREAT | O_APPEND);
   log_bytes_ = whole_bytes;
+  log_access_ = FileAccess::of(directory_ / kLog);
   if (::ftruncate(log_.get(), static_cast<off_t>(whole_bytes)) != 0) {
     throw_errno("cannot repair the index");
   }
 }
 
+void Index::repair_log() {
+  if (!log_) return;
+  const Path path = directory_ / kLog;
+  struct stat ours{};
+  struct stat found{};
+  const bool is_there = ::stat(path.c_str(), &found) == 0;
+  if (is_there && ::fstat(log_.get(), &ours) == 0 && found.st_ino == ours.st_ino &&
+      std::cmp_equal(found.st_size, log_bytes_)) {
+    return;
+  }
+  if (!lock_ || !lock_->is_held()) {
+    throw Error("{} was removed or moved during the run", directory_.string());
+  }
+  if (is_there) {
+    const Path kept =
+        fmt::format("{}.displaced-{}", path.string(), digest(read_file(path)).substr(0, 8));
+    rename(path, kept);
+    log::warning("someone changed {} during the run; wrote it again, and kept their version as {}",
+                 path.string(), kept.string());
+  } else {
+    log::warning("someone removed {} during the run; wrote it again", path.string());
+  }
+  write_log(results_);
+}
+
 void Index::append(const std::string& record) {
+  repair_log();
   try {
     write_all(log_.get(), record, directory_ / kLog);
   } catch (const Error&) {
@@ -147,6 +176,14 @@ const Trial& Index::record(Trial trial) {
 }
 
 void Index::rewrite(Results results) {
+  repair_log();
+  log_access_ = FileAccess::of(directory_ / kLog);
+  write_log(results);
+  results_ = std::move(results);
+  publish();
+}
+
+void Index::write_log(const Results& results) {
   std::string text = header_record();
   auto trial = results.trials.begin();
   for (std::size_t number = 0; const Run& run : results.runs) {
@@ -155,10 +192,8 @@ void Index::rewrite(Results results) {
       text += to_record(*trial);
     }
   }
-  replace_file(directory_ / kLog, text, FileAccess::of(directory_ / kLog));
+  replace_file(directory_ / kLog, text, log_access_);
   open_log(text.size());
-  results_ = std::move(results);
-  publish();
 }
 
 void Index::publish() {

@@ -46,12 +46,17 @@ class Index {
  private:
   void open_log(std::size_t whole_bytes);
   void append(const std::string& record);
+  void write_log(const Results& results);
+  /// If someone has removed, replaced or cut the log, writes it again from memory and keeps their
+  /// version beside it. Throws Error if the whole directory has been taken away.
+  void repair_log();
 
   Path directory_;
   std::optional<WriterLock> lock_;
   Results results_;
   Descriptor log_;
   std::size_t log_bytes_ = 0;
+  FileAccess log_access_;
   bool published_ = true;
   Deadline next_sync_;
   Deadline next_publication_;

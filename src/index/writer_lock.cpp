@@ -60,12 +60,13 @@ WriterLock::WriterLock(const Path& directory) : file_(directory / kWriter) {
   }
   if (exists(file_)) remove(file_);
   const Descriptor file = open_file(file_, O_WRONLY | O_CREAT | O_EXCL);
-  write_all(file.get(),
-            fmt::format("{} {} {} {}\n", host_name(), ::getpid(),
-                        process_birth(::getpid()).value_or("?"), user_name()),
-            file_);
+  signature_ = fmt::format("{} {} {} {}\n", host_name(), ::getpid(),
+                           process_birth(::getpid()).value_or("?"), user_name());
+  write_all(file.get(), signature_, file_);
 }
 
-WriterLock::~WriterLock() { discard(file_); }
+WriterLock::~WriterLock() {
+  if (is_held()) discard(file_);
+}
 
 }  // namespace ibccsweep

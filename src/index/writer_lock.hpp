@@ -25,8 +25,12 @@ class WriterLock {
   WriterLock& operator=(const WriterLock&) = delete;
   ~WriterLock();
 
+  /// False if the directory has been removed or moved, or another process has taken it.
+  [[nodiscard]] bool is_held() const { return try_read_file(file_) == signature_; }
+
  private:
   Path file_;
+  std::string signature_;
 };
 
 }  // namespace ibccsweep

@@ -69,6 +69,16 @@ FabricTestbed::FabricTestbed(const Campaign& campaign, const Claim& claim)
   }
 }
 
+FabricTestbed::~FabricTestbed() {
+  if (journal_.results.empty()) return;  // nothing has been changed
+  try {
+    // Without it, the restore that follows would find nothing to do.
+    if (!exists(claim_.files().journal())) save_journal();
+  } catch (const std::exception& error) {
+    log::error("the journal has gone, and cannot be written again: {}", error.what());
+  }
+}
+
 FabricKind FabricTestbed::kind() const {
   return is_hardware() && !inside_emulator() ? FabricKind::hardware : FabricKind::emulated;
 }

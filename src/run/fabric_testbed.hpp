@@ -18,6 +18,7 @@ class FabricTestbed : public Testbed {
  public:
   /// Only looks. Throws InputError if the site is not fit for a run.
   FabricTestbed(const Campaign& campaign, const Claim& claim);
+  ~FabricTestbed() override;
 
   /// What a run will change, for the user to agree to.
   [[nodiscard]] std::string announcement() const;

@@ -411,3 +411,20 @@ test_keys_are_honoured_and_kept_secret() {
   exits 2 ibccsweep run c.yaml -o other --yes
   has err 'is cc_key in the base file'
 }
+
+test_a_journal_that_is_removed_during_the_run() {
+  # shellcheck disable=SC2016
+  prepare 'rm -f $IBCCSWEEP_EMULATED/state/*.journal'
+  exits 0 run
+  all_is_back
+}
+
+test_a_run_that_can_open_no_more_files_says_that_a_restore_is_due() {
+  prepare true
+  # shellcheck disable=SC2016
+  echo 'hooks: {after_trial: [sh, -c, "test {{trial}} != 2 || prlimit --nofile=3 --pid $PPID"]}' >>c.yaml
+  exits 3 run
+  has err 'ibccsweep restore|Too many open files'
+  exits 0 ibccsweep restore
+  all_is_back
+}
