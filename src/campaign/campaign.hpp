@@ -99,9 +99,9 @@ struct Campaign {
   /// Where the keys of `definition`, the maps and lists above them, and each parameter are written.
   std::map<std::string, Location> places;
 
-  [[nodiscard]] Path directory() const { return absolute(source->path()).parent_path(); }
+  [[nodiscard]] Path directory() const { return source->absolute_directory(); }
   [[nodiscard]] Path site_directory() const {
-    return site_source ? absolute(site_source->path()).parent_path() : directory();
+    return site_source ? site_source->absolute_directory() : directory();
   }
   /// Whether the site's live config cannot be read here, so that `base` says nothing of it.
   [[nodiscard]] bool base_is_unread() const {

@@ -86,7 +86,7 @@ Site::SubnetManager read_subnet_manager(const Yaml& yaml, FabricKind kind) {
         "control: commands needs a restart command: only a restart makes OpenSM forget the "
         "sweep's options when the run ends");
   }
-  manager.directory = absolute(yaml.where().file->path()).parent_path();
+  manager.directory = yaml.where().file->absolute_directory();
   manager.restart = read_command(yaml.at("restart"));
   if (manager.apply == ApplyMethod::reload || yaml.find("reload")) {
     manager.reload = read_command(yaml.at("reload"));

@@ -41,7 +41,7 @@ Seconds Yaml::duration() const {
 
 Path Yaml::path() const {
   if (text().empty()) fail(fmt::format("{} needs the name of a file", key_));
-  return where_.file->path().parent_path() / text_;
+  return where_.file->directory() / text_;
 }
 
 Source Yaml::source() const {

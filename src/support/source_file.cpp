@@ -1,7 +1,10 @@
 #include "support/source_file.hpp"
 
+#include <map>
+
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/pattern.hpp"
 #include "support/text.hpp"
 
 namespace ibccsweep {
@@ -28,14 +31,27 @@ SourceFile::SourceFile(std::filesystem::path path, std::string_view bytes)
   if (lines_.back().empty()) lines_.pop_back();
 }
 
+std::filesystem::path SourceFile::absolute_directory() const {
+  return absolute(directory() / "file").parent_path();
+}
+
+std::filesystem::path SourceFile::directory() const {
+  static const Pattern descriptor(R"(^/dev/stdin$|^/(dev|proc/\w+)/fd/\d+$)");
+  return descriptor.search(path_.native()) ? Path() : path_.parent_path();
+}
+
 Source load_source(const std::filesystem::path& path) {
+  static std::map<Path, Source> pipes;
+  if (const auto known = pipes.find(path); known != pipes.end()) return known->second;
   std::string bytes;
   try {
     bytes = read_file(path, SourceFile::kMaxBytes + 1);
   } catch (const Error& error) {
     throw InputError(error.what());
   }
-  return make_source(path, bytes);
+  Source source = make_source(path, bytes);
+  if (!is_regular_file(path)) pipes.emplace(path, source);
+  return source;
 }
 
 Source make_source(std::filesystem::path path, std::string_view bytes) {

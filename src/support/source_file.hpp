@@ -20,6 +20,10 @@ class SourceFile {
   ~SourceFile() = default;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// What the names of files in it are relative to. For text that came through a descriptor, such
+  /// as `/dev/stdin` or `<(command)`, that is the working directory, which is the empty path.
+  [[nodiscard]] std::filesystem::path directory() const;
+  [[nodiscard]] std::filesystem::path absolute_directory() const;
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const std::vector<std::string_view>& lines() const { return lines_; }
   [[nodiscard]] bool had_byte_order_mark() const { return had_byte_order_mark_; }
@@ -34,6 +38,7 @@ class SourceFile {
 using Source = std::shared_ptr<const SourceFile>;
 
 /// Throws InputError if the file is missing, too large or not text.
+/// A pipe can be read only once, so a second call for the same pipe gives the same text.
 Source load_source(const std::filesystem::path& path);
 
 Source make_source(std::filesystem::path path, std::string_view bytes);
