@@ -145,8 +145,8 @@ void Comparison::check_whole(const Results& first, const Results& second) {
   const auto done =
       std::ranges::count_if(attempts, [](const auto& attempt) { return attempt.second->ran(); });
   const Run& run = second.latest();
-  // A search may rightly end below its budget.
-  if (!run.definition.contains("search.budget") && std::cmp_less(done, run.planned_trials)) {
+  // A search that rightly ends below its budget lowers `planned_trials` as it finishes.
+  if (std::cmp_less(done, run.planned_trials)) {
     regressions.push_back(fmt::format("only {} of {} trials are done", done, run.planned_trials));
   }
 }

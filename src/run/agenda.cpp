@@ -6,12 +6,13 @@ namespace ibccsweep {
 
 Agenda::Agenda(const Grid& grid, const Results& results)
     : first_pass_(grid), last_pass_(grid), size_(grid.effort().exploring) {
-  for (const auto& [key, trial] : results.last_attempts()) {
-    if (trial->ran()) {
-      turns_.emplace(key, Turn::never);
-    } else if (trial->status == Status::not_applied && trial->slot.point) {
-      turns_.emplace(key, Turn::last);
-      any_last_ = true;
+  for (const Trial& trial : results.trials) {
+    Turn& turn = turns_[trial.slot.key()];
+    if (trial.ran() || turn == Turn::never) {
+      turn = Turn::never;  // the Schedule sees to retries
+    } else {
+      turn = trial.status == Status::not_applied && trial.slot.point ? Turn::last : Turn::first;
+      any_last_ = any_last_ || turn == Turn::last;
     }
   }
   if (turns_.empty() || grid.effort().capped) return;

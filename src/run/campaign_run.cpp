@@ -57,6 +57,7 @@ class CampaignRun {
       log::info("nothing is left to run");
       // A shard may have no points, and `merge` will still ask for it.
       if (index_.results().runs.empty()) index_.begin(describe(grid, schedule, {}));
+      settle_plan(schedule);
       index_.publish();
       write_report_or_warn(index_.results(), request_.results);
     } else {
@@ -123,7 +124,8 @@ class CampaignRun {
   /// A search may find fewer leaders than it had planned to confirm, and is finished all the same.
   void settle_plan(Schedule& schedule) {
     const Results& results = index_.results();
-    const std::uint64_t done = results.last_attempts().size();
+    const std::uint64_t done = std::ranges::count_if(
+        results.last_attempts(), [](const auto& attempt) { return attempt.second->ran(); });
     if (done >= results.latest().planned_trials || !schedule.is_done()) return;
     Run run = results.latest();
     run.planned_trials = run.unsharded_trials = done;
@@ -214,7 +216,7 @@ class CampaignRun {
     guardian.announce_restore();
     try {
       const log::HoldCopy hold;
-      if (!campaign_.hooks.empty()) Ledger::read(ledger_.descriptor()).end(Seconds(1));
+      end_what_hooks_left();
       if (charge()) restore(claim_->files());
     } catch (const RestoreError& error) {
       if (dynamic_cast<const Error*>(cause) != nullptr) log::error("{}", cause->what());
@@ -225,6 +227,15 @@ class CampaignRun {
     if (cause == nullptr) catch_up_with_baselines(index_, campaign_);
     conclude(cause == nullptr && judge(index_.results()).passed ? "ok" : "failed",
              cause != nullptr ? cause->what() : "");
+  }
+
+  /// Throws nothing, because the restore comes after it.
+  void end_what_hooks_left() const {
+    try {
+      if (!campaign_.hooks.empty()) Ledger::read(ledger_.descriptor()).end(Seconds(1));
+    } catch (const std::exception& error) {
+      log::warning("cannot end the processes that hooks have left: {}", error.what());
+    }
   }
 
   /// `reason` is empty unless the run itself has failed, rather than some of its trials.

@@ -1,5 +1,6 @@
 #include "run/schedule.hpp"
 
+#include "support/number.hpp"
 #include "support/signals.hpp"
 
 namespace ibccsweep {
@@ -19,8 +20,11 @@ Schedule::Schedule(const Campaign& campaign, const Grid& grid, const Results& re
 
   const auto earlier = results.earlier_attempts();
   for (const Trial& trial : results.trials) {
-    const bool failed = trial.ran() && trial.status != Status::ok;
-    if (retry_failed && failed && !earlier.contains(&trial)) {
+    if (earlier.contains(&trial) || !has_run(trial.slot)) continue;
+    // A slot that has run, but not in its last attempt, is a retry that was cut short.
+    if (trial.status == Status::not_applied) {
+      postponed_.push_back(trial.slot);
+    } else if (!trial.ran() || (retry_failed && trial.status != Status::ok)) {
       queue_.push_back(trial.slot);
     }
   }
@@ -33,7 +37,7 @@ Schedule::Schedule(const Campaign& campaign, const Grid& grid, const Results& re
   const std::uint64_t confirmed = to_explore > 0 ? 0 : confirmed_;
   const std::uint64_t to_confirm = effort_.confirming - std::min(effort_.confirming, confirmed);
   planned_ = done_.size() + to_explore + to_confirm;
-  left_ = queue_.size() + to_explore + to_confirm;
+  left_ = queue_.size() + postponed_.size() + to_explore + to_confirm;
 }
 
 bool Schedule::is_done() {
@@ -46,8 +50,9 @@ std::optional<Slot> Schedule::next() {
   catch_up();
   if (queue_.empty() && exploring_) {
     if (auto slot = choose()) return slot;
-    exploring_ = false;
-    plan_confirmation();
+    queue_.swap(postponed_);
+    exploring_ = !queue_.empty();
+    if (!exploring_) plan_confirmation();
   }
   if (queue_.empty()) return std::nullopt;
   Slot slot = std::move(queue_.front());
@@ -92,9 +97,15 @@ void Schedule::take_note(const Trial& trial) {
   repeats[slot.repeat] = {*slot.point,
                           trial.score ? std::optional(sign * *trial.score) : std::nullopt,
                           trial.violations.empty()};
-  if (!is_new) return;
-  unfinished_ = repeats.size() < campaign_.repeats ? slot.point : std::nullopt;
-  if (adaptive_ && !unfinished_) adaptive_->observe(observation_of(*slot.point));
+  const bool is_complete = repeats.size() >= repeats_asked_for(trial);
+  if (is_new) unfinished_ = is_complete ? std::nullopt : slot.point;
+  if (adaptive_ && is_complete) adaptive_->observe(observation_of(*slot.point));
+}
+
+/// `--extend` may have raised `repeats` since. The points of earlier runs count as they are.
+std::size_t Schedule::repeats_asked_for(const Trial& trial) const {
+  const auto recorded = find_in(results_.runs.at(trial.run - 1).definition, "repeats");
+  return to_unsigned(recorded.value_or("")).value_or(campaign_.repeats);
 }
 
 Observation Schedule::observation_of(std::uint64_t point) const {

@@ -29,6 +29,7 @@ class Schedule {
  private:
   void catch_up();
   void take_note(const Trial& trial);
+  [[nodiscard]] std::size_t repeats_asked_for(const Trial& trial) const;
   [[nodiscard]] Observation observation_of(std::uint64_t point) const;
   [[nodiscard]] bool has_run(const Slot& slot) const { return done_.contains(slot.key()); }
 
@@ -61,6 +62,9 @@ class Schedule {
   unsigned repeats_before_confirmation_ = 0;
 
   std::deque<Slot> queue_;  ///< what is decided: retries, and at the end the confirmation
+  /// Retries that could not be applied. They wait until all else is explored, so as not to block
+  /// it.
+  std::deque<Slot> postponed_;
   bool exploring_ = true;
 };
 

@@ -126,12 +126,16 @@ bool AdaptiveSearch::is_informative(std::uint64_t point) {
 
 void AdaptiveSearch::observe(const Observation& observation) {
   const Description& description = describe(observation.point);
-  observed_.insert(observation.point);
   if (description.inert_kind && observation.merit) inert_kinds_.insert(*description.inert_kind);
-  observations_.push_back(observation);
-  places_.push_back(description.features);
-
-  feasible_.push_back(observation.feasible ? 1 : 0);
+  if (observed_.insert(observation.point).second) {
+    observations_.push_back(observation);
+    places_.push_back(description.features);
+    feasible_.push_back(observation.feasible ? 1 : 0);
+  } else {
+    const auto earlier = std::ranges::find(observations_, observation.point, &Observation::point);
+    *earlier = observation;
+    feasible_.at(earlier - observations_.begin()) = observation.feasible ? 1 : 0;
+  }
   targets_ = targets();
   const std::size_t count = observations_.size();
   if (count < kOpeningMoves || count > kMostFitted) return;

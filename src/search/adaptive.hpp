@@ -33,6 +33,7 @@ class AdaptiveSearch {
  public:
   AdaptiveSearch(const Campaign& campaign, const Grid& grid, const std::vector<Hint>& hints);
 
+  /// Replaces any earlier observation of the same point.
   void observe(const Observation& observation);
   /// A point that has not been observed; nothing if there is none.
   std::optional<std::uint64_t> next();

@@ -209,3 +209,49 @@ test_a_search_with_fewer_leaders_than_planned_is_finished() {
   has out '^7 of 7 trials done'
   has <(ibccsweep status r --once) 'state +finished'
 }
+
+test_more_repeats_keep_the_earlier_leaders() {
+  searching adaptive 70 "$HILL"
+  exits 0 run
+  searching adaptive 90 "$HILL" 'repeats: 3'
+  exits 0 run --extend
+  equal "$(winner r)" '22 64 y'
+  equal "$(sql "select max(score) from trials where role = 'confirmation' and trial > 70")" 100.0
+}
+
+test_a_retry_that_was_interrupted_is_still_owed() {
+  local method
+  for method in adaptive random grid; do
+    rm -rf r
+    searching $method 20 "$HILL"
+    sed -i '/^workloads/,/BEGIN/d' c.yaml
+    # shellcheck disable=SC2016
+    job 'case {{trial}} in 3) exit 1 ;; 21) kill -INT $PPID; sleep 9 ;; esac; echo is {{var_a}}' "metrics: {x: 'is (.*)'}" >>c.yaml
+    exits 1 run
+    exits 130 run --retry-failed
+    exits 0 run
+    equal "$(sql 'select status from trials where repeat = 1 and point = (select point from trials where trial = 3)')" \
+      'failed interrupted ok'
+  done
+}
+
+test_a_point_that_is_mended_by_a_retry_can_lead() {
+  searching adaptive 70 "if (t == 5) exit 1; $HILL; if (t > 70) x = 500"
+  exits 1 run
+  exits 0 run --retry-failed
+  equal "$(sql "select count(*) from trials where role = 'confirmation' and point = (select point from trials where trial = 5)")" 3
+}
+
+test_compare_fails_a_run_that_stopped_short_of_its_budget() {
+  local method
+  for method in grid random; do
+    rm -rf r whole
+    searching $method 20 "$HILL"
+    exits 0 ibccsweep run c.yaml -o whole
+    exits 0 ibccsweep compare whole whole --fail-below 95%
+    echo "hooks: {guard: [sh, -c, 'test x{{trial}} != x5']}" >>c.yaml
+    exits 1 run
+    exits 1 ibccsweep compare whole r --fail-below 95%
+    has err 'only 5 of 20 trials are done'
+  done
+}
