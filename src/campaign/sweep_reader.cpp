@@ -98,10 +98,13 @@ void fill_unset(Campaign& campaign) {
 
   const bool inherits = has_cc_on(campaign.base);
   if (inherits) {
+    const unsigned default_levels = settings.level_map;
     // The base file's SL map says which of its per-SL lines count, whatever the campaign's is.
     settings = read_cc_options(campaign.base, settings, [&](const Parameter& parameter) {
       return is_set(parameter.name) && parameter.kind != Parameter::Kind::levels;
     });
+    const unsigned levels = levels_with_cc_on(campaign.base, settings.level_map);
+    if (levels != settings.level_map) settings.level_map = levels != 0 ? levels : default_levels;
   }
   const std::string table = is_set("cct") ? "" : name_base_table(settings.table, campaign.tables);
   for (const auto& [name, value] : to_values(settings, table)) {

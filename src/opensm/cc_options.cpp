@@ -44,6 +44,21 @@ void read_value(const Parameter& parameter, const ConfigFile::Entry& entry, unsi
   });
 }
 
+/// A config that ibccsweep wrote has all 16 SLs in its map, in order to send zeros to those where
+/// CC is off. Returns the SLs of `map` that have any other value; nothing if no SL has a line.
+std::optional<unsigned> levels_with_values(const ConfigFile& config, unsigned map) {
+  std::optional<unsigned> levels;
+  for (const Parameter& parameter : cc_parameters()) {
+    if (parameter.holder != Parameter::Holder::level) continue;
+    for (unsigned level = 0; level < kServiceLevels; ++level) {
+      const auto entry = config.find(level_key(parameter, level));
+      if (!entry || !has_level(map, level)) continue;
+      levels = levels.value_or(0) | (to_number(entry->value) == 0 ? 0 : 1U << level);
+    }
+  }
+  return levels;
+}
+
 /// Once the file sets a field for one SL, the others have OpenSM's zero.
 void read_levels(const Parameter& parameter, const ConfigFile& config, Settings& settings) {
   Settings read = settings;
@@ -96,6 +111,12 @@ Settings read_cc_options(const ConfigFile& config, Settings start,
     }
   }
   return start;
+}
+
+unsigned levels_with_cc_on(const ConfigFile& config, unsigned map) {
+  const auto levels = levels_with_values(config, map);
+  if (levels.value_or(0) != 0) return *levels;
+  return levels && map == kAllLevels ? 0 : map;
 }
 
 std::string nvidia_switch(const ConfigFile& config) {

@@ -21,6 +21,10 @@ bool has_cc_on(const ConfigFile& config);
 Settings read_cc_options(const ConfigFile& config, Settings start,
                          const std::function<bool(const Parameter&)>& skip = nullptr);
 
+/// Those SLs of `map` on which the config has adapters react. An SL whose lines are all zero, or
+/// that has none while others do, is in the map only to be turned off.
+unsigned levels_with_cc_on(const ConfigFile& config, unsigned map);
+
 /// What NVIDIA's OpenSM reads for its switch.
 std::string nvidia_switch(const ConfigFile& config);
 /// Whether NVIDIA's OpenSM leaves CC alone under a config of exactly these bytes, with no repairs.

@@ -1,4 +1,5 @@
 #include "campaign/warnings.hpp"
+#include "opensm/cc_options.hpp"
 #include "tests/campaign/fixture.hpp"
 
 namespace ibccsweep {
@@ -25,6 +26,25 @@ Settings settings_at(const Campaign& campaign, std::uint64_t point) {
 std::string entries(std::size_t count, const char* entry) {
   return fmt::format("settings: {{cct: {{name: t, entries: '{}'}}}}",
                      join(Strings(count, entry), ","));
+}
+
+TEST(Loader, AConfigThatWeWroteKeepsItsServiceLevelsAsABase) {
+  for (const auto& [levels, map] : {std::pair("[0]", 0x1U), {"[1, 3]", 0xaU}, {"all", 0xffffU}}) {
+    const Settings written = settings_at(
+        campaign_from(fmt::format("settings: {{service_levels: {}, ccti_timer: 9}}", levels)), 0);
+    const std::string base = ConfigFile().with(cc_options(written.complete()));
+    const Settings next = settings_at(campaign_from("sweep: {ccti_increase: [5]}", base), 0);
+    EXPECT_EQ(next.level_map, map) << levels;
+    for (unsigned level = 0; level < kServiceLevels; ++level) {
+      EXPECT_EQ(next.adapters.levels.at(level).ccti_increase, has_level(map, level) ? 5 : 0);
+      EXPECT_EQ(next.adapters.levels.at(level).ccti_timer, has_level(map, level) ? 9 : 0);
+    }
+    const Settings widened =
+        settings_at(campaign_from("settings: {service_levels: [0, 7]}", base), 0);
+    EXPECT_EQ(widened.adapters.levels.at(7).ccti_timer, 9) << levels;
+  }
+  const std::string off = ConfigFile().with(cc_options(Settings()));
+  EXPECT_EQ(settings_at(campaign_from("sweep: {ccti_increase: [5]}", off), 0).level_map, 1);
 }
 
 TEST(Axes, IncludeTheEndsOfRanges) {
