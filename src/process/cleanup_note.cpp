@@ -12,7 +12,7 @@ namespace ibccsweep {
 namespace {
 
 // A command is a run of fields, each a letter and then text up to a NUL: `d`irectory, `a`rgument,
-// `e`nvironment entry, and last an empty `z` that shows that it is whole.
+// `e`nvironment entry, `u`nset variable, and last an empty `z` that shows that it is whole.
 std::string note_field(char kind, const std::string& text) { return kind + text + '\0'; }
 
 std::vector<Command> read_note(std::string_view text) {
@@ -24,6 +24,7 @@ std::vector<Command> read_note(std::string_view text) {
     if (field.front() == 'd') command.directory = rest;
     if (field.front() == 'a') command.arguments.push_back(rest);
     if (field.front() == 'e') command.environment[rest.substr(0, equals)] = rest.substr(equals + 1);
+    if (field.front() == 'u') command.environment[rest] = std::nullopt;
     if (field.front() == 'z') commands.insert(commands.begin(), std::exchange(command, {}));
   }
   return commands;
@@ -43,7 +44,7 @@ off_t CleanupNote::owe(const Command& command) const {
   std::string text = note_field('d', command.directory);
   for (const std::string& argument : command.arguments) text += note_field('a', argument);
   for (const auto& [name, value] : command.environment) {
-    if (value) text += note_field('e', name + '=' + *value);
+    text += value ? note_field('e', name + '=' + *value) : note_field('u', name);
   }
   const Path name = file_.value_or("the cleanup note");
   const off_t before = ::lseek(note_.get(), 0, SEEK_END);

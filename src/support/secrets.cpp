@@ -8,7 +8,9 @@
 namespace ibccsweep {
 
 bool is_secret_option(std::string_view name) {
-  return name.ends_with("_key") || name == "key_mgr_seed";
+  // Queue and partition keys are public numbers, and `var_` starts a user's own variable.
+  static const Pattern harmless("(^|_)[pq]_key$|^var_");
+  return (name.ends_with("_key") && !harmless.search(name)) || name.ends_with("key_mgr_seed");
 }
 
 bool mentions_secret(std::string_view line) {
@@ -26,8 +28,16 @@ void Redactor::learn(std::string_view key) {
 
 std::string Redactor::operator()(std::string_view text) const {
   static const Pattern assignment(
-      R"re((?i)((?:_key|key_mgr_seed)[ \t:="']+)(?:0x[0-9a-f]+|[0-9][0-9a-f]*))re");
-  std::string result = assignment.replace(std::string(text), fmt::format("\\1{}", kRedacted));
+      R"re((?i)(\w*(?:_key|key_mgr_seed))[ \t:="']+(0x[0-9a-f]+|[0-9][0-9a-f]*))re");
+  std::string result;
+  while (const auto found = assignment.search(text)) {
+    const std::string_view number = found->at(2);
+    const std::size_t start = number.data() - text.data();
+    result.append(text.substr(0, start));
+    result.append(is_secret_option(lower(found->at(1))) ? kRedacted : number);
+    text.remove_prefix(start + number.size());
+  }
+  result.append(text);
   for (const Pattern& key : known_) result = key.replace(std::move(result), std::string(kRedacted));
   return result;
 }

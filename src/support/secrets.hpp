@@ -11,7 +11,8 @@ namespace ibccsweep {
 
 inline constexpr std::string_view kRedacted = "<redacted>";
 
-/// `m_key`, `sm_key`, `sa_key`, `cc_key`, a vendor's other `*_key`, and `key_mgr_seed`.
+/// `m_key`, `sm_key`, `sa_key`, `cc_key`, a vendor's other `*_key`, and `key_mgr_seed`;
+/// but not a Q_Key or P_Key.
 bool is_secret_option(std::string_view name);
 
 /// Whether a line names such an option, and so must not be quoted.

@@ -1,5 +1,6 @@
 #include "process/job.hpp"
 
+#include "process/cleanup_note.hpp"
 #include "process/launcher.hpp"
 #include "process/slurm.hpp"
 #include "process/slurm_arguments.hpp"
@@ -26,6 +27,16 @@ void expect_no_survivor(const std::string& script) {
     ASSERT_TRUE(process_birth(survivor)) << script;
   }
   EXPECT_FALSE(process_birth(survivor)) << script;
+}
+
+TEST(CleanupNote, KeepsTheVariablesThatWereUnset) {
+  const Scratch scratch;
+  const CleanupNote note(scratch.path() / "note");
+  (void)note.owe({.arguments = {"/bin/sh", "-c", "echo \"$KEPT ${HOME-unset}\" >seen"},
+                  .environment = {{"KEPT", "a=b"}, {"HOME", std::nullopt}},
+                  .directory = scratch.path()});
+  CleanupNote::settle(scratch.path() / "note");
+  EXPECT_EQ(read_file(scratch.path() / "seen"), "a=b unset\n");
 }
 
 TEST(Job, EndsItsWholeTree) {

@@ -100,3 +100,26 @@ test_bad_input_writes_nothing() {
   exits 2 ibccsweep genrate
   has err 'did you mean "generate"'
 }
+
+test_a_partition_template_may_have_a_queue_key() {
+  echo 'Default=0x7fff,ipoib,Q_Key=0xDEADBEEF,sl={{var_sl}} : ALL=full;' >partitions.conf
+  campaign '{fabric: {kind: emulated, topology: two-switch.topo}, subnet_manager: {files: {partition_config_file: partitions.conf}}}' \
+    'sweep: {var_sl: [3]}'
+  exits 0 ibccsweep generate c.yaml -o g
+  has g/conf/opensm_cc0.partition_config.conf 'Q_Key=0xDEADBEEF,sl=3'
+}
+
+test_a_written_config_as_the_base_keeps_cc_off_on_other_service_levels() {
+  campaign model.yaml 'settings: {service_levels: [0]}'
+  exits 0 ibccsweep generate c.yaml -o first
+  campaign model.yaml 'sweep: {ccti_increase: [5]}' 'objective: {maximize: ccti_increase}' "$(job true)" \
+    'site: {fabric: {kind: model, topology: two-switch.topo}, subnet_manager: {base_config: tuned.conf}}'
+  sed -i 1d c.yaml
+  cp first/conf/opensm_cc0.conf tuned.conf
+  exits 0 run
+  exits 0 ibccsweep best r --conf again.conf
+  mv again.conf tuned.conf
+  exits 0 ibccsweep run c.yaml -o second
+  exits 0 ibccsweep best second --snippet
+  equal "$(grep ccti_increase out | grep -v ' 0$')" 'cc_ca_cong_setting_ccti_increase 0 5'
+}

@@ -93,6 +93,12 @@ TEST(Template, FillsNamesOnceAndLeavesOtherBraces) {
               HasSubstr("did you mean \"config\""));
 }
 
+TEST(Redactor, LeavesPublicKeysAlone) {
+  const std::string partitions = "mgid=ff12::1,Q_Key=0xDEADBEEF,P_Key=0x8001, var_sort_key: 5";
+  EXPECT_EQ(Redactor()(partitions + ", vs_key 0x12, Q_Key=7"),
+            partitions + ", vs_key <redacted>, Q_Key=7");
+}
+
 TEST(Redactor, RemovesKeysByNameAndByValue) {
   Redactor redact;
   redact.learn("0x00000000deadbeef");
