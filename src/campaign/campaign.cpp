@@ -65,13 +65,11 @@ bool Campaign::uses_baseline() const {
 }
 
 bool Campaign::simulates() const {
-  return site && site->fabric.kind != FabricKind::hardware &&
-         std::ranges::any_of(workloads, &Workload::has_flows);
+  return site && site->simulates_flows() && std::ranges::any_of(workloads, &Workload::has_flows);
 }
 
 bool Campaign::launches(const Workload& workload) const {
-  return workload.is_launched() ||
-         (workload.has_flows() && site && site->fabric.kind == FabricKind::hardware);
+  return workload.is_launched() || (workload.has_flows() && site && !site->simulates_flows());
 }
 
 Strings Campaign::hosts_of(const Workload& workload) const {

@@ -10,6 +10,7 @@
 #include "campaign/goal_reader.hpp"
 #include "campaign/parameter_reader.hpp"
 #include "campaign/sweep_reader.hpp"
+#include "topology/dump.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -192,6 +193,21 @@ void read_schedule(const Yaml& root, Campaign& campaign) {
   }
 }
 
+/// The emulator carries no data, so a rehearsal puts its flows through the packet model.
+void prepare_rehearsal(const Yaml& root, const CampaignFiles& files, Site& site) {
+  const auto workloads = root.find("workloads");
+  if (!site.rehearsal || site.fabric.kind != FabricKind::hardware || !files.emulated_topology ||
+      !workloads)
+    return;
+  site.rehearses_flows = std::ranges::any_of(workloads->items(), [](const Yaml& workload) {
+    return workload.find("flows") || workload.find("pattern");
+  });
+  if (site.rehearses_flows) {
+    site.fabric.topology =
+        std::make_shared<const Topology>(read_dump(load_source(*files.emulated_topology)));
+  }
+}
+
 Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files) {
   Campaign campaign{.name = files.campaign.stem(), .source = source};
   if (const auto name = root.find("name")) campaign.name = name->text();
@@ -199,7 +215,7 @@ Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files
   const auto site = find_site(root, files, campaign);
   if (site) {
     check_version(*site);
-    campaign.site = read_site(*site);
+    prepare_rehearsal(root, files, campaign.site.emplace(read_site(*site)));
   }
   read_base(site, files, campaign);
   recognise_dialect(root, site, campaign);
@@ -234,9 +250,14 @@ Campaign load_campaign(const CampaignFiles& files) {
   return load(source, root, files);
 }
 
-Campaign load_site(const Path& file) {
-  return load(load_source(file), Yaml(),
-              {.campaign = file, .site = file, .live_config_optional = true});
+Campaign load_campaign_or_site(CampaignFiles files) {
+  files.live_config_optional = true;
+  const Source source = load_source(files.campaign);
+  const Yaml root = Yaml::parse(source);
+  if (files.site || (root.is_map() && (root.find("site") || root.find("workloads"))))
+    return load_campaign(files);
+  files.site = files.campaign;
+  return load(source, Yaml(), files);
 }
 
 }  // namespace ibccsweep

@@ -12,13 +12,14 @@ struct CampaignFiles {
   std::optional<Path> base;  ///< in place of the site's
   /// For checking a campaign away from the cluster: goes on without the site's live config.
   bool live_config_optional = false;
+  std::optional<Path> emulated_topology;  ///< the dump of the emulator that we run in, if we do
 };
 
 /// Throws InputError, with file and line, for the first fault.
 Campaign load_campaign(const CampaignFiles& files);
 
-/// A site file on its own, as a campaign with no axes and no workloads.
+/// `files.campaign` may also be a site file, which gives a campaign with no axes and no workloads.
 /// A live config that cannot be read is left for the caller to report.
-Campaign load_site(const Path& file);
+Campaign load_campaign_or_site(CampaignFiles files);
 
 }  // namespace ibccsweep

@@ -65,6 +65,13 @@ struct Site {
   Strings excluded;
   GivenPorts ports;
   bool rehearsal = false;
+  /// A `rehearsal` within `emulate` that has flows. `fabric.topology` is then the emulator's.
+  bool rehearses_flows = false;
+
+  /// Whether flows go through the packet model, and not through the site's traffic program.
+  [[nodiscard]] bool simulates_flows() const {
+    return fabric.kind != FabricKind::hardware || rehearses_flows;
+  }
 };
 
 /// `launcher.env` and `modules`, `traffic.program`, and `subnet_manager.files` and `verify` may

@@ -16,6 +16,24 @@ void SwitchSetting::update(const SwitchSetting& from, unsigned map) {
   if ((map & switch_field::kMarkingRate) != 0) marking_rate = from.marking_rate;
 }
 
+unsigned SwitchSetting::fields_unlike(const SwitchSetting& other) const {
+  unsigned map = 0;
+  for (unsigned field = 1; field < switch_field::kAll; field <<= 1) {
+    SwitchSetting changed = *this;
+    changed.update(other, field);
+    if (changed != *this) map |= field;
+  }
+  return map;
+}
+
+SwitchSetting SwitchSetting::for_ports_up_to(unsigned last) const {
+  const PortMask ports = ~(PortMask().set() << last) << 1;
+  SwitchSetting trimmed = *this;
+  trimmed.victim_mask &= ports;
+  trimmed.credit_mask &= ports;
+  return trimmed;
+}
+
 void AdapterSetting::update(const AdapterSetting& from, unsigned map) {
   port_control = from.port_control;
   for (unsigned level = 0; level < kServiceLevels; ++level) {

@@ -39,6 +39,14 @@ struct SwitchSetting {
   /// Takes the fields that `map` selects, as a switch does on a Set.
   void update(const SwitchSetting& from, unsigned map);
 
+  [[nodiscard]] bool uses_credit_starvation() const {
+    return credit_mask.any() || starvation_threshold != 0 || starvation_return_delay != 0;
+  }
+  /// The smallest map with which `update` would make this equal to `other`.
+  [[nodiscard]] unsigned fields_unlike(const SwitchSetting& other) const;
+  /// Without the bits of the masks that stand for port 0, or for ports above `last`.
+  [[nodiscard]] SwitchSetting for_ports_up_to(unsigned last) const;
+
   bool operator==(const SwitchSetting&) const = default;
 };
 

@@ -10,7 +10,7 @@ namespace ibccsweep {
 namespace {
 
 int check_site(const Invocation& invocation) {
-  const Findings findings = examine(load_site(invocation.at("SITE")));
+  const Findings findings = examine(load_campaign_or_site(invocation.campaign_files("SITE")));
   Table table{{"check", "status", "detail"}};
   for (const auto& [check, verdict, text] : findings) {
     table.rows.push_back(
@@ -24,9 +24,13 @@ int check_site(const Invocation& invocation) {
 
 Subcommand doctor_command() {
   return {"doctor",
-          "Check a site's device, subnet manager, CC support, launcher and hosts; changes nothing",
+          "Check a site's switches, subnet manager, launcher, hosts and flows; changes no setting",
           "doctor site.yaml",
-          {{.name = "SITE", .help = "The site file", .required = true}, json_switch()},
+          {{.name = "SITE",
+            .help = "The site file; or a campaign, to check its workloads too",
+            .required = true},
+           site_option(),
+           json_switch()},
           check_site};
 }
 

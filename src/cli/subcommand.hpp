@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "campaign/loader.hpp"
+#include "emulator/emulator.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {
@@ -45,8 +46,8 @@ struct Invocation {
   [[nodiscard]] Stream text_stream() const { return has("--json") ? Stream::err : Stream::out; }
 
   /// From `CAMPAIGN`, `--site` and `--base`.
-  [[nodiscard]] CampaignFiles campaign_files() const {
-    return {at("CAMPAIGN"), find("--site"), find("--base")};
+  [[nodiscard]] CampaignFiles campaign_files(const std::string& argument = "CAMPAIGN") const {
+    return {at(argument), find("--site"), find("--base"), false, emulated_topology()};
   }
 };
 

@@ -19,7 +19,8 @@ constexpr unsigned kPortBlocks = 6;
 CcAgent::CcAgent(const Node& node)
     : is_switch_(node.is_switch()),
       mood_(node.type == NodeType::router || node.is_aggregation_node() ? Mood::refusing
-                                                                        : Mood::answering) {
+                                                                        : Mood::answering),
+      port_count_(static_cast<unsigned>(node.ports.size() - 1)) {
   set_capacity(is_switch_ ? 0 : CongestionTable::kMaxEntries / StoredTable::kBlockEntries);
 }
 
@@ -68,8 +69,12 @@ std::optional<Mad> CcAgent::answer(const Mad& request) {
 
 unsigned CcAgent::set(const Mad& request) {
   const Attribute attribute = request.attribute();
+  if (set_status_ != 0) return set_status_;
   if (attribute == kSwitchSetting) {
-    switch_setting_.update(decode_switch_setting(request), decode_switch_map(request));
+    SwitchSetting next = switch_setting_;
+    next.update(decode_switch_setting(request), decode_switch_map(request));
+    if (!credit_starvation_ && next.uses_credit_starvation()) return Mad::kInvalidValue;
+    switch_setting_ = short_masks_ ? next.for_ports_up_to(port_count_) : next;
   } else if (attribute == kAdapterSetting) {
     adapter_setting_.update(decode_adapter_setting(request), decode_level_map(request));
   } else if (attribute == kTable) {
@@ -98,7 +103,7 @@ unsigned CcAgent::get(Mad& response) {
   } else if (attribute == kSwitchPortSetting) {
     std::ranges::copy(port_blocks_[response.modifier()], response.bytes.begin() + kData);
   } else if (attribute == kCongestionInfo) {
-    encode_capacity(response, table_.blocks());
+    encode(response, CongestionInfo{credit_starvation_, table_.blocks()});
   } else if (attribute == kCongestionKeyInfo) {
     response.put(kData, 8, key_.value);
     response.put(kData + 8, 1, key_.protects_reads ? 0x80 : 0);

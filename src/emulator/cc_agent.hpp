@@ -21,6 +21,14 @@ class CcAgent {
   std::optional<Mad> answer(const Mad& request);
 
   void set_mood(Mood mood) { mood_ = mood; }
+  /// With 0 it accepts them again.
+  void refuse_sets(unsigned status) { set_status_ = status; }
+  /// From now on it ignores every MAD without this key.
+  void require_key(std::uint64_t key) { key_ = {key, true}; }
+  /// From now on it returns mask bits only for the ports that it has.
+  void shorten_masks() { short_masks_ = true; }
+  /// From now on it says that it lacks credit starvation, and refuses Sets that turn that on.
+  void drop_credit_starvation() { credit_starvation_ = false; }
   void set_capacity(unsigned blocks) { table_.entries.resize(blocks * StoredTable::kBlockEntries); }
   void log_events(unsigned count);
   /// Forgets its settings, as a device does when it restarts.
@@ -37,6 +45,10 @@ class CcAgent {
 
   bool is_switch_;
   Mood mood_;
+  unsigned port_count_;
+  unsigned set_status_ = 0;
+  bool short_masks_ = false;
+  bool credit_starvation_ = is_switch_;
   SwitchSetting switch_setting_;
   AdapterSetting adapter_setting_;
   StoredTable table_;
@@ -50,8 +62,5 @@ class CcAgent {
     unsigned violations = 0;
   } key_;
 };
-
-/// By port GUID.
-using CcAgents = std::map<Guid, CcAgent>;
 
 }  // namespace ibccsweep

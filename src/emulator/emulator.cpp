@@ -59,6 +59,16 @@ EnvironmentChanges environment_for(const EmulatorFiles& files, const std::string
           {"IBCCSWEEP_CONSOLE", files.console()}};
 }
 
+Topology with_rates_of(const Topology& original, Topology simulated) {
+  const LinkRate usual = original.usual_rate();
+  for (std::size_t node = 0; node < simulated.nodes.size(); ++node) {
+    for (unsigned port = 0; port < simulated.nodes[node].ports.size(); ++port) {
+      simulated.port({node, port}).rate = original.port({node, port}).rate.value_or(usual);
+    }
+  }
+  return simulated;
+}
+
 bool is_static(const Path& program) {
   constexpr std::size_t kHeaders = 4096;
   if (::access(program.c_str(), R_OK) != 0) return false;
@@ -99,11 +109,17 @@ Emulator::Emulator(const Topology& topology, const Strings& refusing) {
   create_directory(files.state());
   create_directory(files.opensm());
   write_file(files.topology(), write_dump(simulated));
+  write_file(files.topology_for_model(), write_dump(with_rates_of(topology, simulated)));
 
   service_.emplace("emulator", command, kShutdownPatience);
   const auto complaint = service_->channel().receive();
   if (complaint != "") throw Error("cannot start the emulator: {}", complaint.value_or("it died"));
   const MadPort proof(attachment_);
+}
+
+std::optional<Path> emulated_topology() {
+  const auto directory = environment_value(kEmulatedVariable);
+  return directory ? std::optional(EmulatorFiles{*directory}.topology_for_model()) : std::nullopt;
 }
 
 void Emulator::check_redirectable(const Path& program) {

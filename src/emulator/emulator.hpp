@@ -9,6 +9,9 @@
 
 namespace ibccsweep {
 
+/// Within `ibccsweep emulate`, a dump of its fabric.
+std::optional<Path> emulated_topology();
+
 /// A private fabric with no subnet manager: ibsim, and a CC agent on every port. Nothing that is
 /// attached to it outlives the object.
 class Emulator {

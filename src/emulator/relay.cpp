@@ -10,6 +10,7 @@
 #include "process/family.hpp"
 #include "support/error.hpp"
 #include "support/signals.hpp"
+#include "support/value.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -24,6 +25,17 @@ constexpr unsigned kOurAgent = 0xfffe;
 
 pollfd watch(const sim::Socket& socket, bool has_output) {
   return {socket.descriptor(), static_cast<short>(POLLIN | (has_output ? POLLOUT : 0)), 0};
+}
+
+Lid destination_of(const sim::Packet& packet) {
+  return Lid{be16toh(static_cast<std::uint16_t>(packet.destination_lid))};
+}
+
+/// Whether it is a request that a device's habits bear on. A subnet manager answers SMInfo.
+bool is_for_a_device(const Mad& mad) {
+  return (mad.is_subnet_class() || mad.mad_class() == MadClass::performance) &&
+         (mad.method() == Method::get || mad.method() == Method::set) &&
+         mad.attribute().id != attribute::kSmInfo.id;
 }
 
 bool readable(const pollfd& watched) { return (watched.revents & (POLLIN | POLLHUP)) != 0; }
@@ -42,10 +54,11 @@ void remove_litter(const Path& litter) {
 
 bool Relay::Visitor::alive() const { return process_birth(process) == birth; }
 
-Relay::Relay(std::string front, std::string back, const Topology& topology, CcAgents& agents)
+Relay::Relay(std::string front, std::string back, const Topology& topology,
+             EmulatedDevices& devices)
     : front_name_(std::move(front)),
       back_name_(std::move(back)),
-      agents_(agents),
+      devices_(devices),
       control_(front_name_ + ":ctl"),
       simulator_(back_name_ + ":relay") {
   for (const PortRef ref : topology.end_ports()) {
@@ -185,43 +198,68 @@ void Relay::from_client(Client& client) {
     client.classes.set(raw(mad.mad_class()));
     if (mad.is_subnet_class() && mad.method() == Method::set) dump_lids_.clear();
 
-    if (mad.mad_class() != MadClass::congestion) {
-      client.to_simulator.push_back(packet);
-    } else if (!dump_lids_.empty()) {
-      const auto found =
-          dump_lids_.find(Lid{be16toh(static_cast<std::uint16_t>(packet.destination_lid))});
-      answer_cc(client, packet,
-                found == dump_lids_.end() ? std::nullopt : std::optional(found->second));
+    const bool is_cc = mad.mad_class() == MadClass::congestion;
+    if (is_cc && !dump_lids_.empty()) {
+      deliver(client, {packet}, find_in(dump_lids_, destination_of(packet)));
+    } else if (is_cc || (devices_.see_all_mads && is_for_a_device(mad))) {
+      ask_where_it_arrives(client, packet);
     } else {
-      client.cc_requests.emplace(++serial_, packet);
-      packet.mad = Mad::request(Method::get, attribute::kNodeInfo);
-      packet.mad.put(kAgentOffset, 2, kOurAgent);
-      packet.mad.set_transaction(serial_);
       client.to_simulator.push_back(packet);
     }
   }
 }
 
+void Relay::ask_where_it_arrives(Client& client, const sim::Packet& packet) {
+  Held request{packet};
+  if (devices_.see_all_mads) {
+    request.waiting = std::ranges::count_if(client.held, [&](const auto& entry) {
+      const sim::Packet& other = entry.second.packet;
+      return other.destination_lid == packet.destination_lid && !other.mad.is_subnet_class();
+    });
+  }
+  client.held.emplace(++serial_, request);
+
+  sim::Packet& query = client.to_simulator.emplace_back(packet);
+  query.mad = Mad::request(Method::get, attribute::kNodeInfo);
+  if (packet.mad.mad_class() == MadClass::subnet_by_path) {
+    const auto path = packet.mad.path();
+    query.mad.direct({path.begin(), path.end()});
+  }
+  query.mad.put(kAgentOffset, 2, kOurAgent);
+  query.mad.set_transaction(serial_);
+}
+
 void Relay::from_simulator(Client& client) {
-  for (const sim::Packet& packet : client.back.receive_packets()) {
-    const Mad& mad = packet.mad;
+  for (sim::Packet& packet : client.back.receive_packets()) {
+    Mad& mad = packet.mad;
     if (mad.get(kAgentOffset, 2) == kOurAgent) {
-      const auto request = client.cc_requests.extract(mad.transaction());
+      const auto request = client.held.extract(mad.transaction());
       if (!request) continue;
       const Guid guid{mad.wide_field(IB_NODE_PORT_GUID_F)};
-      answer_cc(client, request.mapped(), packet.status == 0 ? std::optional(guid) : std::nullopt);
+      deliver(client, request.mapped(), packet.status == 0 ? std::optional(guid) : std::nullopt);
     } else if (client.is_manager || client.classes.test(raw(mad.mad_class()))) {
       // Anything else was meant for the slot's last owner, and would crash this one.
+      if (const auto device = client.to_amend.extract(mad.transaction()))
+        device.mapped()->amend(mad);
       client.to_client.push_back(packet);
     }
   }
 }
 
-void Relay::answer_cc(Client& client, sim::Packet packet, std::optional<Guid> arrival) {
-  const auto agent = arrival ? agents_.find(*arrival) : agents_.end();
-  const auto answer = agent == agents_.end() ? std::nullopt : agent->second.answer(packet.mad);
-  if (answer) {
-    packet.mad = *answer;
+void Relay::deliver(Client& client, Held request, std::optional<Guid> port) {
+  sim::Packet& packet = request.packet;
+  const auto device = port ? devices_.by_port.find(*port) : devices_.by_port.end();
+  EmulatedDevice::Handling handling;
+  if (device != devices_.by_port.end()) {
+    handling = device->second.handle(
+        packet.mad, {destination_of(packet), be32toh(packet.destination_qp), request.waiting});
+  }
+  if (handling.is_for_ibsim) {
+    client.to_amend[packet.mad.transaction()] = &device->second;
+    return client.to_simulator.push_back(packet);
+  }
+  if (handling.answer) {
+    packet.mad = *handling.answer;
     std::swap(packet.destination_lid, packet.source_lid);
     std::swap(packet.destination_qp, packet.source_qp);
   } else {

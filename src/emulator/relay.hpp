@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/cc_agent.hpp"
+#include "emulator/device.hpp"
 #include "emulator/sim_socket.hpp"
 #include "support/time.hpp"
 
@@ -19,11 +19,12 @@ namespace ibccsweep {
 /// ibsim itself takes CC MADs for subnet MADs, and lets them overwrite its P_Key tables.
 ///
 /// To learn where a CC MAD would arrive, the relay sends ibsim a NodeInfo query to the same LID.
-/// So CC MADs follow the real routes, and are lost wherever other MADs are.
+/// So CC MADs follow the real routes, and are lost wherever other MADs are. Once a device has
+/// been given a habit that needs it, subnet and performance MADs take the same detour.
 class Relay {
  public:
   /// Programs attach under `front`; ibsim listens, or soon will, under `back`.
-  Relay(std::string front, std::string back, const Topology& topology, CcAgents& agents);
+  Relay(std::string front, std::string back, const Topology& topology, EmulatedDevices& devices);
   Relay(const Relay&) = delete;
   Relay& operator=(const Relay&) = delete;
   ~Relay();
@@ -45,6 +46,12 @@ class Relay {
     [[nodiscard]] bool alive() const;
   };
 
+  /// A request that waits to learn which device it is for.
+  struct Held {
+    sim::Packet packet;
+    std::size_t waiting = 0;  ///< see EmulatedDevice::Arrival
+  };
+
   struct Client {
     Visitor visitor;
     std::string address;
@@ -52,8 +59,9 @@ class Relay {
     sim::Socket back;
     std::deque<sim::Packet> to_client;
     std::deque<sim::Packet> to_simulator;
-    std::map<std::uint32_t, sim::Packet> cc_requests;  ///< by the transaction of their query
-    std::bitset<256> classes;                          ///< in which it has sent requests
+    std::map<std::uint32_t, Held> held;                       ///< by the transaction of their query
+    std::map<std::uint32_t, const EmulatedDevice*> to_amend;  ///< by the client's transaction
+    std::bitset<256> classes;                                 ///< in which it has sent requests
     bool is_manager = false;
   };
 
@@ -65,11 +73,13 @@ class Relay {
 
   void from_client(Client& client);
   void from_simulator(Client& client);
-  void answer_cc(Client& client, sim::Packet packet, std::optional<Guid> arrival);
+  void ask_where_it_arrives(Client& client, const sim::Packet& packet);
+  /// `port` is where it arrives, if anywhere.
+  void deliver(Client& client, Held request, std::optional<Guid> port);
 
   std::string front_name_;
   std::string back_name_;
-  CcAgents& agents_;
+  EmulatedDevices& devices_;
   /// Until a subnet manager has loaded routes, CC MADs go by the dump's LIDs.
   std::map<Lid, Guid> dump_lids_;
 

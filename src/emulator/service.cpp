@@ -56,15 +56,16 @@ class Service {
   Service(EmulatorFiles files, const std::string& name, const Strings& refusing)
       : files_(std::move(files)),
         topology_(read_dump(load_source(files_.topology()))),
-        relay_(name, name + "-ibsim", topology_, agents_),
+        relay_(name, name + "-ibsim", topology_, devices_),
         simulator_console_(Channel::create()),
         simulator_(start_simulator(name + "-ibsim")) {
     for (const PortRef ref : topology_.end_ports()) {
-      agents_.emplace(topology_.port(ref).guid, CcAgent(topology_.nodes[ref.node]));
+      devices_.by_port.emplace(topology_.port(ref).guid,
+                               EmulatedDevice{CcAgent(topology_.nodes[ref.node])});
     }
     for (const std::string& guid : refusing) {
-      const auto agent = agents_.find(Guid{to_unsigned(guid, 16).value_or(0)});
-      if (agent != agents_.end()) agent->second.set_mood(CcAgent::Mood::refusing);
+      const auto device = devices_.by_port.find(Guid{to_unsigned(guid, 16).value_or(0)});
+      if (device != devices_.by_port.end()) device->second.cc.set_mood(CcAgent::Mood::refusing);
     }
 
     if (::mkfifo(files_.console().c_str(), 0600) != 0) {
@@ -127,8 +128,8 @@ class Service {
       const std::string line = unread_.substr(0, end);
       unread_.erase(0, end + 1);
       try {
-        write_all(simulator_console_.first.descriptor(), run_console_line(line, topology_, agents_),
-                  "ibsim's console");
+        write_all(simulator_console_.first.descriptor(),
+                  run_console_line(line, topology_, devices_), "ibsim's console");
       } catch (const InputError& error) {
         log::warning("emulator console: {}", error.what());
       }
@@ -161,7 +162,7 @@ class Service {
 
   EmulatorFiles files_;
   Topology topology_;
-  CcAgents agents_;
+  EmulatedDevices devices_;
   Relay relay_;
   std::pair<Channel, Channel> simulator_console_;
   Child simulator_;

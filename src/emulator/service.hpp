@@ -10,6 +10,8 @@ struct EmulatorFiles {
   Path directory;
 
   [[nodiscard]] Path topology() const { return directory / "fabric.topo"; }
+  /// The same with the link rates of the user's dump, which ibsim may not know.
+  [[nodiscard]] Path topology_for_model() const { return directory / "model.topo"; }
   [[nodiscard]] Path console() const { return directory / "console"; }
   [[nodiscard]] Path log() const { return directory / "ibsim.log"; }
   /// Stands in for the machine's state directory, which holds the fabric's lock and journal.

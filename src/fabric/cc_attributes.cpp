@@ -108,9 +108,14 @@ void StoredTable::decode(const Mad& mad) {
   }
 }
 
-void encode_capacity(Mad& mad, unsigned blocks) { mad.put(kData + 2, 1, blocks); }
+void encode(Mad& mad, const CongestionInfo& info) {
+  mad.put(kData, 2, info.credit_starvation ? 1 : 0);
+  mad.put(kData + 2, 1, info.table_blocks);
+}
 
-unsigned decode_capacity(const Mad& mad) { return mad.get(kData + 2, 1); }
+CongestionInfo decode_congestion_info(const Mad& mad) {
+  return {(mad.get(kData, 2) & 1U) != 0, mad.get(kData + 2, 1)};
+}
 
 void encode_log_events(Mad& mad, bool is_switch, unsigned events) {
   mad.put(Mad::kLogData, 1, is_switch ? 1 : 2);

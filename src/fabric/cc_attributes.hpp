@@ -40,9 +40,14 @@ struct StoredTable {
   bool operator==(const StoredTable&) const = default;
 };
 
-/// The number of table blocks that a CongestionInfo answer says the port can hold.
-void encode_capacity(Mad& mad, unsigned blocks);
-unsigned decode_capacity(const Mad& mad);
+/// What a port says that it can do.
+struct CongestionInfo {
+  bool credit_starvation = true;  ///< only a switch can have it
+  unsigned table_blocks = CongestionTable::kMaxEntries / StoredTable::kBlockEntries;
+};
+
+void encode(Mad& mad, const CongestionInfo& info);
+CongestionInfo decode_congestion_info(const Mad& mad);
 
 /// The events since the congestion log was last read. Switches and adapters keep it in one place.
 void encode_log_events(Mad& mad, bool is_switch, unsigned events);

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "support/value.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -12,10 +14,26 @@ bool is_from(const EndPort& port, const Reply& node_info) {
   return node_info.ok() && Guid{node_info.mad.wide_field(IB_NODE_PORT_GUID_F)} == port.guid;
 }
 
+const char* name_of(Attribute written) {
+  if (written == attribute::kTable) return "CongestionControlTable";
+  return written == attribute::kSwitchSetting ? "SwitchCongestionSetting" : "CACongestionSetting";
+}
+
+Attribute setting_of(const EndPort& port) {
+  return port.is_switch() ? attribute::kSwitchSetting : attribute::kAdapterSetting;
+}
+
+std::string why_no_state(const Reading& reading) {
+  if (reading.status != 0) return describe_status(reading.status);
+  return reading.answer == Answer::silent ? "silence" : "the port unreachable";
+}
+
 /// `replies` are to the port's setting, and to its table blocks.
 Reading interpret(const EndPort& port, std::span<const Reply> replies) {
   const auto failure = [](const Reply& reply) {
-    return Reading{reply.answered ? Answer::refused : Answer::silent};
+    return Reading{reply.is_refusal() ? Answer::refused : Answer::silent,
+                   {},
+                   reply.answered ? reply.mad.status() : 0};
   };
   if (!replies[0].ok()) return failure(replies[0]);
   Reading reading;
@@ -46,11 +64,11 @@ std::vector<Reading> read_ports(const MadPort& port, std::span<const EndPort> po
   const auto blocks_of = [&](const EndPort& end) { return end.is_switch() ? 0 : blocks(end); };
   std::vector<Request> requests;
   for (const EndPort& end : ports) {
-    if (identity == Identity::ask) requests.push_back(port.get(end.lid, attribute::kNodeInfo));
-    requests.push_back(port.get(
-        end.lid, end.is_switch() ? attribute::kSwitchSetting : attribute::kAdapterSetting));
+    if (identity == Identity::ask)
+      requests.push_back(port.get(end.address(), attribute::kNodeInfo));
+    requests.push_back(port.get(end.address(), setting_of(end)));
     for (unsigned block = 0; block < blocks_of(end); ++block) {
-      requests.push_back(port.get(end.lid, attribute::kTable, block));
+      requests.push_back(port.get(end.address(), attribute::kTable, block));
     }
   }
 
@@ -68,12 +86,13 @@ std::vector<Reading> read_ports(const MadPort& port, std::span<const EndPort> po
 void append_writes(const MadPort& port, const EndPort& end, const PortState& wanted,
                    const PortState* known, std::vector<Request>& requests) {
   const auto add = [&](Attribute attribute, unsigned modifier = 0) -> Mad& {
-    return requests.emplace_back(port.set(end.lid, attribute, modifier)).mad;
+    return requests.emplace_back(port.set(end.address(), attribute, modifier)).mad;
   };
   if (end.is_switch()) {
-    if (known == nullptr || known->switches != wanted.switches) {
-      encode(add(attribute::kSwitchSetting), wanted.switches, switch_field::kAll);
-    }
+    // Only the fields that differ, since a switch may refuse one that it does not implement.
+    const unsigned fields =
+        known != nullptr ? known->switches.fields_unlike(wanted.switches) : switch_field::kAll;
+    if (fields != 0) encode(add(attribute::kSwitchSetting), wanted.switches, fields);
     return;
   }
   for (unsigned block = 0; block < wanted.table.blocks(); ++block) {
@@ -92,20 +111,38 @@ std::string Mismatch::text() const {
                      difference.found);
 }
 
-std::vector<Mismatch> compare(const EndPort& port, const PortState& wanted,
-                              const Reading& reading) {
+Refusals send_writes(const MadPort& port, std::span<const EndPort> ports,
+                     std::span<const Request> requests) {
+  Refusals refusals;
+  for (auto request = requests.begin(); const Reply& reply : port.exchange(requests)) {
+    const Request& sent = *request++;
+    if (!reply.is_refusal()) continue;
+    const EndPort& end = *std::ranges::find(ports, sent.lid, &EndPort::lid);
+    refusals.emplace(end.guid, Mismatch{end.name(),
+                                        {fmt::format("Set of {}", name_of(sent.mad.attribute())),
+                                         "success", describe_status(reply.mad.status())}});
+  }
+  return refusals;
+}
+
+std::vector<Mismatch> compare(const EndPort& port, const PortState& wanted, const Reading& reading,
+                              const Refusals& refusals) {
   const PortState& found = reading.state;
   std::vector<Difference> differences;
   if (reading.answer != Answer::given) {
-    constexpr std::array kFound{"", "\"unsupported\"", "silence", "the port unreachable"};
-    differences.push_back({port.is_switch() ? "SwitchCongestionSetting" : "CACongestionSetting",
-                           "an answer", kFound.at(raw(reading.answer))});
+    differences.push_back({name_of(setting_of(port)), "an answer", why_no_state(reading)});
   } else if (port.is_switch()) {
-    differences = switch_differences(wanted.settings(), found.settings());
+    const auto seen = [&](const PortState& state) {
+      return Settings{state.switches.for_ports_up_to(port.port_count)};
+    };
+    differences = switch_differences(seen(wanted), seen(found));
   } else if (wanted.adapters != found.adapters || wanted.table != found.table) {
     differences = adapter_differences(wanted.settings(), found.settings());
   }
   std::vector<Mismatch> mismatches;
+  if (const auto refusal = differences.empty() ? std::nullopt : find_in(refusals, port.guid)) {
+    mismatches.push_back(*refusal);
+  }
   for (Difference& difference : differences) {
     mismatches.push_back({port.name(), std::move(difference)});
   }

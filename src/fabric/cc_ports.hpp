@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -36,6 +37,7 @@ enum class Answer : std::uint8_t {
 struct Reading {
   Answer answer = Answer::given;
   PortState state;
+  unsigned status = 0;  ///< of an answer that gave no state: a refusal, or "busy" to the end
 };
 
 /// Whether each port is also asked for its GUID, so that a LID that has moved cannot pass for the
@@ -59,8 +61,18 @@ struct Mismatch {
   [[nodiscard]] std::string text() const;
 };
 
-/// Table entries beyond the limit do not count.
-std::vector<Mismatch> compare(const EndPort& port, const PortState& wanted, const Reading& reading);
+/// The first Set that each port has not accepted, with its status.
+using Refusals = std::map<Guid, Mismatch>;
+
+/// Sends what `append_writes` has collected for `ports`.
+Refusals send_writes(const MadPort& port, std::span<const EndPort> ports,
+                     std::span<const Request> requests);
+
+/// Table entries beyond the limit do not count, and neither do mask bits of ports that carry no
+/// traffic: port 0, and those that a switch does not have. If anything differs, a Set that the port
+/// has refused comes first.
+std::vector<Mismatch> compare(const EndPort& port, const PortState& wanted, const Reading& reading,
+                              const Refusals& refusals = {});
 
 /// The first mismatch, and how many more there are.
 std::string summarize(const std::vector<Mismatch>& mismatches);

@@ -21,7 +21,7 @@ Routes read_routes(const MadPort& port, const Subnet& subnet) {
     if (!end.is_switch()) continue;
     requests.clear();
     for (const unsigned block : blocks) {
-      requests.push_back(port.get(end.path, attribute::kForwardingTable, block));
+      requests.push_back(port.get(end.path, end.guid, attribute::kForwardingTable, block));
     }
     auto& table = routes.tables[end.ref.node];
     const auto replies = port.exchange(requests);

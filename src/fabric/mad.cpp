@@ -1,5 +1,6 @@
 #include "fabric/mad.hpp"
 
+#include <fmt/core.h>
 #include <infiniband/mad.h>
 
 #include <algorithm>
@@ -18,7 +19,6 @@ Mad Mad::request(Method method, Attribute attribute, unsigned modifier, std::uin
 }
 
 void Mad::direct(const DirectedPath& path) {
-  constexpr std::size_t kFirstHop = 129;
   bytes[1] = raw(MadClass::subnet_by_path);
   put(7, 1, path.size());
   put(32, 2, raw(kPermissiveLid));
@@ -46,6 +46,21 @@ std::uint64_t Mad::wide_field(int name) const {
 
 bool Mad::is_subnet_class() const {
   return mad_class() == MadClass::subnet_by_lid || mad_class() == MadClass::subnet_by_path;
+}
+
+std::string describe_status(unsigned status) {
+  constexpr std::array kMeanings{"the class's own code",
+                                 "unsupported version",
+                                 "unsupported method",
+                                 "unsupported",
+                                 "reserved",
+                                 "reserved",
+                                 "reserved",
+                                 "invalid value"};
+  const char* meaning = kMeanings.at((status >> 2) & 7U);
+  if ((status & Mad::kRedirect) != 0) meaning = "redirected to an address that we cannot follow";
+  if ((status & Mad::kBusy) != 0) meaning = "busy";
+  return fmt::format("status {:#04x} ({})", status, meaning);
 }
 
 Mad Mad::response(unsigned status) const {

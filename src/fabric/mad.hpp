@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "topology/topology.hpp"
@@ -57,6 +58,10 @@ struct Mad {
   static constexpr std::size_t kSize = 256;
   static constexpr std::size_t kLogData = 32;
   static constexpr std::size_t kData = 64;
+  static constexpr std::size_t kFirstHop = 129;
+  // Statuses. The first two are bits, and the others are values of the three bits above them.
+  static constexpr unsigned kBusy = 0x01;
+  static constexpr unsigned kRedirect = 0x02;
   static constexpr unsigned kUnsupported = 0x0c;
   static constexpr unsigned kInvalidValue = 0x1c;
 
@@ -67,6 +72,10 @@ struct Mad {
                      std::uint64_t key = 0);
   /// Turns a request of the subnet class into one that follows `path`.
   void direct(const DirectedPath& path);
+  /// The path of a directed MAD.
+  [[nodiscard]] std::span<const std::uint8_t> path() const {
+    return std::span(bytes).subspan(kFirstHop, bytes[7]);
+  }
 
   /// A big-endian field of `width` bytes.
   template <typename Number = unsigned>
@@ -101,19 +110,35 @@ struct Mad {
   [[nodiscard]] Mad response(unsigned status = 0) const;
 };
 
+/// `status 0x1c (invalid value)`
+std::string describe_status(unsigned status);
+
 /// The address of a directed MAD.
 inline constexpr Lid kPermissiveLid{0xffff};
+
+/// The queue pair of an agent that is not at its usual place.
+struct Redirection {
+  std::uint32_t queue_pair = 0;
+  std::uint32_t queue_key = 0;
+  unsigned service_level = 0;
+};
 
 struct Request {
   Lid lid{};
   Mad mad;
+  Redirection redirection;  ///< all zero for the usual place
 };
 
 struct Reply {
   bool answered = false;
   Mad mad;
 
+  bool redirected = false;  ///< the device has sent the request on to another address
+
   [[nodiscard]] bool ok() const { return answered && mad.status() == 0; }
+  [[nodiscard]] bool is_busy() const { return answered && (mad.status() & Mad::kBusy) != 0; }
+  /// Whether the device has said no, so that asking again will not help.
+  [[nodiscard]] bool is_refusal() const { return answered && !ok() && !is_busy(); }
 };
 
 }  // namespace ibccsweep

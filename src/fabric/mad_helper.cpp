@@ -9,9 +9,9 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <deque>
 #include <map>
 
+#include "fabric/mad_exchange.hpp"
 #include "fabric/mad_protocol.hpp"
 #include "process/channel.hpp"
 #include "support/environment.hpp"
@@ -20,16 +20,11 @@
 namespace ibccsweep {
 namespace {
 
-using namespace std::chrono_literals;
-
-/// ibsim hangs somewhere above 300 in flight.
-constexpr std::size_t kWindow = 128;
-/// Subnet MADs travel without flow control, and a switch drops what it cannot take.
-constexpr std::size_t kSubnetWindow = 8;
+bool is_on_ibsim() { return ::dlsym(RTLD_DEFAULT, "sim_client_init") != nullptr; }
 
 LocalPort find_port(const std::string& device, unsigned number) {
   // A preloaded library that fails to load only draws a warning from the loader.
-  if (environment_value(kEmulatedVariable) && ::dlsym(RTLD_DEFAULT, "sim_client_init") == nullptr) {
+  if (environment_value(kEmulatedVariable) && !is_on_ibsim()) {
     throw InputError(
         "{} is set, but ibsim's libumad2sim.so did not load through LD_PRELOAD; stopping here, "
         "because programs would reach the real adapter",
@@ -59,7 +54,7 @@ LocalPort find_port(const std::string& device, unsigned number) {
   return local;
 }
 
-class Umad {
+class Umad : public MadTransport {
  public:
   explicit Umad(const LocalPort& local)
       : port_(umad_open_port(local.device.data(), static_cast<int>(local.number))),
@@ -78,117 +73,38 @@ class Umad {
     }
   }
 
-  bool send(const Request& request, std::uint32_t transaction, int timeout_ms) {
+  std::optional<std::uint32_t> send(const Request& request, int timeout_ms) override {
     Mad mad = request.mad;
-    mad.set_transaction(transaction);
+    mad.set_transaction(++transaction_);
     std::ranges::fill(buffer_, 0);
     std::memcpy(umad_get_mad(buffer_.data()), mad.bytes.data(), Mad::kSize);
-    const bool subnet = mad.is_subnet_class();
-    umad_set_addr(buffer_.data(), raw(request.lid), subnet ? 0 : 1, 0,
-                  subnet ? 0 : static_cast<int>(UMAD_QKEY));
-    return umad_send(port_, agents_.at(mad.mad_class()), buffer_.data(), Mad::kSize, timeout_ms,
-                     0) == 0;
+    Redirection to = request.redirection;
+    if (to.queue_pair == 0 && !mad.is_subnet_class()) to = {1, UMAD_QKEY};
+    umad_set_addr(buffer_.data(), raw(request.lid), static_cast<int>(to.queue_pair),
+                  static_cast<int>(to.service_level), static_cast<int>(to.queue_key));
+    const int status =
+        umad_send(port_, agents_.at(mad.mad_class()), buffer_.data(), Mad::kSize, timeout_ms, 0);
+    return status == 0 ? std::optional(transaction_) : std::nullopt;
   }
 
-  /// A request that timed out comes back as a reply that is not `answered`.
-  std::optional<Reply> receive(int timeout_ms) {
+  std::optional<Reply> receive(int timeout_ms) override {
     int length = Mad::kSize;
     if (umad_recv(port_, buffer_.data(), &length, timeout_ms) < 0) return std::nullopt;
     Reply reply{.answered = umad_status(buffer_.data()) == 0};
     std::memcpy(reply.mad.bytes.data(), umad_get_mad(buffer_.data()), Mad::kSize);
+    if (on_ibsim_ && reply.mad.mad_class() == MadClass::performance) {
+      auto& bytes = reply.mad.bytes;
+      std::copy_n(&bytes[dropped_tail::kCopy], dropped_tail::kSize, &bytes[dropped_tail::kStart]);
+    }
     return reply;
   }
 
-  std::uint32_t next_transaction() { return ++transaction_; }
-
  private:
   int port_;
+  bool on_ibsim_ = is_on_ibsim();
   std::vector<std::uint8_t> buffer_;
   std::map<MadClass, int> agents_;
   std::uint32_t transaction_ = 0;
-};
-
-/// One batch of requests, with a window of them in flight.
-class Exchange {
- public:
-  Exchange(Umad& umad, std::vector<Request> requests, Patience patience)
-      : umad_(umad),
-        requests_(std::move(requests)),
-        patience_(patience),
-        replies_(requests_.size()) {
-    for (std::size_t i = 0; i < requests_.size(); ++i) waiting_.push_back({i, patience.tries});
-  }
-
-  std::vector<Reply> run() && {
-    while (!waiting_.empty() || !flying_.empty()) {
-      fill_window();
-      if (!flying_.empty()) await_one();
-    }
-    return std::move(replies_);
-  }
-
- private:
-  struct Attempt {
-    std::size_t request;
-    int tries_left;
-    Deadline deadline{};
-  };
-
-  [[nodiscard]] std::size_t subnet_share(const Attempt& attempt) const {
-    return requests_[attempt.request].mad.is_subnet_class() ? 1 : 0;
-  }
-
-  void fill_window() {
-    while (!waiting_.empty() && flying_.size() < kWindow &&
-           subnet_flying_ + subnet_share(waiting_.front()) <= kSubnetWindow) {
-      Attempt attempt = waiting_.front();
-      waiting_.pop_front();
-      const Request& request = requests_[attempt.request];
-      const std::uint32_t transaction = umad_.next_transaction();
-      if (request.lid == Lid{} || !umad_.send(request, transaction, patience_.milliseconds)) {
-        continue;
-      }
-      // The kernel reports a timeout by itself, but ibsim's library has no timers.
-      attempt.deadline = after(1ms * patience_.milliseconds);
-      subnet_flying_ += subnet_share(attempt);
-      flying_.emplace(transaction, attempt);
-    }
-  }
-
-  void await_one() {
-    const auto oldest = flying_.begin();
-    const auto left =
-        std::chrono::ceil<std::chrono::milliseconds>(oldest->second.deadline - Clock::now());
-    // A timeout of 0 would block.
-    if (const auto reply = umad_.receive(static_cast<int>(std::max(left, 1ms).count()))) {
-      // An answer that comes after we gave up on it finds no attempt.
-      if (const auto found = flying_.find(reply->mad.transaction()); found != flying_.end()) {
-        land(found, *reply);
-      }
-    } else if (passed(oldest->second.deadline)) {
-      land(oldest, {});
-    }
-  }
-
-  void land(std::map<std::uint32_t, Attempt>::iterator flight, const Reply& reply) {
-    constexpr unsigned kBusy = 0x01;
-    Attempt attempt = flight->second;
-    flying_.erase(flight);
-    subnet_flying_ -= subnet_share(attempt);
-    if (reply.answered && (reply.mad.status() & kBusy) == 0) {
-      replies_[attempt.request] = reply;
-    } else if (--attempt.tries_left > 0) {
-      waiting_.push_back(attempt);
-    }
-  }
-
-  Umad& umad_;
-  std::vector<Request> requests_;
-  Patience patience_;
-  std::vector<Reply> replies_;
-  std::deque<Attempt> waiting_;
-  std::map<std::uint32_t, Attempt> flying_;  ///< by transaction, and so by age
-  std::size_t subnet_flying_ = 0;
 };
 
 void serve(const Channel& channel, const std::string& device, unsigned port) {
@@ -199,9 +115,8 @@ void serve(const Channel& channel, const std::string& device, unsigned port) {
     const auto patience = channel.receive();
     const auto requests = channel.receive();
     if (!patience || !requests) return;
-    const auto replies =
-        Exchange(umad, from_message<Request>(*requests), from_message<Patience>(*patience).at(0))
-            .run();
+    const auto replies = exchange_mads(umad, from_message<Request>(*requests),
+                                       from_message<Patience>(*patience).at(0));
     heard = channel.send(as_message<Reply>(replies));
   }
 }

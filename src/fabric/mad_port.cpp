@@ -19,7 +19,7 @@ Command helper_command(const Attachment& attachment) {
 }  // namespace
 
 MadPort::MadPort(const Attachment& attachment, ManagementKeys keys)
-    : helper_("mad-helper", helper_command(attachment), 1s), keys_(keys) {
+    : helper_("mad-helper", helper_command(attachment), 1s), keys_(std::move(keys)) {
   const Deadline deadline = after(30s);
   const auto refusal = helper_.channel().receive(deadline);
   if (refusal && !refusal->empty()) throw InputError(*refusal);
@@ -28,25 +28,21 @@ MadPort::MadPort(const Attachment& attachment, ManagementKeys keys)
   local_ = from_message<LocalPort>(*hello).at(0);
 }
 
-Mad MadPort::keyed(Method method, Attribute attribute, unsigned modifier) const {
-  const MadClass kind = attribute.mad_class;
-  const std::uint64_t other = kind == MadClass::congestion ? keys_.cc_key : 0;
-  return Mad::request(method, attribute, modifier,
-                      kind == MadClass::subnet_by_lid ? keys_.m_key : other);
+Request MadPort::get(Addressee to, Attribute attribute, unsigned modifier) const {
+  return {to.lid, Mad::request(Method::get, attribute, modifier,
+                               keys_.key_for(attribute.mad_class, to.guid))};
 }
 
-Request MadPort::get(Lid lid, Attribute attribute, unsigned modifier) const {
-  return {lid, keyed(Method::get, attribute, modifier)};
+Request MadPort::set(Addressee to, Attribute attribute, unsigned modifier) const {
+  return {to.lid, Mad::request(Method::set, attribute, modifier,
+                               keys_.key_for(attribute.mad_class, to.guid))};
 }
 
-Request MadPort::get(const DirectedPath& path, Attribute attribute, unsigned modifier) const {
-  Request request = get(kPermissiveLid, attribute, modifier);
+Request MadPort::get(const DirectedPath& path, Guid guid, Attribute attribute,
+                     unsigned modifier) const {
+  Request request = get({guid, kPermissiveLid}, attribute, modifier);
   request.mad.direct(path);
   return request;
-}
-
-Request MadPort::set(Lid lid, Attribute attribute, unsigned modifier) const {
-  return {lid, keyed(Method::set, attribute, modifier)};
 }
 
 std::vector<Reply> MadPort::exchange(std::span<const Request> requests, Patience patience) const {

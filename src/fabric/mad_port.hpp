@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "fabric/keys.hpp"
 #include "fabric/mad_protocol.hpp"
 #include "process/helper.hpp"
 
@@ -17,10 +18,10 @@ struct Attachment {
   Path directory;                  ///< where a process on an emulated fabric may leave files
 };
 
-/// The keys that the fabric's devices expect.
-struct ManagementKeys {
-  std::uint64_t m_key = 0;
-  std::uint64_t cc_key = 0;
+/// A port that requests go to. Its GUID chooses the key.
+struct Addressee {
+  Guid guid{};
+  Lid lid{};
 };
 
 /// Sends MADs through a local InfiniBand port.
@@ -34,11 +35,15 @@ class MadPort {
 
   [[nodiscard]] const LocalPort& local() const { return local_; }
 
-  /// A request with the key that its class takes.
-  [[nodiscard]] Request get(Lid lid, Attribute attribute, unsigned modifier = 0) const;
-  [[nodiscard]] Request get(const DirectedPath& path, Attribute attribute,
+  [[nodiscard]] const ManagementKeys& keys() const { return keys_; }
+
+  // Requests, each with the key that its class and its addressee take.
+
+  [[nodiscard]] Request get(Addressee to, Attribute attribute, unsigned modifier = 0) const;
+  [[nodiscard]] Request set(Addressee to, Attribute attribute, unsigned modifier = 0) const;
+  /// For the port `guid`, which is at the end of `path`.
+  [[nodiscard]] Request get(const DirectedPath& path, Guid guid, Attribute attribute,
                             unsigned modifier = 0) const;
-  [[nodiscard]] Request set(Lid lid, Attribute attribute, unsigned modifier = 0) const;
 
   /// Sends all requests, many at a time, and returns a reply for each, in order.
   [[nodiscard]] std::vector<Reply> exchange(std::span<const Request> requests,
@@ -46,8 +51,6 @@ class MadPort {
   [[nodiscard]] Reply ask(const Request& request, Patience patience = {}) const;
 
  private:
-  [[nodiscard]] Mad keyed(Method method, Attribute attribute, unsigned modifier) const;
-
   Helper helper_;
   ManagementKeys keys_;
   LocalPort local_;

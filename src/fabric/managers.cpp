@@ -2,6 +2,7 @@
 
 #include <infiniband/mad.h>
 
+#include "fabric/path_records.hpp"
 #include "support/choices.hpp"
 #include "support/signals.hpp"
 
@@ -27,14 +28,12 @@ bool outranks(const Manager& one, const Manager& other) {
 /// given out LIDs. So what is answered after a path query has been, is answered after the sweep.
 bool has_swept(const MadPort& port, Lid master) {
   constexpr Patience kBrief{.milliseconds = 25, .tries = 1};
-  constexpr unsigned kByBothLids = 0x30;
-  const Request info = port.get(master, attribute::kAdministrationInfo);
-  Request path = port.get(master, attribute::kPathRecord);
-  path.mad.put(48, 8, kByBothLids);
-  for (const std::size_t offset : {96, 98}) path.mad.put(offset, 2, static_cast<unsigned>(master));
+  const Request info = port.get({.lid = master}, attribute::kAdministrationInfo);
   // The path query is not the first, because OpenSM logs an error for one that comes too early.
-  return port.ask(info, kBrief).ok() &&
-         port.ask(path, {.milliseconds = 500, .tries = 1}).answered && port.ask(info, kBrief).ok();
+  if (!port.ask(info, kBrief).ok()) return false;
+  const Reply path =
+      port.ask(path_query(master, master, master), {.milliseconds = 500, .tries = 1});
+  return (path.ok() || path.is_refusal()) && port.ask(info, kBrief).ok();
 }
 
 }  // namespace
@@ -45,14 +44,15 @@ std::vector<Manager> find_managers(const MadPort& port, const Subnet& subnet) {
   std::vector<Manager> managers;
   for (const EndPort& end : subnet.ports) {
     if (!end.runs_subnet_manager) continue;
-    const Reply reply = port.ask(port.get(end.path, attribute::kSmInfo), {.milliseconds = 1000});
+    const Reply reply =
+        port.ask(port.get(end.path, end.guid, attribute::kSmInfo), {.milliseconds = 1000});
     if (reply.ok()) {
       managers.push_back(manager_from(end, reply.mad));
       continue;
     }
     // It may have ended just now, and its port will then soon stop claiming it.
     pause_for(std::chrono::milliseconds(100));
-    const Reply info = port.ask(port.get(end.path, attribute::kPortInfo, end.ref.port));
+    const Reply info = port.ask(port.get(end.path, end.guid, attribute::kPortInfo, end.ref.port));
     if (info.ok() && claims_subnet_manager(info.mad)) {
       managers.push_back({end, ManagerState::silent});
     }
@@ -74,8 +74,9 @@ void refuse_foreign_master(const std::optional<Manager>& master) {
 }
 
 OwnManager ask_own_manager(const MadPort& port, bool ask_if_ready) {
-  const std::array requests{port.get(DirectedPath(), attribute::kSmInfo),
-                            port.get(DirectedPath(), attribute::kPortInfo, port.local().number)};
+  const std::array requests{
+      port.get(DirectedPath(), port.local().guid, attribute::kSmInfo),
+      port.get(DirectedPath(), port.local().guid, attribute::kPortInfo, port.local().number)};
   const auto replies = port.exchange(requests, {.milliseconds = 200, .tries = 2});
   if (!replies[0].ok() || !replies[1].ok()) return {};
 

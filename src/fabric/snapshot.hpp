@@ -16,7 +16,10 @@ struct FabricSnapshot {
     Answer answer = Answer::given;  ///< anything else means that there is no state to put back
     PortState state;                ///< with all the table blocks that the port gives
     bool joined = false;  ///< it came later, so `state` is the original config's and not its own
-    std::size_t capacity = 0;  ///< in table entries
+    // For the checks before a run. The journal does not keep these.
+    CongestionInfo abilities;
+    unsigned status = 0;     ///< with which it refused
+    bool redirects = false;  ///< its CC MADs, to another address
   };
 
   std::map<Guid, Entry> ports;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "support/error.hpp"
+#include "support/value.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -14,6 +15,20 @@ constexpr unsigned kPortActive = 4;
 constexpr unsigned kIsSubnetManager = 1U << 1;
 constexpr std::size_t kMostHops = 63;
 
+/// The highest port number that `end` answers for.
+unsigned last_port(const EndPort& end) { return end.is_switch() ? end.port_count : end.ref.port; }
+
+/// Whether the PortInfo of port `number`, which `end` answers for, says what `subnet` does.
+bool is_as_before(const Subnet& subnet, const EndPort& end, unsigned number, const Mad& info) {
+  if (number == end.ref.port && (info.field(IB_PORT_LID_F) != raw(end.lid) ||
+                                 claims_subnet_manager(info) != end.runs_subnet_manager)) {
+    return false;
+  }
+  if (number == 0) return true;
+  const unsigned state = info.field(IB_PORT_STATE_F);
+  return subnet.node(end).ports[number].peer ? state >= kPortActive : state <= kPortDown;
+}
+
 class Explorer {
  public:
   explicit Explorer(const MadPort& port) : port_(port) {}
@@ -21,8 +36,10 @@ class Explorer {
   Subnet run() && {
     for (std::vector<Step> ring{{}}; !ring.empty();) ring = describe(identify(ring));
     if (subnet_.ports.empty()) {
-      throw Error("{} does not answer subnet MADs; is m_key in the base file the fabric's?",
-                  port_.local().name());
+      throw Error(
+          "{} does not answer subnet MADs; the base file must have the fabric's m_key, or its "
+          "m_key_per_port and m_key_protection_level",
+          port_.local().name());
     }
     return std::move(subnet_);
   }
@@ -34,10 +51,21 @@ class Explorer {
     std::optional<PortRef> from;
   };
 
+  /// Who OpenSM last saw there, for the sake of its key; 0 if we cannot tell.
+  [[nodiscard]] Guid expected_at(const Step& step) const {
+    if (!step.from) return port_.local().guid;
+    const auto [index, number] = *step.from;
+    const Node& node = subnet_.topology.nodes[index];
+    const CableEnd near{node.ports[node.is_switch() ? 0 : number].guid, number};
+    return find_in(port_.keys().neighbors, near).value_or(Guid{});
+  }
+
   /// Asks who is at the end of each step. Returns the indices of the end ports that are new.
   std::vector<std::size_t> identify(const std::vector<Step>& ring) {
     std::vector<Request> requests;
-    for (const Step& step : ring) requests.push_back(port_.get(step.path, attribute::kNodeInfo));
+    for (const Step& step : ring) {
+      requests.push_back(port_.get(step.path, expected_at(step), attribute::kNodeInfo));
+    }
 
     std::vector<std::size_t> fresh;
     const auto replies = port_.exchange(requests);
@@ -57,8 +85,11 @@ class Explorer {
       if (guid != Guid{}) continue;
       guid = Guid{info.wide_field(IB_NODE_PORT_GUID_F)};
       fresh.push_back(subnet_.ports.size());
-      subnet_.ports.push_back(
-          {.guid = guid, .type = node.type, .ref = addressed, .path = ring[i].path});
+      subnet_.ports.push_back({.guid = guid,
+                               .type = node.type,
+                               .ref = addressed,
+                               .path = ring[i].path,
+                               .port_count = info.field(IB_NODE_NPORTS_F)});
     }
     return fresh;
   }
@@ -87,9 +118,9 @@ class Explorer {
     std::vector<Request> requests;
     for (const std::size_t index : fresh) {
       const EndPort& end = subnet_.ports[index];
-      requests.push_back(port_.get(end.path, attribute::kNodeDescription));
+      requests.push_back(port_.get(end.path, end.guid, attribute::kNodeDescription));
       for (unsigned number = end.ref.port; number <= last_port(end); ++number) {
-        requests.push_back(port_.get(end.path, attribute::kPortInfo, number));
+        requests.push_back(port_.get(end.path, end.guid, attribute::kPortInfo, number));
       }
     }
 
@@ -112,11 +143,6 @@ class Explorer {
       }
     }
     return next;
-  }
-
-  [[nodiscard]] unsigned last_port(const EndPort& end) const {
-    return end.is_switch() ? static_cast<unsigned>(subnet_.node(end).ports.size() - 1)
-                           : end.ref.port;
   }
 
   void take_description(EndPort& end, const Reply& reply) {
@@ -160,5 +186,29 @@ bool claims_subnet_manager(const Mad& port_info) {
 }
 
 Subnet discover(const MadPort& port) { return Explorer(port).run(); }
+
+bool is_unchanged(const MadPort& port, const Subnet& subnet) {
+  if (!subnet.active || !subnet.unanswered.empty()) return false;
+  std::vector<Request> requests;
+  std::vector<const EndPort*> asked;
+  for (const EndPort& end : subnet.ports) {
+    for (unsigned number = end.ref.port; number <= last_port(end); ++number) {
+      // The answer of an adapter vouches for its cable, and one end of any other cable for both.
+      const auto peer = subnet.node(end).ports[number].peer;
+      const bool is_vouched_for =
+          end.is_switch() && peer &&
+          (!subnet.topology.nodes[peer->node].is_switch() || *peer < PortRef{end.ref.node, number});
+      if (is_vouched_for) continue;
+      requests.push_back(port.get(end.path, end.guid, attribute::kPortInfo, number));
+      asked.push_back(&end);
+    }
+  }
+  const auto replies = port.exchange(requests);
+  for (std::size_t i = 0; i < replies.size(); ++i) {
+    const unsigned number = requests[i].mad.modifier();
+    if (!replies[i].ok() || !is_as_before(subnet, *asked[i], number, replies[i].mad)) return false;
+  }
+  return true;
+}
 
 }  // namespace ibccsweep

@@ -17,7 +17,9 @@ struct EndPort {
   PortRef ref;        ///< in the topology that it was discovered with
   DirectedPath path;  ///< from our own port
   bool runs_subnet_manager = false;
+  unsigned port_count = 0;  ///< of its node, cabled or not
 
+  [[nodiscard]] Addressee address() const { return {guid, lid}; }
   [[nodiscard]] bool is_switch() const { return type == NodeType::switch_node; }
   /// `h3 mlx4_0 (0x0000000000100005, LID 5)`
   [[nodiscard]] std::string name() const;
@@ -45,5 +47,9 @@ bool claims_subnet_manager(const Mad& port_info);
 /// a subnet manager, and changes nothing. (libibnetdisc would open a second umad port, which takes
 /// the replies away from the first under ibsim.)
 Subnet discover(const MadPort& port);
+
+/// Whether `discover` would find the same ports, LIDs, links and subnet managers again. It takes
+/// under a third of the MADs, and all in one batch.
+bool is_unchanged(const MadPort& port, const Subnet& subnet);
 
 }  // namespace ibccsweep

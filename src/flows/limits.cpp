@@ -1,5 +1,6 @@
 #include "flows/limits.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace ibccsweep {
@@ -20,6 +21,21 @@ void check_limits(Traffic traffic, std::span<const FlowGroup> groups) {
       throw InputError("ib_write_bw cannot time probes; drop probe, or use traffic: verbs");
     }
   }
+}
+
+std::uint64_t locked_bytes(const TrafficPlan& plan) {
+  constexpr std::uint64_t kPage = 4096;
+  constexpr std::uint64_t kQueueEntry = 64;
+  std::vector<std::uint64_t> by_host(plan.hosts().size());
+  for (const Flow& flow : plan.flows(0)) {
+    const FlowShape& shape = plan.groups[flow.group].shape;
+    const std::uint64_t queue = kPage + (kQueueEntry * shape.depth.value_or(kDefaultDepth));
+    const std::uint64_t bytes =
+        shape.has_bulk() ? shape.message_bytes + (shape.queue_pairs * queue) : kPage;
+    by_host[flow.from] += bytes;
+    by_host[flow.to] += bytes;
+  }
+  return by_host.empty() ? 0 : std::ranges::max(by_host);
 }
 
 PerftestTimes::PerftestTimes(const TrafficPlan& plan) {

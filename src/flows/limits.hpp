@@ -14,6 +14,10 @@ inline constexpr Choices<Traffic, 3> kTrafficKinds{{"verbs", "mpi", "perftest"}}
 /// Throws InputError if `traffic` cannot send the groups as they are written.
 void check_limits(Traffic traffic, std::span<const FlowGroup> groups);
 
+/// The least memory that the busiest host of `plan` must be allowed to lock, in bytes: a message
+/// for each flow that it sends or receives, and their queues.
+std::uint64_t locked_bytes(const TrafficPlan& plan);
+
 /// ib_write_bw takes whole seconds, and leaves out as much at the end as at the start.
 struct PerftestTimes {
   unsigned margin = 1;

@@ -17,6 +17,17 @@ std::string hidden_beside(const LiveFile& config) {
 
 }  // namespace
 
+SiteCommands SiteCommands::for_port(const std::string& guid) const {
+  SiteCommands own = *this;
+  for (Strings* command : {&own.reload, &own.restart}) {
+    for (std::string& argument : *command) {
+      argument =
+          replace_all(replace_all(argument, "{{port_guid}}", guid), "opensm@*", "opensm@" + guid);
+    }
+  }
+  return own;
+}
+
 SiteFiles SiteFiles::read(const Path& config, const SideFiles& files) {
   SiteFiles site{LiveFile::read(config)};
   if (site.config.bytes->starts_with(kBanner)) {

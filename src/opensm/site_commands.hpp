@@ -14,6 +14,11 @@ struct SiteCommands {
   Strings restart;
   Path directory;
   Seconds timeout{60};
+
+  /// The same commands for the OpenSM on one port: with its GUID in place of `{{port_guid}}`.
+  /// Debian has a unit for each port, so `opensm@*` would reach every subnet of the host. It
+  /// becomes this port's unit too.
+  [[nodiscard]] SiteCommands for_port(const std::string& guid) const;
 };
 
 /// What a run swaps of a site's.

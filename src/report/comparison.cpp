@@ -114,7 +114,7 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
                   Cell(), Cell()});
     }
   }
-  if (least) check_whole(first, second);
+  if (least) check_whole(second);
   if (table.rows.empty() && regressions.empty()) {
     throw InputError("the two runs share no point that has {} in both", metric);
   }
@@ -137,9 +137,10 @@ void Comparison::note_regression(const Slot& slot, const std::optional<std::stri
   regressions.push_back(fmt::format("{}: {} {}", point.full_label(), metric, *fault));
 }
 
-void Comparison::check_whole(const Results& first, const Results& second) {
-  if (first.is_simulated() != second.is_simulated()) {
-    throw InputError("--fail-below cannot hold simulated and measured numbers against each other");
+void Comparison::check_whole(const Results& second) {
+  if (sources[0] != sources[1]) {
+    throw InputError("--fail-below cannot hold {} and {} numbers against each other", sources[0],
+                     sources[1]);
   }
   const auto attempts = second.last_attempts();
   const auto done =
@@ -171,7 +172,8 @@ std::string to_text(const Comparison& comparison) {
   if (!tested) {
     significance = sources[0] == sources[1]
                        ? "significance needs repeats in both"
-                       : "simulated and measured numbers are not tested against each other";
+                       : fmt::format("{} and {} numbers are not tested against each other",
+                                     sources[0], sources[1]);
   }
   return fmt::format("{}\n{} of a ({}) and b ({}) at {}; {}.\nRank correlation: {}\n",
                      to_text(table), metric, sources[0], sources[1],

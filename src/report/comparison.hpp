@@ -23,7 +23,7 @@ struct Comparison {
 
  private:
   void note_regression(const Slot& slot, const std::optional<std::string>& fault);
-  void check_whole(const Results& first, const Results& second);
+  void check_whole(const Results& second);
 };
 
 /// `95%` or `0.95`. Throws InputError.

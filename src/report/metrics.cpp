@@ -82,7 +82,12 @@ std::string objective_of(const Run& run) {
 }
 
 std::string source_of(const Results& results) {
-  return results.is_simulated() ? "simulated" : "measured";
+  if (results.is_simulated()) return "simulated";
+  const bool on_hardware =
+      results.trials.empty()
+          ? find_in(results.latest().definition, "site.fabric.kind") == "hardware"
+          : results.trials.front().fabric == FabricKind::hardware;
+  return on_hardware ? "measured" : "rehearsed";
 }
 
 }  // namespace ibccsweep

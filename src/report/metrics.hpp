@@ -21,7 +21,8 @@ std::string unit_of(const Run& run, const std::string& name);
 /// The expression that gives the score; empty if there is none.
 std::string objective_of(const Run& run);
 
-/// `simulated` or `measured`
+/// `simulated` for flows of the packet model, `measured` for what ran on hardware, and `rehearsed`
+/// for what ran for real beside a fabric that carries no data.
 std::string source_of(const Results& results);
 
 }  // namespace ibccsweep

@@ -47,10 +47,11 @@ std::string describe(const Trial& trial, const Path& directory) {
   }
   for (const Mismatch& mismatch : trial.mismatches) pairs.emplace_back("mismatch", mismatch.text());
   for (const PortActivity& port : trial.hottest_ports) {
-    pairs.emplace_back("hot port",
-                       fmt::format("{} -> {}: xmit_wait {}, {} bytes sent, {} discarded", port.from,
-                                   port.to, grouped(port.xmit_wait), grouped(port.xmit_bytes),
-                                   grouped(port.xmit_discards)));
+    pairs.emplace_back(
+        "hot port",
+        fmt::format("{} -> {}: xmit_wait {}, {} bytes sent, {} discarded", port.from, port.to,
+                    port.xmit_wait == kSaturatedWait ? "saturated" : grouped(port.xmit_wait),
+                    grouped(port.xmit_bytes), grouped(port.xmit_discards)));
   }
   for (const std::string& note : trial.notes) pairs.emplace_back("note", note);
   for (const std::string& warning : trial.output_warnings) pairs.emplace_back("warning", warning);

@@ -103,9 +103,11 @@ Journal load_journal(const Json& json) {
       journal.files->others.emplace(text_at(file, "target"), load_file(file));
     }
     journal.swapped = config.at("swapped");
-    journal.commands = {.restart = config.at("restart"),
-                        .directory = text_at(config, "directory"),
-                        .timeout = journal.timeout};
+    // A journal of release 1.0.0 may name the units of all ports.
+    journal.commands = SiteCommands{.restart = config.at("restart"),
+                                    .directory = text_at(config, "directory"),
+                                    .timeout = journal.timeout}
+                           .for_port(format_guid(journal.port.guid));
   }
   for (const auto& [guid, entry] : json.at("ports").items()) {
     journal.snapshot.ports.emplace(load_guid(guid), load_entry(entry));

@@ -91,7 +91,7 @@ class Restoration {
 
   void open_port() {
     port_.emplace(local_attachment(journal_.port.device.data(), journal_.port.number),
-                  keys_of(base_));
+                  site_keys(base_, journal_.by_policy ? CcKeys::not_needed : CcKeys::needed));
     if (port_->local().guid == journal_.port.guid) return;
     port_.reset();
     throw Error("{} is no longer the port {}", journal_.port.name(),
@@ -250,11 +250,11 @@ class Restoration {
         append_writes(port, due[i], wanted(due[i]), &before[i].state, writes);
       }
     }
-    (void)port.exchange(writes);
+    const auto refusals = send_writes(port, due, writes);
 
     const auto now = writes.empty() ? before : read();
     for (std::size_t i = 0; i < due.size(); ++i) {
-      trouble[due[i].guid] = summarize(compare(due[i], wanted(due[i]), now[i]));
+      trouble[due[i].guid] = summarize(compare(due[i], wanted(due[i]), now[i], refusals));
       if (!trouble[due[i].guid].empty()) continue;
       trouble.erase(due[i].guid);
       restored_.insert(due[i].guid);
@@ -299,10 +299,6 @@ void restore(const StateFiles& files) {
   // Last, because it runs among the results, whose file system may need the fabric.
   CleanupNote::settle(files.cleanup());
   if (!failure.empty()) throw RestoreError(failure);
-}
-
-ManagementKeys keys_of(const ConfigFile& config) {
-  return {config.key_value("m_key"), config.key_value("cc_key")};
 }
 
 Settings settings_of(const ConfigFile& config) {

@@ -3,6 +3,7 @@
 #include "cc/settings.hpp"
 #include "opensm/subnet_manager.hpp"
 #include "restore/fabric_lock.hpp"
+#include "restore/site_keys.hpp"
 
 namespace ibccsweep {
 
@@ -11,8 +12,6 @@ namespace ibccsweep {
 ///
 /// Throws RestoreError with a list of what is not back; the journal then keeps just that.
 void restore(const StateFiles& files);
-
-ManagementKeys keys_of(const ConfigFile& config);
 
 /// What a subnet manager that runs on `config` leaves on a port that has just started.
 Settings settings_of(const ConfigFile& config);

@@ -9,6 +9,7 @@
 #include "report/rows.hpp"
 #include "restore/restore.hpp"
 #include "run/fabric_testbed.hpp"
+#include "run/launch_checks.hpp"
 #include "run/leaders.hpp"
 #include "run/model_testbed.hpp"
 #include "run/preflight.hpp"
@@ -161,6 +162,7 @@ class CampaignRun {
       fabric.reset();  // what we saw before the wait in the queue may no longer hold
       fabric = std::make_unique<FabricTestbed>(campaign_, *claim_);
     }
+    if (charge()) require(check_launches(campaign_, cluster.launcher(), ledger_));
     if (const auto alarm = hooks_.run(Hook::guard, nullptr)) {
       throw Error("not starting: {}", *alarm);
     }
@@ -175,8 +177,9 @@ class CampaignRun {
       throw InputError("the window is too short: a restore alone may take {}",
                        format_duration(fabric->time_to_restore()));
     }
-    fabric->open(request_.results, ledger_);
+    fabric->prepare(cluster.launcher(), ledger_);
     announce_victims(*fabric);
+    fabric->open(request_.results, ledger_);
     return fabric;
   }
 

@@ -8,21 +8,19 @@
 
 namespace ibccsweep {
 
-using namespace std::chrono_literals;
-
 Cluster::Cluster(const Campaign& campaign, Ledger& ledger)
     : campaign_(campaign),
       site_(campaign.required_site()),
       ledger_(ledger),
-      first_point_(campaign.sample_placeholders()),
+
       launcher_(site_.launcher) {
   for (const Workload& workload : campaign.workloads) {
     if (campaign.launches(workload)) launched_.push_back(&workload);
   }
-  const bool minds_others = site_.fabric.kind == FabricKind::hardware && !site_.fabric.shared;
+  const bool minds_others = !site_.simulates_flows() && !site_.fabric.shared;
   const bool by_slurm = launcher_.kind == LauncherKind::slurm;
   if (by_slurm && (minds_others || !launched_.empty())) {
-    slurm_.emplace(launcher_, site_task(campaign, first_point_), ledger);
+    slurm_.emplace(launcher_, site_task(campaign, campaign.sample_placeholders()), ledger);
   } else if (minds_others && minds_local_slurm(site_)) {
     try {
       (void)slurm_.emplace(Launcher(), Task(), ledger).standing();
@@ -49,36 +47,7 @@ bool Cluster::open(Deadline deadline) {
     launcher_ = slurm_->allocate({hosts.begin(), hosts.end()}, deadline);
     check();
   }
-  if (site_.fabric.kind == FabricKind::hardware) {
-    for (const Workload* workload : launched_) rehearse(*workload);
-  }
   return allocates;
-}
-
-/// A wrong user, module or host is better found before the fabric is touched.
-void Cluster::rehearse(const Workload& workload) const {
-  Task task = workload_task(workload, campaign_, first_point_);
-  task.command.directory = "/";
-  task.command.arguments = workload.has_flows()
-                               ? Strings{traffic_program(campaign_, first_point_), "--version"}
-                               : Strings{"true"};
-  const std::string what = join(task.command.arguments, " ");
-  Placement placement{campaign_.hosts_of(workload)};
-  if (workload.is_launched()) {
-    placement = located(workload.where, [&] { return workload.placement(site_, first_point_); });
-  }
-  if (launcher_.kind == LauncherKind::local) placement = {.ranks = 1};
-  std::string complaint;
-  try {
-    const Captured result =
-        capture_job(launcher_.launch(std::move(task), placement), 2min, ledger_);
-    if (result.ok()) return;
-    complaint = result.complaint();
-  } catch (const Error& error) {
-    complaint = fmt::format("failed: {}", error.what());
-  }
-  throw InputError(workload.where, fmt::format("{} cannot be launched: a trial run of `{}` {}",
-                                               workload.name, what, complaint));
 }
 
 void Cluster::check() {

@@ -19,8 +19,7 @@ class Cluster {
   /// Only looks. Throws InputError if other people's jobs are running, and the site is not shared.
   Cluster(const Campaign& campaign, Ledger& ledger);
 
-  /// Gets the allocation, and on hardware proves that jobs start. Returns whether that may have
-  /// taken long. Throws InputError.
+  /// Gets the allocation. Returns whether that may have taken long. Throws InputError.
   bool open(Deadline deadline);
 
   [[nodiscard]] const Launcher& launcher() const { return launcher_; }
@@ -31,12 +30,10 @@ class Cluster {
   void check();
 
  private:
-  void rehearse(const Workload& workload) const;
-
   const Campaign& campaign_;
   const Site& site_;
   Ledger& ledger_;
-  Lookup first_point_;
+
   std::vector<const Workload*> launched_;
   Launcher launcher_;
   std::optional<Slurm> slurm_;

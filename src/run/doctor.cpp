@@ -11,6 +11,9 @@
 #include "process/programs.hpp"
 #include "restore/restore.hpp"
 #include "run/cluster.hpp"
+#include "run/flow_checks.hpp"
+#include "run/launch_checks.hpp"
+#include "run/preflight.hpp"
 #include "run/verifier.hpp"
 #include "workload/tasks.hpp"
 
@@ -18,6 +21,15 @@ namespace ibccsweep {
 namespace {
 
 using namespace std::chrono_literals;
+
+/// For a site without a campaign: each of its hosts sends to the next.
+Campaign with_ring_of_flows(Campaign campaign) {
+  FlowGroup ring{"ring", campaign.required_site().hosts, campaign.required_site().hosts,
+                 Pairing::in_order};
+  std::ranges::rotate(ring.to, ring.to.begin() + 1);
+  campaign.workloads.push_back({.name = "a ring of flows", .groups = {std::move(ring)}});
+  return campaign;
+}
 
 class Doctor {
  public:
@@ -41,19 +53,82 @@ class Doctor {
       look_at_hardware();
     } else {
       attempt("topology", [&] { return look_at_topology(); });
+      add(check_switches(campaign_, *site_.fabric.topology));
+      add(check_apply(campaign_, *site_.fabric.topology));
     }
+    if (!campaign_.workloads.empty()) {
+      attempt("campaign", [&] {
+        require_runnable(campaign_);
+        return "its programs and users exist";
+      });
+    }
+    look_at_launching();
+    if (site_.fabric.kind == FabricKind::hardware) look_at_traffic();
+    return std::move(findings_);
+  }
+
+ private:
+  void look_at_launching() {
+    if (site_.rehearses_flows && std::ranges::none_of(campaign_.workloads, &Workload::is_launched))
+      return;
     if (site_.launcher.kind == LauncherKind::slurm) {
       if (attempt("launcher", [&] { return look_at_slurm(); })) {
-        look_at_queue(site_.launcher, site_task(campaign_, nullptr), Verdict::failure);
+        look_at_queue(site_.launcher, site_task(campaign_, first_point_), Verdict::failure);
       }
     } else {
       attempt("launcher", [&] { return look_at_launcher(); });
       if (minds_local_slurm(site_)) look_at_queue(Launcher(), Task(), Verdict::warning);
     }
-    return std::move(findings_);
   }
 
- private:
+  /// Goes as far as a run does before its first change.
+  void look_at_traffic() {
+    if (!campaign_.workloads.empty()) return try_workloads(campaign_);
+    if (site_.hosts.size() < 2 || (site_.rehearsal && inside_emulator())) return;
+    const std::size_t first = findings_.size();
+    try_workloads(with_ring_of_flows(campaign_));
+    // A site that names no traffic program may be meant for commands alone, and a ring may need
+    // other SLs than a campaign's flows do.
+    const auto traffic = campaign_.definition.lower_bound("site.traffic");
+    const bool sends_flows =
+        traffic != campaign_.definition.end() && traffic->first.starts_with("site.traffic");
+    for (Finding& finding : std::span(findings_).subspan(first)) {
+      if (!sends_flows || inside_emulator() || finding.check == "paths") {
+        finding.verdict = std::min(finding.verdict, Verdict::warning);
+      }
+    }
+  }
+
+  void try_workloads(const Campaign& campaign) {
+    constexpr Seconds kLongestQueue = 15s;
+    // This host's verbs have no bearing on jobs that run on others.
+    const auto all_is_well = [&] {
+      return std::ranges::none_of(findings_, [](const Finding& finding) {
+        return finding.verdict == Verdict::failure && finding.check != "verbs";
+      });
+    };
+    if (!all_is_well()) {
+      return add({{"flows", Verdict::warning, "no job was tried; first mend what has failed"}});
+    }
+    if (roster_) add(FlowChecks(campaign, *port_, *roster_).check_paths());
+    try {
+      Cluster cluster(campaign, ledger_);
+      cluster.open(after(kLongestQueue));
+      add(check_launches(campaign, cluster.launcher(), ledger_));
+      if (roster_ && all_is_well()) {
+        add(FlowChecks(campaign, *port_, *roster_).send_short_flows(cluster.launcher(), ledger_));
+      }
+    } catch (const Error& error) {
+      // On a shared fabric the hosts may well be busy until the window.
+      add({{"launch", site_.fabric.shared ? Verdict::warning : Verdict::failure, error.what()}});
+    }
+    if (!roster_ && std::ranges::any_of(campaign.workloads, &Workload::has_flows)) {
+      add({{"flows", Verdict::warning,
+            "not sent, because no subnet manager has routed the fabric yet; a run sends them "
+            "before its first change"}});
+    }
+  }
+
   void add(const Findings& more) { findings_.insert(findings_.end(), more.begin(), more.end()); }
 
   /// `look` says what is well, or throws what is not.
@@ -115,7 +190,7 @@ class Doctor {
           "the policy of NVIDIA's OpenSM cannot be read back; without subnet_manager.verify, all "
           "trials say verified false");
     }
-    const std::string program = verify_command(campaign_, nullptr).front();
+    const std::string program = verify_command(campaign_, first_point_).front();
     if (program.empty()) return "not looked for, because a campaign names the program";
     if (!find_program(program)) {
       throw Error("cannot find {}; correct subnet_manager.verify", program);
@@ -138,7 +213,7 @@ class Doctor {
       return "ssh, not tried, because the site names no hosts";
     }
     const Placement placement{.hosts = real ? site_.hosts : Strings(), .ranks_per_host = 1};
-    Task task = site_task(campaign_, nullptr);
+    Task task = site_task(campaign_, first_point_);
     task.command.arguments = {"true"};
     task.command.directory = "/";
     const Captured result = capture_job(launcher.launch(task, placement), 60s, ledger_);
@@ -152,9 +227,8 @@ class Doctor {
                        launcher.user.empty() ? "" : " as " + launcher.user);
   }
 
-  /// An allocation would take nodes from others, so nothing is launched.
   std::string look_at_slurm() {
-    const Slurm slurm(site_.launcher, site_task(campaign_, nullptr), ledger_);
+    const Slurm slurm(site_.launcher, site_task(campaign_, first_point_), ledger_);
     if (const Strings unfit = slurm.unusable(site_.hosts); !unfit.empty()) {
       throw Error("Slurm cannot give us {}; mend that, or list them under exclude",
                   join_some(unfit, 8));
@@ -178,19 +252,20 @@ class Doctor {
 
   void look_at_hardware() {
     const Attachment attachment = local_attachment(site_.fabric.device, site_.fabric.port);
-    std::optional<MadPort> port;
+
     attempt("port", [&] {
-      const LocalPort& local = port.emplace(attachment, keys_of(campaign_.base)).local();
+      const LocalPort& local = port_.emplace(attachment, keys_for(campaign_)).local();
       return fmt::format("{} ({}) is up and open to us{}", local.name(), format_guid(local.guid),
                          inside_emulator() ? ", emulated" : "");
     });
     attempt(
-        "verbs", [&] { return look_at_verbs(attachment, port ? &port->local() : nullptr); },
+        "verbs", [&] { return look_at_verbs(attachment, port_ ? &port_->local() : nullptr); },
         inside_emulator() ? Verdict::warning : Verdict::failure);
-    if (!port) return;
+    if (!port_) return;
+    add(check_commands(site_, port_->local()));
     attempt("state",
-            [&] { return look_at_state(StateFiles(state_directory(), port->local().guid)); });
-    attempt("subnet", [&] { return look_at_subnet(*port); });
+            [&] { return look_at_state(StateFiles(state_directory(), port_->local().guid)); });
+    attempt("subnet", [&] { return look_at_subnet(*port_); });
   }
 
   [[nodiscard]] std::string look_at_verbs(const Attachment& attachment,
@@ -224,7 +299,10 @@ class Doctor {
     const Roster roster(campaign_, discover(port));
     const auto managers = find_managers(port, roster.subnet());
     add(check_managers(site_, port.local(), managers));
+    add(check_switches(campaign_, roster.subnet().topology));
+    add(check_apply(campaign_, roster.subnet().topology));
     add(check_hosts(campaign_, roster));
+    if (!managers.empty()) roster_.emplace(roster);
     if (campaign_.by_policy) {
       findings_.push_back(
           {"cc", Verdict::ok, "left to the policy of NVIDIA's OpenSM; no port is asked"});
@@ -240,12 +318,15 @@ class Doctor {
 
   const Campaign& campaign_;
   const Site& site_;
+  Lookup first_point_ = campaign_.sample_placeholders();
+  std::optional<MadPort> port_;
+  std::optional<Roster> roster_;  ///< of a subnet that a subnet manager has routed
   Ledger ledger_;
   Findings findings_;
 };
 
 }  // namespace
 
-Findings examine(const Campaign& site_alone) { return Doctor(site_alone).examine(); }
+Findings examine(const Campaign& campaign) { return Doctor(campaign).examine(); }
 
 }  // namespace ibccsweep

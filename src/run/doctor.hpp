@@ -4,7 +4,9 @@
 
 namespace ibccsweep {
 
-/// Checks all that a run needs of a site. Changes nothing, and starts no subnet manager.
-Findings examine(const Campaign& site_alone);
+/// Checks all that a run needs of its site. Changes no setting, and starts no subnet manager. On
+/// hardware it sends the campaign's flows for a second or, if there are no workloads, one flow from
+/// each of the site's hosts.
+Findings examine(const Campaign& campaign);
 
 }  // namespace ibccsweep

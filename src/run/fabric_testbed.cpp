@@ -9,6 +9,7 @@
 #include "opensm/managed.hpp"
 #include "restore/restore.hpp"
 #include "run/announcement.hpp"
+#include "run/flow_checks.hpp"
 #include "run/router.hpp"
 #include "run/site_checks.hpp"
 #include "support/log.hpp"
@@ -20,10 +21,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t kMostNamed = 8;
-
-SiteCommands commands_of(const Site::SubnetManager& manager) {
-  return {manager.reload, manager.restart, manager.directory, manager.timeout};
-}
 
 void note(Trial& trial, const std::string& text) {
   if (contains(trial.notes, text)) return;
@@ -55,11 +52,14 @@ FabricTestbed::FabricTestbed(const Campaign& campaign, const Claim& claim)
     : Testbed(campaign),
       site_(campaign.required_site()),
       claim_(claim),
-      port_(claim.attachment(), keys_of(campaign.base)),
+      port_(claim.attachment(), keys_for(campaign)),
       roster_(campaign, discover(port_)),
       meter_(port_, roster_) {
   require(check_managers(site_, port_.local(), find_managers(port_, roster_.subnet())));
+  require(check_commands(site_, port_.local()));
+  require(check_apply(campaign, roster_.subnet().topology));
   require(check_hosts(campaign, roster_));
+  if (is_hardware()) require(check_switches(campaign, roster_.subnet().topology));
   if (campaign.simulates()) emulated_ = for_simulator(simulator_.emplace(campaign).topology());
   if (is_managed()) {
     journal_.opensm = find_opensm(site_.subnet_manager.binary);
@@ -87,7 +87,7 @@ std::string FabricTestbed::announcement() const {
   return announce_changes(campaign(), roster_, port_.local());
 }
 
-void FabricTestbed::open(const Path& results, Ledger& ledger) {
+void FabricTestbed::prepare(const Launcher& launcher, Ledger& ledger) {
   if (journal_.opensm) {
     const ManagedOpenSm::Setup own{*journal_.opensm, format_guid(port_.local().guid),
                                    claim_.files().opensm(), attachment(),
@@ -98,9 +98,10 @@ void FabricTestbed::open(const Path& results, Ledger& ledger) {
     driver_.emplace(std::move(manager), site_.subnet_manager, port_).restart();
     survey();
   } else if (journal_.files) {
-    driver_.emplace(std::make_unique<SiteOpenSm>(commands_of(site_.subnet_manager), *journal_.files,
-                                                 campaign().base, claim_.files().errand()),
-                    site_.subnet_manager, port_);
+    driver_.emplace(
+        std::make_unique<SiteOpenSm>(commands_of(site_.subnet_manager, port_.local()),
+                                     *journal_.files, campaign().base, claim_.files().errand()),
+        site_.subnet_manager, port_);
   }
 
   if (!campaign().by_policy) {
@@ -108,8 +109,15 @@ void FabricTestbed::open(const Path& results, Ledger& ledger) {
     require(check_cc_support(campaign(), roster_, journal_.snapshot));
   }
   read_back_.emplace(port_, roster_, journal_.snapshot);
-  verifier_.emplace(campaign(), absolute(results), attachment(), ledger);
   if (simulator_) simulator_->check(routes());
+  if (!is_hardware()) return;
+  const FlowChecks flows(campaign(), port_, roster_);
+  require(flows.check_paths());
+  require(flows.send_short_flows(launcher, ledger));
+}
+
+void FabricTestbed::open(const Path& results, Ledger& ledger) {
+  verifier_.emplace(campaign(), absolute(results), attachment(), ledger);
   start_journal(results, ledger);
   if (journal_.files) prove_restart();
   if (!is_direct()) align_ports_with_manager();
@@ -122,7 +130,7 @@ void FabricTestbed::start_journal(const Path& results, const Ledger& ledger) {
   journal_.by_policy = campaign().by_policy;
   journal_.base_config = campaign().base.with({});
   journal_.timeout = site_.subnet_manager.timeout;
-  journal_.commands = commands_of(site_.subnet_manager);
+  journal_.commands = commands_of(site_.subnet_manager, port_.local());
   save_journal();
 }
 
@@ -135,8 +143,7 @@ void FabricTestbed::save_journal() const {
 void FabricTestbed::prove_restart() {
   log::info("trying the site's restart command, which the restore will need");
   try {
-    driver_->restart();
-    survey();
+    restart_manager();
   } catch (const Error& error) {
     throw InputError(error.what());
   }
@@ -244,26 +251,69 @@ void FabricTestbed::apply(const Setup& wanted, Trial& trial) {
     pause_for(throttling_ends_ - Clock::now());
     const bool distrust = std::exchange(distrust_manager_, true);
     read_back_->want(setup.settings);
-    drive_manager(setup, distrust);
-    await_settings(is_direct() || !setup.settings, trial);
+    if (is_direct()) {
+      send_directly(distrust, trial);
+    } else {
+      send_through_manager(setup, distrust, trial);
+    }
+    if (is_hardware()) {
+      FlowChecks(campaign(), port_, roster_)
+          .require_path_levels(setup.options, [&](const std::string& name) {
+            return trial.find(name, campaign().fixed);
+          });
+    }
     verifier_->await(trial);
     note_deviations(setup, trial);
     distrust_manager_ = false;
   });
 }
 
-void FabricTestbed::drive_manager(const Setup& setup, bool distrust) {
-  if (!is_direct()) {
-    if (driver_->change_to(setup, distrust)) survey();
-  } else if (distrust) {
+void FabricTestbed::restart_manager() {
+  driver_->restart();
+  survey();
+}
+
+void FabricTestbed::send_directly(bool distrust, Trial& trial) {
+  if (distrust) {
     if (driver_) driver_->restart();
     survey();
     check_master();
   }
+  await_settings(true, site_.subnet_manager.timeout, trial);
 }
 
-void FabricTestbed::await_settings(bool by_mads, Trial& trial) {
-  const Deadline deadline = after(site_.subnet_manager.timeout);
+void FabricTestbed::send_through_manager(const Setup& setup, bool distrust, Trial& trial) {
+  using Trigger = ManagerDriver::Trigger;
+  const Trigger trigger = driver_->install(setup, distrust);
+  if (trigger == Trigger::unproven_reload) return prove_reload(trial);
+  if (trigger == Trigger::reload) driver_->reload();
+  if (trigger == Trigger::restart) restart_manager();
+  await_settings(!setup.settings, site_.subnet_manager.timeout, trial);
+}
+
+/// Applies the installed config by the site's reload command, or else by a restart. The command is
+/// at fault only if that restart succeeds.
+void FabricTestbed::prove_reload(Trial& trial) {
+  const Seconds timeout = site_.subnet_manager.timeout;
+  const bool shows_effect = read_back_->must_change(roster_.cc_ports());
+  std::string fault;
+  try {
+    driver_->reload();
+    // A reload is a sweep, and so is most of a restart.
+    await_settings(false, std::min<Seconds>(timeout, 3s + (3 * driver_->slowest_restart())), trial);
+    driver_->check_survival();
+    if (shows_effect) driver_->trust_reload();
+    return;
+  } catch (const Error& error) {
+    fault = error.what();
+  }
+  restart_manager();
+  await_settings(false, timeout, trial);
+  driver_->give_up_reload(fault);
+}
+
+void FabricTestbed::await_settings(bool by_mads, Seconds patience, Trial& trial) {
+  const Deadline deadline = after(patience);
   const Seconds between_surveys =
       500ms + (3ms * static_cast<double>(roster_.subnet().ports.size()));
   Deadline next_survey = after(between_surveys);
@@ -293,14 +343,24 @@ void FabricTestbed::await_settings(bool by_mads, Trial& trial) {
     if (by_mads) read_back_->write(pending);
     auto result = read_back_->read(pending, std::exchange(identity, Identity::ask));
     note(trial, result.excused);
-    pending = std::move(result.pending);
-    const Strings missing = roster_.missing();
-    if (pending.empty() && missing.empty()) return;
-    if (last && !missing.empty()) {
-      throw Untrusted("gone from the fabric: " + join_some(missing, kMostNamed), result.mismatches);
-    }
-    if (last || result.refused) throw Untrusted(summarize(result.mismatches), result.mismatches);
+    pending = result.pending;
+    if (pending.empty() && roster_.missing().empty()) return;
+    if (last || result.refused) give_up_waiting(result, by_mads);
   }
+}
+
+void FabricTestbed::give_up_waiting(const ReadBack::Result& last, bool by_mads) {
+  if (const Strings missing = roster_.missing(); !missing.empty()) {
+    throw Untrusted("gone from the fabric: " + join_some(missing, kMostNamed), last.mismatches);
+  }
+  std::vector<Mismatch> mismatches;
+  if (!by_mads) {
+    // OpenSM keeps the status of a refused Set to itself. The same Set from us shows it.
+    read_back_->write(std::span(last.pending).first(std::min(last.pending.size(), kMostNamed)));
+    for (const auto& [guid, refusal] : read_back_->refusals()) mismatches.push_back(refusal);
+  }
+  mismatches.insert(mismatches.end(), last.mismatches.begin(), last.mismatches.end());
+  throw Untrusted(summarize(mismatches), mismatches);
 }
 
 void FabricTestbed::check_master() const {
@@ -319,12 +379,14 @@ void FabricTestbed::confirm(Trial& trial) {
   throttling_ends_ = after(read_back_->longest_decay());
   distrust_manager_ = true;
   or_untrusted("spoiled during the traffic: ", [&] {
-    Strings lost = survey();
+    const bool is_same_subnet = is_unchanged(port_, roster_.subnet());
+    Strings lost = is_same_subnet ? Strings() : survey();
     if (lost.empty() && is_hardware()) lost = meter_.stop(trial);
     if (!lost.empty()) throw Error("lost {}", join_some(lost, kMostNamed));
     if (driver_) driver_->manager().check();
     check_master();
-    check_unchanged(trial);
+    // Each port has then just shown its LID, when it was asked along its cables.
+    check_unchanged(trial, is_same_subnet ? Identity::assume : Identity::ask);
     if (driver_) driver_->check_files();
     verifier_->check(trial);
   });
@@ -332,8 +394,12 @@ void FabricTestbed::confirm(Trial& trial) {
   distrust_manager_ = false;
 }
 
-void FabricTestbed::check_unchanged(Trial& trial) {
-  auto result = read_back_->read(roster_.cc_ports());
+PortBytes FabricTestbed::bytes_sent() const {
+  return kind() == FabricKind::hardware ? port_bytes(roster_, meter_.changes()) : nullptr;
+}
+
+void FabricTestbed::check_unchanged(Trial& trial, Identity identity) {
+  auto result = read_back_->read(roster_.cc_ports(), identity);
   note(trial, result.excused);
   std::vector<EndPort> changed;
   for (const EndPort& port : result.pending) {

@@ -22,8 +22,12 @@ class FabricTestbed : public Testbed {
 
   /// What a run will change, for the user to agree to.
   [[nodiscard]] std::string announcement() const;
-  /// Starts a managed OpenSM, takes the snapshot and writes the journal. From here on, whoever
-  /// holds the claim must call `restore`, after this object has gone.
+  /// Starts a managed OpenSM, takes the snapshot and tries the flows. It changes no CC setting, and
+  /// nothing of the site's. Throws InputError if the fabric is not fit for the campaign.
+  void prepare(const Launcher& launcher, Ledger& ledger);
+
+  /// Writes the journal, and begins to change the fabric. From here on, whoever holds the claim
+  /// must call `restore`, after this object has gone.
   void open(const Path& results, Ledger& ledger);
 
   [[nodiscard]] FabricKind kind() const override;
@@ -40,6 +44,7 @@ class FabricTestbed : public Testbed {
   void watch() override;
   [[nodiscard]] SimulatedFlows simulate(const Slot& slot) override;
   void confirm(Trial& trial) override;
+  [[nodiscard]] PortBytes bytes_sent() const override;
 
  private:
   [[nodiscard]] bool is_hardware() const { return site_.fabric.kind == FabricKind::hardware; }
@@ -54,10 +59,14 @@ class FabricTestbed : public Testbed {
   /// Walks the subnet again. Returns what Roster::update does.
   Strings survey();
   void note_deviations(const Setup& setup, Trial& trial) const;
-  void drive_manager(const Setup& setup, bool distrust);
-  void await_settings(bool by_mads, Trial& trial);
+  void send_directly(bool distrust, Trial& trial);
+  void send_through_manager(const Setup& setup, bool distrust, Trial& trial);
+  void prove_reload(Trial& trial);
+  void restart_manager();
+  void await_settings(bool by_mads, Seconds patience, Trial& trial);
+  [[noreturn]] void give_up_waiting(const ReadBack::Result& last, bool by_mads);
   void check_master() const;
-  void check_unchanged(Trial& trial);
+  void check_unchanged(Trial& trial, Identity identity);
 
   const Site& site_;
   const Claim& claim_;

@@ -4,25 +4,61 @@
 
 #include "fabric/managers.hpp"
 #include "restore/restore.hpp"
+#include "support/log.hpp"
+#include "support/signals.hpp"
 
 namespace ibccsweep {
 
-bool ManagerDriver::change_to(const Setup& setup, bool must_restart) {
+SiteCommands commands_of(const Site::SubnetManager& manager, const LocalPort& port) {
+  return SiteCommands{manager.reload, manager.restart, manager.directory, manager.timeout}.for_port(
+      format_guid(port.guid));
+}
+
+ManagerDriver::ManagerDriver(std::unique_ptr<SubnetManager> manager,
+                             const Site::SubnetManager& site, const MadPort& port)
+    : manager_(std::move(manager)),
+      site_(site),
+      port_(port),
+      reload_verdict_(site.control == Control::managed ? ReloadVerdict::works
+                                                       : ReloadVerdict::open) {}
+
+ManagerDriver::Trigger ManagerDriver::install(const Setup& setup, bool must_restart) {
+  if (must_restart && reloaded_since_restart_ && site_.control == Control::commands &&
+      !ask_own_manager(port_, false).self) {
+    give_up_reload("the subnet manager ended after it");
+  }
   const Setup before = installed_.value_or(Setup());
   // A third of OpenSM's options do not reload, and it does not know of settings that we send.
   const bool by_restart = must_restart || site_.apply == ApplyMethod::restart || !setup.settings ||
                           (installed_ && !installed_->settings) ||
                           setup.options != before.options || setup.files != before.files;
-  if (!by_restart && installed_ && installed_->settings == setup.settings) return false;
+  if (!by_restart && installed_ && installed_->settings == setup.settings) return Trigger::none;
 
   installed_ = setup;
   manager_->install(setup.config_changes(), setup.files);
-  if (by_restart) {
-    restart();
-  } else {
-    manager_->reload();
+  if (by_restart || reload_verdict_ == ReloadVerdict::fails) return Trigger::restart;
+  return reload_verdict_ == ReloadVerdict::works ? Trigger::reload : Trigger::unproven_reload;
+}
+
+void ManagerDriver::reload() {
+  reloaded_since_restart_ = true;
+  manager_->reload();
+}
+
+void ManagerDriver::check_survival() const {
+  using namespace std::chrono_literals;
+  for (const Deadline deadline = after(500ms); !passed(deadline); pause_for(50ms)) {
+    if (!ask_own_manager(port_, false).is(ManagerState::master)) {
+      throw Error("the subnet manager ended after it");
+    }
   }
-  return by_restart;
+}
+
+void ManagerDriver::give_up_reload(std::string_view reason) {
+  if (std::exchange(reload_verdict_, ReloadVerdict::fails) == ReloadVerdict::fails) return;
+  log::warning(
+      "the site's reload command does not work ({}); the rest of this run restarts OpenSM instead",
+      reason);
 }
 
 void ManagerDriver::check_files() const {
@@ -33,6 +69,7 @@ void ManagerDriver::check_files() const {
 
 void ManagerDriver::restart() {
   const auto start = Clock::now();
+  reloaded_since_restart_ = false;
   if (site_.control == Control::managed) {
     manager_->restart(nullptr);
   } else {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/log.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -13,8 +15,14 @@ void add(Trial& trial, const char* metric, Count count) {
 }
 
 /// Traffic counts where it enters the fabric, so that each byte counts once.
-void add_port(Trial& trial, const PortCounters& change, bool is_switch, bool is_bystander) {
-  add(trial, is_bystander ? fabric_metric::kOtherWait : fabric_metric::kWait, change.xmit_wait);
+///
+/// A wait counter that fills up during the run counts in full from then on, or the trials with the
+/// worst congestion would show the least. One that was full from the start tells no trial from
+/// another.
+void add_port(Trial& trial, const PortCounters& change, bool is_switch, bool is_bystander,
+              bool saturated_from_start) {
+  add(trial, is_bystander ? fabric_metric::kOtherWait : fabric_metric::kWait,
+      change.wait_is_saturated && !saturated_from_start ? kSaturatedWait : change.xmit_wait);
   if (!is_switch) {
     add(trial, is_bystander ? fabric_metric::kOtherBytes : fabric_metric::kBytes,
         change.xmit_bytes);
@@ -28,14 +36,29 @@ void add_port(Trial& trial, const PortCounters& change, bool is_switch, bool is_
 }  // namespace
 
 void Meter::start() {
-  (void)read_congestion_events(port_, roster_.cc_ports());
-  before_ = reader_.read(port_, roster_.subnet());
+  before_ = reader_.read(port_, roster_.subnet(), CounterReader::Adapters::trust_idle_switch);
+  // Reading a log restarts its count. An idle device has logged nothing since the last trial.
+  std::vector<EndPort> active = roster_.cc_ports();
+  std::erase_if(active, [&](const EndPort& port) { return reader_.was_idle(port); });
+  (void)read_congestion_events(port_, active);
+
+  if (saturated_from_start_) return;
+  auto& saturated = saturated_from_start_.emplace();
+  for (const auto& [end, counters] : before_) {
+    if (counters.wait_is_saturated) saturated.insert(end);
+  }
+  if (saturated.empty()) return;
+  log::warning(
+      "PortXmitWait is stuck at its maximum on {}, whose waits {} will leave out; `perfquery -R` "
+      "resets it, "
+      "if no monitoring depends on it",
+      counted(saturated.size(), "port"), fabric_metric::kWait);
 }
 
 Strings Meter::stop(Trial& trial) {
   for (const char* metric : fabric_metric::kAll) add(trial, metric, 0);
   const Subnet& subnet = roster_.subnet();
-  const auto now = reader_.read(port_, subnet);
+  changes_ = changes_between(before_, reader_.read(port_, subnet));
   std::map<PortRef, const EndPort*> adapters;
   for (const EndPort& port : subnet.ports) adapters.emplace(port.ref, &port);
 
@@ -43,14 +66,16 @@ Strings Meter::stop(Trial& trial) {
   for (const EndPort& port : subnet.ports) {
     for (const unsigned number : subnet.cabled_ports(port)) {
       const CableEnd end{port.guid, number};
-      const PortCounters change = now.at(end).since(find_in(before_, end).value_or(PortCounters()));
-      add_port(trial, change, port.is_switch(), roster_.is_bystander(port));
+      const PortCounters& change = changes_.at(end);
+      add_port(trial, change, port.is_switch(), roster_.is_bystander(port),
+               saturated_from_start_->contains(end));
 
       const PortRef peer = subnet.node(port).ports[number].peer.value_or(PortRef());
-      const PortActivity activity{fmt::format("{} port {}", port.description, number),
-                                  subnet.topology.nodes[peer.node].description,
-                                  change.xmit_wait.value_or(0), change.xmit_bytes.value_or(0),
-                                  change.xmit_discards.value_or(0)};
+      const PortActivity activity{
+          fmt::format("{} port {}", port.description, number),
+          subnet.topology.nodes[peer.node].description,
+          change.wait_is_saturated ? kSaturatedWait : change.xmit_wait.value_or(0),
+          change.xmit_bytes.value_or(0), change.xmit_discards.value_or(0)};
       if (activity.xmit_wait + activity.xmit_bytes + activity.xmit_discards > 0) {
         trial.hottest_ports.push_back(activity);
       }
@@ -63,7 +88,7 @@ Strings Meter::stop(Trial& trial) {
 
   auto& ports = trial.hottest_ports;
   std::ranges::stable_sort(ports, std::greater(), [](const PortActivity& port) {
-    return std::pair(port.xmit_wait, port.xmit_bytes);
+    return std::tuple(port.xmit_wait == kSaturatedWait, port.xmit_wait, port.xmit_bytes);
   });
   ports.resize(std::min(ports.size(), kHottestPorts));
   ports.shrink_to_fit();

@@ -14,6 +14,8 @@ class Meter {
   /// Fills in the trial's counters and hottest ports. Returns the links within the test that went
   /// down meanwhile, even if they are up again.
   Strings stop(Trial& trial);
+  /// What the last `stop` found.
+  [[nodiscard]] const FabricCounters& changes() const { return changes_; }
 
  private:
   void count_events(Trial& trial) const;
@@ -21,7 +23,10 @@ class Meter {
   const MadPort& port_;
   const Roster& roster_;
   CounterReader reader_;
-  std::map<CableEnd, PortCounters> before_;
+  FabricCounters before_;
+  FabricCounters changes_;
+  /// The ports whose PortXmitWait was saturated when the run first read it.
+  std::optional<std::set<CableEnd>> saturated_from_start_;
 };
 
 }  // namespace ibccsweep

@@ -23,6 +23,7 @@ ReadBack::ReadBack(const MadPort& port, const Roster& roster, const FabricSnapsh
 }
 
 void ReadBack::want(const std::optional<Settings>& settings) {
+  refusals_.clear();
   wanted_ = settings ? std::optional(PortState::from(*settings)) : std::nullopt;
 }
 
@@ -37,7 +38,7 @@ ReadBack::Result ReadBack::read(std::span<const EndPort> ports, Identity identit
   for (std::size_t i = 0; i < ports.size(); ++i) {
     const EndPort& port = ports[i];
     const Answer answer = readings[i].answer;
-    const auto mismatches = compare(port, wanted(port.guid), readings[i]);
+    const auto mismatches = compare(port, wanted(port.guid), readings[i], refusals_);
     if (answer == Answer::given) {
       known_[port.guid] = std::move(readings[i].state);
     } else {
@@ -50,12 +51,12 @@ ReadBack::Result ReadBack::read(std::span<const EndPort> ports, Identity identit
     list.insert(list.end(), mismatches.begin(), mismatches.end());
     if (excused) continue;
     result.pending.push_back(port);
-    result.refused = result.refused || answer == Answer::refused;
+    result.refused = result.refused || answer == Answer::refused || refusals_.contains(port.guid);
   }
   return result;
 }
 
-void ReadBack::write(std::span<const EndPort> ports) const {
+void ReadBack::write(std::span<const EndPort> ports) {
   std::vector<Request> requests;
   for (const EndPort& port : ports) {
     // A port that did not answer last time may have left its LID to another.
@@ -63,7 +64,15 @@ void ReadBack::write(std::span<const EndPort> ports) const {
       append_writes(port_, port, wanted(port.guid), &known->second, requests);
     }
   }
-  (void)port_.exchange(requests);
+  refusals_ = send_writes(port_, ports, requests);
+}
+
+bool ReadBack::must_change(std::span<const EndPort> ports) const {
+  return std::ranges::any_of(ports, [&](const EndPort& port) {
+    const auto known = known_.find(port.guid);
+    return known != known_.end() &&
+           !compare(port, wanted(port.guid), {.state = known->second}).empty();
+  });
 }
 
 Settings ReadBack::last_seen(Guid guid) const {

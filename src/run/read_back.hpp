@@ -25,8 +25,12 @@ class ReadBack {
   void want(const std::optional<Settings>& settings);
 
   Result read(std::span<const EndPort> ports, Identity identity = Identity::ask);
-  /// Sends the attributes that differ from what each port last held.
-  void write(std::span<const EndPort> ports) const;
+  /// Sends the attributes that differ from what each port last held. The next `read` reports those
+  /// that a port has refused.
+  void write(std::span<const EndPort> ports);
+  [[nodiscard]] const Refusals& refusals() const { return refusals_; }
+  /// Whether any of `ports` last held something else than is wanted now.
+  [[nodiscard]] bool must_change(std::span<const EndPort> ports) const;
   /// CC off for a port that has never answered.
   [[nodiscard]] Settings last_seen(Guid guid) const;
   /// Whether it is a bystander, and has lost its settings as it would in a reboot.
@@ -43,6 +47,7 @@ class ReadBack {
   const FabricSnapshot& snapshot_;
   std::optional<PortState> wanted_;
   std::map<Guid, PortState> known_;
+  Refusals refusals_;
 };
 
 }  // namespace ibccsweep

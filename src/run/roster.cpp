@@ -59,6 +59,7 @@ void Roster::find_hosts(const Campaign& campaign) {
     }
     if (ports.empty()) dead_hosts_.push_back(host);
     participants_.insert(ports.begin(), ports.end());
+    host_ports_.emplace(host, std::move(ports));
   }
 }
 

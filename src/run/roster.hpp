@@ -30,6 +30,10 @@ class Roster {
   /// may take part.
   [[nodiscard]] bool is_bystander(const EndPort& port) const;
 
+  /// The adapter ports that a host of the campaign had at the start, its first adapter's first.
+  [[nodiscard]] std::vector<Guid> ports_of(const std::string& host) const {
+    return find_in(host_ports_, host).value_or(std::vector<Guid>());
+  }
   /// Hosts that the campaign names, and that had no port at the start.
   [[nodiscard]] const Strings& dead_hosts() const { return dead_hosts_; }
   /// The switches and named hosts that were there at the start, and are not now.
@@ -46,6 +50,7 @@ class Roster {
   bool by_policy_;
   Subnet start_;
   Subnet subnet_;
+  std::map<std::string, std::vector<Guid>> host_ports_;
   std::set<Guid> participants_;
   std::map<Guid, std::string> essential_;
   Strings dead_hosts_;

@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "restore/fabric_lock.hpp"
+#include "restore/site_keys.hpp"
+#include "run/manager_driver.hpp"
 #include "support/log.hpp"
+#include "topology/generation.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -64,7 +67,161 @@ Finding check_standbys(const Site& site, const std::vector<Manager>& managers) {
                       names)};
 }
 
+std::size_t count_opensm_processes() {
+  return std::ranges::count_if(std::filesystem::directory_iterator("/proc"), [](const auto& entry) {
+    return try_read_file(entry.path() / "comm") == "opensm\n";
+  });
+}
+
+std::optional<Finding> check_command(std::string_view key, const Strings& command) {
+  static const Pattern wildcard(R"(\bsystemctl .*opensm\S*[*?\[])");
+  static const Pattern signals_unit(R"(\bsystemctl .*\bkill .*\bopensm(\.service)?( |$))");
+  static const Pattern reaches_all(R"(\b(systemctl|pkill|killall) .*\bopensm(\.service)?( |$))");
+  const std::string text = join(command, " ");
+  const auto finding = [&](Verdict verdict, std::string_view problem) {
+    return Finding{"commands", verdict, fmt::format("subnet_manager.{} {}", key, problem)};
+  };
+  if (wildcard.search(text)) {
+    return finding(Verdict::failure,
+                   "names units by a pattern, which may match the subnet managers of other "
+                   "subnets; name this port's unit, such as opensm@{{port_guid}}");
+  }
+  if (signals_unit.search(text)) {
+    return finding(Verdict::warning,
+                   "signals the whole unit opensm. On RHEL and Rocky Linux that ends the unit's "
+                   "shell loop and OpenSM with it, and on Debian it reaches nothing; signal the "
+                   "opensm process, or use apply: restart");
+  }
+  if (reaches_all.search(text) && count_opensm_processes() > 1) {
+    return finding(Verdict::warning,
+                   "reaches every OpenSM on this host, and several are running; name this port's "
+                   "unit, or use apply: direct");
+  }
+  return std::nullopt;
+}
+
+bool uses_credit_starvation(const Campaign& campaign) {
+  return !campaign.by_policy &&
+         std::ranges::any_of(std::array{"credit_mask", "credit_starvation_threshold",
+                                        "credit_starvation_return_delay"},
+                             [&](const char* name) {
+                               return std::ranges::any_of(
+                                   campaign.values_of(name), [&](const Value& value) {
+                                     Settings settings;
+                                     find_parameter(name)->parameter->set(settings, value);
+                                     return settings.switches.uses_credit_starvation();
+                                   });
+                             });
+}
+
+/// What a campaign asks of every port.
+struct Demands {
+  std::size_t table_entries = 1;
+  bool credit_starvation = false;
+  bool through_opensm = true;
+};
+
+/// Why a port is unfit, worded to stand before a list of ports; nothing if it is fit.
+std::optional<std::string> find_unfitness(const FabricSnapshot::Entry& port,
+                                          const Demands& demands) {
+  if (port.status != 0 && port.status != Mad::kUnsupported) {
+    return fmt::format("CC MADs get {} from", describe_status(port.status));
+  }
+  if (port.answer == Answer::refused) return "CC is unsupported on";
+  if (port.answer == Answer::silent) {
+    return "no answer to CC MADs (is cc_key in the base file the fabric's, or cc_key_enable "
+           "missing?) from";
+  }
+  if (port.answer == Answer::unreachable) return "the subnet manager has given no route to";
+  if (port.redirects && demands.through_opensm) {
+    return "only apply: direct follows a redirection of CC MADs, and OpenSM would get one from";
+  }
+  const std::size_t room = port.abilities.table_blocks * StoredTable::kBlockEntries;
+  if (!port.is_switch && room < demands.table_entries) {
+    return fmt::format("a table of {} entries does not fit into the {} of", demands.table_entries,
+                       room);
+  }
+  if (port.is_switch && demands.credit_starvation && !port.abilities.credit_starvation) {
+    return "credit_mask and the credit_starvation parameters must be 0, since credit starvation is "
+           "unsupported on";
+  }
+  return std::nullopt;
+}
+
+/// Whether switches of `generation` do the campaign's CC, and the words for that.
+std::pair<Verdict, std::string_view> suitability(CcGeneration generation, bool by_policy) {
+  if (generation == CcGeneration::log_only) {
+    return {Verdict::warning,
+            "by NVIDIA's firmware notes these only log congestion and mark no packets, so no "
+            "setting is likely to change the traffic"};
+  }
+  if (generation == CcGeneration::dcqcn) {
+    if (by_policy) return {Verdict::ok, "these run NVIDIA's own CC, which its policy file sets"};
+    return {Verdict::warning,
+            "these run NVIDIA's own CC, which a policy file of NVIDIA's OpenSM sets (see "
+            "`ibccsweep init nvidia`); whether they act on the standard parameters is not known"};
+  }
+  if (generation == CcGeneration::standard) {
+    if (!by_policy) return {Verdict::ok, "these are of the generation that the standard CC is for"};
+    return {Verdict::warning,
+            "these are older than NVIDIA's own CC, so its policy file is unlikely to affect them"};
+  }
+  return {Verdict::ok, "we do not know this model, nor which CC it does"};
+}
+
 }  // namespace
+
+Findings check_commands(const Site& site, const LocalPort& local) {
+  const SiteCommands commands = commands_of(site.subnet_manager, local);
+  Findings findings;
+  if (site.subnet_manager.apply == ApplyMethod::direct || commands.restart.empty()) return findings;
+  if (auto finding = check_command("restart", commands.restart)) findings.push_back(*finding);
+  if (site.subnet_manager.apply == ApplyMethod::reload) {
+    if (auto finding = check_command("reload", commands.reload)) findings.push_back(*finding);
+  }
+  if (findings.empty()) {
+    findings.push_back({"commands", Verdict::ok,
+                        fmt::format("a restart will be `{}`", join(commands.restart, " "))});
+  }
+  return findings;
+}
+
+Findings check_apply(const Campaign& campaign, const Topology& topology) {
+  const Site& site = campaign.required_site();
+  if (campaign.by_policy || site.fabric.kind == FabricKind::model ||
+      site.subnet_manager.apply == ApplyMethod::direct ||
+      topology.count_end_ports(NodeType::switch_node) > 0) {
+    return {};
+  }
+  return {{"apply", Verdict::failure,
+           "this subnet has no switch, so OpenSM routes nothing and sends no CC settings; set "
+           "subnet_manager.apply: direct"}};
+}
+
+Findings check_switches(const Campaign& campaign, const Topology& topology) {
+  Findings findings;
+  for (const auto& [generation, models] : switch_generations(topology)) {
+    Strings names;
+    for (const auto& [model, count] : models) names.push_back(fmt::format("{} x {}", count, model));
+    const auto [verdict, text] = suitability(generation, campaign.by_policy);
+    findings.push_back({"switches", verdict, fmt::format("{}: {}", join(names, ", "), text)});
+  }
+  return findings;
+}
+
+ManagementKeys keys_for(const Campaign& campaign) {
+  const Site& site = campaign.required_site();
+  if (site.fabric.kind != FabricKind::hardware) return keys_of(campaign.base);
+  const CcKeys cc = campaign.by_policy ? CcKeys::not_needed : CcKeys::needed;
+  const auto option = per_port_key_option(campaign.base, cc);
+  if (option && site.subnet_manager.control == Control::managed) {
+    throw InputError(
+        "the base file has {}, and an OpenSM that we start would lack the ports' keys; drive the "
+        "site's own with control: commands",
+        *option);
+  }
+  return site_keys(campaign.base, cc);
+}
 
 Findings check_rehearsal(const Site& site) {
   if (!inside_emulator() || site.subnet_manager.control != Control::commands || site.rehearsal) {
@@ -101,25 +258,18 @@ Findings check_hosts(const Campaign& campaign, const Roster& roster) {
 
 Findings check_cc_support(const Campaign& campaign, const Roster& roster,
                           const FabricSnapshot& snapshot) {
-  std::size_t needed = 1;
-  for (const auto& [name, table] : campaign.tables) needed = std::max(needed, table.entries.size());
+  Demands demands{
+      .credit_starvation = uses_credit_starvation(campaign),
+      .through_opensm = campaign.required_site().subnet_manager.apply != ApplyMethod::direct};
+  for (const auto& [name, table] : campaign.tables) {
+    demands.table_entries = std::max(demands.table_entries, table.entries.size());
+  }
 
   std::map<std::string, Strings> unfit;
   const auto ports = roster.cc_ports();
   for (const EndPort& port : ports) {
-    const auto& entry = snapshot.ports.at(port.guid);
-    const std::size_t room = entry.capacity;
-    if (entry.answer == Answer::refused) unfit["CC is unsupported on"].push_back(port.name());
-    if (entry.answer == Answer::silent) {
-      unfit["no answer to CC MADs (is cc_key in the base file the fabric's?) from"].push_back(
-          port.name());
-    }
-    if (entry.answer == Answer::unreachable) {
-      unfit["the subnet manager has given no route to"].push_back(port.name());
-    }
-    if (entry.answer == Answer::given && !port.is_switch() && room < needed) {
-      unfit[fmt::format("a table of {} entries does not fit into the {} of", needed, room)]
-          .push_back(port.name());
+    if (const auto problem = find_unfitness(snapshot.ports.at(port.guid), demands)) {
+      unfit[*problem].push_back(port.name());
     }
   }
 

@@ -26,9 +26,18 @@ using Findings = std::vector<Finding>;
 Findings check_rehearsal(const Site& site);
 Findings check_managers(const Site& site, const LocalPort& local,
                         const std::vector<Manager>& managers);
+/// Whether the site's commands reach this subnet's OpenSM, and no other.
+Findings check_commands(const Site& site, const LocalPort& local);
+/// Whether OpenSM would send CC settings on this topology.
+Findings check_apply(const Campaign& campaign, const Topology& topology);
+/// Whether the switches are of a kind that does the campaign's CC.
+Findings check_switches(const Campaign& campaign, const Topology& topology);
 Findings check_hosts(const Campaign& campaign, const Roster& roster);
 Findings check_cc_support(const Campaign& campaign, const Roster& roster,
                           const FabricSnapshot& snapshot);
+
+/// The keys for the campaign's fabric. Throws InputError for per-port keys that we cannot have.
+ManagementKeys keys_for(const Campaign& campaign);
 
 /// Logs the warnings, and throws InputError with all the failures.
 void require(const Findings& findings);

@@ -165,11 +165,43 @@ void Sweep::perform(Trial& trial) {
   Testbed& testbed = parts_.testbed;
   timed(trial, Step::Kind::apply, "apply", [&] { testbed.apply(setup, trial); });
   testbed.watch();
-  run_workloads(trial);
+  const auto lengths = run_workloads(trial);
   parts_.cluster.check();  // also after a failure, which may not be the workload's own
   timed(trial, Step::Kind::check, "check", [&] { testbed.confirm(trial); });
 
+  if (trial.completed) require_crossing(trial, lengths);
   if (trial.completed) assessor_.assess(trial);
+}
+
+/// Fails a trial whose flows went another way than through the fabric.
+void Sweep::require_crossing(Trial& trial, const std::map<std::string, Seconds>& lengths) const {
+  const PortBytes counted = parts_.testbed.bytes_sent();
+  if (!counted) return;
+  const auto note = [&](const std::string& text) {
+    log::warning("{}", text);
+    trial.notes.push_back(text);
+  };
+  BytesByHost reported;
+  for (const Workload& workload : parts_.campaign.workloads) {
+    if (workload.has_flows()) {
+      const TrafficPlan plan = workload.traffic();
+      add_reported_bytes(
+          read_file(output_file(workload, results_ / trial.directory(), "out")),
+          workload.alongside ? lengths.at(*workload.alongside) : plan.duration / plan.steps(),
+          reported);
+    } else if (workload.is_launched() &&
+               sent_next_to_nothing(parts_.campaign.hosts_of(workload), counted)) {
+      note(fmt::format(
+          "the hosts of {} sent next to nothing over this fabric; has it fallen back to TCP?",
+          workload.name));
+    }
+  }
+
+  const auto [failure, doubt] = check_crossing(reported, counted);
+  if (!doubt.empty()) note(doubt);
+  if (failure.empty()) return;
+  trial.fail(Status::failed, failure);
+  trial.verified = trial.completed = false;  // so that `reparse` cannot bring its numbers back
 }
 
 void Sweep::keep_files(const Setup& setup, const Path& directory) const {
@@ -193,7 +225,7 @@ void Sweep::note_baseline_values(const Setup& setup, Trial& trial) const {
   }
 }
 
-void Sweep::run_workloads(Trial& trial) {
+std::map<std::string, Seconds> Sweep::run_workloads(Trial& trial) {
   Stage stage{parts_.campaign,
               results_ / trial.directory(),
               placeholders(parts_.campaign, results_, &trial),
@@ -211,11 +243,12 @@ void Sweep::run_workloads(Trial& trial) {
     };
   }
   Strings notes;
+  std::map<std::string, Seconds> lengths;
   try {
     for (const Workload& workload : parts_.campaign.workloads) {
       if (workload.alongside) continue;
       timed(trial, Step::Kind::workload, workload.name,
-            [&] { run_workload(workload, stage, notes); });
+            [&] { lengths[workload.name] = run_workload(workload, stage, notes); });
     }
     trial.completed = true;
   } catch (const WorkloadFailure& failure) {
@@ -224,6 +257,7 @@ void Sweep::run_workloads(Trial& trial) {
                failure.what());
   }
   for (const std::string& note : notes) trial.notes.push_back(redact_(note));
+  return lengths;
 }
 
 template <typename Action>

@@ -49,7 +49,9 @@ class Sweep {
   void perform(Trial& trial);
   void keep_files(const Setup& setup, const Path& directory) const;
   void note_baseline_values(const Setup& setup, Trial& trial) const;
-  void run_workloads(Trial& trial);
+  /// Returns for how long each workload ran, but for those that ran alongside another.
+  std::map<std::string, Seconds> run_workloads(Trial& trial);
+  void require_crossing(Trial& trial, const std::map<std::string, Seconds>& lengths) const;
   void report(const Trial& trial) const;
   /// The window's end, or that of the Slurm job that we run in.
   [[nodiscard]] std::optional<Deadline> hard_end() const;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "index/results.hpp"
+#include "run/crossing.hpp"
 #include "workload/simulator.hpp"
 #include "workload/stage.hpp"
 
@@ -69,6 +70,8 @@ class Testbed {
   /// Just after them: checks that nothing changed, reads the counters, and sets `verified`.
   /// Throws Untrusted.
   virtual void confirm(Trial& /*trial*/) {}
+  /// What each host sent between `watch` and `confirm`. Null unless the fabric carries real data.
+  [[nodiscard]] virtual PortBytes bytes_sent() const { return nullptr; }
 
  protected:
   [[nodiscard]] const Campaign& campaign() const { return campaign_; }

@@ -62,7 +62,7 @@ class Activity {
   off_t debt_ = 0;
 
   Clock::time_point created_ = Clock::now();
-  Clock::time_point started_;
+  Clock::time_point started_ = created_;
   std::pair<std::size_t, std::size_t> sizes_at_start_;  ///< of the output, and the errors
   std::optional<Job> job_;
 };

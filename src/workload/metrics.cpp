@@ -47,6 +47,16 @@ Path output_file(const Workload& workload, const Path& directory, std::string_vi
   return directory / fmt::format("{}.{}", workload.name, stream);
 }
 
+void add_reported_bytes(std::string_view report, Seconds window, BytesByHost& bytes) {
+  constexpr double kBytesPerGigabit = 1e9 / 8;
+  const BenchmarkOutput output = find_format("flows").parse(report, {});
+  if (output.status != Completion::ok) return;
+  for (const Values& row : output.rows) {
+    const double gbps = find_in(row, "gbps").value_or(Value()).number.value_or(0);
+    bytes[row.at("from").text] += gbps * kBytesPerGigabit * window.count();
+  }
+}
+
 void read_metrics(const Workload& workload, const Path& directory, Readings& readings) {
   auto& [metrics, flows, warnings] = readings;
   if (workload.metrics.empty() && workload.parser == nullptr) return;

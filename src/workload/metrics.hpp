@@ -8,6 +8,12 @@ namespace ibccsweep {
 /// `stream` is `out`, `err` or `cleanup`.
 Path output_file(const Workload& workload, const Path& directory, std::string_view stream);
 
+using BytesByHost = std::map<std::string, double>;
+
+/// Adds the bytes that each sender has sent if the rates in a flow report are true. `window` is how
+/// long the flows of each step were measured. A report that is not whole adds nothing.
+void add_reported_bytes(std::string_view report, Seconds window, BytesByHost& bytes);
+
 /// What the output of a trial's workloads says.
 struct Readings {
   Values metrics;

@@ -80,7 +80,7 @@ struct Backgrounds : std::list<Background> {
 
 }  // namespace
 
-void run_workload(const Workload& workload, const Stage& stage, Strings& notes) {
+Seconds run_workload(const Workload& workload, const Stage& stage, Strings& notes) {
   Backgrounds backgrounds;
   for (const Workload& other : stage.campaign.workloads) {
     if (other.alongside == workload.name) backgrounds.emplace_back(other, stage, notes);
@@ -95,8 +95,10 @@ void run_workload(const Workload& workload, const Stage& stage, Strings& notes) 
   while (!foreground.wait(backgrounds.empty() ? Deadline::max() : after(kPoll), workload.timeout)) {
     backgrounds.tend();
   }
+  const Seconds length = foreground.age();
   std::ranges::for_each(backgrounds, &Background::finish);
   foreground.finish();
+  return length;
 }
 
 }  // namespace ibccsweep

@@ -18,7 +18,7 @@ Task staged(Strings arguments, const Workload& workload, const Stage& stage) {
   task.command.arguments = std::move(arguments);
   task.command.directory = stage.directory;
   task.shares_hosts =
-      workload.has_flows() || workload.alongside ||
+      workload.alongside ||
       std::ranges::count(stage.campaign.workloads, workload.name, &Workload::alongside) > 0;
   if (!Account::is_own(task.user)) {
     try {
@@ -39,39 +39,46 @@ Command unlaunched(Task task, const Stage& stage) {
   return Launcher::here(attached(std::move(task), stage));
 }
 
-TrafficOptions traffic_options(const Workload& workload, const Stage& stage) {
-  const Campaign& campaign = stage.campaign;
-  const Site& site = campaign.required_site();
-  // Workloads that run side by side each need a port.
-  unsigned control_port = site.traffic.control_port;
-  for (const Workload& other : campaign.workloads) {
-    if (workload.alongside && other.alongside == workload.alongside && &other <= &workload) {
-      ++control_port;
-    }
-  }
-  TrafficOptions options{.plan = plan_traffic(workload, site, stage.placeholders, stage.map),
-                         .until_input = workload.alongside.has_value(),
-                         .all_local = stage.launcher.kind == LauncherKind::local,
-                         .control_port = control_port,
+TrafficOptions traffic_options(TrafficPlan plan, const Site& site, const FabricMap& map) {
+  TrafficOptions options{.plan = std::move(plan),
+                         .all_local = site.launcher.kind == LauncherKind::local,
+                         .control_port = site.traffic.control_port,
                          .port = site.traffic.port};
-  if (workload.alongside) {
-    // It is told when to stop. This is for the case that the word never comes.
-    options.plan.duration = Seconds(0);
-    for (const Workload& other : campaign.workloads) {
-      if (other.name == workload.alongside || other.alongside == workload.alongside) {
-        options.plan.duration += other.timeout;
-      }
-    }
-  }
   // By its GUID, each rank sends from the port whose settings were verified, or not at all.
-  if (stage.map.is_real && site.traffic.kind != Traffic::mpi && site.traffic.port.device.empty() &&
+  if (map.is_real && site.traffic.kind != Traffic::mpi && site.traffic.port.device.empty() &&
       site.traffic.port.port == 0) {
-    const HostIndex index(stage.map.topology, site.ports);
+    const HostIndex index(map.topology, site.ports);
     for (const std::string& host : options.plan.hosts()) {
-      options.guids.push_back(stage.map.topology.port(index.at(host)).guid);
+      options.guids.push_back(map.topology.port(index.at(host)).guid);
     }
   }
   return options;
+}
+
+/// Has the flows of `workload` go on until they are told to stop.
+void run_in_background(const Workload& workload, const Campaign& campaign,
+                       TrafficOptions& options) {
+  options.until_input = true;
+  options.plan.duration = Seconds(0);
+  for (const Workload& other : campaign.workloads) {
+    // Workloads that run side by side each need a port.
+    if (other.alongside == workload.alongside && &other <= &workload) ++options.control_port;
+    // This is for the case that the word to stop never comes.
+    if (other.name == workload.alongside || other.alongside == workload.alongside) {
+      options.plan.duration += other.timeout;
+    }
+  }
+}
+
+/// `task` has the traffic program as its only argument.
+std::vector<Command> launch_flows(Task task, const TrafficOptions& options,
+                                  const Launcher& launcher) {
+  std::ranges::copy(options.arguments(), std::back_inserter(task.command.arguments));
+  task.shares_hosts = true;
+  task.listens = options.until_input;
+  task.command.environment[kTokenVariable] = random_token() + random_token();
+  if (launcher.via.empty() && options.all_local) drop_simulator_library(task.command);
+  return launcher.launch(std::move(task), {options.plan.hosts()});
 }
 
 }  // namespace
@@ -130,6 +137,17 @@ TrafficPlan plan_traffic(const Workload& workload, const Site& site, const Looku
   return plan;
 }
 
+std::vector<Command> commands_for(const TrafficPlan& plan, const Workload& workload,
+                                  const Campaign& campaign, const FabricMap& map,
+                                  const Launcher& launcher) {
+  const Lookup placeholders = campaign.sample_placeholders();
+  Task task = workload_task(workload, campaign, placeholders);
+  task.command.arguments = {traffic_program(campaign, placeholders)};
+  task.command.directory = "/";
+  return launch_flows(std::move(task), traffic_options(plan, campaign.required_site(), map),
+                      launcher);
+}
+
 std::vector<Command> commands_for(const Workload& workload, const Stage& stage, int output,
                                   int errors) {
   const auto writing = [&](Strings arguments) {
@@ -139,14 +157,12 @@ std::vector<Command> commands_for(const Workload& workload, const Stage& stage, 
     return task;
   };
   if (workload.has_flows()) {
-    const TrafficOptions options = traffic_options(workload, stage);
-    Strings arguments = options.arguments();
-    arguments.insert(arguments.begin(), traffic_program(stage.campaign, stage.placeholders));
-    Task task = writing(std::move(arguments));
-    task.listens = options.until_input;
-    task.command.environment[kTokenVariable] = random_token() + random_token();
-    if (stage.launcher.via.empty() && options.all_local) drop_simulator_library(task.command);
-    return stage.launcher.launch(std::move(task), {options.plan.hosts()});
+    const Site& site = stage.campaign.required_site();
+    TrafficOptions options = traffic_options(
+        plan_traffic(workload, site, stage.placeholders, stage.map), site, stage.map);
+    if (workload.alongside) run_in_background(workload, stage.campaign, options);
+    return launch_flows(writing({traffic_program(stage.campaign, stage.placeholders)}), options,
+                        stage.launcher);
   }
 
   Task task = writing(render(workload.command, stage.placeholders));

@@ -23,6 +23,11 @@ std::string traffic_program(const Campaign& campaign, const Lookup& placeholders
 TrafficPlan plan_traffic(const Workload& workload, const Site& site, const Lookup& placeholders,
                          const FabricMap& map);
 
+/// The commands that send `plan` as `workload` would, outside any trial. Throws Error.
+std::vector<Command> commands_for(const TrafficPlan& plan, const Workload& workload,
+                                  const Campaign& campaign, const FabricMap& map,
+                                  const Launcher& launcher);
+
 /// Writing to the descriptors `output` and `errors`. Throws Error.
 std::vector<Command> commands_for(const Workload& workload, const Stage& stage, int output,
                                   int errors);

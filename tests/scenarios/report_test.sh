@@ -25,7 +25,7 @@ test_a_run_ends_with_a_report_that_works() {
 test_a_report_needs_no_objective_no_axis_and_no_good_trial() {
   campaign model.yaml "$(job 'echo it broke >&2; exit 3')"
   exits 1 run
-  browser says r 'No point can be recommended' 'exited with status 3' 'it broke' Measured
+  browser says r 'No point can be recommended' 'exited with status 3' 'it broke' Rehearsed
   rm -r r/trials
   exits 0 ibccsweep report r
   campaign model.yaml 'sweep: {var_n: {from: 1, to: 90}}' "$(job 'echo {{var_n}}' "metrics: {n: '(.+)'}")" 'baselines: []'

@@ -198,7 +198,7 @@ test_compare_matches_points_by_value() {
     'workloads: [{name: w, pattern: incast, hosts: "h[1-2]", size: "{{var_a}}KiB"}]'
   exits 0 ibccsweep run c.yaml -o simulated
   exits 0 ibccsweep compare r simulated
-  has out 'simulated and measured numbers are not tested against each other'
+  has out 'rehearsed and simulated numbers are not tested against each other'
   has out 'Rank correlation: -1.000'
 }
 

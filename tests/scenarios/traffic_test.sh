@@ -51,12 +51,12 @@ test_an_odd_bisection_reports_sound_averages() {
   equal "$(awk '/^step/ && $6 + 0 <= $8 + 0 && $8 + 0 <= $10 + 0 && $12 ~ /^[0-9.]+m?s$/' r/trials/000001/w.out | wc -l)" 3
 }
 
-test_a_host_without_rdma_fails_its_trial_with_the_cause() {
+test_a_host_without_rdma_stops_the_run_with_the_cause() {
   campaign '{fabric: {kind: hardware}, traffic: {device: no_such_device}}' 'baselines: []' \
     'workloads: [{name: w, flows: {a: {from: h1, to: h2}}}]'
-  exits 1 run
-  has err 'w exited with status 1: ibccsweep-verbs: .*(no RDMA device|no active port of no_such_device)'
-  equal "$(sql 'select status, w_a_gbps from results')" 'failed|'
+  exits 2 run
+  has err 'a short run of w failed: it exited with status 1: ibccsweep-verbs: .*(no RDMA device|no active port of no_such_device)'
+  absent r
 }
 
 # background SCRIPT FOREGROUND_SCRIPT [KEYS]

@@ -240,7 +240,8 @@ test_counters_give_their_change_and_are_not_reset() {
   equal "$(sql 'SELECT printf("%d %d %.0f %.0f %d %d %d %d", fabric_xmit_wait, fabric_other_xmit_wait, fabric_xmit_bytes / 1e9,
     fabric_other_xmit_bytes / 1e9, fabric_xmit_discards, fabric_switch_events, fabric_adapter_events, fabric_uncounted_ports)
     FROM results WHERE trial >= 2')" '7000 70 20 1 3 12 5 1 0 0 0 0 0 0 0 1'
-  has <(ibccsweep show r "$(sql 'SELECT point FROM trials WHERE trial = 2')" | grep -m 1 'hot port') 's1 port 36 -> s2: xmit_wait 7,000'
+  has <(ibccsweep show r "$(sql 'SELECT point FROM trials WHERE trial = 2')" | grep -m 2 'hot port' | paste -s) \
+    's2 port 1 -> .*xmit_wait saturated.*s1 port 36 -> s2: xmit_wait 7,000'
   has <(perfquery 2 36) 'PortXmitWait:\.+8000'
 }
 

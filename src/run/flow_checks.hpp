@@ -1,0 +1,38 @@
+#pragma once
+
+#include "process/launcher.hpp"
+#include "process/ledger.hpp"
+#include "run/site_checks.hpp"
+#include "workload/stage.hpp"
+
+namespace ibccsweep {
+
+/// Checks a campaign's flows against a routed subnet of `kind: hardware`.
+class FlowChecks {
+ public:
+  FlowChecks(const Campaign& campaign, const MadPort& port, const Roster& roster);
+
+  /// Whether each flow has its hosts and a route, and is on an SL that the routing allows.
+  [[nodiscard]] Findings check_paths() const;
+
+  /// Some routing engines avoid deadlock by giving each path an SL. Throws Error if the engine that
+  /// `options` or else the base file names is one of them, and a flow would be on another SL.
+  void require_path_levels(const Options& options, const Lookup& placeholders) const;
+
+  /// Sends each workload's flows for a second, and on a real fabric sees that they cross it.
+  [[nodiscard]] Findings send_short_flows(const Launcher& launcher, Ledger& ledger) const;
+
+ private:
+  /// The port that each host of `plan` sends from, by rank.
+  [[nodiscard]] std::vector<const EndPort*> ports_of(const TrafficPlan& plan) const;
+  void require_path_levels(const TrafficPlan& plan, const std::string& engine) const;
+  [[nodiscard]] Finding send_short_flow(const Workload& workload, const Launcher& launcher,
+                                        Ledger& ledger) const;
+
+  const Campaign& campaign_;
+  const MadPort& port_;
+  const Roster& roster_;
+  FabricMap map_;
+};
+
+}  // namespace ibccsweep
