@@ -1,5 +1,7 @@
 # A first campaign for a real fabric: 12 points, three times each, in about a quarter of an hour.
-#   ibccsweep doctor ../configs/production.yaml
+# The first command rehearses it without one, on the dump two-switch.topo or on your own.
+#   ibccsweep emulate two-switch.topo -- sh -c 'sh rehearsal-opensm.sh restart && ibccsweep run hardware.yaml --site rehearsal.yaml -o rehearsal --yes'
+#   ibccsweep doctor hardware.yaml
 #   ibccsweep plan hardware.yaml
 #   ibccsweep run hardware.yaml -o results --for 1h
 version: 1

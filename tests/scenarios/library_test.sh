@@ -110,3 +110,17 @@ launcher $site}, launcher: {zzzzzzzzzzzz: 1}}
 traffic $site}, traffic: {zzzzzzzzzzzz: 1}}
 END
 }
+
+test_the_hardware_template_is_rehearsed_under_commands() {
+  mkdir study && cd study || return
+  ibccsweep init hardware | grep -m 1 '^  ibccsweep emulate' >../step
+  exits 0 bash ../step
+  has out '^42 of 42 trials done'
+  has err 'the victim is h'
+  has err 'restored and verified 9 ports and .*rehearsal-opensm.conf'
+  equal "$(sqlite3 rehearsal/index.db 'SELECT DISTINCT fabric, verified FROM results')" 'emulated|1'
+  exits 0 ibccsweep best rehearsal
+  has out 'beats CC off'
+  has out 'numbers +simulated'
+  equal "$(wc -c <rehearsal-opensm.conf)" 0
+}
