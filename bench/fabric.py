@@ -46,15 +46,26 @@ def write_campaign(work: Path, name: str, apply: str, body: str, command: str) -
     return [str(IBCCSWEEP), "run", f"{name}.yaml", "-o", name, "--yes"]
 
 
-def trial_times(work: Path, name: str, apply: str, body: str) -> tuple[float, float]:
+def trial_times(
+    work: Path, name: str, apply: str, body: str, command: str = "[/bin/true]"
+) -> tuple[float, float]:
     """The median time to apply and verify, and that of a whole trial with no traffic."""
-    measure(write_campaign(work, name, apply, body, "[/bin/true]"), work)
+    measure(write_campaign(work, name, apply, body, command), work)
     rows = sqlite3.connect(work / name / "index.db").execute(
         "SELECT steps.seconds, trials.seconds FROM steps JOIN trials USING (trial) "
         "WHERE kind = 'apply' AND trial > 1"
     )
     applies, wholes = zip(*rows)
     return float(median(applies)), float(median(wholes))
+
+
+def busy_switches(work: Path, switches: int) -> str:
+    """A command that makes every switch count a wait, so that a trial must ask all their ports."""
+    (work / "waits.sh").write_text(
+        f"for s in $(seq {switches}); do echo counter s$s 1 PortCounters.PortXmitWait=$1; done"
+        ' >"$IBCCSWEEP_CONSOLE"\n'
+    )
+    return '[sh, "{{campaign_dir}}/waits.sh", "{{trial}}"]'
 
 
 def opensm_alone(work: Path) -> float:
@@ -112,6 +123,7 @@ def measure_fabric(radix: int) -> dict[str, float]:
     figures = {"ports": float(hosts + switches), "opensm alone": opensm_alone(work)}
     figures["reload"], _ = trial_times(work, "reload", "reload", SWEEP)
     figures["direct"], figures["whole trial"] = trial_times(work, "direct", "direct", SWEEP)
+    _, figures["busy trial"] = trial_times(work, "busy", "direct", SWEEP, busy_switches(work, switches))
     figures["read-back"], _ = trial_times(work, "same", "reload", UNCHANGED)
     figures["ibccquery"] = ibccquery(work, hosts, switches)
     figures["restore"] = restore_after_sigkill(work)
@@ -135,6 +147,8 @@ def main() -> None:
     card.at_most("reload and verify / OpenSM alone", small["reload"] / small["opensm alone"], 1.25)
     card.at_least("reload / direct", small["reload"] / small["direct"], 5)
     card.at_least("ibccquery / read-back", small["ibccquery"] / small["read-back"], 50)
+    card.at_most("whole direct trial / read-back", small["whole trial"] / small["read-back"], 4)
+    print(f"the same with every switch busy: {small['busy trial'] / small['read-back']:.2f}")
     card.at_most("seconds to restore after SIGKILL", small["restore"], 10)
     card.at_most("reload at 2,048 hosts / OpenSM alone", large["reload"] / large["opensm alone"], 1.25)
     for name in ("read-back", "direct", "whole trial"):
