@@ -32,7 +32,7 @@ function sourceCard() {
   const good = lastAttempts.filter(row => field('status', row) === 'ok');
   const verified = good.length > 0 && good.every(row => field('verified', row));
   const real = campaign.fabric === 'hardware';
-  const result = card('The numbers are', big(campaign.notice ? 'Simulated' : 'Measured'),
+  const result = card('The numbers are', big({simulated: 'Simulated', measured: 'Measured', rehearsed: 'Rehearsed'}[campaign.source]),
     note(campaign.notice ?? (campaign.imported ? 'Imported from an earlier study.' : `On the ${campaign.fabric} fabric.`),
       !real && !campaign.notice && ' CC settings have no effect on commands there.'),
     note(verified ? 'The settings were verified in every trial that counts.' : 'The settings were not verified on the fabric.'));
