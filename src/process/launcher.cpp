@@ -155,7 +155,9 @@ Prepared for_srun(const Launcher& launcher, Task task, const Placement& placemen
   Strings line{"srun", "--job-name=ibccsweep", "--export=ALL", "--kill-on-bad-exit=1"};
   const Strings own = SlurmArguments(launcher.arguments).step;
   line.insert(line.end(), own.begin(), own.end());
-  line.insert(line.end(), {"--jobid=" + launcher.slurm_job, "--overlap", "--input=all"});
+  // Before Slurm 22.05, --overlap shares only CPUs. With --mem=0, a step takes no memory from
+  // others.
+  line.insert(line.end(), {"--jobid=" + launcher.slurm_job, "--overlap", "--mem=0", "--input=all"});
   if (placement.ranks || !placement.hosts.empty()) {
     line.push_back(fmt::format("--ntasks={}", placement.total()));
   }
@@ -163,8 +165,8 @@ Prepared for_srun(const Launcher& launcher, Task task, const Placement& placemen
   std::string setup;
   if (!placement.hosts.empty()) {
     // Only a host file sets the order of ranks. This one has no name, so none can be left behind.
-    const std::size_t used = (placement.total() + placement.per_host() - 1) / placement.per_host();
-    line.insert(line.end(), {fmt::format("--nodes={}", used), "--distribution=arbitrary"});
+    // It also sets the number of nodes: from 23.11.4 on, srun refuses --nodes beside it.
+    line.emplace_back("--distribution=arbitrary");
     setup = fmt::format(
         "_file=$(mktemp) && exec 7<>\"$_file\" && rm \"$_file\" || exit\n"
         "_hosts=({})\n"

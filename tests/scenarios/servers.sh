@@ -57,7 +57,8 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SlurmdParameters=config_overrides
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
+SelectTypeParameters=CR_CPU_Memory
+DefMemPerCPU=1000
 PreemptType=preempt/partition_prio
 PreemptMode=CANCEL
 SchedulerParameters=sched_interval=1,sched_min_interval=0,batch_sched_delay=0
@@ -68,7 +69,7 @@ SlurmdSpoolDir=/run/slurm/%n
 SlurmdPidFile=/run/slurm/%n.pid
 SlurmdLogFile=/run/slurm/%n.log
 TmpFS=/run/slurm/tmp.%n
-NodeName=h[1-4] NodeHostname=localhost Port=[7001-7004] CPUs=4
+NodeName=h[1-4] NodeHostname=localhost Port=[7001-7004] CPUs=4 RealMemory=4000
 PartitionName=main Nodes=ALL Default=YES PriorityTier=1
 PartitionName=urgent Nodes=ALL PriorityTier=2
 CONF

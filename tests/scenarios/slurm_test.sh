@@ -32,6 +32,32 @@ test_mpi_flows_run_in_one_allocation() {
   eventually no_jobs
 }
 
+test_ranks_start_in_the_named_order() {
+  slurm_site
+  # shellcheck disable=SC2016
+  local who='command: [sh, -c, "echo $SLURM_PROCID $SLURMD_NODENAME"]'
+  campaign site.yaml 'baselines: []' 'workloads:' \
+    "  - {name: all, $who, hosts: [h3, h1, h4, h2]}" \
+    "  - {name: some, $who, hosts: [h4, h2, h1], ranks: 3, ranks_per_host: 2}"
+  local start
+  for start in env 'salloc --nodes=4 --ntasks-per-node=2'; do
+    rm -rf r
+    # shellcheck disable=SC2086 # several words
+    exits 0 $start ibccsweep run c.yaml -o r --yes
+    equal "$(sort r/trials/000001/all.out | paste -sd ,)" '0 h3,1 h1,2 h4,3 h2'
+    equal "$(sort r/trials/000001/some.out | paste -sd ,)" '0 h4,1 h4,2 h2'
+  done
+}
+
+test_steps_side_by_side_share_the_memory_of_the_job() {
+  slurm_site
+  campaign site.yaml 'baselines: []' 'workloads:' \
+    '  - {name: load, alongside: w, warmup: 1s, hosts: "h[1-4]", command: [sleep, "601"]}' \
+    '  - {name: w, hosts: h1, timeout: 15s, command: [pgrep, -cxf, sleep 601]}'
+  exits 0 salloc --nodes=4 --mem=500 ibccsweep run c.yaml -o r --yes
+  equal "$(cat r/trials/000001/w.out)" 4
+}
+
 test_arguments_arrive_as_typed_via_a_login_host() {
   slurm_site 'user: bench, via: login'
   check_arguments_arrive_as_typed
