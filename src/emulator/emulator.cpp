@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "emulator/ibsim_files.hpp"
 #include "emulator/service.hpp"
 #include "emulator/sim_topology.hpp"
 #include "process/programs.hpp"
@@ -23,27 +24,10 @@ using namespace std::chrono_literals;
 /// Long enough for a guardian to put everything back first.
 constexpr Seconds kShutdownPatience = 15min;
 
-std::string find_library() {
-  if (const auto chosen = environment_value("IBCCSWEEP_UMAD2SIM")) {
-    if (!std::filesystem::exists(*chosen)) {
-      throw InputError("IBCCSWEEP_UMAD2SIM names {}, which does not exist", *chosen);
-    }
-    return std::filesystem::absolute(*chosen);
-  }
-  for (const Path directory :
-       {"/usr/lib/" IBCCSWEEP_LIBRARY_ARCHITECTURE, "/usr/lib64", "/usr/lib", "/usr/local/lib"}) {
-    const Path library = directory / "umad2sim" / "libumad2sim.so";
-    if (exists(library)) return library;
-  }
-  throw InputError(
-      "cannot find ibsim's libumad2sim.so, without which programs would reach the real adapter; "
-      "install the package libumad2sim0, or set IBCCSWEEP_UMAD2SIM");
-}
-
 EnvironmentChanges environment_for(const EmulatorFiles& files, const std::string& socket_name,
                                    const Node& host) {
   // Ours comes last: a sanitizer's runtime insists on being first.
-  const std::string library = find_library();
+  const std::string library = find_umad2sim();
   const std::string earlier = environment_value("LD_PRELOAD").value_or("");
   const bool loaded = contains(words(earlier, ": "), library);
   const std::string search_path = with_system_directories(environment_value("PATH"));
@@ -83,9 +67,9 @@ Emulator::Emulator(const Topology& topology, const Strings& refusing) {
   const EmulatorFiles files{directory_.path()};
   const std::string socket_name = "ibccsweep-" + random_token();
   const Topology simulated = for_simulator(topology);
+  find_ibsim();
   attachment_ = {.environment = environment_for(files, socket_name, first_adapter(simulated)),
                  .directory = files.directory};
-  require_tool("ibsim", "ibsim-utils");
 
   Command command{.arguments = {files.directory, socket_name}, .errors = STDERR_FILENO};
   for (const std::string& name : refusing) {

@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include "emulator/console.hpp"
+#include "emulator/ibsim_files.hpp"
 #include "emulator/relay.hpp"
 #include "fabric/mad_protocol.hpp"
 #include "process/channel.hpp"
@@ -41,8 +42,8 @@ Command simulator_command(const EmulatorFiles& files, const Topology& topology,
   constexpr std::size_t kAllLids = 0xc000;
   const bool large = topology.nodes.size() > 4096 && topology.nodes.size() < lids;
   return {
-      .arguments = {require_tool("ibsim", "ibsim-utils"), "--start", "--Nodes",
-                    std::to_string(topology.nodes.size() + 1), "--Switches",
+      .arguments = {find_ibsim(), "--start", "--Nodes", std::to_string(topology.nodes.size() + 1),
+                    "--Switches",
                     std::to_string(topology.count_end_ports(NodeType::switch_node) + 1), "--Ports",
                     std::to_string(ports + 1), "--Linearcap",
                     std::to_string(large ? std::min(lids, kAllLids) : kAllLids), files.topology()},

@@ -1,5 +1,6 @@
 #include "opensm/binary.hpp"
 
+#include "process/distribution.hpp"
 #include "process/job.hpp"
 #include "process/programs.hpp"
 #include "support/pattern.hpp"
@@ -12,9 +13,8 @@ Path find_opensm(const std::optional<std::string>& binary) {
     throw InputError("subnet_manager.binary: {} is not a program that can be run", *binary);
   }
   if (auto found = find_tool("opensm")) return *found;
-  throw InputError(
-      "cannot find opensm. Debian's package would start a subnet manager on every port, so unpack "
-      "it as ibccsweep(1) shows, and name it under subnet_manager.binary");
+  throw InputError("cannot find opensm; {}, or name the program under subnet_manager.binary",
+                   how_to_install(Software::opensm));
 }
 
 std::string opensm_version(const Path& binary) {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "support/files.hpp"
+
+// Where ibsim is installed. Both throw an InputError that names the package to install.
+namespace ibccsweep {
+
+Path find_ibsim();
+/// The library that, once preloaded, leads a program's MADs to ibsim.
+std::string find_umad2sim();
+
+}  // namespace ibccsweep
