@@ -20,7 +20,15 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(GNUInstallDirs)
-include(cmake/dependencies.cmake)
+if(IBCCSWEEP_TOOLCHAIN)  # set by packaging/toolchain.cmake
+  include(cmake/portable_dependencies.cmake)
+else()
+  include(cmake/dependencies.cmake)
+endif()
+find_program(LOWDOWN lowdown DOC "Makes the manual pages")
+find_file(IBCCSWEEP_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
+  DOC "Chart.js 3, which goes into each report")
+
 include(cmake/component.cmake)
 
 if(IBCCSWEEP_SANITIZE OR IBCCSWEEP_FUZZ)
@@ -35,6 +43,7 @@ endif()
 
 add_subdirectory(src)
 include(cmake/install.cmake)
+include(cmake/packages.cmake)
 if(IBCCSWEEP_SANITIZE)
   target_compile_options(ibccsweep_search PRIVATE -O1)  # Eigen crawls without
 endif()

@@ -18,14 +18,12 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 if(IBCCSWEEP_MPI)
   find_package(MPI COMPONENTS C)
 endif()
+# What ibccsweep-build-mpi links besides MPI.
+set(mpi_site_libraries "-Wl,--as-needed -lspdlog -lfmt -lre2 -lxxhash -lstdc++")
 if(IBCCSWEEP_VERBS)
   pkg_check_modules(ibverbs IMPORTED_TARGET libibverbs)
 endif()
-find_program(LOWDOWN lowdown DOC "Makes the manual pages")
-
 find_library(LIBCSV csv REQUIRED)
-find_file(IBCCSWEEP_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
-  DOC "Chart.js 3, which goes into each report")
 
 # scripts/setup unpacks OpenSM into .deps where it is not installed. ibccsweep looks for that copy
 # in ../libexec/ibccsweep, relative to its own binary.

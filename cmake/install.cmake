@@ -1,4 +1,4 @@
-# What `cmake --install` and the Debian package hold. The traffic programs add themselves.
+# What `cmake --install` and the packages hold. The traffic programs add themselves.
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
 set(share ${CMAKE_INSTALL_DATADIR}/ibccsweep)
 
@@ -9,10 +9,10 @@ install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(FILES templates/completion/ibccsweep.bash RENAME ibccsweep
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-# Debian's zsh looks in the first under /usr, and in the second under /usr/local.
+# Under /usr, Debian's zsh looks in the first. Otherwise zsh looks in the second.
 set(zsh ${CMAKE_INSTALL_DATADIR}/zsh)
 install(FILES templates/completion/_ibccsweep DESTINATION ${zsh}/vendor-completions)
-install(FILES templates/completion/_ibccsweep DESTINATION ${zsh}/site-functions COMPONENT unpackaged)
+install(FILES templates/completion/_ibccsweep DESTINATION ${zsh}/site-functions)
 
 foreach(kind campaign site)
   set(schema ${PROJECT_BINARY_DIR}/${kind}.schema.json)
@@ -47,18 +47,6 @@ endif()
 # The OpenSM that scripts/setup has unpacked must outlive the checkout. It is not ours to package.
 install(PROGRAMS .deps/opensm/usr/sbin/opensm DESTINATION libexec/ibccsweep OPTIONAL COMPONENT unpackaged)
 
-set(CPACK_GENERATOR DEB)
-set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ibccsweep main /)
-set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The ibccsweep maintainers <root@localhost>" CACHE STRING
-  "Who answers for the package")
-set(CPACK_PACKAGE_DESCRIPTION "For each point of a sweep, ibccsweep has OpenSM apply the settings, reads them
-back, runs traffic and records the result. Then it puts the fabric back as it
-found it. A packet model screens settings beforehand.")
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SECTION net)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Never opensm, whose package starts a subnet manager on every port. Its libraries start nothing.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ibsim-utils, libumad2sim0, libopensm9, libosmcomp5, libosmvendor5, libwrap0")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "infiniband-diags, openmpi-bin, openssh-client, perftest")
-include(CPack)
+if(IBCCSWEEP_TOOLCHAIN)
+  include(cmake/licences.cmake)
+endif()

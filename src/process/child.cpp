@@ -12,6 +12,10 @@
 #include "support/error.hpp"
 #include "support/signals.hpp"
 
+#ifndef SYS_pidfd_open  // the headers of Linux 4.18, with which the packages are built
+#define SYS_pidfd_open 434
+#endif
+
 namespace ibccsweep {
 
 std::string ExitStatus::text() const {

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "process/programs.hpp"
 #include "restore/fabric_lock.hpp"
 #include "support/log.hpp"
 #include "workload/tasks.hpp"
@@ -76,6 +77,9 @@ void Cluster::rehearse(const Workload& workload) const {
     complaint = result.complaint();
   } catch (const Error& error) {
     complaint = fmt::format("failed: {}", error.what());
+  }
+  if (what.starts_with("ibccsweep-mpi ") && !find_program("ibccsweep-mpi")) {
+    complaint += "; to build ibccsweep-mpi for this site's MPI, run ibccsweep-build-mpi";
   }
   throw InputError(workload.where, fmt::format("{} cannot be launched: a trial run of `{}` {}",
                                                workload.name, what, complaint));

@@ -35,6 +35,66 @@ test_the_package() {
   has out "^ibccsweep $(dpkg-deb --field /run/package/*.deb Version)$"
 }
 
+test_the_mpi_program_is_built_where_it_is_installed() {
+  cmake --install /run/build --prefix /run/prefix --component main >/dev/null
+  chown -R bench /run/prefix
+  printf '%s\n' 'fabric: {kind: hardware}' 'hosts: [h1, h2]' 'traffic: mpi' 'launcher: {kind: mpirun}' >/run/bench/site.yaml
+  printf '%s\n' 'site: site.yaml' 'workloads: [{name: w, pattern: incast}]' >/run/bench/c.yaml
+  cp two-switch.topo /run/bench
+  # An mpirun that starts one rank here, so that the hosts need no sshd.
+  # shellcheck disable=SC2016
+  printf '#!/bin/bash\nexec "${@: -2}"\n' >/run/prefix/bin/mpirun
+  chmod +x /run/prefix/bin/mpirun
+  exits 2 as_stranger /run/prefix 'ibccsweep emulate two-switch.topo -- ibccsweep run c.yaml -o r --yes'
+  has err 'ibccsweep-mpi.*run ibccsweep-build-mpi'
+  rm /run/prefix/bin/mpirun
+
+  exits 0 as_stranger /run/prefix 'ibccsweep-build-mpi && ibccsweep-build-mpi -o other mpicxx && ./other --version'
+  has out '^Built /run/prefix/bin/ibccsweep-mpi'
+  exits 0 as_stranger /run/prefix 'mpirun --oversubscribe -n 2 --mca btl self,vader \
+    ibccsweep-mpi --flows "name=a from=h1 to=h2" --duration 100ms --warmup 100ms'
+  mv out report
+  exits 0 ibccsweep parse flows report
+  has out 'a_gbps'
+}
+
+test_building_the_mpi_program_says_what_is_wrong() {
+  install_it
+  exits 2 as_stranger /run/prefix ibccsweep-build-mpi
+  has err 'cannot write to /run/prefix/bin; .* -o FILE'
+  exits 2 ibccsweep-build-mpi -o mpi no-such-mpicc
+  has err 'cannot find no-such-mpicc; load the module'
+  exits 1 ibccsweep-build-mpi -o mpi cc
+  has err 'cc failed; it must be the compiler wrapper'
+  exits 2 ibccsweep-build-mpi -o .
+  has err 'is a directory'
+  exits 2 ibccsweep-build-mpi -o
+  has err 'needs a file name'
+}
+
+test_a_program_that_needs_more_than_the_packages_promise_is_refused() {
+  exits 1 "$PROJECT/scripts/check-portable" /run/build/bin/ibccsweep
+  has err 'needs the symbol version GLIBC_2.34'
+  has err 'needs the library libyaml-cpp'
+  lacks err 'GLIBC_2\.(2\.5|17|28)$|libc\.so|libibumad'
+}
+
+test_missing_tools_are_named_for_the_distribution() {
+  cmake --install /run/build --prefix /run/prefix --component main >/dev/null
+  printf 'ID="rocky"\nID_LIKE="rhel centos fedora"\n' >os-release
+  mount --bind os-release /etc/os-release
+  local program
+  for program in $(type -ap opensm | grep ^/usr/); do mount --bind /dev/null "$program"; done
+  exits 2 as_stranger /run/prefix 'ibccsweep init netpipe && ibccsweep run campaign.yaml -o results'
+  has err 'cannot find opensm; .*dnf install opensm'
+  mount -t tmpfs none /usr/lib/*/umad2sim
+  exits 2 ibccsweep emulate two-switch.topo -- true
+  has err 'cannot find .*libumad2sim.so.*dnf install ibsim'
+  mount --bind /dev/null "$(command -v ibsim)"
+  exits 2 ibccsweep emulate two-switch.topo -- true
+  has err 'cannot find ibsim, .*dnf install ibsim'
+}
+
 test_the_manual_has_every_command_and_flag() {
   local page command flag
   install_it

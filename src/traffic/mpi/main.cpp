@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include "flows/limits.hpp"
+#include "traffic/mpi/calls.h"
 #include "traffic/mpi/mpi_team.hpp"
 #include "traffic/mpi/mpi_transport.hpp"
 #include "traffic/session.hpp"
@@ -16,7 +17,7 @@ void send_over_mpi(const TrafficOptions& options) {
       ::setenv(name, std::to_string(level).c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
     }
   }
-  MPI_Init(nullptr, nullptr);
+  world_start();
   MpiTeam team;
   if (const std::size_t hosts = options.plan.hosts().size(); team.size() != hosts) {
     throw InputError(
@@ -26,7 +27,7 @@ void send_over_mpi(const TrafficOptions& options) {
   }
   MpiTransport transport;
   run_session(options, "mpi", team, transport);
-  MPI_Finalize();
+  world_finish();
 }
 
 }  // namespace
@@ -35,8 +36,6 @@ void send_over_mpi(const TrafficOptions& options) {
 int main(int argc, char** argv) {
   const int status =
       ibccsweep::traffic_main("mpi", std::span(argv, argc), ibccsweep::send_over_mpi);
-  int initialized = 0;
-  MPI_Initialized(&initialized);
-  if (status != 0 && initialized != 0) MPI_Abort(MPI_COMM_WORLD, status);
+  if (status != 0) world_abort(status);
   return status;
 }

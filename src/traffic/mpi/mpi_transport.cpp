@@ -12,13 +12,17 @@ std::size_t default_depth(const FlowShape& shape) {
   return std::clamp<std::uint64_t>(kBytesUnderWay / shape.message_bytes, 2, 64);
 }
 
+OwnedRequests make_requests(std::size_t slots) {
+  OwnedRequests requests(requests_create(static_cast<int>(slots)), requests_destroy);
+  if (!requests) throw std::bad_alloc();
+  return requests;
+}
+
 }  // namespace
 
 std::string MpiTransport::describe() const {
-  std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  return printable(text.substr(0, text.find_first_of(std::string_view(",\n\0", 3))));
+  const std::string_view text = world_library_version();
+  return printable(text.substr(0, text.find_first_of(",\n")));
 }
 
 Strings MpiTransport::open(std::vector<FlowEnd> ends) {
@@ -30,7 +34,7 @@ Strings MpiTransport::open(std::vector<FlowEnd> ends) {
     }
     if (shape.has_probe()) add_stream(index, true, 1);
   }
-  requests_.assign(stream_of_.size(), MPI_REQUEST_NULL);
+  requests_ = make_requests(stream_of_.size());
   filled_.assign(stream_of_.size(), false);
   Strings nothing(ends_.size(), "-");
   return nothing;
@@ -58,16 +62,16 @@ std::span<std::byte> MpiTransport::message_in(std::size_t slot) {
 void MpiTransport::connect(const Strings& /*peers*/) {
   // Libraries connect two ranks at their first message, which must not fall within the window.
   const int tag = 0;
-  std::vector<MPI_Request> greetings(ends_.size());
+  const OwnedRequests greetings = make_requests(ends_.size());
   for (std::size_t i = 0; i < ends_.size(); ++i) {
     const int peer = static_cast<int>(ends_[i].peer());
     if (ends_[i].sends) {
-      MPI_Issend(nullptr, 0, MPI_BYTE, peer, tag, MPI_COMM_WORLD, &greetings[i]);
+      requests_send(greetings.get(), static_cast<int>(i), nullptr, 0, peer, tag);
     } else {
-      MPI_Irecv(nullptr, 0, MPI_BYTE, peer, tag, MPI_COMM_WORLD, &greetings[i]);
+      requests_receive(greetings.get(), static_cast<int>(i), nullptr, 0, peer, tag);
     }
   }
-  MPI_Waitall(static_cast<int>(greetings.size()), greetings.data(), MPI_STATUSES_IGNORE);
+  requests_wait_for_all(greetings.get());
 }
 
 void MpiTransport::post(std::size_t slot) {
@@ -79,14 +83,14 @@ void MpiTransport::post(std::size_t slot) {
   std::byte* data = message_in(slot).data();
   ++stream.under_way;
   if (end.sends) {
-    MPI_Issend(data, length, MPI_BYTE, peer, tag, MPI_COMM_WORLD, &requests_[slot]);
+    requests_send(requests_.get(), static_cast<int>(slot), data, length, peer, tag);
   } else {
-    MPI_Irecv(data, length, MPI_BYTE, peer, tag, MPI_COMM_WORLD, &requests_[slot]);
+    requests_receive(requests_.get(), static_cast<int>(slot), data, length, peer, tag);
   }
 }
 
 void MpiTransport::run(Window& window) {
-  for (std::size_t slot = 0; slot < requests_.size(); ++slot) {
+  for (std::size_t slot = 0; slot < stream_of_.size(); ++slot) {
     const Stream& stream = streams_[stream_of_[slot]];
     if (stream.is_probe && ends_[stream.end].sends) {
       resting_probes_.push_back(slot);
@@ -94,20 +98,18 @@ void MpiTransport::run(Window& window) {
       post(slot);
     }
   }
-  std::vector<int> slots(requests_.size());
-  std::vector<MPI_Status> statuses(requests_.size());
-  for (int count = 0; count != MPI_UNDEFINED || !resting_probes_.empty();) {
+  std::vector<int> slots(stream_of_.size());
+  for (int count = 0; count >= 0 || !resting_probes_.empty();) {
     if (!resting_probes_.empty()) send_due_probes(window.now(), window.tick());
-    MPI_Testsome(static_cast<int>(requests_.size()), requests_.data(), &count, slots.data(),
-                 statuses.data());
+    count = requests_poll(requests_.get(), slots.data());
     const bool open = window.tick();
-    for (int i = 0; count != MPI_UNDEFINED && i < count; ++i) {
+    for (int i = 0; i < count; ++i) {
       Stream& stream = streams_[stream_of_[slots[i]]];
       --stream.under_way;
       if (ends_[stream.end].sends) {
         sent(slots[i], window, open);
       } else {
-        received(slots[i], statuses[i]);
+        received(slots[i], requests_received_length(requests_.get(), i));
       }
     }
   }
@@ -126,21 +128,17 @@ void MpiTransport::sent(std::size_t slot, Window& window, bool open) {
   if (open || stream.ending) post(slot);
 }
 
-void MpiTransport::received(std::size_t slot, const MPI_Status& status) {
+void MpiTransport::received(std::size_t slot, int length) {
+  if (length < 0) return;  // cancelled
   Stream& stream = streams_[stream_of_[slot]];
-  int cancelled = 0;
-  int length = 0;
-  MPI_Test_cancelled(&status, &cancelled);
-  if (cancelled != 0) return;
-  MPI_Get_count(&status, MPI_BYTE, &length);
   if (length > 0) {
     filled_[slot] = stream.delivered = true;
     if (!stream.ending) post(slot);
     return;
   }
   stream.ending = true;
-  for (MPI_Request& other : std::span(requests_).subspan(stream.first_slot, stream.depth)) {
-    if (other != MPI_REQUEST_NULL) MPI_Cancel(&other);
+  for (std::size_t other = 0; other < stream.depth; ++other) {
+    requests_cancel(requests_.get(), static_cast<int>(stream.first_slot + other));
   }
 }
 

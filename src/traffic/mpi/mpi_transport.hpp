@@ -1,12 +1,14 @@
 #pragma once
 
-#include <mpi.h>
-
+#include <memory>
 #include <vector>
 
+#include "traffic/mpi/calls.h"
 #include "traffic/transport.hpp"
 
 namespace ibccsweep {
+
+using OwnedRequests = std::unique_ptr<Requests, decltype(&requests_destroy)>;
 
 /// Flows as streams of synchronous sends. Like an RDMA write, one completes only when the other
 /// side has taken it, so a sender cannot count what a library has merely buffered.
@@ -37,13 +39,13 @@ class MpiTransport : public Transport {
   [[nodiscard]] std::span<std::byte> message_in(std::size_t slot);
   void post(std::size_t slot);
   void sent(std::size_t slot, Window& window, bool open);
-  void received(std::size_t slot, const MPI_Status& status);
+  void received(std::size_t slot, int length);
   void send_due_probes(Clock::time_point now, bool open);
 
   std::vector<FlowEnd> ends_;
   std::vector<Stream> streams_;
   // By slot: one for each message that may be under way.
-  std::vector<MPI_Request> requests_;
+  OwnedRequests requests_{nullptr, requests_destroy};
   std::vector<std::size_t> stream_of_;
   std::vector<bool> filled_;
   std::vector<std::size_t> resting_probes_;
