@@ -84,12 +84,11 @@ CONF
   eventually all_idle
 }
 
-# For Open MPI with more ranks than cores, over the loopback. Without async_modex, Open MPI 4.1 now and then
-# crashes in MPI_Init under Slurm, when a peer's message reaches a rank that still waits in the first fence.
+# For Open MPI with more ranks than cores, over the loopback.
 export MPI_ENV='OMPI_MCA_pml: ob1, OMPI_MCA_btl: "self,tcp", OMPI_MCA_btl_tcp_if_include: lo,
-  OMPI_MCA_oob_tcp_if_include: lo, OMPI_MCA_mpi_yield_when_idle: 1, OMPI_MCA_osc: ^sm, PMIX_MCA_gds: hash,
-  OMPI_MCA_pmix_base_async_modex: 1'
+  OMPI_MCA_oob_tcp_if_include: lo, OMPI_MCA_mpi_yield_when_idle: 1, OMPI_MCA_osc: ^sm, PMIX_MCA_gds: hash'
 
+has_trials() { [[ -d r/trials/00000$1 ]]; }
 running() { pgrep -x "$1" >/dev/null; }
 count_is() { [[ $(pgrep -cx "$1") == "$2" ]]; }
 no_jobs() { [[ -z $(squeue --noheader) ]]; }
@@ -141,12 +140,14 @@ check_modules_are_swept() {
 }
 
 # check_endings NAME COUNT WORKLOAD_KEYS: COUNT processes called NAME come up, and none is left after
-# a timeout, a SIGTERM or a SIGKILL. The cleanup runs each time.
+# a timeout, a SIGTERM or a SIGKILL. The cleanup runs each time. The count is taken within a trial,
+# because the check before the run starts the same program.
 check_endings() {
   local name=$1 count=$2 keys=$3
   local cleanup="cleanup: [sh, -c, 'pgrep -cx $name >>$PWD/cleaned; true']"
   campaign site.yaml 'baselines: []' "workloads: [{name: w, $keys, timeout: 6s, $cleanup}]"
   start_run
+  eventually has_trials 1
   eventually count_is "$name" "$count"
   runner_exits 1
   count_is "$name" 0 || fail "$name outlived the timeout"
@@ -155,6 +156,7 @@ check_endings() {
   rm -r r
   campaign site.yaml 'baselines: []' "workloads: [{name: w, $keys, $cleanup}]"
   start_run
+  eventually has_trials 1
   eventually count_is "$name" "$count"
   kill -TERM "${runner:?}"
   runner_exits 143
@@ -162,6 +164,7 @@ check_endings() {
   equal "$(sql 'select status from trials')" interrupted
 
   start_run
+  eventually has_trials 2
   eventually count_is "$name" "$count"
   kill -KILL "$runner"
   runner_exits 137

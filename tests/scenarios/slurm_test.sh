@@ -8,11 +8,14 @@ source "$PROJECT/tests/scenarios/servers.sh"
 slurm_site() {
   start_slurm
   if [[ ${1:-} == *via* ]]; then start_sshd; fi
+  # Without async_modex, Open MPI 4.1 now and then crashes in MPI_Init under Slurm, when a peer's message
+  # reaches a rank that still waits in the first fence. With it, the daemons of mpirun 4.1.0 crash.
   printf '%s\n' 'fabric: {kind: hardware}' 'hosts: h[1-4]' 'traffic: mpi' \
-    "launcher: {kind: slurm, env: {$MPI_ENV${2:+, $2}}${1:+, $1}}" >site.yaml
+    "launcher: {kind: slurm, env: {$MPI_ENV, OMPI_MCA_pmix_base_async_modex: 1${2:+, $2}}${1:+, $1}}" >site.yaml
 }
 
-has_trials() { [[ -d r/trials/00000$1 ]]; }
+# Slurm 20.11 gives its first job the number 2, and later releases 1.
+held_job() { sed -nE 's/.*(holding|running within) Slurm job ([0-9]+)$/\2/p' err; }
 is_running() { [[ $(squeue --noheader --format=%T --jobs "$1") == RUNNING ]]; }
 
 test_mpi_flows_run_in_one_allocation() {
@@ -25,7 +28,9 @@ test_mpi_flows_run_in_one_allocation() {
     '  - {name: load, pattern: incast, alongside: cut, warmup: 100ms}' \
     'expect: [cut_flows_min_gbps > 0, load_flows_min_gbps > 0]'
   exits 0 run
-  equal "$(sort -u r/trials/*/who.out | paste -sd ,)" '0 h4 bench job 1,1 h4 bench job 1,2 h2 bench job 1'
+  local id
+  id=$(held_job)
+  equal "$(sort -u r/trials/*/who.out | paste -sd ,)" "0 h4 bench job $id,1 h4 bench job $id,2 h2 bench job $id"
   equal "$(sql "select step, sender, receiver from flows where trial = 2 and workload = 'cut'")" \
     '1|h1|h3 1|h2|h4 2|h1|h4 2|h2|h3'
   equal "$(sql "select count(*) from flows where trial = 2 and workload = 'load'")" 3
@@ -131,7 +136,7 @@ test_preemption_can_be_resumed() {
   eventually running sleep
   srun --partition=urgent --nodes=1 true
   runner_exits 1
-  has err 'Slurm job 1 is over.*run the same command'
+  has err "Slurm job $(held_job) is over.*run the same command"
   absent "$IBCCSWEEP_EMULATED"/state/*.journal
   exits 0 run
   equal "$(sql 'select status from trials')" 'ok interrupted ok ok'
@@ -140,18 +145,19 @@ test_preemption_can_be_resumed() {
 test_an_enclosing_job_is_used_and_left_before_its_time_limit() {
   slurm_site
   campaign site.yaml 'sweep: {threshold: [1, 2]}' \
-    "$(job "echo job \$SLURM_JOB_ID; until test -e go; do sleep 0.05; done; test \$SLURM_JOB_ID = 3 -o {{trial}} = 1 || sleep 600" 'ranks: 4')"
+    "$(job "echo job \$SLURM_JOB_ID; until test -e go; do sleep 0.05; done; test -e resumed -o {{trial}} = 1 || sleep 600" 'ranks: 4')"
   exits 2 salloc --nodes=3 ibccsweep run c.yaml -o r --yes
   has err 'which we were started in, does not hold h4'
 
   salloc --nodes=4 --ntasks-per-node=2 --time=10 ibccsweep run c.yaml -o r --yes >out 2>err &
   runner=$!
   eventually has_trials 1
-  scontrol update JobId=2 EndTime=now+12
+  scontrol update JobId="$(held_job)" EndTime=now+12
   touch go
   runner_exits 1
   has err 'stopping before the time limit'
-  equal "$(sort -u r/trials/000001/w.out)" 'job 2'
+  equal "$(sort -u r/trials/000001/w.out)" "job $(held_job)"
+  touch resumed
   exits 0 run
   equal "$(sql "select status from trials where status != 'interrupted'")" 'ok ok ok'
 }
