@@ -20,8 +20,9 @@ std::string find_umad2sim() {
     }
     return std::filesystem::absolute(*chosen);
   }
-  for (const Path directory : {"/usr/lib/" IBCCSWEEP_LIBRARY_ARCHITECTURE, "/usr/lib64", "/usr/lib",
-                               "/usr/local/lib", "/usr/local/lib64"}) {
+  const char* on_debian = "/usr/lib/" IBCCSWEEP_LIBRARY_ARCHITECTURE;
+  for (const Path directory :
+       {on_debian, "/usr/lib64", "/usr/lib", "/usr/local/lib", "/usr/local/lib64"}) {
     const Path library = directory / "umad2sim" / "libumad2sim.so";
     if (exists(library)) return library;
   }

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace ibccsweep {
 
 /// What ibccsweep runs or loads, and its own packages do not hold.
-enum class Software { opensm, ibsim, umad2sim };
+enum class Software : std::uint8_t { opensm, ibsim, umad2sim };
 
 /// A clause for an error: how to get `software` on the distribution that `os_release` describes.
 std::string how_to_install(Software software, std::string_view os_release);

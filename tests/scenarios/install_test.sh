@@ -36,7 +36,8 @@ test_the_package() {
 }
 
 test_the_mpi_program_is_built_where_it_is_installed() {
-  cmake --install /run/build --prefix /run/prefix --component main >/dev/null
+  install_it
+  rm /run/prefix/bin/ibccsweep-mpi
   chown -R bench /run/prefix
   printf '%s\n' 'fabric: {kind: hardware}' 'hosts: [h1, h2]' 'traffic: mpi' 'launcher: {kind: mpirun}' >/run/bench/site.yaml
   printf '%s\n' 'site: site.yaml' 'workloads: [{name: w, pattern: incast}]' >/run/bench/c.yaml
