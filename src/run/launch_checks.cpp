@@ -1,6 +1,7 @@
 #include "run/launch_checks.hpp"
 
 #include "process/job.hpp"
+#include "process/programs.hpp"
 #include "support/number.hpp"
 #include "workload/tasks.hpp"
 
@@ -42,7 +43,10 @@ Findings check_launch(const Workload& workload, const Campaign& campaign, const 
   }
   if (launcher.kind == LauncherKind::local) placement = {.ranks = 1};
 
-  const auto failure = [&](const std::string& complaint) -> Findings {
+  const auto failure = [&](std::string complaint) -> Findings {
+    if (program.front() == "ibccsweep-mpi" && !find_program(program.front())) {
+      complaint += "; to build ibccsweep-mpi for this site's MPI, run ibccsweep-build-mpi";
+    }
     return {{"launch", Verdict::failure,
              workload.where.prefix(fmt::format("{} cannot be launched: a trial run of `{}` {}",
                                                workload.name, join(program, " "), complaint))}};
