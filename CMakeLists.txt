@@ -5,7 +5,16 @@ project(ibccsweep VERSION 1.0.0 LANGUAGES C CXX
 option(IBCCSWEEP_MPI "Build ibccsweep-mpi, if MPI is found" ON)
 option(IBCCSWEEP_VERBS "Build ibccsweep-verbs and ibccsweep-perftest, if libibverbs is found" ON)
 option(IBCCSWEEP_TESTS "Build the tests" OFF)
-option(IBCCSWEEP_WERROR "Treat compiler warnings as errors" OFF)
+# With the compiler that the tests use, their build is then the same as a user's, and is not repeated.
+string(REGEX MATCH "^GNU 12\\." is_tested_compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+if(is_tested_compiler AND NOT IBCCSWEEP_TOOLCHAIN)
+  set(werror_default ON)
+endif()
+option(IBCCSWEEP_WERROR "Treat compiler warnings as errors" ${werror_default})
+# Most of a small file's time goes on the standard headers, so each folder is compiled as one unit.
+# The price: names that are local to a file must be unique in its folder.
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 option(IBCCSWEEP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(IBCCSWEEP_FUZZ "Build the fuzzers, with those sanitizers; needs clang" OFF)
 

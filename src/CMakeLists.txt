@@ -25,6 +25,10 @@ component(study    USES report PRIVATE ${LIBCSV})
 component(library  USES assets campaign PRIVATE nlohmann_json::nlohmann_json)
 component(run      USES emulator report restore workload)
 
+# The traffic programs must not need SQLite, nor what only ibccsweep itself uses.
+set_source_files_properties(support/sqlite.cpp support/expression.cpp support/log.cpp process/spawn.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ibccsweep ${cli_sources})
 target_link_libraries(ibccsweep PRIVATE ibccsweep_library ibccsweep_run ibccsweep_study ibccsweep_warnings CLI11::CLI11)
@@ -33,7 +37,7 @@ if(TARGET PkgConfig::ibverbs)
   traffic_program(verbs LINKS PkgConfig::ibverbs)
   traffic_program(perftest SOURCES traffic/verbs/rdma_port.cpp LINKS ibccsweep_parsers PkgConfig::ibverbs)
   target_link_libraries(ibccsweep_fabric PRIVATE PkgConfig::ibverbs)
-  set_source_files_properties(fabric/verbs_probe.cpp PROPERTIES COMPILE_DEFINITIONS IBCCSWEEP_HAS_VERBS)
+  target_compile_definitions(ibccsweep_fabric PRIVATE IBCCSWEEP_HAS_VERBS)
 endif()
 include(${PROJECT_SOURCE_DIR}/cmake/mpi_program.cmake)
 

@@ -8,6 +8,7 @@ list(FILTER unit_sources EXCLUDE REGEX "/fuzz/")
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(unit_tests PRIVATE -O0)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 12)
 target_compile_definitions(unit_tests PRIVATE PROJECT_DIRECTORY="${PROJECT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE ibccsweep_run ibccsweep_study ibccsweep_traffic ibccsweep_warnings PkgConfig::ibmad
   GTest::gmock GTest::gtest_main rapidcheck)
