@@ -3,6 +3,7 @@ target_compile_options(ibccsweep_warnings INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
   -Wno-missing-field-initializers  # designated initialisers leave out what has a default
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>  # GCC bug 105329: false alarms inside std::string
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>  # takes the sources of a unit for headers
   $<$<BOOL:${IBCCSWEEP_WERROR}>:-Werror>)
 
 # component(NAME [USES components...] [PUBLIC libraries...] [PRIVATE libraries...])
