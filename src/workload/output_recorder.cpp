@@ -121,12 +121,12 @@ std::string OutputRecorder::cut_back(Stream stream, std::size_t length) {
 }
 
 void require_free_space(const Path& directory) {
-  constexpr std::size_t kProbeBytes = 16384;
+  constexpr std::size_t kTestBytes = 16384;
   const Path probe = directory / ".space-probe";
   try {
     const Descriptor file = open_file(probe, O_WRONLY | O_CREAT | O_EXCL);
     discard(probe);
-    write_all(file.get(), std::string(kProbeBytes, '.'), directory);
+    write_all(file.get(), std::string(kTestBytes, '.'), directory);
     sync_file(file.get(), directory);  // NFS reports a full disk only now
   } catch (const Error& error) {
     throw OutputLost(error.what());

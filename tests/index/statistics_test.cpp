@@ -49,7 +49,7 @@ Results play(const Campaign& campaign, const std::function<double(const Slot&)>&
   Schedule schedule(campaign, grid, results, false, {});
   while (const auto slot = schedule.next()) {
     results.trials.push_back(
-        {.number = results.trials.size() + 1, .slot = *slot, .score = score(*slot)});
+        {.number = results.trials.size() + 1, .run = 1, .slot = *slot, .score = score(*slot)});
   }
   return results;
 }
