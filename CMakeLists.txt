@@ -44,6 +44,8 @@ if(IBCCSWEEP_SANITIZE OR IBCCSWEEP_FUZZ)
   set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+  # Static, since ibsim's preloaded library would otherwise come before them.
+  add_link_options("$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
 endif()
 if(IBCCSWEEP_FUZZ)
   add_compile_options(-O1 -fsanitize=fuzzer-no-link)
@@ -54,7 +56,7 @@ add_subdirectory(src)
 include(cmake/install.cmake)
 include(cmake/packages.cmake)
 if(IBCCSWEEP_SANITIZE)
-  target_compile_options(ibccsweep_search PRIVATE -O1)  # Eigen crawls without
+  target_compile_options(ibccsweep_sweep_search PRIVATE -O1)  # Eigen crawls without
 endif()
 
 if(IBCCSWEEP_TESTS)

@@ -1,6 +1,6 @@
 # cmake -DOUTPUT=assets.cpp -DASSETS=name=path|name=path... -P embed.cmake
 # Writes the source that defines ibccsweep::assets.
-set(source "#include \"assets/assets.hpp\"\n
+set(source "#include \"support/assets/assets.hpp\"\n
 const ibccsweep::Assets& ibccsweep::assets() {
   static const Assets files{\n")
 string(REPLACE "|" ";" assets "${ASSETS}")

@@ -3,47 +3,70 @@ file(GLOB_RECURSE assets RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
 list(TRANSFORM assets REPLACE "(.+)" "\\1=${PROJECT_SOURCE_DIR}/\\1")
 embedded_assets(${assets} chart.js=${IBCCSWEEP_CHART_JS})
 
-# Each folder is a library that names what it uses. Data flows down this list.
-component(support  PUBLIC fmt::fmt Threads::Threads PRIVATE Boost::headers spdlog::spdlog PkgConfig::re2 PkgConfig::xxhash SQLite::SQLite3)
-component(cc       USES support)
-component(topology USES support)
-component(flows    USES topology)
-component(model    USES cc flows)
-component(parsers  USES support)
-component(process  USES support PRIVATE Boost::filesystem)
-component(traffic  USES flows process)
-component(opensm   USES cc process)
-component(campaign USES model opensm parsers PRIVATE yaml-cpp)
-component(search   USES campaign PRIVATE Eigen3::Eigen)
-component(fabric   USES cc process topology PRIVATE PkgConfig::ibmad PkgConfig::ibumad ${CMAKE_DL_LIBS})
-component(emulator USES fabric)
-component(restore  USES fabric opensm PRIVATE Boost::headers nlohmann_json::nlohmann_json)
-component(workload USES campaign)
-component(index    USES fabric search PRIVATE Boost::headers nlohmann_json::nlohmann_json)
-component(report   USES assets index PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
-component(study    USES report PRIVATE ${LIBCSV})
-component(library  USES assets campaign PRIVATE nlohmann_json::nlohmann_json)
-component(run      USES emulator report restore workload)
+# Each folder is a library that names what it uses, and may include only that and what that uses.
+# Data flows down this list.
+component(support          PUBLIC fmt::fmt Threads::Threads PRIVATE Boost::headers spdlog::spdlog PkgConfig::re2 PkgConfig::xxhash)
+component(support/sql      USES support PRIVATE SQLite::SQLite3)
+component(support/process  USES support PRIVATE Boost::filesystem)
+component(topology         USES support)
+component(formats          USES topology)
+component(workload/flows   USES topology)
+component(workload/launch  USES support/process)
+component(workload/parsers USES support/sql)
+component(traffic          USES support/process workload/flows)
+component(model            USES workload/flows)
 
-# The traffic programs must not need SQLite, nor what only ibccsweep itself uses.
-set_source_files_properties(support/sqlite.cpp support/expression.cpp support/log.cpp process/spawn.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+component(cc               USES formats model)
+component(cc/standard      USES cc HIDDEN)
+component(cc/policy        USES cc HIDDEN)
+component(cc/registry      USES cc cc/standard cc/policy)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(ibccsweep ${cli_sources})
-target_link_libraries(ibccsweep PRIVATE ibccsweep_library ibccsweep_run ibccsweep_study ibccsweep_warnings CLI11::CLI11)
+component(fabric/mad       USES cc support/process PRIVATE PkgConfig::ibmad PkgConfig::ibumad ${CMAKE_DL_LIBS})
+component(fabric/opensm    USES formats support/process)
+component(fabric/emulator  USES cc/registry fabric/mad)
+component(fabric/restore   USES cc/registry fabric/mad fabric/opensm PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+
+component(campaign          USES cc/registry workload/launch workload/parsers)
+component(campaign/yaml     USES campaign fabric/opensm PRIVATE yaml-cpp)
+component(campaign/starters USES campaign support/assets PRIVATE nlohmann_json::nlohmann_json)
+component(workload          USES campaign fabric/restore)
+
+component(results/index    USES campaign fabric/mad PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+component(results/analysis USES results/index PRIVATE Boost::headers)
+component(results/import   USES campaign/yaml results/analysis PRIVATE ${LIBCSV})
+
+component(sweep/search     USES results/analysis PRIVATE Eigen3::Eigen)
+component(sweep/checks     USES workload)
+component(sweep/testbed    USES fabric/emulator results/index sweep/checks PRIVATE Boost::headers)
+component(sweep            USES sweep/search sweep/testbed)
+
+component(report           USES results/analysis PRIVATE nlohmann_json::nlohmann_json)
+component(report/terminal  USES report sweep/search)
+component(report/export    USES report/terminal PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
+component(report/html      USES report/export support/assets PRIVATE nlohmann_json::nlohmann_json)
+
+component(operate          USES campaign/yaml report/html sweep)
+component(cli              USES campaign/starters operate results/import PRIVATE CLI11::CLI11)
+
+# The traffic programs must not need the libraries that only ibccsweep itself uses.
+set_source_files_properties(support/log.cpp support/process/spawn.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_executable(ibccsweep main.cpp)
+target_link_libraries(ibccsweep PRIVATE ibccsweep_cli ibccsweep_warnings)
 
 if(TARGET PkgConfig::ibverbs)
   traffic_program(verbs LINKS PkgConfig::ibverbs)
-  traffic_program(perftest SOURCES traffic/verbs/rdma_port.cpp LINKS ibccsweep_parsers PkgConfig::ibverbs)
-  target_link_libraries(ibccsweep_fabric PRIVATE PkgConfig::ibverbs)
-  target_compile_definitions(ibccsweep_fabric PRIVATE IBCCSWEEP_HAS_VERBS)
+  traffic_program(perftest SOURCES traffic/verbs/rdma_port.cpp LINKS ibccsweep_workload_parsers PkgConfig::ibverbs)
+  target_link_libraries(ibccsweep_fabric_mad PRIVATE PkgConfig::ibverbs)
+  target_compile_definitions(ibccsweep_fabric_mad PRIVATE IBCCSWEEP_HAS_VERBS)
 endif()
 include(${PROJECT_SOURCE_DIR}/cmake/mpi_program.cmake)
 
-target_compile_definitions(ibccsweep_index PUBLIC IBCCSWEEP_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(ibccsweep_results_index PUBLIC IBCCSWEEP_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(ibccsweep_traffic PRIVATE IBCCSWEEP_VERSION="${PROJECT_VERSION}")
+# An enum goes into JSON by its name, never by its number.
+target_compile_definitions(ibccsweep_support PUBLIC JSON_DISABLE_ENUM_SERIALIZATION=1)
 # Boost.Process offers vfork only where POSIX still lists it; Linux has it regardless.
-target_compile_definitions(ibccsweep_process PRIVATE BOOST_POSIX_HAS_VFORK=1)
-target_compile_definitions(ibccsweep_emulator
+target_compile_definitions(ibccsweep_support_process PRIVATE BOOST_POSIX_HAS_VFORK=1)
+target_compile_definitions(ibccsweep_fabric_emulator
   PRIVATE IBCCSWEEP_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")

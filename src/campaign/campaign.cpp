@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include "campaign/parameter_reader.hpp"
-
 namespace ibccsweep {
 
 const Site& Campaign::required_site() const {
@@ -12,32 +10,11 @@ const Site& Campaign::required_site() const {
                    "the campaign names no site; add site: FILE, or pass --site FILE");
 }
 
-Strings Campaign::parameter_names() const {
-  Strings names = space.names();
-  for (const auto& [parameter, value] : fixed) names.push_back(parameter);
-  return names;
-}
-
-Values Campaign::parameters(Values axes) const {
-  axes.insert(fixed.begin(), fixed.end());
-  return axes;
-}
-
-std::optional<Settings> Campaign::settings(const Values& axes) const {
-  if (by_policy) return std::nullopt;
-  return to_settings(parameters(axes), tables);
-}
-
 Lookup Campaign::sample_placeholders() const {
-  Values values = parameters(space.at(0));
+  Values values = sweep.parameters(sweep.space.at(0));
   for (const char* counter : {"point", "trial", "repeat"}) values.emplace(counter, Value::of(1));
   values.emplace("campaign_dir", Value::word(directory()));
   return [values = std::move(values)](const std::string& key) { return find_in(values, key); };
-}
-
-std::vector<Value> Campaign::values_of(const std::string& parameter) const {
-  if (const Axis* axis = space.find(parameter)) return axis->values;
-  return {fixed.at(parameter)};
 }
 
 Strings Campaign::metric_names() const {
@@ -51,17 +28,6 @@ Strings Campaign::metric_names() const {
     names.insert(names.end(), fabric_metric::kAll.begin(), fabric_metric::kAll.end());
   }
   return names;
-}
-
-bool Campaign::uses_baseline() const {
-  const auto uses = [](const Expression& expression) {
-    return std::ranges::any_of(expression.names(), [](const std::string& used) {
-      return used.starts_with(kBaselinePrefix);
-    });
-  };
-  return std::ranges::any_of(expectations, uses) ||
-         (objective &&
-          (uses(objective->score) || std::ranges::any_of(objective->constraints, uses)));
 }
 
 bool Campaign::simulates() const {
@@ -91,28 +57,26 @@ Strings Campaign::test_hosts() const {
 }
 
 Location Campaign::place(const std::string& key) const {
-  return find_in(places, key).value_or(Location{source});
+  return find_in(places, key).value_or(sweep.place(key));
 }
 
-SideFiles render_files(const Definition& definition, const Values& parameters) {
-  const Lookup lookup = [&](const std::string& name) { return find_in(parameters, name); };
-  SideFiles files;
-  for (auto entry = definition.lower_bound(std::string(kTemplatePrefix));
-       entry != definition.end() && entry->first.starts_with(kTemplatePrefix); ++entry) {
-    files.push_back(
-        {entry->first.substr(kTemplatePrefix.size()), Template(entry->second).render(lookup)});
-  }
-  return files;
+Setup Campaign::setup(const Slot& slot) const {
+  const Values parameters = sweep.parameters(slot.axes);
+  const auto with = [&](CcConfig cc) {
+    return Setup::of(std::move(cc), parameters, render_files(definition, parameters));
+  };
+  if (!slot.baseline) return with(mechanism->configure(parameters, sweep.tables));
+
+  Setup baseline =
+      with(slot.baseline == Baseline::cc_off ? mechanism->configure_off()
+                                             : CcConfig{mechanism->site_options(sweep.base)});
+  mechanism->strip_for_baseline(sweep, baseline);
+  return baseline;
 }
 
-Options opensm_options(const Values& parameters) {
-  Options options;
-  for (const auto& [name, value] : parameters) {
-    if (name.starts_with(kOptionPrefix)) {
-      options.push_back({name.substr(kOptionPrefix.size()), value.text});
-    }
-  }
-  return options;
+std::optional<Seconds> Campaign::length_of(const Workload& workload) const {
+  if (workload.has_flows() && simulates()) return required_site().fabric.model.window;
+  return workload.length(site ? &*site : nullptr);
 }
 
 }  // namespace ibccsweep

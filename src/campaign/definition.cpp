@@ -1,98 +1,27 @@
 #include "campaign/definition.hpp"
 
-#include "opensm/cc_options.hpp"
+#include "formats/options.hpp"
 #include "support/hash.hpp"
-#include "support/pattern.hpp"
+#include "support/template.hpp"
 
 namespace ibccsweep {
-namespace {
 
-/// Keys that are labels or file names, or that enter the definition by their meaning.
-bool is_left_out(const std::string& key) {
-  static const auto keys = words(
-      "version name site settings sweep together repeats baselines site.version "
-      "site.fabric.topology site.fabric.routes site.subnet_manager.base_config "
-      "site.subnet_manager.config site.subnet_manager.files");
-  return key.starts_with("x-") || contains(keys, key);
-}
-
-/// Choices and durations mean the same in any letter case, and with blanks.
-std::string usual_spelling(const std::string& key, const std::string& text) {
-  static const Pattern lenient(
-      R"(\.(kind|apply|control|method|pattern|pairing|probe|traffic|duration|warmup|timeout|simulate|delay)$)");
-  static const Pattern users_own(R"(\.(env|metrics|ports)\.\w+$)");
-  return lenient.search(key) && !users_own.search(key) ? lower(join(words(text), "")) : text;
-}
-
-void flatten(const Yaml& yaml, const std::string& key, Campaign& campaign) {
-  campaign.places.emplace(key, yaml.where());
-  if (is_left_out(key)) return;
-  if (yaml.is_scalar()) {
-    campaign.definition[key] = usual_spelling(key, yaml.text());
-  } else if (key == "workloads") {
-    Strings order;
-    for (const Yaml& workload : yaml.items()) {
-      order.push_back(workload.at("name").name());
-      flatten(workload, "workloads." + order.back(), campaign);
-      campaign.definition.erase(fmt::format("workloads.{}.name", order.back()));
-    }
-    campaign.definition[key] = join(order, ", ");
-  } else if (yaml.is_list()) {
-    Strings items;
-    for (const Yaml& item : yaml.items()) {
-      items.push_back('\'' + replace_all(item.text(), "'", "''") + '\'');
-    }
-    campaign.definition[key] = '[' + join(items, ", ") + ']';
-  } else {
-    for (const Yaml& entry : yaml.entries()) flatten(entry, key + '.' + entry.key(), campaign);
+SideFiles render_files(const Definition& definition, const Values& parameters) {
+  const Lookup lookup = [&](const std::string& name) { return find_in(parameters, name); };
+  SideFiles files;
+  for (auto entry = definition.lower_bound(std::string(kTemplatePrefix));
+       entry != definition.end() && entry->first.starts_with(kTemplatePrefix); ++entry) {
+    files.push_back(
+        {entry->first.substr(kTemplatePrefix.size()), Template(entry->second).render(lookup)});
   }
-}
-
-void define_sweep(Campaign& campaign) {
-  Definition& definition = campaign.definition;
-  std::vector<Strings> dimensions(campaign.space.shape().size());
-  for (const Axis& axis : campaign.space.axes()) dimensions[axis.dimension].push_back(axis.name);
-  Strings axes;
-  for (const Strings& names : dimensions) axes.push_back(join(names, " together with "));
-  definition["sweep"] = join(axes, ", ");
-
-  for (const auto& [name, value] : campaign.fixed) definition["settings." + name] = value.text;
-  for (const auto& [name, table] : campaign.tables) definition["cct." + name] = table.text();
-  definition["repeats"] = std::to_string(campaign.repeats);
-  for (const Baseline baseline : campaign.baselines) {
-    definition[fmt::format("baselines.{}", kBaselines[baseline])] = "listed";
-  }
-  if (campaign.uses_baseline()) {
-    definition["objective.first baseline"] = kBaselines[campaign.baselines.front()];
-  }
-}
-
-}  // namespace
-
-void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign) {
-  for (const Yaml& entry : root.entries()) flatten(entry, entry.key(), campaign);
-  for (const Yaml& entry : site ? site->entries() : std::vector<Yaml>()) {
-    flatten(entry, "site." + entry.key(), campaign);
-  }
-  define_sweep(campaign);
-
-  if (campaign.site && campaign.site->fabric.topology) {
-    campaign.definition["site.fabric.topology"] = campaign.site->fabric.topology->hash();
-  }
-  if (campaign.site && campaign.site->fabric.routes) {
-    campaign.definition["site.fabric.routes"] = campaign.site->fabric.routes->hash();
-  }
-  for (const SideFile& file : campaign.templates) {
-    campaign.definition[std::string(kTemplatePrefix) + file.target] = file.text;
-  }
-  campaign.definition.merge(base_definition(campaign.base));
+  return files;
 }
 
 Definition base_definition(const ConfigFile& base) {
   Definition definition;
   for (const Option& option : base.redacted().options()) {
     if (is_cc_option(option.key) || !is_utf8(option.key)) continue;
-    definition["base file." + option.key] =
+    definition[std::string(kBasePrefix) + option.key] =
         is_utf8(option.value) ? option.value : digest(option.value);
   }
   return definition;

@@ -1,19 +1,28 @@
 #pragma once
 
-#include <optional>
+#include <map>
 
-#include "campaign/campaign.hpp"
-#include "campaign/yaml.hpp"
+#include "formats/config_file.hpp"
+#include "formats/side_file.hpp"
+#include "support/value.hpp"
 
 namespace ibccsweep {
 
-/// Fills `campaign.definition` and `campaign.places`.
-///
-/// Most of it is the files' own keys, flattened. A key that a later release adds is thus covered
-/// from the start, and its default does not make an older run look changed.
-void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign);
+/// Everything that decides what a trial measures, by dotted key, such as
+/// `workloads.seen.timeout`. Comments, layout and the places of files do not show in it.
+using Definition = std::map<std::string, std::string>;
 
-/// The part of it that comes from the base file: all options but the keys and those of CC.
+/// Keys of a Definition that hold a template start so, and go on with its target.
+inline constexpr std::string_view kTemplatePrefix = "site.template for ";
+
+/// The templates of `definition`, filled in.
+SideFiles render_files(const Definition& definition, const Values& parameters);
+
+/// Keys that hold an option of the base file start so.
+inline constexpr std::string_view kBasePrefix = "base file.";
+
+/// The part of a Definition that comes from the base file: all options but the keys and those of
+/// CC.
 Definition base_definition(const ConfigFile& base);
 
 }  // namespace ibccsweep

@@ -6,17 +6,15 @@
 #include <optional>
 #include <string>
 
-#include "flows/limits.hpp"
-#include "flows/options.hpp"
 #include "model/assumptions.hpp"
-#include "process/launcher.hpp"
 #include "support/choices.hpp"
 #include "topology/host_index.hpp"
 #include "topology/routes.hpp"
+#include "workload/flows/limits.hpp"
+#include "workload/flows/options.hpp"
+#include "workload/launch/launcher.hpp"
 
 namespace ibccsweep {
-
-class Yaml;
 
 enum class FabricKind : std::uint8_t { hardware, emulated, model };
 enum class ApplyMethod : std::uint8_t { reload, restart, direct };
@@ -73,21 +71,5 @@ struct Site {
     return fabric.kind != FabricKind::hardware || rehearses_flows;
   }
 };
-
-/// `launcher.env` and `modules`, `traffic.program`, and `subnet_manager.files` and `verify` may
-/// hold placeholders, so the campaign reads them.
-Site read_site(const Yaml& yaml);
-
-/// A dump's name, or `{fat_tree: {radix, levels, speed}}`.
-Topology read_topology(const Yaml& yaml);
-
-/// On the command line: a dump's name, or the same map as in a site file.
-Topology load_topology(const std::string& argument);
-
-/// A user or a host to log in to.
-std::string read_login_name(const Yaml& yaml);
-
-/// One hostlist, or a list of them. A host may appear once.
-Strings read_hosts(const Yaml& yaml);
 
 }  // namespace ibccsweep

@@ -3,30 +3,18 @@
 #include <algorithm>
 #include <set>
 
-#include "campaign/dialect.hpp"
-#include "campaign/parameter_reader.hpp"
-#include "cc/mask.hpp"
-
 namespace ibccsweep {
 namespace {
 
-constexpr unsigned kCreditsInLargestPacket = 4096 / 64 + 2;  // with its headers
-
-class Reviewer {
+class CampaignWarnings {
  public:
-  explicit Reviewer(const Campaign& campaign)
-      : campaign_(campaign), found_(campaign.base.warnings()) {}
+  explicit CampaignWarnings(const Campaign& campaign)
+      : campaign_(campaign), found_(campaign.sweep.base.warnings()) {}
 
   Strings review() && {
     check_base();
     check_hosts();
-    if (campaign_.by_policy) {
-      check_policy();
-    } else {
-      check_marking();
-      check_control_map();
-      check_reaction();
-    }
+    check_mechanism();
     check_paths();
     check_qos();
     check_variables();
@@ -40,25 +28,8 @@ class Reviewer {
   }
 
  private:
-  /// Warns once, of the first value of `name` that is `idle`.
-  template <typename Test>
-  void warn_if(const std::string& name, Test idle, std::string_view why) {
-    const auto values = campaign_.values_of(name);
-    const auto value = std::ranges::find_if(values, idle);
-    if (value == values.end()) return;
-    const bool inherited = find_in(campaign_.origins, name) == Origin::base_file;
-    found_.push_back(campaign_.place(name).prefix(fmt::format(
-        "{} {}{} {}", name, value->text, inherited ? " (from the base file)" : "", why)));
-  }
-
-  static bool is_zero(const Value& value) { return value.number == 0; }
-
-  static PortMask levels(const Value& value) {
-    return parse_mask("service_levels", value.text, kServiceLevels - 1);
-  }
-
   void check_base() {
-    if (!campaign_.base_is_unread()) return;
+    if (!campaign_.sweep.base_is_unread) return;
     const Path path = campaign_.required_site().subnet_manager.base_config.value_or("");
     found_.push_back(campaign_.place("site.subnet_manager.config")
                          .prefix(fmt::format("cannot read {} here, so parameters that it may set "
@@ -69,30 +40,47 @@ class Reviewer {
   void check_hosts() {
     if (!campaign_.site || !campaign_.site->fabric.topology) return;
     const HostIndex index(*campaign_.site->fabric.topology, campaign_.site->ports);
-    Strings strangers = campaign_.test_hosts();
-    std::erase_if(strangers, [&](const std::string& host) {
+    Strings unknown = campaign_.test_hosts();
+    std::erase_if(unknown, [&](const std::string& host) {
       return host == "localhost" || !index.find(host).empty();
     });
-    if (strangers.empty()) return;
+    if (unknown.empty()) return;
     found_.push_back(
         campaign_.place("site.hosts")
-            .prefix(fmt::format("the topology has no host called {}", join_some(strangers, 8))));
+            .prefix(fmt::format("the topology has no host called {}", join_some(unknown, 8))));
   }
 
-  void check_policy() {
-    warn_if(std::string(kNvidiaSwitchParameter), is_zero,
-            "means ignore, which leaves the last settings on the fabric; 1 turns CC off");
-    if (campaign_.site && campaign_.verify.empty()) {
-      found_.push_back(campaign_.place("site.subnet_manager")
-                           .prefix("the policy of NVIDIA's OpenSM cannot be read back, so without "
-                                   "subnet_manager.verify all trials say verified false"));
+  void check_mechanism() {
+    const Mechanism& mechanism = *campaign_.mechanism;
+    for (std::string& warning : mechanism.warnings(campaign_.sweep, used_levels()))
+      found_.push_back(std::move(warning));
+    if (mechanism.can_read_back() || !campaign_.site || !campaign_.site_templates.verify.empty())
+      return;
+    found_.push_back(campaign_.place("site.subnet_manager")
+                         .prefix(fmt::format("{} cannot be read back, so without "
+                                             "subnet_manager.verify all trials say verified false",
+                                             mechanism.identity.label)));
+  }
+
+  [[nodiscard]] std::vector<Mechanism::UsedLevel> used_levels() const {
+    std::vector<Mechanism::UsedLevel> used;
+    for (const Workload& workload : campaign_.workloads) {
+      if (workload.is_launched())
+        used.push_back({0, fmt::format("{} sends on it unless it chooses another", workload.name)});
+      if (!workload.has_flows()) continue;
+      for (const FlowGroup& group : workload.traffic(campaign_.sample_placeholders()).groups) {
+        used.push_back({group.shape.service_level,
+                        fmt::format("the flows {}.{} send on it", workload.name, group.name)});
+      }
     }
+    return used;
   }
 
   void check_qos() {
-    const bool on = campaign_.places.contains("opensm_qos") || campaign_.base_is_unread() ||
-                    campaign_.base.find("qos").value_or(ConfigFile::Entry()).value == "TRUE";
-    for (const std::string& name : campaign_.parameter_names()) {
+    const bool on = campaign_.sweep.places.contains("opensm_qos") ||
+                    campaign_.sweep.base_is_unread ||
+                    campaign_.sweep.base.find("qos").value_or(ConfigFile::Entry()).value == "TRUE";
+    for (const std::string& name : campaign_.sweep.parameter_names()) {
       if (on || !name.starts_with("opensm_qos_")) continue;
       found_.push_back(
           campaign_.place(name).prefix(name + " does nothing without opensm_qos: TRUE"));
@@ -101,7 +89,7 @@ class Reviewer {
 
   /// The definition has every command, template and expression.
   void check_variables() {
-    for (const Axis& axis : campaign_.space.axes()) {
+    for (const Axis& axis : campaign_.sweep.space.axes()) {
       const auto uses = [&](const auto& entry) {
         return entry.first != "sweep" && lower(entry.second).find(axis.name) != std::string::npos;
       };
@@ -115,9 +103,9 @@ class Reviewer {
   }
 
   void check_paths() {
-    for (const SideFile& file : campaign_.templates) {
-      if (file.has_option() || !campaign_.base_path || std::filesystem::exists(file.target) ||
-          campaign_.base.names(file.target)) {
+    for (const SideFile& file : campaign_.sweep.templates) {
+      if (file.has_option() || !campaign_.sweep.base_path || std::filesystem::exists(file.target) ||
+          campaign_.sweep.base.names(file.target)) {
         continue;
       }
       found_.push_back(
@@ -126,95 +114,23 @@ class Reviewer {
                   "there is no {} and the base file does not name it, so OpenSM may never read it",
                   file.target)));
     }
-    for (const std::string& name : campaign_.parameter_names()) {
+    for (const std::string& name : campaign_.sweep.parameter_names()) {
       if (!name.starts_with(kOptionPrefix) ||
           !(name.ends_with("_file") || name.ends_with("_dir"))) {
         continue;
       }
-      warn_if(
-          name,
+      campaign_.sweep.warn_if(
+          found_, name,
           [](const Value& path) { return !path.text.starts_with('/') && path.text != "(null)"; },
           "is looked for in OpenSM's own directory, and ignored if it is not there; write it in "
           "full");
     }
   }
 
-  void check_marking() {
-    warn_if("threshold", is_zero, "turns marking off, so no other CC setting can do anything");
-    warn_if(
-        "packet_size", [](const Value& size) { return size.number > kCreditsInLargestPacket; },
-        "is more 64-byte credits than the largest packet has, so nothing is marked");
-    const auto masks = campaign_.values_of("credit_mask");
-    if (masks == std::vector{Value::word("none")}) {
-      warn_if("credit_starvation_threshold", std::not_fn(is_zero),
-              "does nothing while credit_mask is none");
-    }
-  }
-
-  void check_control_map() {
-    for (const Parameter& parameter : cc_parameters()) {
-      const std::string name(parameter.name);
-      const bool matters = campaign_.places.contains(name) || name == "threshold";
-      if (parameter.map_bit == 0 || !matters) continue;
-      warn_if(
-          "switch_control_map",
-          [&](const Value& map) {
-            return (static_cast<unsigned>(map.number.value_or(0)) & parameter.map_bit) == 0;
-          },
-          fmt::format("leaves out {}, which therefore does nothing", name));
-    }
-  }
-
-  void check_reaction() {
-    std::size_t shortest = CongestionTable::kMaxEntries;
-    for (const auto& [name, table] : campaign_.tables) {
-      if (!table.entries.empty()) shortest = std::min(shortest, table.entries.size());
-    }
-    warn_if(
-        "cct",
-        [&](const Value& name) {
-          return std::ranges::all_of(campaign_.tables.at(name.text).entries,
-                                     [](const TableEntry& entry) { return entry.multiplier == 0; });
-        },
-        "has no delay in it, so senders never slow down");
-    warn_if(
-        "service_levels", [](const Value& value) { return levels(value).none(); },
-        "gives no SL the adapter settings");
-
-    for (const std::string& name : campaign_.parameter_names()) {
-      if (name.starts_with("ccti_increase")) {
-        warn_if(name, is_zero, "means that marks never slow a sender down");
-      } else if (name.starts_with("ccti_timer")) {
-        warn_if(name, is_zero, "may stop the timer, so that a sender never speeds up again");
-      } else if (name.starts_with("ccti_min")) {
-        warn_if(
-            name, [&](const Value& min) { return min.number >= static_cast<double>(shortest); },
-            fmt::format("lies beyond the last entry of a table of {}", shortest));
-      }
-    }
-  }
-
   void check_traffic() {
-    std::set<unsigned> named;  // SLs that have parameters of their own
-    for (const std::string& name : campaign_.parameter_names()) {
-      if (const auto ref = find_parameter(name); ref && ref->level) named.insert(*ref->level);
-    }
-    const auto check = [&](unsigned level, const std::string& who) {
-      if (campaign_.by_policy || named.contains(level)) return;
-      warn_if(
-          "service_levels", [&](const Value& value) { return !levels(value).test(level); },
-          fmt::format("leaves SL {} without CC, and {}", level, who));
-    };
     for (const Workload& workload : campaign_.workloads) {
-      if (workload.is_launched()) {
-        check(0, fmt::format("{} sends on it unless it chooses another", workload.name));
-      }
       if (!workload.has_flows()) continue;
       const TrafficPlan plan = workload.traffic(campaign_.sample_placeholders());
-      for (const FlowGroup& group : plan.groups) {
-        check(group.shape.service_level,
-              fmt::format("the flows {}.{} send on it", workload.name, group.name));
-      }
       const bool real = campaign_.launches(workload);
       const Seconds window =
           campaign_.simulates() ? campaign_.required_site().fabric.model.window : plan.duration;
@@ -241,18 +157,16 @@ class Reviewer {
   }
 
   void check_ignored() {
-    static const auto unmodelled = words(
-        "trigger_threshold credit_mask credit_starvation_threshold credit_starvation_return_delay");
     const bool has_own_routes = campaign_.required_site().fabric.routes != nullptr;
-    for (const Axis& axis : campaign_.space.axes()) {
+    for (const Axis& axis : campaign_.sweep.space.axes()) {
       const auto parameter = find_parameter(axis.name);
-      const bool is_option = axis.name.starts_with(kOptionPrefix) ||
-                             std::ranges::any_of(campaign_.templates, [&](const SideFile& file) {
-                               return contains(Template(file.text).names(), axis.name);
-                             });
+      const bool is_option =
+          axis.name.starts_with(kOptionPrefix) ||
+          std::ranges::any_of(campaign_.sweep.templates, [&](const SideFile& file) {
+            return contains(Template(file.text).names(), axis.name);
+          });
       std::string_view why;
-      if ((parameter && contains(unmodelled, parameter->parameter->name)) ||
-          (is_option && has_own_routes)) {
+      if ((parameter && !parameter->parameter->is_modelled) || (is_option && has_own_routes)) {
         why = "ignores it";
       } else if (is_option && axis.name != "opensm_routing_engine") {
         why = "ignores it, unless it changes the forwarding tables";
@@ -301,6 +215,6 @@ class Reviewer {
 
 }  // namespace
 
-Strings campaign_warnings(const Campaign& campaign) { return Reviewer(campaign).review(); }
+Strings campaign_warnings(const Campaign& campaign) { return CampaignWarnings(campaign).review(); }
 
 }  // namespace ibccsweep

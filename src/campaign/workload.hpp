@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "campaign/site.hpp"
-#include "flows/patterns.hpp"
-#include "parsers/output.hpp"
 #include "support/pattern.hpp"
 #include "support/template.hpp"
+#include "workload/flows/patterns.hpp"
+#include "workload/parsers/output.hpp"
 
 namespace ibccsweep {
 
@@ -73,11 +73,7 @@ struct Workload {
   [[nodiscard]] Strings metric_names(bool simulated) const;
 };
 
-/// `placeholders` are the names that its commands may use. `site` may be null.
-Workload read_workload(const Yaml& yaml, const Strings& placeholders, const Site* site);
-
-Arguments read_arguments(const Yaml& yaml, const Strings& placeholders);
-/// The key of an entry of `env`.
-std::string variable_name(const Yaml& entry);
+/// Throws InputError, which names `what`.
+unsigned parse_rank_count(std::string_view what, std::string_view text);
 
 }  // namespace ibccsweep

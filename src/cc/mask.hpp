@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "cc/settings.hpp"
+#include "cc/units.hpp"
 
 // Sets of switch ports or service levels, as people and opensm.conf write them.
 namespace ibccsweep {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -52,5 +53,8 @@ std::optional<CongestionTable> preset_table(std::string_view name);
 Strings preset_table_names();
 /// The name of the preset that `table` equals.
 std::optional<std::string> preset_name(const CongestionTable& table);
+
+/// The tables of a campaign, by the name that is the value of `cct`.
+using TableSet = std::map<std::string, CongestionTable, std::less<>>;
 
 }  // namespace ibccsweep

@@ -1,8 +1,13 @@
+#include "results/analysis/best.hpp"
+
 #include "cli/subcommand.hpp"
-#include "index/index.hpp"
-#include "report/best_view.hpp"
-#include "report/deployment.hpp"
-#include "report/rows.hpp"
+#include "operate/winner_config.hpp"
+#include "report/caveats.hpp"
+#include "report/export/json_views.hpp"
+#include "report/table.hpp"
+#include "report/terminal/best_view.hpp"
+#include "results/analysis/selection.hpp"
+#include "results/index/index.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
 
@@ -10,17 +15,17 @@ namespace ibccsweep {
 namespace {
 
 void name_winner(const Invocation& invocation, const Results& results) {
-  const BestView view(results, parse_integer("--top", invocation.find("--top").value_or("10"), 1,
-                                             Space::kMaxPoints));
+  const Best view(results, parse_integer("--top", invocation.find("--top").value_or("10"), 1,
+                                         Space::kMaxPoints));
   const auto deployment = [&] {
-    return Deployment(results.latest(), view.conclusion.winner->slot.axes);
+    return PointConfig(results.latest(), view.conclusion.winner->slot.axes);
   };
   const auto file = invocation.find("--conf");
   const std::string difference = file ? deployment().write(*file, invocation.find("--base")) : "";
 
   if (invocation.has("--snippet")) {
     print(deployment().snippet());
-    if (view.conclusion.outcome != Outcome::better) log::warning("{}", view.verdict);
+    if (view.conclusion.outcome != Outcome::better) log::warning("{}", verdict_of(view));
   } else if (invocation.has("--json")) {
     print(to_json(view));
   } else {

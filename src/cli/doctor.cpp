@@ -1,8 +1,9 @@
-#include "run/doctor.hpp"
+#include "operate/doctor.hpp"
 
 #include <algorithm>
 
 #include "cli/subcommand.hpp"
+#include "report/export/json_views.hpp"
 #include "report/table.hpp"
 #include "support/terminal.hpp"
 

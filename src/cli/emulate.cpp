@@ -2,10 +2,11 @@
 
 #include <csignal>
 
+#include "campaign/yaml/site_reader.hpp"
 #include "cli/subcommand.hpp"
-#include "emulator/emulator.hpp"
-#include "process/programs.hpp"
+#include "fabric/emulator/emulator.hpp"
 #include "support/log.hpp"
+#include "support/process/programs.hpp"
 #include "support/signals.hpp"
 
 namespace ibccsweep {

@@ -1,7 +1,10 @@
 #include "cli/subcommand.hpp"
-#include "index/index.hpp"
-#include "report/rows.hpp"
-#include "report/xml.hpp"
+#include "report/caveats.hpp"
+#include "report/export/json_views.hpp"
+#include "report/export/xml.hpp"
+#include "report/table.hpp"
+#include "results/analysis/selection.hpp"
+#include "results/index/index.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {

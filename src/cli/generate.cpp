@@ -1,4 +1,4 @@
-#include "run/generate.hpp"
+#include "operate/generate.hpp"
 
 #include "campaign/warnings.hpp"
 #include "cli/subcommand.hpp"

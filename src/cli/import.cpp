@@ -1,19 +1,21 @@
-#include "study/import.hpp"
+#include "results/import/import.hpp"
 
 #include "cli/subcommand.hpp"
-#include "index/index.hpp"
-#include "report/page.hpp"
-#include "report/rows.hpp"
+#include "report/html/page.hpp"
+#include "results/analysis/selection.hpp"
+#include "results/index/index.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {
 namespace {
 
 int bring_in_study(const Invocation& invocation) {
-  ImportRequest request{.index = invocation.at("INDEX"),
-                        .results = invocation.find("--results"),
-                        .maximize = !invocation.has("--minimize")};
-  request.objective = invocation.find(request.maximize ? "--maximize" : "--minimize");
+  ImportRequest request{
+      .index = invocation.at("INDEX"),
+      .results = invocation.find("--results"),
+      .direction = invocation.has("--minimize") ? Direction::minimize : Direction::maximize};
+  request.objective =
+      invocation.find(request.direction == Direction::maximize ? "--maximize" : "--minimize");
   if (const auto mark = invocation.find("--decimal")) {
     request.decimal_mark = kDecimalMarks.parse("--decimal", *mark);
   }

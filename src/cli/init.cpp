@@ -1,5 +1,5 @@
+#include "campaign/starters/starter.hpp"
 #include "cli/subcommand.hpp"
-#include "library/starter.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {

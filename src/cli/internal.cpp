@@ -1,8 +1,8 @@
 #include "cli/subcommand.hpp"
-#include "emulator/service.hpp"
-#include "fabric/mad_helper.hpp"
-#include "fabric/verbs_probe.hpp"
-#include "restore/guardian.hpp"
+#include "fabric/emulator/service.hpp"
+#include "fabric/mad/mad_helper.hpp"
+#include "fabric/mad/verbs_probe.hpp"
+#include "fabric/restore/guardian.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {

@@ -1,8 +1,11 @@
 #include "cli/subcommand.hpp"
-#include "index/index.hpp"
-#include "report/heat_map.hpp"
-#include "report/overview.hpp"
-#include "report/rows.hpp"
+#include "report/caveats.hpp"
+#include "report/export/json_views.hpp"
+#include "report/table.hpp"
+#include "report/terminal/heat_map_view.hpp"
+#include "report/terminal/overview.hpp"
+#include "results/analysis/selection.hpp"
+#include "results/index/index.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {
@@ -22,7 +25,7 @@ int list_trials(const Invocation& invocation) {
   if (axes) {
     const HeatMap map(results, *axes, invocation.find("--metric"), selection.where);
     print(invocation.has("--json") ? to_json(with_caveats(map.table(), results))
-                                   : map.draw(window_width(), wants_colour(Stream::out)));
+                                   : draw(map, window_width(), wants_colour(Stream::out)));
   } else if (invocation.has("--json")) {
     print(to_json(trial_rows(results, select_trials(results, selection))));
   } else {

@@ -1,8 +1,9 @@
-#include "run/merge.hpp"
+#include "operate/merge.hpp"
 
 #include "cli/subcommand.hpp"
-#include "report/page.hpp"
-#include "report/rows.hpp"
+#include "report/caveats.hpp"
+#include "report/html/page.hpp"
+#include "results/analysis/selection.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
 

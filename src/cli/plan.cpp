@@ -1,6 +1,7 @@
-#include "report/plan.hpp"
-
 #include "cli/subcommand.hpp"
+#include "report/export/json_views.hpp"
+#include "report/table.hpp"
+#include "report/terminal/plan_view.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
 #include "workload/simulator.hpp"

@@ -1,9 +1,10 @@
-#include "run/reparse.hpp"
+#include "sweep/reparse.hpp"
 
 #include "cli/subcommand.hpp"
-#include "report/page.hpp"
-#include "report/rows.hpp"
-#include "run/campaign_run.hpp"
+#include "operate/campaign_run.hpp"
+#include "report/caveats.hpp"
+#include "report/html/page.hpp"
+#include "results/analysis/selection.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {

@@ -1,6 +1,6 @@
 #include "cli/subcommand.hpp"
-#include "index/index.hpp"
-#include "report/page.hpp"
+#include "report/html/page.hpp"
+#include "results/index/index.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {

@@ -1,7 +1,7 @@
-#include "restore/restore.hpp"
+#include "fabric/restore/restore.hpp"
 
 #include "cli/subcommand.hpp"
-#include "restore/journal.hpp"
+#include "fabric/restore/journal.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
 

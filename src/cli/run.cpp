@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "cli/subcommand.hpp"
-#include "run/campaign_run.hpp"
-#include "run/window.hpp"
+#include "operate/campaign_run.hpp"
+#include "support/environment.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
-#include "support/workshop.hpp"
+#include "sweep/window.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -1,4 +1,4 @@
-#include "library/schema.hpp"
+#include "campaign/starters/schema.hpp"
 
 #include "cli/subcommand.hpp"
 #include "support/terminal.hpp"

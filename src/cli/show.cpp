@@ -1,7 +1,10 @@
 #include "cli/subcommand.hpp"
-#include "index/index.hpp"
-#include "report/point_view.hpp"
-#include "report/rows.hpp"
+#include "report/caveats.hpp"
+#include "report/export/json_views.hpp"
+#include "report/table.hpp"
+#include "report/terminal/point_view.hpp"
+#include "results/analysis/selection.hpp"
+#include "results/index/index.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {

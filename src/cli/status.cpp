@@ -1,5 +1,8 @@
 #include "cli/subcommand.hpp"
-#include "report/status_view.hpp"
+#include "report/export/json_views.hpp"
+#include "report/table.hpp"
+#include "report/terminal/status_view.hpp"
+#include "results/analysis/run_status.hpp"
 #include "support/signals.hpp"
 #include "support/terminal.hpp"
 
@@ -11,7 +14,7 @@ void follow(const Path& directory) {
   std::string shown;
   for (;;) {
     const auto start = Clock::now();
-    const StatusView view(directory);
+    const RunStatus view(directory);
     // One short of the window, so that no line wraps, which would spoil the count of lines.
     const std::string text = to_text(view, window_width().value_or(std::string::npos) - 1);
     if (text != shown) {
@@ -28,9 +31,9 @@ void follow(const Path& directory) {
 int show_status(const Invocation& invocation) {
   const Path directory = invocation.at("DIR");
   if (invocation.has("--json")) {
-    print(to_json(StatusView(directory)));
+    print(to_json(RunStatus(directory)));
   } else if (invocation.has("--once")) {
-    print(to_text(StatusView(directory), window_width().value_or(std::string::npos)));
+    print(to_text(RunStatus(directory), window_width().value_or(std::string::npos)));
   } else {
     follow(directory);
   }

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "campaign/loader.hpp"
-#include "emulator/emulator.hpp"
+#include "campaign/yaml/loader.hpp"
+#include "fabric/emulator/emulator.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {

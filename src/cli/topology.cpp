@@ -1,5 +1,8 @@
+#include "campaign/yaml/site_reader.hpp"
 #include "cli/subcommand.hpp"
-#include "report/topology_view.hpp"
+#include "report/export/json_views.hpp"
+#include "report/table.hpp"
+#include "report/terminal/topology_view.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {

@@ -6,8 +6,8 @@
 
 namespace ibccsweep {
 
-double Assumptions::buffer_needed(double gbps) const {
-  const double on_the_wire = 2 * delay.count() * gbps * 1e9 / 8 / (mtu + kHeaderBytes);
+double Assumptions::buffer_needed(Gbps rate) const {
+  const double on_the_wire = rate.bytes_in(2 * delay) / (mtu + kHeaderBytes);
   return (2 + std::ceil(on_the_wire)) * credits_for(mtu) * kCreditBytes;
 }
 
@@ -15,7 +15,7 @@ std::string Assumptions::text() const {
   return fmt::format("{} after a warm-up of {}; buffer {}, mtu {}, delay {}, vls {}{}",
                      format_duration(window), format_duration(warmup), buffer_bytes, mtu,
                      format_duration(delay), virtual_lanes,
-                     receive_gbps ? fmt::format(", receive_gbps {:g}", *receive_gbps) : "");
+                     receive_gbps ? fmt::format(", receive_gbps {:g}", receive_gbps->count()) : "");
 }
 
 }  // namespace ibccsweep

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "support/rate.hpp"
 #include "support/time.hpp"
 
 namespace ibccsweep {
@@ -29,13 +30,13 @@ struct Assumptions {
   unsigned mtu = 4096;
   Seconds delay{150e-9};  ///< of one cable and the switch behind it
   unsigned virtual_lanes = 8;
-  std::optional<double> receive_gbps;  ///< nothing if adapters keep up with their links
+  std::optional<Gbps> receive_gbps;  ///< nothing if adapters keep up with their links
 
   static unsigned credits_for(unsigned payload) {
     return (payload + kHeaderBytes + kCreditBytes - 1) / kCreditBytes;
   }
   /// The least buffer with which credits come back in time to keep a link busy.
-  [[nodiscard]] double buffer_needed(double gbps) const;
+  [[nodiscard]] double buffer_needed(Gbps rate) const;
   [[nodiscard]] std::string text() const;
 };
 

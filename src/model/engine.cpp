@@ -3,16 +3,14 @@
 // NOLINTBEGIN(misc-no-recursion): a source that starts a packet queues its next, and no deeper
 namespace ibccsweep::model {
 
-Engine::Engine(Network network, Time probe_gap, std::uint64_t seed)
-    : net_(std::move(network)),
-      probe_gap_(probe_gap),
-      random_state_(seed),
-      senders_(net_.paces.size()) {
-  alarms_.push({});  // never due, so that there is always a top
+Engine::Engine(Network network, std::uint64_t seed)
+    : net_(std::move(network)), random_(seed), departures_(net_.paces.size()) {
+  timed_events_.push({});  // never due, so that there is always a top
   // Senders that started in perfect step would stay so, as no real ones do.
   const Time slowest = net_.paces.empty() ? 1 : std::ranges::max(net_.paces);
-  for (Gate& gate : net_.gates) gate.opens = 1 + static_cast<Time>(random() % slowest);
-  for (Id lane = 0; lane < net_.lanes.size(); ++lane) make_ready(lane);
+  for (Sender& sender : net_.senders)
+    sender.opens = 1 + static_cast<Time>(random_.next() % slowest);
+  for (Id pair = 0; pair < net_.pairs.size(); ++pair) make_ready(pair);
 }
 
 void Engine::run_until(Time end, const std::function<void()>& poll) {
@@ -20,8 +18,8 @@ void Engine::run_until(Time end, const std::function<void()>& poll) {
     if (events % 0x40000 == 0) poll();
   }
   now_ = end;
-  for (Gate& gate : net_.gates) gate.decay(now_);
-  for (auto& [channel, link] : net_.outlets) {
+  net_.control->advance_to(now_);
+  for (auto& [channel, link] : net_.outputs) {
     if (link.stalled_since != kNever) {
       link.stalled += now_ - std::exchange(link.stalled_since, now_);
     }
@@ -34,10 +32,10 @@ void Engine::run_until(Time end, const std::function<void()>& poll) {
 
 constexpr std::size_t kFitsInCache = 1024;
 
-[[gnu::always_inline]] inline void Engine::fetch_outlet(Id channel) const {
+[[gnu::always_inline]] inline void Engine::fetch_output(Id channel) const {
   if (channel == kNone) return;
-  __builtin_prefetch(&net_.outlets[channel]);
-  if (net_.last_lane > 0) __builtin_prefetch(&net_.outlets[net_.link_of(channel)]);
+  __builtin_prefetch(&net_.outputs[channel]);
+  if (net_.last_lane > 0) __builtin_prefetch(&net_.outputs[net_.link_of(channel)]);
 }
 
 /// `channel_at(n)` is the channel that the n-th event from now may let send.
@@ -46,24 +44,24 @@ template <typename ChannelAt>
     const ChannelAt& channel_at) const {
   const auto first_queue = [&](std::size_t place) {
     const Id channel = channel_at(place);
-    return channel != kNone ? net_.outlets[channel].channel.queues.first : kNone;
+    return channel != kNone ? net_.outputs[channel].channel.queues.first : kNone;
   };
   if (const Id queue = first_queue(12); queue != kNone) {
     __builtin_prefetch(&net_.queues[queue]);
-    if (queue < net_.gates.size()) __builtin_prefetch(&net_.gates[queue]);
+    if (queue < net_.senders.size()) __builtin_prefetch(&net_.senders[queue]);
   }
   if (const Id queue = first_queue(6); queue != kNone) {
     __builtin_prefetch(&cells_[net_.queues[queue].packets.first]);
-    const Id lane = queue < net_.gates.size() ? net_.gates[queue].lanes.first : kNone;
-    if (lane != kNone) __builtin_prefetch(&net_.lanes[lane]);
+    const Id pair = queue < net_.senders.size() ? net_.senders[queue].pairs.first : kNone;
+    if (pair != kNone) __builtin_prefetch(&net_.pairs[pair]);
   }
 }
 
 [[gnu::always_inline]] inline void Engine::look_ahead_of_departures(
-    const Conveyor& conveyor) const {
-  __builtin_prefetch(&conveyor[48]);
-  fetch_outlet(conveyor[20].channel);
-  look_ahead_of_service([&](std::size_t place) { return conveyor[place].channel; });
+    const FixedDelayQueue& events) const {
+  __builtin_prefetch(&events[48]);
+  fetch_output(events[20].channel);
+  look_ahead_of_service([&](std::size_t place) { return events[place].channel; });
 }
 
 [[gnu::always_inline]] inline void Engine::look_ahead_of_arrivals() const {
@@ -71,36 +69,36 @@ template <typename ChannelAt>
   __builtin_prefetch(&net_.hops[cables_[28].packet.hop - 1]);
   __builtin_prefetch(&net_.hops[cables_[28].packet.hop + 1]);
 
-  const Conveyor::Entry& soon = cables_[20];
-  fetch_outlet(net_.hops[soon.packet.hop - 1].channel);
+  const FixedDelayQueue::Entry& soon = cables_[20];
+  fetch_output(net_.hops[soon.packet.hop - 1].channel);
   if (const Hop next = net_.hops[soon.packet.hop + 1]; next.channel != kNone) {
-    fetch_outlet(next.channel);
+    fetch_output(next.channel);
     __builtin_prefetch(&net_.queues[next.queue]);
   } else {
-    fetch_outlet(soon.channel);
-    __builtin_prefetch(&net_.lanes[next.queue]);
+    fetch_output(soon.channel);
+    __builtin_prefetch(&net_.pairs[next.queue]);
   }
 
   look_ahead_of_service(
       [&](std::size_t place) { return net_.hops[cables_[place].packet.hop - 1].channel; });
   if (const Hop next = net_.hops[cables_[6].packet.hop + 1]; next.channel != kNone) {
-    const Chain& waiting = net_.queues[next.queue].packets;
+    const IdQueue& waiting = net_.queues[next.queue].packets;
     if (!waiting.empty()) __builtin_prefetch(&cells_[waiting.last]);
   }
 }
 
 inline bool Engine::step(Time end) {
-  Conveyor* soonest = &cables_;
-  for (Conveyor& sender : senders_) {
-    if (sender.due() < soonest->due()) soonest = &sender;
+  FixedDelayQueue* soonest = &cables_;
+  for (FixedDelayQueue& each : departures_) {
+    if (each.due() < soonest->due()) soonest = &each;
   }
-  const Alarm alarm = alarms_.top();
-  now_ = std::min(soonest->due(), alarm.due);
+  const TimedEvent event = timed_events_.top();
+  now_ = std::min(soonest->due(), event.due);
   if (now_ >= end) return false;
 
-  if (alarm.due < soonest->due()) {
-    alarms_.pop();
-    ring(alarm);
+  if (event.due < soonest->due()) {
+    timed_events_.pop();
+    handle(event);
   } else if (soonest == &cables_) {
     if (cables_.size() > kFitsInCache) look_ahead_of_arrivals();
     arrive(cables_.pop().packet);
@@ -112,7 +110,7 @@ inline bool Engine::step(Time end) {
 }
 
 inline void Engine::enqueue(Packet packet, Hop hop) {
-  Channel& channel = net_.outlets[hop.channel].channel;
+  Channel& channel = net_.outputs[hop.channel].channel;
   Link& link = link_of(hop.channel);
   const std::uint32_t credits = net_.sizes[packet.size].credits;
   if (!link.busy && channel.queues.empty() && std::cmp_greater_equal(channel.credits, credits)) {
@@ -137,10 +135,10 @@ inline void Engine::enqueue(Packet packet, Hop hop) {
 
 /// Round robin twice over: among the virtual lanes that have credits, and among each one's inputs.
 inline void Engine::serve(Id link_id) {
-  Link& link = net_.outlets[link_id].link;
+  Link& link = net_.outputs[link_id].link;
   for (Id asked = 0; asked <= net_.last_lane; ++asked) {
-    const Id lane = (link.turn + asked) & net_.last_lane;
-    Channel& channel = net_.outlets[link_id | lane].channel;
+    const Id virtual_lane = (link.turn + asked) & net_.last_lane;
+    Channel& channel = net_.outputs[link_id | virtual_lane].channel;
     if (channel.queues.empty()) continue;
     Queue& queue = net_.queues[channel.queues.first];
     const Packet packet = cells_[queue.packets.first].packet;
@@ -156,20 +154,21 @@ inline void Engine::serve(Id link_id) {
     const Id served = channel.queues.pop(net_.queues);
     if (!queue.packets.empty()) channel.queues.push(net_.queues, served);
     channel.backlog -= credits;
-    link.turn = static_cast<std::uint8_t>(lane + 1);
-    return transmit(packet, {link_id | lane, served});
+    link.turn = static_cast<std::uint8_t>(virtual_lane + 1);
+    return transmit(packet, {link_id | virtual_lane, served});
   }
 }
 
 inline void Engine::transmit(Packet packet, Hop hop) {
-  Channel& channel = net_.outlets[hop.channel].channel;
+  Channel& channel = net_.outputs[hop.channel].channel;
   Link& link = link_of(hop.channel);
   const std::uint32_t credits = net_.sizes[packet.size].credits;
   channel.credits -= static_cast<std::int32_t>(credits);
-  if (channel.backlog > link.threshold && credits >= link.smallest_marked) {
+  if (channel.backlog > link.threshold) {
     // A port that is short of credits is only a victim of congestion further on.
     const bool is_root = !channel.starved && std::cmp_greater_equal(channel.credits, credits);
-    if ((is_root || link.in_victim_mask) && random() >> 32 <= link.mark_chance) {
+    if (net_.control->marks(net_.link_number(hop.channel),
+                            {now_, channel.backlog, credits, is_root}, random_)) {
       packet.marked = true;
     }
   }
@@ -182,11 +181,11 @@ inline void Engine::transmit(Packet packet, Hop hop) {
   const Time pace = net_.paces[kind];
   link.busy = true;
   link.sending += pace;
-  senders_[kind].push({now_ + pace, packet, hop.channel});
+  departures_[kind].push({now_ + pace, packet, hop.channel});
   if (packet.at_source) leave_source(hop.queue, pace);
 }
 
-inline void Engine::finish_sending(Conveyor::Entry entry) {
+inline void Engine::finish_sending(FixedDelayQueue::Entry entry) {
   ++hops_;
   entry.due += net_.delay;
   cables_.push(entry);
@@ -208,91 +207,86 @@ inline void Engine::arrive(Packet packet) {
 }
 
 inline void Engine::give_credits(Id channel_id, std::uint32_t credits) {
-  Channel& channel = net_.outlets[channel_id].channel;
+  Channel& channel = net_.outputs[channel_id].channel;
   channel.credits += static_cast<std::int32_t>(credits);
   if (channel.starved && !link_of(channel_id).busy) serve(net_.link_of(channel_id));
 }
 
-void Engine::make_ready(Id lane_id) {
-  Lane& lane = net_.lanes[lane_id];
-  if (lane.is_probe) lane.probe_sent = now_;
-  net_.gates[lane.gate].lanes.push(net_.lanes, lane_id);
-  offer(lane.gate);
+void Engine::make_ready(Id pair_id) {
+  const QueuePair& pair = net_.pairs[pair_id];
+  net_.senders[pair.sender].pairs.push(net_.pairs, pair_id);
+  offer(pair.sender);
 }
 
-void Engine::offer(Id gate_id) {
-  Gate& gate = net_.gates[gate_id];
-  if (gate.armed || gate.lanes.empty()) return;
-  gate.armed = true;
-  if (now_ < gate.opens) {
-    alarms_.push({gate.opens, gate_id, Alarm::Kind::gate_opens});
+void Engine::offer(Id sender_id) {
+  Sender& sender = net_.senders[sender_id];
+  if (sender.armed || sender.pairs.empty()) return;
+  sender.armed = true;
+  if (now_ < sender.opens) {
+    timed_events_.push({sender.opens, sender_id, TimedEvent::Kind::sender_opens});
   } else {
-    inject(gate_id);
+    inject(sender_id);
   }
 }
 
-void Engine::inject(Id gate_id) {
-  Gate& gate = net_.gates[gate_id];
-  const Id lane_id = gate.lanes.pop(net_.lanes);
-  Lane& lane = net_.lanes[lane_id];
-  const bool last = --lane.packets_left == 0;
+void Engine::inject(Id sender_id) {
+  Sender& sender = net_.senders[sender_id];
+  const Id pair_id = sender.pairs.pop(net_.pairs);
+  QueuePair& pair = net_.pairs[pair_id];
+  const bool last = --pair.packets_left == 0;
   if (last) {
-    lane.packets_left = lane.packets_per_message;
-    if (lane.acknowledged) --lane.messages_allowed;
+    pair.packets_left = pair.packets_per_message;
+    if (pair.acknowledged) --pair.messages_allowed;
   }
-  if (lane.messages_allowed > 0) gate.lanes.push(net_.lanes, lane_id);
+  if (pair.messages_allowed > 0) sender.pairs.push(net_.pairs, pair_id);
   ++made_;
   enqueue(
-      {.hop = lane.first_hop, .size = last ? lane.last_size : lane.full_size, .ends_message = last},
-      {gate.channel, gate_id});
+      {.hop = pair.first_hop, .size = last ? pair.last_size : pair.full_size, .ends_message = last},
+      {sender.channel, sender_id});
 }
 
-void Engine::leave_source(Id gate_id, Time pace) {
-  Gate& gate = net_.gates[gate_id];
-  if (!gate.table.empty()) {
-    gate.decay(now_);
-    const TableEntry entry = gate.table[gate.index];
-    if (entry.multiplier > 0) gate.opens = now_ + pace + ((pace >> entry.shift) * entry.multiplier);
+void Engine::leave_source(Id sender_id, Time pace) {
+  Sender& sender = net_.senders[sender_id];
+  if (sender.limited) {
+    const auto pause = net_.control->pause_after(sender_id, now_, pace);
+    sender.limited = pause.has_value();
+    if (pause > 0) sender.opens = now_ + pace + *pause;
   }
-  gate.armed = false;
-  offer(gate_id);
+  sender.armed = false;
+  offer(sender_id);
 }
 
-void Engine::deliver(Id lane_id, Packet packet) {
-  Lane& lane = net_.lanes[lane_id];
+void Engine::deliver(Id pair_id, Packet packet) {
+  QueuePair& pair = net_.pairs[pair_id];
   ++delivered_;
-  lane.bytes += net_.sizes[packet.size].payload;
+  pair.bytes += net_.sizes[packet.size].payload;
   if (packet.marked) {
-    ++lane.marks;
-    alarms_.push({now_ + lane.way_back, lane.gate, Alarm::Kind::echo});
+    ++pair.marks;
+    timed_events_.push({now_ + pair.way_back, pair.sender, TimedEvent::Kind::notice});
   }
-  if (packet.ends_message && lane.acknowledged) {
-    alarms_.push({now_ + lane.way_back, lane_id, Alarm::Kind::acknowledgement});
-  }
-}
-
-void Engine::ring(Alarm alarm) {
-  if (alarm.kind == Alarm::Kind::gate_opens) return inject(alarm.subject);
-  if (alarm.kind == Alarm::Kind::echo) return net_.gates[alarm.subject].take_echo(now_);
-
-  Lane& lane = net_.lanes[alarm.subject];
-  if (lane.is_probe && alarm.kind == Alarm::Kind::acknowledgement) {
-    probes_.push_back({alarm.subject, now_, now_ - std::exchange(lane.probe_sent, kNever)});
-    // At random, or probes would keep meeting the same phase of the other traffic.
-    const auto rest = static_cast<Time>(random() % (2 * probe_gap_ + 1));
-    alarms_.push({now_ + rest, alarm.subject, Alarm::Kind::probe_due});
-  } else if (lane.messages_allowed++ == 0) {
-    make_ready(alarm.subject);
+  if (packet.ends_message && pair.acknowledged) {
+    timed_events_.push({now_ + pair.way_back, pair_id, TimedEvent::Kind::acknowledgement});
   }
 }
 
-/// SplitMix64. The standard library's distributions differ between its implementations.
-inline std::uint64_t Engine::random() {
-  std::uint64_t bits = random_state_ += 0x9e3779b97f4a7c15;
-  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-  return bits ^ bits >> 31;
+void Engine::handle(TimedEvent event) {
+  if (event.kind == TimedEvent::Kind::sender_opens) return inject(event.subject);
+  if (event.kind == TimedEvent::Kind::notice) {
+    Sender& sender = net_.senders[event.subject];
+    sender.limited = true;
+    ++sender.notices;
+    return net_.control->notify(event.subject, now_);
+  }
+
+  QueuePair& pair = net_.pairs[event.subject];
+  if (event.kind == TimedEvent::Kind::acknowledgement) {
+    if (const auto later = pair.source->acknowledged(now_, random_)) {
+      return timed_events_.push({*later, event.subject, TimedEvent::Kind::next_message});
+    }
+  }
+  if (pair.messages_allowed++ == 0) make_ready(event.subject);
 }
+
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace ibccsweep::model
-// NOLINTEND(misc-no-recursion)

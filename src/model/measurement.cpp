@@ -11,14 +11,14 @@ namespace {
 struct Counts {
   std::vector<std::uint64_t> bytes;
   std::vector<std::uint64_t> marks;
-  std::vector<std::uint64_t> echoes;
+  std::vector<std::uint64_t> notices;
 
-  Counts(const Network& network, std::size_t flows) : bytes(flows), marks(flows), echoes(flows) {
-    for (const Lane& lane : network.lanes) {
-      if (lane.is_probe) continue;
-      bytes[lane.flow] += lane.bytes;
-      marks[lane.flow] += lane.marks;
-      echoes[lane.flow] += network.gates[lane.gate].echoes;
+  Counts(const Network& network, std::size_t flows) : bytes(flows), marks(flows), notices(flows) {
+    for (const QueuePair& pair : network.pairs) {
+      if (pair.is_probe) continue;
+      bytes[pair.flow] += pair.bytes;
+      marks[pair.flow] += pair.marks;
+      notices[pair.flow] += network.senders[pair.sender].notices;
     }
   }
 };
@@ -29,12 +29,16 @@ double gbps_in(std::uint64_t bytes, Time span) {
 
 class Observer {
  public:
-  Observer(Network network, std::span<const RoutedFlow> flows, const Schedule& schedule)
+  Observer(const Topology& topology, std::span<const RoutedFlow> flows,
+           std::unique_ptr<CongestionControl> control, const Assumptions& assumptions,
+           const Timing& timing)
       : flows_(flows),
-        opens_(to_time(schedule.warmup)),
-        closes_(opens_ + std::max<Time>(to_time(schedule.window), 2)),
-        interval_(std::max<Time>(closes_ / static_cast<Time>(schedule.samples), 1)),
-        engine_(std::move(network), (closes_ - opens_) / probes_each(flows), schedule.seed),
+        opens_(to_time(timing.warmup)),
+        closes_(opens_ + std::max<Time>(to_time(timing.window), 2)),
+        interval_(std::max<Time>(closes_ / static_cast<Time>(timing.samples), 1)),
+        engine_(Network(topology, flows, std::move(control), assumptions,
+                        (closes_ - opens_) / probes_each(flows)),
+                timing.seed),
         last_sample_(counts()) {
     measurement_.flows.resize(flows.size());
   }
@@ -42,14 +46,14 @@ class Observer {
   Measurement run(const std::function<void()>& poll) && {
     advance_to(opens_, poll);
     const Counts at_start = counts();
-    const std::vector<Outlet> outlets_at_start = engine_.network().outlets;
+    const std::vector<OutputPort> outputs_at_start = engine_.network().outputs;
     run_half(0, poll);
     const Counts halfway = counts();
     run_half(1, poll);
 
     sum_up_flows(at_start, halfway, counts());
     sum_up_probes();
-    sum_up_ports(outlets_at_start);
+    sum_up_ports(outputs_at_start);
     return std::move(measurement_);
   }
 
@@ -84,10 +88,10 @@ class Observer {
   template <typename Visit>
   void for_each_index(const Visit& visit) {
     const Network& network = engine_.network();
-    for (const Lane& lane : network.lanes) {
-      if (lane.is_probe) continue;
-      visit(measurement_.flows[lane.flow], static_cast<double>(network.gates[lane.gate].index) /
-                                               flows_[lane.flow].shape.queue_pairs);
+    for (const QueuePair& pair : network.pairs) {
+      if (pair.is_probe) continue;
+      visit(measurement_.flows[pair.flow],
+            network.control->throttling(pair.sender) / flows_[pair.flow].shape.queue_pairs);
     }
   }
 
@@ -108,7 +112,7 @@ class Observer {
     for (std::size_t flow = 0; flow < flows_.size(); ++flow) {
       if (!flows_[flow].shape.has_bulk()) continue;
       FlowOutcome& outcome = measurement_.flows[flow];
-      outcome.result.gbps = gbps_in(end.bytes[flow] - start.bytes[flow], closes_ - opens_);
+      outcome.result.gbps = Gbps(gbps_in(end.bytes[flow] - start.bytes[flow], closes_ - opens_));
       outcome.result.interval = to_seconds(interval_);
       outcome.cut_short = end.bytes[flow] == start.bytes[flow];
       outcome.marks = end.marks[flow] - start.marks[flow];
@@ -116,44 +120,41 @@ class Observer {
                         end.bytes[flow] - halfway.bytes[flow]};
     }
     const Network& network = engine_.network();
-    for (const Lane& lane : network.lanes) {
-      const Gate& gate = network.gates[lane.gate];
-      if (!lane.is_probe && gate.next_tick != kNever && gate.table[gate.index].multiplier > 0 &&
-          end.echoes[lane.flow] == start.echoes[lane.flow]) {
-        measurement_.flows[lane.flow].cut_short = true;
+    for (const QueuePair& pair : network.pairs) {
+      if (!pair.is_probe && network.control->is_recovering(pair.sender) &&
+          end.notices[pair.flow] == start.notices[pair.flow]) {
+        measurement_.flows[pair.flow].cut_short = true;
       }
     }
   }
 
   void sum_up_probes() {
     const auto microseconds = [](Time time) { return static_cast<float>(time) * 1e-6F; };
-    const auto& lanes = engine_.network().lanes;
-    std::map<Id, std::vector<float>> times;
-    for (const auto& [lane, back, round_trip] : engine_.probes()) {
-      if (back >= opens_) times[lane].push_back(microseconds(round_trip));
-    }
-    for (Id lane = 0; lane < lanes.size(); ++lane) {
-      if (!lanes[lane].is_probe) continue;
+    for (const auto& [pair, source] : engine_.network().probe_sources) {
+      FlowOutcome& outcome = measurement_.flows[engine_.network().pairs[pair].flow];
+      std::vector<float> times;
+      for (const auto& [back, round_trip] : source.samples()) {
+        if (back >= opens_) times.push_back(microseconds(round_trip));
+      }
       // One that is still out has taken at least this long, which matters if that is the longest.
-      auto& own = times[lane];
-      const float so_far = microseconds(closes_ - std::min(lanes[lane].probe_sent, closes_));
-      if (own.empty()) measurement_.flows[lanes[lane].flow].cut_short = true;
-      if (own.empty() || so_far > std::ranges::max(own)) own.push_back(so_far);
-      measurement_.flows[lanes[lane].flow].result.latency = Latency::of(std::move(own));
+      const float so_far = microseconds(closes_ - std::min(source.posted(), closes_));
+      if (times.empty()) outcome.cut_short = true;
+      if (times.empty() || so_far > std::ranges::max(times)) times.push_back(so_far);
+      outcome.result.latency = Latency::of(std::move(times));
     }
   }
 
-  void sum_up_ports(const std::vector<Outlet>& at_start) {
+  void sum_up_ports(const std::vector<OutputPort>& at_start) {
     const Network& network = engine_.network();
     for (Id link = 0; link < at_start.size(); link += network.last_lane + 1) {
       const Link& before = at_start[link].link;
-      const Link& now = network.outlets[link].link;
+      const Link& now = network.outputs[link].link;
       if (network.port_of(link).port == 0) continue;
       measurement_.ports[network.port_of(link)] = {to_seconds(now.stalled - before.stalled),
                                                    to_seconds(now.sending - before.sending)};
     }
     std::set<PortRef> stuck;
-    for (const Id channel : engine_.census().deadlocked) {
+    for (const Id channel : engine_.audit().deadlocked) {
       stuck.insert(network.port_of(channel));
     }
     measurement_.deadlocked.assign(stuck.begin(), stuck.end());
@@ -172,9 +173,10 @@ class Observer {
 
 }  // namespace
 
-Measurement measure(Network network, std::span<const RoutedFlow> flows, const Schedule& schedule,
-                    const std::function<void()>& poll) {
-  return Observer(std::move(network), flows, schedule).run(poll);
+Measurement measure(const Topology& topology, std::span<const RoutedFlow> flows,
+                    std::unique_ptr<CongestionControl> control, const Assumptions& assumptions,
+                    const Timing& timing, const std::function<void()>& poll) {
+  return Observer(topology, flows, std::move(control), assumptions, timing).run(poll);
 }
 
 }  // namespace ibccsweep::model

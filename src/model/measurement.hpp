@@ -3,8 +3,8 @@
 #include <map>
 #include <vector>
 
-#include "flows/report.hpp"
 #include "model/network.hpp"
+#include "workload/flows/report.hpp"
 
 namespace ibccsweep::model {
 
@@ -34,15 +34,16 @@ struct Measurement {
   std::uint64_t hops = 0;
 };
 
-struct Schedule {
+struct Timing {
   Seconds warmup{0};
   Seconds window{0};
   std::size_t samples = 50;
   std::uint64_t seed = 1;
 };
 
-/// Runs the `flows` that `network` was built for. `poll` may throw, to call the run off.
-Measurement measure(Network network, std::span<const RoutedFlow> flows, const Schedule& schedule,
-                    const std::function<void()>& poll);
+/// Runs `flows` side by side. `poll` may throw, to call the run off.
+Measurement measure(const Topology& topology, std::span<const RoutedFlow> flows,
+                    std::unique_ptr<CongestionControl> control, const Assumptions& assumptions,
+                    const Timing& timing, const std::function<void()>& poll);
 
 }  // namespace ibccsweep::model

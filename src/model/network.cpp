@@ -16,21 +16,20 @@ std::size_t place_of(std::vector<Value>& values, Value value) {
   return values.size() - 1;
 }
 
-Time time_to_send(unsigned payload, double gbps) {
-  return std::llround((payload + Assumptions::kHeaderBytes) * 8e3 / gbps);
+Time time_to_send(unsigned payload, Gbps rate) {
+  return std::llround((payload + Assumptions::kHeaderBytes) * 8e3 / rate.count());
 }
 
 /// Numbers things in the order in which flows first use them, which keeps a path's together.
 class Builder {
  public:
-  Builder(Network& network, const Topology& topology, const SettingsOf& settings,
-          const Assumptions& assumptions)
-      : network_(network), topology_(topology), settings_(settings), assumptions_(assumptions) {}
+  Builder(Network& network, const Topology& topology, const Assumptions& assumptions)
+      : network_(network), topology_(topology), assumptions_(assumptions) {}
 
-  void build(std::span<const RoutedFlow> flows) {
+  void build(std::span<const RoutedFlow> flows, Time probe_pause) {
     for (const RoutedFlow& flow : flows) {
       place_of(virtual_lanes_, virtual_lane(flow));
-      // The first queues are the gates', of which there are no more than lanes.
+      // The first queues are the senders', of which there are no more than queue pairs.
       network_.queues.resize(network_.queues.size() + flow.shape.queue_pairs +
                              (flow.shape.has_probe() ? 1 : 0));
       for (const unsigned payload : payloads_of(flow.shape)) place_of(payloads_, payload);
@@ -47,10 +46,15 @@ class Builder {
     for (Id number = 0; number < flows.size(); ++number) {
       const RoutedFlow& flow = flows[number];
       for (unsigned pair = 0; flow.shape.has_bulk() && pair < flow.shape.queue_pairs; ++pair) {
-        add_lane(number, flow, flow.shape);
+        add_pair(number, flow, flow.shape);
       }
       if (flow.shape.has_probe()) {
-        add_lane(number, flow, {.message_bytes = kProbeBytes, .depth = 1}).is_probe = true;
+        ProbeSource& source =
+            network_.probe_sources.try_emplace(static_cast<Id>(network_.pairs.size()), probe_pause)
+                .first->second;
+        QueuePair& probe = add_pair(number, flow, {.message_bytes = kProbeBytes, .depth = 1});
+        probe.is_probe = true;
+        probe.source = &source;
       }
     }
   }
@@ -67,27 +71,28 @@ class Builder {
             static_cast<unsigned>(((shape.message_bytes - 1) % mtu) + 1)};
   }
 
-  [[nodiscard]] double gbps_of(PortRef port) const {
-    if (port.port == 0) return assumptions_.receive_gbps.value_or(0);
+  [[nodiscard]] Gbps gbps_of(PortRef port) const {
+    if (port.port == 0) return assumptions_.receive_gbps.value_or(Gbps());
     return topology_.port(port).rate.value_or(LinkRate()).gbps();
   }
 
-  Lane& add_lane(Id number, const RoutedFlow& flow, const FlowShape& messages) {
-    const Id lane_id = static_cast<Id>(network_.lanes.size());
+  QueuePair& add_pair(Id number, const RoutedFlow& flow, const FlowShape& messages) {
+    const Id pair_id = static_cast<Id>(network_.pairs.size());
     const auto [full, last] = payloads_of(messages);
     const auto packets = static_cast<std::uint32_t>((messages.message_bytes + full - 1) / full);
-    Lane lane{.gate = gate_for(flow),
-              .first_hop = static_cast<Id>(network_.hops.size() + 1),
-              .packets_per_message = packets,
-              .packets_left = packets,
-              .messages_allowed = messages.depth.value_or(kDefaultDepth),
-              .full_size = static_cast<std::uint8_t>(place_of(payloads_, full)),
-              .last_size = static_cast<std::uint8_t>(place_of(payloads_, last)),
-              .flow = number};
+    QueuePair pair{.sender = sender_for(flow),
+                   .first_hop = static_cast<Id>(network_.hops.size() + 1),
+                   .packets_per_message = packets,
+                   .packets_left = packets,
+                   .messages_allowed = messages.depth.value_or(kDefaultDepth),
+                   .full_size = static_cast<std::uint8_t>(place_of(payloads_, full)),
+                   .last_size = static_cast<std::uint8_t>(place_of(payloads_, last)),
+                   .flow = number,
+                   .source = network_.bulk_source.get()};
 
     std::vector<PortRef> path = flow.path;
     for (const PortRef port : path) {
-      lane.way_back += network_.delay + time_to_send(0, gbps_of(port));
+      pair.way_back += network_.delay + time_to_send(0, gbps_of(port));
     }
     if (assumptions_.receive_gbps) {
       path.push_back({topology_.port(path.back()).peer.value_or(PortRef()).node, 0});
@@ -95,21 +100,21 @@ class Builder {
     // What is under way lies in buffers, or is the acknowledgement of what has left them.
     const double room =
         (static_cast<double>(path.size() + 1) * static_cast<double>(assumptions_.buffer_bytes)) +
-        (static_cast<double>(lane.way_back) * gbps_of(path.front()) / 8e3);
-    lane.acknowledged =
-        static_cast<double>((lane.messages_allowed - 1) * messages.message_bytes) <= room;
+        (static_cast<double>(pair.way_back) * gbps_of(path.front()).count() / 8e3);
+    pair.acknowledged =
+        static_cast<double>((pair.messages_allowed - 1) * messages.message_bytes) <= room;
 
-    network_.hops.push_back({kNone, lane_id});
+    network_.hops.push_back({kNone, pair_id});
     const auto own_lane = static_cast<Id>(place_of(virtual_lanes_, virtual_lane(flow)));
     for (const PortRef port : path) {
       const Id channel = link_for(port) | own_lane;
       const Id before = network_.hops.back().channel;
-      if (before == kNone) network_.gates[lane.gate].channel = channel;
+      if (before == kNone) network_.senders[pair.sender].channel = channel;
       network_.hops.push_back(
-          {channel, before == kNone ? lane.gate : queue_between(before, channel)});
+          {channel, before == kNone ? pair.sender : queue_between(before, channel)});
     }
-    network_.hops.push_back({kNone, lane_id});
-    return network_.lanes.emplace_back(lane);
+    network_.hops.push_back({kNone, pair_id});
+    return network_.pairs.emplace_back(pair);
   }
 
   Id queue_between(Id input, Id output) {
@@ -119,47 +124,34 @@ class Builder {
     return queue->second;
   }
 
-  Id gate_for(const RoutedFlow& flow) {
-    const Settings& settings = settings_(flow.path.front());
-    const Id fresh = static_cast<Id>(network_.gates.size());
-    if ((settings.adapters.port_control & 1) != 0) {
+  Id sender_for(const RoutedFlow& flow) {
+    const Id fresh = static_cast<Id>(network_.senders.size());
+    if (network_.control->limits_whole_level(flow.path.front())) {
       const auto [shared, is_new] =
-          level_gates_.emplace(std::pair(flow.path.front(), flow.shape.service_level), fresh);
+          level_senders_.emplace(std::pair(flow.path.front(), flow.shape.service_level), fresh);
       if (!is_new) return shared->second;
     }
-    const LevelSetting& level = settings.adapters.levels.at(flow.shape.service_level);
-    const auto& table = settings.table.entries;
-    const auto limit = static_cast<unsigned>(std::max<std::size_t>(table.size(), 1) - 1);
-    const auto floor = static_cast<std::uint16_t>(std::min(level.ccti_min, limit));
-    network_.gates.push_back({.index = floor,
-                              .floor = floor,
-                              .increase = static_cast<std::uint16_t>(level.ccti_increase),
-                              .period = to_time(kTimerTick) * level.ccti_timer,
-                              .table = table});
+    network_.control->add_sender(flow.path.front(), flow.shape.service_level);
+    network_.senders.emplace_back();
     return fresh;
   }
 
   Id link_for(PortRef port) {
     const auto [known, is_new] =
-        links_.emplace((port.node << 8) | port.port, network_.outlets.size());
+        links_.emplace((port.node << 8) | port.port, network_.outputs.size());
     if (!is_new) return known->second;
     Link link{.speed = speed_for(gbps_of(port))};
     if (topology_.nodes[port.node].is_switch()) {
-      const SwitchSetting& setting = settings_({port.node, 0}).switches;
-      link.in_victim_mask = setting.victim_mask.test(port.port);
-      link.smallest_marked = static_cast<std::uint8_t>(setting.packet_size);
-      link.mark_chance = kNone / (setting.marking_rate + 1);
-      if (setting.threshold > 0) {
-        link.threshold = network_.buffer_credits * (16 - setting.threshold) / 16;
-      }
+      link.threshold = network_.control->add_switch_port(static_cast<Id>(network_.ports.size()),
+                                                         port, network_.buffer_credits);
     }
     network_.ports.push_back(port);
-    network_.outlets.insert(network_.outlets.end(), network_.last_lane + 1,
+    network_.outputs.insert(network_.outputs.end(), network_.last_lane + 1,
                             {{.credits = network_.buffer_credits}, link});
     return known->second;
   }
 
-  std::uint32_t speed_for(double gbps) {
+  std::uint32_t speed_for(Gbps gbps) {
     const std::size_t row = place_of(speeds_, gbps) * payloads_.size();
     for (std::size_t size = network_.pace_of.size() - row; size < payloads_.size(); ++size) {
       const Time pace = time_to_send(payloads_[size], gbps);
@@ -170,40 +162,27 @@ class Builder {
 
   Network& network_;
   const Topology& topology_;
-  const SettingsOf& settings_;
+
   const Assumptions& assumptions_;
 
   std::vector<unsigned> virtual_lanes_;
   std::vector<unsigned> payloads_;
-  std::vector<double> speeds_;
+  std::vector<Gbps> speeds_;
   std::unordered_map<std::size_t, Id> links_;
   std::unordered_map<std::uint64_t, Id> queues_;
-  std::map<std::pair<PortRef, unsigned>, Id> level_gates_;
+  std::map<std::pair<PortRef, unsigned>, Id> level_senders_;
 };
 
 }  // namespace
 
-void Gate::decay(Time now) {
-  if (now < next_tick) return;
-  const Time ticks = 1 + ((now - next_tick) / period);
-  index = static_cast<std::uint16_t>(std::max<Time>(index - ticks, floor));
-  next_tick = index > floor ? next_tick + (ticks * period) : kNever;
-}
-
-void Gate::take_echo(Time now) {
-  if (table.empty()) return;
-  decay(now);
-  ++echoes;
-  index = static_cast<std::uint16_t>(std::min<std::size_t>(index + increase, table.size() - 1));
-  if (next_tick == kNever && index > floor && period > 0) next_tick = now + period;
-}
-
 Network::Network(const Topology& topology, std::span<const RoutedFlow> flows,
-                 const SettingsOf& settings, const Assumptions& assumptions)
-    : buffer_credits(
+                 std::unique_ptr<CongestionControl> cc, const Assumptions& assumptions,
+                 Time probe_pause)
+    : control(std::move(cc)),
+      buffer_credits(
           static_cast<std::int32_t>(assumptions.buffer_bytes / Assumptions::kCreditBytes)),
       delay(to_time(assumptions.delay)) {
-  Builder(*this, topology, settings, assumptions).build(flows);
+  Builder(*this, topology, assumptions).build(flows, probe_pause);
 }
 
 }  // namespace ibccsweep::model

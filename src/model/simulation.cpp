@@ -118,7 +118,7 @@ class Simulation {
 
     const Assumptions& assumptions = scenario_.assumptions;
     const Measurement measurement =
-        measure(Network(scenario_.topology, routed, scenario_.settings, assumptions), routed,
+        measure(scenario_.topology, routed, scenario_.make_control(), assumptions,
                 {assumptions.warmup / steps_, assumptions.window / steps_,
                  series_length(routed.size() * steps_), mix(step, scenario_.seed)},
                 poll);

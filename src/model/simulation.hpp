@@ -20,7 +20,7 @@ struct Scenario {
   const Topology& topology;
   const Routes& routes;
   std::span<const Load> loads;
-  const SettingsOf& settings;
+  ControlFactory make_control;
   const Assumptions& assumptions;
   std::uint64_t seed = 1;
 };

@@ -12,16 +12,6 @@ std::string padded(const std::string& text, std::size_t width, bool to_right) {
   return to_right ? blanks + text : text + blanks;
 }
 
-std::string display(const Cell& cell, int digits) {
-  if (!cell) return "-";
-  const double number = cell->number.value_or(0);
-  if (number == std::floor(number) || std::ssize(cell->text) <= digits + 2) {
-    return printable(cell->text);
-  }
-  return std::abs(number) >= std::pow(10, digits - 1) ? fmt::format("{:.0f}", number)
-                                                      : fmt::format("{:.{}g}", number, digits);
-}
-
 std::string to_text(const Table& table) {
   std::vector<Strings> lines{table.columns};
   std::vector<bool> numeric(table.columns.size());

@@ -4,18 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "support/table.hpp"
 #include "support/text.hpp"
 #include "support/value.hpp"
 
 namespace ibccsweep {
-
-/// Nothing is an empty field in CSV, `null` in JSON and a dash on the terminal.
-using Cell = std::optional<Value>;
-
-struct Table {
-  Strings columns;
-  std::vector<std::vector<Cell>> rows;
-};
 
 /// Aligned for reading: numbers to the right, and rounded to six digits.
 std::string to_text(const Table& table);
@@ -30,9 +23,6 @@ std::string to_json(const Table& table);
 
 /// `name  value` lines with the values aligned, each indented by two blanks.
 std::string to_text(const std::vector<std::pair<std::string, std::string>>& pairs);
-
-/// A cell as a table shows it.
-std::string display(const Cell& cell, int digits = 6);
 
 /// With blanks up to `width`, which must be no less than its own.
 std::string padded(const std::string& text, std::size_t width, bool to_right);

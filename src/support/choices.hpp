@@ -2,12 +2,18 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 #include <string_view>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace ibccsweep {
+
+/// The place of `word` among `names`, in any letter case. `what` names the setting in the
+/// InputError.
+std::size_t parse_choice(std::string_view what, std::string_view word,
+                         std::span<const std::string_view> names);
 
 /// The words for an enumeration, in the enumeration's order.
 template <typename Enum, std::size_t N>
@@ -22,12 +28,7 @@ struct Choices {
 
   /// `what` names the setting in the error. Letter case does not matter.
   [[nodiscard]] Enum parse(std::string_view what, std::string_view word) const {
-    const std::string wanted = lower(trim(word));
-    for (std::size_t i = 0; i < N; ++i) {
-      if (lower(names.at(i)) == wanted) return static_cast<Enum>(i);
-    }
-    throw InputError("{} \"{}\" is not one of {}{}", what, word, join(names, ", "),
-                     did_you_mean(wanted, all()));
+    return static_cast<Enum>(parse_choice(what, word, names));
   }
 };
 

@@ -15,4 +15,7 @@ std::optional<std::string> environment_value(const char* name);
 std::string host_name();
 std::string user_name();
 
+/// The processors that we may run on.
+unsigned available_cores();
+
 }  // namespace ibccsweep

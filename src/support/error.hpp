@@ -56,11 +56,17 @@ class RestoreError : public Error {
   using Error::Error;
 };
 
-/// A signal asked us to stop: exit status 128 + signal. Not an Error, so no handler swallows it.
-struct Interrupted : std::exception {
+/// We have been asked to stop. It is not an Error, so no handler of failures swallows it.
+struct StopRequest : std::exception {};
+
+/// A signal asked for it: exit status 128 + signal.
+struct Interrupted : StopRequest {
   explicit Interrupted(int number) : signal(number) {}
   int signal;
 };
+
+/// The moment given to `stop_at` has come.
+struct TimeIsUp : StopRequest {};
 
 /// Runs `read`, and pins any InputError that has no place yet to `where`.
 template <typename Read>

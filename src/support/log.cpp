@@ -1,23 +1,20 @@
 #include "support/log.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/ansicolor_sink.h>
-#include <spdlog/sinks/ostream_sink.h>
-#include <unistd.h>
+#include <spdlog/sinks/ringbuffer_sink.h>
+#include <spdlog/sinks/stdout_sinks.h>
 
 #include <array>
 #include <cstdio>
-#include <memory>
-#include <sstream>
 
-#include "support/error.hpp"
-#include "support/files.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep::log {
 namespace {
+
+constexpr const char* kPattern = "%Y-%m-%d %H:%M:%S.%e %^%l%$: %v";
 
 spdlog::level::level_enum to_spdlog(Level level) {
   constexpr std::array kLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
@@ -25,22 +22,20 @@ spdlog::level::level_enum to_spdlog(Level level) {
   return kLevels.at(static_cast<std::size_t>(level));
 }
 
-spdlog::logger make_logger(spdlog::sink_ptr sink) {
-  spdlog::logger logger("ibccsweep", std::move(sink));
-  logger.set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$: %v");
-  logger.set_level(spdlog::level::debug);
-  logger.set_error_handler([](const std::string&) {});
-  return logger;
-}
-
-class Screen {
+/// Adds to spdlog's sink for standard error a status line below the messages, and that it never
+/// waits for a terminal that has stopped reading.
+class ScreenSink : public spdlog::sinks::ansicolor_stderr_sink_st {
  public:
-  Level threshold = Level::info;
+  ScreenSink()
+      : ansicolor_stderr_sink(wants_colour(Stream::err) ? spdlog::color_mode::always
+                                                        : spdlog::color_mode::never) {
+    set_level(spdlog::level::info);
+  }
 
-  void write(Level level, std::string_view message) {
-    if (level < threshold || !is_read()) return;
+  void log(const spdlog::details::log_msg& message) override {
+    if (!is_read()) return;
     if (!status_line_.empty()) draw("");
-    logger_.log(to_spdlog(level), spdlog::string_view_t(message.data(), message.size()));
+    ansicolor_stderr_sink::log(message);
     if (!status_line_.empty()) draw(status_line_);
   }
 
@@ -61,84 +56,102 @@ class Screen {
     return !stalled_;
   }
 
-  spdlog::logger logger_ = make_logger(std::make_shared<spdlog::sinks::ansicolor_stderr_sink_mt>(
-      wants_colour(Stream::err) ? spdlog::color_mode::always : spdlog::color_mode::never));
   std::string status_line_;
   bool stalled_ = false;
 };
 
-class Copy {
- public:
+/// One logger, whose first sink is the screen. The second, if there is one, is the file or a buffer
+/// that stands in for it.
+struct Log {
+  std::shared_ptr<ScreenSink> screen = std::make_shared<ScreenSink>();
+  spdlog::logger logger{"ibccsweep", screen};
+  std::filesystem::path path;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{nullptr, std::fclose};
+  std::shared_ptr<spdlog::sinks::ringbuffer_sink_st> held;
   int holds = 0;
 
-  void send_to(const Path& path) {
-    path_ = path;
-    file_.close();
+  Log() {
+    logger.set_pattern(kPattern);
+    logger.set_level(spdlog::level::debug);
+    logger.set_error_handler([](const std::string&) {});
   }
 
-  void write(Level level, std::string_view message) {
-    if (path_.empty()) return;
-    logger_.log(to_spdlog(level), spdlog::string_view_t(message.data(), message.size()));
-    flush();
+  void set_second_sink(const spdlog::sink_ptr& sink) {
+    logger.sinks().resize(1);
+    if (!sink) return;
+    sink->set_pattern(kPattern);
+    logger.sinks().push_back(sink);
   }
 
-  void flush() {
-    if (holds > 0 || waiting_.view().empty()) return;
+  /// We open it ourselves. spdlog's own file sink would leave it open in the OpenSM that we
+  /// restart, and would create the results directory.
+  void open_file() {
+    set_second_sink(nullptr);
+    file.reset(path.empty() ? nullptr : std::fopen(path.c_str(), "ae"));
+    using FileSink = spdlog::sinks::stdout_sink_base<spdlog::details::console_nullmutex>;
+    if (file) set_second_sink(std::make_shared<FileSink>(file.get()));
+  }
+
+  /// Leaves out the screen.
+  void copy(const spdlog::details::log_msg& message) {
     try {
-      if (!file_) file_ = open_file(path_, O_WRONLY | O_CREAT | O_APPEND);
-      write_all(file_.get(), waiting_.view(), path_);
-    } catch (const Error&) {
-      file_.close();  // and try afresh with the next message
+      if (logger.sinks().size() > 1) logger.sinks().back()->log(message);
+    } catch (const spdlog::spdlog_ex&) {  // NOLINT(*-empty-catch): a full disk must stop nothing
     }
-    waiting_.str("");
   }
-
- private:
-  Path path_;
-  Descriptor file_;
-  std::ostringstream waiting_;
-  spdlog::logger logger_ = make_logger(std::make_shared<spdlog::sinks::ostream_sink_mt>(waiting_));
 };
 
-Screen& screen() {
-  static Screen instance;
+Log& the_log() {
+  static Log instance;
   return instance;
 }
 
-Copy& file_copy() {
-  static Copy instance;
-  return instance;
+void write_bare(Level level, std::string_view message) {
+  the_log().copy({"", to_spdlog(level), {message.data(), message.size()}});
+  (void)std::fputs(fmt::format("{}\n", message).c_str(), stderr);
 }
 
 }  // namespace
 
-void set_threshold(Level level) { screen().threshold = level; }
+void set_threshold(Level level) { the_log().screen->set_level(to_spdlog(level)); }
 
-void copy_to(const std::filesystem::path& file) { file_copy().send_to(file); }
+void copy_to(const std::filesystem::path& file) {
+  the_log().path = file;
+  if (the_log().holds == 0) the_log().open_file();
+}
 
-HoldCopy::HoldCopy() { ++file_copy().holds; }
+HoldCopy::HoldCopy() {
+  constexpr std::size_t kMostHeld = 10'000;
+  Log& log = the_log();
+  if (log.holds++ > 0) return;
+  log.held = std::make_shared<spdlog::sinks::ringbuffer_sink_st>(kMostHeld);
+  log.set_second_sink(log.held);
+}
 
 HoldCopy::~HoldCopy() {
-  --file_copy().holds;
-  file_copy().flush();
+  Log& log = the_log();
+  if (--log.holds > 0) return;
+  const auto messages = log.held->last_raw();
+  // A guardian that had nothing to say must not touch the results at all.
+  if (messages.empty() && !log.file) {
+    log.set_second_sink(nullptr);
+    return;
+  }
+  log.open_file();
+  for (const auto& message : messages) log.copy(message);
 }
 
-void set_status_line(std::string line) { screen().set_status_line(std::move(line)); }
+void set_status_line(std::string line) { the_log().screen->set_status_line(std::move(line)); }
 
 void write(Level level, std::string_view message) {
-  screen().write(level, message);
-  file_copy().write(level, message);
+  the_log().logger.log(to_spdlog(level), spdlog::string_view_t(message.data(), message.size()));
 }
 
-void notice(std::string_view message) {
-  file_copy().write(Level::info, message);
-  (void)std::fputs(fmt::format("{}\n", message).c_str(), stderr);
-}
+void notice(std::string_view message) { write_bare(Level::info, message); }
 
 void fatal(std::string_view message) {
   set_status_line("");
-  file_copy().write(Level::error, message);
-  (void)std::fputs(fmt::format("{}\n", message).c_str(), stderr);
+  write_bare(Level::error, message);
 }
 
 }  // namespace ibccsweep::log

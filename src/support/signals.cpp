@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 // NOLINTBEGIN(*-avoid-non-const-global-variables): a signal handler can reach nothing else
 std::atomic<int> first_signal{0};
 std::atomic<int> sent_signal{0};
-std::atomic<Deadline> alarm_time{Deadline::max()};
+std::atomic<Deadline> stop_time{Deadline::max()};
 thread_local int shields = 0;
 // NOLINTEND(*-avoid-non-const-global-variables)
 
@@ -45,14 +45,13 @@ int stop_signal() { return first_signal; }
 
 int take_sent_signal() { return sent_signal.exchange(0); }
 
-void interrupt_at(Deadline moment) { alarm_time = moment; }
+void stop_at(Deadline moment) { stop_time = moment; }
 
 void throw_if_interrupted() {
   if (shields > 0) return;
   if (first_signal != 0) throw Interrupted(first_signal);
-  if (const Deadline alarm = alarm_time; alarm != Deadline::max() && passed(alarm)) {
-    throw Interrupted(SIGALRM);
-  }
+  if (const Deadline moment = stop_time; moment != Deadline::max() && passed(moment))
+    throw TimeIsUp();
 }
 
 Uninterruptible::Uninterruptible() { ++shields; }

@@ -16,8 +16,8 @@ int stop_signal();
 /// The latest stop signal that a process, not the terminal, sent since the last call; or 0.
 int take_sent_signal();
 
-/// From `moment` on, behave as if SIGALRM had asked us to stop.
-void interrupt_at(Deadline moment);
+/// From `moment` on, whatever would throw Interrupted for a signal throws TimeIsUp.
+void stop_at(Deadline moment);
 
 void throw_if_interrupted();
 

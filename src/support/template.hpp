@@ -16,7 +16,7 @@ class Template {
   /// Throws InputError for a placeholder that is not in `known`.
   Template(std::string_view text, const Strings& known);
 
-  /// Takes any placeholder.
+  /// Accepts placeholders of any name.
   explicit Template(std::string_view text);
 
   [[nodiscard]] bool is_constant() const { return names_.empty(); }

@@ -39,6 +39,6 @@ LinkRate LinkRate::parse(std::string_view text) {
 
 std::string LinkRate::text() const { return fmt::format("{}x{}", lanes, kSpeeds[speed]); }
 
-double LinkRate::gbps() const { return lanes * kLaneGbps.at(static_cast<std::size_t>(speed)); }
+Gbps LinkRate::gbps() const { return Gbps(lanes * kLaneGbps.at(static_cast<std::size_t>(speed))); }
 
 }  // namespace ibccsweep

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/rate.hpp"
+
 namespace ibccsweep {
 
 enum class LaneSpeed : std::uint8_t { sdr, ddr, qdr, fdr10, fdr, edr, hdr, ndr, xdr };
@@ -19,8 +21,8 @@ struct LinkRate {
   static std::optional<LinkRate> recognise(std::string_view text);
 
   [[nodiscard]] std::string text() const;
-  /// The data rate after line coding, in 10^9 bit/s.
-  [[nodiscard]] double gbps() const;
+  /// The data rate after line coding.
+  [[nodiscard]] Gbps gbps() const;
 
   bool operator==(const LinkRate&) const = default;
 };

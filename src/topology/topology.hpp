@@ -10,7 +10,7 @@
 
 namespace ibccsweep {
 
-/// Names a node or port for good.
+/// The permanent id of a node or port.
 enum class Guid : std::uint64_t {};
 /// A port's address, which a subnet manager may change. 0 is unassigned.
 enum class Lid : std::uint16_t {};

@@ -152,7 +152,7 @@ class Session {
              "lower size");
       }
       const FlowResult result = window.result(i, end.shape);
-      message += fmt::format("{} {} {}\n", end.number, result.gbps.value_or(-1),
+      message += fmt::format("{} {} {}\n", end.number, result.gbps ? result.gbps->count() : -1,
                              flow_line(plan_.groups[end.flow.group], step_, hosts_[end.flow.from],
                                        hosts_[end.flow.to], result));
     }

@@ -3,9 +3,9 @@
 #include <functional>
 #include <span>
 
-#include "flows/options.hpp"
 #include "traffic/team.hpp"
 #include "traffic/transport.hpp"
+#include "workload/flows/options.hpp"
 
 namespace ibccsweep {
 

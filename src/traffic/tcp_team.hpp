@@ -3,14 +3,15 @@
 #include <optional>
 #include <vector>
 
-#include "flows/options.hpp"
-#include "process/channel.hpp"
+#include "support/process/channel.hpp"
 #include "traffic/team.hpp"
+#include "workload/flows/options.hpp"
 
 namespace ibccsweep {
 
 /// A team over TCP. The leader listens only until all ranks have joined, and admits a connection
-/// only if it presents the token. Strangers, silent ones too, are dropped and delay nobody.
+/// only if it presents the token. Any other connection is dropped, and delays nobody even if it
+/// stays silent.
 class TcpTeam : public Team {
  public:
   /// Returns once this rank has joined, or for the leader, once all have.

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "flows/plan.hpp"
 #include "traffic/window.hpp"
+#include "workload/flows/plan.hpp"
 
 namespace ibccsweep {
 

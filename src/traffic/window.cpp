@@ -68,7 +68,7 @@ FlowResult Window::result(std::size_t flow, const FlowShape& shape) const {
   if (!tally.probes.empty()) result.latency = Latency::of(tally.probes);
   if (!shape.has_bulk() || tally.gbps) return result;
 
-  result.gbps = rate_of(tally.bytes, closes_ - opens_);
+  result.gbps = Gbps(rate_of(tally.bytes, closes_ - opens_));
   const std::size_t whole_intervals = (closes_ - start_) / interval_;
   for (std::size_t i = 0; i < whole_intervals; ++i) {
     result.series.push_back(rate_of(i < tally.series.size() ? tally.series[i] : 0, interval_));

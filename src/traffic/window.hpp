@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "flows/report.hpp"
+#include "workload/flows/report.hpp"
 
 namespace ibccsweep {
 
@@ -33,7 +33,7 @@ class Window {
   /// the worst delays would be the ones left out.
   void probe(std::size_t flow, Clock::time_point sent);
   /// In place of `count`, for a program that does its own measuring.
-  void set_rate(std::size_t flow, double gbps) { tallies_.at(flow).gbps = gbps; }
+  void set_rate(std::size_t flow, Gbps rate) { tallies_.at(flow).gbps = rate; }
 
   [[nodiscard]] FlowResult result(std::size_t flow, const FlowShape& shape) const;
   /// Whether so few of its messages ended within the window that one more or less would matter.
@@ -47,7 +47,7 @@ class Window {
     std::uint64_t counts = 0;
     std::vector<std::uint64_t> series;
     std::vector<float> probes;
-    std::optional<double> gbps;
+    std::optional<Gbps> gbps;
   };
 
   void coarsen();

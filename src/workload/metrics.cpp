@@ -30,8 +30,8 @@ void keep_flows(const Workload& workload, const std::vector<Values>& rows,
     const auto field = [&](const char* name) { return find_in(row, name).value_or(Value()); };
     if (const auto rate = field("gbps").number) {
       const auto step = static_cast<unsigned>(std::min(field("step").number.value_or(1), 1e9));
-      flows.push_back(
-          {workload.name, field("group").text, step, field("from").text, field("to").text, *rate});
+      flows.push_back({workload.name, field("group").text, step, field("from").text,
+                       field("to").text, Gbps(*rate)});
     }
   }
   if (flows.size() > kMostFlows) {
@@ -48,12 +48,11 @@ Path output_file(const Workload& workload, const Path& directory, std::string_vi
 }
 
 void add_reported_bytes(std::string_view report, Seconds window, BytesByHost& bytes) {
-  constexpr double kBytesPerGigabit = 1e9 / 8;
   const BenchmarkOutput output = find_format("flows").parse(report, {});
   if (output.status != Completion::ok) return;
   for (const Values& row : output.rows) {
     const double gbps = find_in(row, "gbps").value_or(Value()).number.value_or(0);
-    bytes[row.at("from").text] += gbps * kBytesPerGigabit * window.count();
+    bytes[row.at("from").text] += Gbps(gbps).bytes_in(window);
   }
 }
 

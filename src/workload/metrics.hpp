@@ -1,7 +1,7 @@
 #pragma once
 
 #include "campaign/workload.hpp"
-#include "flows/report.hpp"
+#include "workload/flows/report.hpp"
 
 namespace ibccsweep {
 

@@ -14,27 +14,27 @@ constexpr Seconds kPoll = 10ms;
 /// A workload that is kept up for as long as another needs it.
 class Background {
  public:
-  Background(const Workload& workload, const Stage& stage, Strings& notes)
-      : activity_(workload, stage, notes), notes_(notes) {
-    activity_.start();
+  Background(const Workload& workload, const WorkloadContext& context, Strings& notes)
+      : running_(workload, context, notes), notes_(notes) {
+    running_.start();
   }
 
   /// Starts a command again that has ended well. Flows have no reason to end.
   void tend() {
-    if (activity_.is_simulated()) return;
-    const Workload& workload = activity_.workload();
-    if (!activity_.wait(Clock::now(), warm_at_ ? std::chrono::years(1) : workload.timeout)) return;
+    if (running_.is_simulated()) return;
+    const Workload& workload = running_.workload();
+    if (!running_.wait(Clock::now(), warm_at_ ? std::chrono::years(1) : workload.timeout)) return;
     if (workload.has_flows()) {
       throw WorkloadFailure(fmt::format("{} ended before {} did", workload.name, host_workload()));
     }
     ++restarts_;
-    activity_.start();
+    running_.start();
   }
 
   /// Flows say when they are warm. A command is given its warm-up.
   bool is_up() {
-    const Workload& workload = activity_.workload();
-    if (!warm_at_ && (activity_.is_simulated() || activity_.has_come_up())) {
+    const Workload& workload = running_.workload();
+    if (!warm_at_ && (running_.is_simulated() || running_.has_come_up())) {
       warm_at_ = after(workload.has_flows() ? 0s : workload.warmup.value_or(1s));
     }
     return warm_at_ && passed(*warm_at_);
@@ -42,14 +42,14 @@ class Background {
 
   void finish() {
     tend();
-    const Workload& workload = activity_.workload();
+    const Workload& workload = running_.workload();
     if (workload.has_flows()) {
-      activity_.dismiss();
+      running_.request_report();
     } else if (workload.parser != nullptr) {
       // A parser would refuse the run that we cut off or, worse, take it for a short one.
-      activity_.abandon_last_start();
+      running_.abandon_last_start();
     }
-    activity_.finish();
+    running_.finish();
     if (restarts_ == 0) return;
     notes_.push_back(fmt::format("{} ended before {} did, and was started again {}", workload.name,
                                  host_workload(), counted(restarts_, "time")));
@@ -57,10 +57,10 @@ class Background {
 
  private:
   [[nodiscard]] std::string host_workload() const {
-    return activity_.workload().alongside.value_or("");
+    return running_.workload().alongside.value_or("");
   }
 
-  Activity activity_;
+  RunningWorkload running_;
   Strings& notes_;
   std::optional<Deadline> warm_at_;
   std::size_t restarts_ = 0;
@@ -80,17 +80,17 @@ struct Backgrounds : std::list<Background> {
 
 }  // namespace
 
-Seconds run_workload(const Workload& workload, const Stage& stage, Strings& notes) {
+Seconds run_workload(const Workload& workload, const WorkloadContext& context, Strings& notes) {
   Backgrounds backgrounds;
-  for (const Workload& other : stage.campaign.workloads) {
-    if (other.alongside == workload.name) backgrounds.emplace_back(other, stage, notes);
+  for (const Workload& other : context.campaign.workloads) {
+    if (other.alongside == workload.name) backgrounds.emplace_back(other, context, notes);
   }
   while (!std::ranges::all_of(backgrounds, &Background::is_up)) {
     pause_for(kPoll);
     backgrounds.tend();
   }
 
-  Activity foreground(workload, stage, notes);
+  RunningWorkload foreground(workload, context, notes);
   foreground.start();
   while (!foreground.wait(backgrounds.empty() ? Deadline::max() : after(kPoll), workload.timeout)) {
     backgrounds.tend();

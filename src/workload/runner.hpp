@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workload/activity.hpp"
+#include "workload/running_workload.hpp"
 
 namespace ibccsweep {
 
@@ -8,6 +8,6 @@ namespace ibccsweep {
 /// it starts, and stay up until it has ended. Adds to `notes` what is worth knowing but no failure.
 /// No process is left afterwards, and every clean-up has run. Throws WorkloadFailure.
 /// Returns for how long it ran, which is the least that the others were measured for.
-Seconds run_workload(const Workload& workload, const Stage& stage, Strings& notes);
+Seconds run_workload(const Workload& workload, const WorkloadContext& context, Strings& notes);
 
 }  // namespace ibccsweep

@@ -32,7 +32,7 @@ model::Load Simulator::load_of(const Workload& workload, const Lookup& placehold
 
 SimulatedFlows Simulator::run(const Conditions& conditions,
                               const std::function<void()>& poll) const {
-  const Values parameters = campaign_.parameters(conditions.axes);
+  const Values parameters = campaign_.sweep.parameters(conditions.axes);
   const Lookup placeholders = [&](const std::string& name) { return find_in(parameters, name); };
   std::map<std::string, std::vector<const Workload*>> side_by_side;
   for (const Workload& workload : campaign_.workloads) {
@@ -50,9 +50,11 @@ SimulatedFlows Simulator::run(const Conditions& conditions,
         loads.push_back(load_of(*workload, placeholders, *conditions.routes));
       }
       // Every point gets the same random numbers, so that chance does little to their ranking.
-      result = model::simulate({topology_, *conditions.routes, loads, conditions.settings,
-                                site_.fabric.model, mix(conditions.repeat, campaign_.search.seed)},
-                               poll);
+      result = model::simulate(
+          {topology_, *conditions.routes, loads,
+           [&] { return campaign_.mechanism->simulate(conditions.state_of); }, site_.fabric.model,
+           mix(conditions.repeat, campaign_.schedule.search.seed)},
+          poll);
     } catch (const Error& error) {
       result.failure = error.what();
     }

@@ -24,7 +24,7 @@ class Simulator {
     Values axes;
     unsigned repeat = 1;
     std::shared_ptr<const Routes> routes;
-    model::SettingsOf settings;
+    Mechanism::StateOf state_of;
   };
 
   explicit Simulator(const Campaign& campaign);

@@ -1,8 +1,8 @@
 #include "workload/tasks.hpp"
 
-#include "process/account.hpp"
-#include "process/programs.hpp"
 #include "support/hash.hpp"
+#include "support/process/account.hpp"
+#include "support/process/programs.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -12,31 +12,31 @@ std::string beside_campaign(const std::string& program, const Campaign& campaign
   return contains(program, '/') ? (campaign.directory() / program).string() : program;
 }
 
-Task staged(Strings arguments, const Workload& workload, const Stage& stage) {
-  Task task = workload_task(workload, stage.campaign, stage.placeholders);
-  arguments.front() = beside_campaign(arguments.front(), stage.campaign);
+Task task_for(Strings arguments, const Workload& workload, const WorkloadContext& context) {
+  Task task = workload_task(workload, context.campaign, context.placeholders);
+  arguments.front() = beside_campaign(arguments.front(), context.campaign);
   task.command.arguments = std::move(arguments);
-  task.command.directory = stage.directory;
+  task.command.directory = context.directory;
   task.shares_hosts =
       workload.alongside ||
-      std::ranges::count(stage.campaign.workloads, workload.name, &Workload::alongside) > 0;
+      std::ranges::count(context.campaign.workloads, workload.name, &Workload::alongside) > 0;
   if (!Account::is_own(task.user)) {
     try {
-      Account(task.user).share(stage.directory);
+      Account(task.user).share(context.directory);
     } catch (const InputError&) {  // NOLINT(*-empty-catch): the user may exist on other hosts only
     }
   }
   return task;
 }
 
-Task attached(Task task, const Stage& stage) {
-  task.command.environment.insert(stage.attachment.begin(), stage.attachment.end());
+Task attached(Task task, const WorkloadContext& context) {
+  task.command.environment.insert(context.attachment.begin(), context.attachment.end());
   return task;
 }
 
-Command unlaunched(Task task, const Stage& stage) {
-  if (!stage.launcher.submits_here()) task.modules.clear();  // they are another machine's
-  return Launcher::here(attached(std::move(task), stage));
+Command unlaunched(Task task, const WorkloadContext& context) {
+  if (!context.launcher.submits_here()) task.modules.clear();  // they are another machine's
+  return Launcher::here(attached(std::move(task), context));
 }
 
 TrafficOptions traffic_options(TrafficPlan plan, const Site& site, const FabricMap& map) {
@@ -91,11 +91,11 @@ Strings render(const Arguments& arguments, const Lookup& placeholders) {
 
 Task site_task(const Campaign& campaign, const Lookup& placeholders) {
   Task task{.user = campaign.required_site().launcher.user};
-  for (const auto& [name, value] : campaign.launcher_environment) {
+  for (const auto& [name, value] : campaign.site_templates.launcher_environment) {
     task.command.environment[name] = value.render(placeholders);
   }
   // One value of an axis may be a whole stack, such as `gcc/12 openmpi/4`, or nothing.
-  for (const std::string& entry : render(campaign.modules, placeholders)) {
+  for (const std::string& entry : render(campaign.site_templates.modules, placeholders)) {
     for (const auto name : words(entry)) task.modules.emplace_back(name);
   }
   return task;
@@ -111,8 +111,8 @@ Task workload_task(const Workload& workload, const Campaign& campaign, const Loo
 }
 
 std::string traffic_program(const Campaign& campaign, const Lookup& placeholders) {
-  if (campaign.traffic_program) {
-    const std::string program = campaign.traffic_program->render(placeholders);
+  if (campaign.site_templates.traffic_program) {
+    const std::string program = campaign.site_templates.traffic_program->render(placeholders);
     return contains(program, '/') ? (campaign.site_directory() / program).string() : program;
   }
   const std::string name =
@@ -148,40 +148,41 @@ std::vector<Command> commands_for(const TrafficPlan& plan, const Workload& workl
                       launcher);
 }
 
-std::vector<Command> commands_for(const Workload& workload, const Stage& stage, int output,
-                                  int errors) {
+std::vector<Command> commands_for(const Workload& workload, const WorkloadContext& context,
+                                  int output, int errors) {
   const auto writing = [&](Strings arguments) {
-    Task task = staged(std::move(arguments), workload, stage);
+    Task task = task_for(std::move(arguments), workload, context);
     task.command.output = output;
     task.command.errors = errors;
     return task;
   };
   if (workload.has_flows()) {
-    const Site& site = stage.campaign.required_site();
+    const Site& site = context.campaign.required_site();
     TrafficOptions options = traffic_options(
-        plan_traffic(workload, site, stage.placeholders, stage.map), site, stage.map);
-    if (workload.alongside) run_in_background(workload, stage.campaign, options);
-    return launch_flows(writing({traffic_program(stage.campaign, stage.placeholders)}), options,
-                        stage.launcher);
+        plan_traffic(workload, site, context.placeholders, context.map), site, context.map);
+    if (workload.alongside) run_in_background(workload, context.campaign, options);
+    return launch_flows(writing({traffic_program(context.campaign, context.placeholders)}), options,
+                        context.launcher);
   }
 
-  Task task = writing(render(workload.command, stage.placeholders));
+  Task task = writing(render(workload.command, context.placeholders));
   if (workload.alongside) {
     Strings& arguments = task.command.arguments;
     arguments.insert(
         arguments.begin(),
         {"sh", "-c", fmt::format("echo '{}' >&2; exec \"$@\"", kStartedLine), "ibccsweep"});
   }
-  if (!workload.is_launched()) return {unlaunched(std::move(task), stage)};
-  if (stage.launcher.kind == LauncherKind::local && stage.launcher.via.empty()) {
-    task = attached(std::move(task), stage);
+  if (!workload.is_launched()) return {unlaunched(std::move(task), context)};
+  if (context.launcher.kind == LauncherKind::local && context.launcher.via.empty()) {
+    task = attached(std::move(task), context);
   }
-  return stage.launcher.launch(
-      std::move(task), workload.placement(stage.campaign.required_site(), stage.placeholders));
+  return context.launcher.launch(
+      std::move(task), workload.placement(context.campaign.required_site(), context.placeholders));
 }
 
-Command cleanup_for(const Workload& workload, const Stage& stage) {
-  return unlaunched(staged(render(workload.cleanup, stage.placeholders), workload, stage), stage);
+Command cleanup_for(const Workload& workload, const WorkloadContext& context) {
+  return unlaunched(task_for(render(workload.cleanup, context.placeholders), workload, context),
+                    context);
 }
 
 }  // namespace ibccsweep

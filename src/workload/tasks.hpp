@@ -1,7 +1,7 @@
 #pragma once
 
-#include "flows/plan.hpp"
-#include "workload/stage.hpp"
+#include "workload/context.hpp"
+#include "workload/flows/plan.hpp"
 
 // From a workload, as a campaign has it, to the commands that carry it out.
 namespace ibccsweep {
@@ -29,8 +29,8 @@ std::vector<Command> commands_for(const TrafficPlan& plan, const Workload& workl
                                   const Launcher& launcher);
 
 /// Writing to the descriptors `output` and `errors`. Throws Error.
-std::vector<Command> commands_for(const Workload& workload, const Stage& stage, int output,
-                                  int errors);
-Command cleanup_for(const Workload& workload, const Stage& stage);
+std::vector<Command> commands_for(const Workload& workload, const WorkloadContext& context,
+                                  int output, int errors);
+Command cleanup_for(const Workload& workload, const WorkloadContext& context);
 
 }  // namespace ibccsweep

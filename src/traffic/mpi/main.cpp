@@ -1,10 +1,10 @@
 #include <cstdlib>
 
-#include "flows/limits.hpp"
 #include "traffic/mpi/calls.h"
 #include "traffic/mpi/mpi_team.hpp"
 #include "traffic/mpi/mpi_transport.hpp"
 #include "traffic/session.hpp"
+#include "workload/flows/limits.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -1,8 +1,8 @@
-#include "flows/limits.hpp"
 #include "traffic/perftest/perftest_transport.hpp"
 #include "traffic/session.hpp"
 #include "traffic/tcp_team.hpp"
 #include "traffic/verbs/rdma_port.hpp"
+#include "workload/flows/limits.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -5,9 +5,9 @@
 #include <csignal>
 #include <numeric>
 
-#include "flows/limits.hpp"
 #include "support/signals.hpp"
 #include "traffic/sockets.hpp"
+#include "workload/flows/limits.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -139,7 +139,7 @@ void PerftestTransport::run_for_set_time(Window& window) {
     const BenchmarkOutput output = read_perftest_output(process.text());
     const auto rate = find_in(output.metrics, "gbps");
     if (!rate) process.fail("gave no result");
-    window.set_rate(process.index, rate->number.value_or(0));
+    window.set_rate(process.index, Gbps(rate->number.value_or(0)));
   }
 }
 
@@ -160,7 +160,7 @@ void PerftestTransport::run_until_told(Window& window) {
     const auto all = process.rates();
     const auto rows = std::span(all).subspan(std::min(rows_before[process.index], all.size() - 1));
     window.set_rate(process.index,
-                    std::reduce(rows.begin(), rows.end()) / static_cast<double>(rows.size()));
+                    Gbps(std::reduce(rows.begin(), rows.end()) / static_cast<double>(rows.size())));
   }
 }
 

@@ -2,10 +2,10 @@
 
 #include <deque>
 
-#include "flows/options.hpp"
-#include "parsers/output.hpp"
-#include "process/child.hpp"
+#include "support/process/child.hpp"
 #include "traffic/transport.hpp"
+#include "workload/flows/options.hpp"
+#include "workload/parsers/output.hpp"
 
 namespace ibccsweep {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "flows/options.hpp"
+#include "workload/flows/options.hpp"
 
 namespace ibccsweep {
 

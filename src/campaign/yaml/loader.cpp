@@ -1,0 +1,269 @@
+#include "campaign/yaml/loader.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "campaign/yaml/definition_reader.hpp"
+#include "campaign/yaml/file_reader.hpp"
+#include "campaign/yaml/goal_reader.hpp"
+#include "campaign/yaml/mechanism_reader.hpp"
+#include "campaign/yaml/parameter_reader.hpp"
+#include "campaign/yaml/sweep_reader.hpp"
+#include "campaign/yaml/workload_reader.hpp"
+#include "topology/dump.hpp"
+
+namespace ibccsweep {
+namespace {
+
+constexpr std::uint64_t kFormatVersion = 1;
+
+void check_version(const Yaml& root) {
+  const auto version = root.find("version");
+  if (!version || version->integer(0, 1'000'000) == kFormatVersion) return;
+  version->fail(fmt::format("this file is of version {}, and this ibccsweep reads version {}",
+                            version->text(), kFormatVersion));
+}
+
+void check_keys(const Yaml& root) {
+  if (root.is_null()) root.fail("the file is empty");
+  if (const auto fabric = root.find("fabric")) {
+    fabric->fail_at_key("fabric belongs to a site; a campaign names one under site");
+  }
+  root.allow(
+      "version name site settings sweep together where workloads repeats baselines objective "
+      "search expect hooks",
+      "x-");  // a home for YAML anchors
+}
+
+std::optional<Yaml> find_site(const Yaml& root, const CampaignFiles& files, Campaign& campaign) {
+  auto site = root.find("site");
+  if (files.site) {
+    campaign.site_source = load_source(*files.site);
+  } else if (site && !site->is_map()) {
+    campaign.site_source = site->source();
+  }
+  if (campaign.site_source) site = Yaml::parse(campaign.site_source);
+  return site;
+}
+
+void read_base(const std::optional<Yaml>& site, const CampaignFiles& files, Campaign& campaign) {
+  Source source;
+  if (files.base) {
+    source = load_source(*files.base);
+  } else if (site && campaign.site && campaign.site->subnet_manager.base_config) {
+    const bool live = campaign.site->subnet_manager.control == Control::commands;
+    const Yaml name = site->at("subnet_manager").at(live ? "config" : "base_config");
+    if (live && files.live_config_optional && ::access(name.path().c_str(), R_OK) != 0) return;
+    source = name.source();
+  } else {
+    return;
+  }
+  campaign.sweep.base = ConfigFile(source);
+  campaign.sweep.base_path = source->path();
+}
+
+void read_workloads(const Yaml& list, const Strings& placeholders, Campaign& campaign) {
+  Strings names;
+  for (const Yaml& item : list.items()) {
+    const Workload& workload = campaign.workloads.emplace_back(
+        read_workload(item, placeholders, campaign.site ? &*campaign.site : nullptr));
+    if (contains(names, workload.name)) {
+      item.at("name").fail(fmt::format("two workloads are called {}", workload.name));
+    }
+    names.push_back(workload.name);
+  }
+  for (const Yaml& item : list.items()) {
+    const auto other = item.find("alongside");
+    if (!other) continue;
+    const auto target = std::ranges::find(campaign.workloads, other->name(), &Workload::name);
+    if (target == campaign.workloads.end() || target->alongside) {
+      other->fail(fmt::format(
+          "alongside names a workload that runs in its own right{}",
+          target == campaign.workloads.end() ? did_you_mean(other->name(), names) : ""));
+    }
+  }
+}
+
+/// With no `placeholders`, what has any is left out: on its own, a site may use variables that only
+/// its campaigns define.
+void read_site_templates(const Yaml& site, const std::optional<Strings>& placeholders,
+                         Campaign& campaign) {
+  const auto read = [&](const Yaml& yaml) -> std::optional<Template> {
+    if (!placeholders && yaml.text().find("{{") != std::string::npos) return std::nullopt;
+    return yaml.check([&] { return Template(yaml.text(), placeholders.value_or(Strings())); });
+  };
+  const auto manager = site.find("subnet_manager");
+  if (const auto verify = manager ? manager->find("verify") : std::nullopt) {
+    for (const Yaml& item : verify->arguments()) {
+      campaign.site_templates.verify.push_back(read(item).value_or(Template()));
+    }
+  }
+  const auto launcher = site.find("launcher");
+  if (const auto env = launcher ? launcher->find("env") : std::nullopt) {
+    for (const Yaml& entry : env->entries()) {
+      if (auto value = read(entry))
+        campaign.site_templates.launcher_environment[variable_name(entry)] = *value;
+    }
+  }
+  if (const auto modules = launcher ? launcher->find("modules") : std::nullopt) {
+    for (const Yaml& item : modules->items()) {
+      if (auto name = read(item)) campaign.site_templates.modules.push_back(*name);
+    }
+  }
+  if (const auto traffic = site.find("traffic"); traffic && traffic->is_map()) {
+    if (const auto program = traffic->find("program"))
+      campaign.site_templates.traffic_program = read(*program);
+  }
+}
+
+void read_commands(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign) {
+  Strings placeholders = campaign.sweep.parameter_names();
+  placeholders.insert(placeholders.end(), {"config", "point", "baseline", "repeat", "trial",
+                                           "trial_dir", "campaign_dir"});
+  if (const auto workloads = root.find("workloads")) {
+    read_workloads(*workloads, placeholders, campaign);
+  }
+  if (const auto hooks = root.find("hooks")) {
+    hooks->allow(join(kHooks.names, " "));
+    for (const Yaml& entry : hooks->entries()) {
+      campaign.hooks[kHooks.parse("hook", entry.key())] = read_arguments(entry, placeholders);
+    }
+  }
+  if (site) read_site_templates(*site, placeholders, campaign);
+}
+
+/// Tries each value of each axis in the keys of flows that are swept.
+void check_flows(const Campaign& campaign, const Workload& workload) {
+  const auto check = [&](const Lookup& placeholders) {
+    const TrafficPlan plan = workload.traffic(placeholders);
+    if (!campaign.launches(workload)) return;
+    located(workload.where,
+            [&] { check_limits(campaign.required_site().traffic.kind, plan.groups); });
+  };
+  const Lookup first = campaign.sample_placeholders();
+  check(first);
+  if (workload.swept_shapes.empty()) return;
+  for (const Axis& axis : campaign.sweep.space.axes()) {
+    for (const Value& value : axis.values) {
+      check([&](const std::string& name) { return name == axis.name ? value : first(name); });
+    }
+  }
+}
+
+/// A number of leaders, or a map with `leaders` and `repeats`.
+Search::Confirmation read_confirmation(const Yaml& yaml) {
+  if (!yaml.is_map()) return {static_cast<unsigned>(yaml.integer(0, 1000)), 3};
+  yaml.allow("leaders repeats");
+  return {static_cast<unsigned>(yaml.at("leaders").integer(0, 1000)),
+          static_cast<unsigned>(yaml.at("repeats").integer(2, 1000))};
+}
+
+void read_schedule(const Yaml& root, Campaign& campaign) {
+  if (const auto repeats = root.find("repeats")) {
+    campaign.schedule.repeats = static_cast<unsigned>(repeats->integer(1, 1'000'000));
+  }
+  if (const auto baselines = root.find("baselines")) {
+    campaign.schedule.baselines.clear();
+    for (const Yaml& item : baselines->items()) {
+      if (contains(campaign.schedule.baselines, item.choice(kBaselines))) {
+        item.fail("this baseline is listed twice");
+      }
+      campaign.schedule.baselines.push_back(item.choice(kBaselines));
+    }
+  }
+  const auto search = root.find("search");
+  if (!search) return;
+  search->allow("method budget seed confirm baseline_every");
+  if (const auto confirm = search->find("confirm")) {
+    if (!root.find("objective")) {
+      confirm->fail_at_key("confirm needs an objective, to tell the leaders by");
+    }
+    campaign.schedule.search.confirm = read_confirmation(*confirm);
+  }
+  if (const auto spacing = search->find("baseline_every")) {
+    campaign.schedule.search.baseline_every = spacing->integer(0, Space::kMaxPoints);
+  }
+  if (const auto method = search->find("method")) {
+    campaign.schedule.search.method = method->choice(kSearchMethods);
+  }
+  if (const auto seed = search->find("seed"))
+    campaign.schedule.search.seed = seed->integer(0, ~0ULL);
+  if (campaign.schedule.search.method != SearchMethod::grid || search->find("budget")) {
+    campaign.schedule.search.budget = search->at("budget").integer(1, Space::kMaxPoints);
+  }
+  if (campaign.schedule.search.method == SearchMethod::adaptive && !root.find("objective")) {
+    search->fail("an adaptive search needs an objective");
+  }
+}
+
+/// The emulator carries no data, so a rehearsal puts its flows through the packet model.
+void prepare_rehearsal(const Yaml& root, const CampaignFiles& files, Site& site) {
+  const auto workloads = root.find("workloads");
+  if (!site.rehearsal || site.fabric.kind != FabricKind::hardware || !files.emulated_topology ||
+      !workloads)
+    return;
+  site.rehearses_flows = std::ranges::any_of(workloads->items(), [](const Yaml& workload) {
+    return workload.find("flows") || workload.find("pattern");
+  });
+  if (site.rehearses_flows) {
+    site.fabric.topology =
+        std::make_shared<const Topology>(read_dump(load_source(*files.emulated_topology)));
+  }
+}
+
+Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files) {
+  Campaign campaign{.name = files.campaign.stem(), .source = source, .sweep = {.file = source}};
+  if (const auto name = root.find("name")) campaign.name = name->text();
+
+  const auto site = find_site(root, files, campaign);
+  if (site) {
+    check_version(*site);
+    prepare_rehearsal(root, files, campaign.site.emplace(read_site(*site)));
+  }
+  read_base(site, files, campaign);
+  campaign.sweep.base_is_unread =
+      campaign.site && campaign.site->subnet_manager.base_config && !campaign.sweep.base_path;
+  recognise_mechanism(root, site, campaign);
+  read_sweep(root, campaign);
+  const auto manager = site ? site->find("subnet_manager") : std::nullopt;
+  if (const auto templates = manager ? manager->find("files") : std::nullopt) {
+    read_files(*templates, root.is_null(), campaign);
+  }
+  campaign.mechanism->adapt_to_files(campaign.sweep, placeholders_in_traffic(root, site));
+  if (!root.is_null()) {
+    read_commands(root, site, campaign);
+    check_options_apply(campaign);
+  } else if (site) {
+    read_site_templates(*site, std::nullopt, campaign);
+  }
+  for (const Workload& workload : campaign.workloads) {
+    if (workload.has_flows()) check_flows(campaign, workload);
+  }
+  read_schedule(root, campaign);
+  read_goals(root, campaign);
+  define(root, site, campaign);
+  return campaign;
+}
+
+}  // namespace
+
+Campaign load_campaign(const CampaignFiles& files) {
+  const Source source = load_source(files.campaign);
+  const Yaml root = Yaml::parse(source);
+  check_version(root);
+  check_keys(root);
+  return load(source, root, files);
+}
+
+Campaign load_campaign_or_site(CampaignFiles files) {
+  files.live_config_optional = true;
+  const Source source = load_source(files.campaign);
+  const Yaml root = Yaml::parse(source);
+  if (files.site || (root.is_map() && (root.find("site") || root.find("workloads"))))
+    return load_campaign(files);
+  files.site = files.campaign;
+  return load(source, Yaml(), files);
+}
+
+}  // namespace ibccsweep

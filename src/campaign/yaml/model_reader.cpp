@@ -1,0 +1,94 @@
+#include "campaign/yaml/model_reader.hpp"
+
+#include <bit>
+
+#include "campaign/yaml/yaml.hpp"
+#include "support/number.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using namespace std::chrono_literals;
+
+Seconds read_span(const Yaml& yaml, Seconds least, Seconds most) {
+  const Seconds span = yaml.check([&] { return parse_duration(yaml.key(), yaml.text()); });
+  if (span < least || span > most) {
+    yaml.fail(fmt::format("{} must be from {} to {}", yaml.key(), format_duration(least),
+                          format_duration(most)));
+  }
+  return span;
+}
+
+std::uint64_t read_bytes(const Yaml& yaml) {
+  return yaml.check([&] { return parse_size(yaml.key(), yaml.text()); });
+}
+
+void read_assumptions(const Yaml& yaml, Assumptions& model) {
+  yaml.allow("warmup buffer mtu delay vls receive_gbps");
+  if (const auto warmup = yaml.find("warmup")) model.warmup = read_span(*warmup, 0s, 1h);
+  if (const auto delay = yaml.find("delay")) model.delay = read_span(*delay, 0s, 1s);
+  if (const auto lanes = yaml.find("vls")) {
+    model.virtual_lanes = static_cast<unsigned>(lanes->integer(1, 15));
+  }
+  if (const auto mtu = yaml.find("mtu")) {
+    const std::uint64_t bytes = read_bytes(*mtu);
+    if (!std::has_single_bit(bytes) || bytes < 256 || bytes > 4096) {
+      mtu->fail("mtu is 256, 512, 1024, 2048 or 4096");
+    }
+    model.mtu = static_cast<unsigned>(bytes);
+  }
+  if (const auto buffer = yaml.find("buffer")) {
+    constexpr std::uint64_t kLargest = 64 << 20;
+    const unsigned packet = Assumptions::credits_for(model.mtu) * Assumptions::kCreditBytes;
+    model.buffer_bytes = read_bytes(*buffer);
+    if (model.buffer_bytes < packet || model.buffer_bytes > kLargest) {
+      buffer->fail(fmt::format("buffer must be from one packet, {} bytes, to 64MiB", packet));
+    }
+  }
+  if (const auto rate = yaml.find("receive_gbps")) {
+    model.receive_gbps = Gbps(rate->check([&] { return parse_number(rate->key(), rate->text()); }));
+    if (model.receive_gbps < Gbps(0.01) || model.receive_gbps > Gbps(10'000)) {
+      rate->fail("receive_gbps must be from 0.01 to 10000");
+    }
+  }
+}
+
+/// Files, or directories of them.
+std::vector<Source> read_dump_files(const Yaml& yaml) {
+  std::vector<Source> dumps;
+  for (const Yaml& item : yaml.items()) {
+    if (!is_directory(item.path())) {
+      dumps.push_back(item.source());
+      continue;
+    }
+    std::vector<Path> files;
+    for (const auto& entry : std::filesystem::directory_iterator(item.path())) {
+      if (entry.is_regular_file() && !entry.path().filename().string().starts_with('.')) {
+        files.push_back(entry.path());
+      }
+    }
+    std::ranges::sort(files);
+    for (const Path& file : files) dumps.push_back(load_source(file));
+  }
+  if (dumps.empty()) yaml.fail("routes names no file");
+  return dumps;
+}
+
+}  // namespace
+
+void read_model(const Yaml& yaml, Site::Fabric& fabric) {
+  if (const auto simulate = yaml.find("simulate")) {
+    fabric.model.window = read_span(*simulate, 1us, 1h);
+  }
+  fabric.model.warmup = fabric.model.window / 4;
+  if (const auto model = yaml.find("model")) read_assumptions(*model, fabric.model);
+  if (const auto routes = yaml.find("routes")) {
+    if (fabric.kind != FabricKind::model) {
+      routes->fail_at_key("routes belongs to kind: model; other fabrics have their OpenSM's");
+    }
+    fabric.routes = std::make_shared<const Routes>(
+        read_route_dumps(*fabric.topology, read_dump_files(*routes)));
+  }
+}
+
+}  // namespace ibccsweep

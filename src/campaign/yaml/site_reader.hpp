@@ -1,0 +1,24 @@
+#pragma once
+
+#include "campaign/site.hpp"
+#include "campaign/yaml/yaml.hpp"
+
+namespace ibccsweep {
+
+/// `launcher.env` and `modules`, `traffic.program`, and `subnet_manager.files` and `verify` may
+/// hold placeholders, so the campaign reads them.
+Site read_site(const Yaml& yaml);
+
+/// A dump's name, or `{fat_tree: {radix, levels, speed}}`.
+Topology read_topology(const Yaml& yaml);
+
+/// On the command line: a dump's name, or the same map as in a site file.
+Topology load_topology(const std::string& argument);
+
+/// A user or a host to log in to.
+std::string read_login_name(const Yaml& yaml);
+
+/// One hostlist, or a list of them. A host may appear once.
+Strings read_hosts(const Yaml& yaml);
+
+}  // namespace ibccsweep

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "cc/sweep_plan.hpp"
+#include "formats/mad.hpp"
+#include "support/time.hpp"
+
+namespace ibccsweep {
+
+/// The CC settings that one switch or adapter port holds, as the data of the attributes that carry
+/// them. Each element is a *part*; only the mechanism knows what is in it. Empty if unknown.
+using PortState = std::vector<AttributeData>;
+
+/// What every port should hold.
+struct ExpectedState {
+  PortState switches;
+  PortState adapters;
+
+  [[nodiscard]] const PortState& of(bool is_switch) const {
+    return is_switch ? switches : adapters;
+  }
+};
+
+/// A field that does not hold what it should.
+struct Difference {
+  std::string field;
+  std::string wanted;
+  std::string found;
+};
+
+/// How a mechanism's settings are read from a port, compared and written to it. The read-back, the
+/// snapshot, `apply: direct` and the restore all go through this.
+class PortProtocol {
+ public:
+  /// Where a part of a state is on the port.
+  struct Part {
+    Attribute attribute;
+    unsigned modifier = 0;
+    std::size_t size = 0;   ///< the bytes of the attribute that count
+    std::string_view name;  ///< for messages
+  };
+
+  /// A Set of one part.
+  struct Write {
+    std::size_t part = 0;
+    AttributeData data{};
+  };
+
+  /// The port's answer for `abilities_attribute`, if it gave one.
+  using Abilities = std::optional<AttributeData>;
+  /// Why a port cannot take a campaign, worded to stand before a list of ports; nothing if it can.
+  using Requirement = std::function<std::optional<std::string>(bool is_switch, const Abilities&)>;
+
+  PortProtocol() = default;
+  PortProtocol(const PortProtocol&) = delete;
+  PortProtocol& operator=(const PortProtocol&) = delete;
+  virtual ~PortProtocol() = default;
+
+  [[nodiscard]] virtual Part part(bool is_switch, std::size_t index) const = 0;
+  /// How many parts make up all that such a port can hold.
+  [[nodiscard]] virtual std::size_t part_count(bool is_switch,
+                                               const Abilities& abilities) const = 0;
+  /// `port_count` is that of the port's node.
+  [[nodiscard]] virtual std::vector<Difference> differences(bool is_switch, unsigned port_count,
+                                                            const PortState& wanted,
+                                                            const PortState& found) const = 0;
+  /// The parameters on which all these ports agree, with their values.
+  [[nodiscard]] virtual Values agreed_values(std::span<const PortState> switches,
+                                             std::span<const PortState> adapters) const = 0;
+
+  // The rest have defaults that suit a simple mechanism.
+
+  /// The attribute in which a port says what it can do.
+  [[nodiscard]] virtual Attribute abilities_attribute() const {
+    return attribute::kCongestionClassInfo;
+  }
+  /// Null if every port that answers will do.
+  [[nodiscard]] virtual Requirement requirement(const SweepPlan& /*plan*/) const { return nullptr; }
+  /// Whether these first parts are all that counts, for a port that does not give the next one.
+  [[nodiscard]] virtual bool is_complete(const PortState& /*first_parts*/) const { return false; }
+  /// The Sets that turn `known` into `wanted`, in the order in which they must be sent.
+  [[nodiscard]] virtual std::vector<Write> writes(bool is_switch, const PortState& wanted,
+                                                  const PortState& known) const;
+  /// Whether an adapter holds what it would after a reboot.
+  [[nodiscard]] virtual bool is_blank(const PortState& adapter) const;
+  /// The longest that a sender on this adapter can stay throttled after the traffic has ended.
+  [[nodiscard]] virtual Seconds recovery_time(const PortState& /*adapter*/) const {
+    return Seconds(0);
+  }
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,73 @@
+#include "cc/registry/registry.hpp"
+
+#include <algorithm>
+
+#include "cc/policy/mechanism.hpp"
+#include "cc/standard/mechanism.hpp"
+
+namespace ibccsweep {
+namespace {
+
+std::vector<const Mechanism*>& registered() {
+  static std::vector<const Mechanism*> all{&standard::mechanism(), &policy::mechanism()};
+  return all;
+}
+
+template <typename Test>
+const Mechanism* first_mechanism(Test test) {
+  const auto found =
+      std::ranges::find_if(registered(), [&](const Mechanism* each) { return test(*each); });
+  return found != registered().end() ? *found : nullptr;
+}
+
+}  // namespace
+
+std::span<const Mechanism* const> mechanisms() { return registered(); }
+
+void register_mechanism(const Mechanism& mechanism) { registered().push_back(&mechanism); }
+
+const Mechanism* mechanism_named(std::string_view name) {
+  return first_mechanism([&](const Mechanism& each) { return each.identity.name == name; });
+}
+
+const Mechanism* mechanism_with(std::string_view parameter) {
+  return first_mechanism([&](const Mechanism& each) {
+    return find_parameter(each.parameters(), parameter).has_value();
+  });
+}
+
+const Mechanism& choose_mechanism(Dialect dialect, const Strings& parameters) {
+  for (const std::string& name : parameters) {
+    const Mechanism* owner = mechanism_with(name);
+    if (owner != nullptr && owner->identity.dialect == dialect) return *owner;
+  }
+  return *first_mechanism([&](const Mechanism& each) { return each.identity.dialect == dialect; });
+}
+
+std::optional<ParameterRef> find_parameter(std::string_view name) {
+  for (const Mechanism* each : registered()) {
+    if (const auto found = find_parameter(each->parameters(), name)) return found;
+  }
+  return std::nullopt;
+}
+
+std::string canonical_name(std::string_view key) {
+  const std::string name = lower(key);
+  auto ref = find_parameter(name);
+  if (!ref && name.starts_with("opensm_cc_"))
+    ref = find_parameter(name.substr(kOptionPrefix.size()));
+  return ref ? ref->name() : name;
+}
+
+const Mechanism& mechanism_of_run(const Strings& parameters) {
+  for (const std::string& name : parameters) {
+    if (const Mechanism* owner = mechanism_with(name)) return *owner;
+  }
+  return policy::mechanism();  // the only one that has no parameters
+}
+
+void mark_cc_axes(std::vector<Axis>& axes) {
+  for (Axis& axis : axes) axis.sets_cc = axis.sets_cc || find_parameter(axis.name);
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "cc/standard/fields.hpp"
+#include "formats/cc_switches.hpp"
+#include "formats/config_file.hpp"
+
+// CC settings as options of opensm.conf, in both directions.
+namespace ibccsweep::standard {
+
+/// Turns CC on, and sets every field and the SLs in `settings.level_map`.
+Options cc_options(const Settings& settings);
+
+/// `start` with the config's CC options applied, except for the parameters that `skip` names.
+/// Throws InputError, with the line, for a value that OpenSM would mangle.
+Settings read_cc_options(const ConfigFile& config, Settings start,
+                         const std::function<bool(const Parameter&)>& skip = nullptr);
+
+/// Those SLs of `map` on which the config has adapters react. An SL whose lines are all zero, or
+/// that has none while others do, is in the map only to be turned off.
+unsigned levels_with_cc_on(const ConfigFile& config, unsigned map);
+
+/// What a subnet manager that runs on `config` leaves on a port that has just started.
+Settings settings_of(const ConfigFile& config);
+
+}  // namespace ibccsweep::standard

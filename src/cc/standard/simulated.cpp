@@ -1,0 +1,102 @@
+#include "cc/standard/simulated.hpp"
+
+#include <algorithm>
+
+namespace ibccsweep::standard {
+namespace {
+
+using model::Id;
+using model::kNever;
+using model::Time;
+
+class StandardControl : public model::CongestionControl {
+ public:
+  explicit StandardControl(SettingsOf settings_of) : settings_of_(std::move(settings_of)) {}
+
+  std::uint32_t add_switch_port(Id link, PortRef port, std::uint32_t buffer_credits) override {
+    const SwitchSetting& setting = settings_of_({port.node, 0}).switches;
+    markers_.resize(link + 1);
+    markers_[link] = {model::kNone / (setting.marking_rate + 1),
+                      static_cast<std::uint8_t>(setting.packet_size),
+                      setting.victim_mask.test(port.port)};
+    return setting.threshold > 0 ? buffer_credits * (16 - setting.threshold) / 16 : model::kNone;
+  }
+
+  bool marks(Id link, const Departure& packet, model::Random& random) override {
+    const Marker& marker = markers_[link];
+    return packet.credits >= marker.smallest && (packet.is_root || marker.in_victim_mask) &&
+           random.next() >> 32 <= marker.chance;
+  }
+
+  bool limits_whole_level(PortRef port) override {
+    return (settings_of_(port).adapters.port_control & 1) != 0;
+  }
+
+  void add_sender(PortRef port, unsigned service_level) override {
+    const Settings& settings = settings_of_(port);
+    const LevelSetting& level = settings.adapters.levels.at(service_level);
+    const auto& table = settings.table.entries;
+    const auto limit = static_cast<unsigned>(std::max<std::size_t>(table.size(), 1) - 1);
+    const auto floor = static_cast<std::uint16_t>(std::min(level.ccti_min, limit));
+    senders_.push_back({.index = floor,
+                        .floor = floor,
+                        .increase = static_cast<std::uint16_t>(level.ccti_increase),
+                        .period = model::to_time(kTimerTick) * level.ccti_timer,
+                        .table = table});
+  }
+
+  void notify(Id sender, Time now) override { senders_[sender].take_notice(now); }
+
+  std::optional<Time> pause_after(Id sender, Time now, Time packet_time) override {
+    TableIndex& own = senders_[sender];
+    if (own.table.empty()) return std::nullopt;
+    own.decay(now);
+    const TableEntry entry = own.table[own.index];
+    if (entry.multiplier == 0 && own.next_tick == kNever) return std::nullopt;
+    return (packet_time >> entry.shift) * entry.multiplier;
+  }
+
+  void advance_to(Time now) override {
+    for (TableIndex& sender : senders_) sender.decay(now);
+  }
+
+  [[nodiscard]] double throttling(Id sender) const override { return senders_[sender].index; }
+
+  [[nodiscard]] bool is_recovering(Id sender) const override {
+    const TableIndex& own = senders_[sender];
+    return own.next_tick != kNever && own.table[own.index].multiplier > 0;
+  }
+
+ private:
+  struct Marker {
+    std::uint32_t chance = 0;   ///< out of 2^32 - 1
+    std::uint8_t smallest = 0;  ///< in credits
+    bool in_victim_mask = false;
+  };
+
+  SettingsOf settings_of_;
+  std::vector<Marker> markers_;  ///< by link
+  std::vector<TableIndex> senders_;
+};
+
+}  // namespace
+
+void TableIndex::decay(Time now) {
+  if (now < next_tick) return;
+  const Time ticks = 1 + ((now - next_tick) / period);
+  index = static_cast<std::uint16_t>(std::max<Time>(index - ticks, floor));
+  next_tick = index > floor ? next_tick + (ticks * period) : kNever;
+}
+
+void TableIndex::take_notice(Time now) {
+  if (table.empty()) return;
+  decay(now);
+  index = static_cast<std::uint16_t>(std::min<std::size_t>(index + increase, table.size() - 1));
+  if (next_tick == kNever && index > floor && period > 0) next_tick = now + period;
+}
+
+std::unique_ptr<model::CongestionControl> simulated_control(SettingsOf settings_of) {
+  return std::make_unique<StandardControl>(std::move(settings_of));
+}
+
+}  // namespace ibccsweep::standard

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+
+#include "cc/standard/settings.hpp"
+#include "model/congestion_control.hpp"
+
+namespace ibccsweep::standard {
+
+/// A sender's index into the congestion control table. Notices raise it, and a timer lowers it.
+struct TableIndex {
+  std::uint16_t index = 0;
+  std::uint16_t floor = 0;
+  std::uint16_t increase = 0;
+  model::Time period = 0;  ///< of the timer
+  model::Time next_tick = model::kNever;
+  std::span<const TableEntry> table;
+
+  /// Catches up with the timer, which so needs no events.
+  void decay(model::Time now);
+  void take_notice(model::Time now);
+};
+
+/// What a device holds: a switch by its port 0, and an adapter by its port.
+using SettingsOf = std::function<const Settings&(PortRef)>;
+
+/// The standard CC in the packet model. The settings must outlive it.
+std::unique_ptr<model::CongestionControl> simulated_control(SettingsOf settings_of);
+
+}  // namespace ibccsweep::standard

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+
+#include "cc/space.hpp"
+#include "cc/table.hpp"
+#include "formats/config_file.hpp"
+#include "formats/options.hpp"
+#include "formats/side_file.hpp"
+#include "support/choices.hpp"
+#include "support/files.hpp"
+
+namespace ibccsweep {
+
+/// A parameter that starts so sets the option of opensm.conf that the rest of its name is.
+inline constexpr std::string_view kOptionPrefix = "opensm_";
+/// One that starts so is the user's own variable.
+inline constexpr std::string_view kVariablePrefix = "var_";
+
+/// Where a fixed parameter got its value.
+enum class Origin : std::uint8_t { campaign, base_file, fallback };
+inline constexpr Choices<Origin, 3> kOrigins{{"campaign", "base file", "default"}};
+
+/// What a campaign varies and what it holds fixed, and the files that each point's config is made
+/// from. It is all that a mechanism sees of a campaign.
+struct SweepPlan {
+  Dialect dialect = Dialect::upstream;
+  ConfigFile base;
+  std::optional<Path> base_path;  ///< nothing if there is none, or it could not be read
+  bool base_is_unread = false;    ///< the site has a live config, but it cannot be read here
+  SideFiles templates;            ///< with their placeholders
+
+  Space space;
+  Values fixed;  ///< every parameter that is not an axis
+  std::map<std::string, Origin> origins;
+  TableSet tables;
+
+  Source file;                             ///< the campaign's
+  std::map<std::string, Location> places;  ///< of the parameters that the campaign sets
+
+  [[nodiscard]] Strings parameter_names() const;
+  /// Every parameter, given the value of each axis.
+  [[nodiscard]] Values parameters(Values axes) const;
+  /// What a parameter may hold: its axis, or its one fixed value.
+  [[nodiscard]] std::vector<Value> values_of(const std::string& parameter) const;
+  /// Where the parameter is set, or else the campaign's file.
+  [[nodiscard]] Location place(const std::string& parameter) const;
+
+  /// Whether the campaign sets an option of opensm.conf, as a parameter or by a template.
+  [[nodiscard]] bool sets_option(std::string_view option) const;
+  /// What OpenSM gets for that option in one trial or another.
+  [[nodiscard]] Strings option_values(std::string_view option) const;
+
+  /// Adds one warning for the first value of `parameter` that is `suspect`, if there is one.
+  void warn_if(Strings& warnings, const std::string& parameter,
+               const std::function<bool(const Value&)>& suspect, std::string_view why) const;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+
+#include "cc/emulated_settings.hpp"
+#include "topology/topology.hpp"
+
+namespace ibccsweep {
+
+/// The congestion control agent of one emulated switch or adapter port. It sees to the key, the
+/// log and the faults, and passes all other attributes to the mechanisms.
+class CcAgent {
+ public:
+  enum class Behaviour : std::uint8_t { answering, refusing, silent };
+
+  explicit CcAgent(const Node& node);
+
+  /// Nothing where a device stays silent: when told to, and for a wrong key.
+  std::optional<Mad> answer(const Mad& request);
+
+  void set_behaviour(Behaviour behaviour) { behaviour_ = behaviour; }
+
+  /// With 0 it accepts them again.
+  void refuse_sets(unsigned status) { set_status_ = status; }
+
+  /// From now on it ignores every MAD without this key.
+  void require_key(std::uint64_t key) { key_ = {key, true}; }
+
+  void log_events(unsigned count);
+
+  /// Forgets its settings, as a device does when it restarts.
+  void reset();
+
+  /// Carries out a console command that belongs to a mechanism. False if none knows it.
+  bool obey(std::string_view verb, const EmulatedSettings::Argument& argument);
+
+ private:
+  Mad answer_key_info(const Mad& request);
+  Mad answer_read_only(const Mad& request);
+
+  bool is_switch_;
+  Behaviour behaviour_;
+  unsigned set_status_ = 0;
+  unsigned events_ = 0;
+  std::vector<std::unique_ptr<EmulatedSettings>> settings_;  ///< by mechanism
+
+  struct Key {
+    std::uint64_t value = 0;
+    bool protects_reads = false;
+    unsigned lease = 0;
+    unsigned violations = 0;
+  } key_;
+};
+
+}  // namespace ibccsweep

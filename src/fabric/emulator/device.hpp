@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+
+#include "fabric/emulator/cc_agent.hpp"
+
+namespace ibccsweep {
+
+/// What an emulated switch or adapter port does that ibsim does not: it has a CC agent, and on
+/// request the faults and limits of real devices.
+struct EmulatedDevice {
+  /// The queue pair that a device redirects its CC MADs to.
+  static constexpr std::uint32_t kRedirectedQueuePair = 0x40;
+
+  /// How a request arrived.
+  struct Arrival {
+    Lid lid{};
+    std::uint32_t queue_pair = 0;
+    std::size_t waiting = 0;  ///< the sender's earlier requests to this LID that had no answer yet
+  };
+
+  /// What becomes of a request: with neither member, it is dropped.
+  struct Handling {
+    std::optional<Mad> answer;
+    bool is_for_ibsim = false;
+  };
+
+  /// The 64-bit counters that ibsim lacks.
+  struct WideCounters {
+    std::uint64_t xmit_wait = 0;
+    std::uint64_t xmit_discards = 0;
+    std::uint64_t link_downs = 0;
+  };
+
+  CcAgent cc;
+  unsigned busy_answers = 0;  ///< how many CC and performance MADs it will yet answer with "busy"
+  bool redirects = false;
+  std::optional<std::size_t> queue_length;  ///< it drops CC and performance MADs beyond these
+  std::uint64_t m_key = 0;
+  bool has_wide_counters = false;
+  std::map<unsigned, WideCounters> wide_counters;  ///< by port number
+
+  Handling handle(const Mad& request, const Arrival& arrival);
+  /// Adds the 64-bit counters to an answer of ibsim's.
+  void amend(Mad& answer) const;
+};
+
+struct EmulatedDevices {
+  std::map<Guid, EmulatedDevice> by_port;
+  /// Whether any device needs to see subnet and performance MADs, which doubles their cost.
+  bool see_all_mads = false;
+};
+
+}  // namespace ibccsweep

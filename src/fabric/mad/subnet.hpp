@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fabric/mad/mad_port.hpp"
+#include "topology/topology.hpp"
+
+namespace ibccsweep {
+
+/// A port that has an address: a switch's port 0, or a cabled port of an adapter or router.
+struct EndPort {
+  Guid guid{};
+  Lid lid{};
+  NodeType type = NodeType::adapter;
+  std::string description;
+  PortRef ref;        ///< in the topology that it was discovered with
+  DirectedPath path;  ///< from our own port
+  bool runs_subnet_manager = false;
+  unsigned port_count = 0;  ///< of its node, cabled or not
+
+  [[nodiscard]] Addressee address() const { return {guid, lid}; }
+  [[nodiscard]] bool is_switch() const { return type == NodeType::switch_node; }
+  /// `h3 mlx4_0 (0x0000000000100005, LID 5)`
+  [[nodiscard]] std::string name() const;
+};
+
+struct Subnet {
+  Topology topology;
+  std::vector<EndPort> ports;  ///< our own first, then by distance
+  /// Whether a subnet manager has given every port a LID and activated every link.
+  bool active = true;
+  /// Ports that did not say how they are, or whose link is up to a node that does not answer.
+  Strings unanswered;
+
+  [[nodiscard]] const Node& node(const EndPort& port) const {
+    return topology.nodes[port.ref.node];
+  }
+  /// The numbers of the cabled ports that `port` answers for: all of a switch's, or just itself.
+  [[nodiscard]] std::vector<unsigned> cabled_ports(const EndPort& port) const;
+};
+
+/// From an answer to PortInfo.
+bool claims_subnet_manager(const Mad& port_info);
+
+/// Walks the subnet by directed routes, all nodes at one distance in each batch of MADs. It works
+/// without a subnet manager, and changes nothing. (libibnetdisc would open a second umad port,
+/// which takes the replies away from the first under ibsim.)
+Subnet discover(const MadPort& port);
+
+/// Whether `discover` would find the same ports, LIDs, links and subnet managers again. It takes
+/// under a third of the MADs, and all in one batch.
+bool is_unchanged(const MadPort& port, const Subnet& subnet);
+
+}  // namespace ibccsweep

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "support/files.hpp"
+
+namespace ibccsweep {
+
+/// One of the site's own files, which we swap for ours and must put back.
+///
+/// The original stays beside it under a second name. Renaming that back needs no disk space, and
+/// keeps the inode with its owner, mode, times and labels. `bytes` serve if it has gone.
+struct LiveFile {
+  Path path;  ///< with symbolic links resolved, so that those stay as they are
+  std::optional<std::string> bytes;  ///< nothing if there was no such file
+  FileAccess access;
+
+  /// Throws InputError if we could not replace it, or if it is still an earlier run's.
+  static LiveFile read(const Path& path);
+  /// The same, but where there is no file, ours gets the access `otherwise`.
+  static LiveFile read_or_reserve(const Path& path, const FileAccess& otherwise);
+
+  void swap_in(std::string_view text) const;
+  void put_back() const;
+
+ private:
+  [[nodiscard]] Path beside(std::string_view suffix) const;
+  void check_swappable() const;
+  /// Whether we wrote this text, by a list of digests beside the file. If not, someone has edited
+  /// it.
+  [[nodiscard]] bool is_ours(std::string_view text) const;
+  void rescue_foreign_version() const;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,103 @@
+#include "fabric/opensm/site_commands.hpp"
+
+#include "support/log.hpp"
+#include "support/number.hpp"
+#include "support/process/job.hpp"
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+namespace {
+
+constexpr std::string_view kBanner =
+    "# Written by ibccsweep for one trial. `ibccsweep restore` puts the original back.\n";
+
+std::string hidden_beside(const LiveFile& config) {
+  return config.path.parent_path() / fmt::format(".{}.ibccsweep.", config.path.filename().string());
+}
+
+}  // namespace
+
+SiteCommands SiteCommands::for_port(const std::string& guid) const {
+  SiteCommands own = *this;
+  for (Strings* command : {&own.reload, &own.restart}) {
+    for (std::string& argument : *command) {
+      argument =
+          replace_all(replace_all(argument, "{{port_guid}}", guid), "opensm@*", "opensm@" + guid);
+    }
+  }
+  return own;
+}
+
+SiteFiles SiteFiles::read(const Path& config, const SideFiles& files) {
+  SiteFiles site{LiveFile::read(config)};
+  if (site.config.bytes->starts_with(kBanner)) {
+    throw InputError("{} is a trial's config; put the site's own in its place", config.string());
+  }
+  for (const SideFile& file : files) {
+    const Path path = file.has_option() ? hidden_beside(site.config) + file.name() : file.target;
+    site.others.emplace(file.target, LiveFile::read_or_reserve(path, site.config.access));
+    if (site.others.at(file.target).path == site.config.path) {
+      throw InputError("{} is the config itself, which takes no template", path.string());
+    }
+  }
+  return site;
+}
+
+SiteOpenSm::SiteOpenSm(SiteCommands commands, SiteFiles files, ConfigFile base, Path command_file)
+    : commands_(std::move(commands)),
+      files_(std::move(files)),
+      base_(std::move(base)),
+      command_file_(std::move(command_file)) {}
+
+void SiteOpenSm::install(const Options& changes, const SideFiles& files) {
+  installed_.clear();
+  const auto swap_in = [&](const LiveFile& file, const std::string& text) {
+    file.swap_in(text);
+    installed_[file.path] = text;
+  };
+  for (const SideFile& file : files) swap_in(files_.others.at(file.target), file.text);
+  swap_in(files_.config, std::string(kBanner) +
+                             base_.with(with_files(changes, files, hidden_beside(files_.config))));
+  for (const auto& [target, file] : files_.others) {
+    if (std::ranges::count(files, target, &SideFile::target) == 0) file.put_back();
+  }
+}
+
+void SiteOpenSm::check_files() const {
+  for (const auto& [path, text] : installed_) {
+    if (try_read_file(path) != text) throw Error("someone has changed {}", path.string());
+  }
+}
+
+void SiteOpenSm::run(std::string_view name, const Strings& arguments,
+                     const std::function<void()>& meanwhile) const {
+  // Half a restart leaves the fabric with no subnet manager.
+  const Uninterruptible shield;
+  log::debug("running the site's {} command", name);
+  const auto note_command = [&](pid_t id) {
+    try {
+      write_file(command_file_, fmt::format("{} {}", id, process_birth(id).value_or("")));
+    } catch (const Error& error) {  // a full disk must not stop a restore
+      log::debug("{}", error.what());
+    }
+  };
+  const Path directory = exists(commands_.directory) ? commands_.directory : "/";
+  const Captured result = capture({.arguments = arguments, .directory = directory},
+                                  commands_.timeout, {note_command, meanwhile});
+  discard(command_file_);
+  if (!result.ok()) {
+    throw Error("the site's {} command {}", name, base_.redactor()(result.complaint()));
+  }
+}
+
+void SiteOpenSm::await_running_command() const {
+  const std::string note = try_read_file(command_file_).value_or("");
+  const auto running_command = words(note);
+  if (running_command.size() != 2) return;
+  const auto id = static_cast<pid_t>(to_unsigned(running_command[0]).value_or(0));
+  const Deadline deadline = after(commands_.timeout);
+  for (const Backoff backoff; process_birth(id) == running_command[1] && !passed(deadline);)
+    backoff.pause();
+}
+
+}  // namespace ibccsweep

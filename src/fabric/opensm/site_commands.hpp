@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+
+#include "fabric/opensm/live_file.hpp"
+#include "fabric/opensm/subnet_manager.hpp"
+#include "support/time.hpp"
+
+namespace ibccsweep {
+
+/// How a site reloads and restarts its own OpenSM.
+struct SiteCommands {
+  Strings reload;
+  Strings restart;
+  Path directory;
+  Seconds timeout{60};
+
+  /// The same commands for the OpenSM on one port: with its GUID in place of `{{port_guid}}`.
+  /// Debian has a unit for each port, so `opensm@*` would reach every subnet of the host. It
+  /// becomes this port's unit too.
+  [[nodiscard]] SiteCommands for_port(const std::string& guid) const;
+};
+
+/// What a run swaps of a site's.
+struct SiteFiles {
+  LiveFile config;
+  /// By target. One that an option names is new, and lies hidden beside the config.
+  std::map<std::string, LiveFile> others;
+
+  /// Throws InputError if we could not swap them.
+  static SiteFiles read(const Path& config, const SideFiles& files);
+};
+
+/// The site's own OpenSM, driven through its config file and its commands.
+class SiteOpenSm : public SubnetManager {
+ public:
+  /// `command_file` gets the id of a command that is running, so that the guardian can let it
+  /// finish.
+  SiteOpenSm(SiteCommands commands, SiteFiles files, ConfigFile base, Path command_file);
+
+  void install(const Options& changes, const SideFiles& files) override;
+  void restart(const std::function<void()>& meanwhile) override {
+    run("restart", commands_.restart, meanwhile);
+  }
+  void reload() override { run("reload", commands_.reload, nullptr); }
+
+  void check_files() const override;
+
+  /// Lets a command finish that a killed run had started.
+  void await_running_command() const;
+
+ private:
+  void run(std::string_view name, const Strings& arguments,
+           const std::function<void()>& meanwhile) const;
+
+  SiteCommands commands_;
+  SiteFiles files_;
+  ConfigFile base_;
+  Path command_file_;
+  std::map<Path, std::string> installed_;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "formats/cc_switches.hpp"
+#include "formats/side_file.hpp"
+
+namespace ibccsweep {
+
+/// An OpenSM that we can give another config. None of these calls waits for the fabric, and none
+/// proves anything: only a read-back does. Each throws Error for a failure that it can see.
+class SubnetManager {
+ public:
+  SubnetManager() = default;
+  SubnetManager(const SubnetManager&) = delete;
+  SubnetManager& operator=(const SubnetManager&) = delete;
+  virtual ~SubnetManager() = default;
+
+  /// Makes the base file with `changes` its config. By rename, because OpenSM rereads the file
+  /// unasked whenever a link changes. A site's file that is not among `files` is as the site had
+  /// it.
+  virtual void install(const Options& changes, const SideFiles& files) = 0;
+  /// `meanwhile` is called often for as long as the old process may still be running.
+  virtual void restart(const std::function<void()>& meanwhile) = 0;
+  virtual void reload() = 0;
+
+  /// Throws Error if it is known to have died.
+  virtual void check() const {}
+  /// Throws Error if a file is no longer as we installed it.
+  virtual void check_files() const {}
+  /// The end of its log, if we have that, with keys redacted.
+  [[nodiscard]] virtual std::string log_tail() const { return {}; }
+  /// The routing engine that it ended up with, if we can tell.
+  [[nodiscard]] virtual std::optional<std::string> routing_engine() const { return std::nullopt; }
+};
+
+}  // namespace ibccsweep

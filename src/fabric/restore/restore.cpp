@@ -1,0 +1,289 @@
+#include "fabric/restore/restore.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "fabric/mad/managers.hpp"
+#include "fabric/opensm/managed.hpp"
+#include "fabric/restore/restore_plan.hpp"
+#include "support/log.hpp"
+#include "support/process/cleanup_note.hpp"
+#include "support/process/process_tree.hpp"
+#include "support/signals.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How long a port that is missing or deaf gets to come back.
+constexpr Seconds kWaitForMissingPorts = 2s;
+
+/// The old process is gone once it stops answering, or its activity count starts again. We watch
+/// while the command runs too, because it may return only when the new one has caught up.
+bool restart_is_seen(SubnetManager& manager, const MadPort& port, Seconds patience) {
+  std::optional<unsigned> activity = 0;
+  const auto watch = [&] {
+    if (!activity) return;
+    const auto now = ask_own_manager(port, false).self;
+    activity = now && now->activity >= *activity ? std::optional(now->activity) : std::nullopt;
+  };
+  watch();
+  manager.restart([&] {
+    try {
+      watch();
+    } catch (const Error& error) {  // the command must run to its end regardless
+      log::debug("{}", error.what());
+    }
+  });
+  const Deadline deadline = after(patience);
+  for (const Backoff backoff; activity && !passed(deadline); backoff.pause()) watch();
+  return !activity;
+}
+
+/// The order matters. OpenSM remembers options that have left its file, and sends them again after
+/// a link flap. So the files go back first, then it restarts and sweeps, and only then do the
+/// ports get their own settings.
+class Restoration {
+ public:
+  explicit Restoration(const StateFiles& files)
+      : files_(files),
+        journal_(Journal::load(files.journal())),
+        base_(make_source("the base file", journal_.base_config)) {}
+
+  void run() {
+    if (!journal_.job_variable.empty()) ProcessTree{journal_.job_variable + '='}.end(2s);
+    attempt("open the port", [&] { open_port(); });
+    if (journal_.files) {
+      SiteOpenSm manager(journal_.commands, *journal_.files, base_, files_.running_command());
+      attempt("turn CC off", [&] { undo_last_trial(manager); });
+      attempt("put the subnet manager back on its own config", [&] { reinstate_site(manager); });
+    }
+    // Settings that an unrestarted OpenSM will overwrite again still have to be sent once more.
+    const bool manager_is_back = problems_.empty();
+    if (port_ && journal_.opensm) route_with_own_manager(*port_, *journal_.opensm);
+    if (port_ && protocol_ != nullptr) attempt("write the ports", [&] { put_ports_back(*port_); });
+    own_manager_.reset();
+    list_newcomers();
+
+    if (problems_.empty()) {
+      remove(files_.journal());
+      sync_directory(files_.journal().parent_path());
+      return log::info("{}", summary());
+    }
+    if (manager_is_back)
+      attempt("update the journal",
+              [&] { remainder_of(journal_, restored_).save(files_.journal()); });
+    throw RestoreError(
+        "could not restore everything:\n  {}\nMend that and run `ibccsweep restore`, or give it up "
+        "with `ibccsweep restore --abandon`.",
+        join(problems_, "\n  "));
+  }
+
+ private:
+  template <typename Action>
+  void attempt(std::string_view what, Action action) {
+    try {
+      action();
+    } catch (const std::runtime_error& error) {
+      problems_.push_back(fmt::format("cannot {}: {}", what, error.what()));
+    }
+  }
+
+  void open_port() {
+    port_.emplace(local_attachment(journal_.port.device.data(), journal_.port.number),
+                  site_keys(base_, protocol_ != nullptr ? CcKeys::needed : CcKeys::not_needed));
+    if (port_->local().guid == journal_.port.guid) return;
+    port_.reset();
+    throw Error("{} is no longer the port {}", journal_.port.name(),
+                format_guid(journal_.port.guid));
+  }
+
+  [[nodiscard]] std::string summary() const {
+    Strings parts;
+    if (protocol_ != nullptr) parts.push_back(counted(restored_.size(), "port"));
+    if (journal_.files) {
+      parts.push_back(journal_.files->config.path);
+      for (const auto& [target, file] : journal_.files->others) {
+        if (file.bytes) parts.push_back(file.path);
+      }
+    }
+    if (protocol_ != nullptr) return "restored and verified " + join(parts, " and ");
+    return fmt::format("restored {}; OpenSM has swept, but no port was read back",
+                       parts.empty() ? "the base file's policy" : join(parts, " and "));
+  }
+
+  void undo_last_trial(SiteOpenSm& manager) {
+    const Options options = options_to_undo(journal_);
+    if (options.empty()) return;
+    if (!port_) throw Error("the port is not open");
+    manager.await_running_command();
+    manager.install(options, {});
+    restart_with_retries(manager, *port_);
+    await_sweep(*port_, after(journal_.timeout), [] {});
+  }
+
+  void reinstate_site(SiteOpenSm& manager) {
+    journal_.files->config.put_back();  // first, so that it never names a file that has gone
+    for (const auto& other : journal_.files->others) {
+      attempt("put back " + other.second.path.string(), [&] { other.second.put_back(); });
+    }
+    manager.await_running_command();
+    if (!port_) return manager.restart(nullptr);
+    if (journal_.swapped || !ask_own_manager(*port_).self) restart_with_retries(manager, *port_);
+    if (const auto other = await_sweep(*port_, after(journal_.timeout), [] {})) {
+      log::warning("the site's subnet manager is back as a standby, under the {}", other->text());
+    }
+  }
+
+  /// The last pause outlasts systemd's limit on starts within 10 s.
+  void restart_with_retries(SubnetManager& manager, const MadPort& port) const {
+    for (const Seconds pause : {1s, 10s, 0s}) {
+      try {
+        return restart_and_await_exit(manager, port, journal_.timeout);
+      } catch (const NotRestarted&) {
+        throw;
+      } catch (const Error& error) {
+        if (pause == 0s) {
+          throw Error(
+              "{}{}", error.what(),
+              ask_own_manager(port).self ? "" : "; NO SUBNET MANAGER IS RUNNING on this host");
+        }
+        log::warning("{}; trying again", error.what());
+        pause_for(pause);
+      }
+    }
+  }
+
+  /// The run's OpenSM may have died in the middle of a sweep, or routed by a swept option.
+  void route_with_own_manager(const MadPort& port, const Path& binary) {
+    try {
+      const auto managers = find_managers(port, discover(port));
+      if (std::ranges::count(managers, ManagerState::silent, &Manager::state) <
+          std::ssize(managers)) {
+        return;
+      }
+      own_manager_.emplace(
+          ManagedOpenSm::Setup{
+              binary, format_guid(port.local().guid), files_.opensm(), {}, inside_emulator()},
+          base_);
+      own_manager_->install(journal_.mechanism->site_options(base_), {});
+      own_manager_->restart(nullptr);
+      await_sweep(port, after(journal_.timeout), [&] { own_manager_->check(); });
+    } catch (const std::runtime_error& error) {
+      if (protocol_ == nullptr) {
+        problems_.push_back(fmt::format("cannot run OpenSM: {}", error.what()));
+      }
+      log::warning("going on with the routes that the fabric has: {}", error.what());
+    }
+  }
+
+  void put_ports_back(const MadPort& port) {
+    std::map<Guid, std::string> trouble;
+    const Deadline deadline = after(kWaitForMissingPorts);
+    for (bool last = false; !last; pause_for(last ? 0ms : 200ms)) {
+      last = passed(deadline);
+      const Subnet subnet = discover(port);
+      if (journal_.whole) look_for_newcomers(port, subnet);
+      trouble = write_and_verify(port, subnet);
+      if (trouble.empty()) return;
+    }
+    for (const auto& [guid, text] : trouble) problems_.push_back(text);
+  }
+
+  void look_for_newcomers(const MadPort& port, const Subnet& subnet) {
+    const auto unknown = ports_without_state(journal_.snapshot, subnet.ports);
+    if (unknown.empty()) return;
+    adopt_newcomers(journal_.snapshot, FabricSnapshot::take(port, *protocol_, unknown),
+                    journal_.mechanism->configure_as(base_).expected.value_or(ExpectedState()));
+  }
+
+  void list_newcomers() const {
+    const char* gets = has_cc_on(base_) ? "gets the original config's CC settings" : "gets CC off";
+    for (const auto& [guid, entry] : journal_.snapshot.ports) {
+      if (entry.joined) {
+        log::warning("{} joined during the run; it {}", entry.name,
+                     entry.answer == Answer::given ? gets : "has no CC");
+      }
+    }
+  }
+
+  /// Returns what is wrong with each port that is not back yet.
+  std::map<Guid, std::string> write_and_verify(const MadPort& port, const Subnet& subnet) {
+    std::map<Guid, std::string> trouble;
+    for (const Guid guid : ports_owed(journal_.snapshot, restored_)) {
+      trouble[guid] = journal_.snapshot.ports.at(guid).name + ": not on the fabric";
+    }
+    std::vector<EndPort> due = subnet.ports;
+    std::erase_if(due, [&](const EndPort& end) { return !trouble.contains(end.guid); });
+    const auto wanted = [&](const EndPort& end) -> const PortState& {
+      return journal_.snapshot.ports.at(end.guid).state;
+    };
+    const CcPorts cc(port, *protocol_);
+    const auto read = [&] {
+      return cc.read(due, [&](const EndPort& end) { return wanted(end).size(); });
+    };
+
+    std::vector<CcPorts::Change> changes;
+    const auto before = read();
+    for (std::size_t i = 0; i < due.size(); ++i) {
+      // Not to a LID that has turned out to be someone else's.
+      if (before[i].answer == Answer::given && before[i].state != wanted(due[i]))
+        changes.push_back({due[i], wanted(due[i]), before[i].state});
+    }
+    const auto refusals = cc.write(changes);
+
+    const auto now = changes.empty() ? before : read();
+    for (std::size_t i = 0; i < due.size(); ++i) {
+      trouble[due[i].guid] = summarize(cc.compare(due[i], wanted(due[i]), now[i], refusals));
+      if (!trouble[due[i].guid].empty()) continue;
+      trouble.erase(due[i].guid);
+      restored_.insert(due[i].guid);
+    }
+    return trouble;
+  }
+
+  StateFiles files_;
+  Journal journal_;
+  ConfigFile base_;
+  const PortProtocol* protocol_ = journal_.mechanism->protocol();
+  std::optional<MadPort> port_;
+  std::optional<ManagedOpenSm> own_manager_;
+  std::set<Guid> restored_;
+  Strings problems_;
+};
+
+}  // namespace
+
+void restore(const StateFiles& files) {
+  const Uninterruptible shield;
+  std::string failure;
+  try {
+    if (exists(files.journal())) {
+      log::info("restoring the fabric");
+      Restoration(files).run();
+    }
+  } catch (const RestoreError& error) {
+    failure = error.what();
+  } catch (const std::exception& error) {
+    failure =
+        fmt::format("the restore failed: {}; run `ibccsweep restore` to try again", error.what());
+  }
+  // Last, because it runs among the results, whose file system may need the fabric.
+  CleanupNote::run_pending(files.cleanup());
+  if (!failure.empty()) throw RestoreError(failure);
+}
+
+void restart_and_await_exit(SubnetManager& manager, const MadPort& port, Seconds timeout) {
+  // An OpenSM that has just started has so low a count that its successor can pass it between two
+  // looks. By the second try, our own questions have raised it.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    if (restart_is_seen(manager, port, std::min<Seconds>(timeout, 15s))) return;
+  }
+  throw NotRestarted(
+      "the site's restart command succeeded, but the same subnet manager is still running on {}; "
+      "does it name the daemon's own unit?",
+      port.local().name());
+}
+
+}  // namespace ibccsweep

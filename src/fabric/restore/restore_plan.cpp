@@ -1,0 +1,50 @@
+#include "fabric/restore/restore_plan.hpp"
+
+namespace ibccsweep {
+
+Options options_to_undo(const Journal& journal) {
+  if (!journal.files || !journal.swapped) return {};
+  return journal.mechanism->undo_options(journal.files->config.bytes.value_or(""));
+}
+
+std::vector<EndPort> ports_without_state(const FabricSnapshot& snapshot,
+                                         std::vector<EndPort> present) {
+  std::erase_if(present, [&](const EndPort& end) {
+    const auto entry = snapshot.ports.find(end.guid);
+    return entry != snapshot.ports.end() && entry->second.answer == Answer::given &&
+           !entry->second.joined;
+  });
+  return present;
+}
+
+void adopt_newcomers(FabricSnapshot& snapshot, const FabricSnapshot& found,
+                     const ExpectedState& original) {
+  for (const auto& [guid, now] : found.ports) {
+    auto& entry =
+        snapshot.ports
+            .try_emplace(guid,
+                         FabricSnapshot::Entry{now.name, now.is_switch, Answer::given, {}, true})
+            .first->second;
+    if (now.answer == Answer::given || now.answer == Answer::refused) entry.answer = now.answer;
+    entry.joined = entry.joined || now.answer == Answer::given;
+    entry.state = original.of(now.is_switch);
+  }
+}
+
+std::set<Guid> ports_owed(const FabricSnapshot& snapshot, const std::set<Guid>& restored) {
+  std::set<Guid> owed;
+  for (const auto& [guid, entry] : snapshot.ports) {
+    if (entry.answer == Answer::given && !restored.contains(guid)) owed.insert(guid);
+  }
+  return owed;
+}
+
+Journal remainder_of(Journal journal, const std::set<Guid>& restored) {
+  journal.files.reset();
+  journal.whole = false;
+  std::erase_if(journal.snapshot.ports,
+                [&](const auto& entry) { return restored.contains(entry.first); });
+  return journal;
+}
+
+}  // namespace ibccsweep

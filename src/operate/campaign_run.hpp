@@ -1,0 +1,32 @@
+#pragma once
+
+#include "campaign/yaml/loader.hpp"
+#include "sweep/trial_loop.hpp"
+
+namespace ibccsweep {
+
+struct RunRequest {
+  CampaignFiles files;
+  Path results;
+  SweepPolicy policy;
+  bool extend = false;
+  bool confirmed = false;
+  unsigned jobs = 1;
+  Shard shard;
+  /// Another run. Its `top` best points are the ones to try; or with no `top`, an adaptive search
+  /// starts from what it found.
+  std::optional<Path> from;
+  std::optional<std::size_t> top;
+};
+
+struct RunOutcome {
+  std::string tally;
+  bool passed = false;  ///< no slot's last trial has failed or missed an expectation
+};
+
+/// Runs or resumes a campaign, and leaves the fabric as it found it however that ends.
+RunOutcome run_campaign(const RunRequest& request);
+
+RunOutcome judge(const Results& results);
+
+}  // namespace ibccsweep

@@ -1,0 +1,230 @@
+// The JSON form of every view. They share a file because the library is slow to compile.
+
+#include "report/export/json.hpp"
+
+#include <cmath>
+
+#include "report/export/json_views.hpp"
+#include "report/table.hpp"
+#include "report/terminal/best_view.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using ibccsweep::from;
+
+Json from(const Values& values) {
+  Json json = Json::object();
+  for (const auto& [name, value] : values) json[name] = from(value);
+  return json;
+}
+
+Json from(const Table& table) {
+  Json rows = Json::array();
+  for (const auto& cells : table.rows) {
+    Json& row = rows.emplace_back(Json::object());
+    for (std::size_t i = 0; i < cells.size(); ++i) row[table.columns[i]] = from(cells[i]);
+  }
+  return rows;
+}
+
+Json from(const std::optional<Interval>& interval) {
+  return interval ? Json::array({interval->low, interval->high}) : Json();
+}
+
+Json from(const std::optional<Summary>& summary) {
+  if (!summary) return nullptr;
+  return {{"trials", summary->count},
+          {"mean", summary->mean},
+          {"median", summary->median},
+          {"interval", from(summary->interval())}};
+}
+
+Json from(const Trial& trial, const Values& parameters, const Path& directory) {
+  Json json;
+  for (const auto column : words("trial point baseline repeat status fabric verified started score "
+                                 "reason role feasible")) {
+    json[std::string(column)] = from(trial.find(std::string(column), {}));
+  }
+  json["parameters"] = from(parameters);
+  json["metrics"] = from(trial.metrics);
+  json["directory"] = (directory / trial.directory()).string();
+  json["notes"] = trial.notes;
+  json["warnings"] = trial.output_warnings;
+  for (const char* list : {"flows", "steps", "expectations", "mismatches", "hottest_ports"}) {
+    json[list] = Json::array();
+  }
+  for (const FlowRate& flow : trial.flows) {
+    json["flows"].push_back({{"workload", flow.workload},
+                             {"group", flow.group},
+                             {"step", flow.step},
+                             {"from", flow.from},
+                             {"to", flow.to},
+                             {"gbps", flow.gbps.count()}});
+  }
+  for (const Step& step : trial.steps) {
+    json["steps"].push_back({{"kind", kStepKinds[step.kind]},
+                             {"name", step.name},
+                             {"start", step.start.count()},
+                             {"seconds", step.length.count()}});
+  }
+  for (const auto& [expression, met] : trial.expectations) {
+    json["expectations"].push_back({{"expression", expression}, {"met", met}});
+  }
+  for (const auto& [port, difference] : trial.mismatches) {
+    json["mismatches"].push_back({{"port", port},
+                                  {"field", difference.field},
+                                  {"wanted", difference.wanted},
+                                  {"found", difference.found}});
+  }
+  for (const PortActivity& port : trial.hottest_ports) {
+    json["hottest_ports"].push_back({{"port", port.from},
+                                     {"peer", port.to},
+                                     {"xmit_wait", port.xmit_wait},
+                                     {"xmit_bytes", port.xmit_bytes},
+                                     {"xmit_discards", port.xmit_discards}});
+  }
+  return json;
+}
+
+}  // namespace
+
+Json from(const Cell& cell) {
+  if (!cell) return nullptr;
+  if (!cell->number) return cell->text;
+  if (cell->text == "true" || cell->text == "false") return cell->text == "true";
+  const double number = *cell->number;
+  if (cell->text == format_number(number) + ".0") return number;
+  // As a number, the version 1.10 would read 1.1.
+  if (cell->text != format_number(number)) return cell->text;
+  if (number == std::floor(number) && std::abs(number) <= 0x1p53) {
+    return static_cast<std::int64_t>(number);
+  }
+  return number;
+}
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string to_json(const Table& table) {
+  std::string text = "[";
+  for (const auto& row : table.rows) {
+    Json object = Json::object();
+    for (std::size_t i = 0; i < row.size(); ++i) object[table.columns[i]] = from(row[i]);
+    text += (text.size() == 1 ? "\n" : ",\n") + dump(object, -1);
+  }
+  return text + "\n]\n";
+}
+
+std::string to_json(const PointView& view) {
+  Json trials = Json::array();
+  for (std::size_t i = 0; i < view.trials.size(); ++i) {
+    trials.push_back(from(*view.trials[i], view.parameters[i], view.directory));
+  }
+  return dump({{"point", trials[0]["point"]},
+               {"baseline", trials[0]["baseline"]},
+               {"trials", trials}}) +
+         '\n';
+}
+
+std::string to_json(const Best& view) {
+  const Conclusion& conclusion = view.conclusion;
+  const Trial& trial = *conclusion.winner->trials.front();
+  Json json{{"point", from(trial.find("point", {}))},
+            {"axes", from(trial.slot.axes)},
+            {"outcome", kOutcomes[conclusion.outcome]},
+            {"verdict", verdict_of(view)},
+            {"confirmed", conclusion.confirmed},
+            {"simulated", view.results.is_simulated()},
+            {"verified", view.results.is_verified()},
+            {"fabric", kFabricKinds[trial.fabric]},
+            {"score", from(conclusion.score)},
+            {"baseline", conclusion.baseline != nullptr
+                             ? from(conclusion.baseline->trials.front()->find("baseline", {}))
+                             : Json()},
+            {"baseline_score", from(conclusion.baseline_score)},
+            {"gain", conclusion.gain ? Json(*conclusion.gain) : Json()},
+            {"gain_interval", from(conclusion.gain_interval)},
+            {"ties", Json::array()},
+            {"ranking", from(view.ranking)},
+            {"axis_shares", Json::object()},
+            {"warnings", view.warnings}};
+  for (const Standing* tie : conclusion.ties) json["ties"].push_back(tie->slot.point.value_or(0));
+  for (const auto& [axis, share] : view.axes) json["axis_shares"][axis] = share;
+  return dump(json) + '\n';
+}
+
+std::string to_json(const Comparison& comparison) {
+  const auto& correlation = comparison.rank_correlation;
+  return dump({{"metric", comparison.metric},
+               {"sources", Json::array({kNumberSources[comparison.sources[0]],
+                                        kNumberSources[comparison.sources[1]]})},
+               {"verified", comparison.verified},
+               {"points", from(comparison.table)},
+               {"significant", comparison.significant},
+               {"rank_correlation", correlation ? Json(*correlation) : Json()},
+               {"warnings", comparison.warnings},
+               {"regressions", comparison.regressions}}) +
+         '\n';
+}
+
+std::string to_json(const Plan& plan) {
+  const Campaign& campaign = plan.campaign;
+  Json json{{"name", campaign.name},
+            {"fabric", campaign.site ? Json(kFabricKinds[campaign.site->fabric.kind]) : Json()},
+            {"settings", from(campaign.sweep.fixed)},
+            {"axes", Json::object()},
+            {"tables", Json::object()},
+            {"points", plan.grid.points()},
+            {"baselines", plan.grid.baselines()},
+            {"repeats", campaign.schedule.repeats},
+            {"trials", plan.grid.trials()},
+            {"estimated_seconds", plan.estimate.count()},
+            {"longest_seconds", plan.longest.count()},
+            {"warnings", plan.warnings}};
+  if (campaign.simulates()) json["notice"] = kModelNotice;
+  for (const Axis& axis : campaign.sweep.space.axes()) {
+    for (const Value& value : axis.values) json["axes"][axis.name].push_back(from(value));
+  }
+  for (const auto& [name, table] : campaign.sweep.tables) json["tables"][name] = table.text();
+  return dump(json) + '\n';
+}
+
+std::string to_json(const BenchmarkOutput& output) {
+  Json rows = Json::array();
+  for (const Values& row : output.rows) rows.push_back(from(row));
+  Json json{{"status", kCompletions[output.status]},
+            {"problems", output.problems},
+            {"warnings", output.warnings},
+            {"metrics", from(output.metrics)},
+            {"rows", std::move(rows)}};
+  if (output.simulated) json["notice"] = kModelNotice;
+  return dump(json) + '\n';
+}
+
+std::string to_json(const Topology& topology) {
+  return dump({{"switches", topology.count_end_ports(NodeType::switch_node)},
+               {"ca_ports", topology.count_end_ports(NodeType::adapter)},
+               {"router_ports", topology.count_end_ports(NodeType::router)},
+               {"links", topology.count_links()},
+               {"rates", count_rates(topology)},
+               {"hash", topology.hash()}}) +
+         '\n';
+}
+
+std::string to_json(const RunStatus& view) {
+  return dump({{"name", view.name},
+               {"state", kRunStates[view.state]},
+               {"done", view.done},
+               {"planned", view.planned},
+               {"failed", view.failed},
+               {"seconds_left", view.left ? Json(view.left->count()) : Json()},
+               {"last", view.last},
+               {"leader", view.leader},
+               {"simulated", view.simulated},
+               {"verified", view.verified}}) +
+         '\n';
+}
+
+}  // namespace ibccsweep

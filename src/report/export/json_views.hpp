@@ -1,0 +1,23 @@
+#pragma once
+
+#include "report/terminal/benchmark_view.hpp"
+#include "report/terminal/point_view.hpp"
+#include "report/terminal/topology_view.hpp"
+#include "results/analysis/best.hpp"
+#include "results/analysis/comparison.hpp"
+#include "results/analysis/run_status.hpp"
+#include "sweep/search/run_plan.hpp"
+
+// What the commands print with --json.
+
+namespace ibccsweep {
+
+std::string to_json(const Best& view);
+std::string to_json(const Comparison& comparison);
+std::string to_json(const RunStatus& view);
+std::string to_json(const Topology& topology);
+std::string to_json(const BenchmarkOutput& output);
+std::string to_json(const Plan& plan);
+std::string to_json(const PointView& view);
+
+}  // namespace ibccsweep

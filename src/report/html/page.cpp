@@ -1,0 +1,43 @@
+#include "report/html/page.hpp"
+
+#include "report/html/page_data.hpp"
+#include "support/assets/assets.hpp"
+#include "support/log.hpp"
+#include "support/template.hpp"
+
+namespace ibccsweep {
+namespace {
+
+std::string scripts() {
+  std::string text;
+  for (const auto name : words("common trials charts heat_map table point summary timeline main")) {
+    text += assets().at(fmt::format("templates/report/{}.js", name));
+  }
+  return text;
+}
+
+}  // namespace
+
+void write_report(const Results& results, const Path& directory) {
+  // All foreign text is within the data, where no `<` is left to end its element.
+  const Values parts{
+      {"style", Value::word(std::string(assets().at("templates/report/page.css")))},
+      {"library", Value::word(std::string(assets().at("chart.js")))},
+      {"scripts", Value::word(scripts())},
+      {"data", Value::word(replace_all(dump(page_data(results, directory), -1), "<", "\\u003c"))}};
+  const Template page(assets().at("templates/report/page.html"),
+                      {"style", "library", "scripts", "data"});
+  replace_file(directory / kReportFile,
+               page.render([&](const std::string& name) { return find_in(parts, name); }));
+}
+
+void write_report_or_warn(const Results& results, const Path& directory) {
+  try {
+    write_report(results, directory);
+    log::info("wrote {}", (directory / kReportFile).string());
+  } catch (const std::runtime_error& error) {
+    log::warning("no report was written: {}", error.what());
+  }
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,191 @@
+#include "report/html/page_data.hpp"
+
+#include <unordered_map>
+
+#include "report/export/json_views.hpp"
+#include "results/analysis/best.hpp"
+#include "results/analysis/metrics.hpp"
+#include "results/analysis/point_setup.hpp"
+#include "results/analysis/selection.hpp"
+#include "results/analysis/timeline.hpp"
+
+namespace ibccsweep {
+namespace {
+
+/// Digits that no reader sees would double the file's size.
+Json rounded(double number) {
+  if (number == std::floor(number)) return from(Value::of(number));
+  return significant(number);
+}
+
+/// A column whose values repeat: each is listed once, and rows hold its place.
+class Levels {
+ public:
+  std::size_t place_of(const Cell& cell) {
+    const auto [found, is_new] = places_.try_emplace(cell ? '=' + cell->text : "", levels_.size());
+    if (is_new) levels_.push_back(from(cell));
+    return found->second;
+  }
+  void add(const Cell& cell) { rows_.push_back(place_of(cell)); }
+  void store_in(Json& column) const {
+    column["levels"] = levels_;
+    if (levels_.size() > 1) column["values"] = rows_;
+  }
+
+ private:
+  std::unordered_map<std::string, std::size_t> places_;
+  Json levels_ = Json::array();
+  std::vector<std::size_t> rows_;
+};
+
+Json column_of(const Results& results, const std::string& name, std::string_view kind) {
+  const Run& run = results.latest();
+  Json column{{"name", name},
+              {"label", short_name(run, name)},
+              {"kind", kind},
+              {"unit", unit_of(run, name)}};
+  if (kind == "metric" || kind == "count") {
+    column["sign"] = direction_of(run, name) * 1;
+    Json& values = column["values"] = Json::array();
+    for (const Trial& trial : results.trials) {
+      const auto number = trial.find(name, {}).value_or(Value()).number;
+      values.push_back(number ? rounded(*number) : Json());
+    }
+    return column;
+  }
+  Levels levels;
+  if (const Axis* axis = run.space.find(name)) {
+    for (const Value& value : axis->values) levels.place_of(value);
+  }
+  for (const Trial& trial : results.trials) levels.add(trial.find(name, {}));
+  levels.store_in(column);
+  return column;
+}
+
+Json columns_of(const Results& results) {
+  Json columns = Json::array();
+  const auto add = [&](std::string_view kind, const Strings& names) {
+    for (const std::string& name : names) columns.push_back(column_of(results, name, kind));
+  };
+  add("count", {"trial", "point", "repeat"});
+  add("word", {"baseline", "status", "role", "feasible", "verified", "reason"});
+  add("axis", results.latest().space.names());
+  add("metric", {"score"});
+  add("metric", results.metric_names());
+  return columns;
+}
+
+/// Of a very large sweep, only the best points have their config here.
+Json configs_of(const Run& run, const Standings& standings) {
+  constexpr std::size_t kMostPoints = 5000;
+  std::vector<const Standing*> chosen;
+  if (standings.points.size() > kMostPoints) chosen = standings.ranked();
+  if (chosen.empty()) {
+    for (const auto& [point, standing] : standings.points) chosen.push_back(&standing);
+  }
+  chosen.resize(run.is_imported() ? 0 : std::min(chosen.size(), kMostPoints));
+  Json json{{"points", Json::array()}, {"options", Json::array()}};
+  Options options;
+  std::vector<Levels> values;
+  for (const Standing* standing : chosen) {
+    json["points"].push_back(standing->slot.point.value_or(0));
+    options = setup_of(run, standing->slot.axes).options();
+    values.resize(options.size());
+    for (std::size_t i = 0; i < options.size(); ++i) values[i].add(Value::word(options[i].value));
+  }
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    const auto base = recorded_base_value(run, options[i].key);
+    values[i].store_in(json["options"].emplace_back(
+        Json{{"name", options[i].key}, {"base", base ? Json(*base) : Json()}}));
+  }
+  return json;
+}
+
+Json tables_of(const Run& run) {
+  constexpr std::string_view kPrefix = "cct.";
+  Json tables = Json::object();
+  for (const auto& [key, entries] : run.definition) {
+    if (!key.starts_with(kPrefix) || entries.empty()) continue;
+    const std::string name = key.substr(kPrefix.size());
+    for (const TableEntry& entry : table_called(run, name).entries) {
+      tables[name].push_back(entry.delay());
+    }
+  }
+  return tables;
+}
+
+Json timeline_of(const Results& results) {
+  const Timeline timeline(results);
+  Json json{{"hosts", timeline.hosts}, {"kinds", Json::array()}};
+  for (const auto& [name, alongside, hosts] : timeline.kinds) {
+    Json& kind =
+        json["kinds"].emplace_back(Json{{"name", name}, {"background", !alongside.empty()}});
+    for (const auto& [first, count] : hosts) kind["hosts"].push_back({first, count});
+  }
+  if (!timeline.tasks.empty()) json["origin"] = format_timestamp(timeline.origin);
+  const auto microseconds = [](Seconds span) { return std::llround(span.count() * 1e6); };
+  Json& tasks = json["tasks"] = Json::array();
+  for (const auto& [trial, kind, start, end] : timeline.tasks) {
+    tasks.push_back(
+        {trial - results.trials.data(), kind, microseconds(start), microseconds(end - start)});
+  }
+  return json;
+}
+
+Json campaign_of(const Results& results) {
+  const Run& run = results.latest();
+  Json json{{"name", run.name},
+            {"tally", tally(results)},
+            {"source", kNumberSources[source_of(results)]},
+            {"imported", run.is_imported()},
+            {"objective", objective_of(run)},
+            {"constraints", find_in(run.definition, "objective.subject_to").value_or("")},
+            {"text", run.campaign_text},
+            {"fixed", Json::object()},
+            {"workloads", Json::array()}};
+  if (results.is_simulated()) json["notice"] = kModelNotice;
+  if (!results.trials.empty()) json["fabric"] = kFabricKinds[results.trials.front().fabric];
+  for (const auto& [name, value] : run.fixed) json["fixed"][name] = value.text;
+  for (const Occupation& each : run.occupations) json["workloads"].push_back(each.workload);
+  // A reparse or a merge knows less of the fabric than the runs before it.
+  Facts facts;
+  for (const Run& each : results.runs) facts.insert(each.facts.begin(), each.facts.end());
+  json["facts"] = facts;
+  return json;
+}
+
+Json superseded_rows(const Results& results) {
+  const auto earlier = results.earlier_attempts();
+  Json rows = Json::array();
+  for (const Trial& trial : results.trials) {
+    if (earlier.contains(&trial)) {
+      rows.push_back(&trial - results.trials.data());
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+Json page_data(const Results& results, const Path& directory) {
+  Json json{{"campaign", campaign_of(results)}};
+  std::optional<Best> best;
+  try {
+    json["best"] = Json::parse(to_json(best.emplace(results, 5)));
+  } catch (const Error& error) {
+    json["no_best"] = error.what();
+  }
+  std::optional<Standings> own;
+  const Standings& standings = best ? best->standings : own.emplace(results);
+  json["rows"] = results.trials.size();
+  json["columns"] = columns_of(results);
+  json["superseded"] = superseded_rows(results);
+  json["configs"] = configs_of(results.latest(), standings);
+  json["tables"] = tables_of(results.latest());
+  json["timeline"] = timeline_of(results);
+  json["details"] =
+      trial_details(results, standings, best ? best->conclusion.winner : nullptr, directory);
+  return json;
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <string>
+
+#include "workload/parsers/output.hpp"
+
+namespace ibccsweep {}  // namespace ibccsweep

@@ -1,0 +1,135 @@
+#include "report/terminal/overview.hpp"
+
+#include <algorithm>
+
+#include "report/terminal/fit.hpp"
+#include "results/analysis/metrics.hpp"
+#include "results/analysis/standings.hpp"
+
+namespace ibccsweep {
+namespace {
+
+using Trials = std::vector<const Trial*>;
+
+/// The last attempts at each point and baseline, in the order in which those first came up.
+std::vector<Standing> by_point(const Results& results, const Trials& trials) {
+  const auto earlier = results.earlier_attempts();
+  std::vector<Standing> groups;
+  std::map<std::string, std::size_t> places;
+  for (const Trial* trial : trials) {
+    if (earlier.contains(trial)) continue;
+    const Slot slot{trial->slot.point, trial->slot.baseline, 1, trial->slot.axes};
+    const auto [place, is_new] = places.try_emplace(slot.key(), groups.size());
+    if (is_new) groups.push_back({slot});
+    groups[place->second].trials.push_back(trial);
+  }
+  return groups;
+}
+
+/// One trial that stands for them all, and is ok if any is.
+Trial mean_of(const Standing& group) {
+  const auto good = std::ranges::find(group.trials, Status::ok, &Trial::status);
+  Trial mean = good != group.trials.end() ? **good : *group.trials.back();
+  for (auto& [name, value] : mean.metrics) {
+    if (const auto summary = group.summary(name)) value = Value::of(summary->mean);
+  }
+  if (const auto summary = group.summary()) mean.score = summary->mean;
+  mean.violations.assign(group.feasible() ? 0 : 1, "most");
+  mean.expectations.clear();
+  const auto bad = std::ranges::find_if_not(group.trials, &Trial::passed);
+  mean.reason = bad != group.trials.end() ? (*bad)->complaint() : "";
+  return mean;
+}
+
+Table table_of(const Results& results, const Trials& trials, const Strings& left_out) {
+  const auto any = [&](auto test) { return std::ranges::any_of(trials, test); };
+  Strings columns = exported_columns(results);
+  std::erase_if(columns, [&](const std::string& name) {
+    return name == "baseline" || name == "started" || name == "reason" ||
+           contains(left_out, name) ||
+           (contains(fabric_metric::kAll, name) && name != fabric_metric::kWait) ||
+           (short_name(results.latest(), name) != name && is_detail(name, trials)) ||
+           (name == "repeat" && !any([](const Trial* trial) { return trial->slot.repeat > 1; })) ||
+           (name == "score" && !any([](const Trial* trial) { return trial->score.has_value(); }));
+  });
+  Table table = tabulate(columns, trials);
+  for (std::string& name : table.columns) name = short_name(results.latest(), name);
+  const auto point = std::ranges::find(columns, "point") - columns.begin();
+  const bool complaints = any([](const Trial* trial) { return !trial->complaint().empty(); });
+  if (complaints) table.columns.emplace_back("reason");
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    if (trials[i]->slot.baseline) table.rows[i][point] = trials[i]->find("baseline", {});
+    if (complaints) table.rows[i].emplace_back(Value::word(trials[i]->complaint()));
+  }
+  return table;
+}
+
+template <typename CellFor>
+void insert_after(Table& table, const char* before, const char* name, CellFor cell_for) {
+  const auto found = std::ranges::find(table.columns, before);
+  if (found == table.columns.end()) return;
+  const auto place = found - table.columns.begin() + 1;
+  table.columns.emplace(found + 1, name);
+  for (std::size_t i = 0; auto& row : table.rows) row.insert(row.begin() + place, cell_for(i++));
+}
+
+Table table_of(const Results& results, const std::vector<Standing>& groups,
+               const Selection& selection) {
+  std::vector<Trial> means;
+  means.reserve(groups.size());
+  Trials rows;
+  for (const Standing& group : groups) rows.push_back(&means.emplace_back(mean_of(group)));
+  rows = arranged(std::move(rows), results, selection);
+  Table table = table_of(results, rows, {"trial", "repeat", "role"});
+  const auto group = [&](std::size_t row) -> const Standing& {
+    return groups[rows[row] - means.data()];
+  };
+  insert_after(table, "point", "ok", [&](std::size_t row) {
+    const Trials& trials = group(row).trials;
+    return Value::word(fmt::format("{}/{}", std::ranges::count(trials, Status::ok, &Trial::status),
+                                   trials.size()));
+  });
+  insert_after(table, "score", "+/-95%", [&](std::size_t row) {
+    const auto interval = group(row).summary().value_or(Summary({0})).interval();
+    return interval ? Cell(Value::of((interval->high - interval->low) / 2)) : Cell();
+  });
+  return table;
+}
+
+std::string within(std::size_t width, const Table& table, const Results& results) {
+  Strings fillers{"trial", "fabric", "verified", "role"};
+  const auto status = std::ranges::find(table.columns, "status") - table.columns.begin();
+  if (std::ranges::all_of(table.rows,
+                          [&](const auto& row) { return row[status] == Value::word("ok"); })) {
+    fillers.emplace_back("status");
+  }
+  // Metrics go from the right, but those that the score is made of stay longest.
+  Strings spare;
+  for (const std::string& metric : results.metric_names()) {
+    spare.insert(spare.begin(), short_name(results.latest(), metric));
+  }
+  const std::string objective = objective_of(results.latest());
+  const auto wanted = std::ranges::stable_partition(spare, [&](const std::string& name) {
+    return !objective.empty() && objective.find(name) == std::string::npos;
+  });
+  spare.insert(objective.empty() && !spare.empty() ? spare.end() - 1 : wanted.begin(), "reason");
+  const Strings axes = results.latest().space.names();
+  spare.insert(spare.end(), axes.rbegin(), axes.rend());
+  return fitted(table, width, fillers, spare);
+}
+
+}  // namespace
+
+std::string overview(const Results& results, const Selection& selection,
+                     const OverviewStyle& style) {
+  Trials trials = select_trials(results, {selection.where});
+  const auto groups = style.each_trial ? std::vector<Standing>() : by_point(results, trials);
+  const bool repeats =
+      std::ranges::any_of(groups, [](const Standing& group) { return group.trials.size() > 1; });
+  const Table table =
+      repeats ? table_of(results, groups, selection)
+              : table_of(results, arranged(std::move(trials), results, selection), Strings());
+  return style.width ? within(*style.width, table, results) : to_text(table);
+}
+
+}  // namespace ibccsweep

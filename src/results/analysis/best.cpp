@@ -1,0 +1,114 @@
+#include "results/analysis/best.hpp"
+
+#include <cmath>
+
+#include "results/analysis/metrics.hpp"
+
+namespace ibccsweep {
+namespace {
+
+std::vector<Cell> row_for(const Standing& standing, const Strings& axes) {
+  std::vector<Cell> row{standing.trials.front()->find("point", {})};
+  for (const std::string& axis : axes) row.push_back(find_in(standing.slot.axes, axis));
+  return row;
+}
+
+Table table_with(const Strings& axes, const Strings& more) {
+  Table table{{"point"}};
+  for (const Strings* names : {&axes, &more}) {
+    table.columns.insert(table.columns.end(), names->begin(), names->end());
+  }
+  return table;
+}
+
+std::string standing_of(const Standing* standing, const Conclusion& conclusion) {
+  if (standing == conclusion.winner) return "winner";
+  if (contains(conclusion.refuted, standing)) return "refuted";
+  if (contains(conclusion.ties, standing)) return "tie";
+  return conclusion.behind.contains(standing) ? "behind" : "untested";
+}
+
+Table ranking_of(const Best& view, std::size_t most_rows) {
+  const Conclusion& conclusion = view.conclusion;
+  const Strings axes = view.results.latest().space.names();
+  Table table = table_with(axes, {"trials", "mean", "median", "low", "high", "standing"});
+  auto order = view.standings.ranked();
+  std::erase(order, conclusion.winner);
+  order.insert(order.begin(), conclusion.winner);
+  order.resize(std::min(order.size(), most_rows));
+  for (const Standing* standing : order) {
+    const bool won = standing == conclusion.winner;
+    const auto summary = won ? conclusion.score : standing->summary();
+    if (!summary) continue;
+    const auto interval = summary->interval();
+    auto& row = table.rows.emplace_back(row_for(*standing, axes));
+    row.insert(row.end(),
+               {Value::of(static_cast<double>(summary->count)), Value::of(summary->mean),
+                Value::of(summary->median), interval ? Cell(Value::of(interval->low)) : Cell(),
+                interval ? Cell(Value::of(interval->high)) : Cell()});
+    row.emplace_back(Value::word(standing_of(standing, conclusion)));
+  }
+  return table;
+}
+
+}  // namespace
+
+Best::Best(const Results& all, std::size_t most_rows)
+    : results(all),
+      standings(all),
+      conclusion(standings),
+
+      ranking(ranking_of(*this, most_rows)),
+      axes(axis_shares(standings, all.latest().space)),
+      warnings(all.is_simulated() ? Strings() : standings.drift()) {
+  for (const Trial* trial : conclusion.winner->trials) {
+    Strings remarks = trial->output_warnings;
+    if (!trial->passed()) remarks.push_back(trial->complaint());
+    for (const std::string& remark : remarks) {
+      if (const std::string text = "in a trial of the winner: " + remark;
+          !contains(warnings, text)) {
+        warnings.push_back(text);
+      }
+    }
+  }
+  for (const Standing* leader : conclusion.refuted) {
+    warnings.push_back(
+        fmt::format("point {} led, but failed or broke a constraint when it was run again",
+                    leader->slot.point.value_or(0)));
+  }
+  if (const std::size_t done = all.last_attempts().size(); done < all.latest().planned_trials) {
+    warnings.push_back(
+        fmt::format("only {} of {} trials are done", done, all.latest().planned_trials));
+  }
+}
+
+Table pareto_table(const Results& results, std::string_view aims) {
+  std::vector<Aim> parsed;
+  Strings names;
+  for (const auto part : split(aims, ',')) {
+    const auto fields = words(part);
+    const std::string way = fields.size() == 2 ? lower(fields[1]) : "";
+    if (fields.empty() || (fields.size() > 1 && way != "asc" && way != "desc")) {
+      throw InputError(
+          "--pareto takes metrics, as in victim_gbps,senders_gbps, each with an optional asc or "
+          "desc");
+    }
+    const std::string& metric = names.emplace_back(metric_called(results, fields[0]));
+    const Direction stated = way == "asc" ? Direction::minimize : Direction::maximize;
+    parsed.push_back({metric, way.empty() ? direction_of(results.latest(), metric) : stated});
+  }
+  if (parsed.size() < 2) throw InputError("--pareto needs two metrics to trade off");
+
+  const Strings axes = results.latest().space.names();
+  Table table = table_with(axes, names);
+  const Standings standings(results);
+  for (const Standing* standing : pareto_front(standings, parsed)) {
+    auto& row = table.rows.emplace_back(row_for(*standing, axes));
+    for (const std::string& name : names) {
+      row.emplace_back(Value::of(standing->summary(name).value_or(Summary({0})).mean));
+    }
+  }
+  return table;
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "results/analysis/verdict.hpp"
+#include "support/table.hpp"
+
+namespace ibccsweep {
+
+/// What `best` says of a results directory.
+struct Best {
+  /// Throws as Conclusion does.
+  Best(const Results& all, std::size_t most_rows);
+
+  const Results& results;
+  Standings standings;
+  Conclusion conclusion;
+
+  Table ranking;  ///< the winner, and then the next best
+  std::vector<std::pair<std::string, double>> axes;
+  Strings warnings;
+};
+
+/// `aims` is such as `victim_gbps,p99_latency_us asc`. Times are better low, and the rest high.
+/// Throws InputError.
+Table pareto_table(const Results& results, std::string_view aims);
+
+}  // namespace ibccsweep

@@ -1,0 +1,28 @@
+#include "results/analysis/merit.hpp"
+
+#include "results/analysis/statistics.hpp"
+
+namespace ibccsweep {
+
+std::vector<double> numbers_of(std::span<const Trial* const> trials, const std::string& name) {
+  std::vector<double> numbers;
+  for (const Trial* trial : trials) {
+    if (const auto number = trial->find(name, {}).value_or(Value()).number)
+      numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+Merit Merit::of(std::span<const Trial* const> trials, Direction direction,
+                const std::string& name) {
+  int balance = 0;
+  for (const Trial* trial : trials) {
+    if (trial->status == Status::ok) balance += trial->violations.empty() ? 1 : -1;
+  }
+  Merit merit{.feasible = balance > 0};
+  if (auto numbers = numbers_of(trials, name); !numbers.empty())
+    merit.value = direction * Summary(std::move(numbers)).mean;
+  return merit;
+}
+
+}  // namespace ibccsweep

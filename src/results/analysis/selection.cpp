@@ -1,0 +1,159 @@
+#include "results/analysis/selection.hpp"
+
+#include <algorithm>
+
+#include "results/index/columns.hpp"
+#include "support/log.hpp"
+#include "support/pattern.hpp"
+
+namespace ibccsweep {
+namespace {
+
+Expression compile(std::string_view flag, const std::string& source, const Results& results) {
+  Scope scope{exported_columns(results)};
+  scope.names.insert(scope.names.end(), {"feasible", "role"});
+  for (const auto& [name, value] : results.latest().fixed) scope.names.push_back(name);
+  for (const auto& [alias, metric] : results.latest().aliases) scope.names.push_back(alias);
+  try {
+    return {source, scope};
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", flag, error.what());
+  }
+}
+
+Lookup lookup_in(const Trial& trial, const Results& results) {
+  return [&](const std::string& name) {
+    return trial.find(find_in(results.latest().aliases, name).value_or(name),
+                      results.latest().fixed);
+  };
+}
+
+/// Trials with no value come last either way.
+void sort_trials(std::vector<const Trial*>& trials, const std::string& order,
+                 const Results& results) {
+  static const Pattern with_direction(R"((?is)^(.*\S)\s+(asc|desc)\s*$)");
+  const auto parts = with_direction.search(order);
+  const bool descending =
+      parts ? lower(parts->at(2)) == "desc"
+            : lower(trim(order)) == "score" && results.latest().direction == Direction::maximize;
+  const Expression key = compile("--sort", parts ? std::string(parts->at(1)) : order, results);
+
+  std::vector<std::pair<Cell, const Trial*>> keyed;
+  for (const Trial* trial : trials) {
+    keyed.emplace_back(key.evaluate(lookup_in(*trial, results)), trial);
+  }
+  std::ranges::stable_sort(keyed, [&](const auto& left, const auto& right) {
+    const Cell& a = descending ? right.first : left.first;
+    const Cell& b = descending ? left.first : right.first;
+    if (!a || !b) return left.first && !right.first;
+    return std::tie(a->number, a->text) < std::tie(b->number, b->text);
+  });
+  std::ranges::transform(keyed, trials.begin(), [](const auto& item) { return item.second; });
+}
+
+}  // namespace
+
+Strings exported_columns(const Results& results) {
+  Strings columns = column_names(TrialColumn::Export::before);
+  for (const Strings& more : {results.latest().space.names(), results.metric_names(),
+                              column_names(TrialColumn::Export::after)}) {
+    columns.insert(columns.end(), more.begin(), more.end());
+  }
+  if (results.latest().definition.contains("objective.subject_to")) {
+    columns.emplace_back("feasible");
+  }
+  if (std::ranges::any_of(results.trials,
+                          [](const Trial& trial) { return trial.slot.role != Role::regular; })) {
+    columns.emplace_back("role");
+  }
+  return columns;
+}
+
+Table tabulate(Strings columns, const std::vector<const Trial*>& trials) {
+  Table table{std::move(columns)};
+  for (const Trial* trial : trials) {
+    auto& row = table.rows.emplace_back();
+    for (const std::string& column : table.columns) row.push_back(trial->find(column, {}));
+  }
+  return table;
+}
+
+bool is_detail(const std::string& metric, const std::vector<const Trial*>& trials) {
+  const auto always = [&](const std::string& name, double value) {
+    return std::ranges::all_of(trials, [&](const Trial* trial) {
+      return trial->metrics.empty() || find_in(trial->metrics, name) == Value::of(value);
+    });
+  };
+  for (const std::string_view suffix : {"_min_gbps", "_fairness"}) {
+    if (!metric.ends_with(suffix)) continue;
+    return always(metric.substr(0, metric.size() - suffix.size()) + "_fairness", 1);
+  }
+  return metric.ends_with("_marks") || metric.ends_with("_wait_us") ||
+         (metric.ends_with("_settled") && always(metric, 1));
+}
+
+std::vector<const Trial*> select_trials(const Results& results, const Selection& selection) {
+  std::vector<const Trial*> trials;
+  for (const Trial& trial : results.trials) trials.push_back(&trial);
+  if (selection.where) {
+    const Expression where = compile("--where", *selection.where, results);
+    std::erase_if(trials,
+                  [&](const Trial* trial) { return !where.holds(lookup_in(*trial, results)); });
+  }
+  return arranged(std::move(trials), results, selection);
+}
+
+std::vector<const Trial*> arranged(std::vector<const Trial*> trials, const Results& results,
+                                   const Selection& selection) {
+  if (selection.sort || selection.top) {
+    sort_trials(trials, selection.sort.value_or("score"), results);
+    if (lower(trim(selection.sort.value_or("score"))) == "score") {
+      std::ranges::stable_partition(
+          trials, [](const Trial* trial) { return trial->score && trial->violations.empty(); });
+    }
+  }
+  if (selection.top && trials.size() > *selection.top) trials.resize(*selection.top);
+  return trials;
+}
+
+Table trial_rows(const Results& results, const std::vector<const Trial*>& trials) {
+  return tabulate(exported_columns(results), trials);
+}
+
+std::string headline(const Results& results, const Trial& trial) {
+  Values shown = trial.metrics;
+  for (const auto& [name, value] : trial.counters) shown.erase(name);
+  for (const auto& [alias, metric] : results.latest().aliases) {
+    auto entry = shown.extract(metric);
+    if (entry && !is_detail(metric, {&trial})) shown.emplace(alias, entry.mapped());
+  }
+  std::string text;
+  for (const auto& [name, value] : shown) text += fmt::format(" {}={}", name, display(value));
+  return trial.score ? fmt::format("{} score={}", text, display(Value::of(*trial.score))) : text;
+}
+
+std::string tally(const Results& results) {
+  std::map<Status, std::uint64_t> counts;
+  std::uint64_t done = 0;
+  std::uint64_t unmet = 0;
+  std::uint64_t unsettled = 0;
+  for (const auto& [key, trial] : results.last_attempts()) {
+    ++counts[trial->status];
+    if (trial->ran()) ++done;
+    if (trial->status == Status::ok && !trial->passed()) ++unmet;
+    if (trial->is_unsettled()) ++unsettled;
+  }
+  Strings parts;
+  for (const auto& [status, count] : counts) {
+    parts.push_back(fmt::format("{} {}", grouped(count), kStatuses[status]));
+  }
+  return fmt::format(
+      "{} of {} done{}{}{}{}", grouped(done), counted(results.latest().planned_trials, "trial"),
+      parts.empty() ? "" : ": ", join(parts, ", "),
+      unmet == 0 ? "" : fmt::format("; {} missed an expectation", grouped(unmet)),
+      unsettled == 0
+          ? ""
+          : fmt::format("; {} had not settled in the simulated time", grouped(unsettled)));
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,112 @@
+#include "results/analysis/standings.hpp"
+
+#include <cmath>
+#include <set>
+#include <unordered_set>
+
+namespace ibccsweep {
+namespace {
+
+/// A steady trend of over 3%, or whatever the trend, a last value 15% off the first.
+std::optional<std::string> drift_of(const Standing& baseline, const std::string& name) {
+  std::vector<double> times;
+  std::vector<double> values;
+  for (const Trial* trial : baseline.trials) {
+    if (const auto value = trial->find(name, {}).value_or(Value()).number) {
+      times.push_back(static_cast<double>(trial->number));
+      values.push_back(*value);
+    }
+  }
+  if (values.size() < 2) return std::nullopt;
+  const double size = std::abs(Summary(values).mean);
+  const Trend trend = trend_of(times, values);
+  const bool steady = trend.p_value < 0.01 && std::abs(trend.change) > 0.03 * size;
+  const bool large = values.size() < 4 && std::abs(values.back() - values.front()) > 0.15 * size;
+  if (!steady && !large) return std::nullopt;
+  return fmt::format(
+      "the baseline {} drifts: its {} went from {:.4g} in trial {} to {:.4g} in trial {}, so early "
+      "and late points may not compare",
+      kBaselines[baseline.slot.baseline.value_or(Baseline::cc_off)], name, values.front(),
+      times.front(), values.back(), times.back());
+}
+
+}  // namespace
+
+std::optional<Summary> Standing::summary(const std::string& name) const {
+  std::vector<double> values = numbers_of(trials, name);
+  return values.empty() ? std::nullopt : std::optional<Summary>(std::move(values));
+}
+
+bool Standing::feasible() const { return Merit::of(trials, Direction::maximize).feasible; }
+
+Standing Standing::confirmation(std::uint64_t first) const {
+  Standing fresh = *this;
+  std::erase_if(fresh.trials, [&](const Trial* trial) {
+    return trial->slot.role != Role::confirmation || trial->number < first;
+  });
+  return fresh;
+}
+
+Standings::Standings(const Results& results)
+    : space(results.latest().space), direction(results.latest().direction) {
+  const auto earlier = results.earlier_attempts();
+  for (std::unordered_set<std::string> explored(results.trials.size());
+       const Trial& trial : results.trials) {
+    const Slot& slot = trial.slot;
+    if (trial.ran() && slot.role != Role::confirmation && explored.insert(slot.key()).second) {
+      confirmation_start = trial.number + 1;
+    }
+    if (!trial.ran() || earlier.contains(&trial)) continue;
+    Standing& standing = slot.baseline ? baselines[baseline_key(space, slot.axes, *slot.baseline)]
+                                       : points[slot.point.value_or(0)];
+    if (standing.trials.empty()) standing.slot = slot;
+    standing.trials.push_back(&trial);
+  }
+}
+
+std::vector<const Standing*> Standings::ranked() const {
+  std::vector<std::pair<Merit, const Standing*>> merits;
+  for (const auto& [point, standing] : points)
+    merits.emplace_back(Merit::of(standing.trials, direction), &standing);
+  return rank(std::move(merits));
+}
+
+std::vector<const Standing*> Standings::contenders() const {
+  auto order = ranked();
+  std::erase_if(order, [this](const Standing* standing) { return is_refuted(*standing); });
+  return order;
+}
+
+bool Standings::is_refuted(const Standing& standing) const {
+  const Standing fresh = standing.confirmation(confirmation_start);
+  return !fresh.trials.empty() && !Merit::of(fresh.trials, direction).counts();
+}
+
+const Standing* Standings::baseline_for(const Values& axes, Baseline kind) const {
+  const auto found = baselines.find(baseline_key(space, axes, kind));
+  return found != baselines.end() ? &found->second : nullptr;
+}
+
+Strings Standings::drift() const {
+  Strings warnings;
+  for (const auto& [key, baseline] : baselines) {
+    Strings names{"score"};
+    // A score that is relative to the baseline starts at 0, of which every change is a large share.
+    const Trial& first = *baseline.trials.front();
+    if (first.score.value_or(0) == 0) {
+      names.clear();
+      for (const auto& [name, value] : first.metrics) {
+        if (!first.counters.contains(name)) names.push_back(name);
+      }
+    }
+    for (const std::string& name : names) {
+      const auto warning = drift_of(baseline, name);
+      if (!warning) continue;
+      warnings.push_back(*warning);
+      break;
+    }
+  }
+  return warnings;
+}
+
+}  // namespace ibccsweep

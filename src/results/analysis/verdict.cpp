@@ -1,0 +1,178 @@
+#include "results/analysis/verdict.hpp"
+
+#include <cmath>
+
+#include "support/number.hpp"
+
+namespace ibccsweep {
+namespace {
+
+Summary times(Summary summary, Direction direction) {
+  summary.mean = direction * summary.mean;
+  summary.median = direction * summary.median;
+  return summary;
+}
+
+/// The noise of one trial, from all points that have several. It stands in where a point has one.
+std::optional<Summary> pooled_noise(const Standings& standings) {
+  Summary pooled({0});
+  double squares = 0;
+  for (const auto& [point, standing] : standings.points) {
+    const auto summary = standing.summary();
+    if (!summary) continue;
+    pooled.count += summary->count - 1;
+    squares += summary->variance * static_cast<double>(summary->count - 1);
+  }
+  if (pooled.count < 2) return std::nullopt;
+  pooled.variance = squares / static_cast<double>(pooled.count - 1);
+  return pooled;
+}
+
+/// A single trial, as a sample whose mean is as uncertain as `noise` makes that one value.
+Summary with_noise(Summary summary, const std::optional<Summary>& noise) {
+  if (summary.count > 1 || !noise) return summary;
+  summary.count = noise->count;
+  summary.variance = noise->variance * static_cast<double>(noise->count);
+  return summary;
+}
+
+}  // namespace
+
+Conclusion::Conclusion(const Standings& standings) {
+  choose_winner(standings);
+  compare_with_baseline(standings);
+  find_ties(standings);
+}
+
+void Conclusion::choose_winner(const Standings& standings) {
+  const auto consider = [&](const Standing& standing, const Summary& summary) {
+    ++rivals;
+    if (score && standings.direction * summary.mean <= standings.direction * score->mean) return;
+    winner = &standing;
+    score = summary;
+  };
+  // Half a confirmation would favour whichever leader happened to go first.
+  bool whole = true;
+  for (const auto& [point, standing] : standings.points) {
+    const Standing fresh = standing.confirmation(standings.confirmation_start);
+    if (fresh.trials.empty()) continue;
+    whole = whole && fresh.trials.size() > 1;
+    if (standings.is_refuted(standing)) {
+      refuted.push_back(&standing);
+    } else if (const auto summary = fresh.summary()) {
+      consider(standing, *summary);
+    }
+  }
+  confirmed = whole && winner != nullptr;
+  if (confirmed) return;
+
+  winner = nullptr;
+  score.reset();
+  rivals = 0;
+  for (const Standing* standing : standings.ranked()) {
+    if (!contains(refuted, standing)) {
+      consider(*standing, standing->summary().value_or(Summary({0})));
+    }
+  }
+  if (winner != nullptr) return;
+
+  if (std::ranges::any_of(standings.points,
+                          [](const auto& entry) { return entry.second.summary().has_value(); })) {
+    throw Error(
+        "no point meets the constraints under subject_to, or held up when it was run again");
+  }
+  throw InputError(
+      "no point has a score; see `list` for failures, or give the campaign an objective and "
+      "reparse");
+}
+
+void Conclusion::compare_with_baseline(const Standings& standings) {
+  for (const Baseline kind : {Baseline::cc_off, Baseline::current}) {
+    const Standing* candidate = standings.baseline_for(winner->slot.axes, kind);
+    if (baseline == nullptr && candidate != nullptr && candidate->summary()) baseline = candidate;
+  }
+  if (baseline == nullptr || !score) return;
+  // Those that ran in turns with the leaders, so that drift cannot pass for a gain.
+  baseline_score =
+      confirmed ? baseline->confirmation(standings.confirmation_start).summary() : std::nullopt;
+  if (!baseline_score || baseline_score->count < 2) baseline_score = baseline->summary();
+  if (!baseline_score) return;
+
+  gain = standings.direction * (score->mean - baseline_score->mean);
+  if (const auto contrast = Contrast::between(times(*score, standings.direction),
+                                              times(*baseline_score, standings.direction))) {
+    gain_interval = contrast->interval(rivals);
+    outcome = gain_interval->low > 0 ? Outcome::better : Outcome::no_better;
+    return;
+  }
+  // A single trial can borrow the baseline's noise. That may be too little, so it proves no gain.
+  const auto borrowed =
+      Contrast::between(times(with_noise(*score, baseline_score), standings.direction),
+                        times(*baseline_score, standings.direction));
+  if (*gain <= 0 || (borrowed && borrowed->interval(rivals).low <= 0)) outcome = Outcome::no_better;
+}
+
+void Conclusion::find_ties(const Standings& standings) {
+  if (!score) return;
+  const auto noise = pooled_noise(standings);
+  for (const Standing* other : standings.ranked()) {
+    const auto summary = other->summary();
+    if (other == winner || !summary || contains(refuted, other)) continue;
+    const auto contrast = Contrast::between(with_noise(*score, noise), with_noise(*summary, noise));
+    const bool lower = standings.direction * (score->mean - summary->mean) > 0;
+    if (lower && contrast && contrast->p_value() < 0.05) {
+      behind.insert(other);
+    } else if (!lower || contrast) {
+      ties.push_back(other);
+    }
+  }
+}
+
+std::vector<std::pair<std::string, double>> axis_shares(const Standings& standings,
+                                                        const Space& space) {
+  std::vector<std::pair<std::string, double>> shares;
+  for (const Axis& axis : space.axes()) {
+    std::map<std::string, std::vector<double>> by_value;
+    for (const auto& [point, standing] : standings.points) {
+      if (const auto summary = standing.summary()) {
+        by_value[standing.slot.axes.at(axis.name).text].push_back(summary->mean);
+      }
+    }
+    std::vector<std::vector<double>> groups;
+    for (auto& [value, scores] : by_value) groups.push_back(std::move(scores));
+    if (std::ranges::any_of(groups, [](const auto& group) { return group.size() > 1; })) {
+      shares.emplace_back(axis.name, explained_share(groups));
+    }
+  }
+  std::ranges::stable_sort(shares, std::greater(), [](const auto& share) { return share.second; });
+  return shares;
+}
+
+std::vector<const Standing*> pareto_front(const Standings& standings,
+                                          const std::vector<Aim>& aims) {
+  using Placed = std::pair<std::vector<double>, const Standing*>;
+  std::vector<Placed> all;
+  for (const auto& [point, standing] : standings.points) {
+    std::vector<double> merits;
+    for (const Aim& aim : aims) {
+      if (const auto summary = standing.summary(aim.metric)) {
+        merits.push_back(aim.direction * significant(summary->mean));
+      }
+    }
+    if (merits.size() == aims.size() && standing.feasible()) all.emplace_back(merits, &standing);
+  }
+  // In this order, only an earlier point can beat a later one. Of equals, the first stands for all.
+  std::ranges::stable_sort(all, std::greater(), &Placed::first);
+  std::vector<Placed> front;
+  for (const Placed& candidate : all) {
+    const auto covers = [&](const Placed& other) {
+      return std::ranges::equal(other.first, candidate.first, std::greater_equal());
+    };
+    if (std::ranges::none_of(front, covers)) front.push_back(candidate);
+  }
+  std::vector<const Standing*> points;
+  for (const auto& [merits, standing] : front) points.push_back(standing);
+  return points;
+}
+
+}  // namespace ibccsweep

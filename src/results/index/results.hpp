@@ -1,0 +1,78 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "results/index/trial.hpp"
+
+namespace ibccsweep {
+
+/// Provenance by name: versions, host, topology hash and the like.
+using Facts = std::map<std::string, std::string>;
+
+/// Of this machine, this program and this moment.
+Facts facts_of_this_moment();
+
+/// Where a workload runs.
+struct Occupation {
+  std::string workload;
+  Strings hosts;
+  std::string alongside;  ///< the workload whose time it shares, if it is background load
+};
+
+/// One `ibccsweep run` or `reparse` on a results directory, and the campaign as it then stood.
+struct Run {
+  std::string name;
+  Facts facts;
+  std::string campaign_text;  ///< with keys redacted
+  std::string site_text;
+
+  Definition definition;
+  Space space;
+  Values fixed;
+  Strings metrics;  ///< those that the campaign promises, in its order
+  std::map<std::string, std::string> aliases;
+  std::uint64_t planned_trials = 0;
+  std::uint64_t unsharded_trials = 0;
+  Direction direction = Direction::maximize;  ///< of the score
+  std::vector<Occupation> occupations;
+  Definition base_cc;  ///< the base file's CC options, which `definition` leaves out
+
+  /// The key of `definition` that holds the score's expression.
+  [[nodiscard]] std::string objective_key() const {
+    return direction == Direction::maximize ? "objective.maximize" : "objective.minimize";
+  }
+
+  /// Every parameter, given the value of each axis.
+  [[nodiscard]] Values parameters(Values axes) const {
+    axes.insert(fixed.begin(), fixed.end());
+    return axes;
+  }
+
+  [[nodiscard]] bool is_imported() const { return facts.contains("imported_from"); }
+};
+
+/// All that a results directory records.
+struct Results {
+  std::vector<Run> runs;
+  std::vector<Trial> trials;
+
+  /// The campaign as it stands now. There must be a run.
+  [[nodiscard]] const Run& latest() const { return runs.back(); }
+  /// Whether its flows came from the packet model.
+  [[nodiscard]] bool is_simulated() const;
+  /// Whether an ok trial had a fabric, and its settings were not checked there.
+  [[nodiscard]] bool lacks_verification() const;
+  /// Whether there are `ok` trials, and all are verified.
+  [[nodiscard]] bool is_verified() const;
+  /// The promised metrics, and then any other that a trial has.
+  [[nodiscard]] Strings metric_names() const;
+  /// The last attempt at each slot, by Slot::key.
+  [[nodiscard]] std::map<std::string, const Trial*> last_attempts() const;
+  /// All other attempts.
+  [[nodiscard]] std::set<const Trial*> earlier_attempts() const;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "support/process/child.hpp"
+
+namespace ibccsweep {
+
+/// Starts the process; the caller reaps it. Apart from Child so that Boost.Process, which is slow
+/// to compile, stays in a file that seldom changes.
+pid_t spawn(const Command& command);
+
+}  // namespace ibccsweep

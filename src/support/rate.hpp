@@ -1,0 +1,27 @@
+#pragma once
+
+#include <compare>
+
+#include "support/time.hpp"
+
+namespace ibccsweep {
+
+/// A data rate, in 10^9 bits a second. Benchmarks also speak in MB/s and MiB/s, so it is no bare
+/// number.
+class Gbps {
+ public:
+  constexpr Gbps() = default;
+  constexpr explicit Gbps(double count) : count_(count) {}
+
+  [[nodiscard]] constexpr double count() const { return count_; }
+  [[nodiscard]] constexpr double bytes_in(Seconds span) const {
+    return span.count() * count_ * 1e9 / 8;
+  }
+
+  auto operator<=>(const Gbps&) const = default;
+
+ private:
+  double count_ = 0;
+};
+
+}  // namespace ibccsweep

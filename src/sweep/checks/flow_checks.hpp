@@ -1,0 +1,38 @@
+#pragma once
+
+#include "support/process/job_registry.hpp"
+#include "sweep/checks/site_checks.hpp"
+#include "workload/context.hpp"
+#include "workload/launch/launcher.hpp"
+
+namespace ibccsweep {
+
+/// Checks a campaign's flows against a routed subnet of `kind: hardware`.
+class FlowChecks {
+ public:
+  FlowChecks(const Campaign& campaign, const MadPort& port, const PortRoles& roles);
+
+  /// Whether each flow has its hosts and a route, and is on an SL that the routing allows.
+  [[nodiscard]] Findings check_paths() const;
+
+  /// Some routing engines avoid deadlock by giving each path an SL. Throws Error if the engine that
+  /// `options` or else the base file names is one of them, and a flow would be on another SL.
+  void require_path_levels(const Options& options, const Lookup& placeholders) const;
+
+  /// Sends each workload's flows for a second, and on a real fabric sees that they cross it.
+  [[nodiscard]] Findings send_short_flows(const Launcher& launcher, JobRegistry& jobs) const;
+
+ private:
+  /// The port that each host of `plan` sends from, by rank.
+  [[nodiscard]] std::vector<const EndPort*> ports_of(const TrafficPlan& plan) const;
+  void require_path_levels(const TrafficPlan& plan, const std::string& engine) const;
+  [[nodiscard]] Finding send_short_flow(const Workload& workload, const Launcher& launcher,
+                                        JobRegistry& jobs) const;
+
+  const Campaign& campaign_;
+  const MadPort& port_;
+  const PortRoles& roles_;
+  FabricMap map_;
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "results/index/results.hpp"
+#include "results/index/trial.hpp"
+#include "support/process/job_registry.hpp"
+#include "sweep/testbed/placeholders.hpp"
+
+namespace ibccsweep {
+
+/// Runs the campaign's hooks, in its directory, with the run's facts in `IBCCSWEEP_` variables.
+class Hooks {
+ public:
+  Hooks(const Campaign& campaign, Path results, JobRegistry& jobs)
+      : campaign_(campaign), results_(std::move(results)), jobs_(jobs) {}
+
+  /// Returns how the hook failed, if there is one and it did.
+  [[nodiscard]] std::optional<std::string> run(Hook hook, const Trial* trial,
+                                               EnvironmentChanges environment = {}) const;
+  /// For the hooks whose failure changes nothing: logs it.
+  void notify(Hook hook, const Trial* trial, EnvironmentChanges environment = {}) const;
+
+ private:
+  const Campaign& campaign_;
+  Path results_;
+  JobRegistry& jobs_;
+};
+
+}  // namespace ibccsweep

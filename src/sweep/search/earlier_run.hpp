@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "results/index/results.hpp"
+#include "sweep/search/search_strategy.hpp"
+
+namespace ibccsweep {
+
+/// The points of `campaign` that have the values of the `count` best in `other`, by mean score
+/// among the feasible.
+/// Throws InputError if `other` has no scores, or one of those has no counterpart.
+std::vector<std::uint64_t> leading_points(const Results& other, std::size_t count,
+                                          const Campaign& campaign);
+
+/// What `other` found, for a search of `campaign` to start from. Throws InputError.
+std::vector<Hint> hints_from(const Results& other, const Campaign& campaign);
+
+}  // namespace ibccsweep

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sweep/search/trial_budget.hpp"
+
+namespace ibccsweep {
+
+/// One of `count` parts of a campaign's points, dealt out in turn.
+struct Shard {
+  std::uint64_t number = 1;  ///< from 1
+  std::uint64_t count = 1;
+
+  /// `2/8`. `0/8` is the same as `8/8`, so that shards may be counted from either.
+  static Shard parse(std::string_view text);
+};
+
+/// The part of a campaign that one run is to try.
+struct Share {
+  std::optional<std::vector<std::uint64_t>> points;  ///< nothing for all
+  Shard shard;
+};
+
+/// The points of a campaign that satisfy `where`, within a share. Keeps three bits per point, never
+/// the points.
+class Grid {
+ public:
+  /// Throws InputError if `where` admits no point.
+  explicit Grid(const Campaign& campaign, const Share& share = {});
+
+  /// Whether `where` admits the point, be it in this run's share or not.
+  [[nodiscard]] bool admits(std::uint64_t point) const { return admitted_[point]; }
+  [[nodiscard]] std::uint64_t points() const { return points_; }
+  /// The baseline trials of one round.
+  [[nodiscard]] std::uint64_t baselines() const;
+  [[nodiscard]] const TrialBudget& budget() const { return budget_; }
+  [[nodiscard]] std::uint64_t trials() const { return budget_.trials(); }
+
+  /// Those of all shards together.
+  [[nodiscard]] std::uint64_t unsharded_trials() const { return unsharded_trials_; }
+
+  /// Walks all slots, a round per repeat: its baselines, then its points in a seeded random order,
+  /// with controls between them.
+  class Cursor {
+   public:
+    explicit Cursor(const Grid& grid) : grid_(grid) {}
+    std::optional<Slot> next();
+
+   private:
+    const Grid& grid_;
+    unsigned repeat_ = 1;
+    std::uint64_t step_ = 0;
+    std::uint64_t since_baseline_ = 0;
+    unsigned controls_ = 0;
+  };
+
+ private:
+  const Campaign& campaign_;
+  std::vector<bool> admitted_;
+  std::vector<bool> chosen_;
+  /// The first chosen point of each combination of the other axes, which gets the baselines.
+  std::vector<bool> leads_;
+  std::uint64_t points_ = 0;
+  std::uint64_t combinations_ = 0;
+  std::uint64_t unsharded_trials_ = 0;
+  TrialBudget budget_;
+};
+
+}  // namespace ibccsweep

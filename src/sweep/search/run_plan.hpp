@@ -1,0 +1,20 @@
+#pragma once
+
+#include "sweep/search/grid.hpp"
+
+namespace ibccsweep {
+
+/// What a run of a campaign would do.
+struct Plan {
+  const Campaign& campaign;
+  const Grid& grid;
+  Strings warnings;
+  /// Applying settings, and the workloads that state a duration.
+  Seconds estimate{0};
+  /// The same, if each workload with no duration ran into its timeout.
+  Seconds longest{0};
+
+  Plan(const Campaign& planned, const Grid& its_grid);
+};
+
+}  // namespace ibccsweep

@@ -1,0 +1,114 @@
+#include "sweep/testbed/counter_meter.hpp"
+
+#include <algorithm>
+
+#include "support/log.hpp"
+
+namespace ibccsweep {
+namespace {
+
+constexpr std::size_t kHottestPorts = 5;
+
+void add(Trial& trial, const char* metric, Count count) {
+  Value& total = trial.counters[metric];
+  total = Value::of(total.number.value_or(0) + static_cast<double>(count.value_or(0)));
+}
+
+/// Traffic counts where it enters the fabric, so that each byte counts once.
+///
+/// A wait counter that fills up during the run counts in full from then on, or the trials with the
+/// worst congestion would show the least. One that was full from the start tells no trial from
+/// another.
+void add_port(Trial& trial, const PortCounters& change, bool is_switch, bool is_bystander,
+              bool saturated_from_start) {
+  add(trial, is_bystander ? fabric_metric::kOtherWait : fabric_metric::kWait,
+      change.wait_is_saturated && !saturated_from_start ? kSaturatedWait : change.xmit_wait);
+  if (!is_switch) {
+    add(trial, is_bystander ? fabric_metric::kOtherBytes : fabric_metric::kBytes,
+        change.xmit_bytes);
+  }
+  if (!is_bystander) add(trial, fabric_metric::kDiscards, change.xmit_discards);
+  if (!change.xmit_wait || !change.xmit_bytes || !change.xmit_discards) {
+    add(trial, fabric_metric::kUncounted, 1);
+  }
+}
+
+}  // namespace
+
+void CounterMeter::start() {
+  before_ = reader_.read(port_, roles_.subnet(), CounterReader::Adapters::trust_idle_switch);
+  // Reading a log restarts its count. An idle device has logged nothing since the last trial.
+  std::vector<EndPort> active = roles_.cc_ports();
+  std::erase_if(active, [&](const EndPort& port) { return reader_.was_idle(port); });
+  (void)read_congestion_events(port_, active);
+
+  if (saturated_from_start_) return;
+  auto& saturated = saturated_from_start_.emplace();
+  for (const auto& [end, counters] : before_) {
+    if (counters.wait_is_saturated) saturated.insert(end);
+  }
+  if (saturated.empty()) return;
+  log::warning(
+      "PortXmitWait is stuck at its maximum on {}, whose waits {} will leave out; `perfquery -R` "
+      "resets it, "
+      "if no monitoring depends on it",
+      counted(saturated.size(), "port"), fabric_metric::kWait);
+}
+
+Strings CounterMeter::stop(Trial& trial) {
+  for (const char* metric : fabric_metric::kAll) add(trial, metric, 0);
+  const Subnet& subnet = roles_.subnet();
+  changes_ = changes_between(before_, reader_.read(port_, subnet));
+  std::map<PortRef, const EndPort*> adapters;
+  for (const EndPort& port : subnet.ports) adapters.emplace(port.ref, &port);
+
+  Strings flapped;
+  for (const EndPort& port : subnet.ports) {
+    for (const unsigned number : subnet.cabled_ports(port)) {
+      const CableEnd end{port.guid, number};
+      const PortCounters& change = changes_.at(end);
+      add_port(trial, change, port.is_switch(), roles_.is_bystander(port),
+               saturated_from_start_->contains(end));
+
+      const PortRef peer = subnet.node(port).ports[number].peer.value_or(PortRef());
+      const PortActivity activity{
+          fmt::format("{} port {}", port.description, number),
+          subnet.topology.nodes[peer.node].description,
+          change.wait_is_saturated ? kSaturatedWait : change.xmit_wait.value_or(0),
+          change.xmit_bytes.value_or(0), change.xmit_discards.value_or(0)};
+      if (activity.xmit_wait + activity.xmit_bytes + activity.xmit_discards > 0) {
+        trial.hottest_ports.push_back(activity);
+      }
+
+      const auto far = find_in(adapters, peer);
+      const bool outside = roles_.is_bystander(port) || (far && roles_.is_bystander(**far));
+      if (change.link_downs > 0 && !outside) flapped.push_back("the link at " + activity.from);
+    }
+  }
+
+  auto& ports = trial.hottest_ports;
+  std::ranges::stable_sort(ports, std::greater(), [](const PortActivity& port) {
+    return std::tuple(port.xmit_wait == kSaturatedWait, port.xmit_wait, port.xmit_bytes);
+  });
+  ports.resize(std::min(ports.size(), kHottestPorts));
+  ports.shrink_to_fit();
+  count_events(trial);
+  return flapped;
+}
+
+void CounterMeter::count_events(Trial& trial) const {
+  const auto ports = roles_.cc_ports();
+  if (ports.empty()) {  // nobody was asked, which is not the same as no events
+    trial.counters.erase(fabric_metric::kSwitchEvents);
+    trial.counters.erase(fabric_metric::kAdapterEvents);
+  }
+  for (auto port = ports.begin(); const Count events : read_congestion_events(port_, ports)) {
+    if (!roles_.is_bystander(*port)) {
+      add(trial, port->is_switch() ? fabric_metric::kSwitchEvents : fabric_metric::kAdapterEvents,
+          events);
+    }
+    ++port;
+  }
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,76 @@
+#include "sweep/testbed/model_testbed.hpp"
+
+#include "support/log.hpp"
+
+namespace ibccsweep {
+
+ModelTestbed::ModelTestbed(const Campaign& campaign, unsigned jobs)
+    : Testbed(campaign),
+      simulator_(campaign),
+      // Enough for the other threads to go on while one trial is slow.
+      lookahead_(jobs > 1 ? 8 * jobs : 0),
+      pool_(jobs) {
+  for (const Node& node : simulator_.topology().nodes) {
+    exempt_.push_back(
+        std::ranges::any_of(campaign.required_site().fabric.exempt,
+                            [&](const std::string& name) { return node.is_called(name); }));
+  }
+}
+
+void ModelTestbed::prepare(const Launcher& /*launcher*/, JobRegistry& /*jobs*/) {
+  const Routing& first =
+      routing_for(campaign().setup({.point = 0, .axes = campaign().sweep.space.at(0)}));
+  if (!first.routes) throw InputError(first.note.value_or(""));
+  first_routes_ = first.routes;
+  simulator_.check(*first_routes_);
+}
+
+const Routing& ModelTestbed::routing_for(const Setup& setup) {
+  std::string key;
+  for (const Option& option : setup.other_options) key += option.value + '\0';
+  for (const SideFile& file : setup.files) key += file.text + '\0';
+  if (const auto known = routings_.find(key); known != routings_.end()) return known->second;
+
+  Routing routing{campaign().required_site().fabric.routes};
+  try {
+    if (!routing.routes) routing = route_with_opensm(campaign(), setup);
+    if (routing.note) log::warning("{}", *routing.note);
+  } catch (const Error& error) {
+    routing.note = fmt::format("cannot get routes from OpenSM: {}", error.what());
+  }
+  return routings_[key] = std::move(routing);
+}
+
+FabricMap ModelTestbed::map() const {
+  return {simulator_.topology(), [this] { return *first_routes_; }};
+}
+
+void ModelTestbed::expect(const Slot& slot) {
+  if (under_way_.contains(slot.key())) return;
+  const Setup setup = campaign().setup(slot);
+  const auto routes = routing_for(setup).routes;
+  if (!routes) return;
+  const auto expected = setup.cc.expected
+                            ? setup.cc.expected
+                            : campaign().mechanism->configure_as(campaign().sweep.base).expected;
+  const auto state_of = [this, held = expected.value_or(ExpectedState()),
+                         off = PortState()](PortRef port) -> const PortState& {
+    return exempt_[port.node] ? off : held.of(port.port == 0);
+  };
+  under_way_[slot.key()] = pool_.submit(
+      [this, conditions = Simulator::Conditions{slot.axes, slot.repeat, routes, state_of}](
+          const SimulationPool::Poll& poll) { return simulator_.run(conditions, poll); });
+}
+
+void ModelTestbed::apply(const Setup& setup, Trial& trial) {
+  const Routing& routing = routing_for(setup);
+  if (!routing.routes) throw Untrusted(routing.note.value_or(""));
+  if (routing.note) trial.notes.push_back(*routing.note);
+}
+
+SimulatedFlows ModelTestbed::simulate(const Slot& slot) {
+  expect(slot);
+  return SimulationPool::await(std::move(under_way_.extract(slot.key()).mapped()));
+}
+
+}  // namespace ibccsweep

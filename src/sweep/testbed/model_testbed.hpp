@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+
+#include "sweep/testbed/router.hpp"
+#include "sweep/testbed/simulation_pool.hpp"
+#include "sweep/testbed/testbed.hpp"
+
+namespace ibccsweep {
+
+/// A `model` fabric that has flows to simulate. Trials are recorded one by one, in order, while the
+/// next ones are already being simulated.
+class ModelTestbed : public Testbed {
+ public:
+  ModelTestbed(const Campaign& campaign, unsigned jobs);
+
+  /// Routes the first point.
+  void prepare(const Launcher& launcher, JobRegistry& jobs) override;
+
+  [[nodiscard]] FabricMap map() const override;
+  [[nodiscard]] std::size_t lookahead() const override { return lookahead_; }
+  void expect(const Slot& slot) override;
+  void apply(const Setup& setup, Trial& trial) override;
+  [[nodiscard]] SimulatedFlows simulate(const Slot& slot) override;
+
+ private:
+  /// Once for each set of options and files. No routes, and the reason as the note, if OpenSM
+  /// failed.
+  const Routing& routing_for(const Setup& setup);
+
+  Simulator simulator_;
+  std::vector<bool> exempt_;  ///< by node
+  std::map<std::string, Routing> routings_;
+  std::shared_ptr<const Routes> first_routes_;
+  std::size_t lookahead_;
+  std::map<std::string, std::future<SimulatedFlows>> under_way_;  ///< by Slot::key
+  SimulationPool pool_;  ///< last, so that its threads end first
+};
+
+}  // namespace ibccsweep

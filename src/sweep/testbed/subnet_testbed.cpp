@@ -1,0 +1,145 @@
+#include "sweep/testbed/subnet_testbed.hpp"
+
+#include <algorithm>
+
+#include "fabric/emulator/emulator.hpp"
+#include "fabric/emulator/sim_topology.hpp"
+#include "fabric/mad/forwarding.hpp"
+#include "fabric/opensm/binary.hpp"
+#include "fabric/opensm/managed.hpp"
+#include "support/log.hpp"
+#include "sweep/checks/site_checks.hpp"
+
+namespace ibccsweep {
+SubnetTestbed::SubnetTestbed(const Campaign& campaign, Attachment attachment, StateFiles files)
+    : Testbed(campaign),
+      site_(campaign.required_site()),
+      attachment_(std::move(attachment)),
+      files_(std::move(files)),
+      port_(attachment_, keys_for(campaign)),
+      roles_(campaign, discover(port_)) {
+  require(check_managers(site_, port_.local(), find_managers(port_, roles_.subnet())));
+  require(check_commands(site_, port_.local()));
+  require(check_apply(campaign, roles_.subnet().topology));
+  require(check_hosts(campaign, roles_));
+
+  if (campaign.simulates()) emulated_ = for_simulator(simulator_.emplace(campaign).topology());
+  if (is_managed()) {
+    journal_.opensm = find_opensm(site_.subnet_manager.binary);
+
+  } else if (!is_direct()) {
+    journal_.files =
+        SiteFiles::read(campaign.sweep.base_path.value_or(""), campaign.sweep.templates);
+  }
+}
+
+void SubnetTestbed::prepare(const Launcher& /*launcher*/, JobRegistry& /*jobs*/) {
+  if (journal_.opensm) {
+    if (kind() == FabricKind::emulated) Emulator::check_redirectable(*journal_.opensm);
+    const ManagedOpenSm::Setup own{*journal_.opensm, format_guid(port_.local().guid),
+                                   files_.opensm(), attachment(), kind() == FabricKind::emulated};
+    auto manager = std::make_unique<ManagedOpenSm>(own, campaign().sweep.base);
+    // CC MADs need LIDs and routes, and this OpenSM gives them without touching CC.
+    manager->install({hands_off(campaign().sweep.dialect)}, {});
+    driver_.emplace(std::move(manager), site_.subnet_manager, port_).restart();
+    survey();
+  } else if (journal_.files) {
+    driver_.emplace(std::make_unique<SiteOpenSm>(commands_of(site_.subnet_manager, port_.local()),
+                                                 *journal_.files, campaign().sweep.base,
+                                                 files_.running_command()),
+                    site_.subnet_manager, port_);
+  }
+
+  if (const PortProtocol* protocol = mechanism().protocol()) {
+    journal_.snapshot = FabricSnapshot::take(port_, *protocol, roles_.subnet().ports);
+    require(check_cc_support(campaign(), roles_, journal_.snapshot));
+  }
+  read_back_.emplace(port_, mechanism().protocol(), roles_, journal_.snapshot);
+  if (simulator_) simulator_->check(routes());
+}
+
+void SubnetTestbed::open(const Path& results, JobRegistry& jobs) {
+  verifier_.emplace(campaign(), absolute(results), attachment(), jobs);
+  start_journal(results, jobs);
+  if (journal_.files) prove_restart();
+  if (!is_direct()) align_ports_with_manager();
+}
+
+void SubnetTestbed::start_journal(const Path& results, const JobRegistry& jobs) {
+  journal_.job_variable = jobs.variable();
+  journal_.results = weakly_canonical(absolute(results));
+  journal_.port = port_.local();
+  journal_.mechanism = &mechanism();
+  journal_.base_config = campaign().sweep.base.with({});
+  journal_.timeout = site_.subnet_manager.timeout;
+  journal_.commands = commands_of(site_.subnet_manager, port_.local());
+  save_journal();
+}
+
+CcConfig SubnetTestbed::current_cc() const {
+  return mechanism().configure_as(campaign().sweep.base);
+}
+
+/// The restore will need the site's restart command, and the window its time. This is the moment to
+/// learn that it does not work: OpenSM has not yet seen a config of ours.
+void SubnetTestbed::prove_restart() {
+  log::info("trying the site's restart command, which the restore will need");
+  try {
+    restart_manager();
+  } catch (const Error& error) {
+    throw InputError(error.what());
+  }
+  journal_.swapped = true;
+  save_journal();
+}
+
+/// OpenSM believes the ports to hold what it sent them, or else zeros, and a reload sends only what
+/// differs from that.
+void SubnetTestbed::align_ports_with_manager() {
+  if (site_.subnet_manager.apply == ApplyMethod::restart) return;
+  read_back_->want(
+      (is_managed() ? mechanism().configure_off() : mechanism().configure_as(campaign().sweep.base))
+          .expected);
+  const auto astray = read_back_->read(roles_.cc_ports()).pending;
+  read_back_->write(astray);
+  distrust_manager_ = !read_back_->read(astray).pending.empty();
+}
+
+Strings SubnetTestbed::survey() {
+  Strings lost = roles_.update(discover(port_));
+  if (!read_back_ || !mechanism().can_read_back()) return lost;
+  // OpenSM gives a newcomer the trial's settings, and it may be gone again before the restore.
+  const std::size_t known = journal_.snapshot.ports.size();
+  for (const EndPort& end : roles_.subnet().ports) {
+    if (journal_.snapshot.ports.contains(end.guid)) continue;
+    const auto original = mechanism().configure_as(campaign().sweep.base).expected;
+    journal_.snapshot.ports[end.guid] = {
+        end.name(), end.is_switch(), roles_.is_exempt(end) ? Answer::silent : Answer::given,
+        original.value_or(ExpectedState()).of(end.is_switch()), true};
+  }
+  if (journal_.snapshot.ports.size() > known) save_journal();
+  return lost;
+}
+
+Facts SubnetTestbed::facts() const {
+  Facts facts = Testbed::facts();
+  facts["port"] = fmt::format("{} ({})", port_.local().name(), format_guid(port_.local().guid));
+  if (journal_.opensm) facts["opensm"] = opensm_version(*journal_.opensm);
+  return facts;
+}
+
+FabricMap SubnetTestbed::map() const {
+  return {simulator_ ? simulator_->topology() : roles_.subnet().topology,
+          [this] { return routes(); }, kind() == FabricKind::hardware};
+}
+
+Routes SubnetTestbed::routes() const {
+  Routes found = read_routes(port_, roles_.subnet());
+  return simulator_ ? std::move(found).carried_over(roles_.subnet().topology, emulated_) : found;
+}
+
+std::string SubnetTestbed::manager_log() const {
+  return driver_ ? driver_->manager().log_tail() : "";
+}
+
+}  // namespace ibccsweep

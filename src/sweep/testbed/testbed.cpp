@@ -1,0 +1,17 @@
+#include "sweep/testbed/testbed.hpp"
+
+namespace ibccsweep {
+
+Facts Testbed::facts() const {
+  const auto& topology = campaign_.required_site().fabric.topology;
+  if (!topology) return {};
+  return {{"topology", topology->summary()}, {"topology_hash", topology->hash()}};
+}
+
+FabricMap Testbed::map() const { return {*campaign_.required_site().fabric.topology}; }
+
+Values Testbed::current_values() const {
+  return campaign_.mechanism->values_under(campaign_.mechanism->configure_as(campaign_.sweep.base));
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,29 @@
+#include "sweep/time_limit.hpp"
+
+#include "support/signals.hpp"
+#include "workload/runner.hpp"
+
+namespace ibccsweep {
+
+TimeLimit::TimeLimit(std::optional<Deadline> window_end, const Cluster& cluster,
+                     const Testbed& testbed)
+    : window_end_(window_end), cluster_(cluster), testbed_(testbed) {
+  if (const auto limit = end())
+    margin_ = std::min<Seconds>(kCleanupTimeout, (*limit - Clock::now()) / 10);
+}
+
+std::optional<Deadline> TimeLimit::end() const {
+  const auto limit = cluster_.time_limit();
+  return limit && (!window_end_ || limit < window_end_) ? limit : window_end_;
+}
+
+void TimeLimit::begin_trial(Seconds length) const {
+  const auto limit = end();
+  if (!limit) return;
+  const Deadline last_moment =
+      *limit - std::chrono::ceil<Clock::duration>(testbed_.time_to_restore() + margin_);
+  if (after(length) > last_moment) throw TimeIsUp();
+  stop_at(last_moment);
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+
+#include "workload/flows/plan.hpp"
+
+namespace ibccsweep {
+
+/// What carries flows on hardware. The program for each is `ibccsweep-<name>`.
+enum class Traffic : std::uint8_t { verbs, mpi, perftest };
+
+inline constexpr Choices<Traffic, 3> kTrafficKinds{{"verbs", "mpi", "perftest"}};
+
+/// Throws InputError if `traffic` cannot send the groups as they are written.
+void check_limits(Traffic traffic, std::span<const FlowGroup> groups);
+
+/// The least memory that the busiest host of `plan` must be allowed to lock, in bytes: a message
+/// for each flow that it sends or receives, and their queues.
+std::uint64_t locked_bytes(const TrafficPlan& plan);
+
+/// ib_write_bw takes whole seconds, and leaves out as much at the end as at the start.
+struct PerftestTimes {
+  unsigned margin = 1;
+  unsigned total = 3;
+
+  /// For one step of `plan`, rounded up.
+  explicit PerftestTimes(const TrafficPlan& plan);
+};
+
+/// How long the flows send, in all.
+Seconds sending_time(Traffic traffic, const TrafficPlan& plan);
+
+}  // namespace ibccsweep

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "topology/topology.hpp"
+#include "workload/flows/plan.hpp"
+
+namespace ibccsweep {
+
+/// Holds the run's token. In the environment, other users of a host cannot read it.
+inline constexpr const char* kTokenVariable = "IBCCSWEEP_TOKEN";
+
+/// Which RDMA port to send from. What is left empty matches any.
+struct PortChoice {
+  std::string device;
+  unsigned port = 0;
+  std::optional<unsigned> gid_index;
+};
+
+/// The command line that the three traffic programs share.
+struct TrafficOptions {
+  static constexpr unsigned kDefaultControlPort = 18600;
+
+  TrafficPlan plan;
+  /// The window ends when rank 0 reads a line, or the end, of its standard input.
+  bool until_input = false;
+  bool all_local = false;  ///< whatever the hosts are called, all ranks are on this machine
+  std::optional<std::size_t> rank;
+  unsigned control_port = kDefaultControlPort;
+  PortChoice port;
+  std::vector<Guid> guids;  ///< by rank: the port that it must send from
+
+  /// Throws InputError.
+  static TrafficOptions parse(Strings arguments);
+  /// The inverse of `parse`.
+  [[nodiscard]] Strings arguments() const;
+
+  /// Where rank `number` can be reached.
+  [[nodiscard]] std::string address_of(std::size_t number) const;
+};
+
+std::string traffic_usage(std::string_view program);
+
+}  // namespace ibccsweep

@@ -1,0 +1,170 @@
+#include "workload/flows/plan.hpp"
+
+#include <cmath>
+#include <set>
+#include <unordered_map>
+
+#include "support/number.hpp"
+#include "topology/hostlist.hpp"
+
+namespace ibccsweep {
+namespace {
+
+/// Calls `visit(i, j)` for each flow of `step` from `group.from[i]` to `group.to[j]`.
+template <typename Visit>
+void for_each_pair(const FlowGroup& group, std::size_t step, Visit visit) {
+  for (std::size_t i = 0; i < group.from.size(); ++i) {
+    if (group.pairing == Pairing::all) {
+      for (std::size_t j = 0; j < group.to.size(); ++j) visit(i, j);
+    } else if (group.pairing == Pairing::in_order) {
+      visit(i, i);
+    } else if (const std::size_t j = (i + step) % group.steps(); j < group.to.size()) {
+      visit(i, j);
+    }
+  }
+}
+
+}  // namespace
+
+std::uint64_t parse_size(std::string_view what, std::string_view text) {
+  constexpr std::uint64_t kLargestMessage = 1U << 30;
+  text = trim(text);
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::string unit = lower(trim(text.substr(digits)));
+  double factor = unit == "b" ? 1 : 0;
+  for (int power = 1; const std::string prefix : {"k", "m", "g"}) {
+    if (unit == prefix + 'b') factor = std::pow(1000, power);
+    if (unit == prefix || unit == prefix + 'i' || unit == prefix + "ib") {
+      factor = std::pow(1024, power);
+    }
+    ++power;
+  }
+  if (factor == 0 || digits == 0) return parse_integer(what, text, 1, kLargestMessage);
+  const double bytes = parse_number(what, text.substr(0, digits)) * factor;
+  return parse_integer(what, format_number(bytes), 1, kLargestMessage);
+}
+
+void FlowShape::set(std::string_view key, std::string_view text) {
+  const auto count = [&](unsigned least, unsigned most) {
+    return static_cast<unsigned>(parse_integer(key, text, least, most));
+  };
+  if (key == "sl") {
+    service_level = count(0, 15);
+  } else if (key == "size") {
+    message_bytes = parse_size(key, text);
+  } else if (key == "depth") {
+    depth = count(1, 8192);
+  } else if (key == "qps") {
+    queue_pairs = count(1, 1024);
+  } else if (key == "probe") {
+    probe = kProbes.parse(key, text);
+  } else {
+    throw InputError("flows have no key \"{}\"{}", printable(key),
+                     did_you_mean(key, {kKeys.begin(), kKeys.end()}));
+  }
+}
+
+FlowGroup FlowGroup::parse(std::string_view text) {
+  FlowGroup group{.name = "flows"};
+  for (const auto field : words(text)) {
+    const std::size_t equals = field.find('=');
+    if (equals == std::string_view::npos) {
+      throw InputError("expected key=value, as in from=h1, and not \"{}\"", printable(field));
+    }
+    const auto key = field.substr(0, equals);
+    const auto value = field.substr(equals + 1);
+    if (key == "name") {
+      group.name = value;
+    } else if (key == "from" || key == "to") {
+      (key == "from" ? group.from : group.to) = expand_hostlist(value);
+    } else if (key == "pairing") {
+      group.pairing = kPairings.parse(key, value);
+    } else {
+      group.shape.set(key, value);
+    }
+  }
+  group.check();
+  return group;
+}
+
+std::string FlowGroup::text() const {
+  return fmt::format("name={} from={} to={} pairing={} sl={} size={} qps={} probe={}{}", name,
+                     join(from, ","), join(to, ","), kPairings[pairing], shape.service_level,
+                     shape.message_bytes, shape.queue_pairs, kProbes[shape.probe],
+                     shape.depth ? fmt::format(" depth={}", *shape.depth) : "");
+}
+
+void FlowGroup::check() const {
+  if (from.empty() || to.empty()) throw InputError("flows need hosts in both from and to");
+  for (const Strings* hosts : {&from, &to}) {
+    if (std::set(hosts->begin(), hosts->end()).size() < hosts->size()) {
+      throw InputError("a host is listed twice in {}", hosts == &from ? "from" : "to");
+    }
+  }
+  if (pairing == Pairing::all) {
+    if (from.size() == 1 && from == to) throw InputError("a flow needs two different hosts");
+    return;
+  }
+  if (pairing == Pairing::in_order && from.size() != to.size()) {
+    throw InputError("pairing: in-order needs as many hosts in to as in from, not {} and {}",
+                     to.size(), from.size());
+  }
+  for (std::size_t step = 0; step < steps(); ++step) {
+    for_each_pair(*this, step, [&](std::size_t i, std::size_t j) {
+      if (from[i] == to[j]) throw InputError("{} would send to itself", from[i]);
+    });
+  }
+}
+
+std::size_t FlowGroup::steps() const {
+  return pairing == Pairing::in_steps ? std::max(from.size(), to.size()) : 1;
+}
+
+Strings TrafficPlan::hosts() const {
+  Strings names;
+  std::set<std::string_view> seen;
+  for (const FlowGroup& group : groups) {
+    for (const Strings* side : {&group.from, &group.to}) {
+      for (const std::string& host : *side) {
+        if (seen.insert(host).second) names.push_back(host);
+      }
+    }
+  }
+  return names;
+}
+
+std::size_t TrafficPlan::steps() const {
+  std::size_t most = 1;
+  for (const FlowGroup& group : groups) most = std::max(most, group.steps());
+  return most;
+}
+
+std::size_t TrafficPlan::flow_count() const {
+  std::size_t count = 0;
+  for (std::size_t step = 0; step < steps(); ++step) count += flows(step).size();
+  return count;
+}
+
+std::vector<Flow> TrafficPlan::flows(std::size_t step) const {
+  std::unordered_map<std::string_view, std::uint32_t> ranks;
+  const auto ranks_of = [&](const Strings& side) {
+    std::vector<std::uint32_t> numbers;
+    for (const std::string& host : side) {
+      numbers.push_back(ranks.emplace(host, ranks.size()).first->second);
+    }
+    return numbers;
+  };
+  std::vector<Flow> all;
+  for (std::uint32_t index = 0; index < groups.size(); ++index) {
+    const auto from = ranks_of(groups[index].from);
+    const auto to = ranks_of(groups[index].to);
+    for_each_pair(groups[index], step, [&](std::size_t i, std::size_t j) {
+      if (from[i] != to[j]) all.push_back({index, from[i], to[j]});
+    });
+  }
+  return all;
+}
+
+Seconds default_warmup(Seconds duration) { return std::min(duration / 10, Seconds(2)); }
+
+}  // namespace ibccsweep

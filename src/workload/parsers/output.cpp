@@ -1,0 +1,165 @@
+#include "workload/parsers/output.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "workload/parsers/columns.hpp"
+#include "workload/parsers/formats.hpp"
+
+namespace ibccsweep {
+namespace {
+
+constexpr auto kFormats = std::to_array<BenchmarkFormat>({
+    {"perftest", read_perftest},
+    {"osu", read_osu},
+    {"imb", read_imb},
+    {"mpigraph", read_mpigraph, false},
+    {"mpibench", read_mpibench},
+    {"gpcnet", read_gpcnet, false},
+    {"lst", read_lst, false},
+    {"nccl", read_nccl},
+    {"linktest", read_linktest, false},
+    {"flows", read_flows, false},
+});
+
+constexpr std::size_t kMostMessages = 20;
+
+void add_once(Strings& messages, std::string message) {
+  if (messages.size() < kMostMessages && !contains(messages, message)) {
+    messages.push_back(std::move(message));
+  }
+}
+
+std::string without_decoration(std::string_view text) {
+  static const Pattern colour("\x1b\\[[0-9;]*m");
+  // srun --label, mpirun --tag-output and mpiexec -prepend-rank
+  static const Pattern prefix(
+      R"((?m)^(?:\x{feff}| *\d+: |\[[^\]\n]*\d,\d+\]<std(?:out|err)>:|\[\d+\] )+)");
+  std::string plain = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+  plain = replace_all(plain, "\u00a0", " ");  // from a log that was pasted through a web page
+  std::ranges::replace(plain, '\t', ' ');
+  return prefix.replace(colour.replace(std::move(plain), ""), "");
+}
+
+/// What launchers and MPI libraries say when a job goes wrong, whatever the benchmark.
+void look_for_trouble(const Lines& lines, BenchmarkOutput& output) {
+  static const Pattern death(
+      "MPI_ABORT was invoked|mpirun (?:noticed|detected|has exited)|prterun "
+      "(?:noticed|detected)|BAD TERMINATION|"
+      "^srun: error:|^srun: Job step aborted|\\*\\*\\* (?:JOB|STEP) .* CANCELLED|Segmentation "
+      "fault|"
+      "Process received signal|Fatal error in P?MPI|An error occurred in MPI|^Abort\\(\\d+\\)|UCX "
+      "+ERROR");
+  static const Pattern fallback(R"(network device '[^']*' is not available)");
+  flag_lines(lines, death, output);
+  for (const auto line : lines) {
+    if (const auto found = fallback.search(line)) {
+      output.warn(fmt::format("UCX: {}, so some traffic may not have used the fabric",
+                              printable(found->front())));
+    }
+  }
+}
+
+/// A log that went through a spreadsheet or a translator's locale.
+void name_decimal_comma(const Lines& lines, BenchmarkOutput& output) {
+  static const Pattern number(R"((?:^| )(\d+,\d+),?(?: |$))");
+  for (const auto line : lines) {
+    if (const auto found = number.search(line)) {
+      output.problems.push_back(
+          fmt::format("{} is ambiguous; numbers need a decimal point", found->at(1)));
+      return;
+    }
+  }
+}
+
+/// The last row gives the plain names; in a log of several operations, each one's last row gives
+/// names of its own.
+void choose_rows(const ParserOptions& options, BenchmarkOutput& output) {
+  const Values* last = nullptr;
+  std::map<std::string, const Values*> by_operation;
+  std::set<std::string> operations;
+  for (const Values& row : output.rows) {
+    const std::string operation = find_in(row, "operation").value_or(Value()).text;
+    operations.insert(operation);
+    if (options.row &&
+        !options.row->holds([&](const std::string& name) { return find_in(row, name); })) {
+      continue;
+    }
+    by_operation[operation] = last = &row;
+  }
+  if (last == nullptr) {
+    Strings columns;
+    for (const auto& [name, value] : output.rows.back()) columns.push_back(name);
+    return output.flag(Completion::failed, fmt::format("no row has {}; the columns are {}",
+                                                       options.row->source(), join(columns, ", ")));
+  }
+
+  const auto take = [&](const std::string& prefix, const Values& row) {
+    for (const char* name : {"gbps", "latency_us"}) {
+      if (const auto value = find_in(row, name)) output.metrics[prefix + name] = *value;
+    }
+  };
+  take("", *last);
+  for (const auto& [operation, row] : by_operation) {
+    if (operations.size() > 1 && !operation.empty()) take(operation + '_', *row);
+  }
+}
+
+}  // namespace
+
+void BenchmarkOutput::flag(Completion severity, std::string problem) {
+  status = std::max(status, severity);
+  add_once(problems, std::move(problem));
+}
+
+void BenchmarkOutput::warn(std::string warning) { add_once(warnings, std::move(warning)); }
+
+void ParserOptions::set_row(const std::string& expression) {
+  row.emplace(expression, Scope{{}, [](const std::string&) { return true; }});
+}
+
+void BenchmarkFormat::check(const ParserOptions& options) const {
+  if (options.row && !result_is_a_row) {
+    throw InputError("the result of {} is not one row, so there is none to choose", name);
+  }
+  if ((options.warmup || options.megabyte) && name != "lst") {
+    throw InputError("warmup and megabyte are for lst only");
+  }
+}
+
+BenchmarkOutput BenchmarkFormat::parse(std::string_view text, const ParserOptions& options) const {
+  const std::string plain = without_decoration(text);
+  Lines lines = split(plain, '\n');
+  for (auto& line : lines) line = trim(line);
+
+  BenchmarkOutput output;
+  look_for_trouble(lines, output);
+  read(lines, options, output);
+  if (output.status == Completion::ok && result_is_a_row && !output.rows.empty()) {
+    choose_rows(options, output);
+  }
+  if (output.status == Completion::ok && output.metrics.empty()) {
+    output.flag(Completion::failed, fmt::format("there is no result of {} in the output", name));
+  }
+  if (output.status != Completion::ok) {
+    output.metrics.clear();
+    name_decimal_comma(lines, output);
+  }
+  return output;
+}
+
+const BenchmarkFormat& find_format(std::string_view name) {
+  const auto* found = std::ranges::find(kFormats, lower(name), &BenchmarkFormat::name);
+  if (found != kFormats.end()) return *found;
+  throw InputError("\"{}\" is not one of the formats {}{}", printable(name),
+                   join(format_names(), ", "), did_you_mean(name, format_names()));
+}
+
+Strings format_names() {
+  Strings names;
+  for (const BenchmarkFormat& format : kFormats) names.emplace_back(format.name);
+  return names;
+}
+
+}  // namespace ibccsweep
