@@ -4,15 +4,20 @@ include(GoogleTest)
 
 # Unit tests: tests/ mirrors src/.
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER unit_sources EXCLUDE REGEX "/fuzz/")
+list(FILTER unit_sources EXCLUDE REGEX "/(fuzz|mechanism)/")
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(unit_tests PRIVATE -O0)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 12)
 target_compile_definitions(unit_tests PRIVATE PROJECT_DIRECTORY="${PROJECT_SOURCE_DIR}")
-target_link_libraries(unit_tests PRIVATE ibccsweep_run ibccsweep_study ibccsweep_traffic ibccsweep_warnings PkgConfig::ibmad
+target_link_libraries(unit_tests PRIVATE ibccsweep_cli ibccsweep_traffic ibccsweep_warnings PkgConfig::ibmad
   GTest::gmock GTest::gtest_main rapidcheck)
 gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600 LABELS unit)
+
+# An ibccsweep with one more mechanism, for scenarios/mechanism_test.sh.
+add_executable(ibccsweep-with-pause mechanism/pause.cpp)
+target_compile_options(ibccsweep-with-pause PRIVATE -O0)
+target_link_libraries(ibccsweep-with-pause PRIVATE ibccsweep_cli ibccsweep_warnings)
 
 # Scenarios drive the real program as a user would: one test per `test_` function.
 file(GLOB scenario_files CONFIGURE_DEPENDS scenarios/*_test.sh)

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "campaign/loader.hpp"
+#include "campaign/yaml/loader.hpp"
 #include "tests/helpers.hpp"
 
 namespace ibccsweep {

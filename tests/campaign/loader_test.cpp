@@ -1,5 +1,5 @@
 #include "campaign/warnings.hpp"
-#include "opensm/cc_options.hpp"
+#include "cc/standard/options.hpp"
 #include "tests/campaign/fixture.hpp"
 
 namespace ibccsweep {
@@ -13,14 +13,18 @@ constexpr const char* kModelSite = "site: {fabric: {kind: model, topology: two-s
 std::string axis(const std::string& name, const std::string& values) {
   Strings texts;
   for (const Value& value :
-       campaign_from(fmt::format("sweep: {{{}: {}}}", name, values)).values_of(name)) {
+       campaign_from(fmt::format("sweep: {{{}: {}}}", name, values)).sweep.values_of(name)) {
     texts.push_back(value.text);
   }
   return join(texts, " ");
 }
 
+using standard::LevelSetting;
+using standard::Settings;
+
 Settings settings_at(const Campaign& campaign, std::uint64_t point) {
-  return to_settings(campaign.parameters(campaign.space.at(point)), campaign.tables);
+  return standard::to_settings(campaign.sweep.parameters(campaign.sweep.space.at(point)),
+                               campaign.sweep.tables);
 }
 
 std::string entries(std::size_t count, const char* entry) {
@@ -36,8 +40,9 @@ TEST(Loader, AConfigThatWeWroteKeepsItsServiceLevelsAsABase) {
     const Settings next = settings_at(campaign_from("sweep: {ccti_increase: [5]}", base), 0);
     EXPECT_EQ(next.level_map, map) << levels;
     for (unsigned level = 0; level < kServiceLevels; ++level) {
-      EXPECT_EQ(next.adapters.levels.at(level).ccti_increase, has_level(map, level) ? 5 : 0);
-      EXPECT_EQ(next.adapters.levels.at(level).ccti_timer, has_level(map, level) ? 9 : 0);
+      EXPECT_EQ(next.adapters.levels.at(level).ccti_increase,
+                standard::has_level(map, level) ? 5 : 0);
+      EXPECT_EQ(next.adapters.levels.at(level).ccti_timer, standard::has_level(map, level) ? 9 : 0);
     }
     const Settings widened =
         settings_at(campaign_from("settings: {service_levels: [0, 7]}", base), 0);
@@ -68,10 +73,10 @@ TEST(Axes, GoTogether) {
   const Campaign campaign = campaign_from(
       "sweep: {threshold: [1, 2], var_a: [x, y, z], marking_rate: [10, 20]}\ntogether: "
       "[[marking_rate, threshold]]");
-  EXPECT_EQ(campaign.space.size(), 6);
-  EXPECT_EQ(campaign.space.at(4), (Values{{"threshold", Value::of(2)},
-                                          {"marking_rate", Value::of(20)},
-                                          {"var_a", Value::word("y")}}));
+  EXPECT_EQ(campaign.sweep.space.size(), 6);
+  EXPECT_EQ(campaign.sweep.space.at(4), (Values{{"threshold", Value::of(2)},
+                                                {"marking_rate", Value::of(20)},
+                                                {"var_a", Value::word("y")}}));
 }
 
 TEST(Campaign, TakesOpenSmsNamesAnchorsAndAnyCase) {
@@ -84,7 +89,7 @@ TEST(Campaign, TakesOpenSmsNamesAnchorsAndAnyCase) {
 
 TEST(Campaign, SpellsRoutingEnginesAsOpenSmDoes) {
   const Campaign campaign = campaign_from("settings: {opensm_routing_engine: 'DOR,torus-2qos'}");
-  EXPECT_EQ(campaign.fixed.at("opensm_routing_engine").text, "dor,torus-2QoS");
+  EXPECT_EQ(campaign.sweep.fixed.at("opensm_routing_engine").text, "dor,torus-2QoS");
 }
 
 TEST(Campaign, AValueForOneLevelAddsThatLevel) {
@@ -207,7 +212,7 @@ TEST(Campaign, LetsExpressionsShortenFlowMetricsWhereUnique) {
   const std::string flows = "flows: {victim: {from: h1, to: h4}}}";
   const std::string goal = "]\nobjective: {maximize: victim_gbps / baseline_victim_gbps}";
   EXPECT_EQ(campaign_from(kModelSite + ("workloads: [{name: a, " + flows + goal))
-                .aliases.at("victim_gbps"),
+                .goals.aliases.at("victim_gbps"),
             "a_victim_gbps");
   EXPECT_THAT(refusal([&] {
                 return campaign_from(kModelSite + ("workloads: [{name: a, " + flows +
@@ -232,7 +237,7 @@ TEST(Warnings, NameSettingsThatCanDoNothing) {
 
 TEST(Manual, ListsEveryParameterAsTheTableHasIt) {
   const std::string page = read_file(project_file("docs/parameters.md"));
-  for (const Parameter& parameter : cc_parameters()) {
+  for (const Parameter& parameter : standard::parameters()) {
     EXPECT_THAT(page, HasSubstr(fmt::format("| `{}` | {} | `{}` |", parameter.fallback,
                                             parameter.help, parameter.option)));
   }

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "cc/agreement.hpp"
 #include "cc/curve.hpp"
 #include "cc/mask.hpp"
+#include "cc/standard/agreement.hpp"
 #include "tests/helpers.hpp"
 
-namespace ibccsweep {
+namespace ibccsweep::standard {
 namespace {
 
 TEST(Table, TheStudyTablesFollowTheirFormula) {
@@ -88,4 +88,4 @@ TEST(Agreement, LeavesOutWhatDiffersBetweenDevices) {
 }
 
 }  // namespace
-}  // namespace ibccsweep
+}  // namespace ibccsweep::standard

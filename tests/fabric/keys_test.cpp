@@ -1,4 +1,4 @@
-#include "fabric/keys.hpp"
+#include "fabric/mad/keys.hpp"
 
 #include "tests/helpers.hpp"
 

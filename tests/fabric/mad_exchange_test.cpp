@@ -1,4 +1,4 @@
-#include "fabric/mad_exchange.hpp"
+#include "fabric/mad/mad_exchange.hpp"
 
 #include <random>
 

@@ -1,3 +1,3 @@
 add_executable(readers_fuzzer readers_fuzzer.cpp)
-target_link_libraries(readers_fuzzer PRIVATE ibccsweep_campaign)
+target_link_libraries(readers_fuzzer PRIVATE ibccsweep_campaign_yaml)
 target_link_options(readers_fuzzer PRIVATE -fsanitize=fuzzer)

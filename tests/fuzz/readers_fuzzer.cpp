@@ -4,13 +4,13 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "campaign/yaml.hpp"
-#include "opensm/cc_options.hpp"
-#include "parsers/output.hpp"
+#include "campaign/yaml/yaml.hpp"
+#include "cc/standard/options.hpp"
 #include "support/environment.hpp"
 #include "topology/dump.hpp"
 #include "topology/hostlist.hpp"
 #include "topology/routes.hpp"
+#include "workload/parsers/output.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -36,7 +36,7 @@ void fuzz_config(std::string_view text) {
   insist(again.find("sm_priority").value().value == "3");
   insist(again.key_value("cc_key") == config.key_value("cc_key"));
   insist(config.redacted().key_value("cc_key") == 0);
-  (void)read_cc_options(config, Settings());
+  (void)standard::read_cc_options(config, {});
 }
 
 void fuzz_hostlist(std::string_view text) {

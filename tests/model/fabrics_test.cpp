@@ -1,10 +1,9 @@
 // The model on fabrics that nobody designed.
 
-#include <rapidcheck.h>
-
 #include "model/engine.hpp"
 #include "model/simulation.hpp"
 #include "tests/model/two_switches.hpp"
+#include "tests/property.hpp"
 
 namespace ibccsweep::model {
 namespace {
@@ -37,10 +36,6 @@ struct Wiring {
   }
 };
 
-unsigned pick(unsigned least, unsigned most) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
-}
-
 LinkRate pick_rate() { return {1U << pick(0, 2), static_cast<LaneSpeed>(pick(0, 6))}; }
 
 Settings pick_settings() {
@@ -57,22 +52,22 @@ Settings pick_settings() {
 
 void check_lossless(const Engine& engine, Time now) {
   const Network& network = engine.network();
-  const Engine::Census census = engine.census();
-  RC_ASSERT(engine.made() == engine.delivered() + census.packets);
-  for (Id channel = 0; channel < census.held.size(); ++channel) {
-    RC_ASSERT(census.held[channel] <= network.buffer_credits);
-    RC_ASSERT(census.held[channel] + network.outlets[channel].channel.credits ==
+  const Engine::PacketAudit audit = engine.audit();
+  RC_ASSERT(engine.made() == engine.delivered() + audit.packets);
+  for (Id channel = 0; channel < audit.held.size(); ++channel) {
+    RC_ASSERT(audit.held[channel] <= network.buffer_credits);
+    RC_ASSERT(audit.held[channel] + network.outputs[channel].channel.credits ==
               network.buffer_credits);
   }
   // The packet that is being sent counts in full.
-  for (const auto& [channel, link] : network.outlets) {
+  for (const auto& [channel, link] : network.outputs) {
     RC_ASSERT(link.sending + link.stalled <= now + std::ranges::max(network.paces));
   }
-  RC_ASSERT(census.deadlocked.empty());
+  RC_ASSERT(audit.deadlocked.empty());
 }
 
 TEST(Model, LosesNothingAndOverfillsNothingOnRandomTrees) {
-  EXPECT_TRUE(rc::check([] {
+  for_all(100, [] {
     const unsigned switches = pick(1, 6);
     Wiring wiring(pick(2, 12), switches, pick_rate);
     for (unsigned i = 1; i < switches; ++i) {
@@ -92,11 +87,12 @@ TEST(Model, LosesNothingAndOverfillsNothingOnRandomTrees) {
                                   .mtu = 256U << pick(0, 4),
                                   .delay = 1ns * pick(0, 2000),
                                   .virtual_lanes = pick(1, 4)};
-    Engine engine(Network(
-                      wiring.topology, flows,
-                      [&](PortRef port) -> const Settings& { return settings.at(port.node % 2); },
-                      assumptions),
-                  to_time(5us), pick(0, 1000));
+    Engine engine(
+        Network(wiring.topology, flows, simulated_control([&](PortRef port) -> const Settings& {
+                  return settings.at(port.node % 2);
+                }),
+                assumptions, to_time(5us)),
+        pick(0, 1000));
     Time now = 0;
     for (int look = 0; look < 20; ++look) {
       engine.run_until(now += to_time(1ns * pick(1, 60'000)), [] {});
@@ -105,17 +101,17 @@ TEST(Model, LosesNothingAndOverfillsNothingOnRandomTrees) {
 
     // By the receivers' count, no cable has carried more than its rate allows.
     std::map<PortRef, double> bits;
-    for (const Lane& lane : engine.network().lanes) {
-      for (const PortRef port : flows[lane.flow].path) {
-        bits[port] += 8.0 * static_cast<double>(lane.bytes);
+    for (const QueuePair& pair : engine.network().pairs) {
+      for (const PortRef port : flows[pair.flow].path) {
+        bits[port] += 8.0 * static_cast<double>(pair.bytes);
       }
     }
     for (const auto& [port, carried] : bits) {
       RC_ASSERT(carried <=
-                wiring.topology.port(port).rate.value().gbps() * 1e9 * to_seconds(now).count());
+                wiring.topology.port(port).rate.value().gbps().bytes_in(to_seconds(now)) * 8);
     }
     RC_ASSERT(engine.delivered() > 0U);
-  }));
+  });
 }
 
 /// Five switches in a ring, each with a host, and routes that only go clockwise.
@@ -133,12 +129,13 @@ Simulated around_a_ring(const std::string& flows) {
   }
   for (const std::string& host : load.plan.hosts()) load.ports.push_back({std::stoul(host), 1});
   const Settings off;
-  return simulate({ring.topology,
-                   routes,
-                   {&load, 1},
-                   [&](PortRef) -> const Settings& { return off; },
-                   {.window = 1ms}},
-                  [] {});
+  return simulate(
+      {ring.topology,
+       routes,
+       {&load, 1},
+       [&] { return simulated_control([&](PortRef) -> const Settings& { return off; }); },
+       {.window = 1ms}},
+      [] {});
 }
 
 TEST(Model, NamesADeadlockOnlyWhereThereIsOne) {

@@ -2,12 +2,16 @@
 
 #include <deque>
 
+#include "cc/standard/simulated.hpp"
 #include "model/measurement.hpp"
 #include "tests/helpers.hpp"
 #include "topology/dump.hpp"
 #include "topology/host_index.hpp"
 
 namespace ibccsweep::model {
+
+using standard::Settings;
+using standard::simulated_control;
 
 /// The ports to leave by on a shortest way between two adapters.
 inline std::vector<PortRef> shortest_path(const Topology& topology, PortRef from, PortRef to) {
@@ -28,7 +32,7 @@ struct TwoSwitches {
   Topology topology = read_dump(load_source(project_file("configs/two-switch.topo")));
   Settings settings;
   Assumptions assumptions;
-  Schedule schedule{Seconds(0.005), Seconds(0.02)};
+  Timing timing{Seconds(0.005), Seconds(0.02)};
   std::vector<RoutedFlow> flows;
 
   void add(const std::string& from, const std::string& to, FlowShape shape = {}) {
@@ -50,14 +54,15 @@ struct TwoSwitches {
   }
 
   [[nodiscard]] Measurement run() const {
-    const SettingsOf same = [&](PortRef) -> const Settings& { return settings; };
-    return measure(Network(topology, flows, same, assumptions), flows, schedule, [] {});
+    const auto same = [&](PortRef) -> const Settings& { return settings; };
+    return measure(topology, flows, simulated_control(same), assumptions, timing, [] {});
   }
 
   /// As shares of a host's link.
   [[nodiscard]] std::vector<double> shares() const {
     std::vector<double> rates;
-    for (const FlowOutcome& flow : run().flows) rates.push_back(flow.result.gbps.value_or(0) / 16);
+    for (const FlowOutcome& flow : run().flows)
+      rates.push_back(flow.result.gbps.value_or(Gbps()).count() / 16);
     return rates;
   }
 

@@ -14,7 +14,7 @@ first_campaign() {
 }
 
 test_the_tarball_runs_from_anywhere_as_any_user() {
-  equal "$(type -p cc gcc g++ clang || true)" ''
+  equal "[$(type -p cc gcc g++ clang || true)]" '[]'
   cp -r /run/build 'some place'
   ln -s "$PWD/some place/bin/ibccsweep" link
   umask 0
@@ -46,7 +46,8 @@ test_the_deb_installs() {
 test_the_rpm_installs_into_an_empty_root() {
   exits 0 rpm --query --package --requires /packages/*.rpm
   has out '^libibumad\.so\.3\(\)'
-  equal "$(grep -vE '^(rpmlib\(|rtld\(|ld-linux|lib(c|m|dl|pthread|rt|ibmad|ibumad|ibverbs)\.so|bash$|/bin/sh$)' out)" ''
+  has out '^libc\.so'
+  equal "[$(grep -vE '^(rpmlib\(|rtld\(|ld-linux|lib(c|m|dl|pthread|rt|ibmad|ibumad|ibverbs)\.so|bash$|/bin/sh$)' out)]" '[]'
   # An empty root has none of those.
   exits 0 rpm --install --nodeps --root "$PWD/root" /packages/*.rpm
   exits 0 rpm --verify --nodeps --root "$PWD/root" ibccsweep

@@ -55,7 +55,7 @@ test_a_generated_fat_tree() {
 
 test_every_corpus_dump_runs() {
   local dump corpus=$PROJECT/../shared/corpus/topology
-  [[ -d $corpus ]] || skip "no corpus of other people's dumps at $corpus"
+  needs_corpus "$corpus"
   for dump in "$corpus"/*; do
     campaign "{fabric: {kind: emulated, topology: $dump}}" "$(job true)" 'baselines: []'
     exits 0 run

@@ -45,7 +45,7 @@ test_keeps_the_key_and_the_permissions() {
 
 test_every_corpus_config_serves_as_a_base() {
   local base cc_lines='^(cc_[sc]|congestion_control|$)' corpus=$PROJECT/../shared/corpus/opensm-conf
-  [[ -d $corpus ]] || skip "no corpus of other people's configs at $corpus"
+  needs_corpus "$corpus"
   echo 'sweep: {threshold: [3]}' >c.yaml
   echo 'sweep: {opensm_mlnx_congestion_control: [2]}' >nvidia.yaml
   for base in "$corpus"/*; do

@@ -6,10 +6,15 @@ fail() {
   exit 1
 }
 
+# skip WHY: for what the machine does not allow. In CI that is a failure.
 skip() {
+  [[ -z ${IBCCSWEEP_NO_SKIPS:-} ]] || fail "cannot run here: $*"
   echo "SKIPPED: $*" >&2
   exit 77
 }
+
+# needs_corpus DIRECTORY: other people's files are not part of the project, so even CI may lack them.
+needs_corpus() { [[ -d $1 ]] || IBCCSWEEP_NO_SKIPS='' skip "no corpus of other people's files at $1"; }
 
 # exits STATUS COMMAND...: runs it with its output in the files `out` and `err`.
 exits() {
@@ -19,9 +24,16 @@ exits() {
   ((status == wanted)) || fail "$* exited with $status, not $wanted"
 }
 
-equal() { [[ $1 == "$2" ]] || fail "got \"$1\", not \"$2\""; }
+# equal FOUND WANTED: never of two empty texts, which two commands that failed would give.
+equal() { [[ -n $1 && $1 == "$2" ]] || fail "got \"$1\", not \"$2\""; }
+is_empty() { [[ -e $1 && ! -s $1 ]] || fail "$1 is missing or not empty: $(head -c 600 "$1")"; }
 has() { grep -qE -- "$2" "$1" || fail "$1 has no \"$2\" in: $(head -c 2000 "$1")"; }
-lacks() { ! grep -rqiE -- "$2" "$1" || fail "$1 has \"$2\": $(grep -riaE -- "$2" "$1" | head -c 600)"; }
+# lacks PATH PATTERN: fails too if the path cannot be read or the pattern is bad.
+lacks() {
+  local status=0 found
+  found=$(grep -riaE -- "$2" "$1" 2>&1) || status=$?
+  ((status == 1)) || fail "$1 has \"$2\", or cannot be searched: ${found:0:600}"
+}
 absent() { [[ ! -e $1 ]] || fail "$1 exists"; }
 
 # eventually COMMAND...: waits up to 30 s for it to succeed.

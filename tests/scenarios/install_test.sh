@@ -101,7 +101,7 @@ test_the_manual_has_every_command_and_flag() {
   install_it
   for page in ibccsweep-campaign ibccsweep-site ibccsweep-results ibccsweep; do
     MANWIDTH=1000 exits 0 man --warnings --manpath /run/prefix/share/man $page
-    equal "$(cat err)" ''
+    is_empty err
     has out "^ +$page - "
     lacks out '\.md\b|\|---'
   done
@@ -131,7 +131,7 @@ test_bash_completion() {
   equal "$(tab 'ibccsweep export r --format=ju')" junit
   equal "$(tab 'ibccsweep init --output=here inc')" incast
   equal "$(tab 'ibccsweep init -o here inc')" incast
-  equal "$(tab 'ibccsweep parse osu ')" ''
+  equal "[$(tab 'ibccsweep parse osu ')]" '[]'
 }
 
 test_zsh_completion() {

@@ -155,7 +155,7 @@ test_dumped_tables_give_the_same_as_opensm() {
 
 test_every_corpus_dump_is_simulated() {
   local dump corpus=$PROJECT/../shared/corpus
-  [[ -d $corpus ]] || skip "no corpus of other people's dumps at $corpus"
+  needs_corpus "$corpus"
   local work='workloads: [{name: w, pattern: permutation}]'
   for dump in "$corpus"/topology/*; do
     campaign "{fabric: {kind: model, topology: $dump, simulate: 100us}}" "$work" 'baselines: []' 'expect: [flows_gbps > 0]'

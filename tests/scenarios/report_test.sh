@@ -168,7 +168,7 @@ test_jedule_has_each_task_on_its_hosts() {
 test_compare_fails_below_a_reference() {
   night() {
     campaign model.yaml 'sweep: {var_n: [1, 2]}' 'baselines: []' "objective: {${3:-maximize}: w_x}" "$(job "$2" "metrics: {x: '(.+)'}")"
-    ibccsweep run c.yaml -o "$1" "${@:4}" >out 2>err || true
+    ibccsweep run c.yaml -o "$1" "${@:4}" >out 2>err || equal $? 1
   }
   night reference 'echo 100'
   night slower 'echo 9{{var_n}}'

@@ -278,7 +278,7 @@ test_what_cannot_be_restored_is_listed_and_stays_pending() {
   then_sweep console relink h3
   : >site.actions
   exits 0 ibccsweep restore r
-  equal "$(cat site.actions)" ''
+  is_empty site.actions
   all_is_back
 }
 

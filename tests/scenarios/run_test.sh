@@ -242,7 +242,7 @@ test_hooks_see_the_facts() {
 }
 
 test_a_parser_gives_metrics_or_a_reason() {
-  cp "$PROJECT/tests/parsers/samples/perftest-bw.txt" log
+  cp "$PROJECT/tests/workload/parsers/samples/perftest-bw.txt" log
   model 'sweep: {var_lines: [9, 8]}' 'baselines: []' "$(job 'head -n {{var_lines}} log' 'parser: perftest')" 'objective: {maximize: w_gbps}'
   exits 1 run
   equal "$(sql 'SELECT status, w_gbps, score FROM results ORDER BY point')" 'ok|8.388608|8.388608 failed||'

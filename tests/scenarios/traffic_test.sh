@@ -75,7 +75,7 @@ test_background_load_is_up_for_the_whole_of_its_workload() {
 }
 
 test_background_load_is_started_again_and_read_from_its_whole_runs() {
-  background "head -n 5 $PROJECT/tests/parsers/samples/perftest-bw.txt; echo >>runs; sleep 0.2; tail -n +6 $PROJECT/tests/parsers/samples/perftest-bw.txt" \
+  background "head -n 5 $PROJECT/tests/workload/parsers/samples/perftest-bw.txt; echo >>runs; sleep 0.2; tail -n +6 $PROJECT/tests/workload/parsers/samples/perftest-bw.txt" \
     'until test -e runs && sed -n 3= runs | grep -q 3; do sleep 0.01; done' 'parser: perftest'
   exits 0 run
   equal "$(sql 'select load_gbps from results')" 8.388608
@@ -84,7 +84,7 @@ test_background_load_is_started_again_and_read_from_its_whole_runs() {
 }
 
 test_background_load_that_never_ends_has_no_metrics() {
-  background "cat $PROJECT/tests/parsers/samples/osu.txt; sleep 600" true 'parser: osu'
+  background "cat $PROJECT/tests/workload/parsers/samples/osu.txt; sleep 600" true 'parser: osu'
   exits 0 run
   has err 'load never ran to its end, so it has no metrics'
   equal "$(sql 'select count(*) from metrics')" 0

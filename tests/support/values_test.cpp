@@ -1,7 +1,7 @@
-#include "support/expression.hpp"
 #include "support/number.hpp"
 #include "support/secrets.hpp"
 #include "support/source_file.hpp"
+#include "support/sql/expression.hpp"
 #include "support/template.hpp"
 #include "support/time.hpp"
 #include "tests/helpers.hpp"

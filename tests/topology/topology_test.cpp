@@ -1,6 +1,6 @@
 #include <set>
 
-#include "emulator/sim_topology.hpp"
+#include "fabric/emulator/sim_topology.hpp"
 #include "support/pattern.hpp"
 #include "tests/helpers.hpp"
 #include "topology/dump.hpp"
@@ -20,7 +20,7 @@ TEST(Dump, ReadsNodesAddressesAndRates) {
   const Port& h4 = topology.port({topology.find("h4").at(0), 1});
   EXPECT_EQ(h4.guid, Guid{0x100007});
   EXPECT_EQ(h4.lid, Lid{6});
-  EXPECT_EQ(h4.rate.value().gbps(), 16);
+  EXPECT_EQ(h4.rate.value().gbps(), Gbps(16));
   EXPECT_EQ(topology.nodes[h4.peer.value().node].description, "s2");
 }
 

@@ -1,8 +1,8 @@
 #include "traffic/window.hpp"
 
-#include "parsers/output.hpp"
 #include "tests/helpers.hpp"
 #include "traffic/transport.hpp"
+#include "workload/parsers/output.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -21,7 +21,7 @@ TEST(TrafficWindow, CountsOnlyWhatFallsWithin) {
     window.count(0, kBytesPerMillisecondAtOneGbps * (time < 100ms ? 9 : 2));
   }
   const FlowResult result = window.result(0, {});
-  EXPECT_DOUBLE_EQ(result.gbps.value(), 2);
+  EXPECT_DOUBLE_EQ(result.gbps.value().count(), 2);
   const auto near = [](double rate) { return DoubleNear(rate, 1e-9); };
   EXPECT_THAT(result.series, ElementsAre(near(9), near(2), near(2), near(2), near(2)));
 }
@@ -33,7 +33,7 @@ TEST(TrafficWindow, CanBeClosedEarlyAndKeepsItsSeriesShort) {
     window.count(0, kBytesPerMillisecondAtOneGbps);
   }
   const FlowResult result = window.result(0, {});
-  EXPECT_NEAR(result.gbps.value(), 1, 1e-9);
+  EXPECT_NEAR(result.gbps.value().count(), 1, 1e-9);
   EXPECT_EQ(result.interval, 160ms);
   EXPECT_EQ(result.series.size(), 43);
   EXPECT_THAT(result.series, Each(DoubleNear(1, 1e-9)));
@@ -71,9 +71,10 @@ TEST(FlowReport, IsReadBackWholeOrNotAtAll) {
   std::string text = report_heading("verbs", plan.flow_count(), plan.steps(), 1s);
   for (std::size_t step = 0; step < 2; ++step) {
     const double rate = step == 0 ? 10 : 30;
-    text += flow_line(plan.groups[0], step, "a", "b", {rate, Latency{rate, 99}, 1s, {1, 2}}) + '\n';
-    text += flow_line(plan.groups[1], step, "b", "a", {0.0}) + '\n';
-    text += flow_line(plan.groups[1], step, "c", "a", {0.0}) + '\n';
+    text += flow_line(plan.groups[0], step, "a", "b", {Gbps(rate), Latency{rate, 99}, 1s, {1, 2}}) +
+            '\n';
+    text += flow_line(plan.groups[1], step, "b", "a", {Gbps(0)}) + '\n';
+    text += flow_line(plan.groups[1], step, "c", "a", {Gbps(0)}) + '\n';
   }
   text += kReportEnd;
 

@@ -1,8 +1,8 @@
-#include "search/grid.hpp"
+#include "sweep/search/grid.hpp"
 
 #include <set>
 
-#include "search/shuffle.hpp"
+#include "sweep/search/shuffle.hpp"
 #include "tests/campaign/fixture.hpp"
 
 namespace ibccsweep {
@@ -17,7 +17,7 @@ Strings labels(const std::string& text) {
   return found;
 }
 
-Space space_of(const std::string& sweep) { return campaign_from("sweep: " + sweep).space; }
+Space space_of(const std::string& sweep) { return campaign_from("sweep: " + sweep).sweep.space; }
 
 std::set<std::string> all_points(const Space& space) {
   std::set<std::string> points;

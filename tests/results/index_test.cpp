@@ -1,6 +1,6 @@
-#include "index/index.hpp"
+#include "results/index/index.hpp"
 
-#include "index/records.hpp"
+#include "results/index/records.hpp"
 #include "tests/helpers.hpp"
 
 namespace ibccsweep {

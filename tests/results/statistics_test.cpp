@@ -1,11 +1,9 @@
-#include "index/statistics.hpp"
+#include "results/analysis/statistics.hpp"
 
 #include <random>
 
-#include "index/verdict.hpp"
-#include "run/resume.hpp"
-#include "run/schedule.hpp"
-#include "tests/campaign/fixture.hpp"
+#include "results/analysis/verdict.hpp"
+#include "tests/sweep/pretended_run.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -42,18 +40,6 @@ TEST(Statistics, AdjustRankAndExplain) {
   EXPECT_DOUBLE_EQ(explained_share({{1, 3}, {3, 1}}), 0);
 }
 
-/// Runs a campaign's schedule with no fabric and no files.
-Results play(const Campaign& campaign, const std::function<double(const Slot&)>& score) {
-  const Grid grid(campaign);
-  Results results{{describe_run(campaign, grid.trials(), {})}};
-  Schedule schedule(campaign, grid, results, false, {});
-  while (const auto slot = schedule.next()) {
-    results.trials.push_back(
-        {.number = results.trials.size() + 1, .run = 1, .slot = *slot, .score = score(*slot)});
-  }
-  return results;
-}
-
 struct Record {
   int claims = 0;
   int gains_covered = 0;
@@ -68,7 +54,7 @@ Record judge_noise(const std::string& schedule, double gain, int runs) {
       schedule);
   Record record;
   for (int seed = 1; seed <= runs; ++seed) {
-    campaign.search.seed = seed;
+    campaign.schedule.search.seed = seed;
     std::mt19937_64 random(seed);
     std::normal_distribution<double> noise;
     const Results results =

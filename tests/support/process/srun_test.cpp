@@ -1,5 +1,5 @@
-#include "process/launcher.hpp"
 #include "tests/helpers.hpp"
+#include "workload/launch/launcher.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -1,6 +1,6 @@
-#include "run/crossing.hpp"
+#include "sweep/checks/crossing.hpp"
 
-#include "run/launch_checks.hpp"
+#include "sweep/checks/launch_checks.hpp"
 #include "tests/helpers.hpp"
 
 namespace ibccsweep {

@@ -1,10 +1,10 @@
-#include "flows/patterns.hpp"
+#include "workload/flows/patterns.hpp"
 
 #include <set>
 
-#include "flows/limits.hpp"
-#include "flows/options.hpp"
 #include "tests/campaign/fixture.hpp"
+#include "workload/flows/limits.hpp"
+#include "workload/flows/options.hpp"
 
 namespace ibccsweep {
 namespace {

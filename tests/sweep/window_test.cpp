@@ -1,4 +1,4 @@
-#include "run/window.hpp"
+#include "sweep/window.hpp"
 
 #include <cstdlib>
 #include <ctime>

@@ -1,7 +1,7 @@
 // Small outputs written for these tests, each with a trap that real ones have.
 
-#include "parsers/output.hpp"
 #include "tests/helpers.hpp"
+#include "workload/parsers/output.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 using testing::Contains;
 
 std::string sample(const std::string& name) {
-  return read_file(project_file("tests/parsers/samples/" + name));
+  return read_file(project_file("tests/workload/parsers/samples/" + name));
 }
 
 /// The status, and then each metric.

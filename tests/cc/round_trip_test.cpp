@@ -1,26 +1,22 @@
 // Seeded property tests: any settings survive each of their encodings.
 
 #include <infiniband/mad.h>
-#include <rapidcheck.h>
 
 #include "cc/parameter.hpp"
-#include "fabric/cc_ports.hpp"
-#include "opensm/binary.hpp"
-#include "opensm/cc_options.hpp"
-#include "opensm/managed.hpp"
-#include "process/job.hpp"
-#include "restore/journal.hpp"
+#include "cc/registry/registry.hpp"
+#include "cc/standard/attributes.hpp"
+#include "cc/standard/options.hpp"
+#include "cc/standard/protocol.hpp"
+#include "fabric/mad/cc_ports.hpp"
+#include "fabric/opensm/binary.hpp"
+#include "fabric/opensm/managed.hpp"
+#include "fabric/restore/journal.hpp"
+#include "support/process/job.hpp"
 #include "tests/helpers.hpp"
+#include "tests/property.hpp"
 
-namespace ibccsweep {
+namespace ibccsweep::standard {
 namespace {
-
-/// Up to and including `max`, with the ends more often than chance would have them.
-unsigned pick(unsigned max) {
-  return *rc::gen::weightedOneOf<unsigned>(
-      {{1, rc::gen::element(0U, max)},
-       {4, rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0U, max + 1))}});
-}
 
 PortMask any_mask() {
   PortMask mask;
@@ -47,13 +43,7 @@ Settings any_settings() {
 
 template <typename Property>
 void for_any_settings(int cases, Property property) {
-  const rc::detail::TestParams parameters{
-      .seed = 20240229, .maxSuccess = cases, .disableShrinking = true};
-  const auto result = rc::detail::checkTestable([&] { RC_ASSERT(property(any_settings())); },
-                                                rc::detail::TestMetadata(), parameters);
-  std::ostringstream report;
-  rc::detail::printResultMessage(result, report);
-  EXPECT_TRUE(result.template is<rc::detail::SuccessResult>()) << report.str();
+  for_all(cases, [&] { RC_ASSERT(property(any_settings())); });
 }
 
 Settings read_text(const std::string& text) {
@@ -83,10 +73,15 @@ TEST(RoundTrip, ThroughParameterValues) {
   for_any_settings(300, [](const Settings& settings) {
     Values values = to_values(settings, "t");
     for (auto& [name, value] : values) {
-      value = find_parameter(name).value().parameter->parse(value.text);
+      value = ibccsweep::find_parameter(name).value().parameter->parse(value.text);
     }
     return to_settings(values, {{"t", settings.table}}).complete() == settings.complete();
   });
+}
+
+TEST(StandardFields, AreOptionsThatAConfigKnowsAsCc) {
+  for (const Parameter& parameter : parameters())
+    EXPECT_TRUE(is_cc_option(parameter.option)) << parameter.option;
 }
 
 TEST(RoundTrip, ThroughMads) {
@@ -126,18 +121,19 @@ TEST(RoundTrip, LibibmadReadsOurMadsTheSameWay) {
 TEST(RoundTrip, ThroughTheJournal) {
   const Scratch scratch;
   for_any_settings(30, [&](const Settings& settings) {
-    const PortState state = PortState::from(settings);
-    Journal journal{.base_config = "caf\xe9 in Latin-1\n"};
-    journal.snapshot.ports = {{Guid{1}, {"s", true, Answer::given, state}},
-                              {Guid{~0ULL}, {"h", false, Answer::given, state}}};
+    const ExpectedState state = state_of(settings);
+    Journal journal{.base_config = "caf\xe9 in Latin-1\n",
+                    .mechanism = mechanism_named("standard")};
+    journal.snapshot.ports = {{Guid{1}, {"s", true, Answer::given, state.switches}},
+                              {Guid{~0ULL}, {"h", false, Answer::given, state.adapters}}};
     journal.save(scratch.path() / "j");
     const Journal back = Journal::load(scratch.path() / "j");
-    const PortState& adapter = back.snapshot.ports.at(Guid{~0ULL}).state;
-    return back.snapshot.ports.at(Guid{1}).state.switches == state.switches &&
-           adapter.adapters == state.adapters && adapter.table == state.table &&
-           back.base_config == journal.base_config;
+    const Settings adapter = settings_in(false, back.snapshot.ports.at(Guid{~0ULL}).state);
+    return settings_in(true, back.snapshot.ports.at(Guid{1}).state).switches == settings.switches &&
+           adapter.adapters == settings.adapters && adapter.table == settings.table &&
+           back.base_config == journal.base_config && back.mechanism == journal.mechanism;
   });
 }
 
 }  // namespace
-}  // namespace ibccsweep
+}  // namespace ibccsweep::standard

@@ -1,8 +1,8 @@
-#include "opensm/config_file.hpp"
+#include "formats/config_file.hpp"
 
 #include <sys/stat.h>
 
-#include "opensm/live_file.hpp"
+#include "fabric/opensm/live_file.hpp"
 #include "tests/helpers.hpp"
 
 namespace ibccsweep {

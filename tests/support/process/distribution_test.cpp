@@ -1,4 +1,4 @@
-#include "process/distribution.hpp"
+#include "support/process/distribution.hpp"
 
 #include "tests/helpers.hpp"
 

@@ -1,7 +1,7 @@
 // Other people's benchmark logs, against the values that their manifest gives.
 
-#include "parsers/columns.hpp"
 #include "tests/helpers.hpp"
+#include "workload/parsers/columns.hpp"
 
 namespace ibccsweep {
 namespace {

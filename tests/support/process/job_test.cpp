@@ -1,12 +1,12 @@
-#include "process/job.hpp"
+#include "support/process/job.hpp"
 
-#include "process/cleanup_note.hpp"
-#include "process/launcher.hpp"
-#include "process/slurm.hpp"
-#include "process/slurm_arguments.hpp"
 #include "support/number.hpp"
+#include "support/process/cleanup_note.hpp"
 #include "support/signals.hpp"
 #include "tests/helpers.hpp"
+#include "workload/launch/launcher.hpp"
+#include "workload/launch/slurm.hpp"
+#include "workload/launch/slurm_arguments.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -16,10 +16,10 @@ using namespace std::chrono_literals;
 /// Runs `script`, which writes the id of a process that it leaves to `pid`, and ends the job.
 void expect_no_survivor(const std::string& script) {
   const Scratch scratch;
-  Ledger ledger;
+  JobRegistry jobs;
   pid_t survivor = 0;
   {
-    const Job job({{.arguments = {"sh", "-c", script}, .directory = scratch.path()}}, ledger);
+    const Job job({{.arguments = {"sh", "-c", script}, .directory = scratch.path()}}, jobs);
     for (const Deadline deadline = after(20s); survivor == 0 && !passed(deadline); pause_for(5ms)) {
       survivor = static_cast<pid_t>(
           to_unsigned(trim(try_read_file(scratch.path() / "pid").value_or(""))).value_or(0));
@@ -32,10 +32,10 @@ void expect_no_survivor(const std::string& script) {
 TEST(CleanupNote, KeepsTheVariablesThatWereUnset) {
   const Scratch scratch;
   const CleanupNote note(scratch.path() / "note");
-  (void)note.owe({.arguments = {"/bin/sh", "-c", "echo \"$KEPT ${HOME-unset}\" >seen"},
+  (void)note.add({.arguments = {"/bin/sh", "-c", "echo \"$KEPT ${HOME-unset}\" >seen"},
                   .environment = {{"KEPT", "a=b"}, {"HOME", std::nullopt}},
                   .directory = scratch.path()});
-  CleanupNote::settle(scratch.path() / "note");
+  CleanupNote::run_pending(scratch.path() / "note");
   EXPECT_EQ(read_file(scratch.path() / "seen"), "a=b unset\n");
 }
 
@@ -50,8 +50,8 @@ TEST(Job, EndsItsWholeTree) {
 }
 
 TEST(Job, ReportsTheFirstFailureWithoutWaitingForTheRest) {
-  Ledger ledger;
-  Job job({{{"sleep", "100"}}, {{"sh", "-c", "exit 3"}}, {{"sleep", "100"}}}, ledger);
+  JobRegistry jobs;
+  Job job({{{"sleep", "100"}}, {{"sh", "-c", "exit 3"}}, {{"sleep", "100"}}}, jobs);
   EXPECT_EQ(job.wait(after(50s)).value().code, 3);
 }
 

@@ -29,7 +29,7 @@ TEST(Model, GivesALoneFlowItsLinkAtEverySpeed) {
                                              {"FDR10", 40},  {"FDR", 54.55}, {"EDR", 100},
                                              {"2xHDR", 100}, {"NDR", 400},   {"XDR", 800}};
   for (const auto& [name, gbps] : speeds) {
-    TwoSwitches fabric{.schedule = {200us, Seconds(0.03 / gbps)}};
+    TwoSwitches fabric{.timing = {200us, Seconds(0.03 / gbps)}};
     for (Node& node : fabric.topology.nodes) {
       for (Port& port : node.ports) port.rate = LinkRate::parse(name);
     }
@@ -67,7 +67,7 @@ TEST(Model, PaysForHeadersAndWaitsForAcknowledgements) {
   fabric.add("h4", "h5", {.message_bytes = 4096, .depth = 1});
   // Two hops out, each a packet time and a delay, and two back with headers alone.
   const double round_trip_ns = 2 * ((4096 + 26 + 26) / 2.0 + 2 * 150);
-  fabric.schedule = {100us, 2ms};
+  fabric.timing = {100us, 2ms};
   EXPECT_THAT(fabric.shares(), ElementsAre(share(0.5), share(2048 / round_trip_ns)));
 }
 
@@ -111,7 +111,7 @@ TEST(Model, LetsAVictimPortMarkOnlyWithinTheMask) {
 
 TEST(Model, NeedsTheMaskWhereTheReceiverIsTheBottleneck) {
   TwoSwitches fabric;
-  fabric.assumptions.receive_gbps = 12;
+  fabric.assumptions.receive_gbps = Gbps(12);
   fabric.add("h6", "h5");
   fabric.add("h7", "h5");
   fabric.settings.switches.threshold = 8;
@@ -128,21 +128,21 @@ TEST(Model, FreesTheVictimWithCcOn) {
   EXPECT_GT(fabric.shares().at(0), 0.9);
 }
 
-TEST(Gate, RisesByEchoesAndFallsByATimerThatTheyDoNotRestart) {
+TEST(TableIndex, RisesByNoticesAndFallsByATimerThatTheyDoNotRestart) {
   const std::vector<TableEntry> table(8);
-  Gate gate{.index = 1, .floor = 1, .increase = 3, .period = 100, .table = table};
+  standard::TableIndex sender{.index = 1, .floor = 1, .increase = 3, .period = 100, .table = table};
   const auto index_at = [&](Time time) {
-    gate.decay(time);
-    return gate.index;
+    sender.decay(time);
+    return sender.index;
   };
-  gate.take_echo(1000);
-  gate.take_echo(1090);
-  gate.take_echo(1095);
+  sender.take_notice(1000);
+  sender.take_notice(1090);
+  sender.take_notice(1095);
   EXPECT_EQ(index_at(1099), 7);
   EXPECT_EQ(index_at(1100), 6);
   EXPECT_EQ(index_at(1350), 4);
   EXPECT_EQ(index_at(9050), 1);
-  gate.take_echo(9070);
+  sender.take_notice(9070);
   EXPECT_EQ(index_at(9169), 4);
   EXPECT_EQ(index_at(9170), 3);
 }

@@ -1,0 +1,159 @@
+// A whole mechanism in one file, and an ibccsweep that has it. No hardware does this.
+//
+// A switch marks every packet while a root port's backlog is above `pause_backlog`. A sender that
+// hears of a mark pauses for `pause_packets` packet times after its next packet.
+
+#include "cc/registry/registry.hpp"
+#include "cli/program.hpp"
+#include "support/number.hpp"
+
+namespace ibccsweep::pausing {
+namespace {
+
+constexpr Attribute kSetting{MadClass::congestion, 0xff80};
+
+/// A switch holds the first, and an adapter the second, each in the first byte of kSetting.
+constexpr std::array kParameters{
+    Parameter{.name = "pause_backlog",
+              .option = "pause_backlog",
+              .max = 255,
+              .fallback = "64",
+              .help = "The backlog above which a switch marks; 0 for never.",
+              .unit = "credits"},
+    Parameter{.name = "pause_packets",
+              .option = "pause_packets",
+              .max = 255,
+              .fallback = "4",
+              .help = "How long a sender pauses.",
+              .unit = "packet times"}};
+
+std::string name_on(bool is_switch) { return std::string(kParameters.at(is_switch ? 0 : 1).name); }
+unsigned number_in(const PortState& state) { return state.empty() ? 0 : state[0][0]; }
+
+class Protocol : public PortProtocol {
+ public:
+  [[nodiscard]] Part part(bool /*is_switch*/, std::size_t /*index*/) const override {
+    return {kSetting, 0, 1, "PauseSetting"};
+  }
+  [[nodiscard]] std::size_t part_count(bool /*is_switch*/,
+                                       const Abilities& /*abilities*/) const override {
+    return 1;
+  }
+
+  [[nodiscard]] std::vector<Difference> differences(bool is_switch, unsigned /*port_count*/,
+                                                    const PortState& wanted,
+                                                    const PortState& found) const override {
+    if (wanted == found) return {};
+    return {
+        {name_on(is_switch), std::to_string(number_in(wanted)), std::to_string(number_in(found))}};
+  }
+
+  [[nodiscard]] Values agreed_values(std::span<const PortState> switches,
+                                     std::span<const PortState> adapters) const override {
+    Values values;
+    for (const bool is_switch : {true, false}) {
+      const auto states = is_switch ? switches : adapters;
+      if (!states.empty() && std::ranges::count(states, states[0]) == std::ssize(states)) {
+        values[name_on(is_switch)] = Value::of(number_in(states[0]));
+      }
+    }
+    return values;
+  }
+};
+
+class EmulatedPort : public EmulatedSettings {
+ public:
+  std::optional<Mad> answer(const Mad& request) override {
+    if (request.attribute() != kSetting) return std::nullopt;
+    if (request.method() == Method::set) held_ = request.data(1);
+    Mad response = request.response();
+    response.set_data(held_);
+    return response;
+  }
+  void reset() override { held_ = {}; }
+
+ private:
+  AttributeData held_{};
+};
+
+class Control : public model::CongestionControl {
+ public:
+  explicit Control(Mechanism::StateOf state_of) : state_of_(std::move(state_of)) {}
+
+  std::uint32_t add_switch_port(model::Id /*link*/, PortRef port,
+                                std::uint32_t /*buffer_credits*/) override {
+    const unsigned backlog = number_in(state_of_({port.node, 0}));
+    return backlog > 0 ? backlog : model::kNone;
+  }
+  bool marks(model::Id /*link*/, const Departure& packet, model::Random& /*random*/) override {
+    return packet.is_root;
+  }
+
+  bool limits_whole_level(PortRef /*port*/) override { return false; }
+  void add_sender(PortRef port, unsigned /*service_level*/) override {
+    senders_.push_back({number_in(state_of_(port))});
+  }
+  void notify(model::Id sender, model::Time /*now*/) override { senders_[sender].notified = true; }
+  std::optional<model::Time> pause_after(model::Id sender, model::Time /*now*/,
+                                         model::Time packet_time) override {
+    if (!std::exchange(senders_[sender].notified, false)) return std::nullopt;
+    return packet_time * senders_[sender].packets;
+  }
+
+  void advance_to(model::Time /*now*/) override {}
+  [[nodiscard]] double throttling(model::Id /*sender*/) const override { return 0; }
+  [[nodiscard]] bool is_recovering(model::Id /*sender*/) const override { return false; }
+
+ private:
+  struct Sender {
+    unsigned packets = 0;
+    bool notified = false;
+  };
+
+  Mechanism::StateOf state_of_;
+  std::vector<Sender> senders_;
+};
+
+CcConfig config_with(double backlog, double packets) {
+  return {{{name_on(true), format_number(backlog)}, {name_on(false), format_number(packets)}},
+          ExpectedState{{{static_cast<std::uint8_t>(backlog)}},
+                        {{static_cast<std::uint8_t>(packets)}}}};
+}
+
+class PauseMechanism : public Mechanism {
+ public:
+  PauseMechanism() : Mechanism({"pause", "the pausing CC"}) {}
+
+  [[nodiscard]] std::span<const Parameter> parameters() const override { return kParameters; }
+
+  [[nodiscard]] CcConfig configure(const Values& values,
+                                   const TableSet& /*tables*/) const override {
+    return config_with(values.at(name_on(true)).number.value(),
+                       values.at(name_on(false)).number.value());
+  }
+  [[nodiscard]] CcConfig configure_off() const override { return config_with(0, 0); }
+  [[nodiscard]] CcConfig configure_as(const ConfigFile& /*base*/) const override {
+    return configure_off();
+  }
+
+  [[nodiscard]] const PortProtocol* protocol() const override { return &protocol_; }
+  [[nodiscard]] std::unique_ptr<EmulatedSettings> emulate(const Node& /*node*/) const override {
+    return std::make_unique<EmulatedPort>();
+  }
+  [[nodiscard]] std::unique_ptr<model::CongestionControl> simulate(
+      StateOf state_of) const override {
+    return std::make_unique<Control>(std::move(state_of));
+  }
+
+ private:
+  Protocol protocol_;
+};
+
+}  // namespace
+}  // namespace ibccsweep::pausing
+
+int main(int argc, char** argv) {
+  static const ibccsweep::pausing::PauseMechanism mechanism;
+  ibccsweep::register_mechanism(mechanism);
+  return ibccsweep::run_program(argc, argv);
+}
