@@ -68,8 +68,9 @@ YAML
   check_against_the_device "$before" 3
   equal "$(sql "select sender, receiver from flows where workload = 'w'")" 'h2|h1 h3|h1'
   equal "$(grep -c 'RDMA_Write BW Test' r/trials/000001/w.err)" 2
+  # Two flows before the first change, and two in the trial.
+  equal "$(find w -name '*.client' | wc -l)" 4
   # It sends the first message of its buffer into the second of the server's.
-  equal "$(find w -name '*.client' | wc -l)" 2
   for client in w/*.client; do
     cmp --bytes=8192 "$client" "${client%.client}.server" 0 8192
     ! cmp --quiet --bytes=8192 "$client" /dev/zero || fail "$client sent only zeros"
