@@ -18,12 +18,13 @@ component(model            USES workload/flows)
 
 component(cc               USES formats model)
 component(cc/standard      USES cc HIDDEN)
+component(cc/dcqcn         USES cc HIDDEN)
 component(cc/policy        USES cc HIDDEN)
-component(cc/registry      USES cc cc/standard cc/policy)
+component(cc/registry      USES cc cc/standard cc/dcqcn cc/policy)
 
 component(fabric/mad       USES cc support/process PRIVATE PkgConfig::ibmad PkgConfig::ibumad ${CMAKE_DL_LIBS})
 component(fabric/opensm    USES formats support/process)
-component(fabric/emulator  USES cc/registry fabric/mad)
+component(fabric/emulator  USES cc/registry fabric/mad fabric/opensm)
 component(fabric/restore   USES cc/registry fabric/mad fabric/opensm PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 
 component(campaign          USES cc/registry workload/launch workload/parsers)

@@ -65,13 +65,28 @@ Setup Campaign::setup(const Slot& slot) const {
   const auto with = [&](CcConfig cc) {
     return Setup::of(std::move(cc), parameters, render_files(definition, parameters));
   };
-  if (!slot.baseline) return with(mechanism->configure(parameters, sweep.tables));
+  if (!slot.baseline) return with(mechanism->configure(parameters, sweep.basis));
 
   Setup baseline =
       with(slot.baseline == Baseline::cc_off ? mechanism->configure_off()
                                              : CcConfig{mechanism->site_options(sweep.base)});
   mechanism->strip_for_baseline(sweep, baseline);
   return baseline;
+}
+
+SideFiles Campaign::side_files() const {
+  return setup({.point = 0, .axes = sweep.space.at(0)}).files();
+}
+
+const PortProtocol* Campaign::protocol() const {
+  return !site || site->subnet_manager.read_back == ReadBackMethod::mads ? mechanism->protocol()
+                                                                         : nullptr;
+}
+
+bool Campaign::is_verifiable() const {
+  return !site_templates.verify.empty() ||
+         (mechanism->can_read_back() &&
+          (!site || site->subnet_manager.read_back != ReadBackMethod::none));
 }
 
 std::optional<Seconds> Campaign::length_of(const Workload& workload) const {

@@ -56,6 +56,13 @@ struct Campaign {
   /// What the subnet manager must be given for a point or a baseline.
   [[nodiscard]] Setup setup(const Slot& slot) const;
 
+  /// The files that each point has beside its config, as the first point has them.
+  [[nodiscard]] SideFiles side_files() const;
+  /// How ports are read back by MADs; null if the mechanism cannot be, or the site says not to.
+  [[nodiscard]] const PortProtocol* protocol() const;
+  /// Whether anything checks that the fabric holds a trial's settings.
+  [[nodiscard]] bool is_verifiable() const;
+
   /// The placeholders of the first point, for checks before any trial.
   [[nodiscard]] Lookup sample_placeholders() const;
   /// Its workloads' metrics and the fabric's, but for a parser's, whose names depend on the output.

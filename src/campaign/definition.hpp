@@ -18,6 +18,9 @@ inline constexpr std::string_view kTemplatePrefix = "site.template for ";
 /// The templates of `definition`, filled in.
 SideFiles render_files(const Definition& definition, const Values& parameters);
 
+/// The key that holds Basis::policy.
+inline constexpr const char* kBasePolicyKey = "base policy";
+
 /// Keys that hold an option of the base file start so.
 inline constexpr std::string_view kBasePrefix = "base file.";
 

@@ -20,6 +20,9 @@ enum class FabricKind : std::uint8_t { hardware, emulated, model };
 enum class ApplyMethod : std::uint8_t { reload, restart, direct };
 enum class Control : std::uint8_t { managed, commands };
 
+enum class ReadBackMethod : std::uint8_t { mads, ibdiagnet, none };
+
+inline constexpr Choices<ReadBackMethod, 3> kReadBackMethods{{"mads", "ibdiagnet", "none"}};
 inline constexpr Choices<FabricKind, 3> kFabricKinds{{"hardware", "emulated", "model"}};
 inline constexpr Choices<ApplyMethod, 3> kApplyMethods{{"reload", "restart", "direct"}};
 inline constexpr Choices<Control, 2> kControls{{"managed", "commands"}};
@@ -47,6 +50,10 @@ struct Site {
     Path directory;  ///< of the site file, where those two commands run
     Seconds timeout{60};
     bool allow_standby = false;
+    ReadBackMethod read_back = ReadBackMethod::mads;
+    /// For ReadBackMethod::ibdiagnet. The command runs in a trial's directory, and writes the file.
+    Strings dump_command{"ibdiagnet", "--congestion_control", "--output_path", "ibdiagnet"};
+    Path dump_file = "ibdiagnet/ibdiagnet2.db_csv";
   };
 
   struct Sender {

@@ -12,6 +12,7 @@ class CampaignWarnings {
       : campaign_(campaign), found_(campaign.sweep.base.warnings()) {}
 
   Strings review() && {
+    found_.insert(found_.end(), campaign_.sweep.notes.begin(), campaign_.sweep.notes.end());
     check_base();
     check_hosts();
     check_mechanism();
@@ -54,12 +55,12 @@ class CampaignWarnings {
     const Mechanism& mechanism = *campaign_.mechanism;
     for (std::string& warning : mechanism.warnings(campaign_.sweep, used_levels()))
       found_.push_back(std::move(warning));
-    if (mechanism.can_read_back() || !campaign_.site || !campaign_.site_templates.verify.empty())
-      return;
+    if (!campaign_.site || campaign_.is_verifiable()) return;
     found_.push_back(campaign_.place("site.subnet_manager")
-                         .prefix(fmt::format("{} cannot be read back, so without "
+                         .prefix(fmt::format("{} {} read back, so without "
                                              "subnet_manager.verify all trials say verified false",
-                                             mechanism.identity.label)));
+                                             mechanism.identity.label,
+                                             mechanism.can_read_back() ? "is not" : "cannot be")));
   }
 
   [[nodiscard]] std::vector<Mechanism::UsedLevel> used_levels() const {
@@ -157,6 +158,15 @@ class CampaignWarnings {
   }
 
   void check_ignored() {
+    for (const auto& [name, value] : campaign_.sweep.fixed) {
+      const auto known = find_parameter(name);
+      if (!known || known->parameter->is_modelled ||
+          campaign_.sweep.origins.at(name) != Origin::campaign ||
+          value == known->parameter->parse(known->parameter->fallback))
+        continue;
+      found_.push_back(
+          campaign_.place(name).prefix(name + " is set, but the packet model ignores it"));
+    }
     const bool has_own_routes = campaign_.required_site().fabric.routes != nullptr;
     for (const Axis& axis : campaign_.sweep.space.axes()) {
       const auto parameter = find_parameter(axis.name);

@@ -25,6 +25,7 @@ class Mechanism {
     Dialect dialect = Dialect::upstream;              ///< of the OpenSM that reads its options
     CcGeneration generation = CcGeneration::unknown;  ///< of the switches that do it
     bool has_model = true;
+    bool has_policy_file = false;  ///< whether it starts from Basis::policy
   };
 
   /// An SL that a campaign's traffic uses.
@@ -35,7 +36,7 @@ class Mechanism {
 
   /// A point as `generate` writes it.
   struct Generated {
-    Options options;
+    CcConfig config;
     std::optional<std::string> index_lines;  ///< nothing to list the axes instead
   };
 
@@ -45,6 +46,25 @@ class Mechanism {
     std::vector<double> features{0};
     bool is_inert = false;  ///< it acts like CC off
   };
+
+  /// Parameters whose values do not go together.
+  struct Conflict {
+    std::string parameter;  ///< the one to point at
+    std::string text;
+  };
+  using PointCheck = std::function<std::optional<Conflict>(const Lookup& parameters)>;
+
+  /// What one port held when a run began.
+  struct HeldState {
+    std::string name;
+    bool is_switch = false;
+    PortState state;
+  };
+
+  /// Sends one MAD to an emulated port, and gives the answer.
+  using Exchange = std::function<std::optional<Mad>(const Mad&)>;
+  /// Sets one emulated port.
+  using StandIn = std::function<void(const Node&, const Exchange&)>;
 
   /// What a port holds: a switch by its port 0, and an adapter by its port.
   using StateOf = std::function<const PortState&(PortRef)>;
@@ -71,30 +91,35 @@ class Mechanism {
                                          std::span<const UsedLevel> /*used*/) const {
     return {};
   }
+  /// Null if any combination of valid values will do.
+  [[nodiscard]] virtual PointCheck point_check(const SweepPlan& /*plan*/) const { return nullptr; }
   /// Throws InputError for a plan that can be generated, but must not be run.
   virtual void require_runnable(const SweepPlan& /*plan*/) const {}
-  [[nodiscard]] virtual Traits traits(const Values& /*parameters*/,
-                                      const TableSet& /*tables*/) const {
+  [[nodiscard]] virtual Traits traits(const Values& /*parameters*/, const Basis& /*basis*/) const {
     return {};
   }
 
   // Rendering
 
   /// Sets everything, so that nothing of an earlier trial survives on the fabric.
-  [[nodiscard]] virtual CcConfig configure(const Values& parameters,
-                                           const TableSet& tables) const = 0;
+  [[nodiscard]] virtual CcConfig configure(const Values& parameters, const Basis& basis) const = 0;
   /// CC really off.
   [[nodiscard]] virtual CcConfig configure_off() const = 0;
   /// What OpenSM gives a port that has just started, under the site's own config.
-  [[nodiscard]] virtual CcConfig configure_as(const ConfigFile& base) const = 0;
+  [[nodiscard]] virtual CcConfig configure_as(const ConfigFile& base, const Basis& basis) const = 0;
+  /// The config under which the ports would hold these states again, for a protocol that allows no
+  /// Sets. Throws InputError if there is none.
+  [[nodiscard]] virtual CcConfig configure_like(std::span<const HeldState> /*ports*/) const {
+    throw std::logic_error("its ports are written by Sets");
+  }
   /// Under these options, OpenSM leaves or makes the fabric as the site has it.
   [[nodiscard]] virtual Options site_options(const ConfigFile& /*base*/) const {
     return {hands_off(identity.dialect)};
   }
   /// Options that OpenSM must apply once before the site's config, which has `bytes`, goes back.
   [[nodiscard]] virtual Options undo_options(std::string_view /*bytes*/) const { return {}; }
-  [[nodiscard]] virtual Generated generate(const Values& parameters, const TableSet& tables) const {
-    return {configure(parameters, tables).options};
+  [[nodiscard]] virtual Generated generate(const Values& parameters, const Basis& basis) const {
+    return {configure(parameters, basis)};
   }
   /// Removes the other options and files that set CC, which a baseline must not have.
   virtual void strip_for_baseline(const SweepPlan& /*plan*/, Setup& /*setup*/) const {}
@@ -108,11 +133,18 @@ class Mechanism {
   [[nodiscard]] virtual const PortProtocol* protocol() const = 0;
   /// Null if an emulated port has nothing to answer for it.
   [[nodiscard]] virtual std::unique_ptr<EmulatedSettings> emulate(const Node& node) const = 0;
+  /// On the emulator, does what a subnet manager that cannot be had would do under `config`. Null
+  /// if upstream's OpenSM needs no help. Throws InputError.
+  [[nodiscard]] virtual StandIn stand_in(const ConfigFile& /*config*/) const { return nullptr; }
   /// Only if `identity.has_model`. The states must outlive the result; an empty one is CC off.
   [[nodiscard]] virtual std::unique_ptr<model::CongestionControl> simulate(
       StateOf state_of) const = 0;
 
   [[nodiscard]] bool can_read_back() const { return protocol() != nullptr; }
+  /// Whether it can be read back, but only a subnet manager may set it.
+  [[nodiscard]] bool is_set_by_manager_only() const {
+    return can_read_back() && !protocol()->allows_sets();
+  }
   /// Throws InputError if a config for that OpenSM would ignore this mechanism's options.
   void require_dialect(std::optional<Dialect> dialect) const;
 

@@ -14,12 +14,16 @@ struct Parameter {
   /// How people write its value.
   enum class Kind : std::uint8_t {
     integer,
-    timer,   ///< an integer of timer ticks, or a time
-    ports,   ///< a list of switch ports
-    entry,   ///< shift:multiplier
-    choice,  ///< one of `choices`, or its place among them
-    levels,  ///< a list of SLs
-    table,   ///< the name of a table in the campaign's TableSet
+    timer,         ///< an integer of timer ticks, or a time
+    flag,          ///< 0 or 1, or true or false
+    bytes,         ///< an integer, or a size such as 50KiB
+    microseconds,  ///< an integer, or a time
+    megabits,      ///< an integer of Mb/s, or a rate such as 100Gb/s
+    ports,         ///< a list of switch ports
+    entry,         ///< shift:multiplier
+    choice,        ///< one of `choices`, or its place among them
+    levels,        ///< a list of SLs
+    table,         ///< the name of a table in the campaign's TableSet
   };
 
   std::string_view name;

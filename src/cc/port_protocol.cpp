@@ -14,6 +14,11 @@ std::vector<PortProtocol::Write> PortProtocol::writes(bool /*is_switch*/, const 
   return changes;
 }
 
+std::map<Guid, PortProtocol::Dumped> PortProtocol::read_dump(const Source& /*source*/,
+                                                             const IsLinked& /*is_linked*/) const {
+  throw InputError("ibdiagnet does not show the settings of this kind of CC");
+}
+
 bool PortProtocol::is_blank(const PortState& adapter) const {
   return std::ranges::all_of(adapter,
                              [](const AttributeData& data) { return data == AttributeData{}; });

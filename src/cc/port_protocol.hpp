@@ -24,6 +24,13 @@ struct ExpectedState {
   }
 };
 
+/// A switch or an adapter port, as far as the layout of its state depends on it.
+struct Device {
+  bool is_switch = false;
+  unsigned port_count = 0;                 ///< of its node
+  std::span<const unsigned> linked_ports;  ///< of a switch: those that can carry traffic
+};
+
 /// A field that does not hold what it should.
 struct Difference {
   std::string field;
@@ -39,8 +46,9 @@ class PortProtocol {
   struct Part {
     Attribute attribute;
     unsigned modifier = 0;
-    std::size_t size = 0;   ///< the bytes of the attribute that count
-    std::string_view name;  ///< for messages
+    std::size_t size = 0;        ///< the bytes of the attribute that count
+    std::string_view name;       ///< for messages
+    std::uint32_t selector = 0;  ///< the first four bytes of a Get's data
   };
 
   /// A Set of one part.
@@ -48,6 +56,14 @@ class PortProtocol {
     std::size_t part = 0;
     AttributeData data{};
   };
+
+  /// A port's state in the dump of another tool.
+  struct Dumped {
+    PortState state;
+    std::vector<unsigned> linked_ports;  ///< as in Device
+  };
+  /// Whether a port of the switch with this node GUID can carry traffic.
+  using IsLinked = std::function<bool(Guid node, unsigned port)>;
 
   /// The port's answer for `abilities_attribute`, if it gave one.
   using Abilities = std::optional<AttributeData>;
@@ -59,12 +75,11 @@ class PortProtocol {
   PortProtocol& operator=(const PortProtocol&) = delete;
   virtual ~PortProtocol() = default;
 
-  [[nodiscard]] virtual Part part(bool is_switch, std::size_t index) const = 0;
+  [[nodiscard]] virtual Part part(const Device& device, std::size_t index) const = 0;
   /// How many parts make up all that such a port can hold.
-  [[nodiscard]] virtual std::size_t part_count(bool is_switch,
+  [[nodiscard]] virtual std::size_t part_count(const Device& device,
                                                const Abilities& abilities) const = 0;
-  /// `port_count` is that of the port's node.
-  [[nodiscard]] virtual std::vector<Difference> differences(bool is_switch, unsigned port_count,
+  [[nodiscard]] virtual std::vector<Difference> differences(const Device& device,
                                                             const PortState& wanted,
                                                             const PortState& found) const = 0;
   /// The parameters on which all these ports agree, with their values.
@@ -77,10 +92,26 @@ class PortProtocol {
   [[nodiscard]] virtual Attribute abilities_attribute() const {
     return attribute::kCongestionClassInfo;
   }
+  /// What a port that gave this answer supports, in words; empty if there is nothing to say.
+  [[nodiscard]] virtual std::string describe(const AttributeData& /*abilities*/) const {
+    return {};
+  }
   /// Null if every port that answers will do.
   [[nodiscard]] virtual Requirement requirement(const SweepPlan& /*plan*/) const { return nullptr; }
   /// Whether these first parts are all that counts, for a port that does not give the next one.
   [[nodiscard]] virtual bool is_complete(const PortState& /*first_parts*/) const { return false; }
+  /// How many parts must be read in order to compare a port with `wanted`.
+  [[nodiscard]] virtual std::size_t parts_to_compare(const Device& /*device*/,
+                                                     const PortState& wanted) const {
+    return wanted.size();
+  }
+  /// False if only a subnet manager may change a port. No Set is then ever sent, and the mechanism
+  /// must have `configure_like`.
+  [[nodiscard]] virtual bool allows_sets() const { return true; }
+  /// What ibdiagnet's db_csv file says of each port: a switch by its node GUID, and an adapter by
+  /// its port GUID. Throws InputError.
+  [[nodiscard]] virtual std::map<Guid, Dumped> read_dump(const Source& source,
+                                                         const IsLinked& is_linked) const;
   /// The Sets that turn `known` into `wanted`, in the order in which they must be sent.
   [[nodiscard]] virtual std::vector<Write> writes(bool is_switch, const PortState& wanted,
                                                   const PortState& known) const;

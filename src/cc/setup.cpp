@@ -16,6 +16,12 @@ Setup Setup::of(CcConfig cc, const Values& parameters, SideFiles files) {
   return setup;
 }
 
+SideFiles Setup::files() const {
+  SideFiles all = cc.files;
+  all.insert(all.end(), other_files.begin(), other_files.end());
+  return all;
+}
+
 Options Setup::options() const {
   Options all = cc.options;
   all.insert(all.end(), other_options.begin(), other_options.end());

@@ -41,6 +41,15 @@ std::vector<Space::Coordinates> Space::earlier_shapes() const {
 
 std::uint64_t Space::size() const { return volume(shape()); }
 
+void Space::require_listable(const Location& where) const {
+  if (is_listable()) return;
+  throw InputError(
+      where,
+      fmt::format("the sweep has {} points, over the limit of 10 million for a grid; use fewer "
+                  "values, or together, or `run` it with search: {{method: adaptive, budget: 200}}",
+                  grouped(size())));
+}
+
 Space::Coordinates Space::coordinates(std::uint64_t point) const {
   const auto now = std::ranges::find_if(shapes_, [&](const auto& s) { return point < volume(s); });
   // The points that an extension added fill its box, less the box before it, in the usual order.
@@ -67,6 +76,12 @@ Space::Coordinates Space::coordinates(std::uint64_t point) const {
 }
 
 std::uint64_t Space::number(const Coordinates& coordinates) const {
+  if (shapes_.size() == 1) {
+    std::uint64_t point = 0;
+    for (std::size_t d = 0; d < coordinates.size(); ++d)
+      point = (point * shape()[d]) + coordinates[d];
+    return point;
+  }
   const auto holds = [&](const Coordinates& shape) {
     return std::ranges::equal(coordinates, shape, std::less());
   };
@@ -149,6 +164,11 @@ Space Space::extended(const Space& wanted) const {
     }
   }
   const Space result(std::move(axes), shapes_);
+  if (std::accumulate(result.shape().begin(), result.shape().end(), 1.0,
+                      std::multiplies<double>()) > kMaxNumbered) {
+    throw InputError(
+        "with the added values, the sweep would have more points than can be numbered");
+  }
   return result.size() == size() ? *this : result;
 }
 

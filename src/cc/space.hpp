@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "support/error.hpp"
 #include "support/text.hpp"
 #include "support/value.hpp"
 
@@ -23,7 +24,10 @@ struct Axis {
 /// and gives the new points the next numbers, so that a number never changes its meaning.
 class Space {
  public:
+  /// The most that are ever listed one by one. A search can work in a larger space.
   static constexpr std::uint64_t kMaxPoints = 10'000'000;
+  /// The most that have a number: JSON, SQLite and a spreadsheet all hold these exactly.
+  static constexpr std::uint64_t kMaxNumbered = std::uint64_t{1} << 53;
 
   /// A position in each dimension, or the size of each.
   using Coordinates = std::vector<std::size_t>;
@@ -40,6 +44,9 @@ class Space {
   [[nodiscard]] const Coordinates& shape() const { return shapes_.back(); }
   [[nodiscard]] std::vector<Coordinates> earlier_shapes() const;
   [[nodiscard]] std::uint64_t size() const;
+  [[nodiscard]] bool is_listable() const { return size() <= kMaxPoints; }
+  /// Throws InputError, at `where`, unless it is.
+  void require_listable(const Location& where) const;
 
   [[nodiscard]] Coordinates coordinates(std::uint64_t point) const;
   /// The inverse of `coordinates`.
@@ -71,5 +78,11 @@ class Space {
   std::vector<Axis> axes_;
   std::vector<Coordinates> shapes_{1};
 };
+
+/// If the axes make more than Space::kMaxNumbered points, takes values out of the longest until
+/// they do not. An axis keeps both ends, and even steps between them: even ratios if it spans a
+/// wide range of numbers. Returns the names of the axes that have lost values. Throws InputError if
+/// two values each are still too many.
+Strings thin_axes(std::vector<Axis>& axes);
 
 }  // namespace ibccsweep

@@ -46,9 +46,11 @@ void SweepPlan::warn_if(Strings& warnings, const std::string& parameter,
   const auto values = values_of(parameter);
   const auto value = std::ranges::find_if(values, suspect);
   if (value == values.end()) return;
-  const bool inherited = find_in(origins, parameter) == Origin::base_file;
-  warnings.push_back(place(parameter).prefix(fmt::format(
-      "{} {}{} {}", parameter, value->text, inherited ? " (from the base file)" : "", why)));
+  const Origin origin = find_in(origins, parameter).value_or(Origin::campaign);
+  const bool inherited = origin == Origin::base_file || origin == Origin::base_policy;
+  warnings.push_back(place(parameter).prefix(
+      fmt::format("{} {}{} {}", parameter, value->text,
+                  inherited ? fmt::format(" (from the {})", kOrigins[origin]) : "", why)));
 }
 
 }  // namespace ibccsweep

@@ -18,8 +18,14 @@ inline constexpr std::string_view kOptionPrefix = "opensm_";
 inline constexpr std::string_view kVariablePrefix = "var_";
 
 /// Where a fixed parameter got its value.
-enum class Origin : std::uint8_t { campaign, base_file, fallback };
-inline constexpr Choices<Origin, 3> kOrigins{{"campaign", "base file", "default"}};
+enum class Origin : std::uint8_t { campaign, base_file, base_policy, fallback };
+inline constexpr Choices<Origin, 4> kOrigins{{"campaign", "base file", "base policy", "default"}};
+
+/// What a mechanism needs, beside the parameters' values, in order to write a point's config.
+struct Basis {
+  TableSet tables;
+  std::string policy;  ///< the text of the site's own CC policy; empty if it has none
+};
 
 /// What a campaign varies and what it holds fixed, and the files that each point's config is made
 /// from. It is all that a mechanism sees of a campaign.
@@ -33,7 +39,9 @@ struct SweepPlan {
   Space space;
   Values fixed;  ///< every parameter that is not an axis
   std::map<std::string, Origin> origins;
-  TableSet tables;
+  Basis basis;
+  Source policy_file;  ///< what `basis.policy` was read from, or null
+  Strings notes;       ///< warnings from reading the campaign
 
   Source file;                             ///< the campaign's
   std::map<std::string, Location> places;  ///< of the parameters that the campaign sets

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/subcommand.hpp"
+#include "operate/probe.hpp"
 #include "report/export/json_views.hpp"
 #include "report/table.hpp"
 #include "support/terminal.hpp"
@@ -11,7 +12,13 @@ namespace ibccsweep {
 namespace {
 
 int check_site(const Invocation& invocation) {
-  const Findings findings = examine(load_campaign_or_site(invocation.campaign_files("SITE")));
+  const Campaign campaign = load_campaign_or_site(invocation.campaign_files("SITE"));
+  if (const auto file = invocation.find("--probe")) {
+    if (std::filesystem::exists(*file))
+      throw InputError("{} is in the way; give --probe another name", *file);
+    write_file(*file, probe_fabric(campaign));
+  }
+  const Findings findings = examine(campaign);
   Table table{{"check", "status", "detail"}};
   for (const auto& [check, verdict, text] : findings) {
     table.rows.push_back(
@@ -31,6 +38,8 @@ Subcommand doctor_command() {
             .help = "The site file; or a campaign, to check its workloads too",
             .required = true},
            site_option(),
+           {"--probe", "Also write what the ports answer, without keys or names, for a bug report",
+            "FILE"},
            json_switch()},
           check_site};
 }

@@ -115,6 +115,7 @@ struct Mad {
   }
   [[nodiscard]] unsigned modifier() const { return get(20, 4); }
   [[nodiscard]] std::uint64_t key() const { return get<std::uint64_t>(24, 8); }
+  void set_key(std::uint64_t key) { put(24, 8, key); }
 
   /// The same header as an answer with `status`, and no data yet.
   [[nodiscard]] Mad response(unsigned status = 0) const;

@@ -23,6 +23,15 @@ class CongestionControl {
     std::uint32_t backlog = 0;  ///< the credits of the packets that wait behind it
     std::uint32_t credits = 0;  ///< its own size
     bool is_root = false;       ///< the port has credits to spare, so the congestion starts here
+    std::uint8_t service_level = 0;  ///< of the first flow on its virtual lane
+  };
+
+  /// The first queue pair of a sender.
+  struct Connection {
+    PortRef from;
+    PortRef to;
+    unsigned service_level = 0;
+    Gbps line_rate;
   };
 
   CongestionControl() = default;
@@ -30,13 +39,13 @@ class CongestionControl {
   CongestionControl& operator=(const CongestionControl&) = delete;
   virtual ~CongestionControl() = default;
 
-  /// Returns the backlog, in credits, above which `marks` is to be asked; kNone for never.
+  /// Returns the backlog, in credits, from which on `marks` is to be asked; kNone for never.
   virtual std::uint32_t add_switch_port(Id link, PortRef port, std::uint32_t buffer_credits) = 0;
   virtual bool marks(Id link, const Departure& packet, Random& random) = 0;
 
   /// Whether all queue pairs of one SL of this adapter port are one sender.
   [[nodiscard]] virtual bool limits_whole_level(PortRef port) = 0;
-  virtual void add_sender(PortRef port, unsigned service_level) = 0;
+  virtual void add_sender(const Connection& connection) = 0;
   /// A receiver's notice of a marked packet has come back to the sender.
   virtual void notify(Id sender, Time now) = 0;
   /// How long the sender must pause after a packet that starts `now` and takes `packet_time`.

@@ -26,8 +26,8 @@ void Engine::run_until(Time end, const std::function<void()>& poll) {
   }
 }
 
-// A large fabric does not fit in the cache, but a conveyor tells what will be touched next. Each
-// stage below reads what the one before has fetched. GCC drops a call that does nothing but
+// A large fabric does not fit in the cache, but a FixedDelayQueue tells what will be touched next.
+// Each stage below reads what the one before has fetched. GCC drops a call that does nothing but
 // prefetch, unless it is inlined first.
 
 constexpr std::size_t kFitsInCache = 1024;
@@ -164,11 +164,13 @@ inline void Engine::transmit(Packet packet, Hop hop) {
   Link& link = link_of(hop.channel);
   const std::uint32_t credits = net_.sizes[packet.size].credits;
   channel.credits -= static_cast<std::int32_t>(credits);
-  if (channel.backlog > link.threshold) {
+  if (channel.backlog >= link.threshold) {
     // A port that is short of credits is only a victim of congestion further on.
     const bool is_root = !channel.starved && std::cmp_greater_equal(channel.credits, credits);
     if (net_.control->marks(net_.link_number(hop.channel),
-                            {now_, channel.backlog, credits, is_root}, random_)) {
+                            {now_, channel.backlog, credits, is_root,
+                             net_.lane_levels[hop.channel & net_.last_lane]},
+                            random_)) {
       packet.marked = true;
     }
   }

@@ -81,6 +81,12 @@ class Observer {
       for_each_index([&](FlowOutcome& outcome, double index) {
         outcome.index_in_halves.at(half) += index / kLooks;
       });
+      const Network& network = engine_.network();
+      backlogs_.resize(network.ports.size());
+      for (Id channel = 0; channel < network.outputs.size(); ++channel) {
+        backlogs_[network.link_number(channel)] +=
+            network.outputs[channel].channel.backlog / (2.0 * kLooks);
+      }
     }
   }
 
@@ -150,8 +156,9 @@ class Observer {
       const Link& before = at_start[link].link;
       const Link& now = network.outputs[link].link;
       if (network.port_of(link).port == 0) continue;
-      measurement_.ports[network.port_of(link)] = {to_seconds(now.stalled - before.stalled),
-                                                   to_seconds(now.sending - before.sending)};
+      measurement_.ports[network.port_of(link)] = {
+          to_seconds(now.stalled - before.stalled), to_seconds(now.sending - before.sending),
+          backlogs_[network.link_number(link)] * Assumptions::kCreditBytes};
     }
     std::set<PortRef> stuck;
     for (const Id channel : engine_.audit().deadlocked) {
@@ -168,6 +175,7 @@ class Observer {
   Time next_sample_ = interval_;
   Engine engine_;
   Counts last_sample_;
+  std::vector<double> backlogs_;  ///< by link: the mean, in credits
   Measurement measurement_;
 };
 

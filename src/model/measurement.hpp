@@ -25,6 +25,7 @@ struct FlowOutcome {
 struct PortLoad {
   Seconds stalled{0};
   Seconds sending{0};
+  double queue_bytes = 0;  ///< the mean of what waits for the port
 };
 
 struct Measurement {

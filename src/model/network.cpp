@@ -28,7 +28,11 @@ class Builder {
 
   void build(std::span<const RoutedFlow> flows, Time probe_pause) {
     for (const RoutedFlow& flow : flows) {
-      place_of(virtual_lanes_, virtual_lane(flow));
+      if (!contains(virtual_lanes_, virtual_lane(flow))) {
+        network_.lane_levels.at(virtual_lanes_.size()) =
+            static_cast<std::uint8_t>(flow.shape.service_level);
+        virtual_lanes_.push_back(virtual_lane(flow));
+      }
       // The first queues are the senders', of which there are no more than queue pairs.
       network_.queues.resize(network_.queues.size() + flow.shape.queue_pairs +
                              (flow.shape.has_probe() ? 1 : 0));
@@ -131,7 +135,9 @@ class Builder {
           level_senders_.emplace(std::pair(flow.path.front(), flow.shape.service_level), fresh);
       if (!is_new) return shared->second;
     }
-    network_.control->add_sender(flow.path.front(), flow.shape.service_level);
+    network_.control->add_sender({flow.path.front(),
+                                  topology_.port(flow.path.back()).peer.value_or(PortRef()),
+                                  flow.shape.service_level, gbps_of(flow.path.front())});
     network_.senders.emplace_back();
     return fresh;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -46,7 +47,7 @@ struct Link {
   bool busy = false;
   std::uint8_t turn = 0;            ///< the virtual lane to ask first
   std::uint32_t speed = 0;          ///< its row in `Network::pace_of`
-  std::uint32_t threshold = kNone;  ///< the backlog, in credits, above which it may mark
+  std::uint32_t threshold = kNone;  ///< the backlog, in credits, from which on it may mark
   Time stalled_since = kNever;      ///< with packets to send, and no credits for any
   Time stalled = 0;
   Time sending = 0;
@@ -137,6 +138,7 @@ struct Network {
   std::map<Id, ProbeSource> probe_sources;  ///< by queue pair
 
   Id last_lane = 0;  ///< one less than the channels of each link, which are a power of two
+  std::array<std::uint8_t, 16> lane_levels{};  ///< the SL of the first flow on each of those
   std::int32_t buffer_credits = 0;
   Time delay = 0;
 

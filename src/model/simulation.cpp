@@ -131,6 +131,7 @@ class Simulation {
     for (const auto& [port, load] : measurement.ports) {
       ports_[port].stalled += load.stalled;
       ports_[port].sending += load.sending;
+      ports_[port].queue_bytes += load.queue_bytes / static_cast<double>(steps_);
     }
     hops_ += measurement.hops;
     note_deadlock(measurement.deadlocked);
@@ -161,9 +162,10 @@ class Simulation {
     std::string lines;
     for (const auto& [port, load] : ports) {
       lines += fmt::format(
-          "port from={} to={} wait_us={:.6g} busy={:.3f}\n", port_label(topology, port),
-          port_label(topology, topology.port(port).peer.value_or(port)), load.stalled.count() * 1e6,
-          std::min(1.0, load.sending / scenario_.assumptions.window));
+          "port from={} to={} wait_us={:.6g} busy={:.3f} queue_kb={:.1f}\n",
+          port_label(topology, port), port_label(topology, topology.port(port).peer.value_or(port)),
+          load.stalled.count() * 1e6, std::min(1.0, load.sending / scenario_.assumptions.window),
+          load.queue_bytes / 1000);
     }
     return lines;
   }

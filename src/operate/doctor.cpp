@@ -6,6 +6,8 @@
 #include "fabric/opensm/binary.hpp"
 #include "fabric/opensm/site_commands.hpp"
 #include "fabric/restore/restore.hpp"
+#include "operate/probe.hpp"
+#include "results/index/results.hpp"
 #include "support/process/job.hpp"
 #include "support/process/programs.hpp"
 #include "sweep/checks/flow_checks.hpp"
@@ -37,12 +39,16 @@ class Doctor {
   Findings examine() && {
     add(check_rehearsal(site_));
     attempt("base config", [&] { return look_at_base(); });
+    for (const std::string& note : campaign_.sweep.notes)
+      add({{"base config", Verdict::warning, note}});
     if (!site_.fabric.routes) {  // a model needs it only for flows
       attempt(
           "opensm", [&] { return look_at_opensm(); },
           site_.fabric.kind == FabricKind::model ? Verdict::warning : Verdict::failure);
     }
-    if (!campaign_.mechanism->can_read_back() || !campaign_.site_templates.verify.empty()) {
+    if (uses_stand_in(campaign_))
+      add({{"stand-in", Verdict::warning, std::string(kStandInNotice)}});
+    if (!campaign_.is_verifiable() || !campaign_.site_templates.verify.empty()) {
       attempt(
           "verify", [&] { return look_at_verify(); },
           campaign_.site_templates.verify.empty() ? Verdict::warning : Verdict::failure);
@@ -153,7 +159,7 @@ class Doctor {
     }
     if (site_.subnet_manager.control == Control::commands &&
         site_.subnet_manager.apply != ApplyMethod::direct) {
-      SiteFiles::read(*path, campaign_.sweep.templates);
+      SiteFiles::read(*path, campaign_.side_files());
     }
     const bool on = has_cc_on(campaign_.sweep.base, campaign_.sweep.dialect);
     return fmt::format("{}: {}, CC {}", path->string(),
@@ -183,8 +189,9 @@ class Doctor {
   [[nodiscard]] std::string look_at_verify() const {
     if (campaign_.site_templates.verify.empty()) {
       throw Error(
-          "the policy of NVIDIA's OpenSM cannot be read back; without subnet_manager.verify, all "
-          "trials say verified false");
+          "the policy of NVIDIA's OpenSM {} read back; without subnet_manager.verify, all trials "
+          "say verified false",
+          campaign_.mechanism->can_read_back() ? "is not" : "cannot be");
     }
     const std::string program = verify_command(campaign_, first_point_).front();
     if (program.empty()) return "not looked for, because a campaign names the program";
@@ -299,14 +306,13 @@ class Doctor {
     add(check_apply(campaign_, roles.subnet().topology));
     add(check_hosts(campaign_, roles));
     if (!managers.empty()) roles_.emplace(roles);
-    const PortProtocol* protocol = campaign_.mechanism->protocol();
-    if (protocol == nullptr) {
+    if (campaign_.protocol() == nullptr) {
       findings_.push_back(
           {"cc", Verdict::ok,
            fmt::format("left to {}; no port is asked", campaign_.mechanism->identity.label)});
     } else if (roles.subnet().active || !managers.empty()) {
-      add(check_cc_support(campaign_, roles,
-                           FabricSnapshot::take(port, *protocol, roles.subnet().ports)));
+      add(check_cc_support(campaign_, roles, take_snapshot(campaign_, port, roles)));
+      add(describe_support(port, roles.subnet()));
     } else {
       findings_.push_back({"cc", Verdict::warning,
                            "not asked, because no subnet manager has routed the fabric yet; a run "

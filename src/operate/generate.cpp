@@ -45,6 +45,7 @@ std::set<std::string> own_files(const Path& directory) {
 void clear_the_way(const Campaign& campaign, const Grid& grid, const Path& directory) {
   if (!exists(directory)) return;
   if (!is_directory(directory)) throw InputError("{} is not a directory", directory.string());
+  const SideFiles side_files = campaign.side_files();
   const std::set<std::string> ours = own_files(directory);
   const auto check = [&](const std::string& name) {
     if (ours.contains(name) || !exists(symlink_status(directory / name))) return;
@@ -58,9 +59,15 @@ void clear_the_way(const Campaign& campaign, const Grid& grid, const Path& direc
   for (std::uint64_t point = 0; point < campaign.sweep.space.size(); ++point) {
     if (!grid.admits(point)) continue;
     check(stem_of(point) + "conf");
-    for (const SideFile& file : campaign.sweep.templates) check(stem_of(point) + file.name());
+    for (const SideFile& file : side_files) check(stem_of(point) + file.name());
   }
   for (const std::string& name : ours) {
+    if (const Source& policy = campaign.sweep.policy_file;
+        policy && is_same_place(policy->path(), directory / name)) {
+      throw InputError(
+          "the base policy {} is among the files that this would replace; copy it elsewhere first",
+          policy->path().string());
+    }
     if (campaign.sweep.base_path && equivalent(*campaign.sweep.base_path, directory / name)) {
       throw InputError(
           "the base file {} is among those that this would replace; copy it elsewhere first",
@@ -132,12 +139,13 @@ void write_config(const Path& path, std::string_view text,
 
 void generate(const Campaign& campaign, const Grid& grid, const Path& directory) {
   campaign.mechanism->require_dialect(campaign.sweep.dialect);
+  campaign.sweep.space.require_listable(campaign.place("sweep"));
   std::optional<FileAccess> access;
   // A pipe or a device has no permissions worth keeping, but may still have brought keys.
   if (const auto& base = campaign.sweep.base_path) {
     access = is_regular_file(*base) ? FileAccess::of(*base) : FileAccess();
   }
-  (void)with_files({}, campaign.sweep.templates,
+  (void)with_files({}, campaign.side_files(),
                    directory / stem_of(0));  // or fail with nothing removed
   clear_the_way(campaign, grid, directory);
   create_directories(directory / "conf");
@@ -158,16 +166,16 @@ void generate(const Campaign& campaign, const Grid& grid, const Path& directory)
     if (!grid.admits(point)) continue;
     const Values axes = campaign.sweep.space.at(point);
     const Values parameters = campaign.sweep.parameters(axes);
-    const auto [options, index_lines] =
-        campaign.mechanism->generate(parameters, campaign.sweep.tables);
+    const auto [config, index_lines] =
+        campaign.mechanism->generate(parameters, campaign.sweep.basis);
     const Setup setup =
-        Setup::of({options}, parameters, render_files(campaign.definition, parameters));
+        Setup::of(config, parameters, render_files(campaign.definition, parameters));
 
     const std::string stem = stem_of(point);
     const std::string name = stem + "conf";
-    for (const SideFile& file : setup.files) write(stem + file.name(), file.text);
+    for (const SideFile& file : setup.files()) write(stem + file.name(), file.text);
     write(name,
-          campaign.sweep.base.with(with_files(setup.options(), setup.files, directory / stem)));
+          campaign.sweep.base.with(with_files(setup.options(), setup.files(), directory / stem)));
     index.append(
         fmt::format("{}\n{}{}", name, index_lines ? *index_lines : lines_for(axes), kRule));
 

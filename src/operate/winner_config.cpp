@@ -1,6 +1,7 @@
 #include "operate/winner_config.hpp"
 
 #include "results/analysis/point_setup.hpp"
+#include "support/diff.hpp"
 #include "support/log.hpp"
 
 namespace ibccsweep {
@@ -58,6 +59,9 @@ PointConfig::PointConfig(const Run& run, const Values& axes)
     if (axis.sets_cc && axis.name.starts_with(kVariablePrefix))
       cc_notes_ += fmt::format("# {} {}\n", axis.name, printable(axes.at(axis.name).text));
   }
+  for (const auto& [name, value] : setup_.cc.files.empty() ? Values() : run.parameters(axes)) {
+    if (find_parameter(name)) cc_notes_ += fmt::format("# {} {}\n", name, value.text);
+  }
 }
 
 std::string PointConfig::snippet() const {
@@ -79,11 +83,11 @@ std::string PointConfig::write(const Path& file, const std::optional<Path>& base
 
   const std::string stem =
       (file.extension() == ".conf" ? Path(file).replace_extension() : file).string() + '.';
-  const Options changes = with_files(setup_.options(), setup_.files, stem);
-  check_destinations(file, stem, setup_.files, config);
+  const Options changes = with_files(setup_.options(), setup_.files(), stem);
+  check_destinations(file, stem, setup_.files(), config);
 
   const auto access = path ? std::optional(FileAccess::of(*path)) : std::nullopt;
-  for (const SideFile& side : setup_.files) replace_file(stem + side.name(), side.text, access);
+  for (const SideFile& side : setup_.files()) replace_file(stem + side.name(), side.text, access);
   replace_file(file, config.with(changes), access);
 
   std::string difference =
@@ -94,7 +98,12 @@ std::string PointConfig::write(const Path& file, const std::optional<Path>& base
     if (before) difference += fmt::format("-{} {}\n", option.key, printable(before->value));
     difference += fmt::format("+{} {}\n", option.key, option.value);
   }
-  for (const SideFile& side : setup_.files) {
+  for (const SideFile& side : setup_.cc.files) {
+    const auto policy = find_in(run_.definition, kBasePolicyKey);
+    difference += fmt::format("--- {}\n+++ {}{}\n{}", policy ? "the base policy" : "no policy",
+                              stem, side.name(), changed_lines(policy.value_or(""), side.text));
+  }
+  for (const SideFile& side : setup_.files()) {
     difference += side.has_option()
                       ? fmt::format("\nIt names {}{}, which must stay there.\n", stem, side.name())
                       : fmt::format("\nCopy {}{} to {}.\n", stem, side.name(), side.target);

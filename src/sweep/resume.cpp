@@ -47,10 +47,10 @@ std::string shown(const std::optional<std::string>& value) {
   return printable(value->substr(0, kLongest)) + (value->size() > kLongest ? "..." : "");
 }
 
-/// Of a template, only the first line that differs.
+/// Of a template or a policy, only the first line that differs.
 std::string describe_change(std::string key, std::optional<std::string> before,
                             std::optional<std::string> now) {
-  if (before && now && key.starts_with(kTemplatePrefix)) {
+  if (before && now && (key.starts_with(kTemplatePrefix) || key == kBasePolicyKey)) {
     const std::string_view old = *before;
     const std::string_view same(old.begin(), std::ranges::mismatch(old, *now).in1);
     const std::size_t start = same.rfind('\n') + 1;
@@ -191,6 +191,7 @@ Strings differences_between(const Run& first, const Run& second) {
 Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts facts) {
   facts.merge(facts_of_this_moment());
   if (campaign.sweep.base_path) facts["base_file"] = absolute(*campaign.sweep.base_path);
+  facts["mechanism"] = campaign.mechanism->identity.name;
   facts["campaign_file"] = absolute(campaign.source->path());
   const Redactor redact = campaign.sweep.base.redactor();
   return {.name = campaign.name,

@@ -116,10 +116,10 @@ void TrialRunner::require_crossing(Trial& trial,
 
 void TrialRunner::keep_files(const Setup& setup, const Path& directory) const {
   const Path folder = directory / kTrialFiles / "";
-  if (!setup.files.empty()) create_directory(folder);
-  for (const SideFile& file : setup.files) write_file(folder / file.name(), file.text);
+  if (!setup.files().empty()) create_directory(folder);
+  for (const SideFile& file : setup.files()) write_file(folder / file.name(), file.text);
   write_file(directory / kTrialConfig,
-             shown_base_.with(with_files(setup.options(), setup.files, folder)));
+             shown_base_.with(with_files(setup.options(), setup.files(), folder)));
 }
 
 void TrialRunner::note_baseline_values(const Setup& setup, Trial& trial) const {

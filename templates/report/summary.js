@@ -35,6 +35,7 @@ function sourceCard() {
   const result = card('The numbers are', big({simulated: 'Simulated', measured: 'Measured', rehearsed: 'Rehearsed'}[campaign.source]),
     note(campaign.notice ?? (campaign.imported ? 'Imported from an earlier study.' : `On the ${campaign.fabric} fabric.`),
       !real && !campaign.notice && ' CC settings have no effect on commands there.'),
+    campaign.standIn && note(campaign.standIn),
     note(verified ? 'The settings were verified in every trial that counts.' : 'The settings were not verified on the fabric.'));
   result.classList.toggle('caution', !real || !verified);
   return result;

@@ -24,7 +24,7 @@ using standard::Settings;
 
 Settings settings_at(const Campaign& campaign, std::uint64_t point) {
   return standard::to_settings(campaign.sweep.parameters(campaign.sweep.space.at(point)),
-                               campaign.sweep.tables);
+                               campaign.sweep.basis.tables);
 }
 
 std::string entries(std::size_t count, const char* entry) {

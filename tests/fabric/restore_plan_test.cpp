@@ -45,7 +45,7 @@ TEST(RestorePlan, OwesNothingToAPortWithoutCc) {
 
 TEST(RestorePlan, WritesEachPortOnceOverAnyNumberOfAttempts) {
   for_all(200, [] {
-    Journal journal{.files = SiteFiles()};
+    Journal journal{.files = SiteFiles(), .mechanism = mechanism_named("standard")};
     for (unsigned guid = pick(1, 20); guid > 0; --guid) {
       journal.snapshot.ports[Guid{guid}] = entry_with(
           pick(0, 4) > 0 ? Answer::given : Answer::refused, static_cast<std::uint8_t>(guid));
@@ -72,6 +72,7 @@ TEST(RestorePlan, TurnsAPolicyOffOnlyIfTheSitesFileWouldIgnoreIt) {
   const auto undo = [](const char* mechanism, const char* config, bool swapped) {
     Journal journal{
         .files = SiteFiles(), .swapped = swapped, .mechanism = mechanism_named(mechanism)};
+    journal.reads_back = journal.mechanism->can_read_back();
     journal.files->config.bytes = config;
     return ConfigFile().with(options_to_undo(journal));
   };

@@ -32,20 +32,19 @@ unsigned number_in(const PortState& state) { return state.empty() ? 0 : state[0]
 
 class Protocol : public PortProtocol {
  public:
-  [[nodiscard]] Part part(bool /*is_switch*/, std::size_t /*index*/) const override {
+  [[nodiscard]] Part part(const Device& /*device*/, std::size_t /*index*/) const override {
     return {kSetting, 0, 1, "PauseSetting"};
   }
-  [[nodiscard]] std::size_t part_count(bool /*is_switch*/,
+  [[nodiscard]] std::size_t part_count(const Device& /*device*/,
                                        const Abilities& /*abilities*/) const override {
     return 1;
   }
 
-  [[nodiscard]] std::vector<Difference> differences(bool is_switch, unsigned /*port_count*/,
-                                                    const PortState& wanted,
+  [[nodiscard]] std::vector<Difference> differences(const Device& device, const PortState& wanted,
                                                     const PortState& found) const override {
     if (wanted == found) return {};
-    return {
-        {name_on(is_switch), std::to_string(number_in(wanted)), std::to_string(number_in(found))}};
+    return {{name_on(device.is_switch), std::to_string(number_in(wanted)),
+             std::to_string(number_in(found))}};
   }
 
   [[nodiscard]] Values agreed_values(std::span<const PortState> switches,
@@ -83,15 +82,15 @@ class Control : public model::CongestionControl {
   std::uint32_t add_switch_port(model::Id /*link*/, PortRef port,
                                 std::uint32_t /*buffer_credits*/) override {
     const unsigned backlog = number_in(state_of_({port.node, 0}));
-    return backlog > 0 ? backlog : model::kNone;
+    return backlog > 0 ? backlog + 1 : model::kNone;
   }
   bool marks(model::Id /*link*/, const Departure& packet, model::Random& /*random*/) override {
     return packet.is_root;
   }
 
   bool limits_whole_level(PortRef /*port*/) override { return false; }
-  void add_sender(PortRef port, unsigned /*service_level*/) override {
-    senders_.push_back({number_in(state_of_(port))});
+  void add_sender(const Connection& connection) override {
+    senders_.push_back({number_in(state_of_(connection.from))});
   }
   void notify(model::Id sender, model::Time /*now*/) override { senders_[sender].notified = true; }
   std::optional<model::Time> pause_after(model::Id sender, model::Time /*now*/,
@@ -126,13 +125,13 @@ class PauseMechanism : public Mechanism {
 
   [[nodiscard]] std::span<const Parameter> parameters() const override { return kParameters; }
 
-  [[nodiscard]] CcConfig configure(const Values& values,
-                                   const TableSet& /*tables*/) const override {
+  [[nodiscard]] CcConfig configure(const Values& values, const Basis& /*basis*/) const override {
     return config_with(values.at(name_on(true)).number.value(),
                        values.at(name_on(false)).number.value());
   }
   [[nodiscard]] CcConfig configure_off() const override { return config_with(0, 0); }
-  [[nodiscard]] CcConfig configure_as(const ConfigFile& /*base*/) const override {
+  [[nodiscard]] CcConfig configure_as(const ConfigFile& /*base*/,
+                                      const Basis& /*basis*/) const override {
     return configure_off();
   }
 

@@ -17,8 +17,13 @@ Json any_of(const std::vector<Json>& choices) { return {{"anyOf", choices}}; }
 
 Json one_value(const Parameter& parameter) {
   switch (parameter.kind) {
+    case Kind::flag:
+      return {{"enum", {0, 1, true, false}}};
+    case Kind::bytes:
+    case Kind::microseconds:
+    case Kind::megabits:
     case Kind::integer:
-    case Kind::timer:  // as text, it is quoted or a time
+    case Kind::timer:  // as text, it is quoted or has a unit
       return {{"type", {"integer", "string"}}, {"minimum", 0}, {"maximum", parameter.max}};
     case Kind::choice:
       return {{"enum", words(parameter.choices)}};

@@ -10,7 +10,7 @@ bool is_left_out(const std::string& key) {
   static const auto keys = words(
       "version name site settings sweep together repeats baselines site.version "
       "site.fabric.topology site.fabric.routes site.subnet_manager.base_config "
-      "site.subnet_manager.config site.subnet_manager.files");
+      "site.subnet_manager.config site.subnet_manager.files site.subnet_manager.base_policy");
   return key.starts_with("x-") || contains(keys, key);
 }
 
@@ -57,7 +57,8 @@ void define_sweep(Campaign& campaign) {
 
   for (const auto& [name, value] : campaign.sweep.fixed)
     definition["settings." + name] = value.text;
-  for (const auto& [name, table] : campaign.sweep.tables) definition["cct." + name] = table.text();
+  for (const auto& [name, table] : campaign.sweep.basis.tables)
+    definition["cct." + name] = table.text();
   definition["repeats"] = std::to_string(campaign.schedule.repeats);
   for (const Baseline baseline : campaign.schedule.baselines) {
     definition[fmt::format("baselines.{}", kBaselines[baseline])] = "listed";
@@ -84,6 +85,12 @@ void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaig
   }
   for (const SideFile& file : campaign.sweep.templates) {
     campaign.definition[std::string(kTemplatePrefix) + file.target] = file.text;
+  }
+  for (const auto line : campaign.sweep.policy_file ? split(campaign.sweep.basis.policy, '\n')
+                                                    : std::vector<std::string_view>()) {
+    // The index holds only UTF-8.
+    const auto [entry, is_first] = campaign.definition.try_emplace(kBasePolicyKey);
+    entry->second.append(is_first ? "" : "\n").append(is_utf8(line) ? line : printable(line));
   }
   campaign.definition.merge(base_definition(campaign.sweep.base));
 }

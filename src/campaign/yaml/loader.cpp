@@ -224,7 +224,9 @@ Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files
   read_base(site, files, campaign);
   campaign.sweep.base_is_unread =
       campaign.site && campaign.site->subnet_manager.base_config && !campaign.sweep.base_path;
-  recognise_mechanism(root, site, campaign);
+  campaign.mechanism = files.mechanism;
+  recognise_mechanism(root, site, files.emulated_topology.has_value(), campaign);
+  read_base_policy(site, files.live_config_optional, campaign);
   read_sweep(root, campaign);
   const auto manager = site ? site->find("subnet_manager") : std::nullopt;
   if (const auto templates = manager ? manager->find("files") : std::nullopt) {
@@ -233,7 +235,6 @@ Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files
   campaign.mechanism->adapt_to_files(campaign.sweep, placeholders_in_traffic(root, site));
   if (!root.is_null()) {
     read_commands(root, site, campaign);
-    check_options_apply(campaign);
   } else if (site) {
     read_site_templates(*site, std::nullopt, campaign);
   }
@@ -243,6 +244,7 @@ Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files
   read_schedule(root, campaign);
   read_goals(root, campaign);
   define(root, site, campaign);
+  if (!root.is_null()) check_options_apply(campaign);
   return campaign;
 }
 

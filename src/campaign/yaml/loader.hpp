@@ -13,6 +13,7 @@ struct CampaignFiles {
   /// For checking a campaign away from the cluster: goes on without the site's live config.
   bool live_config_optional = false;
   std::optional<Path> emulated_topology;  ///< the dump of the emulator that we run in, if we do
+  const Mechanism* mechanism = nullptr;   ///< in place of the one that the files call for
 };
 
 /// Throws InputError, with file and line, for the first fault.

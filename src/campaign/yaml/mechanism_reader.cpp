@@ -40,30 +40,93 @@ void require_enabling_option(const Campaign& campaign, std::string_view option,
                                option, enabler, wanted, parameter, wanted));
 }
 
+/// Null if the campaign has no parameter of any mechanism.
+const Mechanism* owner_of_first_parameter(const Yaml& root) {
+  for (const char* key : {"settings", "sweep"}) {
+    for (const Yaml map = root.find(key).value_or(Yaml()); const Yaml& entry : map.entries()) {
+      if (const Mechanism* owner = mechanism_with(canonical_name(entry.key()))) return owner;
+    }
+  }
+  return nullptr;
+}
+
+/// The keys of a site that only some mechanisms can have.
+void check_site_suits_mechanism(const Campaign& campaign) {
+  const Mechanism& mechanism = *campaign.mechanism;
+  const Site::SubnetManager& manager = campaign.required_site().subnet_manager;
+  if (manager.apply == ApplyMethod::direct && mechanism.is_set_by_manager_only()) {
+    throw InputError(campaign.place("site.subnet_manager.apply"),
+                     fmt::format("{} is set only through NVIDIA's OpenSM, because the form of its "
+                                 "Sets is partly guessed; use apply: restart",
+                                 mechanism.identity.label));
+  }
+  if (manager.read_back != ReadBackMethod::mads && !mechanism.is_set_by_manager_only()) {
+    throw InputError(campaign.place("site.subnet_manager.read_back"),
+                     fmt::format("read_back is for the DCQCN parameters, and this campaign sets {}",
+                                 mechanism.identity.label));
+  }
+}
+
 }  // namespace
 
-void recognise_mechanism(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign) {
+void recognise_mechanism(const Yaml& root, const std::optional<Yaml>& site, bool on_emulator,
+                         Campaign& campaign) {
   const auto manager = site ? site->find("subnet_manager") : std::nullopt;
-  const bool asks_for_nvidia = names_nvidia_option(root.find("settings"), kOptionPrefix) ||
-                               names_nvidia_option(root.find("sweep"), kOptionPrefix) ||
-                               (manager && names_nvidia_option(manager->find("files"), ""));
-  const auto binary = campaign.site ? campaign.site->subnet_manager.binary : std::nullopt;
-  auto known = binary ? dialect_of_binary(binary) : std::nullopt;
+  const bool has_own_policy = names_nvidia_option(root.find("settings"), kOptionPrefix) ||
+                              names_nvidia_option(root.find("sweep"), kOptionPrefix) ||
+                              (manager && names_nvidia_option(manager->find("files"), ""));
+  const Mechanism* named =
+      campaign.mechanism != nullptr ? campaign.mechanism : owner_of_first_parameter(root);
+  if (named == nullptr && manager && manager->find("base_policy"))
+    named = &usual_mechanism(Dialect::nvidia);
+  const bool has_stand_in = named != nullptr && named->is_set_by_manager_only();
+
+  const Site known_site = campaign.site.value_or(Site());
+  const FabricKind kind = known_site.fabric.kind;
+  const auto& binary = known_site.subnet_manager.binary;
+  const bool binary_counts =
+      binary && !(has_stand_in && (on_emulator || kind != FabricKind::hardware));
+  auto known = binary_counts ? dialect_of_binary(binary) : std::nullopt;
   if (!known) known = campaign.sweep.base.dialect();
-  campaign.sweep.dialect = known.value_or(asks_for_nvidia ? Dialect::nvidia : Dialect::upstream);
+  const Dialect dialect = campaign.sweep.dialect =
+      known.value_or(has_own_policy || has_stand_in ? Dialect::nvidia : Dialect::upstream);
 
-  // Our own MADs, and the packet model, take the CC parameters whatever OpenSM the site has.
-  const bool direct = campaign.site && campaign.site->subnet_manager.apply == ApplyMethod::direct;
-  const bool modelled = campaign.site && campaign.site->fabric.kind == FabricKind::model;
-  const Dialect sender =
-      direct || (modelled && !asks_for_nvidia) ? Dialect::upstream : campaign.sweep.dialect;
-
-  Strings parameters;
-  for (const char* key : {"settings", "sweep"}) {
-    for (const Yaml& entry : root.find(key).value_or(Yaml()).entries())
-      parameters.push_back(canonical_name(entry.key()));
+  // Our own MADs take the standard parameters whatever OpenSM the site has.
+  const bool direct = known_site.subnet_manager.apply == ApplyMethod::direct;
+  if (named != nullptr && (named->identity.dialect == dialect || direct || has_stand_in)) {
+    campaign.mechanism = named;
+  } else if (direct || dialect == Dialect::upstream) {
+    campaign.mechanism = &usual_mechanism(Dialect::upstream);
+  } else {
+    // A campaign with no parameters at all sweeps the admin's own files, or nothing.
+    const bool has_files = manager && manager->find("files");
+    const bool is_usual = !has_own_policy && !has_files && named == nullptr &&
+                          (root.is_null() || kind == FabricKind::model);
+    campaign.mechanism = is_usual ? &usual_mechanism(dialect) : &mechanism_of_run({});
   }
-  campaign.mechanism = &choose_mechanism(sender, parameters);
+}
+
+void read_base_policy(const std::optional<Yaml>& site, bool may_be_missing, Campaign& campaign) {
+  SweepPlan& plan = campaign.sweep;
+  const auto manager = site ? site->find("subnet_manager") : std::nullopt;
+  const auto given = manager ? manager->find("base_policy") : std::nullopt;
+  const auto named = plan.base.find(nvidia::kPolicyFile);
+  if (!campaign.mechanism->identity.has_policy_file) return;
+  if (given) {
+    plan.policy_file = given->source();
+  } else if (named && named->value != "(null)") {
+    try {
+      plan.policy_file = load_source(named->where.file->directory() / named->value);
+    } catch (const InputError& error) {
+      const std::string advice = fmt::format(
+          "{}; name a copy of that policy under subnet_manager.base_policy", error.what());
+      if (!may_be_missing && has_cc_on(plan.base, Dialect::nvidia))
+        throw InputError(named->where, advice);
+      plan.notes.push_back(
+          named->where.prefix(advice + ". Parameters that are not set take their defaults"));
+    }
+  }
+  if (plan.policy_file) plan.basis.policy = plan.policy_file->text();
 }
 
 void require_option(std::string_view option, const Campaign& campaign) {
@@ -101,9 +164,11 @@ void check_options_apply(const Campaign& campaign) {
       !cc.has_model && campaign.simulates()) {
     throw InputError(
         campaign.place("site.fabric.kind"),
-        fmt::format("the packet model knows the standard CC parameters, and nothing of {}",
-                    cc.label));
+        fmt::format(
+            "the packet model knows the standard and the DCQCN parameters, and nothing of {}",
+            cc.label));
   }
+  check_site_suits_mechanism(campaign);
   const bool direct = campaign.site->subnet_manager.apply == ApplyMethod::direct;
   for (const std::string& name : campaign.sweep.parameter_names()) {
     if (direct && name.starts_with(kOptionPrefix)) {

@@ -5,10 +5,16 @@
 
 namespace ibccsweep {
 
-/// Sets the mechanism and the dialect of OpenSM: by the binary that the site names, or else by the
-/// base file, or else by the options that the campaign uses. The site and the base file must have
-/// been read.
-void recognise_mechanism(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign);
+/// Sets the mechanism, unless the campaign has one, and the dialect of OpenSM: by the binary that
+/// the site names, or else by the base file, or else by the options that the campaign uses. The
+/// site and the base file must have been read.
+void recognise_mechanism(const Yaml& root, const std::optional<Yaml>& site, bool on_emulator,
+                         Campaign& campaign);
+
+/// Reads the policy that `subnet_manager.base_policy` or else the base file names, if the mechanism
+/// starts from one. Throws InputError if the fabric runs under one that cannot be read, unless it
+/// `may_be_missing`.
+void read_base_policy(const std::optional<Yaml>& site, bool may_be_missing, Campaign& campaign);
 
 /// Throws InputError unless the campaign's OpenSM has `option`.
 void require_option(std::string_view option, const Campaign& campaign);

@@ -55,27 +55,32 @@ struct Range {
   bool geometric = false;
   bool timed = false;
 
-  Range(const Yaml& yaml, bool may_be_timed)
-      : geometric(yaml.find("times").has_value()),
-        timed(may_be_timed && has_time_unit(yaml.at("to").text())) {
+  const Parameter* with_units = nullptr;  ///< reads the ends and the step, if they may have a unit
+
+  Range(const Yaml& yaml, const Parameter* parameter) : geometric(yaml.find("times").has_value()) {
+    const Kind kind = parameter != nullptr ? parameter->kind : Kind::integer;
+    timed = kind == Kind::timer && has_time_unit(yaml.at("to").text());
+    if (kind == Kind::bytes || kind == Kind::microseconds || kind == Kind::megabits)
+      with_units = parameter;
     yaml.allow("from to step times");
-    from = read(yaml.at("from"), timed);
-    to = read(yaml.at("to"), timed);
+    from = read(yaml.at("from"));
+    to = read(yaml.at("to"));
     if (geometric && yaml.find("step")) yaml.fail("a range takes step or times, not both");
     if (to < from) yaml.fail("this range runs backwards; from must not exceed to");
     if (geometric) {
-      by = read(yaml.at("times"), false);
+      by = yaml.at("times").check([&] { return parse_number("times", yaml.at("times").text()); });
       if (by <= 1 || from <= 0) yaml.fail("with times, from must be above 0 and times above 1");
     } else if (timed || yaml.find("step")) {
-      by = read(yaml.at("step"), timed);
+      by = read(yaml.at("step"));
       if (by <= 0) yaml.at("step").fail("step must be above 0");
     }
   }
 
-  static double read(const Yaml& yaml, bool as_time) {
+  [[nodiscard]] double read(const Yaml& yaml) const {
     return yaml.check([&] {
-      return as_time ? parse_duration(yaml.key(), yaml.text()).count()
-                     : parse_number(yaml.key(), yaml.text());
+      if (with_units != nullptr) return with_units->parse(yaml.text()).number.value_or(0);
+      return timed ? parse_duration(yaml.key(), yaml.text()).count()
+                   : parse_number(yaml.key(), yaml.text());
     });
   }
 
@@ -106,14 +111,19 @@ ParameterReader::ParameterReader(const Yaml& entry, Campaign& campaign)
     parameter_ = ref->parameter;
     const Mechanism& owner = *mechanism_with(name_);
     if (&owner == campaign.mechanism) return;
-    if (owner.identity.dialect == campaign.mechanism->identity.dialect) {
-      entry.fail_at_key(fmt::format(
-          "{} belongs to {}, and the parameters before it to {}; a campaign has one kind of CC",
-          name_, owner.identity.label, campaign.mechanism->identity.label));
+    const auto is_the_mechanisms = [&](const auto& place) {
+      return mechanism_with(place.first) == campaign.mechanism;
+    };
+    if (std::ranges::any_of(campaign.sweep.places, is_the_mechanisms) ||
+        campaign.sweep.dialect == Dialect::upstream ||
+        owner.identity.dialect == campaign.mechanism->identity.dialect) {
+      entry.fail_at_key(
+          fmt::format("{} belongs to {}, and this campaign sets {}; a campaign has one kind of CC",
+                      name_, owner.identity.label, campaign.mechanism->identity.label));
     }
     entry.fail_at_key(fmt::format(
-        "this is for NVIDIA's OpenSM, which would ignore {}; sweep its policy file with "
-        "subnet_manager.files, or send the standard settings with apply: direct",
+        "this is for NVIDIA's OpenSM, which would ignore {}; sweep the DCQCN parameters (see "
+        "`ibccsweep init dcqcn`), or send the standard settings with apply: direct",
         parameter_->option));
   }
   entry.check_key([&] { check_other_name(name_, campaign); });
@@ -127,7 +137,7 @@ Value ParameterReader::parse(std::string_view text) const {
 
 Value ParameterReader::value(const Yaml& yaml) const {
   const Kind kind = parameter_ != nullptr ? parameter_->kind : Kind::integer;
-  if (kind == Kind::table) return Value::word(read_table(yaml, campaign_.sweep.tables));
+  if (kind == Kind::table) return Value::word(read_table(yaml, campaign_.sweep.basis.tables));
   return yaml.check([&] {
     if (yaml.is_list() && (kind == Kind::ports || kind == Kind::levels)) {
       return parse(yaml.items().empty() ? "none" : join(yaml.texts(), ","));
@@ -148,15 +158,14 @@ Value ParameterReader::value(const Yaml& yaml) const {
 }
 
 void ParameterReader::append_range(const Yaml& yaml, std::vector<Value>& values) const {
-  const Range range(yaml, parameter_ != nullptr && parameter_->kind == Kind::timer);
+  const Range range(yaml, parameter_);
   if (!name_.starts_with(kVariablePrefix)) {
     for (const auto* end : {"from", "to"}) (void)value(yaml.at(end));
   }
   if (range.count() + static_cast<double>(values.size()) > kMaxAxisValues) {
-    yaml.fail(
-        fmt::format("{} would have {:.0f} values; the limits are {} values on an axis and {} "
-                    "million points in a sweep",
-                    name_, range.count(), grouped(kMaxAxisValues), Space::kMaxPoints / 1'000'000));
+    yaml.fail(fmt::format(
+        "{} would have {:.0f} values; the limit is {} on an axis, so give it a step or times",
+        name_, range.count(), grouped(kMaxAxisValues)));
   }
   const std::size_t first = values.size();
   const auto count = static_cast<std::size_t>(range.count());

@@ -56,9 +56,23 @@ Strings read_command(const Yaml& yaml) {
   return command;
 }
 
+/// A method's name, or a map with the `command` that stands for ibdiagnet and the `file` that it
+/// writes.
+void read_read_back(const Yaml& yaml, Site::SubnetManager& manager) {
+  if (!yaml.is_map()) {
+    manager.read_back = yaml.choice(kReadBackMethods);
+    return;
+  }
+  yaml.allow("command file");
+  manager.read_back = ReadBackMethod::ibdiagnet;
+  manager.dump_command = read_command(yaml.at("command"));
+  manager.dump_file = yaml.at("file").text();
+}
+
 Site::SubnetManager read_subnet_manager(const Yaml& yaml, FabricKind kind) {
   yaml.allow(
-      "binary base_config apply control config reload restart files verify timeout allow_standby");
+      "binary base_config base_policy apply control config reload restart files verify read_back "
+      "timeout allow_standby");
   Site::SubnetManager manager;
   if (const auto binary = yaml.find("binary")) manager.binary = read_program(*binary);
   if (const auto apply = yaml.find("apply")) manager.apply = apply->choice(kApplyMethods);
@@ -66,7 +80,10 @@ Site::SubnetManager read_subnet_manager(const Yaml& yaml, FabricKind kind) {
   if (const auto timeout = yaml.find("timeout")) manager.timeout = timeout->duration();
   if (const auto allow = yaml.find("allow_standby")) manager.allow_standby = allow->flag();
 
-  if (kind == FabricKind::model) refuse_keys(yaml, "verify", "has no fabric to ask on kind: model");
+  if (const auto method = yaml.find("read_back")) read_read_back(*method, manager);
+
+  if (kind == FabricKind::model)
+    refuse_keys(yaml, "verify read_back", "has no fabric to ask on kind: model");
   if (manager.apply == ApplyMethod::direct) {
     refuse_keys(yaml, "files", "needs a restart of OpenSM, and the site says apply: direct");
   }
@@ -142,7 +159,7 @@ void read_ports(const Yaml& yaml, Site& site) {
 }  // namespace
 
 Site read_site(const Yaml& yaml) {
-  refuse_keys(yaml, "files verify", "belongs under subnet_manager");
+  refuse_keys(yaml, "files verify base_policy read_back", "belongs under subnet_manager");
   yaml.allow("version fabric subnet_manager launcher traffic hosts exclude ports rehearsal");
   Site site{.fabric = read_fabric(yaml.at("fabric"))};
   if (const auto manager = yaml.find("subnet_manager")) {

@@ -53,16 +53,8 @@ void assign_dimensions(const std::optional<Yaml>& together, std::vector<Axis>& a
   }
 }
 
-void check_space(const Yaml& sweep, const Campaign& campaign) {
+void check_space(const Campaign& campaign) {
   const Space& space = campaign.sweep.space;
-  double points = 1;
-  for (const std::size_t size : space.shape()) points *= static_cast<double>(size);
-  if (points > Space::kMaxPoints) {
-    sweep.fail_at_key(fmt::format(
-        "the sweep has {} points, over the limit of 10 million; use fewer values, or together",
-        points < 1e18 ? grouped(static_cast<std::uint64_t>(points))
-                      : fmt::format("{:.2g}", points)));
-  }
   for (std::size_t d = 0; d < space.shape().size(); ++d) {
     std::set<std::string> seen;
     for (std::size_t i = 0; i < space.shape()[d]; ++i) {
@@ -93,8 +85,14 @@ void read_sweep(const Yaml& root, Campaign& campaign) {
   }
   assign_dimensions(root.find("together"), axes);
   mark_cc_axes(axes);
+  if (const Strings thinned = sweep.check_key([&] { return thin_axes(axes); }); !thinned.empty()) {
+    campaign.sweep.notes.push_back(sweep.where().prefix(
+        fmt::format("there are too many points to number, so these axes keep only some of their "
+                    "values, spread over their whole ranges: {}; `plan` lists them",
+                    join(thinned, ", "))));
+  }
   campaign.sweep.space = Space(std::move(axes));
-  check_space(sweep, campaign);
+  check_space(campaign);
   campaign.mechanism->complete(campaign.sweep);
   if (const auto where = root.find("where")) {
     campaign.schedule.where =

@@ -80,8 +80,7 @@ class PolicyMechanism : public Mechanism {
                      "before; 1 turns CC off");
   }
 
-  [[nodiscard]] CcConfig configure(const Values& values,
-                                   const TableSet& /*tables*/) const override {
+  [[nodiscard]] CcConfig configure(const Values& values, const Basis& /*basis*/) const override {
     return {{{nvidia::kSwitch, values.at(kSwitchParameter).text}}};
   }
 
@@ -89,7 +88,8 @@ class PolicyMechanism : public Mechanism {
     return {{{nvidia::kSwitch, nvidia::kDisable}}};
   }
 
-  [[nodiscard]] CcConfig configure_as(const ConfigFile& base) const override {
+  [[nodiscard]] CcConfig configure_as(const ConfigFile& base,
+                                      const Basis& /*basis*/) const override {
     return {site_options(base)};
   }
 
@@ -103,7 +103,8 @@ class PolicyMechanism : public Mechanism {
   }
 
   void strip_for_baseline(const SweepPlan& plan, Setup& setup) const override {
-    std::erase_if(setup.files, [&](const SideFile& file) { return holds_policy(plan, file); });
+    std::erase_if(setup.other_files,
+                  [&](const SideFile& file) { return holds_policy(plan, file); });
     std::erase_if(setup.other_options,
                   [](const Option& option) { return contains(nvidia::kCcOptions, option.key); });
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cc/dcqcn/mechanism.hpp"
 #include "cc/policy/mechanism.hpp"
 #include "cc/standard/mechanism.hpp"
 
@@ -9,7 +10,8 @@ namespace ibccsweep {
 namespace {
 
 std::vector<const Mechanism*>& registered() {
-  static std::vector<const Mechanism*> all{&standard::mechanism(), &policy::mechanism()};
+  static std::vector<const Mechanism*> all{&standard::mechanism(), &dcqcn::mechanism(),
+                                           &policy::mechanism()};
   return all;
 }
 
@@ -36,11 +38,7 @@ const Mechanism* mechanism_with(std::string_view parameter) {
   });
 }
 
-const Mechanism& choose_mechanism(Dialect dialect, const Strings& parameters) {
-  for (const std::string& name : parameters) {
-    const Mechanism* owner = mechanism_with(name);
-    if (owner != nullptr && owner->identity.dialect == dialect) return *owner;
-  }
+const Mechanism& usual_mechanism(Dialect dialect) {
   return *first_mechanism([&](const Mechanism& each) { return each.identity.dialect == dialect; });
 }
 

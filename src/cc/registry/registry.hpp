@@ -14,8 +14,8 @@ void register_mechanism(const Mechanism& mechanism);
 const Mechanism* mechanism_named(std::string_view name);
 /// The one that has this parameter; null if none has.
 const Mechanism* mechanism_with(std::string_view parameter);
-/// The mechanism for an OpenSM of `dialect` that has one of these parameters, or else the first.
-const Mechanism& choose_mechanism(Dialect dialect, const Strings& parameters);
+/// The first that an OpenSM of `dialect` sets.
+const Mechanism& usual_mechanism(Dialect dialect);
 
 /// The mechanism that a run with these parameters had.
 const Mechanism& mechanism_of_run(const Strings& parameters);

@@ -41,7 +41,7 @@ void fill_unset(SweepPlan& plan) {
     const unsigned levels = levels_with_cc_on(plan.base, settings.level_map);
     if (levels != settings.level_map) settings.level_map = levels != 0 ? levels : default_levels;
   }
-  const std::string table = is_set("cct") ? "" : name_base_table(settings.table, plan.tables);
+  const std::string table = is_set("cct") ? "" : name_base_table(settings.table, plan.basis.tables);
   for (const auto& [name, value] : to_values(settings, table)) {
     const auto level = find_parameter(parameters(), name).value_or(ParameterRef{}).level;
     if (is_set(name) || (level && !keeps_level(plan, *level))) continue;

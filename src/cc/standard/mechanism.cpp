@@ -49,24 +49,25 @@ class StandardMechanism : public Mechanism {
     return find_idle_settings(plan, used);
   }
 
-  [[nodiscard]] Traits traits(const Values& values, const TableSet& tables) const override {
-    return traits_of(to_settings(values, tables).complete());
+  [[nodiscard]] Traits traits(const Values& values, const Basis& basis) const override {
+    return traits_of(to_settings(values, basis.tables).complete());
   }
 
-  [[nodiscard]] CcConfig configure(const Values& values, const TableSet& tables) const override {
-    return config_for(to_settings(values, tables).complete());
+  [[nodiscard]] CcConfig configure(const Values& values, const Basis& basis) const override {
+    return config_for(to_settings(values, basis.tables).complete());
   }
 
   [[nodiscard]] CcConfig configure_off() const override { return config_for(Settings()); }
 
-  [[nodiscard]] CcConfig configure_as(const ConfigFile& base) const override {
+  [[nodiscard]] CcConfig configure_as(const ConfigFile& base,
+                                      const Basis& /*basis*/) const override {
     return config_for(settings_of(base));
   }
 
   /// With the control maps as the campaign gives them.
-  [[nodiscard]] Generated generate(const Values& values, const TableSet& tables) const override {
-    const Settings settings = to_settings(values, tables);
-    return {cc_options(settings), index_lines(settings)};
+  [[nodiscard]] Generated generate(const Values& values, const Basis& basis) const override {
+    const Settings settings = to_settings(values, basis.tables);
+    return {{cc_options(settings)}, index_lines(settings)};
   }
 
   [[nodiscard]] std::string describe_reach(const SweepPlan& plan) const override {

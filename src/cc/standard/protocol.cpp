@@ -50,8 +50,8 @@ bool uses_credit_starvation(const SweepPlan& plan) {
 
 class StandardProtocol : public PortProtocol {
  public:
-  [[nodiscard]] Part part(bool is_switch, std::size_t index) const override {
-    if (is_switch)
+  [[nodiscard]] Part part(const Device& device, std::size_t index) const override {
+    if (device.is_switch)
       return {attribute::kSwitchSetting, 0, kSwitchSettingSize, "SwitchCongestionSetting"};
     if (index == 0)
       return {attribute::kAdapterSetting, 0, kAdapterSettingSize, "CACongestionSetting"};
@@ -59,19 +59,19 @@ class StandardProtocol : public PortProtocol {
             "CongestionControlTable"};
   }
 
-  [[nodiscard]] std::size_t part_count(bool is_switch, const Abilities& abilities) const override {
-    return is_switch ? 1 : 1 + info_in(abilities).table_blocks;
+  [[nodiscard]] std::size_t part_count(const Device& device,
+                                       const Abilities& abilities) const override {
+    return device.is_switch ? 1 : 1 + info_in(abilities).table_blocks;
   }
 
   /// Table entries beyond the limit do not count, and neither do mask bits of ports that carry no
   /// traffic: port 0, and those that a switch does not have.
-  [[nodiscard]] std::vector<Difference> differences(bool is_switch, unsigned port_count,
-                                                    const PortState& wanted,
+  [[nodiscard]] std::vector<Difference> differences(const Device& device, const PortState& wanted,
                                                     const PortState& found) const override {
-    if (!is_switch)
+    if (!device.is_switch)
       return adapter_differences(settings_in(false, wanted), settings_in(false, found));
     const auto seen = [&](const PortState& state) {
-      return Settings{settings_in(true, state).switches.for_ports_up_to(port_count)};
+      return Settings{settings_in(true, state).switches.for_ports_up_to(device.port_count)};
     };
     return switch_differences(seen(wanted), seen(found));
   }
@@ -90,9 +90,14 @@ class StandardProtocol : public PortProtocol {
     return attribute::kCongestionInfo;
   }
 
+  [[nodiscard]] std::string describe(const AttributeData& /*abilities*/) const override {
+    return "the standard attributes";
+  }
+
   [[nodiscard]] Requirement requirement(const SweepPlan& plan) const override {
     std::size_t entries = 1;
-    for (const auto& [name, table] : plan.tables) entries = std::max(entries, table.entries.size());
+    for (const auto& [name, table] : plan.basis.tables)
+      entries = std::max(entries, table.entries.size());
     return [entries, starvation = uses_credit_starvation(plan)](
                bool is_switch, const Abilities& abilities) -> std::optional<std::string> {
       const CongestionInfo info = info_in(abilities);

@@ -19,7 +19,8 @@ class StandardControl : public model::CongestionControl {
     markers_[link] = {model::kNone / (setting.marking_rate + 1),
                       static_cast<std::uint8_t>(setting.packet_size),
                       setting.victim_mask.test(port.port)};
-    return setting.threshold > 0 ? buffer_credits * (16 - setting.threshold) / 16 : model::kNone;
+    return setting.threshold > 0 ? (buffer_credits * (16 - setting.threshold) / 16) + 1
+                                 : model::kNone;
   }
 
   bool marks(Id link, const Departure& packet, model::Random& random) override {
@@ -32,9 +33,9 @@ class StandardControl : public model::CongestionControl {
     return (settings_of_(port).adapters.port_control & 1) != 0;
   }
 
-  void add_sender(PortRef port, unsigned service_level) override {
-    const Settings& settings = settings_of_(port);
-    const LevelSetting& level = settings.adapters.levels.at(service_level);
+  void add_sender(const Connection& connection) override {
+    const Settings& settings = settings_of_(connection.from);
+    const LevelSetting& level = settings.adapters.levels.at(connection.service_level);
     const auto& table = settings.table.entries;
     const auto limit = static_cast<unsigned>(std::max<std::size_t>(table.size(), 1) - 1);
     const auto floor = static_cast<std::uint16_t>(std::min(level.ccti_min, limit));

@@ -45,13 +45,13 @@ void check_control_map(const SweepPlan& plan, Strings& found) {
 
 void check_reaction(const SweepPlan& plan, Strings& found) {
   std::size_t shortest = CongestionTable::kMaxEntries;
-  for (const auto& [name, table] : plan.tables) {
+  for (const auto& [name, table] : plan.basis.tables) {
     if (!table.entries.empty()) shortest = std::min(shortest, table.entries.size());
   }
   plan.warn_if(
       found, "cct",
       [&](const Value& name) {
-        return std::ranges::all_of(plan.tables.at(name.text).entries,
+        return std::ranges::all_of(plan.basis.tables.at(name.text).entries,
                                    [](const TableEntry& entry) { return entry.multiplier == 0; });
       },
       "has no delay in it, so senders never slow down");

@@ -26,6 +26,7 @@ class CcAgent {
   /// From now on it ignores every MAD without this key.
   void require_key(std::uint64_t key) { key_ = {key, true}; }
 
+  [[nodiscard]] std::uint64_t key() const { return key_.value; }
   void log_events(unsigned count);
 
   /// Forgets its settings, as a device does when it restarts.

@@ -59,6 +59,7 @@ Relay::Relay(std::string front, std::string back, const Topology& topology,
     : front_name_(std::move(front)),
       back_name_(std::move(back)),
       devices_(devices),
+      stand_in_(topology, devices),
       control_(front_name_ + ":ctl"),
       simulator_(back_name_ + ":relay") {
   for (const PortRef ref : topology.end_ports()) {
@@ -241,6 +242,8 @@ void Relay::from_simulator(Client& client) {
       // Anything else was meant for the slot's last owner, and would crash this one.
       if (const auto device = client.to_amend.extract(mad.transaction()))
         device.mapped()->amend(mad);
+      if (client.is_manager && packet.status == 0 && mad.method() == Method::response)
+        stand_in_.observe(client.attached.process, mad);
       client.to_client.push_back(packet);
     }
   }

@@ -11,6 +11,7 @@
 
 #include "fabric/emulator/device.hpp"
 #include "fabric/emulator/sim_socket.hpp"
+#include "fabric/emulator/stand_in.hpp"
 #include "support/time.hpp"
 
 namespace ibccsweep {
@@ -80,6 +81,7 @@ class Relay {
   std::string front_name_;
   std::string back_name_;
   EmulatedDevices& devices_;
+  ManagerStandIn stand_in_;
   /// Until a subnet manager has loaded routes, CC MADs go by the dump's LIDs.
   std::map<Lid, Guid> dump_lids_;
 

@@ -29,9 +29,10 @@ Reading CcPorts::interpret(const EndPort& port, std::span<const Reply> replies) 
       if (!reading.state.empty() && protocol_.is_complete(reading.state)) break;
       return {reply.is_refusal() ? Answer::refused : Answer::silent,
               {},
-              reply.answered ? reply.mad.status() : 0};
+              reply.answered ? reply.mad.status() : 0,
+              reading.state.size()};
     }
-    const std::size_t size = protocol_.part(port.is_switch(), reading.state.size()).size;
+    const std::size_t size = protocol_.part(port.device(), reading.state.size()).size;
     std::ranges::fill(std::span(reading.state.emplace_back(reply.mad.data())).subspan(size), 0);
   }
   return reading;
@@ -46,8 +47,9 @@ std::vector<Reading> CcPorts::read(std::span<const EndPort> ports,
     if (identity == Identity::ask)
       requests.push_back(port_.get(end.address(), attribute::kNodeInfo));
     for (std::size_t index = 0; index < count(end); ++index) {
-      const PortProtocol::Part part = protocol_.part(end.is_switch(), index);
-      requests.push_back(port_.get(end.address(), part.attribute, part.modifier));
+      const PortProtocol::Part part = protocol_.part(end.device(), index);
+      requests.emplace_back(port_.get(end.address(), part.attribute, part.modifier))
+          .mad.put(Mad::kData, 4, part.selector);
     }
   }
 
@@ -63,12 +65,13 @@ std::vector<Reading> CcPorts::read(std::span<const EndPort> ports,
 }
 
 Refusals CcPorts::write(std::span<const Change> changes) const {
+  if (!protocol_.allows_sets()) return {};
   std::vector<Request> requests;
   std::vector<std::pair<const EndPort*, std::string_view>> targets;  // by request
   for (const auto& [end, wanted, known] : changes) {
     if (wanted.empty()) continue;
     for (const auto& [index, data] : protocol_.writes(end.is_switch(), wanted, known)) {
-      const PortProtocol::Part part = protocol_.part(end.is_switch(), index);
+      const PortProtocol::Part part = protocol_.part(end.device(), index);
       requests.emplace_back(port_.set(end.address(), part.attribute, part.modifier))
           .mad.set_data(data);
       targets.emplace_back(&end, part.name);
@@ -95,10 +98,10 @@ std::vector<Mismatch> CcPorts::compare(const EndPort& port, const PortState& wan
                                        const Reading& reading, const Refusals& refusals) const {
   std::vector<Difference> differences;
   if (reading.answer != Answer::given) {
-    differences.push_back({std::string(protocol_.part(port.is_switch(), 0).name), "an answer",
-                           why_no_state(reading)});
+    differences.push_back({std::string(protocol_.part(port.device(), reading.failed_part).name),
+                           "an answer", why_no_state(reading)});
   } else if (wanted != reading.state) {
-    differences = protocol_.differences(port.is_switch(), port.port_count, wanted, reading.state);
+    differences = protocol_.differences(port.device(), wanted, reading.state);
   }
 
   std::vector<Mismatch> mismatches;

@@ -24,6 +24,7 @@ struct Reading {
   Answer answer = Answer::given;
   PortState state;
   unsigned status = 0;  ///< of an answer that gave no state: a refusal, or "busy" to the end
+  std::size_t failed_part = 0;  ///< the first for which it gave no state
 };
 
 /// Whether each port is also asked for its GUID, so that a LID that has moved cannot pass for the
@@ -60,7 +61,7 @@ class CcPorts {
                                           const std::function<std::size_t(const EndPort&)>& parts,
                                           Identity identity = Identity::ask) const;
 
-  /// Sends only what differs from `known`.
+  /// Sends only what differs from `known`; and nothing at all unless the protocol allows Sets.
   [[nodiscard]] Refusals write(std::span<const Change> changes) const;
 
   /// If anything differs, a Set that the port has refused comes first.

@@ -20,10 +20,11 @@ FabricSnapshot FabricSnapshot::take(const MadPort& port, const PortProtocol& pro
   }
 
   auto readings = CcPorts(port, protocol).read(ports, [&](const EndPort& end) {
-    return protocol.part_count(end.is_switch(), snapshot.ports.at(end.guid).abilities);
+    return protocol.part_count(end.device(), snapshot.ports.at(end.guid).abilities);
   });
   for (auto end = ports.begin(); Reading & reading : readings) {
-    Entry& entry = snapshot.ports.at(end++->guid);
+    Entry& entry = snapshot.ports.at(end->guid);
+    entry.failed_part = protocol.part(end++->device(), reading.failed_part).name;
     entry.answer = reading.answer;
     entry.state = std::move(reading.state);
     entry.status = reading.status;

@@ -18,8 +18,9 @@ struct FabricSnapshot {
     bool joined = false;  ///< it came later, so `state` is the original config's and not its own
     // For the checks before a run. The journal does not keep these.
     PortProtocol::Abilities abilities;
-    unsigned status = 0;     ///< with which it refused
-    bool redirects = false;  ///< its CC MADs, to another address
+    std::string_view failed_part;  ///< the name of the attribute for which it gave no state
+    unsigned status = 0;           ///< with which it refused
+    bool redirects = false;        ///< its CC MADs, to another address
   };
 
   std::map<Guid, Entry> ports;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cc/port_protocol.hpp"
 #include "fabric/mad/mad_port.hpp"
 #include "topology/topology.hpp"
 
@@ -18,7 +19,10 @@ struct EndPort {
   DirectedPath path;  ///< from our own port
   bool runs_subnet_manager = false;
   unsigned port_count = 0;  ///< of its node, cabled or not
+  /// Of a switch: the ports with a cable, but for the one to its own aggregation node.
+  std::vector<unsigned> linked_ports;
 
+  [[nodiscard]] Device device() const { return {is_switch(), port_count, linked_ports}; }
   [[nodiscard]] Addressee address() const { return {guid, lid}; }
   [[nodiscard]] bool is_switch() const { return type == NodeType::switch_node; }
   /// `h3 mlx4_0 (0x0000000000100005, LID 5)`

@@ -89,6 +89,7 @@ Journal load_journal(const Json& json) {
                   .base_config = unhex(text_at(json, "base_config")),
                   .timeout = Seconds(json.at("timeout").get<double>()),
                   .mechanism = &load_mechanism(json),
+                  .reads_back = !json.value("by_policy", false),
                   .whole = json.at("whole")};
   text_at(json, "device").copy(journal.port.device.data(), journal.port.device.size() - 1);
   if (json.contains("opensm")) journal.opensm = text_at(json, "opensm");
@@ -125,7 +126,7 @@ void Journal::save(const Path& file) const {
             {"base_config", hex(base_config)},
             {"timeout", timeout.count()},
             {"mechanism", mechanism->identity.name},
-            {"by_policy", !mechanism->can_read_back()},
+            {"by_policy", !reads_back},
             {"whole", whole},
             {"ports", Json::object()}};
   if (opensm) json["opensm"] = opensm->string();

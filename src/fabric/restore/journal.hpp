@@ -27,8 +27,9 @@ struct Journal {
   SiteCommands commands;
   bool swapped = false;  ///< whether OpenSM may have seen a config of ours
 
-  /// If its settings cannot be read back, only OpenSM can undo them, and the snapshot is empty.
   const Mechanism* mechanism = nullptr;
+  /// If not, only OpenSM can undo the settings, and the snapshot is empty.
+  bool reads_back = true;
 
   FabricSnapshot snapshot;
   /// False once the snapshot has only the ports that a restore could not reach. A port that it

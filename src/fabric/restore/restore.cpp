@@ -43,7 +43,8 @@ bool restart_is_seen(SubnetManager& manager, const MadPort& port, Seconds patien
 
 /// The order matters. OpenSM remembers options that have left its file, and sends them again after
 /// a link flap. So the files go back first, then it restarts and sweeps, and only then do the
-/// ports get their own settings.
+/// ports get their own settings. Where only OpenSM may set the ports, it first sweeps once with a
+/// policy that is made from the snapshot.
 class Restoration {
  public:
   explicit Restoration(const StateFiles& files)
@@ -54,15 +55,23 @@ class Restoration {
   void run() {
     if (!journal_.job_variable.empty()) ProcessTree{journal_.job_variable + '='}.end(2s);
     attempt("open the port", [&] { open_port(); });
+    if (protocol_ != nullptr && !protocol_->allows_sets())
+      held_ = config_to_restore(*journal_.mechanism, journal_.snapshot);
+    bool manager_is_back = problems_.empty();
     if (journal_.files) {
+      if (!journal_.whole) read_site_files_again();
       SiteOpenSm manager(journal_.commands, *journal_.files, base_, files_.running_command());
-      attempt("turn CC off", [&] { undo_last_trial(manager); });
-      attempt("put the subnet manager back on its own config", [&] { reinstate_site(manager); });
+      const bool is_undone =
+          attempt(held_ ? "apply the settings that the ports had" : "turn CC off",
+                  [&] { undo_last_trial(manager); });
+      manager_is_back = attempt("put the subnet manager back on its own config",
+                                [&] { reinstate_site(manager); }) &&
+                        is_undone && manager_is_back && files_are_back_;
     }
-    // Settings that an unrestarted OpenSM will overwrite again still have to be sent once more.
-    const bool manager_is_back = problems_.empty();
     if (port_ && journal_.opensm) route_with_own_manager(*port_, *journal_.opensm);
-    if (port_ && protocol_ != nullptr) attempt("write the ports", [&] { put_ports_back(*port_); });
+    // Settings that an unrestarted OpenSM will overwrite again still have to be sent once more.
+    if (port_ && protocol_ != nullptr && !(held_ && journal_.files))
+      attempt("write the ports", [&] { put_ports_back(*port_); });
     own_manager_.reset();
     list_newcomers();
 
@@ -82,12 +91,22 @@ class Restoration {
 
  private:
   template <typename Action>
-  void attempt(std::string_view what, Action action) {
+  bool attempt(std::string_view what, Action action) {
     try {
       action();
+      return true;
     } catch (const std::runtime_error& error) {
       problems_.push_back(fmt::format("cannot {}: {}", what, error.what()));
+      return false;
     }
+  }
+
+  /// An earlier restore has put them back, and the admin may have changed them since.
+  void read_site_files_again() {
+    journal_.files = SiteFiles::read(journal_.files->config.path, held_.value_or(CcConfig()).files);
+    base_ = ConfigFile(load_source(journal_.files->config.path));
+    journal_.whole = true;
+    journal_.save(files_.journal());
   }
 
   void open_port() {
@@ -114,19 +133,22 @@ class Restoration {
   }
 
   void undo_last_trial(SiteOpenSm& manager) {
-    const Options options = options_to_undo(journal_);
-    if (options.empty()) return;
+    const CcConfig config =
+        held_ && journal_.swapped ? *held_ : CcConfig{options_to_undo(journal_)};
+    if (config.options.empty()) return;
     if (!port_) throw Error("the port is not open");
     manager.await_running_command();
-    manager.install(options, {});
+    manager.install(config.options, config.files);
     restart_with_retries(manager, *port_);
     await_sweep(*port_, after(journal_.timeout), [] {});
+    if (held_) put_ports_back(*port_);
   }
 
   void reinstate_site(SiteOpenSm& manager) {
     journal_.files->config.put_back();  // first, so that it never names a file that has gone
     for (const auto& other : journal_.files->others) {
-      attempt("put back " + other.second.path.string(), [&] { other.second.put_back(); });
+      if (!attempt("put back " + other.second.path.string(), [&] { other.second.put_back(); }))
+        files_are_back_ = false;
     }
     manager.await_running_command();
     if (!port_) return manager.restart(nullptr);
@@ -167,7 +189,8 @@ class Restoration {
           ManagedOpenSm::Setup{
               binary, format_guid(port.local().guid), files_.opensm(), {}, inside_emulator()},
           base_);
-      own_manager_->install(journal_.mechanism->site_options(base_), {});
+      const CcConfig config = held_.value_or(CcConfig{journal_.mechanism->site_options(base_)});
+      own_manager_->install(config.options, config.files);
       own_manager_->restart(nullptr);
       await_sweep(port, after(journal_.timeout), [&] { own_manager_->check(); });
     } catch (const std::runtime_error& error) {
@@ -184,7 +207,7 @@ class Restoration {
     for (bool last = false; !last; pause_for(last ? 0ms : 200ms)) {
       last = passed(deadline);
       const Subnet subnet = discover(port);
-      if (journal_.whole) look_for_newcomers(port, subnet);
+      if (journal_.whole && !held_) look_for_newcomers(port, subnet);
       trouble = write_and_verify(port, subnet);
       if (trouble.empty()) return;
     }
@@ -195,11 +218,12 @@ class Restoration {
     const auto unknown = ports_without_state(journal_.snapshot, subnet.ports);
     if (unknown.empty()) return;
     adopt_newcomers(journal_.snapshot, FabricSnapshot::take(port, *protocol_, unknown),
-                    journal_.mechanism->configure_as(base_).expected.value_or(ExpectedState()));
+                    journal_.mechanism->configure_as(base_, {}).expected.value_or(ExpectedState()));
   }
 
   void list_newcomers() const {
     const char* gets = has_cc_on(base_) ? "gets the original config's CC settings" : "gets CC off";
+    if (held_) gets = "gets what the other ports had";
     for (const auto& [guid, entry] : journal_.snapshot.ports) {
       if (entry.joined) {
         log::warning("{} joined during the run; it {}", entry.name,
@@ -217,11 +241,14 @@ class Restoration {
     std::vector<EndPort> due = subnet.ports;
     std::erase_if(due, [&](const EndPort& end) { return !trouble.contains(end.guid); });
     const auto wanted = [&](const EndPort& end) -> const PortState& {
-      return journal_.snapshot.ports.at(end.guid).state;
+      return held_ && held_->expected ? held_->expected->of(end.is_switch())
+                                      : journal_.snapshot.ports.at(end.guid).state;
     };
     const CcPorts cc(port, *protocol_);
     const auto read = [&] {
-      return cc.read(due, [&](const EndPort& end) { return wanted(end).size(); });
+      return cc.read(due, [&](const EndPort& end) {
+        return protocol_->parts_to_compare(end.device(), wanted(end));
+      });
     };
 
     std::vector<CcPorts::Change> changes;
@@ -246,7 +273,9 @@ class Restoration {
   StateFiles files_;
   Journal journal_;
   ConfigFile base_;
-  const PortProtocol* protocol_ = journal_.mechanism->protocol();
+  const PortProtocol* protocol_ = journal_.reads_back ? journal_.mechanism->protocol() : nullptr;
+  std::optional<CcConfig> held_;  ///< what the ports held, if only OpenSM can put that back
+  bool files_are_back_ = true;
   std::optional<MadPort> port_;
   std::optional<ManagedOpenSm> own_manager_;
   std::set<Guid> restored_;

@@ -3,8 +3,17 @@
 namespace ibccsweep {
 
 Options options_to_undo(const Journal& journal) {
-  if (!journal.files || !journal.swapped) return {};
+  if (!journal.files || !journal.swapped || journal.reads_back) return {};
   return journal.mechanism->undo_options(journal.files->config.bytes.value_or(""));
+}
+
+CcConfig config_to_restore(const Mechanism& mechanism, const FabricSnapshot& snapshot) {
+  std::vector<Mechanism::HeldState> ports;
+  for (const auto& [guid, entry] : snapshot.ports) {
+    if (entry.answer == Answer::given && !entry.joined)
+      ports.push_back({entry.name, entry.is_switch, entry.state});
+  }
+  return mechanism.configure_like(ports);
 }
 
 std::vector<EndPort> ports_without_state(const FabricSnapshot& snapshot,
@@ -40,8 +49,10 @@ std::set<Guid> ports_owed(const FabricSnapshot& snapshot, const std::set<Guid>& 
 }
 
 Journal remainder_of(Journal journal, const std::set<Guid>& restored) {
-  journal.files.reset();
   journal.whole = false;
+  // One policy sets all ports, and it takes the site's files to apply it.
+  if (journal.mechanism->is_set_by_manager_only()) return journal;
+  journal.files.reset();
   std::erase_if(journal.snapshot.ports,
                 [&](const auto& entry) { return restored.contains(entry.first); });
   return journal;

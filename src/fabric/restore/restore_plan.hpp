@@ -12,6 +12,10 @@ namespace ibccsweep {
 /// rule.
 Options options_to_undo(const Journal& journal);
 
+/// For a mechanism that only OpenSM may set: the config under which all ports hold what the
+/// snapshot has. Throws InputError if they hold what no config can express.
+CcConfig config_to_restore(const Mechanism& mechanism, const FabricSnapshot& snapshot);
+
 /// Those of `present` for which the snapshot has no state of their own: they joined, or did not
 /// answer.
 std::vector<EndPort> ports_without_state(const FabricSnapshot& snapshot,

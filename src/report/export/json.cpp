@@ -138,6 +138,7 @@ std::string to_json(const Best& view) {
             {"confirmed", conclusion.confirmed},
             {"simulated", view.results.is_simulated()},
             {"verified", view.results.is_verified()},
+            {"stand_in", view.results.had_stand_in()},
             {"fabric", kFabricKinds[trial.fabric]},
             {"score", from(conclusion.score)},
             {"baseline", conclusion.baseline != nullptr
@@ -187,7 +188,7 @@ std::string to_json(const Plan& plan) {
   for (const Axis& axis : campaign.sweep.space.axes()) {
     for (const Value& value : axis.values) json["axes"][axis.name].push_back(from(value));
   }
-  for (const auto& [name, table] : campaign.sweep.tables) json["tables"][name] = table.text();
+  for (const auto& [name, table] : campaign.sweep.basis.tables) json["tables"][name] = table.text();
   return dump(json) + '\n';
 }
 
@@ -223,7 +224,8 @@ std::string to_json(const RunStatus& view) {
                {"last", view.last},
                {"leader", view.leader},
                {"simulated", view.simulated},
-               {"verified", view.verified}}) +
+               {"verified", view.verified},
+               {"stand_in", view.stand_in}}) +
          '\n';
 }
 

@@ -34,6 +34,7 @@ void add_provenance(pugi::xml_node parent, const char* tag, const Results& resul
   property(parent, tag, "campaign", results.latest().name);
   property(parent, tag, "numbers", std::string(kNumberSources[source_of(results)]));
   if (results.is_simulated()) property(parent, tag, "notice", std::string(kModelNotice));
+  if (results.had_stand_in()) property(parent, tag, "stand_in", std::string(kStandInNotice));
   if (results.lacks_verification()) property(parent, tag, "verified", "false");
 }
 

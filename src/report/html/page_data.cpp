@@ -144,6 +144,7 @@ Json campaign_of(const Results& results) {
             {"fixed", Json::object()},
             {"workloads", Json::array()}};
   if (results.is_simulated()) json["notice"] = kModelNotice;
+  if (results.had_stand_in()) json["standIn"] = kStandInNotice;
   if (!results.trials.empty()) json["fabric"] = kFabricKinds[results.trials.front().fabric];
   for (const auto& [name, value] : run.fixed) json["fixed"][name] = value.text;
   for (const Occupation& each : run.occupations) json["workloads"].push_back(each.workload);

@@ -67,6 +67,7 @@ std::string section(std::string_view title, const Pairs& pairs) {
 Pairs totals(const Plan& plan) {
   const Campaign& campaign = plan.campaign;
   std::string points = grouped(plan.grid.points());
+  if (campaign.schedule.where && !campaign.sweep.space.is_listable()) points.insert(0, "about ");
   if (campaign.schedule.where) {
     points += fmt::format(" of {}, where {}", grouped(campaign.sweep.space.size()),
                           campaign.schedule.where->source());
@@ -111,11 +112,11 @@ std::string to_text(const Plan& plan) {
     const Axis& first =
         *std::ranges::find(campaign.sweep.space.axes(), axis.dimension, &Axis::dimension);
     axes.emplace_back(axis.name,
-                      join_some(values, 16, ", ") +
+                      join_some(values, 24, ", ") +
                           (&first == &axis ? "" : fmt::format(" (together with {})", first.name)));
   }
   Pairs tables;
-  for (const auto& [name, table] : campaign.sweep.tables) {
+  for (const auto& [name, table] : campaign.sweep.basis.tables) {
     tables.emplace_back(name, describe_table(table));
   }
   Pairs files;
@@ -130,9 +131,12 @@ std::string to_text(const Plan& plan) {
     workloads.emplace_back(workload.name, describe_workload(workload, campaign));
   }
 
-  return fmt::format("Campaign {}\n", printable(campaign.name)) +
-         to_text(Pairs{{"site", describe_site(campaign)},
-                       {"base file", campaign.sweep.base_path.value_or("none")}}) +
+  Pairs sources{{"site", describe_site(campaign)},
+                {"base file", campaign.sweep.base_path.value_or("none")}};
+  if (campaign.sweep.policy_file)
+    sources.emplace_back("base policy", campaign.sweep.policy_file->path());
+
+  return fmt::format("Campaign {}\n", printable(campaign.name)) + to_text(sources) +
          section("Settings", settings) + section("Axes", axes) + section("Tables", tables) +
          section("Files", files) + section("Workloads", workloads) +
          section("Totals", totals(plan)) +

@@ -15,8 +15,9 @@ std::string to_text(const RunStatus& view, std::size_t width) {
   if (!view.last.empty()) pairs.emplace_back("last", view.last);
   if (!view.leader.empty()) pairs.emplace_back("leader", view.leader);
   const std::string whole =
-      fmt::format("{}{}{}\n{}", printable(view.name), view.simulated ? " (simulated)" : "",
-                  view.lacks_verification ? " (not verified)" : "", to_text(pairs));
+      fmt::format("{}{}{}{}\n{}", printable(view.name), view.simulated ? " (simulated)" : "",
+                  view.lacks_verification ? " (not verified)" : "",
+                  view.stand_in ? " (stand-in for NVIDIA's OpenSM)" : "", to_text(pairs));
   std::string text;
   for (const auto line : words(whole, "\n")) text += shortened(std::string(line), width) + '\n';
   return text;

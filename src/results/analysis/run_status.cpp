@@ -38,6 +38,7 @@ RunStatus::RunStatus(const Path& directory) {
   simulated = results.is_simulated();
   verified = results.is_verified();
   lacks_verification = results.lacks_verification();
+  stand_in = results.had_stand_in();
   leader = leader_of(results);
   for (const auto& [key, trial] : results.last_attempts()) {
     if (trial->ran()) ++done;

@@ -24,6 +24,7 @@ struct RunStatus {
   std::string leader;           ///< the best point so far, in a line
   bool simulated = false;
   bool verified = false;
+  bool stand_in = false;
   bool lacks_verification = false;
 };
 

@@ -15,6 +15,10 @@ bool Results::is_simulated() const {
   return std::ranges::any_of(runs, [](const Run& run) { return run.facts.contains("model"); });
 }
 
+bool Results::had_stand_in() const {
+  return std::ranges::any_of(runs, [](const Run& run) { return run.facts.contains("stand_in"); });
+}
+
 bool Results::lacks_verification() const {
   return std::ranges::any_of(trials, [](const Trial& trial) {
     return trial.status == Status::ok && trial.fabric != FabricKind::model && !trial.verified;

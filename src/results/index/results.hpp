@@ -12,6 +12,10 @@ namespace ibccsweep {
 /// Provenance by name: versions, host, topology hash and the like.
 using Facts = std::map<std::string, std::string>;
 
+inline constexpr std::string_view kStandInNotice =
+    "This was a rehearsal with a stand-in for NVIDIA's OpenSM, which read the policy and set the "
+    "emulated ports. NVIDIA's own software and devices may act otherwise.";
+
 /// Of this machine, this program and this moment.
 Facts facts_of_this_moment();
 
@@ -63,6 +67,8 @@ struct Results {
   [[nodiscard]] const Run& latest() const { return runs.back(); }
   /// Whether its flows came from the packet model.
   [[nodiscard]] bool is_simulated() const;
+  /// Whether the emulator set its ports in place of NVIDIA's OpenSM.
+  [[nodiscard]] bool had_stand_in() const;
   /// Whether an ok trial had a fabric, and its settings were not checked there.
   [[nodiscard]] bool lacks_verification() const;
   /// Whether there are `ok` trials, and all are verified.

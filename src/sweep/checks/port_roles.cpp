@@ -33,7 +33,7 @@ std::map<std::pair<Guid, unsigned>, std::string> trunks(const Subnet& subnet) {
 
 PortRoles::PortRoles(const Campaign& campaign, Subnet subnet)
     : exempt_(campaign.required_site().fabric.exempt),
-      can_read_back_(campaign.mechanism->can_read_back()),
+      can_read_back_(campaign.protocol() != nullptr),
       start_(std::move(subnet)),
       subnet_(start_) {
   // On an emulated fabric, commands run on real hosts that the topology knows nothing of.

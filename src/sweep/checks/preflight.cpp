@@ -2,6 +2,7 @@
 
 #include "fabric/opensm/binary.hpp"
 #include "fabric/opensm/managed.hpp"
+#include "fabric/restore/fabric_lock.hpp"
 #include "support/process/account.hpp"
 #include "support/process/programs.hpp"
 #include "workload/tasks.hpp"
@@ -44,6 +45,8 @@ void require_programs(const Campaign& campaign) {
     require("site.subnet_manager.verify",
             verify_command(campaign, campaign.sample_placeholders()).front());
   }
+  if (site.subnet_manager.read_back == ReadBackMethod::ibdiagnet)
+    require("site.subnet_manager.read_back", site.subnet_manager.dump_command.front());
   if (!site.subnet_manager.reload.empty()) {
     require("site.subnet_manager.reload", site.subnet_manager.reload.front());
   }
@@ -105,12 +108,21 @@ void require_runnable(const Campaign& campaign) {
   require_programs(campaign);
 }
 
+bool uses_stand_in(const Campaign& campaign) {
+  const Site& site = campaign.required_site();
+  const bool is_emulated = site.fabric.kind == FabricKind::emulated ||
+                           (site.fabric.kind == FabricKind::hardware && inside_emulator());
+  return is_emulated && campaign.mechanism->is_set_by_manager_only() &&
+         dialect_of_binary(site.subnet_manager.binary) != Dialect::nvidia;
+}
+
 std::optional<std::string> dialect_conflict(const Campaign& campaign) {
   const Site& site = campaign.required_site();
   const Site::SubnetManager& manager = site.subnet_manager;
   // A site's own OpenSM need not be the one on the PATH, so its config is the better witness.
   const bool settled = manager.control == Control::commands && campaign.sweep.base.dialect();
-  if (settled || site.fabric.kind == FabricKind::model || manager.apply == ApplyMethod::direct) {
+  if (settled || uses_stand_in(campaign) || site.fabric.kind == FabricKind::model ||
+      manager.apply == ApplyMethod::direct) {
     return std::nullopt;
   }
   const auto found = dialect_of_binary(manager.binary);

@@ -8,6 +8,9 @@ namespace ibccsweep {
 /// a program missing in the first trial, or in the restore, would be too late.
 void require_runnable(const Campaign& campaign);
 
+/// Whether the fabric is emulated, and the emulator sets its ports in place of NVIDIA's OpenSM.
+bool uses_stand_in(const Campaign& campaign);
+
 /// Why the campaign cannot be run with the OpenSM of this machine, if it cannot.
 std::optional<std::string> dialect_conflict(const Campaign& campaign);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fabric/restore/fabric_lock.hpp"
+#include "fabric/restore/restore_plan.hpp"
 #include "fabric/restore/site_keys.hpp"
 #include "support/log.hpp"
 #include "topology/generation.hpp"
@@ -11,6 +12,10 @@ namespace ibccsweep {
 namespace {
 
 constexpr std::size_t kLongestList = 20;
+constexpr const char* kOtherReadBacks =
+    ". If they do run DCQCN, they answer otherwise than we assume: set subnet_manager.read_back to "
+    "ibdiagnet, or to none with or without a verify command, and please report it with `doctor "
+    "--probe FILE`";
 
 Finding check_master(const Site& site, const LocalPort& local,
                      const std::vector<Manager>& managers) {
@@ -100,18 +105,21 @@ std::optional<Finding> check_command(std::string_view key, const Strings& comman
 }
 
 /// Why a port is unfit, worded to stand before a list of ports; nothing if it is fit.
-std::optional<std::string> find_unfitness(const FabricSnapshot::Entry& port, bool through_opensm,
+std::optional<std::string> find_unfitness(const FabricSnapshot::Entry& port, bool through_upstream,
                                           const PortProtocol::Requirement& requirement) {
   if (port.status != 0 && port.status != Mad::kUnsupported) {
-    return fmt::format("CC MADs get {} from", describe_status(port.status));
+    return fmt::format("CC MADs get {} for {} from", describe_status(port.status),
+                       port.failed_part);
   }
-  if (port.answer == Answer::refused) return "CC is unsupported on";
+  if (port.answer == Answer::refused)
+    return fmt::format("{} gets {}, so CC is unsupported on", port.failed_part,
+                       describe_status(port.status));
   if (port.answer == Answer::silent) {
     return "no answer to CC MADs (is cc_key in the base file the fabric's, or cc_key_enable "
            "missing?) from";
   }
   if (port.answer == Answer::unreachable) return "the subnet manager has given no route to";
-  if (port.redirects && through_opensm) {
+  if (port.redirects && through_upstream) {
     return "only apply: direct follows a redirection of CC MADs, and OpenSM would get one from";
   }
   return requirement ? requirement(port.is_switch, port.abilities) : std::nullopt;
@@ -130,7 +138,7 @@ std::pair<Verdict, std::string_view> suitability(CcGeneration generation,
     if (fits) return {Verdict::ok, "these run NVIDIA's own CC, which its policy file sets"};
     return {Verdict::warning,
             "these run NVIDIA's own CC, which a policy file of NVIDIA's OpenSM sets (see "
-            "`ibccsweep init nvidia`); whether they act on the standard parameters is not known"};
+            "`ibccsweep init dcqcn`); whether they act on the standard parameters is not known"};
   }
   if (generation == CcGeneration::standard) {
     if (fits) return {Verdict::ok, "these are of the generation that the standard CC is for"};
@@ -183,7 +191,7 @@ Findings check_switches(const Campaign& campaign, const Topology& topology) {
 ManagementKeys keys_for(const Campaign& campaign) {
   const Site& site = campaign.required_site();
   if (site.fabric.kind != FabricKind::hardware) return keys_of(campaign.sweep.base);
-  const CcKeys cc = campaign.mechanism->can_read_back() ? CcKeys::needed : CcKeys::not_needed;
+  const CcKeys cc = campaign.protocol() != nullptr ? CcKeys::needed : CcKeys::not_needed;
   const auto option = per_port_key_option(campaign.sweep.base, cc);
   if (option && site.subnet_manager.control == Control::managed) {
     throw InputError(
@@ -227,16 +235,31 @@ Findings check_hosts(const Campaign& campaign, const PortRoles& roles) {
                       : counted(count, "host") + " on the fabric"}};
 }
 
+FabricSnapshot take_snapshot(const Campaign& campaign, const MadPort& port,
+                             const PortRoles& roles) {
+  FabricSnapshot snapshot = FabricSnapshot::take(port, *campaign.protocol(), roles.subnet().ports);
+  for (const EndPort& end : roles.subnet().ports) {
+    // A policy cannot give them a state of their own.
+    if (campaign.mechanism->is_set_by_manager_only() && roles.is_exempt(end))
+      snapshot.ports.at(end.guid).answer = Answer::refused;
+  }
+  return snapshot;
+}
+
 Findings check_cc_support(const Campaign& campaign, const PortRoles& roles,
                           const FabricSnapshot& snapshot) {
-  const bool through_opensm = campaign.required_site().subnet_manager.apply != ApplyMethod::direct;
+  const bool through_upstream =
+      campaign.required_site().subnet_manager.apply != ApplyMethod::direct &&
+      campaign.sweep.dialect == Dialect::upstream;
   const auto requirement = campaign.mechanism->protocol()->requirement(campaign.sweep);
+
+  const bool by_manager = campaign.mechanism->is_set_by_manager_only();
 
   std::map<std::string, Strings> unfit;
   const auto ports = roles.cc_ports();
   for (const EndPort& port : ports) {
     if (const auto problem =
-            find_unfitness(snapshot.ports.at(port.guid), through_opensm, requirement)) {
+            find_unfitness(snapshot.ports.at(port.guid), through_upstream, requirement)) {
       unfit[*problem].push_back(port.name());
     }
   }
@@ -245,8 +268,15 @@ Findings check_cc_support(const Campaign& campaign, const PortRoles& roles,
   for (const auto& [problem, names] : unfit) {
     findings.push_back(
         {"cc", Verdict::failure,
-         fmt::format("{} {}; mend that, or list them under fabric.exempt to run without them",
-                     problem, join_some(names, kLongestList))});
+         fmt::format("{} {}; mend that, or list them under fabric.exempt to run without them{}",
+                     problem, join_some(names, kLongestList), by_manager ? kOtherReadBacks : "")});
+  }
+  if (findings.empty() && by_manager) {
+    try {
+      (void)config_to_restore(*campaign.mechanism, snapshot);
+    } catch (const InputError& error) {
+      findings.push_back({"cc", Verdict::failure, error.what()});
+    }
   }
   if (findings.empty()) {
     findings.push_back({"cc", Verdict::ok,

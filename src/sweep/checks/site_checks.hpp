@@ -34,6 +34,8 @@ Findings check_apply(const Campaign& campaign, const Topology& topology);
 /// Whether the switches are of a kind that does the campaign's CC.
 Findings check_switches(const Campaign& campaign, const Topology& topology);
 Findings check_hosts(const Campaign& campaign, const PortRoles& roles);
+/// What the ports hold, as far as a restore can put it back. The campaign must have a protocol.
+FabricSnapshot take_snapshot(const Campaign& campaign, const MadPort& port, const PortRoles& roles);
 Findings check_cc_support(const Campaign& campaign, const PortRoles& roles,
                           const FabricSnapshot& snapshot);
 

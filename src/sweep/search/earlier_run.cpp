@@ -125,7 +125,7 @@ std::vector<Hint> hints_from(const Results& other, const Campaign& campaign) {
     Values axes;
     for (const std::string& name : campaign.sweep.space.names()) axes[name] = theirs.at(name);
     if (const auto table = find_in(axes, "cct");
-        !table || campaign.sweep.tables.contains(table->text)) {
+        !table || campaign.sweep.basis.tables.contains(table->text)) {
       hints.push_back({std::move(axes), merit});
     }
   }

@@ -78,7 +78,7 @@ Features FeatureMap::of(const Values& axes) const {
 }
 
 Mechanism::Traits FeatureMap::traits(const Values& axes) const {
-  return campaign_.mechanism->traits(campaign_.sweep.parameters(axes), campaign_.sweep.tables);
+  return campaign_.mechanism->traits(campaign_.sweep.parameters(axes), campaign_.sweep.basis);
 }
 
 }  // namespace ibccsweep

@@ -1,6 +1,7 @@
 #include "sweep/search/grid.hpp"
 
 #include <map>
+#include <set>
 
 #include "support/hash.hpp"
 #include "support/signals.hpp"
@@ -38,54 +39,112 @@ Shard Shard::parse(std::string_view text) {
 }
 
 Grid::Grid(const Campaign& campaign, const Share& share)
-    : campaign_(campaign),
-      admitted_(campaign.sweep.space.size()),
-      chosen_(campaign.sweep.space.size(), !share.points),
-      leads_(campaign.sweep.space.size()) {
-  for (const std::uint64_t point : share.points.value_or(std::vector<std::uint64_t>())) {
-    chosen_[point] = true;
-  }
+    : campaign_(campaign), check_(campaign.mechanism->point_check(campaign.sweep)) {
   const Space& space = campaign.sweep.space;
-  const auto alike = first_alike(space);
-  std::vector<bool> seen(space.size());
-  Space::Coordinates at;
-  const Lookup lookup = [&](const std::string& name) {
-    const Axis* axis = space.find(name);
-    return axis != nullptr ? axis->values[at[axis->dimension]] : campaign.sweep.fixed.at(name);
-  };
-
-  std::vector<bool> seen_in_any(space.size());
-  std::uint64_t dealt = 0;
-  for (std::uint64_t point = 0; point < space.size(); ++point) {
-    throw_if_interrupted();
-    at = space.coordinates(point);
-    admitted_[point] = !campaign.schedule.where || campaign.schedule.where->holds(lookup);
-    chosen_[point] = chosen_[point] && admitted_[point];
-    if (!chosen_[point]) continue;
-
-    std::uint64_t combination = 0;
-    for (std::size_t d = 0; d < at.size(); ++d) {
-      combination = (combination * space.shape()[d]) + alike[d][at[d]];
-    }
-    unsharded_trials_ += campaign.schedule.repeats *
-                         (1 + (seen_in_any[combination] ? 0 : campaign.schedule.baselines.size()));
-    seen_in_any[combination] = true;
-    chosen_[point] = dealt++ % share.shard.count == share.shard.number - 1;
-    if (!chosen_[point]) continue;
-    ++points_;
-    if (seen[combination]) continue;
-    seen[combination] = leads_[point] = true;
-    ++combinations_;
-  }
-  if (dealt == 0) {
-    throw InputError(campaign.place("where"),
-                     fmt::format("where holds for none of the {}", counted(space.size(), "point")));
+  if (!space.is_listable() && share.points) replayed_ = *share.points;
+  if (space.is_listable() || share.points) {
+    list_points(share);
+  } else {
+    if (campaign.schedule.search.method == SearchMethod::grid)
+      space.require_listable(campaign.place("sweep"));
+    sample_points();
   }
   if (share.shard.count > 1 && !share.points && campaign.schedule.search.budget) {
     throw InputError(campaign.place("search.budget"),
                      "a search with a budget cannot be split into shards");
   }
-  budget_ = TrialBudget::of(campaign, points_, baselines(), share.points || share.shard.count > 1);
+  // No budget comes near that many, and sums of them cannot overflow.
+  constexpr std::uint64_t kCountless = 1000 * Space::kMaxPoints;
+  budget_ =
+      TrialBudget::of(campaign, std::min(points_, kCountless), std::min(baselines(), kCountless),
+                      share.points || share.shard.count > 1);
+}
+
+bool Grid::admits(std::uint64_t point) const {
+  return campaign_.sweep.space.is_listable() ? admitted_[point] : where_admits(point);
+}
+
+bool Grid::where_admits(std::uint64_t point) const {
+  const auto& where = campaign_.schedule.where;
+  if (!where && !check_) return true;
+  const Space& space = campaign_.sweep.space;
+  const Space::Coordinates at = space.coordinates(point);
+  const Lookup lookup = [&](const std::string& name) {
+    const Axis* axis = space.find(name);
+    return axis != nullptr ? axis->values[at[axis->dimension]]
+                           : find_in(campaign_.sweep.fixed, name);
+  };
+  if (where && !where->holds(lookup)) return false;
+  const auto conflict = check_ ? check_(lookup) : std::nullopt;
+  if (!conflict) return true;
+  if (points_ > 0 && !space.is_listable())
+    return false;  // too rare for the sample, and no reason to end a search
+  throw InputError(campaign_.place(conflict->parameter), conflict->text);
+}
+
+void Grid::list_points(const Share& share) {
+  const Space& space = campaign_.sweep.space;
+  const SchedulePlan& schedule = campaign_.schedule;
+  const std::uint64_t size = space.is_listable() ? space.size() : replayed_.size();
+  admitted_.resize(size);
+  leads_.resize(size);
+  chosen_.resize(size, !share.points || !space.is_listable());
+  if (share.points && space.is_listable()) {
+    for (const std::uint64_t point : *share.points) chosen_[point] = true;
+  }
+
+  const auto alike = first_alike(space);
+  std::map<std::uint64_t, std::uint64_t> replayed_combinations;
+  std::vector<bool> seen(size);
+  std::vector<bool> seen_in_any(size);
+  std::uint64_t dealt = 0;
+  for (std::uint64_t place = 0; place < size; ++place) {
+    throw_if_interrupted();
+    admitted_[place] = where_admits(point_at(place));
+    chosen_[place] = chosen_[place] && admitted_[place];
+    if (!chosen_[place]) continue;
+
+    const Space::Coordinates at = space.coordinates(point_at(place));
+    std::uint64_t combination = 0;
+    for (std::size_t d = 0; d < at.size(); ++d) {
+      combination = (combination * space.shape()[d]) + alike[d][at[d]];
+    }
+    if (!replayed_.empty())
+      combination = replayed_combinations.emplace(combination, place).first->second;
+    unsharded_trials_ +=
+        schedule.repeats * (1 + (seen_in_any[combination] ? 0 : schedule.baselines.size()));
+    seen_in_any[combination] = true;
+    chosen_[place] = dealt++ % share.shard.count == share.shard.number - 1;
+    if (!chosen_[place]) continue;
+    ++points_;
+    if (seen[combination]) continue;
+    seen[combination] = leads_[place] = true;
+    ++combinations_;
+  }
+  if (dealt == 0) {
+    throw InputError(campaign_.place("where"),
+                     fmt::format("where holds for none of the {}", counted(space.size(), "point")));
+  }
+}
+
+/// Estimates how many points `where` admits.
+void Grid::sample_points() {
+  constexpr std::uint64_t kSample = 20'000;
+  const Space& space = campaign_.sweep.space;
+  const Shuffle shuffle(space.size(), 0);
+  std::uint64_t admitted = 0;
+  for (std::uint64_t i = 0; i < kSample; ++i) admitted += where_admits(shuffle[i]) ? 1 : 0;
+  if (admitted == 0) {
+    throw InputError(
+        campaign_.place("where"),
+        fmt::format(
+            "where holds for none of a sample of {} points, and there are too many to try them all",
+            grouped(kSample)));
+  }
+  points_ = admitted == kSample ? space.size() : space.size() / kSample * admitted;
+  combinations_ = 1;
+  for (const Space::Coordinates& firsts : first_alike(space))
+    combinations_ *= std::set(firsts.begin(), firsts.end()).size();
 }
 
 std::uint64_t Grid::baselines() const {
@@ -94,19 +153,21 @@ std::uint64_t Grid::baselines() const {
 
 std::optional<Slot> Grid::Cursor::next() {
   const Campaign& campaign = grid_.campaign_;
-  const std::uint64_t size = campaign.sweep.space.size();
+  const std::uint64_t size = grid_.chosen_.size();
   // A round passes over the points once for each kind of baseline, and once for their own sake.
   for (; repeat_ <= campaign.schedule.repeats; ++repeat_, step_ = since_baseline_ = 0) {
     while (step_ < size * (campaign.schedule.baselines.size() + 1)) {
       const std::uint64_t pass = step_ / size;
-      std::uint64_t point = step_++ % size;
+      std::uint64_t place = step_++ % size;
       if (pass < campaign.schedule.baselines.size()) {
-        if (!grid_.leads_[point]) continue;
-        return Slot{std::nullopt, campaign.schedule.baselines[pass], repeat_,
-                    campaign.sweep.space.other_axes(campaign.sweep.space.at(point))};
+        if (!grid_.leads_[place]) continue;
+        return Slot{
+            std::nullopt, campaign.schedule.baselines[pass], repeat_,
+            campaign.sweep.space.other_axes(campaign.sweep.space.at(grid_.point_at(place)))};
       }
-      point = Shuffle(size, mix(repeat_, campaign.schedule.search.seed))[point];
-      if (!grid_.chosen_[point]) continue;
+      place = Shuffle(size, mix(repeat_, campaign.schedule.search.seed))[place];
+      if (!grid_.chosen_[place]) continue;
+      const std::uint64_t point = grid_.point_at(place);
       if (!grid_.budget_.spacing.is_due(since_baseline_)) {
         ++since_baseline_;
         return Slot{point, std::nullopt, repeat_, campaign.sweep.space.at(point)};

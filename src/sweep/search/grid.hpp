@@ -25,14 +25,15 @@ struct Share {
 };
 
 /// The points of a campaign that satisfy `where`, within a share. Keeps three bits per point, never
-/// the points.
+/// the points. Of a space that is too large to list it keeps nothing, and only a search or a replay
+/// can use it.
 class Grid {
  public:
-  /// Throws InputError if `where` admits no point.
+  /// Throws InputError if `where` admits no point, or one whose values do not go together.
   explicit Grid(const Campaign& campaign, const Share& share = {});
 
   /// Whether `where` admits the point, be it in this run's share or not.
-  [[nodiscard]] bool admits(std::uint64_t point) const { return admitted_[point]; }
+  [[nodiscard]] bool admits(std::uint64_t point) const;
   [[nodiscard]] std::uint64_t points() const { return points_; }
   /// The baseline trials of one round.
   [[nodiscard]] std::uint64_t baselines() const;
@@ -58,7 +59,18 @@ class Grid {
   };
 
  private:
+  /// Throws InputError if it does, and the mechanism does not.
+  [[nodiscard]] bool where_admits(std::uint64_t point) const;
+  void list_points(const Share& share);
+  void sample_points();
+  [[nodiscard]] std::uint64_t point_at(std::uint64_t place) const {
+    return replayed_.empty() ? place : replayed_[place];
+  }
+
   const Campaign& campaign_;
+  Mechanism::PointCheck check_;
+  std::vector<std::uint64_t> replayed_;  ///< the share's points, if the space is too large to list
+  // By place: all points, or else those in `replayed_`.
   std::vector<bool> admitted_;
   std::vector<bool> chosen_;
   /// The first chosen point of each combination of the other axes, which gets the baselines.

@@ -8,12 +8,15 @@ namespace ibccsweep {
 
 namespace {
 
-/// The digits of `number` in `base`, mirrored about the point.
+/// The digits of `number` in `base`, mirrored about the point. In a large base they are also
+/// permuted, or the first points would all lie along one diagonal.
 double radical_inverse(std::uint64_t number, std::uint64_t base) {
+  constexpr std::uint64_t kLargestPlainBase = 13;
+  const std::uint64_t factor = base > kLargestPlainBase ? 2 + (mix(base, 0) % (base - 3)) : 1;
   double value = 0;
   for (double weight = 1; number > 0; number /= base) {
     weight /= static_cast<double>(base);
-    value += weight * static_cast<double>(number % base);
+    value += weight * static_cast<double>(number % base * factor % base);
   }
   return value;
 }
@@ -42,7 +45,7 @@ std::optional<std::uint64_t> HaltonSequence::next(
     }
     if (const std::uint64_t point = space_.number(place); wanted(point)) return point;
   }
-  for (; rest_position_ < space_.size(); ++rest_position_) {
+  for (; rest_position_ < std::min(space_.size(), Space::kMaxPoints); ++rest_position_) {
     if (wanted(rest_[rest_position_])) return rest_[rest_position_];
   }
   return std::nullopt;

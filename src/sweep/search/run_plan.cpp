@@ -21,7 +21,7 @@ Seconds time_to_apply(const Campaign& campaign) {
       std::ranges::any_of(campaign.sweep.space.names(),
                           [](const std::string& name) { return name.starts_with(kOptionPrefix); });
   const bool restarts = site.subnet_manager.apply == ApplyMethod::restart || sweeps_options ||
-                        !campaign.mechanism->can_read_back() || !campaign.sweep.templates.empty();
+                        campaign.protocol() == nullptr || !campaign.sweep.templates.empty();
   return restarts ? 200.0ms + (ports * 4.0ms) : 50.0ms + (ports * 1.5ms);
 }
 

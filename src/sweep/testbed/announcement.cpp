@@ -18,7 +18,7 @@ std::string method(const Campaign& campaign) {
 }
 
 std::string scope(const Campaign& campaign, const PortRoles& roles) {
-  if (!campaign.mechanism->can_read_back()) {
+  if (campaign.protocol() == nullptr) {
     return fmt::format("  {}, as the policy says\n", roles.subnet().topology.summary());
   }
   constexpr std::size_t kShown = 8;
@@ -34,7 +34,8 @@ std::string scope(const Campaign& campaign, const PortRoles& roles) {
 }
 
 std::string_view promise(const Campaign& campaign) {
-  if (!campaign.mechanism->undo_options(campaign.sweep.base.with({})).empty()) {
+  if (campaign.protocol() == nullptr &&
+      !campaign.mechanism->undo_options(campaign.sweep.base.with({})).empty()) {
     return "When it ends, it turns CC off and puts the files back. The config leaves CC alone, so "
            "any CC settings that were made by hand are lost.";
   }

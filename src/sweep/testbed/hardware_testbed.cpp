@@ -1,5 +1,6 @@
 #include "sweep/testbed/hardware_testbed.hpp"
 
+#include "fabric/restore/restore_plan.hpp"
 #include "support/log.hpp"
 #include "sweep/checks/flow_checks.hpp"
 #include "sweep/checks/site_checks.hpp"
@@ -45,7 +46,7 @@ Facts HardwareTestbed::facts() const {
 }
 
 Values HardwareTestbed::current_values() const {
-  const PortProtocol* protocol = campaign().mechanism->protocol();
+  const PortProtocol* protocol = campaign().protocol();
   if (protocol == nullptr) return {};
 
   std::vector<PortState> switches;
@@ -57,10 +58,19 @@ Values HardwareTestbed::current_values() const {
   return protocol->agreed_values(switches, adapters);
 }
 
+CcConfig HardwareTestbed::current_cc() const {
+  const Mechanism& cc = *campaign().mechanism;
+  // With no expected state, each port is to hold its own from the snapshot.
+  if (!cc.is_set_by_manager_only()) return {cc.site_options(campaign().sweep.base)};
+  return campaign().protocol() != nullptr ? config_to_restore(cc, journal().snapshot)
+                                          : SubnetTestbed::current_cc();
+}
+
 Seconds HardwareTestbed::time_to_restore() const {
   const Seconds by_size(0.005 * static_cast<double>(roles().subnet().ports.size()));
   // One is to spare. Where no port can be written, OpenSM may need another to undo the last trial.
-  const int restarts = campaign().mechanism->can_read_back() ? 2 : 3;
+  const int restarts =
+      campaign().protocol() != nullptr && campaign().protocol()->allows_sets() ? 2 : 3;
   const auto& manager = driver();
   return Seconds(1) + by_size +
          (manager ? restarts * std::max(manager->slowest_restart(), by_size) : Seconds(0));

@@ -26,10 +26,7 @@ class HardwareTestbed : public SubnetTestbed {
   [[nodiscard]] PortBytes bytes_sent() const override;
 
  protected:
-  /// It has no expected state, so each port is to hold its own from the snapshot.
-  [[nodiscard]] CcConfig current_cc() const override {
-    return {campaign().mechanism->site_options(campaign().sweep.base)};
-  }
+  [[nodiscard]] CcConfig current_cc() const override;
   void save_journal() const override { journal().save(files().journal()); }
   void check_paths(const Setup& setup, const Trial& trial) const override;
   Strings read_counters(Trial& trial) override { return meter_.stop(trial); }

@@ -10,12 +10,13 @@
 namespace ibccsweep {
 
 ManagerDriver::ManagerDriver(std::unique_ptr<SubnetManager> manager,
-                             const Site::SubnetManager& site, const MadPort& port)
+                             const Site::SubnetManager& site, const MadPort& port, Dialect dialect)
     : manager_(std::move(manager)),
       site_(site),
       port_(port),
-      reload_verdict_(site.control == Control::managed ? ReloadVerdict::works
-                                                       : ReloadVerdict::open) {}
+      reload_verdict_(site.control == Control::managed && dialect == Dialect::upstream
+                          ? ReloadVerdict::works
+                          : ReloadVerdict::open) {}
 
 ManagerDriver::Trigger ManagerDriver::install(const Setup& setup, bool must_restart) {
   if (must_restart && reloaded_since_restart_ && site_.control == Control::commands &&
@@ -27,11 +28,13 @@ ManagerDriver::Trigger ManagerDriver::install(const Setup& setup, bool must_rest
   const bool by_restart = must_restart || site_.apply == ApplyMethod::restart ||
                           !setup.cc.expected || (installed_ && !installed_->cc.expected) ||
                           setup.other_options != before.other_options ||
-                          setup.files != before.files;
-  if (!by_restart && installed_ && installed_->cc.options == setup.cc.options) return Trigger::none;
+                          setup.other_files != before.other_files;
+  if (!by_restart && installed_ && installed_->cc.options == setup.cc.options &&
+      installed_->cc.files == setup.cc.files)
+    return Trigger::none;
 
   installed_ = setup;
-  manager_->install(setup.options(), setup.files);
+  manager_->install(setup.options(), setup.files());
   if (by_restart || reload_verdict_ == ReloadVerdict::fails) return Trigger::restart;
   return reload_verdict_ == ReloadVerdict::works ? Trigger::reload : Trigger::unproven_reload;
 }
@@ -59,7 +62,7 @@ void ManagerDriver::give_up_reload(std::string_view reason) {
 
 void ManagerDriver::check_files(bool cc_was_read_back) const {
   if (installed_ &&
-      !(cc_was_read_back && installed_->other_options.empty() && installed_->files.empty())) {
+      !(cc_was_read_back && installed_->other_options.empty() && installed_->other_files.empty())) {
     manager_->check_files();
   }
 }

@@ -12,14 +12,15 @@ namespace ibccsweep {
 /// Takes an OpenSM from one trial's setup to the next, by reload where that is enough.
 ///
 /// A site's reload command is not trusted until it has been seen to work: it may signal the wrong
-/// process, or end OpenSM. If it does not work, the rest of the run uses restarts.
+/// process, or end OpenSM. Nor is it known whether NVIDIA's OpenSM reads its policy again. If a
+/// reload does not work, the rest of the run uses restarts.
 class ManagerDriver {
  public:
   /// What makes OpenSM act on the files that have been installed.
   enum class Trigger : std::uint8_t { none, reload, unproven_reload, restart };
 
   ManagerDriver(std::unique_ptr<SubnetManager> manager, const Site::SubnetManager& site,
-                const MadPort& port);
+                const MadPort& port, Dialect dialect);
 
   [[nodiscard]] const SubnetManager& manager() const { return *manager_; }
   [[nodiscard]] Seconds slowest_restart() const { return slowest_restart_; }

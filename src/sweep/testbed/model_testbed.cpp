@@ -28,7 +28,7 @@ void ModelTestbed::prepare(const Launcher& /*launcher*/, JobRegistry& /*jobs*/) 
 const Routing& ModelTestbed::routing_for(const Setup& setup) {
   std::string key;
   for (const Option& option : setup.other_options) key += option.value + '\0';
-  for (const SideFile& file : setup.files) key += file.text + '\0';
+  for (const SideFile& file : setup.other_files) key += file.text + '\0';
   if (const auto known = routings_.find(key); known != routings_.end()) return known->second;
 
   Routing routing{campaign().required_site().fabric.routes};
@@ -50,9 +50,12 @@ void ModelTestbed::expect(const Slot& slot) {
   const Setup setup = campaign().setup(slot);
   const auto routes = routing_for(setup).routes;
   if (!routes) return;
-  const auto expected = setup.cc.expected
-                            ? setup.cc.expected
-                            : campaign().mechanism->configure_as(campaign().sweep.base).expected;
+  const auto expected =
+      setup.cc.expected
+          ? setup.cc.expected
+          : campaign()
+                .mechanism->configure_as(campaign().sweep.base, campaign().sweep.basis)
+                .expected;
   const auto state_of = [this, held = expected.value_or(ExpectedState()),
                          off = PortState()](PortRef port) -> const PortState& {
     return exempt_[port.node] ? off : held.of(port.port == 0);

@@ -23,8 +23,10 @@ const PortState& ReadBack::wanted(const EndPort& port) const {
 ReadBack::Result ReadBack::read(std::span<const EndPort> ports, Identity identity) {
   Result result;
   if (ports.empty()) return result;
-  auto readings =
-      cc().read(ports, [&](const EndPort& end) { return wanted(end).size(); }, identity);
+  auto readings = cc().read(
+      ports,
+      [&](const EndPort& end) { return protocol_->parts_to_compare(end.device(), wanted(end)); },
+      identity);
   for (std::size_t i = 0; i < ports.size(); ++i) {
     const EndPort& port = ports[i];
     const Answer answer = readings[i].answer;
@@ -65,6 +67,11 @@ bool ReadBack::must_change(std::span<const EndPort> ports) const {
   });
 }
 
+const PortState& ReadBack::wanted_of_all(bool is_switch) const {
+  static const PortState none;
+  return wanted_ ? wanted_->of(is_switch) : none;
+}
+
 const PortState& ReadBack::last_seen(Guid guid) const {
   static const PortState unknown;
   const auto known = known_.find(guid);
@@ -77,6 +84,7 @@ bool ReadBack::has_rebooted(const EndPort& port) const {
 }
 
 Seconds ReadBack::longest_decay() const {
+  if (protocol_ == nullptr) return Seconds(0);
   if (wanted_) return protocol_->recovery_time(wanted_->adapters);
   Seconds longest{0};
   for (const auto& [guid, entry] : snapshot_.ports) {

@@ -33,6 +33,8 @@ class ReadBack {
   [[nodiscard]] const Refusals& refusals() const { return refusals_; }
   /// Whether any of `ports` last held something else than is wanted now.
   [[nodiscard]] bool must_change(std::span<const EndPort> ports) const;
+  /// What `want` was given; empty if nothing.
+  [[nodiscard]] const PortState& wanted_of_all(bool is_switch) const;
   /// Empty for a port that has not answered.
   [[nodiscard]] const PortState& last_seen(Guid guid) const;
 

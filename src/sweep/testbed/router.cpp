@@ -31,7 +31,7 @@ Routing route_with_opensm(const Campaign& campaign, const Setup& setup) {
                         campaign.sweep.base);
   Options changes = setup.other_options;
   changes.push_back(hands_off(dialect_of_binary(binary).value_or(Dialect::upstream)));
-  manager.install(changes, setup.files);
+  manager.install(changes, setup.other_files);
   manager.restart(nullptr);
   const Seconds patience = site.subnet_manager.timeout + (50ms * topology.nodes.size());
   (void)await_sweep(port, after(patience), [&] { manager.check(); });

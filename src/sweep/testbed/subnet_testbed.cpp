@@ -8,6 +8,7 @@
 #include "fabric/opensm/binary.hpp"
 #include "fabric/opensm/managed.hpp"
 #include "support/log.hpp"
+#include "sweep/checks/preflight.hpp"
 #include "sweep/checks/site_checks.hpp"
 
 namespace ibccsweep {
@@ -28,8 +29,7 @@ SubnetTestbed::SubnetTestbed(const Campaign& campaign, Attachment attachment, St
     journal_.opensm = find_opensm(site_.subnet_manager.binary);
 
   } else if (!is_direct()) {
-    journal_.files =
-        SiteFiles::read(campaign.sweep.base_path.value_or(""), campaign.sweep.templates);
+    journal_.files = SiteFiles::read(campaign.sweep.base_path.value_or(""), campaign.side_files());
   }
 }
 
@@ -41,26 +41,28 @@ void SubnetTestbed::prepare(const Launcher& /*launcher*/, JobRegistry& /*jobs*/)
     auto manager = std::make_unique<ManagedOpenSm>(own, campaign().sweep.base);
     // CC MADs need LIDs and routes, and this OpenSM gives them without touching CC.
     manager->install({hands_off(campaign().sweep.dialect)}, {});
-    driver_.emplace(std::move(manager), site_.subnet_manager, port_).restart();
+    driver_.emplace(std::move(manager), site_.subnet_manager, port_, campaign().sweep.dialect)
+        .restart();
     survey();
   } else if (journal_.files) {
     driver_.emplace(std::make_unique<SiteOpenSm>(commands_of(site_.subnet_manager, port_.local()),
                                                  *journal_.files, campaign().sweep.base,
                                                  files_.running_command()),
-                    site_.subnet_manager, port_);
+                    site_.subnet_manager, port_, campaign().sweep.dialect);
   }
 
-  if (const PortProtocol* protocol = mechanism().protocol()) {
-    journal_.snapshot = FabricSnapshot::take(port_, *protocol, roles_.subnet().ports);
+  if (campaign().protocol() != nullptr) {
+    journal_.snapshot = take_snapshot(campaign(), port_, roles_);
     require(check_cc_support(campaign(), roles_, journal_.snapshot));
   }
-  read_back_.emplace(port_, mechanism().protocol(), roles_, journal_.snapshot);
+  read_back_.emplace(port_, campaign().protocol(), roles_, journal_.snapshot);
   if (simulator_) simulator_->check(routes());
 }
 
 void SubnetTestbed::open(const Path& results, JobRegistry& jobs) {
-  verifier_.emplace(campaign(), absolute(results), attachment(), jobs);
+  verifier_.emplace(campaign(), absolute(results), attachment(), roles_, jobs);
   start_journal(results, jobs);
+  if (uses_stand_in(campaign())) log::warning("{}", kStandInNotice);
   if (journal_.files) prove_restart();
   if (!is_direct()) align_ports_with_manager();
 }
@@ -70,6 +72,7 @@ void SubnetTestbed::start_journal(const Path& results, const JobRegistry& jobs) 
   journal_.results = weakly_canonical(absolute(results));
   journal_.port = port_.local();
   journal_.mechanism = &mechanism();
+  journal_.reads_back = campaign().protocol() != nullptr;
   journal_.base_config = campaign().sweep.base.with({});
   journal_.timeout = site_.subnet_manager.timeout;
   journal_.commands = commands_of(site_.subnet_manager, port_.local());
@@ -77,7 +80,7 @@ void SubnetTestbed::start_journal(const Path& results, const JobRegistry& jobs) 
 }
 
 CcConfig SubnetTestbed::current_cc() const {
-  return mechanism().configure_as(campaign().sweep.base);
+  return mechanism().configure_as(campaign().sweep.base, campaign().sweep.basis);
 }
 
 /// The restore will need the site's restart command, and the window its time. This is the moment to
@@ -96,10 +99,12 @@ void SubnetTestbed::prove_restart() {
 /// OpenSM believes the ports to hold what it sent them, or else zeros, and a reload sends only what
 /// differs from that.
 void SubnetTestbed::align_ports_with_manager() {
-  if (site_.subnet_manager.apply == ApplyMethod::restart) return;
-  read_back_->want(
-      (is_managed() ? mechanism().configure_off() : mechanism().configure_as(campaign().sweep.base))
-          .expected);
+  if (site_.subnet_manager.apply == ApplyMethod::restart || mechanism().is_set_by_manager_only())
+    return;
+  read_back_->want((is_managed()
+                        ? mechanism().configure_off()
+                        : mechanism().configure_as(campaign().sweep.base, campaign().sweep.basis))
+                       .expected);
   const auto astray = read_back_->read(roles_.cc_ports()).pending;
   read_back_->write(astray);
   distrust_manager_ = !read_back_->read(astray).pending.empty();
@@ -107,12 +112,13 @@ void SubnetTestbed::align_ports_with_manager() {
 
 Strings SubnetTestbed::survey() {
   Strings lost = roles_.update(discover(port_));
-  if (!read_back_ || !mechanism().can_read_back()) return lost;
+  if (!read_back_ || campaign().protocol() == nullptr) return lost;
   // OpenSM gives a newcomer the trial's settings, and it may be gone again before the restore.
   const std::size_t known = journal_.snapshot.ports.size();
   for (const EndPort& end : roles_.subnet().ports) {
     if (journal_.snapshot.ports.contains(end.guid)) continue;
-    const auto original = mechanism().configure_as(campaign().sweep.base).expected;
+    const auto original =
+        mechanism().configure_as(campaign().sweep.base, campaign().sweep.basis).expected;
     journal_.snapshot.ports[end.guid] = {
         end.name(), end.is_switch(), roles_.is_exempt(end) ? Answer::silent : Answer::given,
         original.value_or(ExpectedState()).of(end.is_switch()), true};
@@ -125,6 +131,7 @@ Facts SubnetTestbed::facts() const {
   Facts facts = Testbed::facts();
   facts["port"] = fmt::format("{} ({})", port_.local().name(), format_guid(port_.local().guid));
   if (journal_.opensm) facts["opensm"] = opensm_version(*journal_.opensm);
+  if (uses_stand_in(campaign())) facts["stand_in"] = "for NVIDIA's OpenSM";
   return facts;
 }
 

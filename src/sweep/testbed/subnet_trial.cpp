@@ -43,7 +43,7 @@ void SubnetTestbed::apply(const Setup& wanted, Trial& trial) {
       send_through_manager(setup, distrust, trial);
     }
     check_paths(setup, trial);
-    verifier_->await(trial);
+    verifier_->await(trial, setup.cc.expected);
     note_deviations(setup, trial);
     distrust_manager_ = false;
   });
@@ -65,7 +65,8 @@ void SubnetTestbed::send_directly(bool distrust, Trial& trial) {
 
 void SubnetTestbed::send_through_manager(const Setup& setup, bool distrust, Trial& trial) {
   using Trigger = ManagerDriver::Trigger;
-  const Trigger trigger = driver_->install(setup, distrust);
+  // Without a read-back, nothing would show that a reload has taken effect.
+  const Trigger trigger = driver_->install(setup, distrust || campaign().protocol() == nullptr);
   if (trigger == Trigger::unproven_reload) return prove_reload(trial);
   if (trigger == Trigger::reload) driver_->reload();
   if (trigger == Trigger::restart) restart_manager();
@@ -163,10 +164,10 @@ void SubnetTestbed::confirm(Trial& trial) {
     check_master();
     // Each port has then just shown its LID, when it was asked along its cables.
     check_unchanged(trial, is_same_subnet ? Identity::assume : Identity::ask);
-    if (driver_) driver_->check_files(mechanism().can_read_back());
+    if (driver_) driver_->check_files(campaign().protocol() != nullptr);
     verifier_->check(trial);
   });
-  trial.verified = mechanism().can_read_back() || !campaign().site_templates.verify.empty();
+  trial.verified = campaign().is_verifiable();
   distrust_manager_ = false;
 }
 
@@ -202,11 +203,14 @@ void SubnetTestbed::note_deviations(const Setup& setup, Trial& trial) const {
   }
 }
 
-/// The model gets what each port was read back with, and knows nothing of what it should hold.
+/// The model gets what each port was read back with, and what it should hold only if ports are not
+/// read.
 SimulatedFlows SubnetTestbed::simulate(const Slot& slot) {
   Simulator::Conditions conditions{slot.axes, slot.repeat, nullptr,
                                    [&](PortRef end) -> const PortState& {
-                                     return read_back_->last_seen(emulated_.port(end).guid);
+                                     if (campaign().protocol() != nullptr)
+                                       return read_back_->last_seen(emulated_.port(end).guid);
+                                     return read_back_->wanted_of_all(end.port == 0);
                                    }};
   or_untrusted("", [&] { conditions.routes = std::make_shared<const Routes>(routes()); });
   return simulator_->run(conditions, throw_if_interrupted);

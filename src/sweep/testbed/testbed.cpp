@@ -11,7 +11,8 @@ Facts Testbed::facts() const {
 FabricMap Testbed::map() const { return {*campaign_.required_site().fabric.topology}; }
 
 Values Testbed::current_values() const {
-  return campaign_.mechanism->values_under(campaign_.mechanism->configure_as(campaign_.sweep.base));
+  return campaign_.mechanism->values_under(
+      campaign_.mechanism->configure_as(campaign_.sweep.base, campaign_.sweep.basis));
 }
 
 }  // namespace ibccsweep

@@ -1,0 +1,140 @@
+#include "cc/dcqcn/db_csv.hpp"
+
+#include "cc/dcqcn/attributes.hpp"
+
+namespace ibccsweep::dcqcn {
+namespace {
+
+/// By Holder.
+constexpr std::array<std::string_view, 6> kSections{
+    "CC_HCA_GENERAL_SETTINGS",    "CC_HCA_RP_PARAMETERS",     "CC_HCA_NP_PARAMETERS",
+    "CC_SWITCH_GENERAL_SETTINGS", "CC_PORT_PROFILE_SETTINGS", "CC_SL_MAPPING_SETTINGS"};
+
+/// The headings that a field's column may have.
+Strings headings_of(const Field& field) {
+  if (field.name == "enable") return {"en"};
+  if (field.name == "rate_reduce_monitor_period")
+    return {"rate_reduce_mionitor_period", field.name};  // so in 2.13
+  if (field.name.starts_with("enable_"))
+    return {replace_all(field.name, "enable_", "en_"), replace_all(field.name, "enable_", "")};
+  return {field.name};
+}
+
+/// One row, under its section's headings. These sections have only numbers, and so no quotes.
+class DumpRow {
+ public:
+  DumpRow(const Strings& headings, std::string_view line, Location where)
+      : headings_(headings), cells_(split(line, ',')), where_(std::move(where)) {
+    if (cells_.size() < headings.size()) {
+      throw InputError(where_, fmt::format("this row has {} of {} columns; is the file cut off?",
+                                           cells_.size(), headings.size()));
+    }
+  }
+
+  [[nodiscard]] std::uint64_t number(const Strings& names) const {
+    const auto heading = std::ranges::find_first_of(headings_, names);
+    if (heading == headings_.end())
+      throw InputError(where_, fmt::format("this section has no column {}", names.front()));
+    return located(where_, [&] {
+      return parse_integer(*heading, trim(cells_[heading - headings_.begin()]), 0, ~0ULL);
+    });
+  }
+
+  [[nodiscard]] AttributeData data(Holder holder) const {
+    Settings settings;
+    for (const Field& field : fields()) {
+      if (field.holder == holder)
+        settings[field] = static_cast<std::uint32_t>(number(headings_of(field)));
+    }
+    AttributeData data{};
+    encode(settings, holder, data);
+    return data;
+  }
+
+ private:
+  const Strings& headings_;
+  std::vector<std::string_view> cells_;
+  Location where_;
+};
+
+/// The rows of one switch or adapter port.
+struct DumpedRows {
+  std::map<Holder, AttributeData> general;
+  std::multimap<unsigned, AttributeData> profiles;  ///< by port, for each VL
+  std::map<unsigned, AttributeData> level_maps;
+
+  [[nodiscard]] std::optional<PortProtocol::Dumped> whole() const {
+    PortProtocol::Dumped dumped;
+    for (const auto& [holder, data] : general) dumped.state.push_back(data);
+    if (!general.contains(Holder::switches))
+      return general.size() == 3 ? std::optional(dumped) : std::nullopt;
+    for (const auto& [port, data] : profiles) {
+      if (!level_maps.contains(port)) return std::nullopt;
+      dumped.linked_ports.push_back(port);
+      dumped.state.insert(dumped.state.end(), {data, level_maps.at(port)});
+    }
+    const bool is_whole =
+        !profiles.empty() && std::ranges::all_of(level_maps, [&](const auto& map) {
+          return profiles.contains(map.first);
+        });
+    return is_whole ? std::optional(dumped) : std::nullopt;
+  }
+};
+
+void take_row(const DumpRow& row, Holder holder, const PortProtocol::IsLinked& is_linked,
+              std::map<Guid, DumpedRows>& devices) {
+  const Guid guid{row.number({is_on_switch(holder) ? "nodeguid" : "portguid"})};
+  if (holder < Holder::profiles) {
+    devices[guid].general[holder] = row.data(holder);
+    return;
+  }
+  const auto port = static_cast<unsigned>(row.number({"portnum"}));
+  if (!is_linked(guid, port)) return;
+  if (holder == Holder::profiles) {
+    devices[guid].profiles.emplace(port, row.data(holder));
+  } else {
+    devices[guid].level_maps[port] = row.data(holder);
+  }
+}
+
+}  // namespace
+
+std::map<Guid, PortProtocol::Dumped> read_db_csv(const Source& source,
+                                                 const PortProtocol::IsLinked& is_linked) {
+  std::map<Guid, DumpedRows> devices;
+  std::optional<Holder> section;
+  Strings headings;
+  Location where{source};
+  for (std::string_view line : source->lines()) {
+    ++where.line;
+    line = trim(line.substr(0, line.find_last_not_of(", \t") + 1));
+    if (line.empty() || line.starts_with('#')) continue;
+    if (line.starts_with("START_")) {
+      const auto* known = std::ranges::find(kSections, line.substr(line.find('_') + 1));
+      section = known != kSections.end()
+                    ? std::optional(static_cast<Holder>(known - kSections.begin()))
+                    : std::nullopt;
+      headings.clear();
+    } else if (line.starts_with("END_")) {
+      section.reset();
+    } else if (section && headings.empty()) {
+      for (const auto heading : split(line, ',')) headings.push_back(lower(trim(heading)));
+    } else if (section) {
+      take_row(DumpRow(headings, line, where), *section, is_linked, devices);
+    }
+  }
+  if (section)
+    throw InputError(where, fmt::format("the file ends within {}, so it is cut off",
+                                        kSections.at(raw(*section))));
+  if (devices.empty())
+    throw InputError(Location{source},
+                     "the file has no CC settings; was ibdiagnet run with --congestion_control?");
+
+  std::map<Guid, PortProtocol::Dumped> ports;
+  for (const auto& [guid, rows] : devices) {
+    if (auto dumped = rows.whole()) ports.emplace(guid, std::move(*dumped));
+  }
+  return ports;
+}
+
+}  // namespace ibccsweep::dcqcn

@@ -1,0 +1,147 @@
+#include "cc/dcqcn/mechanism.hpp"
+
+#include "cc/dcqcn/attributes.hpp"
+#include "cc/dcqcn/checks.hpp"
+#include "cc/dcqcn/emulated.hpp"
+#include "cc/dcqcn/held.hpp"
+#include "cc/dcqcn/policy_file.hpp"
+#include "cc/dcqcn/protocol.hpp"
+#include "cc/dcqcn/simulated.hpp"
+
+namespace ibccsweep::dcqcn {
+namespace {
+
+PolicyFile policy_in(const std::string& text) {
+  return PolicyFile(make_source("the policy", text));
+}
+
+/// The site's policy, or else one of our defaults.
+PolicyFile base_policy(const Basis& basis) {
+  return policy_in(basis.policy.empty() ? PolicyFile::text_for({}) : basis.policy);
+}
+
+CcConfig config_with(std::string policy, const Settings& expected) {
+  return {{{nvidia::kSwitch, nvidia::kEnable}},
+          state_of(expected),
+          {{nvidia::kPolicyFile, std::move(policy)}}};
+}
+
+/// What NVIDIA's OpenSM does in order to disable CC is not known. We take it to clear these two.
+Settings disabled() {
+  Settings settings;
+  settings["enable"] = settings["enable_react"] = 0;
+  return settings;
+}
+
+class DcqcnMechanism : public Mechanism {
+ public:
+  DcqcnMechanism()
+      : Mechanism({.name = "dcqcn",
+                   .label = "DCQCN",
+                   .dialect = Dialect::nvidia,
+                   .generation = CcGeneration::dcqcn,
+                   .has_policy_file = true}) {}
+
+  [[nodiscard]] std::span<const Parameter> parameters() const override {
+    return dcqcn::parameters();
+  }
+
+  /// A parameter to which the site's policy gives no one value gets none, so that it stays as it
+  /// is.
+  void complete(SweepPlan& plan) const override {
+    if (plan.basis.policy.empty()) return Mechanism::complete(plan);
+    for (const auto& [name, value] : PolicyFile(plan.policy_file).settings().values()) {
+      if (plan.places.contains(name)) continue;
+      plan.fixed.emplace(name, value);
+      plan.origins.emplace(name, Origin::base_policy);
+    }
+  }
+
+  void adapt_to_files(SweepPlan& plan, const std::set<std::string>& /*in_traffic*/) const override {
+    for (const char* option : {nvidia::kSwitch, nvidia::kPolicyFile}) {
+      if (!plan.sets_option(option)) continue;
+      throw InputError(
+          plan.place(fmt::format("{}{}", kOptionPrefix, option)),
+          fmt::format("ibccsweep sets {} itself for the DCQCN parameters; a campaign has either "
+                      "those or a policy of your own. "
+                      "To start from your policy, name it under subnet_manager.base_policy",
+                      option));
+    }
+  }
+
+  [[nodiscard]] Strings warnings(const SweepPlan& plan,
+                                 std::span<const UsedLevel> /*used*/) const override {
+    return find_doubtful_settings(plan);
+  }
+
+  [[nodiscard]] PointCheck point_check(const SweepPlan& plan) const override {
+    return rules_between_parameters(plan);
+  }
+
+  [[nodiscard]] Traits traits(const Values& values, const Basis& /*basis*/) const override {
+    const auto is_off = [&](const char* name) { return find_in(values, name) == Value::of(0); };
+    return {.is_inert = is_off("enable") || is_off("enable_notify") || is_off("enable_react")};
+  }
+
+  [[nodiscard]] CcConfig configure(const Values& values, const Basis& basis) const override {
+    const std::string policy = base_policy(basis).with(values);
+    return config_with(policy, policy_in(policy).settings());
+  }
+
+  [[nodiscard]] CcConfig configure_off() const override {
+    return {{{nvidia::kSwitch, nvidia::kDisable}}, state_of(disabled())};
+  }
+
+  /// With no base file, a base policy counts as being in force.
+  [[nodiscard]] CcConfig configure_as(const ConfigFile& base, const Basis& basis) const override {
+    const bool is_on =
+        base.options().empty() ? !basis.policy.empty() : has_cc_on(base, Dialect::nvidia);
+    if (!is_on) return configure_off();
+    return basis.policy.empty() ? CcConfig{site_options(base), state_of({})} : configure({}, basis);
+  }
+
+  [[nodiscard]] CcConfig configure_like(std::span<const HeldState> ports) const override {
+    const Settings held = settings_held_by(ports);
+    return config_with(PolicyFile::text_for(held), held);
+  }
+
+  [[nodiscard]] Options site_options(const ConfigFile& base) const override {
+    return {lasting_nvidia_switch(base)};
+  }
+
+  [[nodiscard]] Options undo_options(std::string_view bytes) const override {
+    return ignores_nvidia_cc(bytes) ? configure_off().options : Options();
+  }
+
+  [[nodiscard]] std::string describe_reach(const SweepPlan& /*plan*/) const override {
+    return "DCQCN, on all SLs, by a policy file";
+  }
+
+  [[nodiscard]] const PortProtocol* protocol() const override { return &dcqcn::protocol(); }
+
+  [[nodiscard]] std::unique_ptr<EmulatedSettings> emulate(const Node& node) const override {
+    return emulated_port(node);
+  }
+
+  [[nodiscard]] StandIn stand_in(const ConfigFile& config) const override {
+    if (nvidia_switch(config) == nvidia::kDisable) return setter_of(disabled());
+    const auto file = config.find(nvidia::kPolicyFile);
+    if (!has_cc_on(config, Dialect::nvidia) || !file) return nullptr;
+    return setter_of(
+        PolicyFile(load_source(file->where.file->directory() / file->value)).settings());
+  }
+
+  [[nodiscard]] std::unique_ptr<model::CongestionControl> simulate(
+      StateOf state_at) const override {
+    return simulated_control(std::move(state_at));
+  }
+};
+
+}  // namespace
+
+const Mechanism& mechanism() {
+  static const DcqcnMechanism instance;
+  return instance;
+}
+
+}  // namespace ibccsweep::dcqcn

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cc/mechanism.hpp"
+
+namespace ibccsweep::dcqcn {
+
+/// DCQCN in the packet model. The states must outlive it.
+std::unique_ptr<model::CongestionControl> simulated_control(Mechanism::StateOf state_of);
+
+}  // namespace ibccsweep::dcqcn
