@@ -20,6 +20,7 @@ PACKET = 4096
 RADIX = 8  # three levels of these have 128 hosts
 CC_OFF = "{opensm_routing_engine: ftree, threshold: 0, cct: none}"
 CC_ON = "{opensm_routing_engine: ftree, threshold: 12, marking_rate: 0, cct: simula-optimal, ccti_timer: 4}"
+DCQCN = "{opensm_routing_engine: ftree, mark_min: 8KiB, mark_max: 100KiB, mark_percent: 20, rpg_ai_rate: 200}"
 
 
 def htsim_rate(program: Path, work: Path) -> float:
@@ -103,6 +104,7 @@ def main(htsim: Path, work: Path) -> None:
         note("htsim, million hops/s", htsim_rate(htsim, work) / 1e6)
         note("128 hosts, million hops/s", permutation_rate(RADIX, "10ms", CC_OFF, work)[0] / 1e6)
         note("with CC, million hops/s", permutation_rate(RADIX, "10ms", CC_ON, work)[0] / 1e6)
+        note("with DCQCN, million hops/s", permutation_rate(RADIX, "10ms", DCQCN, work)[0] / 1e6)
         note("one core, s", grid_time(1, work))
         note("two cores, s", grid_time(2, work))
     rate, megabytes = permutation_rate(36, "500us", CC_OFF, work)
@@ -110,10 +112,11 @@ def main(htsim: Path, work: Path) -> None:
     for name, values in samples.items():
         print(f"{name}: {median(values):.3g} ({min(values):.3g}-{max(values):.3g})")
     print(f"11,664 hosts, million hops/s: {rate / 1e6:.3g}")
-    peer, small, with_cc, one, two = (median(values) for values in samples.values())
+    peer, small, with_cc, with_dcqcn, one, two = (median(values) for values in samples.values())
     card = Scorecard()
     card.at_least("hops per CPU second / htsim's", small / peer, 10)
     card.at_least("the same with CC on", with_cc / peer, 10)
+    card.at_least("the same with DCQCN on", with_dcqcn / peer, 20)
     card.at_least("two cores / one", one / two, 1.8)
     card.at_most("a hop on 11,664 hosts / on 128", small * 1e6 / rate, 3)
     card.at_most("GB on 11,664 hosts", megabytes / 1000, 1)

@@ -1,4 +1,5 @@
-# The parameters of a CC algorithm under NVIDIA's OpenSM, through the site's policy template.
+# The parameters of a PPCC algorithm under NVIDIA's OpenSM, through a policy template of your own.
+# For DCQCN, which is simulated and read back, take the template dcqcn instead.
 # This has not been tried against NVIDIA's OpenSM, and the values are placeholders, not advice.
 #   ibccsweep generate nvidia.yaml --base /etc/opensm/opensm.conf -o variants
 #   ibccsweep run nvidia.yaml -o results

@@ -5,6 +5,8 @@
 #include <cstdlib>
 
 #include "campaign/yaml/yaml.hpp"
+#include "cc/dcqcn/db_csv.hpp"
+#include "cc/dcqcn/policy_file.hpp"
 #include "cc/standard/options.hpp"
 #include "support/environment.hpp"
 #include "topology/dump.hpp"
@@ -37,6 +39,18 @@ void fuzz_config(std::string_view text) {
   insist(again.key_value("cc_key") == config.key_value("cc_key"));
   insist(config.redacted().key_value("cc_key") == 0);
   (void)standard::read_cc_options(config, {});
+}
+
+void fuzz_policy(std::string_view text) {
+  const std::string written =
+      dcqcn::PolicyFile(make_source("policy", text)).with({{"rpg_gd", Value::of(3)}});
+  insist(must_accept([&] { return dcqcn::PolicyFile(make_source("ours", written)); })
+             .settings()
+             .get("rpg_gd") == 3);
+}
+
+void fuzz_ibdiagnet(std::string_view text) {
+  (void)dcqcn::read_db_csv(make_source("dump", text), [](Guid, unsigned) { return true; });
 }
 
 void fuzz_hostlist(std::string_view text) {
@@ -84,8 +98,10 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace ibccsweep;  // NOLINT(*-using-namespace)
   static const auto read =
       std::map<std::string, void (*)(std::string_view)>{
-          {"config", fuzz_config}, {"hostlist", fuzz_hostlist}, {"parsers", fuzz_parsers},
-          {"routes", fuzz_routes}, {"topology", fuzz_topology}, {"yaml", fuzz_yaml}}
+          {"config", fuzz_config},       {"hostlist", fuzz_hostlist},
+          {"parsers", fuzz_parsers},     {"policy", fuzz_policy},
+          {"ibdiagnet", fuzz_ibdiagnet}, {"routes", fuzz_routes},
+          {"topology", fuzz_topology},   {"yaml", fuzz_yaml}}
           .at(environment_value("READER").value_or(""));
   try {
     read({data, size});

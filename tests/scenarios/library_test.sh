@@ -124,3 +124,11 @@ test_the_hardware_template_is_rehearsed_under_commands() {
   has out 'numbers +simulated'
   equal "$(wc -c <rehearsal-opensm.conf)" 0
 }
+
+test_dcqcn() {
+  follow dcqcn
+  has <(verdict) 'beats CC off'
+  has tuned.conf '^mlnx_congestion_control 2$'
+  has tuned.congestion_control_policy.conf 'max: 409600$'
+  exits 0 ibccsweep plan campaign.yaml --site dcqcn-cluster.yaml
+}

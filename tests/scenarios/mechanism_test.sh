@@ -13,8 +13,8 @@ test_is_swept_in_the_model() {
   pause_campaign '{fabric: {kind: model, topology: two-switch.topo}}'
   exits 0 run
   # With no pause it is CC off, where the victim gets a sixth of 16 Gb/s.
-  equal "$(sql 'select distinct round(score, 1) from trials where pause_packets = 0')" 2.6
-  equal "$(sql 'select score > 8 from trials where pause_packets = 6')" 1
+  equal "$(sql 'select distinct round(score, 1) from results where pause_packets = 0')" 2.6
+  equal "$(sql 'select score > 8 from results where pause_packets = 6')" 1
   exits 0 ibccsweep best r --conf best.conf
   has best.conf '^pause_packets 6$'
   has best.conf '^pause_backlog 100$'
@@ -24,7 +24,7 @@ test_is_applied_and_read_back_on_the_emulator() {
   pause_campaign '{fabric: {kind: emulated, topology: two-switch.topo}, subnet_manager: {apply: direct}}'
   exits 0 run
   equal "$(sql 'select count(*) from trials where verified and status = "ok"')" 3
-  equal "$(sql 'select score > 8 from trials where pause_packets = 6')" 1
+  equal "$(sql 'select score > 8 from results where pause_packets = 6')" 1
 }
 
 test_is_found_missing_where_opensm_ignores_it() {

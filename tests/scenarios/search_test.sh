@@ -255,3 +255,20 @@ test_compare_fails_a_run_that_stopped_short_of_its_budget() {
     has err 'only 5 of 20 trials are done'
   done
 }
+
+test_twelve_wide_axes_are_searched_without_being_listed() {
+  campaign laptop.yaml 'sweep:' '  mark_min: {from: 1KiB, to: 200KiB, step: 1KiB}' '  mark_max: {from: 16KiB, to: 1000KiB, step: 1KiB}' \
+    '  mark_percent: {from: 1, to: 100}' '  rpg_time_reset: {from: 1, to: 2000}' '  rpg_byte_reset: {from: 1, to: 500000}' \
+    '  rpg_threshold: {from: 1, to: 31}' '  rpg_ai_rate: {from: 1, to: 5000}' '  rpg_hai_rate: {from: 1, to: 50000}' \
+    '  rpg_gd: {from: 8, to: 15}' '  dce_tcp_g: {from: 512, to: 1023}' '  dce_tcp_rtt: {from: 1, to: 500}' \
+    '  rate_reduce_monitor_period: {from: 1, to: 1000}' 'where: mark_min < mark_max' \
+    'workloads: [{name: w, pattern: victim}]' 'objective: {maximize: victim_gbps}'
+  exits 2 run
+  has err 'over the limit of 10 million for a grid'
+  echo 'search: {method: adaptive, budget: 30}' >>c.yaml
+  exits 0 run
+  equal "$(sql 'SELECT count(*), sum(mark_min >= mark_max) FROM results')" '30|0'
+  exits 0 ibccsweep best r --conf tuned.conf
+  exits 0 ibccsweep run c.yaml -o again --from r --top 2
+  equal "$(sqlite3 again/index.db 'SELECT count(point) FROM results')" 2
+}

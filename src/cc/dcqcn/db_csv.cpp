@@ -102,7 +102,7 @@ void take_row(const DumpRow& row, Holder holder, const PortProtocol::IsLinked& i
 std::map<Guid, PortProtocol::Dumped> read_db_csv(const Source& source,
                                                  const PortProtocol::IsLinked& is_linked) {
   std::map<Guid, DumpedRows> devices;
-  std::optional<Holder> section;
+  const auto* section = kSections.end();  // while within none that we read
   Strings headings;
   Location where{source};
   for (std::string_view line : source->lines()) {
@@ -110,22 +110,21 @@ std::map<Guid, PortProtocol::Dumped> read_db_csv(const Source& source,
     line = trim(line.substr(0, line.find_last_not_of(", \t") + 1));
     if (line.empty() || line.starts_with('#')) continue;
     if (line.starts_with("START_")) {
-      const auto* known = std::ranges::find(kSections, line.substr(line.find('_') + 1));
-      section = known != kSections.end()
-                    ? std::optional(static_cast<Holder>(known - kSections.begin()))
-                    : std::nullopt;
+      section = std::ranges::find(kSections, line.substr(line.find('_') + 1));
       headings.clear();
     } else if (line.starts_with("END_")) {
-      section.reset();
-    } else if (section && headings.empty()) {
+      section = kSections.end();
+    } else if (section == kSections.end()) {
+      continue;
+    } else if (headings.empty()) {
       for (const auto heading : split(line, ',')) headings.push_back(lower(trim(heading)));
-    } else if (section) {
-      take_row(DumpRow(headings, line, where), *section, is_linked, devices);
+    } else {
+      take_row(DumpRow(headings, line, where), static_cast<Holder>(section - kSections.begin()),
+               is_linked, devices);
     }
   }
-  if (section)
-    throw InputError(where, fmt::format("the file ends within {}, so it is cut off",
-                                        kSections.at(raw(*section))));
+  if (section != kSections.end())
+    throw InputError(where, fmt::format("the file ends within {}, so it is cut off", *section));
   if (devices.empty())
     throw InputError(Location{source},
                      "the file has no CC settings; was ibdiagnet run with --congestion_control?");
