@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-
 // Property tests. Their seed is fixed, so a failure can be repeated.
 namespace ibccsweep {
 

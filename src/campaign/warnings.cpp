@@ -53,8 +53,9 @@ class CampaignWarnings {
 
   void check_mechanism() {
     const Mechanism& mechanism = *campaign_.mechanism;
-    for (std::string& warning : mechanism.warnings(campaign_.sweep, used_levels()))
+    for (std::string& warning : mechanism.warnings(campaign_.sweep, used_levels())) {
       found_.push_back(std::move(warning));
+    }
     if (!campaign_.site || campaign_.is_verifiable()) return;
     found_.push_back(campaign_.place("site.subnet_manager")
                          .prefix(fmt::format("{} {} read back, so without "
@@ -66,8 +67,9 @@ class CampaignWarnings {
   [[nodiscard]] std::vector<Mechanism::UsedLevel> used_levels() const {
     std::vector<Mechanism::UsedLevel> used;
     for (const Workload& workload : campaign_.workloads) {
-      if (workload.is_launched())
+      if (workload.is_launched()) {
         used.push_back({0, fmt::format("{} sends on it unless it chooses another", workload.name)});
+      }
       if (!workload.has_flows()) continue;
       for (const FlowGroup& group : workload.traffic(campaign_.sample_placeholders()).groups) {
         used.push_back({group.shape.service_level,
@@ -162,8 +164,9 @@ class CampaignWarnings {
       const auto known = find_parameter(name);
       if (!known || known->parameter->is_modelled ||
           campaign_.sweep.origins.at(name) != Origin::campaign ||
-          value == known->parameter->parse(known->parameter->fallback))
+          value == known->parameter->parse(known->parameter->fallback)) {
         continue;
+      }
       found_.push_back(
           campaign_.place(name).prefix(name + " is set, but the packet model ignores it"));
     }

@@ -29,8 +29,9 @@ std::string in_own_unit(const Parameter& parameter, std::string_view text) {
   using Kind = Parameter::Kind;
   static const Pattern rate(R"((?i)^\s*([\d.]+)\s*([gm])(?:b/s|bps|bit/s)\s*$)");
   if (to_number(trim(text))) return std::string(text);
-  if (const auto flag = to_flag(text); flag && parameter.kind == Kind::flag)
+  if (const auto flag = to_flag(text); flag && parameter.kind == Kind::flag) {
     return *flag ? "1" : "0";
+  }
   if (parameter.kind == Kind::bytes) return std::to_string(parse_size(parameter.name, text));
   if (parameter.kind == Kind::microseconds && has_time_unit(text)) {
     return format_number(significant(parse_duration(parameter.name, text).count() * 1e6));

@@ -8,8 +8,9 @@ std::vector<PortProtocol::Write> PortProtocol::writes(bool /*is_switch*/, const 
                                                       const PortState& known) const {
   std::vector<Write> changes;
   for (std::size_t part = 0; part < wanted.size(); ++part) {
-    if (part >= known.size() || known[part] != wanted[part])
+    if (part >= known.size() || known[part] != wanted[part]) {
       changes.push_back({part, wanted[part]});
+    }
   }
   return changes;
 }

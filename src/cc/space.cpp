@@ -78,8 +78,9 @@ Space::Coordinates Space::coordinates(std::uint64_t point) const {
 std::uint64_t Space::number(const Coordinates& coordinates) const {
   if (shapes_.size() == 1) {
     std::uint64_t point = 0;
-    for (std::size_t d = 0; d < coordinates.size(); ++d)
+    for (std::size_t d = 0; d < coordinates.size(); ++d) {
       point = (point * shape()[d]) + coordinates[d];
+    }
     return point;
   }
   const auto holds = [&](const Coordinates& shape) {
@@ -165,7 +166,7 @@ Space Space::extended(const Space& wanted) const {
   }
   const Space result(std::move(axes), shapes_);
   if (std::accumulate(result.shape().begin(), result.shape().end(), 1.0,
-                      std::multiplies<double>()) > kMaxNumbered) {
+                      std::multiplies<>()) > kMaxNumbered) {
     throw InputError(
         "with the added values, the sweep would have more points than can be numbered");
   }

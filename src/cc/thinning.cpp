@@ -39,8 +39,9 @@ Strings thin_axes(std::vector<Axis>& axes) {
   };
   std::size_t longest = shape.empty() ? 2 : std::ranges::max(shape);
   while (longest > 2 && !fits(longest)) --longest;
-  if (!fits(longest))
+  if (!fits(longest)) {
     throw InputError("the sweep has {} axes, which is too many to number its points", axes.size());
+  }
 
   Strings thinned;
   std::map<std::size_t, std::set<std::size_t>> kept;  // by dimension

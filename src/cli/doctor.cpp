@@ -14,8 +14,9 @@ namespace {
 int check_site(const Invocation& invocation) {
   const Campaign campaign = load_campaign_or_site(invocation.campaign_files("SITE"));
   if (const auto file = invocation.find("--probe")) {
-    if (std::filesystem::exists(*file))
+    if (std::filesystem::exists(*file)) {
       throw InputError("{} is in the way; give --probe another name", *file);
+    }
     write_file(*file, probe_fabric(campaign));
   }
   const Findings findings = examine(campaign);

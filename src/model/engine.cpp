@@ -8,8 +8,9 @@ Engine::Engine(Network network, std::uint64_t seed)
   timed_events_.push({});  // never due, so that there is always a top
   // Senders that started in perfect step would stay so, as no real ones do.
   const Time slowest = net_.paces.empty() ? 1 : std::ranges::max(net_.paces);
-  for (Sender& sender : net_.senders)
+  for (Sender& sender : net_.senders) {
     sender.opens = 1 + static_cast<Time>(random_.next() % slowest);
+  }
   for (Id pair = 0; pair < net_.pairs.size(); ++pair) make_ready(pair);
 }
 

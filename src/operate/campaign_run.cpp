@@ -157,8 +157,9 @@ class CampaignRun {
 
   /// The run that an adaptive search starts from. A resumed search keeps its own.
   [[nodiscard]] std::optional<Path> warm_start() const {
-    if (request_.top || campaign_.schedule.search.method != SearchMethod::adaptive)
+    if (request_.top || campaign_.schedule.search.method != SearchMethod::adaptive) {
       return std::nullopt;
+    }
     std::optional<Path> directory;
     for (const Run& run : index_.results().runs) {
       if (const auto recorded = find_in(run.facts, "warm_start")) directory = *recorded;
@@ -243,8 +244,9 @@ class CampaignRun {
       conclude(RunEnding::not_restored, error.what());
       throw;
     }
-    if (dynamic_cast<const Interrupted*>(cause) != nullptr)
+    if (dynamic_cast<const Interrupted*>(cause) != nullptr) {
       return conclude(RunEnding::interrupted, "");
+    }
     if (cause == nullptr) catch_up_with_baselines(index_, campaign_);
     conclude(cause == nullptr && judge(index_.results()).passed ? RunEnding::ok : RunEnding::failed,
              cause != nullptr ? cause->what() : "");

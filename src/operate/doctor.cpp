@@ -39,15 +39,17 @@ class Doctor {
   Findings examine() && {
     add(check_rehearsal(site_));
     attempt("base config", [&] { return look_at_base(); });
-    for (const std::string& note : campaign_.sweep.notes)
+    for (const std::string& note : campaign_.sweep.notes) {
       add({{"base config", Verdict::warning, note}});
+    }
     if (!site_.fabric.routes) {  // a model needs it only for flows
       attempt(
           "opensm", [&] { return look_at_opensm(); },
           site_.fabric.kind == FabricKind::model ? Verdict::warning : Verdict::failure);
     }
-    if (uses_stand_in(campaign_))
+    if (uses_stand_in(campaign_)) {
       add({{"stand-in", Verdict::warning, std::string(kStandInNotice)}});
+    }
     if (!campaign_.is_verifiable() || !campaign_.site_templates.verify.empty()) {
       attempt(
           "verify", [&] { return look_at_verify(); },
@@ -73,8 +75,10 @@ class Doctor {
 
  private:
   void look_at_launching() {
-    if (site_.rehearses_flows && std::ranges::none_of(campaign_.workloads, &Workload::is_launched))
+    if (site_.rehearses_flows &&
+        std::ranges::none_of(campaign_.workloads, &Workload::is_launched)) {
       return;
+    }
     if (site_.launcher.kind == LauncherKind::slurm) {
       if (attempt("launcher", [&] { return look_at_slurm(); })) {
         look_at_queue(site_.launcher, site_task(campaign_, first_point_), Verdict::failure);

@@ -180,8 +180,9 @@ void generate(const Campaign& campaign, const Grid& grid, const Path& directory)
         fmt::format("{}\n{}{}", name, index_lines ? *index_lines : lines_for(axes), kRule));
 
     Strings row{std::to_string(point), name};
-    for (const Axis& axis : campaign.sweep.space.axes())
+    for (const Axis& axis : campaign.sweep.space.axes()) {
       row.push_back(parameters.at(axis.name).text);
+    }
     table.append(csv_line(row));
   }
   for (Draft* draft : {&index, &table}) write_all(manifest.get(), draft->finish(), directory);

@@ -45,8 +45,9 @@ Findings describe_support(const MadPort& port, const Subnet& subnet) {
     const PortProtocol* protocol = mechanism->protocol();
     if (protocol == nullptr) continue;
     std::vector<Request> requests;
-    for (const EndPort& end : subnet.ports)
+    for (const EndPort& end : subnet.ports) {
       requests.push_back(port.get(end.address(), protocol->abilities_attribute()));
+    }
 
     std::map<std::pair<bool, std::string>, std::size_t> counts;
     for (auto end = subnet.ports.begin(); const Reply& reply : port.exchange(requests)) {
@@ -71,8 +72,9 @@ std::string probe_fabric(const Campaign& campaign) {
   constexpr std::size_t kFirstParts = 3;
   constexpr std::size_t kAbilityBytes = 16;
   const Site& site = campaign.required_site();
-  if (site.fabric.kind != FabricKind::hardware)
+  if (site.fabric.kind != FabricKind::hardware) {
     throw InputError("--probe needs a site of kind: hardware");
+  }
   const MadPort port(local_attachment(site.fabric.device, site.fabric.port),
                      site_keys(campaign.sweep.base, CcKeys::needed));
   const Subnet subnet = discover(port);

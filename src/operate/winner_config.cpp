@@ -56,8 +56,9 @@ void check_destinations(const Path& config, const std::string& stem, const SideF
 PointConfig::PointConfig(const Run& run, const Values& axes)
     : run_(run), setup_(setup_of(run, axes)) {
   for (const Axis& axis : run.space.axes()) {
-    if (axis.sets_cc && axis.name.starts_with(kVariablePrefix))
+    if (axis.sets_cc && axis.name.starts_with(kVariablePrefix)) {
       cc_notes_ += fmt::format("# {} {}\n", axis.name, printable(axes.at(axis.name).text));
+    }
   }
   for (const auto& [name, value] : setup_.cc.files.empty() ? Values() : run.parameters(axes)) {
     if (find_parameter(name)) cc_notes_ += fmt::format("# {} {}\n", name, value.text);
@@ -66,8 +67,9 @@ PointConfig::PointConfig(const Run& run, const Values& axes)
 
 std::string PointConfig::snippet() const {
   std::string text;
-  for (const Option& option : setup_.cc.options)
+  for (const Option& option : setup_.cc.options) {
     text += fmt::format("{} {}\n", option.key, option.value);
+  }
   return text + cc_notes_;
 }
 

@@ -50,8 +50,9 @@ void stop_at(Deadline moment) { stop_time = moment; }
 void throw_if_interrupted() {
   if (shields > 0) return;
   if (first_signal != 0) throw Interrupted(first_signal);
-  if (const Deadline moment = stop_time; moment != Deadline::max() && passed(moment))
+  if (const Deadline moment = stop_time; moment != Deadline::max() && passed(moment)) {
     throw TimeIsUp();
+  }
 }
 
 Uninterruptible::Uninterruptible() { ++shields; }

@@ -8,8 +8,9 @@ namespace ibccsweep {
 TimeLimit::TimeLimit(std::optional<Deadline> window_end, const Cluster& cluster,
                      const Testbed& testbed)
     : window_end_(window_end), cluster_(cluster), testbed_(testbed) {
-  if (const auto limit = end())
+  if (const auto limit = end()) {
     margin_ = std::min<Seconds>(kCleanupTimeout, (*limit - Clock::now()) / 10);
+  }
 }
 
 std::optional<Deadline> TimeLimit::end() const {

@@ -40,8 +40,9 @@ const Trial& TrialLoop::run_until_trusted(const Slot& slot) {
     report(trial);
     parts_.hooks.notify(Hook::after_trial, &trial);
     if (!trial.passed()) parts_.hooks.notify(Hook::on_failure, &trial);
-    if (const auto alarm = parts_.hooks.run(Hook::guard, &trial))
+    if (const auto alarm = parts_.hooks.run(Hook::guard, &trial)) {
       throw Error("stopping: {}", *alarm);
+    }
     if (trial.status != Status::not_applied) return trial;
     if (attempt == kAttempts || policy_.fail_fast) {
       throw Error(
@@ -56,8 +57,9 @@ void TrialLoop::run() {
   try {
     run_slots();
   } catch (const TimeIsUp&) {
-    if (!time_limit_.is_window())
+    if (!time_limit_.is_window()) {
       throw Error("stopping before the time limit of our Slurm job; run the same command to go on");
+    }
     log::warning(
         "stopping, to have the fabric back within the window; run the same command to go on");
   }

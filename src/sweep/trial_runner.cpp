@@ -124,8 +124,9 @@ void TrialRunner::keep_files(const Setup& setup, const Path& directory) const {
 
 void TrialRunner::note_baseline_values(const Setup& setup, Trial& trial) const {
   Values held = trial.slot.baseline == Baseline::cc_off ? off_values_ : current_values_;
-  for (const auto& [option, value] : setup.cc.options)
+  for (const auto& [option, value] : setup.cc.options) {
     held[std::string(kOptionPrefix) + option] = {value, to_number(value)};
+  }
   for (const std::string& name : parts_.campaign.sweep.parameter_names()) {
     if (const auto value = find_in(held, name)) trial.baseline_values.emplace(name, *value);
   }

@@ -5,8 +5,9 @@
 namespace ibccsweep {
 
 void TrialScorer::observe(const Trial& trial) {
-  if (trial.status != Status::ok || trial.metrics.empty() || campaign_.schedule.baselines.empty())
+  if (trial.status != Status::ok || trial.metrics.empty() || campaign_.schedule.baselines.empty()) {
     return;
+  }
   if (trial.slot.baseline == campaign_.schedule.baselines.front()) {
     baselines_.emplace(baseline_key(campaign_.sweep.space, trial.slot.axes, Baseline::cc_off),
                        trial.metrics);

@@ -42,8 +42,9 @@ TEST(DcqcnPolicy, ChangesOnlyTheLinesOfOneParameter) {
     const unsigned value = pick(std::min(parameter.max, kMostMarkBytes));
     std::size_t changes = 0;
     for (const Field& field : fields()) {
-      if (field.parameter == &parameter && std::exchange(settings[field], value) != value)
+      if (field.parameter == &parameter && std::exchange(settings[field], value) != value) {
         ++changes;
+      }
     }
     const std::string after =
         policy_of(before).with({{std::string(parameter.name), Value::of(value)}});
@@ -182,8 +183,9 @@ TEST(DcqcnRestore, NeedsPortsThatOnePolicyCanSet) {
   };
   EXPECT_THAT(refusal(held), HasSubstr("rpg_gd is 10 on h2, and 11 on h1"));
 
-  for (Settings* settings : {&first, &second})
+  for (Settings* settings : {&first, &second}) {
     (*settings)["enable_react"] = (*settings)["enable_notify"] = 0;
+  }
   EXPECT_FALSE(held()["rpg_gd"]);  // it has no effect now
   EXPECT_EQ(held()["rpg_ai_rate"], 5);
 }

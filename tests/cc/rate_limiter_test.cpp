@@ -80,8 +80,9 @@ TEST(RateLimiter, StaysWithinItsFloorAndCeilingHoweverOftenItIsAsked) {
       const double rate = gbps_at(watched, now);
       RC_ASSERT(rate >= floor / 1000.0 && rate <= 100);
       if (pick(1) == 0) continue;
-      for (RateLimiter* limiter : {&watched, &unwatched})
+      for (RateLimiter* limiter : {&watched, &unwatched}) {
         limiter->take_notice(now * kOneMicrosecond);
+      }
     }
     RC_ASSERT(gbps_at(watched, now) == gbps_at(unwatched, now));
   });

@@ -80,8 +80,9 @@ TEST(RoundTrip, ThroughParameterValues) {
 }
 
 TEST(StandardFields, AreOptionsThatAConfigKnowsAsCc) {
-  for (const Parameter& parameter : parameters())
+  for (const Parameter& parameter : parameters()) {
     EXPECT_TRUE(is_cc_option(parameter.option)) << parameter.option;
+  }
 }
 
 TEST(RoundTrip, ThroughMads) {

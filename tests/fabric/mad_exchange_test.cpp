@@ -65,8 +65,9 @@ TEST(MadExchange, EveryRequestGetsItsOwnReplyWithinTheLimitsInFlight) {
     std::mt19937 random(seed);
     std::set<unsigned> troubled;  // each request is lost or meets a busy device at most once
     devices.behave = [&](const Request& request) {
-      if (random() % 5 != 0 || !troubled.insert(request.mad.modifier()).second)
+      if (random() % 5 != 0 || !troubled.insert(request.mad.modifier()).second) {
         return ScriptedDevices::answer(request);
+      }
       return random() % 2 == 0 ? Reply{false, request.mad}
                                : ScriptedDevices::answer(request, Mad::kBusy);
     };
@@ -108,8 +109,9 @@ TEST(MadExchange, FollowsARedirectionButNotInCircles) {
   const std::map<Lid, unsigned> targets{{Lid{1}, 9}, {Lid{2}, 2}, {Lid{3}, 0}};
   ScriptedDevices devices(1);
   devices.behave = [&](const Request& request) {
-    if (request.lid == Lid{9} && request.redirection.queue_pair == 77)
+    if (request.lid == Lid{9} && request.redirection.queue_pair == 77) {
       return ScriptedDevices::answer(request);
+    }
     Reply reply = ScriptedDevices::answer(request, Mad::kRedirect);
     reply.mad.put(Mad::kData + 28, 2, targets.at(request.lid));
     reply.mad.put(Mad::kData + 32, 4, 77);

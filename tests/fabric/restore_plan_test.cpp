@@ -63,8 +63,9 @@ TEST(RestorePlan, WritesEachPortOnceOverAnyNumberOfAttempts) {
       journal = remainder_of(journal, reached);
       RC_ASSERT(!journal.files && !journal.whole);
     }
-    for (const auto& [guid, entry] : original.ports)
+    for (const auto& [guid, entry] : original.ports) {
       RC_ASSERT(find_in(written, guid).value_or(PortState()) == entry.state);
+    }
   });
 }
 

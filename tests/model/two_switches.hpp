@@ -61,8 +61,9 @@ struct TwoSwitches {
   /// As shares of a host's link.
   [[nodiscard]] std::vector<double> shares() const {
     std::vector<double> rates;
-    for (const FlowOutcome& flow : run().flows)
+    for (const FlowOutcome& flow : run().flows) {
       rates.push_back(flow.result.gbps.value_or(Gbps()).count() / 16);
+    }
     return rates;
   }
 

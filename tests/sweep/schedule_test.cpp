@@ -70,8 +70,9 @@ std::map<std::string, int> count_by_slot(const Results& results, Status status) 
 std::string winner_of(const Results& results) {
   const Standings standings(results);
   std::string values;
-  for (const auto& [name, value] : Conclusion(standings).winner->slot.axes)
+  for (const auto& [name, value] : Conclusion(standings).winner->slot.axes) {
     values += value.text + ' ';
+  }
   return values;
 }
 
@@ -182,8 +183,9 @@ TEST(Schedule, KeepsWhatWasMeasuredThroughExtensions) {
 
     if (design.budget > 0) return;
     RC_ASSERT(standings.points.size() == design.thresholds * design.rates * design.variants);
-    for (const auto& [point, standing] : standings.points)
+    for (const auto& [point, standing] : standings.points) {
       RC_ASSERT(standing.trials.size() >= design.repeats);
+    }
   });
 }
 

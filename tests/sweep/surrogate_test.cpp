@@ -35,8 +35,9 @@ TEST(Surrogate, PredictsASmoothFunctionWhereItHasNotLooked) {
     const Samples unseen(30, truth);
     const auto beliefs = Samples(50, truth).fitted(30).predict(unseen.places);
     double error = 0;
-    for (std::size_t i = 0; i < beliefs.size(); ++i)
+    for (std::size_t i = 0; i < beliefs.size(); ++i) {
       error += std::abs(beliefs[i].mean - unseen.values[i]);
+    }
     RC_ASSERT(error / 30 < 0.08);
   });
 }

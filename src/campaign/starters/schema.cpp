@@ -46,8 +46,9 @@ Json parameter_map(bool swept) {
            {"type", {"object", "null"}},
            {"additionalProperties", false}};
   std::vector<Parameter> parameters;
-  for (const Mechanism* mechanism : mechanisms())
+  for (const Mechanism* mechanism : mechanisms()) {
     std::ranges::copy(mechanism->parameters(), std::back_inserter(parameters));
+  }
   for (const Parameter& parameter : parameters) {
     const Json schema = shape(one_value(parameter),
                               fmt::format("{} (default {})", parameter.help, parameter.fallback));

@@ -49,16 +49,19 @@ void flatten(const Yaml& yaml, const std::string& key, Campaign& campaign) {
 void define_sweep(Campaign& campaign) {
   Definition& definition = campaign.definition;
   std::vector<Strings> dimensions(campaign.sweep.space.shape().size());
-  for (const Axis& axis : campaign.sweep.space.axes())
+  for (const Axis& axis : campaign.sweep.space.axes()) {
     dimensions[axis.dimension].push_back(axis.name);
+  }
   Strings axes;
   for (const Strings& names : dimensions) axes.push_back(join(names, " together with "));
   definition["sweep"] = join(axes, ", ");
 
-  for (const auto& [name, value] : campaign.sweep.fixed)
+  for (const auto& [name, value] : campaign.sweep.fixed) {
     definition["settings." + name] = value.text;
-  for (const auto& [name, table] : campaign.sweep.basis.tables)
+  }
+  for (const auto& [name, table] : campaign.sweep.basis.tables) {
     definition["cct." + name] = table.text();
+  }
   definition["repeats"] = std::to_string(campaign.schedule.repeats);
   for (const Baseline baseline : campaign.schedule.baselines) {
     definition[fmt::format("baselines.{}", kBaselines[baseline])] = "listed";

@@ -55,8 +55,9 @@ Scope trial_scope(Campaign& campaign) {
                      {"trial", "point", "baseline", "repeat", "fabric", "verified"});
   for (const std::string& metric : metrics) {
     scope.names.push_back(metric);
-    if (!campaign.schedule.baselines.empty())
+    if (!campaign.schedule.baselines.empty()) {
       scope.names.push_back(std::string(kBaselinePrefix) + metric);
+    }
   }
   scope.also_accepts = [&campaign, meanings = std::move(meanings)](std::string_view name) {
     if (name.starts_with(kBaselinePrefix)) {

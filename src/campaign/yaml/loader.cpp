@@ -102,8 +102,9 @@ void read_site_templates(const Yaml& site, const std::optional<Strings>& placeho
   const auto launcher = site.find("launcher");
   if (const auto env = launcher ? launcher->find("env") : std::nullopt) {
     for (const Yaml& entry : env->entries()) {
-      if (auto value = read(entry))
+      if (auto value = read(entry)) {
         campaign.site_templates.launcher_environment[variable_name(entry)] = *value;
+      }
     }
   }
   if (const auto modules = launcher ? launcher->find("modules") : std::nullopt) {
@@ -112,8 +113,9 @@ void read_site_templates(const Yaml& site, const std::optional<Strings>& placeho
     }
   }
   if (const auto traffic = site.find("traffic"); traffic && traffic->is_map()) {
-    if (const auto program = traffic->find("program"))
+    if (const auto program = traffic->find("program")) {
       campaign.site_templates.traffic_program = read(*program);
+    }
   }
 }
 
@@ -187,8 +189,9 @@ void read_schedule(const Yaml& root, Campaign& campaign) {
   if (const auto method = search->find("method")) {
     campaign.schedule.search.method = method->choice(kSearchMethods);
   }
-  if (const auto seed = search->find("seed"))
+  if (const auto seed = search->find("seed")) {
     campaign.schedule.search.seed = seed->integer(0, ~0ULL);
+  }
   if (campaign.schedule.search.method != SearchMethod::grid || search->find("budget")) {
     campaign.schedule.search.budget = search->at("budget").integer(1, Space::kMaxPoints);
   }
@@ -201,8 +204,9 @@ void read_schedule(const Yaml& root, Campaign& campaign) {
 void prepare_rehearsal(const Yaml& root, const CampaignFiles& files, Site& site) {
   const auto workloads = root.find("workloads");
   if (!site.rehearsal || site.fabric.kind != FabricKind::hardware || !files.emulated_topology ||
-      !workloads)
+      !workloads) {
     return;
+  }
   site.rehearses_flows = std::ranges::any_of(workloads->items(), [](const Yaml& workload) {
     return workload.find("flows") || workload.find("pattern");
   });
@@ -262,8 +266,9 @@ Campaign load_campaign_or_site(CampaignFiles files) {
   files.live_config_optional = true;
   const Source source = load_source(files.campaign);
   const Yaml root = Yaml::parse(source);
-  if (files.site || (root.is_map() && (root.find("site") || root.find("workloads"))))
+  if (files.site || (root.is_map() && (root.find("site") || root.find("workloads")))) {
     return load_campaign(files);
+  }
   files.site = files.campaign;
   return load(source, Yaml(), files);
 }

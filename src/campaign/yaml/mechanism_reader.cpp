@@ -31,8 +31,9 @@ void collect_placeholders(const Yaml& yaml, std::set<std::string>& names) {
 void require_enabling_option(const Campaign& campaign, std::string_view option,
                              const std::string& enabler, const std::string& wanted) {
   if (!campaign.sweep.sets_option(option) ||
-      contains(campaign.sweep.option_values(enabler), wanted))
+      contains(campaign.sweep.option_values(enabler), wanted)) {
     return;
+  }
   if (campaign.sweep.base_is_unread && !campaign.sweep.sets_option(enabler)) return;
   const std::string parameter = std::string(kOptionPrefix) + enabler;
   throw InputError(campaign.place(fmt::format("{}{}", kOptionPrefix, option)),
@@ -77,15 +78,16 @@ void recognise_mechanism(const Yaml& root, const std::optional<Yaml>& site, bool
                               (manager && names_nvidia_option(manager->find("files"), ""));
   const Mechanism* named =
       campaign.mechanism != nullptr ? campaign.mechanism : owner_of_first_parameter(root);
-  if (named == nullptr && manager && manager->find("base_policy"))
+  if (named == nullptr && manager && manager->find("base_policy")) {
     named = &usual_mechanism(Dialect::nvidia);
+  }
   const bool has_stand_in = named != nullptr && named->is_set_by_manager_only();
 
   const Site known_site = campaign.site.value_or(Site());
   const FabricKind kind = known_site.fabric.kind;
   const auto& binary = known_site.subnet_manager.binary;
   const bool binary_counts =
-      binary && !(has_stand_in && (on_emulator || kind != FabricKind::hardware));
+      binary && (!has_stand_in || (!on_emulator && kind == FabricKind::hardware));
   auto known = binary_counts ? dialect_of_binary(binary) : std::nullopt;
   if (!known) known = campaign.sweep.base.dialect();
   const Dialect dialect = campaign.sweep.dialect =
@@ -120,8 +122,9 @@ void read_base_policy(const std::optional<Yaml>& site, bool may_be_missing, Camp
     } catch (const InputError& error) {
       const std::string advice = fmt::format(
           "{}; name a copy of that policy under subnet_manager.base_policy", error.what());
-      if (!may_be_missing && has_cc_on(plan.base, Dialect::nvidia))
+      if (!may_be_missing && has_cc_on(plan.base, Dialect::nvidia)) {
         throw InputError(named->where, advice);
+      }
       plan.notes.push_back(
           named->where.prefix(advice + ". Parameters that are not set take their defaults"));
     }

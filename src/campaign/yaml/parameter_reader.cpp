@@ -60,8 +60,9 @@ struct Range {
   Range(const Yaml& yaml, const Parameter* parameter) : geometric(yaml.find("times").has_value()) {
     const Kind kind = parameter != nullptr ? parameter->kind : Kind::integer;
     timed = kind == Kind::timer && has_time_unit(yaml.at("to").text());
-    if (kind == Kind::bytes || kind == Kind::microseconds || kind == Kind::megabits)
+    if (kind == Kind::bytes || kind == Kind::microseconds || kind == Kind::megabits) {
       with_units = parameter;
+    }
     yaml.allow("from to step times");
     from = read(yaml.at("from"));
     to = read(yaml.at("to"));

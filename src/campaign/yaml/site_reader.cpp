@@ -82,8 +82,9 @@ Site::SubnetManager read_subnet_manager(const Yaml& yaml, FabricKind kind) {
 
   if (const auto method = yaml.find("read_back")) read_read_back(*method, manager);
 
-  if (kind == FabricKind::model)
+  if (kind == FabricKind::model) {
     refuse_keys(yaml, "verify read_back", "has no fabric to ask on kind: model");
+  }
   if (manager.apply == ApplyMethod::direct) {
     refuse_keys(yaml, "files", "needs a restart of OpenSM, and the site says apply: direct");
   }

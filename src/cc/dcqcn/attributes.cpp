@@ -71,8 +71,9 @@ void encode(const Settings& settings, Holder holder, AttributeData& data, bool i
     in_kilobytes =
         in_kilobytes || (field.holder == holder && is_size(field) && all[field] > kMostMarkBytes);
   }
-  if (holder == Holder::profiles)
+  if (holder == Holder::profiles) {
     data[0] = (data[0] & ~kSizesInKilobytes) | (in_kilobytes ? kSizesInKilobytes : 0);
+  }
 
   Mad mad = Mad::holding(data);
   for (const Field& field : fields()) {
@@ -108,8 +109,9 @@ std::uint32_t size_step(const PortState& state) {
 ExpectedState state_of(const Settings& settings) {
   const auto parts = [&](bool is_switch) {
     PortState state(kPartsOfOnePort + 1);
-    for (std::size_t index = 0; index < kPartsOfOnePort; ++index)
+    for (std::size_t index = 0; index < kPartsOfOnePort; ++index) {
       encode(settings, holder_at(is_switch, index), state[index]);
+    }
     std::ranges::transform(fields(), state.back().begin(),
                            [&](const Field& field) { return settings[field] ? 0 : 1; });
     return state;

@@ -6,8 +6,9 @@ namespace ibccsweep::dcqcn {
 
 Mechanism::PointCheck rules_between_parameters(const SweepPlan& plan) {
   auto ranges = PolicyFile(make_source("the base policy", plan.basis.policy)).marking_ranges();
-  if (ranges.empty())
+  if (ranges.empty()) {
     ranges.emplace_back(Settings().get("profile1_min"), Settings().get("profile1_max"));
+  }
   const auto blamed = [&](const char* first, const char* second) {
     return plan.places.contains(first) ? first : second;
   };
@@ -27,12 +28,14 @@ Mechanism::PointCheck rules_between_parameters(const SweepPlan& plan) {
     for (const auto& [own_least, own_most] : ranges) {
       const double least = number("mark_min").value_or(own_least.value_or(0));
       const double most = number("mark_max").value_or(own_most.value_or(~0U));
-      if (sets_range && least >= most)
+      if (sets_range && least >= most) {
         return {{range, fmt::format("mark_min {} must be below mark_max {}{}", least, most,
                                     range_advice)}};
-      if (number("mode") == 1 && most > 100)
+      }
+      if (number("mode") == 1 && most > 100) {
         return {{mode,
                  fmt::format("under mode 1, mark_max is a percentage, so it cannot be {}", most)}};
+      }
     }
     if (const double least = number("rpg_min_rate").value_or(0),
         most = number("rpg_max_rate").value_or(0);
@@ -48,8 +51,9 @@ Strings find_doubtful_settings(const SweepPlan& plan) {
   Strings found;
   const Strings names = plan.parameter_names();
   const auto warn_if_always = [&](const std::string& name, double number, std::string_view why) {
-    if (plan.fixed.contains(name))
+    if (plan.fixed.contains(name)) {
       plan.warn_if(found, name, [&](const Value& value) { return value.number == number; }, why);
+    }
   };
   warn_if_always("enable", 0, "keeps switches from marking, so no other parameter has any effect");
   warn_if_always("enable_notify", 0,

@@ -13,10 +13,12 @@ constexpr std::array<std::string_view, 6> kSections{
 /// The headings that a field's column may have.
 Strings headings_of(const Field& field) {
   if (field.name == "enable") return {"en"};
-  if (field.name == "rate_reduce_monitor_period")
+  if (field.name == "rate_reduce_monitor_period") {
     return {"rate_reduce_mionitor_period", field.name};  // so in 2.13
-  if (field.name.starts_with("enable_"))
+  }
+  if (field.name.starts_with("enable_")) {
     return {replace_all(field.name, "enable_", "en_"), replace_all(field.name, "enable_", "")};
+  }
   return {field.name};
 }
 
@@ -33,8 +35,9 @@ class DumpRow {
 
   [[nodiscard]] std::uint64_t number(const Strings& names) const {
     const auto heading = std::ranges::find_first_of(headings_, names);
-    if (heading == headings_.end())
+    if (heading == headings_.end()) {
       throw InputError(where_, fmt::format("this section has no column {}", names.front()));
+    }
     return located(where_, [&] {
       return parse_integer(*heading, trim(cells_[heading - headings_.begin()]), 0, ~0ULL);
     });
@@ -43,8 +46,9 @@ class DumpRow {
   [[nodiscard]] AttributeData data(Holder holder) const {
     Settings settings;
     for (const Field& field : fields()) {
-      if (field.holder == holder)
+      if (field.holder == holder) {
         settings[field] = static_cast<std::uint32_t>(number(headings_of(field)));
+      }
     }
     AttributeData data{};
     encode(settings, holder, data);
@@ -66,8 +70,9 @@ struct DumpedRows {
   [[nodiscard]] std::optional<PortProtocol::Dumped> whole() const {
     PortProtocol::Dumped dumped;
     for (const auto& [holder, data] : general) dumped.state.push_back(data);
-    if (!general.contains(Holder::switches))
+    if (!general.contains(Holder::switches)) {
       return general.size() == 3 ? std::optional(dumped) : std::nullopt;
+    }
     for (const auto& [port, data] : profiles) {
       if (!level_maps.contains(port)) return std::nullopt;
       dumped.linked_ports.push_back(port);
@@ -123,11 +128,13 @@ std::map<Guid, PortProtocol::Dumped> read_db_csv(const Source& source,
                is_linked, devices);
     }
   }
-  if (section != kSections.end())
+  if (section != kSections.end()) {
     throw InputError(where, fmt::format("the file ends within {}, so it is cut off", *section));
-  if (devices.empty())
+  }
+  if (devices.empty()) {
     throw InputError(Location{source},
                      "the file has no CC settings; was ibdiagnet run with --congestion_control?");
+  }
 
   std::map<Guid, PortProtocol::Dumped> ports;
   for (const auto& [guid, rows] : devices) {

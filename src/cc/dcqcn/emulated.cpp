@@ -18,8 +18,9 @@ class DcqcnPort : public EmulatedSettings {
       return response;
     }
     const auto holder = holder_of(request.attribute());
-    if (!holder || is_on_switch(*holder) != is_switch_ || !capabilities_.has_dcqcn)
+    if (!holder || is_on_switch(*holder) != is_switch_ || !capabilities_.has_dcqcn) {
       return std::nullopt;
+    }
     const unsigned port = request.modifier();
     const bool is_valid = *holder >= Holder::profiles
                               ? port >= 1 && port <= port_count_ && takes_port_numbers_

@@ -212,8 +212,9 @@ Values Settings::values() const {
     for (const Field& field : fields()) {
       if (field.parameter == &parameter) found.insert((*this)[field]);
     }
-    if (const Number only = found.size() == 1 ? *found.begin() : std::nullopt)
+    if (const Number only = found.size() == 1 ? *found.begin() : std::nullopt) {
       values.emplace(parameter.name, Value::of(*only));
+    }
   }
   return values;
 }

@@ -44,8 +44,9 @@ std::string whole_block(std::string_view block, const Settings& settings) {
                         lines_of("profile", settings, profile));
   }
   Strings levels;
-  for (unsigned level = 0; level < kServiceLevels; ++level)
+  for (unsigned level = 0; level < kServiceLevels; ++level) {
     levels.push_back(std::to_string(settings.get(fmt::format("sl_profile_{}", level))));
+  }
   if (std::ranges::count(levels, levels[0]) == kServiceLevels) levels.resize(1);
   return text +
          fmt::format(
@@ -63,8 +64,9 @@ bool is_known_block(std::string_view name) {
 
 PolicyFile::PolicyFile(const Source& source)
     : source_(source), lines_(split(source->text(), '\n')) {
-  if (source->text().size() > kMaxBytes)
+  if (source->text().size() > kMaxBytes) {
     throw InputError(Location{source}, "a policy may have up to 1 MiB");
+  }
   std::vector<std::size_t> open;
   for (std::size_t line = 0; line < lines_.size(); ++line) read_line(line, open);
   if (!open.empty()) {
@@ -134,8 +136,9 @@ std::vector<const PolicyFile::Block*> PolicyFile::blocks_for(const Field& field)
     if (block.name != block_of(field)) continue;
     const bool is_profile =
         block.name == "profile" && block.parent && blocks_[*block.parent].name == "profiles";
-    if (is_profile ? profiles_so_far[*block.parent]++ == field.ordinal : !block.parent)
+    if (is_profile ? profiles_so_far[*block.parent]++ == field.ordinal : !block.parent) {
       found.push_back(&block);
+    }
   }
   return found;
 }
@@ -144,9 +147,10 @@ Settings::Number PolicyFile::number_in(const Block& block, const Field& field) c
   const auto entry = find_in(block.entries, field.keyword);
   if (!entry) return std::nullopt;
   return located(place(entry->line, entry->column), [&] {
-    if (field.parameter != nullptr)
+    if (field.parameter != nullptr) {
       return static_cast<std::uint32_t>(
           parse_integer(field.keyword, entry->value, 0, field.parameter->max));
+    }
     const auto levels = words(entry->value, ", \t");
     if (levels.size() != 1 && levels.size() != kServiceLevels) {
       throw InputError("sl_profiles takes one profile for all SLs, or 16; this has {}",
@@ -182,8 +186,9 @@ std::vector<std::pair<Settings::Number, Settings::Number>> PolicyFile::marking_r
   for (const Field& field : fields()) {
     if (field.keyword != "min") continue;
     const Field& upper = (&field)[kProfiles];
-    for (const Block* block : blocks_for(field))
+    for (const Block* block : blocks_for(field)) {
       ranges.emplace_back(number_in(*block, field), number_in(*block, upper));
+    }
   }
   return ranges;
 }
@@ -198,8 +203,9 @@ std::string PolicyFile::with(const Values& values) const {
     if (!value) continue;
     wanted[field] = static_cast<std::uint32_t>(value->number.value_or(0));
     const auto blocks = blocks_for(field);
-    if (blocks.empty() && field.ordinal == 0)
+    if (blocks.empty() && field.ordinal == 0) {
       missing_blocks.insert(field.holder == Holder::profiles ? "profiles" : block_of(field));
+    }
     for (const Block* block : blocks) {
       if (const auto entry = find_in(block->entries, field.keyword); !entry) {
         const std::string_view last = lines_[block->last_line];

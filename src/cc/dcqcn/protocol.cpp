@@ -56,8 +56,9 @@ class DcqcnProtocol : public PortProtocol {
     Values values;
     for (const bool is_switch : {true, false}) {
       std::vector<Settings> all;
-      for (const PortState& state : is_switch ? switches : adapters)
+      for (const PortState& state : is_switch ? switches : adapters) {
         all.push_back(common_part(settings_in(is_switch, state)));
+      }
       values.merge(common_part(all).values());
     }
     return values;
@@ -80,8 +81,9 @@ class DcqcnProtocol : public PortProtocol {
                              const Abilities& abilities) -> std::optional<std::string> {
       const Capabilities can = abilities ? Capabilities::decode(*abilities) : Capabilities();
       if (!can.has_dcqcn) return "by its capabilities (0xFF00), DCQCN is unsupported on";
-      if (is_switch && needs_kilobytes && !can.takes_kilobytes)
+      if (is_switch && needs_kilobytes && !can.takes_kilobytes) {
         return "a mark_max of 1 MiB or more does not fit into";
+      }
       return std::nullopt;
     };
   }
@@ -99,8 +101,9 @@ class DcqcnProtocol : public PortProtocol {
   static std::string where_in(const Device& device, const Field& field,
                               const std::set<unsigned>& ports) {
     if (field.holder < Holder::profiles ||
-        ports.size() == std::set(device.linked_ports.begin(), device.linked_ports.end()).size())
+        ports.size() == std::set(device.linked_ports.begin(), device.linked_ports.end()).size()) {
       return {};
+    }
     return fmt::format(" of port{} {}", ports.size() > 1 ? "s" : "", fmt::join(ports, ","));
   }
 };

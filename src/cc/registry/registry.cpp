@@ -52,8 +52,9 @@ std::optional<ParameterRef> find_parameter(std::string_view name) {
 std::string canonical_name(std::string_view key) {
   const std::string name = lower(key);
   auto ref = find_parameter(name);
-  if (!ref && name.starts_with("opensm_cc_"))
+  if (!ref && name.starts_with("opensm_cc_")) {
     ref = find_parameter(name.substr(kOptionPrefix.size()));
+  }
   return ref ? ref->name() : name;
 }
 

@@ -29,8 +29,9 @@ void compare(Field::Holder holder, const Settings& wanted, const Settings& found
 
 std::vector<Difference> switch_differences(const Settings& wanted, const Settings& found) {
   std::vector<Difference> differences;
-  if (wanted.switches != found.switches)
+  if (wanted.switches != found.switches) {
     compare(Field::Holder::switches, wanted, found, differences);
+  }
   return differences;
 }
 

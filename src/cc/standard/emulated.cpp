@@ -62,8 +62,9 @@ class StandardPort : public EmulatedSettings {
     if (is_set(request)) {
       SwitchSetting next = switch_setting_;
       next.update(decode_switch_setting(request), map);
-      if (!credit_starvation_ && next.uses_credit_starvation())
+      if (!credit_starvation_ && next.uses_credit_starvation()) {
         return request.response(Mad::kInvalidValue);
+      }
       switch_setting_ = short_masks_ ? next.for_ports_up_to(port_count_) : next;
     }
     Mad response = request.response();
@@ -81,8 +82,9 @@ class StandardPort : public EmulatedSettings {
 
   Mad answer_table(const Mad& request) {
     const bool limit_fits = !is_set(request) || request.get(Mad::kData, 2) < table_.entries.size();
-    if (request.modifier() >= table_.blocks() || !limit_fits)
+    if (request.modifier() >= table_.blocks() || !limit_fits) {
       return request.response(Mad::kInvalidValue);
+    }
     if (is_set(request)) table_.decode(request);
     Mad response = request.response();
     table_.encode(response, request.modifier());

@@ -191,13 +191,15 @@ unsigned Field::bits(const Settings& settings, unsigned level) const {
 }
 
 Value Field::get(const Settings& settings, unsigned level) const {
-  if (parameter.kind == Kind::ports)
+  if (parameter.kind == Kind::ports) {
     return Value::word(format_mask(settings.switches.*mask, parameter.max));
+  }
   const unsigned held = bits(settings, level);
   if (parameter.kind == Kind::levels) return Value::word(format_mask(held, parameter.max));
   if (parameter.kind == Kind::entry) return Value::word(TableEntry::decode(held).text());
-  if (parameter.kind == Kind::choice)
+  if (parameter.kind == Kind::choice) {
     return Value::word(std::string(words(parameter.choices).at(held & 1U)));
+  }
   return Value::of(held);
 }
 

@@ -76,8 +76,9 @@ class StandardMechanism : public Mechanism {
     for (const Value& value : plan.values_of("service_levels")) lists.push_back(value.text);
     for (const std::string& name : plan.parameter_names()) {
       const auto level = find_parameter(parameters(), name).value_or(ParameterRef()).level;
-      if (level && !contains(lists, std::to_string(*level)))
+      if (level && !contains(lists, std::to_string(*level))) {
         lists.push_back(std::to_string(*level));
+      }
     }
     return fmt::format("all 16 SLs: CC on for SL {}, and off for the others",
                        join_some(lists, kShown, " or "));

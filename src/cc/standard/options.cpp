@@ -18,8 +18,9 @@ std::string option_value(const Field& field, const Settings& settings, unsigned 
   if (field.parameter.kind == Parameter::Kind::table) {
     return settings.table.entries.empty() ? std::string(kNoTable) : settings.table.text();
   }
-  if (field.parameter.kind == Parameter::Kind::ports)
+  if (field.parameter.kind == Parameter::Kind::ports) {
     return format_hex_mask(settings.switches.*field.mask);
+  }
   if (field.parameter.kind == Parameter::Kind::entry) return field.get(settings).text;
   const unsigned bits = field.bits(settings, level);
   if (!field.hex) return std::to_string(bits);

@@ -37,8 +37,9 @@ CongestionInfo info_in(const PortProtocol::Abilities& abilities) {
 
 bool uses_credit_starvation(const SweepPlan& plan) {
   return std::ranges::any_of(fields(), [&](const Field& field) {
-    if ((field.map_bit & (switch_field::kCreditMask | switch_field::kStarvation)) == 0)
+    if ((field.map_bit & (switch_field::kCreditMask | switch_field::kStarvation)) == 0) {
       return false;
+    }
     return std::ranges::any_of(plan.values_of(std::string(field.parameter.name)),
                                [&](const Value& value) {
                                  Settings settings;
@@ -51,10 +52,12 @@ bool uses_credit_starvation(const SweepPlan& plan) {
 class StandardProtocol : public PortProtocol {
  public:
   [[nodiscard]] Part part(const Device& device, std::size_t index) const override {
-    if (device.is_switch)
+    if (device.is_switch) {
       return {attribute::kSwitchSetting, 0, kSwitchSettingSize, "SwitchCongestionSetting"};
-    if (index == 0)
+    }
+    if (index == 0) {
       return {attribute::kAdapterSetting, 0, kAdapterSettingSize, "CACongestionSetting"};
+    }
     return {attribute::kTable, static_cast<unsigned>(index - 1), kTableBlockSize,
             "CongestionControlTable"};
   }
@@ -68,8 +71,9 @@ class StandardProtocol : public PortProtocol {
   /// traffic: port 0, and those that a switch does not have.
   [[nodiscard]] std::vector<Difference> differences(const Device& device, const PortState& wanted,
                                                     const PortState& found) const override {
-    if (!device.is_switch)
+    if (!device.is_switch) {
       return adapter_differences(settings_in(false, wanted), settings_in(false, found));
+    }
     const auto seen = [&](const PortState& state) {
       return Settings{settings_in(true, state).switches.for_ports_up_to(device.port_count)};
     };
@@ -96,8 +100,9 @@ class StandardProtocol : public PortProtocol {
 
   [[nodiscard]] Requirement requirement(const SweepPlan& plan) const override {
     std::size_t entries = 1;
-    for (const auto& [name, table] : plan.basis.tables)
+    for (const auto& [name, table] : plan.basis.tables) {
       entries = std::max(entries, table.entries.size());
+    }
     return [entries, starvation = uses_credit_starvation(plan)](
                bool is_switch, const Abilities& abilities) -> std::optional<std::string> {
       const CongestionInfo info = info_in(abilities);
@@ -132,8 +137,9 @@ class StandardProtocol : public PortProtocol {
     std::vector<Write> changes = PortProtocol::writes(false, wanted, known);
     std::erase_if(changes, [](const Write& write) { return write.part == 0; });
     const AdapterSetting setting = decode_adapter_setting(Mad::holding(wanted.at(0)));
-    if (setting != decode_adapter_setting(Mad::holding(known.at(0))))
+    if (setting != decode_adapter_setting(Mad::holding(known.at(0)))) {
       changes.push_back({0, data_of(setting, kAllLevels)});
+    }
     return changes;
   }
 

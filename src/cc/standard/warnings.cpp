@@ -78,8 +78,9 @@ void check_used_levels(const SweepPlan& plan, std::span<const Mechanism::UsedLev
                        Strings& found) {
   std::set<unsigned> named;  // SLs that have parameters of their own
   for (const std::string& name : plan.parameter_names()) {
-    if (const auto ref = find_parameter(parameters(), name); ref && ref->level)
+    if (const auto ref = find_parameter(parameters(), name); ref && ref->level) {
       named.insert(*ref->level);
+    }
   }
   for (const Mechanism::UsedLevel& each : used) {
     if (named.contains(each.level)) continue;

@@ -39,8 +39,9 @@ bool CcAgent::obey(std::string_view verb, const EmulatedSettings::Argument& argu
 std::optional<Mad> CcAgent::answer(const Mad& request) {
   const bool is_set = request.method() == Method::set;
   if (behaviour_ == Behaviour::silent) return std::nullopt;
-  if (behaviour_ == Behaviour::refusing || (!is_set && request.method() != Method::get))
+  if (behaviour_ == Behaviour::refusing || (!is_set && request.method() != Method::get)) {
     return request.response(Mad::kUnsupported);
+  }
   if (key_.value != 0 && request.key() != key_.value && (is_set || key_.protects_reads)) {
     key_.violations = std::min(key_.violations + 1, kLargestCount);
     return std::nullopt;

@@ -27,8 +27,9 @@ EmulatedDevice::Handling EmulatedDevice::handle(const Mad& request, const Arriva
     return {request.response(Mad::kBusy)};
   }
   if (request.mad_class() != MadClass::congestion) return {.is_for_ibsim = true};
-  if (redirects && arrival.queue_pair != kRedirectedQueuePair)
+  if (redirects && arrival.queue_pair != kRedirectedQueuePair) {
     return {redirection(request, arrival.lid)};
+  }
   return {cc.answer(request)};
 }
 

@@ -240,10 +240,12 @@ void Relay::from_simulator(Client& client) {
       deliver(client, request.mapped(), packet.status == 0 ? std::optional(guid) : std::nullopt);
     } else if (client.is_manager || client.classes.test(raw(mad.mad_class()))) {
       // Anything else was meant for the slot's last owner, and would crash this one.
-      if (const auto device = client.to_amend.extract(mad.transaction()))
+      if (const auto device = client.to_amend.extract(mad.transaction())) {
         device.mapped()->amend(mad);
-      if (client.is_manager && packet.status == 0 && mad.method() == Method::response)
+      }
+      if (client.is_manager && packet.status == 0 && mad.method() == Method::response) {
         stand_in_.observe(client.attached.process, mad);
+      }
       client.to_client.push_back(packet);
     }
   }

@@ -66,8 +66,9 @@ class Service {
     }
     for (const std::string& guid : refusing) {
       const auto device = devices_.by_port.find(Guid{to_unsigned(guid, 16).value_or(0)});
-      if (device != devices_.by_port.end())
+      if (device != devices_.by_port.end()) {
         device->second.cc.set_behaviour(CcAgent::Behaviour::refusing);
+      }
     }
 
     if (::mkfifo(files_.console().c_str(), 0600) != 0) {

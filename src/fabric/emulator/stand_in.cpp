@@ -11,8 +11,9 @@ namespace ibccsweep {
 
 ManagerStandIn::ManagerStandIn(const Topology& topology, EmulatedDevices& devices)
     : devices_(devices) {
-  for (const PortRef ref : topology.end_ports())
+  for (const PortRef ref : topology.end_ports()) {
     nodes_.emplace(topology.port(ref).guid, &topology.nodes[ref.node]);
+  }
 }
 
 void ManagerStandIn::observe(pid_t manager, const Mad& answer) {

@@ -44,8 +44,9 @@ std::vector<Reading> CcPorts::read(std::span<const EndPort> ports,
   const auto count = [&](const EndPort& end) { return std::max<std::size_t>(parts(end), 1); };
   std::vector<Request> requests;
   for (const EndPort& end : ports) {
-    if (identity == Identity::ask)
+    if (identity == Identity::ask) {
       requests.push_back(port_.get(end.address(), attribute::kNodeInfo));
+    }
     for (std::size_t index = 0; index < count(end); ++index) {
       const PortProtocol::Part part = protocol_.part(end.device(), index);
       requests.emplace_back(port_.get(end.address(), part.attribute, part.modifier))

@@ -93,10 +93,12 @@ std::vector<PortCounters> CounterReader::ask(const MadPort& port,
   std::vector<Request> requests;
   for (const auto& [end, number] : queries) {
     const Abilities can = abilities_of(end);
-    if (!can.wide_errors)
+    if (!can.wide_errors) {
       requests.push_back(counter_request(port, *end, attribute::kPortCounters, number));
-    if (can.wide_data)
+    }
+    if (can.wide_data) {
       requests.push_back(counter_request(port, *end, attribute::kPortCountersExtended, number));
+    }
   }
 
   std::vector<PortCounters> answers;
@@ -104,8 +106,9 @@ std::vector<PortCounters> CounterReader::ask(const MadPort& port,
   for (auto reply = replies.begin(); const auto& [end, number] : queries) {
     const Abilities can = abilities_of(end);
     PortCounters counters = can.wide_errors ? wide_counters(*reply++) : narrow_counters(*reply++);
-    if (can.wide_data && !can.wide_errors)
+    if (can.wide_data && !can.wide_errors) {
       counters.xmit_bytes = wide(*reply++, IB_PC_EXT_XMT_BYTES_F);
+    }
     if (counters.xmit_bytes) *counters.xmit_bytes *= kBytesPerUnit;
     answers.push_back(counters);
   }
@@ -159,8 +162,9 @@ const FabricCounters& CounterReader::read(const MadPort& port, const Subnet& sub
 
 std::vector<Count> read_congestion_events(const MadPort& port, std::span<const EndPort> ports) {
   std::vector<Request> requests;
-  for (const EndPort& end : ports)
+  for (const EndPort& end : ports) {
     requests.push_back(port.get(end.address(), attribute::kCongestionLog));
+  }
   std::vector<Count> events;
   for (const Reply& reply : port.exchange(requests, kCounterRetries)) {
     events.push_back(reply.ok() ? Count(decode_log_events(reply.mad)) : std::nullopt);

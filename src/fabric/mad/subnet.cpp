@@ -45,8 +45,9 @@ class Explorer {
       for (const unsigned number :
            end.is_switch() ? subnet_.cabled_ports(end) : std::vector<unsigned>()) {
         const PortRef peer = subnet_.node(end).ports[number].peer.value_or(end.ref);
-        if (!subnet_.topology.nodes[peer.node].is_aggregation_node())
+        if (!subnet_.topology.nodes[peer.node].is_aggregation_node()) {
           end.linked_ports.push_back(number);
+        }
       }
     }
     return std::move(subnet_);

@@ -96,8 +96,9 @@ void SiteOpenSm::await_running_command() const {
   if (running_command.size() != 2) return;
   const auto id = static_cast<pid_t>(to_unsigned(running_command[0]).value_or(0));
   const Deadline deadline = after(commands_.timeout);
-  for (const Backoff backoff; process_birth(id) == running_command[1] && !passed(deadline);)
+  for (const Backoff backoff; process_birth(id) == running_command[1] && !passed(deadline);) {
     backoff.pause();
+  }
 }
 
 }  // namespace ibccsweep

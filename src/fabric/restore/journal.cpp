@@ -38,8 +38,9 @@ Json store(const FabricSnapshot::Entry& entry) {
             {"answer", kAnswers[entry.answer]},
             {"setting", entry.state.empty() ? "" : store(entry.state.front())},
             {"table", Json::array()}};
-  for (std::size_t part = 1; part < entry.state.size(); ++part)
+  for (std::size_t part = 1; part < entry.state.size(); ++part) {
     json["table"].push_back(store(entry.state[part]));
+  }
   return json;
 }
 

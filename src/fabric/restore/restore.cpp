@@ -55,8 +55,9 @@ class Restoration {
   void run() {
     if (!journal_.job_variable.empty()) ProcessTree{journal_.job_variable + '='}.end(2s);
     attempt("open the port", [&] { open_port(); });
-    if (protocol_ != nullptr && !protocol_->allows_sets())
+    if (protocol_ != nullptr && !protocol_->allows_sets()) {
       held_ = config_to_restore(*journal_.mechanism, journal_.snapshot);
+    }
     bool manager_is_back = problems_.empty();
     if (journal_.files) {
       if (!journal_.whole) read_site_files_again();
@@ -70,8 +71,9 @@ class Restoration {
     }
     if (port_ && journal_.opensm) route_with_own_manager(*port_, *journal_.opensm);
     // Settings that an unrestarted OpenSM will overwrite again still have to be sent once more.
-    if (port_ && protocol_ != nullptr && !(held_ && journal_.files))
+    if (port_ && protocol_ != nullptr && !(held_ && journal_.files)) {
       attempt("write the ports", [&] { put_ports_back(*port_); });
+    }
     own_manager_.reset();
     list_newcomers();
 
@@ -80,9 +82,10 @@ class Restoration {
       sync_directory(files_.journal().parent_path());
       return log::info("{}", summary());
     }
-    if (manager_is_back)
+    if (manager_is_back) {
       attempt("update the journal",
               [&] { remainder_of(journal_, restored_).save(files_.journal()); });
+    }
     throw RestoreError(
         "could not restore everything:\n  {}\nMend that and run `ibccsweep restore`, or give it up "
         "with `ibccsweep restore --abandon`.",
@@ -147,8 +150,9 @@ class Restoration {
   void reinstate_site(SiteOpenSm& manager) {
     journal_.files->config.put_back();  // first, so that it never names a file that has gone
     for (const auto& other : journal_.files->others) {
-      if (!attempt("put back " + other.second.path.string(), [&] { other.second.put_back(); }))
+      if (!attempt("put back " + other.second.path.string(), [&] { other.second.put_back(); })) {
         files_are_back_ = false;
+      }
     }
     manager.await_running_command();
     if (!port_) return manager.restart(nullptr);
@@ -255,8 +259,9 @@ class Restoration {
     const auto before = read();
     for (std::size_t i = 0; i < due.size(); ++i) {
       // Not to a LID that has turned out to be someone else's.
-      if (before[i].answer == Answer::given && before[i].state != wanted(due[i]))
+      if (before[i].answer == Answer::given && before[i].state != wanted(due[i])) {
         changes.push_back({due[i], wanted(due[i]), before[i].state});
+      }
     }
     const auto refusals = cc.write(changes);
 

@@ -10,8 +10,9 @@ Options options_to_undo(const Journal& journal) {
 CcConfig config_to_restore(const Mechanism& mechanism, const FabricSnapshot& snapshot) {
   std::vector<Mechanism::HeldState> ports;
   for (const auto& [guid, entry] : snapshot.ports) {
-    if (entry.answer == Answer::given && !entry.joined)
+    if (entry.answer == Answer::given && !entry.joined) {
       ports.push_back({entry.name, entry.is_switch, entry.state});
+    }
   }
   return mechanism.configure_like(ports);
 }

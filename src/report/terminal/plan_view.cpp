@@ -16,8 +16,9 @@ std::string describe_site(const Campaign& campaign) {
   const Site& site = *campaign.site;
   Strings parts{fmt::format("{} fabric", kFabricKinds[site.fabric.kind])};
   if (site.fabric.topology) parts.back() += fmt::format(" ({})", site.fabric.topology->summary());
-  if (campaign.mechanism->identity.dialect == Dialect::nvidia)
+  if (campaign.mechanism->identity.dialect == Dialect::nvidia) {
     parts.emplace_back("NVIDIA's OpenSM");
+  }
   if (site.fabric.kind != FabricKind::model) {
     parts.push_back(fmt::format("control: {}", kControls[site.subnet_manager.control]));
     parts.push_back(fmt::format("apply: {}", kApplyMethods[site.subnet_manager.apply]));
@@ -133,8 +134,9 @@ std::string to_text(const Plan& plan) {
 
   Pairs sources{{"site", describe_site(campaign)},
                 {"base file", campaign.sweep.base_path.value_or("none")}};
-  if (campaign.sweep.policy_file)
+  if (campaign.sweep.policy_file) {
     sources.emplace_back("base policy", campaign.sweep.policy_file->path());
+  }
 
   return fmt::format("Campaign {}\n", printable(campaign.name)) + to_text(sources) +
          section("Settings", settings) + section("Axes", axes) + section("Tables", tables) +

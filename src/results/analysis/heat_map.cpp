@@ -97,8 +97,9 @@ Table HeatMap::table() const {
 
 HeatMap::Spots HeatMap::merged(std::size_t per_column) const {
   Spots fewer;
-  for (const auto& [place, spot] : spots)
+  for (const auto& [place, spot] : spots) {
     keep_better(fewer, {place.first, place.second / per_column}, spot);
+  }
   return fewer;
 }
 

@@ -7,8 +7,9 @@ namespace ibccsweep {
 std::vector<double> numbers_of(std::span<const Trial* const> trials, const std::string& name) {
   std::vector<double> numbers;
   for (const Trial* trial : trials) {
-    if (const auto number = trial->find(name, {}).value_or(Value()).number)
+    if (const auto number = trial->find(name, {}).value_or(Value()).number) {
       numbers.push_back(*number);
+    }
   }
   return numbers;
 }
@@ -20,8 +21,9 @@ Merit Merit::of(std::span<const Trial* const> trials, Direction direction,
     if (trial->status == Status::ok) balance += trial->violations.empty() ? 1 : -1;
   }
   Merit merit{.feasible = balance > 0};
-  if (auto numbers = numbers_of(trials, name); !numbers.empty())
+  if (auto numbers = numbers_of(trials, name); !numbers.empty()) {
     merit.value = direction * Summary(std::move(numbers)).mean;
+  }
   return merit;
 }
 

@@ -13,8 +13,10 @@ std::optional<std::string> recorded_base_value(const Run& run, const std::string
 }
 
 const Mechanism& mechanism_of(const Run& run) {
-  if (const auto name = find_in(run.facts, "mechanism"); name && mechanism_named(*name) != nullptr)
+  if (const auto name = find_in(run.facts, "mechanism");
+      name && mechanism_named(*name) != nullptr) {
     return *mechanism_named(*name);
+  }
   // Release 1.0.0 did not record it.
   Strings names = run.space.names();
   for (const auto& [name, value] : run.fixed) names.push_back(name);
@@ -29,8 +31,9 @@ Setup setup_of(const Run& run, const Values& axes) {
   }
   const Values parameters = run.parameters(axes);
   Basis basis{.policy = find_in(run.definition, kBasePolicyKey).value_or("")};
-  if (const auto table = find_in(parameters, "cct"))
+  if (const auto table = find_in(parameters, "cct")) {
     basis.tables.emplace(table->text, table_called(run, table->text));
+  }
   return Setup::of(mechanism_of(run).configure(parameters, basis), parameters,
                    render_files(run.definition, parameters));
 }

@@ -66,8 +66,9 @@ Standings::Standings(const Results& results)
 
 std::vector<const Standing*> Standings::ranked() const {
   std::vector<std::pair<Merit, const Standing*>> merits;
-  for (const auto& [point, standing] : points)
+  for (const auto& [point, standing] : points) {
     merits.emplace_back(Merit::of(standing.trials, direction), &standing);
+  }
   return rank(std::move(merits));
 }
 

@@ -35,8 +35,9 @@ class Writer {
   Writer() {
     database_.execute(fmt::format("PRAGMA user_version = {}; BEGIN; {}", kIndexVersion, kSchema));
     Strings columns;
-    for (const TrialColumn& column : trial_columns())
+    for (const TrialColumn& column : trial_columns()) {
       columns.push_back(fmt::format("{} {}", column.name, column.sql_type));
+    }
     database_.execute(fmt::format("CREATE TABLE trials ({})", join(columns, ", ")));
   }
 

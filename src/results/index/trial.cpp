@@ -44,8 +44,9 @@ std::optional<Value> Trial::find(const std::string& name, const Values& fixed) c
     if (auto value = find_in(*values, name)) return value;
   }
   for (const TrialColumn& column : trial_columns()) {
-    if (column.name == name && column.exported != TrialColumn::Export::never)
+    if (column.name == name && column.exported != TrialColumn::Export::never) {
       return column.value(*this);
+    }
   }
   if (slot.baseline && find_parameter(name)) return std::nullopt;  // ports held different values
   return find_in(fixed, name);

@@ -7,8 +7,9 @@ PortBytes port_bytes(const PortRoles& roles, const FabricCounters& changes) {
     Count sum;
     for (const Guid guid : roles.ports_of(host)) {
       const auto port = changes.lower_bound({guid, 0});
-      if (port == changes.end() || port->first.first != guid || !port->second.xmit_bytes)
+      if (port == changes.end() || port->first.first != guid || !port->second.xmit_bytes) {
         return std::nullopt;
+      }
       sum = sum.value_or(0) + *port->second.xmit_bytes;
     }
     return sum;

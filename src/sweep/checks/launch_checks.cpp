@@ -57,8 +57,9 @@ Findings check_launch(const Workload& workload, const Campaign& campaign, const 
   } catch (const Error& error) {
     return failure(fmt::format("failed: {}", error.what()));
   }
-  if (!result.ok())
+  if (!result.ok()) {
     return failure(Captured{result.status, without_memlock_lines(result.output)}.complaint());
+  }
 
   const bool may_use_mpi = !workload.has_flows() || site.traffic.kind == Traffic::mpi;
   return {{"launch", Verdict::ok,

@@ -45,8 +45,9 @@ void require_programs(const Campaign& campaign) {
     require("site.subnet_manager.verify",
             verify_command(campaign, campaign.sample_placeholders()).front());
   }
-  if (site.subnet_manager.read_back == ReadBackMethod::ibdiagnet)
+  if (site.subnet_manager.read_back == ReadBackMethod::ibdiagnet) {
     require("site.subnet_manager.read_back", site.subnet_manager.dump_command.front());
+  }
   if (!site.subnet_manager.reload.empty()) {
     require("site.subnet_manager.reload", site.subnet_manager.reload.front());
   }

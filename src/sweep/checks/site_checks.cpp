@@ -111,9 +111,10 @@ std::optional<std::string> find_unfitness(const FabricSnapshot::Entry& port, boo
     return fmt::format("CC MADs get {} for {} from", describe_status(port.status),
                        port.failed_part);
   }
-  if (port.answer == Answer::refused)
+  if (port.answer == Answer::refused) {
     return fmt::format("{} gets {}, so CC is unsupported on", port.failed_part,
                        describe_status(port.status));
+  }
   if (port.answer == Answer::silent) {
     return "no answer to CC MADs (is cc_key in the base file the fabric's, or cc_key_enable "
            "missing?) from";
@@ -240,8 +241,9 @@ FabricSnapshot take_snapshot(const Campaign& campaign, const MadPort& port,
   FabricSnapshot snapshot = FabricSnapshot::take(port, *campaign.protocol(), roles.subnet().ports);
   for (const EndPort& end : roles.subnet().ports) {
     // A policy cannot give them a state of their own.
-    if (campaign.mechanism->is_set_by_manager_only() && roles.is_exempt(end))
+    if (campaign.mechanism->is_set_by_manager_only() && roles.is_exempt(end)) {
       snapshot.ports.at(end.guid).answer = Answer::refused;
+    }
   }
   return snapshot;
 }

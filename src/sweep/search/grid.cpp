@@ -45,8 +45,9 @@ Grid::Grid(const Campaign& campaign, const Share& share)
   if (space.is_listable() || share.points) {
     list_points(share);
   } else {
-    if (campaign.schedule.search.method == SearchMethod::grid)
+    if (campaign.schedule.search.method == SearchMethod::grid) {
       space.require_listable(campaign.place("sweep"));
+    }
     sample_points();
   }
   if (share.shard.count > 1 && !share.points && campaign.schedule.search.budget) {
@@ -77,8 +78,9 @@ bool Grid::where_admits(std::uint64_t point) const {
   if (where && !where->holds(lookup)) return false;
   const auto conflict = check_ ? check_(lookup) : std::nullopt;
   if (!conflict) return true;
-  if (points_ > 0 && !space.is_listable())
+  if (points_ > 0 && !space.is_listable()) {
     return false;  // too rare for the sample, and no reason to end a search
+  }
   throw InputError(campaign_.place(conflict->parameter), conflict->text);
 }
 
@@ -109,8 +111,9 @@ void Grid::list_points(const Share& share) {
     for (std::size_t d = 0; d < at.size(); ++d) {
       combination = (combination * space.shape()[d]) + alike[d][at[d]];
     }
-    if (!replayed_.empty())
+    if (!replayed_.empty()) {
       combination = replayed_combinations.emplace(combination, place).first->second;
+    }
     unsharded_trials_ +=
         schedule.repeats * (1 + (seen_in_any[combination] ? 0 : schedule.baselines.size()));
     seen_in_any[combination] = true;
@@ -143,8 +146,9 @@ void Grid::sample_points() {
   }
   points_ = admitted == kSample ? space.size() : space.size() / kSample * admitted;
   combinations_ = 1;
-  for (const Space::Coordinates& firsts : first_alike(space))
+  for (const Space::Coordinates& firsts : first_alike(space)) {
     combinations_ *= std::set(firsts.begin(), firsts.end()).size();
+  }
 }
 
 std::uint64_t Grid::baselines() const {

@@ -33,8 +33,9 @@ TrialBudget TrialBudget::of(const Campaign& campaign, std::uint64_t points, std:
     budget.confirming =
         rounds * (budget.leaders + std::min<std::uint64_t>(budget.leaders, combinations));
   }
-  if (!search.budget || (*search.budget >= budget.trials() && campaign.sweep.space.is_listable()))
+  if (!search.budget || (*search.budget >= budget.trials() && campaign.sweep.space.is_listable())) {
     return budget;
+  }
 
   // A grid runs all of its baselines before its first point.
   const std::uint64_t to_first_result =

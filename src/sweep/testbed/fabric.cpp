@@ -15,8 +15,9 @@ class HardwareFabric : public Fabric {
       : attachment_(local_attachment(site.fabric.device, site.fabric.port)),
         files_(state_directory(), MadPort(attachment_).local().guid),
         lock_(files_, purpose) {
-    if (exists(files_.journal()))
+    if (exists(files_.journal())) {
       log::warning("an earlier run has left the fabric changed; putting it back first");
+    }
     ibccsweep::restore(files_);
   }
 
@@ -67,8 +68,9 @@ class ModelFabric : public Fabric {
 }  // namespace
 
 std::unique_ptr<Fabric> Fabric::claim(const Site& site, const std::string& purpose) {
-  if (site.fabric.kind == FabricKind::hardware)
+  if (site.fabric.kind == FabricKind::hardware) {
     return std::make_unique<HardwareFabric>(site, purpose);
+  }
   if (site.fabric.kind == FabricKind::emulated) return std::make_unique<EmulatedFabric>(site);
   return std::make_unique<ModelFabric>();
 }

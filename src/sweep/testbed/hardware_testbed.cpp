@@ -52,8 +52,9 @@ Values HardwareTestbed::current_values() const {
   std::vector<PortState> switches;
   std::vector<PortState> adapters;
   for (const auto& [guid, entry] : journal().snapshot.ports) {
-    if (entry.answer == Answer::given)
+    if (entry.answer == Answer::given) {
       (entry.is_switch ? switches : adapters).push_back(entry.state);
+    }
   }
   return protocol->agreed_values(switches, adapters);
 }

@@ -30,8 +30,9 @@ ManagerDriver::Trigger ManagerDriver::install(const Setup& setup, bool must_rest
                           setup.other_options != before.other_options ||
                           setup.other_files != before.other_files;
   if (!by_restart && installed_ && installed_->cc.options == setup.cc.options &&
-      installed_->cc.files == setup.cc.files)
+      installed_->cc.files == setup.cc.files) {
     return Trigger::none;
+  }
 
   installed_ = setup;
   manager_->install(setup.options(), setup.files());

@@ -14,8 +14,9 @@ SimulationPool::~SimulationPool() { called_off_ = true; }
 
 std::future<SimulatedFlows> SimulationPool::submit(
     std::function<SimulatedFlows(const Poll&)> simulation) {
-  if (!threads_)
+  if (!threads_) {
     return std::async(std::launch::deferred, std::move(simulation), Poll(throw_if_interrupted));
+  }
 
   const Poll poll = [this] {
     if (called_off_) throw Error("the simulation was called off");
@@ -28,8 +29,9 @@ std::future<SimulatedFlows> SimulationPool::submit(
 }
 
 SimulatedFlows SimulationPool::await(std::future<SimulatedFlows> result) {
-  while (result.wait_for(std::chrono::milliseconds(20)) == std::future_status::timeout)
+  while (result.wait_for(std::chrono::milliseconds(20)) == std::future_status::timeout) {
     throw_if_interrupted();
+  }
   return result.get();
 }
 

@@ -99,8 +99,9 @@ void SubnetTestbed::prove_restart() {
 /// OpenSM believes the ports to hold what it sent them, or else zeros, and a reload sends only what
 /// differs from that.
 void SubnetTestbed::align_ports_with_manager() {
-  if (site_.subnet_manager.apply == ApplyMethod::restart || mechanism().is_set_by_manager_only())
+  if (site_.subnet_manager.apply == ApplyMethod::restart || mechanism().is_set_by_manager_only()) {
     return;
+  }
   read_back_->want((is_managed()
                         ? mechanism().configure_off()
                         : mechanism().configure_as(campaign().sweep.base, campaign().sweep.basis))

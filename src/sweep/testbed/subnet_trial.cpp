@@ -208,8 +208,9 @@ void SubnetTestbed::note_deviations(const Setup& setup, Trial& trial) const {
 SimulatedFlows SubnetTestbed::simulate(const Slot& slot) {
   Simulator::Conditions conditions{slot.axes, slot.repeat, nullptr,
                                    [&](PortRef end) -> const PortState& {
-                                     if (campaign().protocol() != nullptr)
+                                     if (campaign().protocol() != nullptr) {
                                        return read_back_->last_seen(emulated_.port(end).guid);
+                                     }
                                      return read_back_->wanted_of_all(end.port == 0);
                                    }};
   or_untrusted("", [&] { conditions.routes = std::make_shared<const Routes>(routes()); });

@@ -26,8 +26,9 @@ void Verifier::await(const Trial& trial, std::optional<ExpectedState> expected) 
 
 void Verifier::check(const Trial& trial) const {
   const Path directory = results_ / trial.directory();
-  if (campaign_.required_site().subnet_manager.read_back == ReadBackMethod::ibdiagnet)
+  if (campaign_.required_site().subnet_manager.read_back == ReadBackMethod::ibdiagnet) {
     compare_with_dump(directory);
+  }
   if (campaign_.site_templates.verify.empty()) return;
   const Captured result = run(verify_command(campaign_, placeholders(campaign_, results_, &trial)),
                               directory, "verify.log");
@@ -72,8 +73,9 @@ void Verifier::compare_with_dump(const Path& directory) const {
     if (roles_.is_exempt(end) || !expected_) continue;
     const auto found = dumped.find(end.is_switch() ? subnet.node(end).guid : end.guid);
     if (found == dumped.end()) {
-      if (!roles_.is_bystander(end))
+      if (!roles_.is_bystander(end)) {
         mismatches.push_back({end.name(), {"ibdiagnet's file", "rows in each CC section", "none"}});
+      }
       continue;
     }
     const Device device{end.is_switch(), end.port_count, found->second.linked_ports};
