@@ -47,7 +47,8 @@ component(report/export    USES report/terminal PRIVATE nlohmann_json::nlohmann_
 component(report/html      USES report/export support/assets PRIVATE nlohmann_json::nlohmann_json)
 
 component(operate          USES campaign/yaml report/html sweep)
-component(cli              USES campaign/starters operate results/import PRIVATE CLI11::CLI11)
+component(operate/tune     USES operate)
+component(cli              USES campaign/starters operate/tune results/import PRIVATE CLI11::CLI11)
 
 # The traffic programs must not need the libraries that only ibccsweep itself uses.
 set_source_files_properties(support/log.cpp support/process/spawn.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -90,7 +90,7 @@ bool Campaign::is_verifiable() const {
 }
 
 std::optional<Seconds> Campaign::length_of(const Workload& workload) const {
-  if (workload.has_flows() && simulates()) return required_site().fabric.model.window;
+  if (workload.has_flows() && simulates()) return workload.model.window;
   return workload.length(site ? &*site : nullptr);
 }
 

@@ -14,6 +14,8 @@ struct Objective {
   Expression score;
   Direction direction = Direction::maximize;
   std::vector<Expression> constraints;
+  /// For each constraint that compares two numbers: by what share it holds, or if negative fails.
+  std::map<std::size_t, Expression> margins;
 };
 
 /// What a campaign says about judging a trial.

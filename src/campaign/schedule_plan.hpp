@@ -21,6 +21,8 @@ struct Search {
   };
   std::optional<Confirmation> confirm;
   std::optional<std::uint64_t> baseline_every;
+  bool drops_early =
+      false;  ///< a trial ends after the workload that shows that its point cannot win
 };
 
 /// What a campaign says about which trials to run.

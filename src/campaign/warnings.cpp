@@ -135,8 +135,7 @@ class CampaignWarnings {
       if (!workload.has_flows()) continue;
       const TrafficPlan plan = workload.traffic(campaign_.sample_placeholders());
       const bool real = campaign_.launches(workload);
-      const Seconds window =
-          campaign_.simulates() ? campaign_.required_site().fabric.model.window : plan.duration;
+      const Seconds window = campaign_.simulates() ? workload.model.window : plan.duration;
       const Seconds each = window / static_cast<double>(plan.steps());
       if (plan.steps() > 1 && each < Seconds(real ? 0.1 : 0.002)) {
         found_.push_back(workload.where.prefix(fmt::format(

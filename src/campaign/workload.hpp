@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "campaign/site.hpp"
+#include "model/assumptions.hpp"
 #include "support/pattern.hpp"
 #include "support/template.hpp"
 #include "workload/flows/patterns.hpp"
@@ -48,6 +49,7 @@ struct Workload {
   std::vector<FlowGroup> groups;
   std::vector<SweptShape> swept_shapes;
   std::optional<TrafficPattern> pattern;
+  Assumptions model;  ///< the site's, with the workload's own `simulate` and `model`
 
   Arguments command;
   std::optional<Template> ranks;
@@ -56,6 +58,8 @@ struct Workload {
   ParserOptions parser_options;
   std::vector<MetricPattern> metrics;
 
+  /// The workload whose time it runs in: itself, or the one that it is alongside.
+  [[nodiscard]] const std::string& foreground() const { return alongside ? *alongside : name; }
   [[nodiscard]] bool has_flows() const { return !groups.empty(); }
   /// Whether it is a command that goes through the launcher.
   [[nodiscard]] bool is_launched() const {

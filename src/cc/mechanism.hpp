@@ -6,6 +6,7 @@
 #include "cc/emulated_settings.hpp"
 #include "cc/parameter.hpp"
 #include "cc/setup.hpp"
+#include "cc/tuning_space.hpp"
 #include "formats/cc_switches.hpp"
 #include "model/congestion_control.hpp"
 #include "topology/generation.hpp"
@@ -98,6 +99,9 @@ class Mechanism {
   [[nodiscard]] virtual Traits traits(const Values& /*parameters*/, const Basis& /*basis*/) const {
     return {};
   }
+
+  /// No axes if `tune` cannot search this mechanism.
+  [[nodiscard]] virtual TuningSpace tuning_space(const TuningScale& /*scale*/) const { return {}; }
 
   // Rendering
 

@@ -21,6 +21,10 @@ void name_winner(const Invocation& invocation, const Results& results) {
     return PointConfig(results.latest(), view.conclusion.winner->slot.axes);
   };
   const auto file = invocation.find("--conf");
+  if (file && view.is_loser() && !invocation.has("--force")) {
+    throw Error("{}\nNothing was written. To have that config all the same, pass --force.",
+                verdict_of(view));
+  }
   const std::string difference = file ? deployment().write(*file, invocation.find("--base")) : "";
 
   if (invocation.has("--snippet")) {
@@ -29,7 +33,9 @@ void name_winner(const Invocation& invocation, const Results& results) {
   } else if (invocation.has("--json")) {
     print(to_json(view));
   } else {
-    print(to_text(view) + (file ? '\n' + difference : ""));
+    print(file ? fmt::format("{}\n{}\nWrote {}. {}\n", to_text(view), difference, *file,
+                             verdict_of(view))
+               : to_text(view));
   }
   for (const std::string& warning : view.warnings) log::warning("{}", printable(warning));
 }
@@ -62,6 +68,7 @@ Subcommand best_command() {
       "best results --conf opensm.conf",
       {results_argument(),
        {"--conf", "Write the winner's opensm.conf, and show how it differs from the base", "FILE"},
+       {"--force", "Write it even if the winner did worse than the baseline"},
        {"--base", "The file to start from, in place of the run's own", "FILE"},
        {"--snippet", "Print only the winner's CC lines, which are safe to share"},
        {"--pareto", "List the points that trade these metrics off", "A,B"},

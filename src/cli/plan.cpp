@@ -2,8 +2,10 @@
 #include "report/export/json_views.hpp"
 #include "report/table.hpp"
 #include "report/terminal/plan_view.hpp"
+#include "support/environment.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
+#include "workload/simulation_cost.hpp"
 #include "workload/simulator.hpp"
 
 namespace ibccsweep {
@@ -13,11 +15,20 @@ int show_plan(const Invocation& invocation) {
   CampaignFiles files = invocation.campaign_files();
   files.live_config_optional = true;
   const Campaign campaign = load_campaign(files);
-  if (const auto routes = campaign.simulates() ? campaign.required_site().fabric.routes : nullptr) {
-    Simulator(campaign).check(*routes);
-  }
+
   const Grid grid(campaign);
-  const Plan plan(campaign, grid);
+  Seconds simulating{0};
+  if (campaign.simulates()) {
+    const Site::Fabric& fabric = campaign.required_site().fabric;
+    const unsigned threads = threads_that_fit(campaign, available_cores());
+    if (fabric.routes) Simulator(campaign).check(*fabric.routes);
+    const bool is_parallel =
+        fabric.kind == FabricKind::model &&
+        (grid.budget().method == SearchMethod::grid || campaign.workloads.size() > 1);
+    simulating = simulation_time(campaign) / (is_parallel ? threads : 1);
+  }
+  const Plan plan(campaign, grid, simulating,
+                  campaign.simulates() ? simulation_bytes(campaign) : 0);
   print(invocation.has("--json") ? to_json(plan) : to_text(plan));
   for (const std::string& warning : plan.warnings) log::warning("{}", warning);
   return 0;

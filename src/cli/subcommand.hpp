@@ -76,6 +76,7 @@ inline constexpr const char* kVerboseHelp = "Log details too";
 inline constexpr const char* kQuietHelp = "Log only warnings and errors";
 
 // One file each.
+Subcommand tune_command();
 Subcommand init_command();
 Subcommand schema_command();
 Subcommand plan_command();

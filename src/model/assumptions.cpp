@@ -12,10 +12,17 @@ double Assumptions::buffer_needed(Gbps rate) const {
 }
 
 std::string Assumptions::text() const {
-  return fmt::format("{} after a warm-up of {}; buffer {}, mtu {}, delay {}, vls {}{}",
-                     format_duration(window), format_duration(warmup), buffer_bytes, mtu,
-                     format_duration(delay), virtual_lanes,
-                     receive_gbps ? fmt::format(", receive_gbps {:g}", receive_gbps->count()) : "");
+  std::string text = format_duration(window);
+  if (longest_window > window) {
+    text += fmt::format(", or up to {} until steady,", format_duration(longest_window));
+  }
+  text += fmt::format(" after a warm-up of {}; buffer {}, mtu {}, delay {}, vls {}",
+                      format_duration(warmup), buffer_bytes, mtu, format_duration(delay),
+                      virtual_lanes);
+  if (receive_gbps) text += fmt::format(", receive_gbps {:g}", receive_gbps->count());
+  if (routing == RoutingKind::adaptive) text += ", adaptive routing";
+  if (threshold_scale != 1) text += fmt::format(", threshold_scale {:g}", threshold_scale);
+  return text;
 }
 
 }  // namespace ibccsweep

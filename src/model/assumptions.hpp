@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "support/choices.hpp"
 #include "support/rate.hpp"
 #include "support/time.hpp"
 
@@ -18,19 +19,31 @@ inline constexpr std::string_view kModelNotice =
 inline constexpr std::string_view kUnsettledWarning =
     "the flows had not settled by the end of the simulated time; lengthen fabric.simulate";
 
+enum class RoutingKind : std::uint8_t { by_tables, adaptive };
+inline constexpr Choices<RoutingKind, 2> kRoutingKinds{{"static", "adaptive"}};
+
 /// What the packet model takes for granted about the devices. docs/model.md describes each.
 struct Assumptions {
   static constexpr unsigned kCreditBytes = 64;
   /// The local route and base transport headers, and both checksums.
   static constexpr unsigned kHeaderBytes = 26;
 
+  static constexpr Seconds kUsualLongestWindow{0.16};
+
   Seconds window{0.01};
+  /// Until the flows are steady, each window becomes warm-up for one of twice the length, up to
+  /// this.
+  Seconds longest_window{0};
   Seconds warmup{0.0025};
   std::uint64_t buffer_bytes = 65536;  ///< for each input port and virtual lane
   unsigned mtu = 4096;
   Seconds delay{150e-9};  ///< of one cable and the switch behind it
   unsigned virtual_lanes = 8;
   std::optional<Gbps> receive_gbps;  ///< nothing if adapters keep up with their links
+
+  RoutingKind routing = RoutingKind::by_tables;
+  double threshold_scale =
+      1;  ///< switches mark at this multiple of the queue that their settings name
 
   static unsigned credits_for(unsigned payload) {
     return (payload + kHeaderBytes + kCreditBytes - 1) / kCreditBytes;

@@ -11,7 +11,9 @@ Engine::Engine(Network network, std::uint64_t seed)
   for (Sender& sender : net_.senders) {
     sender.opens = 1 + static_cast<Time>(random_.next() % slowest);
   }
-  for (Id pair = 0; pair < net_.pairs.size(); ++pair) make_ready(pair);
+  for (Id pair = 0; pair < net_.pairs.size(); ++pair) {
+    if (net_.pairs[pair].messages_allowed > 0) make_ready(pair);
+  }
 }
 
 void Engine::run_until(Time end, const std::function<void()>& poll) {
@@ -168,10 +170,11 @@ inline void Engine::transmit(Packet packet, Hop hop) {
   if (channel.backlog >= link.threshold) {
     // A port that is short of credits is only a victim of congestion further on.
     const bool is_root = !channel.starved && std::cmp_greater_equal(channel.credits, credits);
-    if (net_.control->marks(net_.link_number(hop.channel),
-                            {now_, channel.backlog, credits, is_root,
-                             net_.lane_levels[hop.channel & net_.last_lane]},
-                            random_)) {
+    const auto backlog = static_cast<std::uint32_t>(channel.backlog / net_.threshold_scale);
+    if (net_.control->marks(
+            net_.link_number(hop.channel),
+            {now_, backlog, credits, is_root, net_.lane_levels[hop.channel & net_.last_lane]},
+            random_)) {
       packet.marked = true;
     }
   }
@@ -206,7 +209,24 @@ inline void Engine::arrive(Packet packet) {
   }
   ++packet.hop;
   packet.at_source = false;
-  enqueue(packet, next);
+  if (net_.other_hops.empty()) return enqueue(packet, next);
+  packet.hop = least_loaded(packet.hop);
+  enqueue(packet, net_.hops[packet.hop]);
+}
+
+/// Among the hops in the ring of `first`, by what the switch itself can see: its own queues and
+/// credits.
+inline Id Engine::least_loaded(Id first) const {
+  Id best = first;
+  std::int64_t least = std::numeric_limits<std::int64_t>::max();
+  for (Id hop = first; least > 0;) {
+    const Id id = net_.hops[hop].channel;
+    const Channel& channel = net_.outputs[id].channel;
+    const std::int64_t load = std::int64_t{channel.backlog} + net_.buffer_credits - channel.credits;
+    if (load < least) std::tie(least, best) = std::pair(load, hop);
+    if (hop = net_.other_hops[hop]; hop == first) break;
+  }
+  return best;
 }
 
 inline void Engine::give_credits(Id channel_id, std::uint32_t credits) {
@@ -281,13 +301,20 @@ void Engine::handle(TimedEvent event) {
     return net_.control->notify(event.subject, now_);
   }
 
-  QueuePair& pair = net_.pairs[event.subject];
-  if (event.kind == TimedEvent::Kind::acknowledgement) {
-    if (const auto later = pair.source->acknowledged(now_, random_)) {
-      return timed_events_.push({*later, event.subject, TimedEvent::Kind::next_message});
+  if (event.kind == TimedEvent::Kind::next_message) return post(event.subject);
+  posts_.clear();
+  net_.pairs[event.subject].source->acknowledged(event.subject, now_, random_, posts_);
+  for (const auto& [pair, when] : posts_) {
+    if (when > now_) {
+      timed_events_.push({when, pair, TimedEvent::Kind::next_message});
+    } else {
+      post(pair);
     }
   }
-  if (pair.messages_allowed++ == 0) make_ready(event.subject);
+}
+
+void Engine::post(Id pair) {
+  if (net_.pairs[pair].messages_allowed++ == 0) make_ready(pair);
 }
 
 // NOLINTEND(misc-no-recursion)

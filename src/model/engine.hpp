@@ -56,9 +56,11 @@ class Engine {
   void transmit(Packet packet, Hop hop);
   void finish_sending(FixedDelayQueue::Entry entry);
   void arrive(Packet packet);
+  [[nodiscard]] Id least_loaded(Id first) const;
   void give_credits(Id channel, std::uint32_t credits);
 
   // In the hosts.
+  void post(Id pair);
   void make_ready(Id pair);
   void offer(Id sender);
   void inject(Id sender);
@@ -73,6 +75,7 @@ class Engine {
   FixedDelayQueue cables_;
   std::vector<FixedDelayQueue> departures_;  ///< one for each of the network's paces
   TimedEvents timed_events_;
+  std::vector<TrafficSource::Post> posts_;
   std::vector<Cell> cells_;  ///< of the packets that wait in queues
   Id free_cell_ = kNone;
 

@@ -1,5 +1,6 @@
 #include "model/measurement.hpp"
 
+#include <numeric>
 #include <set>
 
 #include "model/engine.hpp"
@@ -33,11 +34,12 @@ class Observer {
            std::unique_ptr<CongestionControl> control, const Assumptions& assumptions,
            const Timing& timing)
       : flows_(flows),
+        timing_(timing),
         opens_(to_time(timing.warmup)),
         closes_(opens_ + std::max<Time>(to_time(timing.window), 2)),
         interval_(std::max<Time>(closes_ / static_cast<Time>(timing.samples), 1)),
         engine_(Network(topology, flows, std::move(control), assumptions,
-                        (closes_ - opens_) / probes_each(flows)),
+                        (closes_ - opens_) / probes_each(flows), timing.seed),
                 timing.seed),
         last_sample_(counts()) {
     measurement_.flows.resize(flows.size());
@@ -45,19 +47,55 @@ class Observer {
 
   Measurement run(const std::function<void()>& poll) && {
     advance_to(opens_, poll);
-    const Counts at_start = counts();
-    const std::vector<OutputPort> outputs_at_start = engine_.network().outputs;
-    run_half(0, poll);
-    const Counts halfway = counts();
-    run_half(1, poll);
-
-    sum_up_flows(at_start, halfway, counts());
-    sum_up_probes();
+    std::vector<OutputPort> outputs_at_start = engine_.network().outputs;
+    for (run_window(poll); may_grow() && !timing_.is_steady(measurement_.flows); run_window(poll)) {
+      const Time length = closes_ - opens_;
+      opens_ = std::exchange(closes_, closes_ + (2 * length));
+      growth_ *= 2;
+      outputs_at_start = engine_.network().outputs;
+    }
     sum_up_ports(outputs_at_start);
+    shorten_series();
+    measurement_.warmup = timing_.warmup + (timing_.window * (growth_ - 1));
+    measurement_.window = timing_.window * growth_;
     return std::move(measurement_);
   }
 
  private:
+  [[nodiscard]] bool may_grow() const {
+    return 2 * (closes_ - opens_) <= to_time(timing_.longest_window * 1.001);
+  }
+
+  void run_window(const std::function<void()>& poll) {
+    backlogs_.clear();
+    for (FlowOutcome& outcome : measurement_.flows) {
+      outcome.index_in_halves = {};
+      outcome.cut_short = false;
+    }
+    const Counts at_start = counts();
+    run_half(0, poll);
+    const Counts halfway = counts();
+    run_half(1, poll);
+    sum_up_flows(at_start, halfway, counts());
+    sum_up_times();
+  }
+
+  /// Brings the series of a run that has grown back to the wanted number of samples.
+  void shorten_series() {
+    const auto factor =
+        std::max<std::size_t>(closes_ / interval_ / static_cast<Time>(timing_.samples), 1);
+    for (FlowOutcome& outcome : growth_ > 1 ? measurement_.flows : std::span<FlowOutcome>()) {
+      outcome.result.interval *= static_cast<double>(factor);
+      for (std::vector<double>* series : {&outcome.result.series, &outcome.indices}) {
+        std::vector<double> means(series->size() / factor);
+        for (std::size_t i = 0; i < means.size() * factor; ++i) {
+          means[i / factor] += (*series)[i] / static_cast<double>(factor);
+        }
+        *series = std::move(means);
+      }
+    }
+  }
+
   /// Enough for a 99th percentile, and no load to speak of.
   static Time probes_each(std::span<const RoutedFlow> flows) {
     return flows.size() > 10'000 ? 100 : 1000;
@@ -97,7 +135,7 @@ class Observer {
     for (const QueuePair& pair : network.pairs) {
       if (pair.is_probe) continue;
       visit(measurement_.flows[pair.flow],
-            network.control->throttling(pair.sender) / flows_[pair.flow].shape.queue_pairs);
+            network.control->throttling(pair.sender) / flows_[pair.flow].bulk_pairs());
     }
   }
 
@@ -121,7 +159,7 @@ class Observer {
       outcome.result.gbps = Gbps(gbps_in(end.bytes[flow] - start.bytes[flow], closes_ - opens_));
       outcome.result.interval = to_seconds(interval_);
       outcome.cut_short = end.bytes[flow] == start.bytes[flow];
-      outcome.marks = end.marks[flow] - start.marks[flow];
+      outcome.marks = (end.marks[flow] - start.marks[flow]) / growth_;
       outcome.halves = {halfway.bytes[flow] - start.bytes[flow],
                         end.bytes[flow] - halfway.bytes[flow]};
     }
@@ -134,19 +172,37 @@ class Observer {
     }
   }
 
-  void sum_up_probes() {
+  /// In microseconds. What is still under way counts if it has already taken longer than the rest.
+  [[nodiscard]] std::vector<float> times_of(const TrafficSource& source,
+                                            FlowOutcome& outcome) const {
     const auto microseconds = [](Time time) { return static_cast<float>(time) * 1e-6F; };
-    for (const auto& [pair, source] : engine_.network().probe_sources) {
-      FlowOutcome& outcome = measurement_.flows[engine_.network().pairs[pair].flow];
-      std::vector<float> times;
-      for (const auto& [back, round_trip] : source.samples()) {
-        if (back >= opens_) times.push_back(microseconds(round_trip));
+    std::vector<float> times;
+    for (const auto& [end, length] : source.completions()) {
+      if (end >= opens_) times.push_back(microseconds(length));
+    }
+    const float so_far = microseconds(closes_ - std::min(source.busy_since(), closes_));
+    if (times.empty()) outcome.cut_short = true;
+    if (times.empty() || so_far > std::ranges::max(times)) times.push_back(so_far);
+    return times;
+  }
+
+  void sum_up_times() {
+    std::map<const TrafficSource*, double> means;  // a collective's pairs share theirs
+    for (FlowOutcome& outcome : measurement_.flows) outcome.result.time_us.reset();
+    for (const QueuePair& pair : engine_.network().pairs) {
+      FlowOutcome& outcome = measurement_.flows[pair.flow];
+      if (pair.is_probe) {
+        outcome.result.latency = Latency::of(times_of(*pair.source, outcome));
+      } else if (flows_[pair.flow].shape.is_timed()) {
+        const auto [mean, is_new] = means.try_emplace(pair.source);
+        if (is_new) {
+          const auto times = times_of(*pair.source, outcome);
+          mean->second =
+              std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size());
+        }
+        outcome.result.time_us =
+            outcome.result.time_us.value_or(0) + (mean->second / flows_[pair.flow].bulk_pairs());
       }
-      // One that is still out has taken at least this long, which matters if that is the longest.
-      const float so_far = microseconds(closes_ - std::min(source.posted(), closes_));
-      if (times.empty()) outcome.cut_short = true;
-      if (times.empty() || so_far > std::ranges::max(times)) times.push_back(so_far);
-      outcome.result.latency = Latency::of(std::move(times));
     }
   }
 
@@ -157,7 +213,8 @@ class Observer {
       const Link& now = network.outputs[link].link;
       if (network.port_of(link).port == 0) continue;
       measurement_.ports[network.port_of(link)] = {
-          to_seconds(now.stalled - before.stalled), to_seconds(now.sending - before.sending),
+          to_seconds(now.stalled - before.stalled) / growth_,
+          to_seconds(now.sending - before.sending) / growth_,
           backlogs_[network.link_number(link)] * Assumptions::kCreditBytes};
     }
     std::set<PortRef> stuck;
@@ -169,8 +226,11 @@ class Observer {
   }
 
   std::span<const RoutedFlow> flows_;
+  const Timing& timing_;
   Time opens_;
   Time closes_;
+  std::uint64_t growth_ = 1;  ///< the window, as a multiple of the first
+
   Time interval_;
   Time next_sample_ = interval_;
   Engine engine_;

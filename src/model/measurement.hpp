@@ -33,6 +33,8 @@ struct Measurement {
   std::map<PortRef, PortLoad> ports;
   std::vector<PortRef> deadlocked;
   std::uint64_t hops = 0;
+  Seconds warmup{0};  ///< with the windows that were not steady
+  Seconds window{0};
 };
 
 struct Timing {
@@ -40,6 +42,10 @@ struct Timing {
   Seconds window{0};
   std::size_t samples = 50;
   std::uint64_t seed = 1;
+  /// While `is_steady` says no, each window is followed by one of twice the length, up to this.
+  /// Counts and times in the Measurement are then scaled to the first window's length.
+  Seconds longest_window{0};
+  std::function<bool(std::span<const FlowOutcome>)> is_steady;
 };
 
 /// Runs `flows` side by side. `poll` may throw, to call the run off.

@@ -4,6 +4,8 @@
 #include <map>
 #include <unordered_map>
 
+#include "support/hash.hpp"
+
 namespace ibccsweep::model {
 namespace {
 
@@ -23,10 +25,16 @@ Time time_to_send(unsigned payload, Gbps rate) {
 /// Numbers things in the order in which flows first use them, which keeps a path's together.
 class Builder {
  public:
-  Builder(Network& network, const Topology& topology, const Assumptions& assumptions)
-      : network_(network), topology_(topology), assumptions_(assumptions) {}
+  Builder(Network& network, const Topology& topology, const Assumptions& assumptions,
+          std::uint64_t seed)
+      : network_(network),
+        topology_(topology),
+        assumptions_(assumptions),
+        seed_(seed),
+        shortest_paths_(topology) {}
 
   void build(std::span<const RoutedFlow> flows, Time probe_pause) {
+    network_.sources.push_back(std::make_unique<BulkSource>());
     for (const RoutedFlow& flow : flows) {
       if (!contains(virtual_lanes_, virtual_lane(flow))) {
         network_.lane_levels.at(virtual_lanes_.size()) =
@@ -34,7 +42,7 @@ class Builder {
         virtual_lanes_.push_back(virtual_lane(flow));
       }
       // The first queues are the senders', of which there are no more than queue pairs.
-      network_.queues.resize(network_.queues.size() + flow.shape.queue_pairs +
+      network_.queues.resize(network_.queues.size() + flow.bulk_pairs() +
                              (flow.shape.has_probe() ? 1 : 0));
       for (const unsigned payload : payloads_of(flow.shape)) place_of(payloads_, payload);
       if (flow.shape.has_probe()) place_of(payloads_, kProbeBytes);
@@ -49,21 +57,64 @@ class Builder {
 
     for (Id number = 0; number < flows.size(); ++number) {
       const RoutedFlow& flow = flows[number];
-      for (unsigned pair = 0; flow.shape.has_bulk() && pair < flow.shape.queue_pairs; ++pair) {
-        add_pair(number, flow, flow.shape);
-      }
-      if (flow.shape.has_probe()) {
-        ProbeSource& source =
-            network_.probe_sources.try_emplace(static_cast<Id>(network_.pairs.size()), probe_pause)
-                .first->second;
-        QueuePair& probe = add_pair(number, flow, {.message_bytes = kProbeBytes, .depth = 1});
-        probe.is_probe = true;
-        probe.source = &source;
-      }
+      for (unsigned lane = 0; lane < flow.bulk_pairs(); ++lane) add_bulk_pair(number, flow, lane);
+      if (!flow.shape.has_probe()) continue;
+      QueuePair& probe =
+          add_pair(number, flow, flow.path, {.message_bytes = kProbeBytes, .depth = 1});
+      probe.is_probe = true;
+      probe.source = add_source<PausingSource>(probe_pause);
     }
+    for (const auto& [key, members] : collectives_) start_collective(members, flows);
   }
 
  private:
+  /// A queue pair of a collective, and the ports at its ends.
+  struct Member {
+    Id pair = 0;
+    PortRef from;
+    PortRef to;
+  };
+
+  template <typename Source, typename... Arguments>
+  TrafficSource* add_source(Arguments... arguments) {
+    return network_.sources.emplace_back(std::make_unique<Source>(std::move(arguments)...)).get();
+  }
+
+  [[nodiscard]] PortRef end_of(const PortPath& path) const {
+    return topology_.port(path.back()).peer.value_or(PortRef());
+  }
+
+  void add_bulk_pair(Id number, const RoutedFlow& flow, unsigned lane) {
+    const unsigned rail = lane / flow.shape.queue_pairs;
+    const PortPath& path = rail == 0 ? flow.path : flow.other_rails[rail - 1];
+    const auto id = static_cast<Id>(network_.pairs.size());
+    FlowShape messages = flow.shape;
+    if (messages.is_timed()) messages.depth = 1;
+    QueuePair& pair = add_pair(number, flow, path, messages);
+    if (messages.collective) {
+      collectives_[{flow.group, lane}].push_back({id, path.front(), end_of(path)});
+    } else if (messages.pause) {
+      pair.source = add_source<PausingSource>(to_time(*messages.pause), Random(mix(id, seed_)));
+    }
+  }
+
+  void start_collective(const std::vector<Member>& members, std::span<const RoutedFlow> flows) {
+    std::map<PortRef, std::size_t> ranks;
+    for (const Member& member : members) ranks.emplace(member.from, ranks.size());
+    const std::size_t count = ranks.size();
+    std::vector<Id> pairs(members.size());
+    for (const auto& [pair, from, to] : members) {
+      const std::size_t turn = (ranks.at(to) + count - ranks.at(from) - 1) % count;
+      pairs.at((ranks.at(from) * (members.size() / count)) + turn) = pair;
+      network_.pairs[pair].messages_allowed = turn == 0 ? 1 : 0;
+    }
+    const bool is_ring =
+        flows[network_.pairs[pairs[0]].flow].shape.collective == Collective::allreduce;
+    TrafficSource* source =
+        add_source<CollectiveSource>(pairs, count, (is_ring ? 2 : 1) * (count - 1));
+    for (const Id pair : pairs) network_.pairs[pair].source = source;
+  }
+
   [[nodiscard]] unsigned virtual_lane(const RoutedFlow& flow) const {
     return flow.shape.service_level % assumptions_.virtual_lanes;
   }
@@ -80,11 +131,12 @@ class Builder {
     return topology_.port(port).rate.value_or(LinkRate()).gbps();
   }
 
-  QueuePair& add_pair(Id number, const RoutedFlow& flow, const FlowShape& messages) {
+  QueuePair& add_pair(Id number, const RoutedFlow& flow, const PortPath& route,
+                      const FlowShape& messages) {
     const Id pair_id = static_cast<Id>(network_.pairs.size());
     const auto [full, last] = payloads_of(messages);
     const auto packets = static_cast<std::uint32_t>((messages.message_bytes + full - 1) / full);
-    QueuePair pair{.sender = sender_for(flow),
+    QueuePair pair{.sender = sender_for(route, flow.shape.service_level),
                    .first_hop = static_cast<Id>(network_.hops.size() + 1),
                    .packets_per_message = packets,
                    .packets_left = packets,
@@ -92,15 +144,16 @@ class Builder {
                    .full_size = static_cast<std::uint8_t>(place_of(payloads_, full)),
                    .last_size = static_cast<std::uint8_t>(place_of(payloads_, last)),
                    .flow = number,
-                   .source = network_.bulk_source.get()};
+                   .source = network_.sources.front().get()};
 
-    std::vector<PortRef> path = flow.path;
-    for (const PortRef port : path) {
+    std::vector<PortPath> paths = paths_for(route, pair_id);
+    for (const PortRef port : paths[0]) {
       pair.way_back += network_.delay + time_to_send(0, gbps_of(port));
     }
-    if (assumptions_.receive_gbps) {
-      path.push_back({topology_.port(path.back()).peer.value_or(PortRef()).node, 0});
+    for (PortPath& each : paths) {
+      if (assumptions_.receive_gbps) each.push_back({end_of(each).node, 0});
     }
+    const PortPath& path = paths[0];
     // What is under way lies in buffers, or is the acknowledgement of what has left them.
     const double room =
         (static_cast<double>(path.size() + 1) * static_cast<double>(assumptions_.buffer_bytes)) +
@@ -108,17 +161,46 @@ class Builder {
     pair.acknowledged =
         static_cast<double>((pair.messages_allowed - 1) * messages.message_bytes) <= room;
 
-    network_.hops.push_back({kNone, pair_id});
-    const auto own_lane = static_cast<Id>(place_of(virtual_lanes_, virtual_lane(flow)));
-    for (const PortRef port : path) {
-      const Id channel = link_for(port) | own_lane;
-      const Id before = network_.hops.back().channel;
-      if (before == kNone) network_.senders[pair.sender].channel = channel;
-      network_.hops.push_back(
-          {channel, before == kNone ? pair.sender : queue_between(before, channel)});
-    }
-    network_.hops.push_back({kNone, pair_id});
+    if (paths.size() > 1) pair.acknowledged = true;  // all their buffers together hold more
+    lay_out(paths, pair, static_cast<Id>(place_of(virtual_lanes_, virtual_lane(flow))));
     return network_.pairs.emplace_back(pair);
+  }
+
+  std::vector<PortPath> paths_for(const PortPath& route, Id pair) {
+    constexpr std::size_t kMostPaths = 64;
+    if (assumptions_.routing == RoutingKind::by_tables) return {route};
+    return shortest_paths_.between(route.front(), end_of(route), kMostPaths, mix(pair, seed_));
+  }
+
+  /// Each path gets hops of its own. Where it parts from the path before, its hop joins the ring
+  /// of the choices at that switch.
+  void lay_out(const std::vector<PortPath>& paths, const QueuePair& pair, Id lane) {
+    const auto add_hop = [&](Hop hop) {
+      if (assumptions_.routing == RoutingKind::adaptive) {
+        network_.other_hops.push_back(static_cast<Id>(network_.hops.size()));
+      }
+      network_.hops.push_back(hop);
+    };
+    const Hop end{kNone, static_cast<Id>(network_.pairs.size())};
+    std::vector<Id> rings(paths[0].size());  // by depth: a hop of the latest ring
+    for (std::size_t number = 0; number < paths.size(); ++number) {
+      const PortPath& path = paths[number];
+      const std::size_t shared =
+          number == 0 ? 0 : std::ranges::mismatch(path, paths[number - 1]).in1 - path.begin();
+      add_hop(end);
+      for (std::size_t depth = 0; depth < path.size(); ++depth) {
+        const Id channel = link_for(path[depth]) | lane;
+        const auto hop = static_cast<Id>(network_.hops.size());
+        if (depth == 0) network_.senders[pair.sender].channel = channel;
+        add_hop({channel,
+                 depth == 0 ? pair.sender : queue_between(network_.hops.back().channel, channel)});
+        if (number > 0 && depth == shared) {
+          std::swap(network_.other_hops[hop], network_.other_hops[rings[depth]]);
+        }
+        if (depth >= shared) rings[depth] = hop;
+      }
+      add_hop(end);
+    }
   }
 
   Id queue_between(Id input, Id output) {
@@ -128,16 +210,15 @@ class Builder {
     return queue->second;
   }
 
-  Id sender_for(const RoutedFlow& flow) {
+  Id sender_for(const PortPath& path, unsigned service_level) {
     const Id fresh = static_cast<Id>(network_.senders.size());
-    if (network_.control->limits_whole_level(flow.path.front())) {
+    if (network_.control->limits_whole_level(path.front())) {
       const auto [shared, is_new] =
-          level_senders_.emplace(std::pair(flow.path.front(), flow.shape.service_level), fresh);
+          level_senders_.emplace(std::pair(path.front(), service_level), fresh);
       if (!is_new) return shared->second;
     }
-    network_.control->add_sender({flow.path.front(),
-                                  topology_.port(flow.path.back()).peer.value_or(PortRef()),
-                                  flow.shape.service_level, gbps_of(flow.path.front())});
+    network_.control->add_sender(
+        {path.front(), end_of(path), service_level, gbps_of(path.front())});
     network_.senders.emplace_back();
     return fresh;
   }
@@ -150,6 +231,9 @@ class Builder {
     if (topology_.nodes[port.node].is_switch()) {
       link.threshold = network_.control->add_switch_port(static_cast<Id>(network_.ports.size()),
                                                          port, network_.buffer_credits);
+      if (link.threshold != kNone) {
+        link.threshold = static_cast<std::uint32_t>(link.threshold * network_.threshold_scale);
+      }
     }
     network_.ports.push_back(port);
     network_.outputs.insert(network_.outputs.end(), network_.last_lane + 1,
@@ -171,6 +255,9 @@ class Builder {
 
   const Assumptions& assumptions_;
 
+  std::uint64_t seed_;
+  ShortestPaths shortest_paths_;
+  std::map<std::pair<Id, unsigned>, std::vector<Member>> collectives_;  ///< by group and rail
   std::vector<unsigned> virtual_lanes_;
   std::vector<unsigned> payloads_;
   std::vector<Gbps> speeds_;
@@ -183,12 +270,13 @@ class Builder {
 
 Network::Network(const Topology& topology, std::span<const RoutedFlow> flows,
                  std::unique_ptr<CongestionControl> cc, const Assumptions& assumptions,
-                 Time probe_pause)
+                 Time probe_pause, std::uint64_t seed)
     : control(std::move(cc)),
       buffer_credits(
           static_cast<std::int32_t>(assumptions.buffer_bytes / Assumptions::kCreditBytes)),
-      delay(to_time(assumptions.delay)) {
-  Builder(*this, topology, assumptions).build(flows, probe_pause);
+      delay(to_time(assumptions.delay)),
+      threshold_scale(assumptions.threshold_scale) {
+  Builder(*this, topology, assumptions, seed).build(flows, probe_pause);
 }
 
 }  // namespace ibccsweep::model

@@ -13,6 +13,7 @@
 #include "model/assumptions.hpp"
 #include "model/congestion_control.hpp"
 #include "model/traffic_source.hpp"
+#include "topology/shortest_paths.hpp"
 #include "topology/topology.hpp"
 #include "workload/flows/plan.hpp"
 
@@ -118,14 +119,23 @@ struct PacketSize {
 
 /// A flow, as the ports that it leaves by.
 struct RoutedFlow {
-  std::vector<PortRef> path;
+  PortPath path;
   FlowShape shape;
+  std::vector<PortPath> other_rails;
+  /// Flows of one collective share this, have as many rails each, and come in the order of their
+  /// senders.
+  Id group = 0;
+
+  [[nodiscard]] unsigned bulk_pairs() const {
+    return shape.has_bulk() ? shape.queue_pairs * static_cast<unsigned>(1 + other_rails.size()) : 0;
+  }
 };
 
 struct Network {
   /// `probe_pause` is the mean time between a probe's return and the next. Throws Error.
   Network(const Topology& topology, std::span<const RoutedFlow> flows,
-          std::unique_ptr<CongestionControl> cc, const Assumptions& assumptions, Time probe_pause);
+          std::unique_ptr<CongestionControl> cc, const Assumptions& assumptions, Time probe_pause,
+          std::uint64_t seed = 1);
 
   /// The first channel of the same link, by whose number the link is known too.
   [[nodiscard]] Id link_of(Id channel) const { return channel & ~last_lane; }
@@ -134,19 +144,22 @@ struct Network {
   [[nodiscard]] PortRef port_of(Id channel) const { return ports[link_number(channel)]; }
 
   std::unique_ptr<CongestionControl> control;
-  std::unique_ptr<BulkSource> bulk_source = std::make_unique<BulkSource>();
-  std::map<Id, ProbeSource> probe_sources;  ///< by queue pair
+  std::vector<std::unique_ptr<TrafficSource>> sources;  ///< the first is for all bulk traffic
 
   Id last_lane = 0;  ///< one less than the channels of each link, which are a power of two
   std::array<std::uint8_t, 16> lane_levels{};  ///< the SL of the first flow on each of those
   std::int32_t buffer_credits = 0;
   Time delay = 0;
+  double threshold_scale = 1;
 
   std::vector<OutputPort> outputs;  ///< by channel
   /// One for each link. Port 0 of an adapter stands for its own way to memory.
   std::vector<PortRef> ports;
   std::vector<Queue> queues;
   std::vector<Hop> hops;
+  /// Only under adaptive routing. By hop: the next in a ring of those that a packet could take in
+  /// its place.
+  std::vector<Id> other_hops;
   std::vector<Sender> senders;
   std::vector<QueuePair> pairs;
 

@@ -39,6 +39,51 @@ class Halves {
   std::array<double, 2> indices_{};
 };
 
+bool have_settled(std::span<const Flow> flows, std::span<const FlowOutcome> outcomes,
+                  unsigned mtu) {
+  std::map<std::uint32_t, Halves> groups;
+  for (std::size_t i = 0; i < flows.size(); ++i) {
+    if (outcomes[i].cut_short) return false;
+    groups[flows[i].group].add(outcomes[i]);
+  }
+  return std::ranges::all_of(groups, [&](const auto& group) { return group.second.agree(mtu); });
+}
+
+/// Adds a load's flows to `routed`. Rail n of a sender goes to rail n of its receiver.
+void route_flows(const Scenario& scenario, const Load& load, std::span<const Flow> flows,
+                 std::vector<RoutedFlow>& routed) {
+  const auto rails_of = [&](const Flow& flow) {
+    const std::size_t wanted = load.plan.groups[flow.group].shape.rails;
+    return load.rails.empty()
+               ? 1
+               : std::min({wanted, load.rails[flow.from].size(), load.rails[flow.to].size()});
+  };
+  std::map<std::uint32_t, std::size_t> common_rails;
+  for (const Flow& flow : flows) {
+    std::size_t& common = common_rails.try_emplace(flow.group, FlowShape::kAllRails).first->second;
+    common = std::min(common, rails_of(flow));
+  }
+  const Id first_group = routed.empty() ? 0 : routed.back().group + 1;
+  for (const Flow& flow : flows) {
+    const FlowGroup& group = load.plan.groups[flow.group];
+    RoutedFlow& added = routed.emplace_back(RoutedFlow{
+        scenario.routes.path(scenario.topology, load.ports[flow.from], load.ports[flow.to]),
+        group.shape,
+        {},
+        first_group + flow.group});
+    const std::size_t rails = group.shape.collective ? common_rails.at(flow.group) : rails_of(flow);
+    for (std::size_t rail = 1; rail < rails; ++rail) {
+      added.other_rails.push_back(scenario.routes.path(
+          scenario.topology, load.rails[flow.from][rail], load.rails[flow.to][rail]));
+    }
+    // A collective's size is its whole buffer, of which each step moves one part.
+    if (group.shape.collective) {
+      added.shape.message_bytes = std::max<std::uint64_t>(
+          group.shape.message_bytes / (group.from.size() * added.bulk_pairs()), 1);
+    }
+  }
+}
+
 /// The report of one load, as its steps come in.
 class Report {
  public:
@@ -47,7 +92,6 @@ class Report {
 
   void add_step(std::size_t step, std::span<const Flow> flows,
                 std::span<const FlowOutcome> outcomes) {
-    std::vector<Halves> halves(plan_.groups.size());
     for (std::size_t i = 0; i < flows.size(); ++i) {
       const Flow& flow = flows[i];
       const FlowOutcome& outcome = outcomes[i];
@@ -58,11 +102,9 @@ class Report {
             fmt::format(" marks={}{}", outcome.marks, series_field("series_ccti", outcome.indices));
       }
       lines_ += '\n';
-      settled_ = settled_ && !outcome.cut_short;
-      halves[flow.group].add(outcome);
     }
     flows_ += flows.size();
-    for (const Halves& group : halves) settled_ = settled_ && group.agree(mtu_);
+    settled_ = settled_ && have_settled(flows, outcomes, mtu_);
   }
 
   [[nodiscard]] std::string text(std::size_t steps, Seconds warmup, std::string_view fabric,
@@ -98,8 +140,7 @@ class Simulation {
     const std::string fabric = hottest_ports() + fmt::format("work hops={}\n", hops_);
     Simulated result{.failure = deadlock_};
     for (const Report& report : reports_) {
-      result.reports.push_back(
-          report.text(steps_, scenario_.assumptions.warmup / steps_, fabric, stalled));
+      result.reports.push_back(report.text(steps_, warmup_, fabric, stalled));
     }
     return result;
   }
@@ -109,18 +150,20 @@ class Simulation {
     std::vector<std::vector<Flow>> by_load;
     std::vector<RoutedFlow> routed;
     for (const Load& load : scenario_.loads) {
-      for (const Flow& flow : by_load.emplace_back(load.plan.flows(step))) {
-        routed.push_back(
-            {scenario_.routes.path(scenario_.topology, load.ports[flow.from], load.ports[flow.to]),
-             load.plan.groups[flow.group].shape});
-      }
+      route_flows(scenario_, load, by_load.emplace_back(load.plan.flows(step)), routed);
     }
-
     const Assumptions& assumptions = scenario_.assumptions;
+    const auto is_steady = [&](std::span<const FlowOutcome> outcomes) {
+      return std::ranges::all_of(by_load, [&](const std::vector<Flow>& flows) {
+        return have_settled(flows, std::exchange(outcomes, outcomes.subspan(flows.size())),
+                            assumptions.mtu);
+      });
+    };
     const Measurement measurement =
         measure(scenario_.topology, routed, scenario_.make_control(), assumptions,
                 {assumptions.warmup / steps_, assumptions.window / steps_,
-                 series_length(routed.size() * steps_), mix(step, scenario_.seed)},
+                 series_length(routed.size() * steps_), mix(step, scenario_.seed),
+                 assumptions.longest_window / steps_, is_steady},
                 poll);
 
     std::span outcomes(measurement.flows);
@@ -134,6 +177,7 @@ class Simulation {
       ports_[port].queue_bytes += load.queue_bytes / static_cast<double>(steps_);
     }
     hops_ += measurement.hops;
+    warmup_ = std::max(warmup_, measurement.warmup);
     note_deadlock(measurement.deadlocked);
   }
 
@@ -175,6 +219,8 @@ class Simulation {
   std::vector<Report> reports_;
   std::map<PortRef, PortLoad> ports_;
   std::uint64_t hops_ = 0;
+  Seconds warmup_{0};  ///< the longest of any step
+
   std::string deadlock_;
 };
 

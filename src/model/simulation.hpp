@@ -13,6 +13,8 @@ namespace ibccsweep::model {
 struct Load {
   TrafficPlan plan;            ///< its times are not used
   std::vector<PortRef> ports;  ///< for each of the plan's hosts
+  std::vector<std::vector<PortRef>>
+      rails;  ///< all of each one's ports; empty if no flow needs them
 };
 
 /// Loads that run at the same time. Every cable of the topology must have a rate.

@@ -78,25 +78,36 @@ class CampaignRun {
     require_admitted(index_.results(), grid);
     Schedule schedule(campaign_, grid, index_.results(), request_.policy.retry_failed, hints);
     if (schedule.is_done()) {
-      log::info("nothing is left to run");
+      if (!is_stage()) log::info("nothing is left to run");
       // A shard may have no points, and `merge` will still ask for it.
       if (index_.results().runs.empty()) index_.begin(describe(grid, schedule, {}));
       settle_plan(schedule);
       index_.publish();
-      write_report_or_warn(index_.results(), request_.results);
+      if (!is_stage()) write_report_or_warn(index_.results(), request_.results);
     } else {
-      for (const std::string& warning : campaign_warnings(campaign_)) log::warning("{}", warning);
+      for (const std::string& warning : campaign_warnings(campaign_)) {
+        log::write(is_stage() && !duty() ? log::Level::debug : log::Level::warning, warning);
+      }
       if (schedule.left() < schedule.planned()) {
         log::info("resuming with {} to go", counted(schedule.left(), "trial"));
       }
       sweep_and_restore(grid, schedule);
     }
     throw_if_interrupted();
-    note_caveats(index_.results());
-    return judge(index_.results());
+    if (!is_stage()) note_caveats(index_.results());
+    RunOutcome outcome = judge(index_.results());
+    outcome.is_finished = count_done() >= index_.results().latest().planned_trials;
+    return outcome;
   }
 
  private:
+  [[nodiscard]] bool is_stage() const { return !request_.policy.stage.empty(); }
+
+  [[nodiscard]] std::uint64_t count_done() const {
+    return std::ranges::count_if(index_.results().last_attempts(),
+                                 [](const auto& attempt) { return attempt.second->ran(); });
+  }
+
   /// Also makes every check that needs no fabric, so that bad input touches nothing.
   static std::unique_ptr<Fabric> claim_fabric(const RunRequest& request) {
     CampaignFiles files = request.files;
@@ -147,8 +158,7 @@ class CampaignRun {
   /// A search may find fewer leaders than it had planned to confirm, and is finished all the same.
   void settle_plan(Schedule& schedule) {
     const Results& results = index_.results();
-    const std::uint64_t done = std::ranges::count_if(
-        results.last_attempts(), [](const auto& attempt) { return attempt.second->ran(); });
+    const std::uint64_t done = count_done();
     if (done >= results.latest().planned_trials || !schedule.is_done()) return;
     Run run = results.latest();
     run.planned_trials = run.unsharded_trials = done;
@@ -264,7 +274,7 @@ class CampaignRun {
   /// `reason` is empty unless the run itself has failed, rather than some of its trials.
   void conclude(RunEnding ending, const std::string& reason) {
     if (!begun_) return;
-    write_report_or_warn(index_.results(), request_.results);
+    if (!is_stage()) write_report_or_warn(index_.results(), request_.results);
     if (campaign_.hooks.empty()) return;
     index_.publish_or_warn();
     EnvironmentChanges facts = facts_for_hooks(index_.results(), absolute(request_.results));

@@ -21,7 +21,8 @@ struct RunRequest {
 
 struct RunOutcome {
   std::string tally;
-  bool passed = false;  ///< no slot's last trial has failed or missed an expectation
+  bool passed = false;      ///< no slot's last trial has failed or missed an expectation
+  bool is_finished = true;  ///< false if the window closed first
 };
 
 /// Runs or resumes a campaign, and leaves the fabric as it found it however that ends.

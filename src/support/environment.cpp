@@ -2,6 +2,7 @@
 
 #include <pwd.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -9,6 +10,10 @@
 #include <array>
 #include <cstdlib>
 #include <thread>
+
+#include "support/files.hpp"
+#include "support/number.hpp"
+#include "support/text.hpp"
 
 namespace ibccsweep {
 
@@ -30,6 +35,25 @@ std::string user_name() {
   std::array<char, 4096> buffer{};
   ::getpwuid_r(::geteuid(), &entry, buffer.data(), buffer.size(), &found);
   return found != nullptr ? found->pw_name : std::to_string(::geteuid());
+}
+
+std::uint64_t memory_limit() {
+  std::uint64_t least =
+      static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE);
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) {
+      least = std::min<std::uint64_t>(least, limit.rlim_cur);
+    }
+  }
+  // A limit on any group above ours holds for us too, as that of a Slurm job does for its steps.
+  const std::string groups = try_read_file("/proc/self/cgroup").value_or("");
+  for (Path group = trim(split(groups, ':').back()); group.has_root_directory();
+       group = group.has_relative_path() ? group.parent_path() : Path()) {
+    const std::string limit =
+        try_read_file("/sys/fs/cgroup" / group.relative_path() / "memory.max").value_or("");
+    least = std::min(least, to_unsigned(trim(limit)).value_or(least));
+  }
+  return least;
 }
 
 unsigned available_cores() {

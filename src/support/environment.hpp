@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -14,6 +15,9 @@ std::optional<std::string> environment_value(const char* name);
 
 std::string host_name();
 std::string user_name();
+
+/// In bytes: the least of the machine's memory, our `ulimit -v` and `-d`, and our cgroup's limit.
+std::uint64_t memory_limit();
 
 /// The processors that we may run on.
 unsigned available_cores();

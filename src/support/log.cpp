@@ -87,7 +87,7 @@ struct Log {
   /// restart, and would create the results directory.
   void open_file() {
     set_second_sink(nullptr);
-    file.reset(path.empty() ? nullptr : std::fopen(path.c_str(), "ae"));
+    if (!file && !path.empty()) file.reset(std::fopen(path.c_str(), "ae"));
     using FileSink = spdlog::sinks::stdout_sink_base<spdlog::details::console_nullmutex>;
     if (file) set_second_sink(std::make_shared<FileSink>(file.get()));
   }
@@ -117,6 +117,8 @@ void set_threshold(Level level) { the_log().screen->set_level(to_spdlog(level));
 
 void copy_to(const std::filesystem::path& file) {
   the_log().path = file;
+  if (the_log().holds == 0) the_log().set_second_sink(nullptr);
+  the_log().file.reset();
   if (the_log().holds == 0) the_log().open_file();
 }
 

@@ -29,7 +29,7 @@ void reparse(Index& index, const Campaign& campaign) {
       if (earlier.contains(&trial)) continue;  // or its slot would count twice
       for (const Workload& workload : campaign.workloads) {
         const Path output = index.directory() / trial.directory() / (workload.name + ".out");
-        if (!exists(output)) {
+        if (scorer.has_run(trial, workload) && !exists(output)) {
           throw InputError("{} is gone, and with it the trial's metrics would be", output.string());
         }
       }

@@ -14,8 +14,8 @@ TrialLoop::TrialLoop(TrialRunner::Parts parts, Schedule& schedule, Guardian& gua
     : parts_(parts),
       schedule_(schedule),
       guardian_(guardian),
-      policy_(policy),
-      time_limit_(policy.window_end, parts.cluster, parts.testbed),
+      policy_(std::move(policy)),
+      time_limit_(policy_.window_end, parts.cluster, parts.testbed),
       runner_(parts),
       progress_(schedule.left(), parts.index.results().latest().planned_trials) {}
 
@@ -88,6 +88,11 @@ void TrialLoop::look_ahead(const Slot& slot) {
 
 void TrialLoop::report(const Trial& trial) {
   if (trial.ran()) progress_.advance();
+  if (!policy_.stage.empty() && trial.passed()) {
+    if (!passed(next_progress_line_)) return;
+    next_progress_line_ = after(Seconds(10));
+    return log::info("{}: trial {}", policy_.stage, progress_.text());
+  }
   for (const std::string& warning : trial.output_warnings) {
     if (!warning.ends_with(kUnsettledWarning)) log::warning("{}", warning);  // those are counted
   }

@@ -12,6 +12,9 @@ struct SweepPolicy {
   bool retry_failed = false;
   bool fail_fast = false;
   std::optional<Deadline> window_end;  ///< by when the fabric must be back
+  /// Set if the run is one stage of a larger job. It then logs its progress now and then, and no
+  /// trials.
+  std::string stage;
 };
 
 /// Works through a schedule, as far as the policy lets it.
@@ -37,6 +40,7 @@ class TrialLoop {
   TimeLimit time_limit_;
   TrialRunner runner_;
   Progress progress_;
+  Deadline next_progress_line_;
   std::size_t baselines_run_ = 0;
   bool drifts_ = false;
   std::size_t announced_ = 0;  ///< the slots to come that the testbed knows of

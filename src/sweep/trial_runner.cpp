@@ -93,6 +93,7 @@ void TrialRunner::require_crossing(Trial& trial,
   };
   BytesByHost reported;
   for (const Workload& workload : parts_.campaign.workloads) {
+    if (!lengths.contains(workload.foreground())) continue;
     if (workload.has_flows()) {
       const TrafficPlan plan = workload.traffic();
       add_reported_bytes(
@@ -145,7 +146,9 @@ std::map<std::string, Seconds> TrialRunner::run_workloads(Trial& trial) {
   SimulatedFlows simulated;
   if (parts_.campaign.simulates()) {
     context.simulate = [&](const Workload& workload) -> const SimulatedWorkload& {
-      if (simulated.empty()) simulated = parts_.testbed.simulate(trial.slot);
+      if (!simulated.contains(workload.name)) {
+        simulated = parts_.testbed.simulate(trial.slot, workload.foreground());
+      }
       return simulated.at(workload.name);
     };
   }
@@ -154,6 +157,7 @@ std::map<std::string, Seconds> TrialRunner::run_workloads(Trial& trial) {
   try {
     for (const Workload& workload : parts_.campaign.workloads) {
       if (workload.alongside) continue;
+      if (!lengths.empty() && scorer_.is_hopeless(trial)) break;
       timed(trial, Step::Kind::workload, workload.name,
             [&] { lengths[workload.name] = run_workload(workload, context, notes); });
     }

@@ -4,23 +4,55 @@
 
 namespace ibccsweep {
 
+namespace {
+
+constexpr const char* kDroppedForScore =
+    "a score near the best, without which the later workloads are not run";
+
+}  // namespace
+
 void TrialScorer::observe(const Trial& trial) {
-  if (trial.status != Status::ok || trial.metrics.empty() || campaign_.schedule.baselines.empty()) {
-    return;
-  }
-  if (trial.slot.baseline == campaign_.schedule.baselines.front()) {
-    baselines_.emplace(baseline_key(campaign_.sweep.space, trial.slot.axes, Baseline::cc_off),
-                       trial.metrics);
+  values_.observe(trial);
+  if (trial.slot.point && trial.score && trial.violations.empty()) {
+    best_ = std::max(best_, std::optional(campaign_.goals.direction() * *trial.score));
   }
 }
 
+bool TrialScorer::has_run(const Trial& trial, const Workload& workload) const {
+  return !campaign_.schedule.search.drops_early ||
+         std::ranges::any_of(trial.steps, [&](const Step& step) {
+           return step.kind == Step::Kind::workload && step.name == workload.foreground();
+         });
+}
+
+bool TrialScorer::is_hopeless(Trial trial) const {
+  constexpr double kFarBehind = 0.2;
+  if (!campaign_.schedule.search.drops_early || !trial.slot.point ||
+      trial.slot.role != Role::regular) {
+    return false;
+  }
+  read_output(trial);
+  score(trial);
+  if (!trial.violations.empty() && trial.violations.front() != kDroppedForScore) return true;
+  return best_ && trial.score &&
+         campaign_.goals.direction() * *trial.score < *best_ - (kFarBehind * std::abs(*best_));
+}
+
 void TrialScorer::assess(Trial& trial) {
+  read_output(trial);
+  if (trial.status != Status::ok) return;
+  values_.observe(trial);
+  score(trial);
+  observe(trial);
+}
+
+void TrialScorer::read_output(Trial& trial) const {
   trial.fail(Status::ok, "");
   Readings readings{trial.counters};
   trial.output_warnings.clear();
   try {
     for (const Workload& workload : campaign_.workloads) {
-      read_metrics(workload, results_ / trial.directory(), readings);
+      if (has_run(trial, workload)) read_metrics(workload, results_ / trial.directory(), readings);
     }
   } catch (const Error& error) {
     trial.fail(Status::failed, error.what());
@@ -29,35 +61,28 @@ void TrialScorer::assess(Trial& trial) {
   trial.metrics = std::move(readings.metrics);
   trial.flows = std::move(readings.flows);
   trial.output_warnings = std::move(readings.warnings);
-  observe(trial);
-  score(trial);
 }
 
 void TrialScorer::score(Trial& trial) const {
   trial.score.reset();
   trial.violations.clear();
   trial.expectations.clear();
-  const Lookup lookup = [&](const std::string& name) { return find(trial, name); };
+  const Lookup lookup = values_.of(trial);
+  const bool is_whole = std::ranges::all_of(
+      campaign_.workloads, [&](const Workload& each) { return has_run(trial, each); });
   if (campaign_.goals.objective) {
     trial.score = campaign_.goals.objective->score.evaluate(lookup).value_or(Value()).number;
     for (const Expression& constraint : campaign_.goals.objective->constraints) {
-      if (!constraint.holds(lookup)) trial.violations.push_back(constraint.source());
+      if (!constraint.holds(lookup) && (is_whole || constraint.evaluate(lookup))) {
+        trial.violations.push_back(constraint.source());
+      }
     }
+    if (!is_whole && trial.violations.empty()) trial.violations.emplace_back(kDroppedForScore);
   }
   for (const Expression& expectation : campaign_.goals.expectations) {
+    if (!is_whole && !expectation.evaluate(lookup)) continue;
     trial.expectations.push_back({expectation.source(), expectation.holds(lookup)});
   }
-}
-
-std::optional<Value> TrialScorer::find(const Trial& trial, const std::string& name) const {
-  const auto in_full = [&](const std::string& metric) {
-    return find_in(campaign_.goals.aliases, metric).value_or(metric);
-  };
-  if (!name.starts_with(kBaselinePrefix)) return trial.find(in_full(name), campaign_.sweep.fixed);
-  const auto baseline =
-      baselines_.find(baseline_key(campaign_.sweep.space, trial.slot.axes, Baseline::cc_off));
-  if (baseline == baselines_.end()) return std::nullopt;
-  return find_in(baseline->second, in_full(name.substr(kBaselinePrefix.size())));
 }
 
 }  // namespace ibccsweep

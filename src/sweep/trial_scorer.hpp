@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "results/analysis/trial_values.hpp"
 #include "results/index/trial.hpp"
 
 namespace ibccsweep {
@@ -11,23 +12,28 @@ namespace ibccsweep {
 class TrialScorer {
  public:
   TrialScorer(const Campaign& campaign, Path results)
-      : campaign_(campaign), results_(std::move(results)) {}
+      : campaign_(campaign), results_(std::move(results)), values_(campaign) {}
 
-  /// Takes note of a trial that was assessed earlier, in case it is a baseline.
+  /// Takes note of a trial that was assessed earlier, in case it is a baseline or the best so far.
   void observe(const Trial& trial);
   /// For a trial whose workloads all completed. Fails it if a metric is not in the output.
   void assess(Trial& trial);
   /// Recomputes the score and expectations of an ok trial from its metrics.
   void score(Trial& trial) const;
 
+  /// Under `drop_early`: whether the workloads that a trial has run so far show that it cannot win.
+  [[nodiscard]] bool is_hopeless(Trial trial) const;
+
+  /// False for a workload that a trial was dropped before.
+  [[nodiscard]] bool has_run(const Trial& trial, const Workload& workload) const;
+
  private:
-  [[nodiscard]] std::optional<Value> find(const Trial& trial, const std::string& name) const;
+  void read_output(Trial& trial) const;
 
   const Campaign& campaign_;
   Path results_;
-  /// The metrics of the first ok trial of the first baseline, for each combination of the other
-  /// axes.
-  std::map<std::string, Values> baselines_;
+  TrialValues values_;
+  std::optional<double> best_;  ///< the merit of the best feasible trial of any point
 };
 
 }  // namespace ibccsweep

@@ -54,6 +54,25 @@ Routes Routes::carried_over(const Topology& from, const Topology& to) && {
   return routes;
 }
 
+std::string write_route_dump(const Topology& topology, const Routes& routes) {
+  std::string text;
+  for (std::size_t node = 0; node < routes.tables.size(); ++node) {
+    const auto& table = routes.tables[node];
+    if (table.empty()) continue;
+    text += fmt::format("Unicast lids [0-{}] of switch guid {}:\n", table.size() - 1,
+                        format_guid(topology.nodes[node].guid));
+    for (const auto& [port, lid] : routes.lids) {
+      if (port.port == 0 || raw(lid) >= table.size() || table[raw(lid)] == Routes::kNoRoute) {
+        continue;
+      }
+      text += fmt::format("{:#06x} {:03} # portguid {}\n", raw(lid), table[raw(lid)],
+                          format_guid(topology.port(port).guid));
+    }
+    text += fmt::format("{} lids dumped\n", table.size() - 1);
+  }
+  return text;
+}
+
 std::string Routes::hash() const {
   Strings digests;
   for (const auto& table : tables) {

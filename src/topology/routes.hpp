@@ -32,4 +32,7 @@ struct Routes {
 /// another fabric.
 Routes read_route_dumps(const Topology& topology, const std::vector<Source>& dumps);
 
+/// In the layout of OpenSM's opensm-lfts.dump, for the adapter ports.
+std::string write_route_dump(const Topology& topology, const Routes& routes);
+
 }  // namespace ibccsweep

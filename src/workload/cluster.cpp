@@ -11,7 +11,6 @@ namespace ibccsweep {
 Cluster::Cluster(const Campaign& campaign, JobRegistry& jobs)
     : campaign_(campaign),
       site_(campaign.required_site()),
-      jobs_(jobs),
 
       launcher_(site_.launcher) {
   for (const Workload& workload : campaign.workloads) {

@@ -33,7 +33,6 @@ class Cluster {
  private:
   const Campaign& campaign_;
   const Site& site_;
-  JobRegistry& jobs_;
 
   std::vector<const Workload*> launched_;
   Launcher launcher_;

@@ -26,41 +26,43 @@ model::Load Simulator::load_of(const Workload& workload, const Lookup& placehold
                                const Routes& routes) const {
   const FabricMap map{topology_, [&] { return routes; }};
   model::Load load{plan_traffic(workload, site_, placeholders, map)};
-  for (const std::string& host : load.plan.hosts()) load.ports.push_back(hosts_.at(host));
+  for (const std::string& host : load.plan.hosts()) {
+    load.ports.push_back(hosts_.at(host));
+    load.rails.push_back(hosts_.find(host));
+  }
   return load;
 }
 
-SimulatedFlows Simulator::run(const Conditions& conditions,
+SimulatedFlows Simulator::run(const std::string& foreground, const Conditions& conditions,
                               const std::function<void()>& poll) const {
   const Values parameters = campaign_.sweep.parameters(conditions.axes);
   const Lookup placeholders = [&](const std::string& name) { return find_in(parameters, name); };
-  std::map<std::string, std::vector<const Workload*>> side_by_side;
+  std::vector<const Workload*> workloads;
+  const Assumptions* assumptions = &site_.fabric.model;
   for (const Workload& workload : campaign_.workloads) {
-    if (workload.has_flows()) {
-      side_by_side[workload.alongside.value_or(workload.name)].push_back(&workload);
-    }
+    if (!workload.has_flows() || workload.foreground() != foreground) continue;
+    workloads.push_back(&workload);
+    if (!workload.alongside) assumptions = &workload.model;
   }
 
+  model::Simulated result{Strings(workloads.size())};
+  try {
+    poll();
+    std::vector<model::Load> loads;
+    for (const Workload* workload : workloads) {
+      loads.push_back(load_of(*workload, placeholders, *conditions.routes));
+    }
+    // Every point gets the same random numbers, so that chance does little to their ranking.
+    result = model::simulate({topology_, *conditions.routes, loads,
+                              [&] { return campaign_.mechanism->simulate(conditions.state_of); },
+                              *assumptions, mix(conditions.repeat, campaign_.schedule.search.seed)},
+                             poll);
+  } catch (const Error& error) {
+    result.failure = error.what();
+  }
   SimulatedFlows all;
-  for (const auto& [foreground, workloads] : side_by_side) {
-    model::Simulated result{Strings(workloads.size())};
-    try {
-      std::vector<model::Load> loads;
-      for (const Workload* workload : workloads) {
-        loads.push_back(load_of(*workload, placeholders, *conditions.routes));
-      }
-      // Every point gets the same random numbers, so that chance does little to their ranking.
-      result = model::simulate(
-          {topology_, *conditions.routes, loads,
-           [&] { return campaign_.mechanism->simulate(conditions.state_of); }, site_.fabric.model,
-           mix(conditions.repeat, campaign_.schedule.search.seed)},
-          poll);
-    } catch (const Error& error) {
-      result.failure = error.what();
-    }
-    for (std::size_t i = 0; i < workloads.size(); ++i) {
-      all[workloads[i]->name] = {std::move(result.reports[i]), result.failure};
-    }
+  for (std::size_t i = 0; i < workloads.size(); ++i) {
+    all[workloads[i]->name] = {std::move(result.reports[i]), result.failure};
   }
   return all;
 }

@@ -32,9 +32,10 @@ class Simulator {
   /// The site's, with a rate on every cable.
   [[nodiscard]] const Topology& topology() const { return topology_; }
 
-  /// Each workload that has flows, together with those that run alongside it.
-  [[nodiscard]] SimulatedFlows run(const Conditions& conditions,
+  /// The flows of the workload `foreground`, together with those that run alongside it.
+  [[nodiscard]] SimulatedFlows run(const std::string& foreground, const Conditions& conditions,
                                    const std::function<void()>& poll) const;
+
   /// Throws InputError if a flow has no route, or a victim no place.
   void check(const Routes& routes) const;
 

@@ -81,7 +81,7 @@ TEST(DcqcnPolicy, RefusesFaultsWithTheirLine) {
            {"ca_config_start\nrpg_gd: 1\nrpg_gd: 2\nca_config_end\n", "also set on line 2"},
            {"sl_config_start\nsl_profiles: 1,2\nsl_config_end\n", "this has 2"},
            {"sm_priority 3\n", "policy:1:1: this line is in no block"}}) {
-    EXPECT_THAT(refusal([&text = text] { return policy_of(text); }), HasSubstr(message));
+    EXPECT_THAT(refusal([&policy = text] { return policy_of(policy); }), HasSubstr(message));
   }
 }
 

@@ -58,7 +58,7 @@ test_a_busy_device_is_asked_again() {
   equal "$(sql 'SELECT status, fabric_uncounted_ports FROM results')" 'ok|0.0 ok|0.0'
   console busy h2 1000000
   exits 2 ibccsweep run c.yaml -o other --yes
-  has err 'status 0x01 \(busy\) from h2 mlx4_0'
+  has err 'status 0x01 \(busy\) for CACongestionSetting from h2 mlx4_0'
 }
 
 test_a_redirection_is_followed_or_named() {

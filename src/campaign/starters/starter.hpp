@@ -20,6 +20,9 @@ class Starter {
   /// Throws InputError if there is no such campaign.
   explicit Starter(const std::string& name);
 
+  /// Other files, by name, among them a `campaign.yaml`.
+  explicit Starter(std::map<std::string, std::string> files) : files_(std::move(files)) {}
+
   /// Returns the files' names. Throws InputError, with nothing written, if another file is in the
   /// way.
   Strings write(const Path& directory) const;  // NOLINT(*-use-nodiscard)

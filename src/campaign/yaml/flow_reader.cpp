@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "campaign/yaml/model_reader.hpp"
 #include "campaign/yaml/parameter_reader.hpp"
 #include "campaign/yaml/site_reader.hpp"
 #include "campaign/yaml/yaml.hpp"
@@ -27,11 +28,9 @@ class TrafficReader {
     yaml.allow(fmt::format("{} flows", kCommonKeys));
     const Yaml flows = yaml.at("flows");
     for (const Yaml& entry : flows.entries()) {
-      entry.allow("from to pairing sl size depth qps probe");
+      entry.allow("from to pairing collective hosts sl size depth qps probe pause rails");
       entry.check([&] { check_name(entry.key()); });
-      FlowGroup& group = workload_.groups.emplace_back(
-          FlowGroup{entry.key(), endpoints(entry.at("from")), endpoints(entry.at("to"))});
-      if (const auto pairing = entry.find("pairing")) group.pairing = pairing->choice(kPairings);
+      const FlowGroup& group = workload_.groups.emplace_back(read_group(entry));
       entry.check([&] { group.check(); });
       read_shape(yaml, entry, workload_.groups.size() - 1);
     }
@@ -60,7 +59,24 @@ class TrafficReader {
 
  private:
   static constexpr std::string_view kCommonKeys =
-      "name duration warmup timeout alongside cleanup user env sl size depth qps probe";
+      "name duration warmup timeout alongside cleanup user env simulate model sl size depth qps "
+      "probe pause rails";
+
+  [[nodiscard]] FlowGroup read_group(const Yaml& entry) const {
+    if (const auto collective = entry.find("collective")) {
+      entry.allow("collective hosts sl size rails");
+      return entry.check([&] {
+        return FlowGroup::of(collective->choice(kCollectives), entry.key(),
+                             endpoints(entry.at("hosts")));
+      });
+    }
+    if (const auto hosts = entry.find("hosts")) {
+      hosts->fail_at_key("hosts belongs to a collective; other flows take from and to");
+    }
+    FlowGroup group{entry.key(), endpoints(entry.at("from")), endpoints(entry.at("to"))};
+    if (const auto pairing = entry.find("pairing")) group.pairing = pairing->choice(kPairings);
+    return group;
+  }
 
   [[nodiscard]] Strings pattern_hosts() const {
     if (workload_.hosts) return *workload_.hosts;
@@ -101,6 +117,9 @@ class TrafficReader {
       } else if (key == "probe") {
         yaml->fail("probe decides which metrics there are, so it cannot be swept");
       } else {
+        if (key == "pause") {
+          workload_.groups[group].shape.pause = Seconds(0);  // so that it has time_us
+        }
         workload_.swept_shapes.push_back({group, key, text, yaml->where()});
       }
     }
@@ -134,6 +153,13 @@ void read_traffic(const Yaml& yaml, const Strings& placeholders, const Site* sit
                           grouped(kMostFlows)));
   }
   workload.parser = &find_format("flows");
+  workload.model = read_assumptions(yaml, site != nullptr ? site->fabric.model : Assumptions());
+  for (const char* key : {"simulate", "model"}) {
+    if (const auto own = yaml.find(key); own && workload.alongside) {
+      own->fail_at_key(
+          fmt::format("flows alongside others are simulated with those, so {} belongs there", key));
+    }
+  }
 }
 
 Strings read_known_hosts(const Yaml& yaml, const Site* site) {

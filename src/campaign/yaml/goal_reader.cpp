@@ -88,15 +88,38 @@ std::vector<Expression> read_expressions(const std::optional<Yaml>& yaml, const 
   return expressions;
 }
 
+std::map<std::size_t, Expression> margins_of(const std::vector<Expression>& constraints,
+                                             const Scope& scope) {
+  static const Pattern comparison(R"(^([^<>=!']+)([<>])=?([^<>=!']+)$)");
+  static const Pattern logic(R"((?i)\b(and|or|not|case|is|in|between|iif)\b)");
+  std::map<std::size_t, Expression> margins;
+  for (std::size_t i = 0; i < constraints.size(); ++i) {
+    const auto parts = comparison.search(constraints[i].source());
+    if (!parts || logic.search(parts->at(0)) ||
+        std::ranges::count(parts->at(1), '(') != std::ranges::count(parts->at(1), ')')) {
+      continue;
+    }
+    const bool is_floor = parts->at(2) == ">";
+    // Each side ends its line, since it may end in a comment.
+    margins.try_emplace(i,
+                        fmt::format("(({0}\n) - ({1}\n)) / max(abs({0}\n), abs({1}\n), 1e-300)",
+                                    parts->at(is_floor ? 1 : 3), parts->at(is_floor ? 3 : 1)),
+                        scope);
+  }
+  return margins;
+}
+
 Objective read_objective(const Yaml& yaml, const Scope& scope) {
   yaml.allow("maximize minimize subject_to");
   const bool maximize = yaml.find("maximize").has_value();
   if (maximize == yaml.find("minimize").has_value()) {
     yaml.fail("objective needs either maximize or minimize");
   }
-  return {read_expression(yaml.at(maximize ? "maximize" : "minimize"), scope),
-          maximize ? Direction::maximize : Direction::minimize,
-          read_expressions(yaml.find("subject_to"), scope)};
+  Objective objective{read_expression(yaml.at(maximize ? "maximize" : "minimize"), scope),
+                      maximize ? Direction::maximize : Direction::minimize,
+                      read_expressions(yaml.find("subject_to"), scope)};
+  objective.margins = margins_of(objective.constraints, scope);
+  return objective;
 }
 
 }  // namespace

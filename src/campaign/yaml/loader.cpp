@@ -176,7 +176,11 @@ void read_schedule(const Yaml& root, Campaign& campaign) {
   }
   const auto search = root.find("search");
   if (!search) return;
-  search->allow("method budget seed confirm baseline_every");
+  search->allow("method budget seed confirm baseline_every drop_early");
+  if (const auto drop = search->find("drop_early")) {
+    campaign.schedule.search.drops_early = drop->flag();
+    if (drop->flag() && !root.find("objective")) drop->fail_at_key("drop_early needs an objective");
+  }
   if (const auto confirm = search->find("confirm")) {
     if (!root.find("objective")) {
       confirm->fail_at_key("confirm needs an objective, to tell the leaders by");

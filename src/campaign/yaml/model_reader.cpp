@@ -4,6 +4,7 @@
 
 #include "campaign/yaml/yaml.hpp"
 #include "support/number.hpp"
+#include "topology/shortest_paths.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -23,8 +24,28 @@ std::uint64_t read_bytes(const Yaml& yaml) {
   return yaml.check([&] { return parse_size(yaml.key(), yaml.text()); });
 }
 
-void read_assumptions(const Yaml& yaml, Assumptions& model) {
-  yaml.allow("warmup buffer mtu delay vls receive_gbps");
+double read_between(const Yaml& yaml, double least, double most) {
+  const double number = yaml.check([&] { return parse_number(yaml.key(), yaml.text()); });
+  if (number < least || number > most) {
+    yaml.fail(fmt::format("{} must be from {} to {}", yaml.key(), least, most));
+  }
+  return number;
+}
+
+/// A time, or `{from, to}` for a window that grows until the flows are steady.
+void read_window(const Yaml& yaml, Assumptions& model) {
+  if (yaml.is_map()) yaml.allow("from to");
+  model.window = read_span(yaml.is_map() ? yaml.at("from") : yaml, 1us, 1h);
+  model.longest_window = yaml.is_map() ? read_span(yaml.at("to"), model.window, 1h) : model.window;
+  model.warmup = model.window / 4;
+}
+
+void read_devices(const Yaml& yaml, Assumptions& model) {
+  yaml.allow("warmup buffer mtu delay vls receive_gbps routing threshold_scale");
+  if (const auto routing = yaml.find("routing")) model.routing = routing->choice(kRoutingKinds);
+  if (const auto scale = yaml.find("threshold_scale")) {
+    model.threshold_scale = read_between(*scale, 0.01, 100);
+  }
   if (const auto warmup = yaml.find("warmup")) model.warmup = read_span(*warmup, 0s, 1h);
   if (const auto delay = yaml.find("delay")) model.delay = read_span(*delay, 0s, 1s);
   if (const auto lanes = yaml.find("vls")) {
@@ -46,10 +67,7 @@ void read_assumptions(const Yaml& yaml, Assumptions& model) {
     }
   }
   if (const auto rate = yaml.find("receive_gbps")) {
-    model.receive_gbps = Gbps(rate->check([&] { return parse_number(rate->key(), rate->text()); }));
-    if (model.receive_gbps < Gbps(0.01) || model.receive_gbps > Gbps(10'000)) {
-      rate->fail("receive_gbps must be from 0.01 to 10000");
-    }
+    model.receive_gbps = Gbps(read_between(*rate, 0.01, 10'000));
   }
 }
 
@@ -76,18 +94,23 @@ std::vector<Source> read_dump_files(const Yaml& yaml) {
 
 }  // namespace
 
+Assumptions read_assumptions(const Yaml& yaml, Assumptions model) {
+  if (const auto simulate = yaml.find("simulate")) read_window(*simulate, model);
+  if (const auto devices = yaml.find("model")) read_devices(*devices, model);
+  return model;
+}
+
 void read_model(const Yaml& yaml, Site::Fabric& fabric) {
-  if (const auto simulate = yaml.find("simulate")) {
-    fabric.model.window = read_span(*simulate, 1us, 1h);
-  }
-  fabric.model.warmup = fabric.model.window / 4;
-  if (const auto model = yaml.find("model")) read_assumptions(*model, fabric.model);
+  fabric.model = read_assumptions(yaml, {.longest_window = Assumptions::kUsualLongestWindow});
   if (const auto routes = yaml.find("routes")) {
     if (fabric.kind != FabricKind::model) {
       routes->fail_at_key("routes belongs to kind: model; other fabrics have their OpenSM's");
     }
+    const bool is_own =
+        routes->is_scalar() && lower(routes->text()) == "minhop" && !exists(routes->path());
     fabric.routes = std::make_shared<const Routes>(
-        read_route_dumps(*fabric.topology, read_dump_files(*routes)));
+        is_own ? minhop_routes(*fabric.topology)
+               : read_route_dumps(*fabric.topology, read_dump_files(*routes)));
   }
 }
 

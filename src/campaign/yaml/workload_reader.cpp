@@ -72,7 +72,7 @@ void read_command(const Yaml& yaml, const Strings& placeholders, Workload& workl
 Workload read_workload(const Yaml& yaml, const Strings& placeholders, const Site* site) {
   yaml.allow(
       "name flows pattern command duration warmup timeout alongside cleanup user sl size depth qps "
-      "probe seed hosts ranks ranks_per_host env parser metrics");
+      "probe pause rails simulate model seed hosts ranks ranks_per_host env parser metrics");
   Workload workload{.name = yaml.at("name").name(), .where = yaml.where()};
   std::size_t kinds = 0;
   for (const auto* kind : {"flows", "pattern", "command"}) kinds += yaml.find(kind) ? 1 : 0;

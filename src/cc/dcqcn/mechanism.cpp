@@ -7,6 +7,7 @@
 #include "cc/dcqcn/policy_file.hpp"
 #include "cc/dcqcn/protocol.hpp"
 #include "cc/dcqcn/simulated.hpp"
+#include "cc/dcqcn/tuning.hpp"
 
 namespace ibccsweep::dcqcn {
 namespace {
@@ -86,6 +87,10 @@ class DcqcnMechanism : public Mechanism {
   [[nodiscard]] CcConfig configure(const Values& values, const Basis& basis) const override {
     const std::string policy = base_policy(basis).with(values);
     return config_with(policy, policy_in(policy).settings());
+  }
+
+  [[nodiscard]] TuningSpace tuning_space(const TuningScale& scale) const override {
+    return space_for(scale);
   }
 
   [[nodiscard]] CcConfig configure_off() const override {

@@ -9,6 +9,7 @@
 #include "cc/standard/protocol.hpp"
 #include "cc/standard/simulated.hpp"
 #include "cc/standard/traits.hpp"
+#include "cc/standard/tuning.hpp"
 #include "cc/standard/warnings.hpp"
 
 namespace ibccsweep::standard {
@@ -55,6 +56,10 @@ class StandardMechanism : public Mechanism {
 
   [[nodiscard]] CcConfig configure(const Values& values, const Basis& basis) const override {
     return config_for(to_settings(values, basis.tables).complete());
+  }
+
+  [[nodiscard]] TuningSpace tuning_space(const TuningScale& scale) const override {
+    return space_for(scale);
   }
 
   [[nodiscard]] CcConfig configure_off() const override { return config_for(Settings()); }

@@ -194,7 +194,7 @@ sim::Control Relay::ask_simulator(const sim::Control& request) {
 }
 
 void Relay::from_client(Client& client) {
-  for (sim::Packet& packet : client.front.receive_packets()) {
+  for (const sim::Packet& packet : client.front.receive_packets()) {
     const Mad& mad = packet.mad;
     client.classes.set(raw(mad.mad_class()));
     if (mad.is_subnet_class() && mad.method() == Method::set) dump_lids_.clear();

@@ -2,6 +2,7 @@
 
 #include <infiniband/mad.h>
 
+#include <bit>
 #include <map>
 
 #include "support/error.hpp"
@@ -27,6 +28,20 @@ bool is_as_before(const Subnet& subnet, const EndPort& end, unsigned number, con
   if (number == 0) return true;
   const unsigned state = info.field(IB_PORT_STATE_F);
   return subnet.node(end).ports[number].peer ? state >= kPortActive : state <= kPortDown;
+}
+
+/// Nothing for a width or speed that we do not know.
+std::optional<LinkRate> active_rate(const Mad& port_info) {
+  const auto lanes = find_in(std::map<unsigned, unsigned>{{1, 1}, {2, 4}, {4, 8}, {8, 12}, {16, 2}},
+                             port_info.field(IB_PORT_LINK_WIDTH_ACTIVE_F));
+  const unsigned extended = port_info.field(IB_PORT_LINK_SPEED_EXT_ACTIVE_F);
+  const unsigned speed = extended != 0 ? extended : port_info.field(IB_PORT_LINK_SPEED_ACTIVE_F);
+  if (!lanes || !std::has_single_bit(speed) || speed > (extended != 0 ? 8U : 4U)) {
+    return std::nullopt;
+  }
+  return LinkRate{*lanes,
+                  static_cast<LaneSpeed>(raw(extended != 0 ? LaneSpeed::fdr : LaneSpeed::sdr) +
+                                         std::countr_zero(speed))};
 }
 
 class Explorer {
@@ -87,7 +102,9 @@ class Explorer {
       const PortRef entry{node_for(info), info.field(IB_NODE_LOCAL_PORT_F)};
       const Node& node = subnet_.topology.nodes[entry.node];
       if (entry.port >= node.ports.size()) continue;
-      if (const auto from = ring[i].from) subnet_.topology.connect(*from, entry, std::nullopt);
+      if (const auto from = ring[i].from) {
+        subnet_.topology.connect(*from, entry, subnet_.topology.port(*from).rate);
+      }
 
       const PortRef addressed{entry.node, node.is_switch() ? 0 : entry.port};
       Guid& guid = subnet_.topology.port(addressed).guid;
@@ -146,6 +163,7 @@ class Explorer {
         if (number == 0 || state <= kPortDown) continue;
         if (state < kPortActive) subnet_.active = false;
         const PortRef exit{end.ref.node, number};
+        subnet_.topology.port(exit).rate = active_rate(reply->mad);
         if (subnet_.topology.port(exit).peer || end.path.size() >= kMostHops) continue;
         next.push_back({end.path, exit});
         next.back().path.push_back(static_cast<std::uint8_t>(number));

@@ -21,8 +21,8 @@ SiteCommands SiteCommands::for_port(const std::string& guid) const {
   SiteCommands own = *this;
   for (Strings* command : {&own.reload, &own.restart}) {
     for (std::string& argument : *command) {
-      argument =
-          replace_all(replace_all(argument, "{{port_guid}}", guid), "opensm@*", "opensm@" + guid);
+      argument = replace_all(replace_all(argument, "{{port_guid}}", guid), "opensm@*",
+                             fmt::format("opensm@{}", guid));
     }
   }
   return own;

@@ -156,6 +156,38 @@ std::string to_json(const Best& view) {
   return dump(json) + '\n';
 }
 
+std::string to_json(const Recommendation& answer) {
+  const auto listed = [](const std::vector<Recommendation::Change>& changes) {
+    const auto share = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
+    Json list = Json::array();
+    for (const auto& change : changes) {
+      list.push_back({{"name", change.name},
+                      {"description", change.description},
+                      {"metric", change.metric},
+                      {"unit", change.unit()},
+                      {"before", change.before},
+                      {"after", change.after},
+                      {"gain", change.gain()},
+                      {"share_before", share(change.share_of_links(change.before))},
+                      {"share_after", share(change.share_of_links(change.after))}});
+      if (!change.assumption.empty()) list.back()["with"] = change.assumption;
+    }
+    return list;
+  };
+  return dump({{"recommendation", answer.deploys ? "deploy" : "keep"},
+               {"verdict", answer.verdict},
+               {"finished", answer.is_finished},
+               {"mechanism", answer.mechanism},
+               {"simulated", answer.simulated},
+               {"settings", from(answer.settings)},
+               {"scenarios", listed(answer.scenarios)},
+               {"checks", listed(answer.checks)},
+               {"notes", answer.notes},
+               {"assumptions", answer.assumptions},
+               {"next", answer.next_command}}) +
+         '\n';
+}
+
 std::string to_json(const Comparison& comparison) {
   const auto& correlation = comparison.rank_correlation;
   return dump({{"metric", comparison.metric},
@@ -184,7 +216,9 @@ std::string to_json(const Plan& plan) {
             {"estimated_seconds", plan.estimate.count()},
             {"longest_seconds", plan.longest.count()},
             {"warnings", plan.warnings}};
-  if (campaign.simulates()) json["notice"] = kModelNotice;
+  if (campaign.simulates()) {
+    json.update({{"notice", kModelNotice}, {"memory_bytes", plan.model_bytes}});
+  }
   for (const Axis& axis : campaign.sweep.space.axes()) {
     for (const Value& value : axis.values) json["axes"][axis.name].push_back(from(value));
   }

@@ -5,6 +5,7 @@
 #include "report/terminal/topology_view.hpp"
 #include "results/analysis/best.hpp"
 #include "results/analysis/comparison.hpp"
+#include "results/analysis/recommendation.hpp"
 #include "results/analysis/run_status.hpp"
 #include "sweep/search/run_plan.hpp"
 
@@ -18,6 +19,7 @@ std::string to_json(const RunStatus& view);
 std::string to_json(const Topology& topology);
 std::string to_json(const BenchmarkOutput& output);
 std::string to_json(const Plan& plan);
+std::string to_json(const Recommendation& answer);
 std::string to_json(const PointView& view);
 
 }  // namespace ibccsweep

@@ -170,6 +170,10 @@ Json superseded_rows(const Results& results) {
 
 Json page_data(const Results& results, const Path& directory) {
   Json json{{"campaign", campaign_of(results)}};
+  if (const auto answer = try_read_file(directory / kRecommendationFile);
+      answer && Json::accept(*answer)) {
+    json["tuning"] = Json::parse(*answer);
+  }
   std::optional<Best> best;
   try {
     json["best"] = Json::parse(to_json(best.emplace(results, 5)));

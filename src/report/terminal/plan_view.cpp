@@ -92,7 +92,13 @@ Pairs totals(const Plan& plan) {
     time += fmt::format(", plus the commands' own time ({} if all time out)",
                         format_duration(plan.longest));
   }
-  return {{"points", points}, {"trials", trials}, {"time", time}};
+  if (campaign.schedule.search.drops_early) time += ", or less as points are dropped early";
+  Pairs pairs{{"points", points}, {"trials", trials}, {"time", time}};
+  if (plan.model_bytes > 0) {
+    pairs.emplace_back("memory", fmt::format("about {} MB for each thread of the model",
+                                             grouped(plan.model_bytes / 1'000'000)));
+  }
+  return pairs;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "campaign/goals.hpp"
 #include "results/analysis/metrics.hpp"
 
 namespace ibccsweep {
@@ -80,6 +81,34 @@ Best::Best(const Results& all, std::size_t most_rows)
     warnings.push_back(
         fmt::format("only {} of {} trials are done", done, all.latest().planned_trials));
   }
+  if (const auto scenario = only_scenario(); scenario && !is_loser()) {
+    warnings.push_back(
+        fmt::format("the objective looked at one scenario only, {}. Such a winner often slows "
+                    "other traffic; `ibccsweep tune` checks for that",
+                    *scenario));
+  }
+}
+
+std::optional<std::string> Best::only_scenario() const {
+  const Run& run = results.latest();
+  const std::string expressions =
+      lower(objective_of(run) + ' ' + find_in(run.definition, "objective.subject_to").value_or(""));
+  std::set<std::string> seen;
+  for (std::string_view name : words(expressions, " \t\n+-*/%(),<>=!'[]")) {
+    if (name.starts_with(kBaselinePrefix)) name.remove_prefix(kBaselinePrefix.size());
+    const std::string metric = find_in(run.aliases, std::string(name)).value_or(std::string(name));
+    const Occupation* owner = nullptr;
+    for (const Occupation& each : run.occupations) {
+      if (metric.starts_with(each.workload + '_') &&
+          (owner == nullptr || each.workload.size() > owner->workload.size())) {
+        owner = &each;
+      }
+    }
+    if (owner != nullptr) {
+      seen.insert(owner->alongside.empty() ? owner->workload : owner->alongside);
+    }
+  }
+  return seen.size() == 1 ? std::optional(*seen.begin()) : std::nullopt;
 }
 
 Table pareto_table(const Results& results, std::string_view aims) {

@@ -17,6 +17,12 @@ struct Best {
   Table ranking;  ///< the winner, and then the next best
   std::vector<std::pair<std::string, double>> axes;
   Strings warnings;
+
+  /// Whether the winner scored below the baseline.
+  [[nodiscard]] bool is_loser() const { return conclusion.gain && *conclusion.gain < 0; }
+
+  /// The one workload that the objective and its constraints look at, if there is only one.
+  [[nodiscard]] std::optional<std::string> only_scenario() const;
 };
 
 /// `aims` is such as `victim_gbps,p99_latency_us asc`. Times are better low, and the rest high.

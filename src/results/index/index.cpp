@@ -28,6 +28,10 @@ ParsedLog read_log(const Path& directory) {
 
 }  // namespace
 
+bool has_results(const Path& directory) {
+  return exists(directory / kLog) && !is_empty(directory / kLog);
+}
+
 Results read_results(const Path& directory) {
   Results results = exists(directory / kLog) ? read_log(directory).results : Results();
   if (results.runs.empty()) {

@@ -7,6 +7,9 @@
 
 namespace ibccsweep {
 
+/// Whether a run has begun there.
+bool has_results(const Path& directory);
+
 /// What a results directory holds right now. Takes no lock and writes nothing, so it works while a
 /// run is writing. Throws InputError if there are no results.
 Results read_results(const Path& directory);

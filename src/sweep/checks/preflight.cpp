@@ -5,6 +5,7 @@
 #include "fabric/restore/fabric_lock.hpp"
 #include "support/process/account.hpp"
 #include "support/process/programs.hpp"
+#include "workload/simulation_cost.hpp"
 #include "workload/tasks.hpp"
 
 namespace ibccsweep {
@@ -107,6 +108,7 @@ void require_runnable(const Campaign& campaign) {
   for (const Workload& workload : campaign.workloads) check_launcher(campaign, workload);
   check_options(campaign);
   require_programs(campaign);
+  if (campaign.simulates()) (void)threads_that_fit(campaign, 1);
 }
 
 bool uses_stand_in(const Campaign& campaign) {

@@ -130,18 +130,34 @@ void AdaptiveModel::observe(const Observation& observation) {
   if (observed_.insert(observation.point).second) {
     observations_.push_back(observation);
     places_.push_back(description.features);
-    feasible_.push_back(observation.feasible ? 1 : 0);
+
   } else {
-    const auto earlier = std::ranges::find(observations_, observation.point, &Observation::point);
-    *earlier = observation;
-    feasible_.at(earlier - observations_.begin()) = observation.feasible ? 1 : 0;
+    *std::ranges::find(observations_, observation.point, &Observation::point) = observation;
   }
   targets_ = targets();
   const std::size_t count = observations_.size();
   if (count < kOpeningMoves || count > kMostFitted) return;
   const int steps = count == kOpeningMoves ? 20 : std::clamp(200 / static_cast<int>(count), 1, 4);
   surrogate_.tune(places_, targets_, steps);
-  if (contains(feasible_, 0)) feasibility_.tune(places_, feasible_, steps);
+  if (const auto [places, margins] = known_margins(); !margins.empty()) {
+    feasibility_.tune(places, margins, steps);
+  }
+}
+
+/// On a scale on which the first percent on either side of a constraint's edge count most. None for
+/// as long as no point has broken a constraint.
+std::pair<std::vector<Features>, std::vector<double>> AdaptiveModel::known_margins() const {
+  constexpr double kNearTheEdge = 0.02;
+  std::vector<Features> places;
+  std::vector<double> margins;
+  for (std::size_t i = observations_.size(); i-- > 0 && margins.size() < kMostFitted;) {
+    if (const auto margin = observations_[i].margin) {
+      places.push_back(places_[i]);
+      margins.push_back(std::asinh(*margin / kNearTheEdge));
+    }
+  }
+  if (margins.empty() || std::ranges::min(margins) >= 0) return {};
+  return {places, margins};
 }
 
 /// A point that failed counts as the worst. The scale ends at the best feasible one. Those beyond
@@ -174,13 +190,12 @@ std::vector<double> AdaptiveModel::targets() const {
 std::vector<double> AdaptiveModel::chances_of_feasibility(
     const std::vector<std::uint64_t>& points) {
   std::vector<double> chances(points.size(), 1);
-  if (!contains(feasible_, 0)) return chances;
-  const std::size_t count = std::min(feasible_.size(), kMostFitted);
-  feasibility_.fit(std::span(places_).last(count), std::span(feasible_).last(count));
-  std::ranges::transform(feasibility_.predict(places_of(points)), chances.begin(),
-                         [](Surrogate::Belief belief) {
-                           return normal_below((belief.mean - 0.5) / belief.deviation);
-                         });
+  const auto [places, margins] = known_margins();
+  if (margins.empty()) return chances;
+  feasibility_.fit(places, margins);
+  std::ranges::transform(
+      feasibility_.predict(places_of(points)), chances.begin(),
+      [](Surrogate::Belief belief) { return normal_below(belief.mean / belief.deviation); });
   return chances;
 }
 

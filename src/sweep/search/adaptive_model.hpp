@@ -43,6 +43,7 @@ class AdaptiveModel {
   std::optional<std::uint64_t> initial_point();
   std::vector<std::uint64_t> candidates(const std::vector<std::uint64_t>& best_so_far);
   [[nodiscard]] std::vector<double> targets() const;
+  [[nodiscard]] std::pair<std::vector<Features>, std::vector<double>> known_margins() const;
   std::vector<double> chances_of_feasibility(const std::vector<std::uint64_t>& points);
   std::vector<Features> places_of(const std::vector<std::uint64_t>& points);
 
@@ -55,10 +56,10 @@ class AdaptiveModel {
   std::unordered_map<std::uint64_t, Description> descriptions_;
 
   std::vector<Observation> observations_;
-  // These three are by observation.
+  // These two are by observation.
   std::vector<Features> places_;
   std::vector<double> targets_;
-  std::vector<double> feasible_;  ///< 1 or 0
+
   std::set<std::uint64_t> observed_;
   std::set<std::string> inert_kinds_;
   Surrogate surrogate_;

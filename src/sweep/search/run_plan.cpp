@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "campaign/warnings.hpp"
-#include "support/environment.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -25,31 +24,15 @@ Seconds time_to_apply(const Campaign& campaign) {
   return restarts ? 200.0ms + (ports * 4.0ms) : 50.0ms + (ports * 1.5ms);
 }
 
-/// A rough guess at the processor's time: four hops a packet, and every sender at half its rate.
-Seconds time_to_simulate(const Workload& workload, const Site& site) {
-  constexpr double kHopsPerSecond = 20e6;
-  const TrafficPlan plan = workload.traffic();
-  const Assumptions& model = site.fabric.model;
-  const auto senders =
-      static_cast<double>(workload.hosts ? workload.hosts->size() : plan.hosts().size());
-  const double packets =
-      senders * site.fabric.topology->usual_rate().gbps().bytes_in(Seconds(1)) / 2 / model.mtu;
-  const unsigned jobs = site.fabric.kind == FabricKind::model ? available_cores() : 1;
-  return (model.warmup + model.window) * (4 * packets / kHopsPerSecond / jobs);
-}
-
 }  // namespace
 
-Plan::Plan(const Campaign& planned, const Grid& its_grid)
-    : campaign(planned), grid(its_grid), warnings(campaign_warnings(planned)) {
-  Seconds known = time_to_apply(campaign);
+Plan::Plan(const Campaign& planned, const Grid& its_grid, Seconds simulating, std::uint64_t memory)
+    : campaign(planned), grid(its_grid), warnings(campaign_warnings(planned)), model_bytes(memory) {
+  constexpr Seconds kRecording = 1ms;
+  Seconds known = time_to_apply(campaign) + simulating + kRecording;
   Seconds unknown{0};
   for (const Workload& workload : campaign.workloads) {
-    if (workload.has_flows() && campaign.simulates()) {
-      known += time_to_simulate(workload, campaign.required_site());
-      continue;
-    }
-    if (workload.alongside) continue;
+    if (workload.alongside || (workload.has_flows() && campaign.simulates())) continue;
     const auto duration = campaign.length_of(workload);
     (duration ? known : unknown) += duration.value_or(workload.timeout);
   }

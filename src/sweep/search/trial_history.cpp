@@ -1,5 +1,6 @@
 #include "sweep/search/trial_history.hpp"
 
+#include "results/analysis/statistics.hpp"
 #include "support/number.hpp"
 #include "support/signals.hpp"
 
@@ -9,6 +10,7 @@ void TrialHistory::catch_up(const std::function<void(std::uint64_t)>& observe) {
   for (; noted_ < results_.trials.size(); ++noted_) {
     throw_if_interrupted();
     const Trial& trial = results_.trials[noted_];
+    values_.observe(trial);
     if (trial.ran() && take_note(noted_)) observe(trial.slot.point.value_or(0));
   }
 }
@@ -54,7 +56,28 @@ Merit TrialHistory::merit_of(std::uint64_t point) const {
 
 Observation TrialHistory::observation_of(std::uint64_t point) const {
   const Merit merit = merit_of(point);
-  return {point, merit.value, merit.counts()};
+  std::vector<double> margins;
+  for (const auto& [repeat, index] : tried_.at(point)) {
+    if (const auto margin = margin_of(results_.trials[index])) margins.push_back(*margin);
+  }
+  return {point, merit.value, merit.counts(),
+          margins.empty() ? std::nullopt : std::optional(Summary(margins).median)};
+}
+
+/// A constraint that is no plain comparison counts as 1 or -1, and so does a trial that failed.
+std::optional<double> TrialHistory::margin_of(const Trial& trial) const {
+  if (trial.status != Status::ok || !campaign_.goals.objective) return -1;
+  const Objective& objective = *campaign_.goals.objective;
+  double least = 1;
+  for (std::size_t i = 0; i < objective.constraints.size(); ++i) {
+    const auto margin = objective.margins.find(i);
+    const auto value = margin != objective.margins.end()
+                           ? margin->second.evaluate(values_.of(trial))
+                           : std::nullopt;
+    const double otherwise = contains(trial.violations, objective.constraints[i].source()) ? -1 : 1;
+    least = std::min(least, value.value_or(Value()).number.value_or(otherwise));
+  }
+  return least > 0 && !trial.violations.empty() ? std::nullopt : std::optional(least);
 }
 
 std::vector<std::uint64_t> TrialHistory::ranked_points() const {

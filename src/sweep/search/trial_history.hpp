@@ -3,6 +3,7 @@
 #include <set>
 
 #include "results/analysis/merit.hpp"
+#include "results/analysis/trial_values.hpp"
 #include "results/index/results.hpp"
 
 namespace ibccsweep {
@@ -12,6 +13,9 @@ struct Observation {
   std::uint64_t point = 0;
   std::optional<double> merit;  ///< nothing if its trials failed
   bool feasible = true;
+  /// The share by which its tightest constraint holds, or if negative fails. Nothing if it was
+  /// dropped before any failed.
+  std::optional<double> margin;
 };
 
 /// What the trials so far mean for the choice of the next. It follows from the results alone, so a
@@ -20,7 +24,7 @@ class TrialHistory {
  public:
   /// `results` must be the index's own, which grow as trials are recorded.
   TrialHistory(const Campaign& campaign, const Results& results)
-      : campaign_(campaign), results_(results) {}
+      : campaign_(campaign), results_(results), values_(campaign) {}
 
   /// Takes in the trials that are new, and calls `observe` for each that completes a point's
   /// repeats.
@@ -47,11 +51,13 @@ class TrialHistory {
  private:
   /// Returns whether the trial's point now has all its repeats.
   bool take_note(std::size_t index);
+  [[nodiscard]] std::optional<double> margin_of(const Trial& trial) const;
   [[nodiscard]] Merit merit_of(std::uint64_t point) const;
   [[nodiscard]] std::size_t repeats_asked_for(const Trial& trial) const;
 
   const Campaign& campaign_;
   const Results& results_;
+  TrialValues values_;
   std::size_t noted_ = 0;
   std::set<std::string> done_;  ///< by Slot::key
   /// By point and repeat, the index of the last trial that ran.

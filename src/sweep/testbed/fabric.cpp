@@ -5,6 +5,7 @@
 #include "support/log.hpp"
 #include "sweep/testbed/hardware_testbed.hpp"
 #include "sweep/testbed/model_testbed.hpp"
+#include "workload/simulation_cost.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -61,7 +62,7 @@ class ModelFabric : public Fabric {
   [[nodiscard]] std::unique_ptr<Testbed> testbed(const Campaign& campaign,
                                                  unsigned threads) const override {
     if (!campaign.simulates()) return std::make_unique<Testbed>(campaign);
-    return std::make_unique<ModelTestbed>(campaign, threads);
+    return std::make_unique<ModelTestbed>(campaign, threads_that_fit(campaign, threads));
   }
 };
 

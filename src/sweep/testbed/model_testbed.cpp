@@ -60,9 +60,19 @@ void ModelTestbed::expect(const Slot& slot) {
                          off = PortState()](PortRef port) -> const PortState& {
     return exempt_[port.node] ? off : held.of(port.port == 0);
   };
-  under_way_[slot.key()] = pool_.submit(
-      [this, conditions = Simulator::Conditions{slot.axes, slot.repeat, routes, state_of}](
-          const SimulationPool::Poll& poll) { return simulator_.run(conditions, poll); });
+  const Simulator::Conditions conditions{slot.axes, slot.repeat, routes, state_of};
+  auto& [by_foreground, called_off] = under_way_[slot.key()];
+  for (const Workload& workload : campaign().workloads) {
+    const std::string& foreground = workload.foreground();
+    if (!workload.has_flows() || by_foreground.contains(foreground)) continue;
+    by_foreground[foreground] = pool_.submit(
+        [this, &foreground, conditions, unwanted = called_off](const SimulationPool::Poll& poll) {
+          return simulator_.run(foreground, conditions, [&] {
+            if (*unwanted) throw Error("the simulation was called off");
+            poll();
+          });
+        });
+  }
 }
 
 void ModelTestbed::apply(const Setup& setup, Trial& trial) {
@@ -71,9 +81,13 @@ void ModelTestbed::apply(const Setup& setup, Trial& trial) {
   if (routing.note) trial.notes.push_back(*routing.note);
 }
 
-SimulatedFlows ModelTestbed::simulate(const Slot& slot) {
+SimulatedFlows ModelTestbed::simulate(const Slot& slot, const std::string& foreground) {
   expect(slot);
-  return SimulationPool::await(std::move(under_way_.extract(slot.key()).mapped()));
+  return SimulationPool::await(std::move(under_way_.at(slot.key()).by_foreground.at(foreground)));
+}
+
+void ModelTestbed::confirm(Trial& trial) {
+  if (const auto entry = under_way_.extract(trial.slot.key())) *entry.mapped().called_off = true;
 }
 
 }  // namespace ibccsweep

@@ -21,9 +21,17 @@ class ModelTestbed : public Testbed {
   [[nodiscard]] std::size_t lookahead() const override { return lookahead_; }
   void expect(const Slot& slot) override;
   void apply(const Setup& setup, Trial& trial) override;
-  [[nodiscard]] SimulatedFlows simulate(const Slot& slot) override;
+  [[nodiscard]] SimulatedFlows simulate(const Slot& slot, const std::string& foreground) override;
+
+  /// Calls off what the trial has not asked for.
+  void confirm(Trial& trial) override;
 
  private:
+  struct Simulations {
+    std::map<std::string, std::future<SimulatedFlows>> by_foreground;
+    std::shared_ptr<std::atomic<bool>> called_off = std::make_shared<std::atomic<bool>>();
+  };
+
   /// Once for each set of options and files. No routes, and the reason as the note, if OpenSM
   /// failed.
   const Routing& routing_for(const Setup& setup);
@@ -33,8 +41,8 @@ class ModelTestbed : public Testbed {
   std::map<std::string, Routing> routings_;
   std::shared_ptr<const Routes> first_routes_;
   std::size_t lookahead_;
-  std::map<std::string, std::future<SimulatedFlows>> under_way_;  ///< by Slot::key
-  SimulationPool pool_;  ///< last, so that its threads end first
+  std::map<std::string, Simulations> under_way_;  ///< by Slot::key
+  SimulationPool pool_;                           ///< last, so that its threads end first
 };
 
 }  // namespace ibccsweep

@@ -6,7 +6,7 @@
 #include "workload/simulator.hpp"
 
 namespace boost::asio {
-class thread_pool;
+class thread_pool;  // NOLINT(readability-identifier-naming): Boost's name
 }  // namespace boost::asio
 
 namespace ibccsweep {

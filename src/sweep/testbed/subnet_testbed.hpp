@@ -27,7 +27,7 @@ class SubnetTestbed : public Testbed {
   [[nodiscard]] std::string manager_log() const override;
 
   void apply(const Setup& wanted, Trial& trial) override;
-  [[nodiscard]] SimulatedFlows simulate(const Slot& slot) override;
+  [[nodiscard]] SimulatedFlows simulate(const Slot& slot, const std::string& foreground) override;
   void confirm(Trial& trial) override;
 
  protected:

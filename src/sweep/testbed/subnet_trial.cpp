@@ -205,7 +205,7 @@ void SubnetTestbed::note_deviations(const Setup& setup, Trial& trial) const {
 
 /// The model gets what each port was read back with, and what it should hold only if ports are not
 /// read.
-SimulatedFlows SubnetTestbed::simulate(const Slot& slot) {
+SimulatedFlows SubnetTestbed::simulate(const Slot& slot, const std::string& foreground) {
   Simulator::Conditions conditions{slot.axes, slot.repeat, nullptr,
                                    [&](PortRef end) -> const PortState& {
                                      if (campaign().protocol() != nullptr) {
@@ -214,7 +214,7 @@ SimulatedFlows SubnetTestbed::simulate(const Slot& slot) {
                                      return read_back_->wanted_of_all(end.port == 0);
                                    }};
   or_untrusted("", [&] { conditions.routes = std::make_shared<const Routes>(routes()); });
-  return simulator_->run(conditions, throw_if_interrupted);
+  return simulator_->run(foreground, conditions, throw_if_interrupted);
 }
 
 }  // namespace ibccsweep

@@ -70,8 +70,12 @@ class Testbed {
   virtual void apply(const Setup& /*setup*/, Trial& /*trial*/) {}
   /// Just before the workloads.
   virtual void watch() {}
-  /// In place of real flows, where the campaign `simulates`.
-  [[nodiscard]] virtual SimulatedFlows simulate(const Slot& /*slot*/) { return {}; }
+  /// In place of the real flows of one workload and those alongside it, where the campaign
+  /// `simulates`.
+  [[nodiscard]] virtual SimulatedFlows simulate(const Slot& /*slot*/,
+                                                const std::string& /*foreground*/) {
+    return {};
+  }
   /// Just after them: checks that nothing changed, reads the counters, and sets `verified`.
   /// Throws Untrusted.
   virtual void confirm(Trial& /*trial*/) {}

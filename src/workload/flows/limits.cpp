@@ -14,6 +14,12 @@ void check_limits(Traffic traffic, std::span<const FlowGroup> groups) {
           "a workload alongside the other",
           groups.front().name, group.name);
     }
+    if (shape.is_timed() || shape.rails > 1) {
+      throw InputError(
+          "only the packet model sends flows with pause, rails or collective; on hardware, run a "
+          "benchmark as a command for {}",
+          group.name);
+    }
     if (traffic == Traffic::mpi && shape.queue_pairs > 1) {
       throw InputError("MPI chooses its own queue pairs; drop qps, or use traffic: verbs");
     }

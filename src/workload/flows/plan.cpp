@@ -58,10 +58,25 @@ void FlowShape::set(std::string_view key, std::string_view text) {
     queue_pairs = count(1, 1024);
   } else if (key == "probe") {
     probe = kProbes.parse(key, text);
+  } else if (key == "pause") {
+    pause = parse_duration(key, text);
+    if (pause > Seconds(60)) throw InputError("pause may be up to 60s");
+  } else if (key == "rails") {
+    rails = lower(trim(text)) == "all" ? kAllRails : count(1, kAllRails);
   } else {
     throw InputError("flows have no key \"{}\"{}", printable(key),
                      did_you_mean(key, {kKeys.begin(), kKeys.end()}));
   }
+}
+
+FlowGroup FlowGroup::of(Collective collective, std::string name, const Strings& hosts) {
+  if (hosts.size() < 2) throw InputError("a collective needs at least two hosts");
+  FlowGroup group{std::move(name), hosts, hosts, Pairing::all, {.collective = collective}};
+  if (collective == Collective::allreduce) {
+    std::ranges::rotate(group.to, group.to.begin() + 1);
+    group.pairing = Pairing::in_order;
+  }
+  return group;
 }
 
 FlowGroup FlowGroup::parse(std::string_view text) {

@@ -20,6 +20,13 @@ enum class Pairing : std::uint8_t {
 /// Whether small messages are timed between a flow's hosts, and whether they are all that it sends.
 enum class Probe : std::uint8_t { none, beside, only };
 
+/// An operation of all of a group's hosts, whose steps wait for each other.
+enum class Collective : std::uint8_t {
+  allreduce,  ///< around a ring, in 2 (n - 1) steps
+  alltoall,   ///< in n - 1 steps, each with another partner
+};
+
+inline constexpr Choices<Collective, 2> kCollectives{{"allreduce", "alltoall"}};
 inline constexpr Choices<Pairing, 3> kPairings{{"all", "in-order", "in-steps"}};
 inline constexpr Choices<Probe, 3> kProbes{{"false", "true", "only"}};
 
@@ -33,7 +40,8 @@ std::uint64_t parse_size(std::string_view what, std::string_view text);
 /// How the flows of a group send.
 struct FlowShape {
   /// The keys of `set`, which campaigns and the traffic programs share.
-  static constexpr std::array kKeys{"sl", "size", "depth", "qps", "probe"};
+  static constexpr std::array kKeys{"sl", "size", "depth", "qps", "probe", "pause", "rails"};
+  static constexpr unsigned kAllRails = 64;
 
   unsigned service_level = 0;
   std::uint64_t message_bytes = 65536;
@@ -41,10 +49,18 @@ struct FlowShape {
   unsigned queue_pairs = 1;
   Probe probe = Probe::none;
 
+  // Only the packet model sends these.
+  std::optional<Seconds>
+      pause;           ///< the mean rest after each message, of which one is then under way
+  unsigned rails = 1;  ///< the most adapters of each host to use
+  std::optional<Collective> collective;
+
   /// Throws InputError.
   void set(std::string_view key, std::string_view text);
 
   [[nodiscard]] bool has_bulk() const { return probe != Probe::only; }
+  /// Whether it has a completion time, of a message or an operation.
+  [[nodiscard]] bool is_timed() const { return pause || collective; }
   [[nodiscard]] bool has_probe() const { return probe != Probe::none; }
 };
 
@@ -54,6 +70,9 @@ struct FlowGroup {
   Strings to;
   Pairing pairing = Pairing::all;
   FlowShape shape;
+
+  /// The flows by which `hosts` carry out a collective.
+  static FlowGroup of(Collective collective, std::string name, const Strings& hosts);
 
   /// The inverse of `text`. Throws InputError.
   static FlowGroup parse(std::string_view text);

@@ -35,6 +35,7 @@ std::string flow_line(const FlowGroup& group, std::size_t step, std::string_view
     line += fmt::format(" latency_us={:.5g} p99_latency_us={:.5g}", result.latency->median_us,
                         result.latency->p99_us);
   }
+  if (result.time_us) line += fmt::format(" time_us={:.6g}", *result.time_us);
   if (!result.series.empty()) {
     line += fmt::format(" interval_s={:g}", result.interval.count());
     line += series_field("series_gbps", result.series);

@@ -26,8 +26,10 @@ struct Latency {
 struct FlowResult {
   std::optional<Gbps> gbps;  ///< within the window; nothing for a flow that only probes
   std::optional<Latency> latency;
+
   Seconds interval{0};
-  std::vector<double> series;  ///< Gb/s in each interval since the start of the warm-up
+  std::vector<double> series;     ///< Gb/s in each interval since the start of the warm-up
+  std::optional<double> time_us;  ///< the mean completion time, if the flow is timed
 };
 
 /// One flow of a trial, as the index keeps it.

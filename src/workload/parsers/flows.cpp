@@ -33,6 +33,7 @@ class GroupTotals {
       if (const auto time = number_in(flow, name)) worst_[name] = std::max(worst_[name], *time);
     }
     if (const auto marks = number_in(flow, "marks")) marks_ = marks_.value_or(0) + *marks;
+    if (const auto time = number_in(flow, "time_us")) times_ = times_.value_or(0) + *time;
     const auto rate = number_in(flow, "gbps");
     if (!rate) return;
     steps_.insert(number_in(flow, "step").value_or(1));
@@ -50,6 +51,7 @@ class GroupTotals {
     if (count_ == 0) return;
     put("gbps", sum_ / static_cast<double>(steps_.size()));
     put("min_gbps", least_);
+    if (times_) put("time_us", *times_ / static_cast<double>(count_));
     // Jain's index is 0/0 where nothing moved, which must not pass for perfectly fair.
     put("fairness", squares_ > 0 ? sum_ * sum_ / (static_cast<double>(count_) * squares_) : 0);
   }
@@ -61,6 +63,7 @@ class GroupTotals {
  private:
   std::map<std::string, double> worst_;
   std::optional<double> marks_;
+  std::optional<double> times_;
   std::set<double> steps_;
   std::size_t count_ = 0;
   double least_ = 0;

@@ -1,0 +1,100 @@
+#include "operate/tune/answer.hpp"
+
+namespace ibccsweep::tuning {
+namespace {
+
+using Change = Recommendation::Change;
+
+void list_changes(const StageFindings& findings, const Standing& standing, Recommendation& answer) {
+  for (Change& change : findings.changes(standing)) {
+    (change.assumption.empty() ? answer.scenarios : answer.checks).push_back(std::move(change));
+  }
+}
+
+std::string described(const Change& change) {
+  return change.description + (change.assumption.empty() ? "" : ", with " + change.assumption);
+}
+
+}  // namespace
+
+void advise_deploy(const StageFindings& findings, const Standing& winner, const Path& config,
+                   Recommendation& answer) {
+  answer.deploys = true;
+  answer.settings = findings.results().latest().parameters(winner.slot.axes);
+  list_changes(findings, winner, answer);
+  const Change& victim = answer.scenarios.front();
+  const double loss = -100 * findings.worst_gain(winner);
+  answer.verdict =
+      fmt::format("Deploy {}. It takes {} from {:.3g} to {:.3g} Gb/s, and {}.", config.string(),
+                  victim.description, victim.before, victim.after,
+                  loss < 0.05 ? "no scenario loses anything"
+                              : fmt::format("no scenario loses more than {:.1f}%", loss));
+  if (const Strings unsettled = findings.unsettled(winner); !unsettled.empty()) {
+    answer.notes.push_back(
+        fmt::format("Under these settings, flows were still changing at the end of {}, so those "
+                    "figures are less sure.",
+                    join_some(unsettled, 4)));
+  }
+}
+
+void advise_keep(const StageFindings& findings, double tolerance, Recommendation& answer) {
+  list_changes(findings, findings.baseline(), answer);
+  answer.verdict = fmt::format(
+      "Keep what you have. No setting was found that speeds up the victims of a hotspot by a "
+      "tenth, and costs under {:g}% everywhere else.",
+      100 * tolerance);
+  const Standing* fastest = nullptr;
+  for (const auto& [point, standing] : findings.standings().points) {
+    if (standing.summary() && (fastest == nullptr || findings.victim_factor(standing) >
+                                                         findings.victim_factor(*fastest))) {
+      fastest = &standing;
+    }
+  }
+  if (fastest == nullptr || findings.worst_gain(*fastest) >= -tolerance) return;
+  const Change worst = std::ranges::min(findings.changes(*fastest), {}, &Change::gain);
+  answer.notes.push_back(
+      fmt::format("The best candidate makes victims {:.2g} times as fast, but costs {:.1f}% here: "
+                  "{}. --tolerate allows a greater loss.",
+                  findings.victim_factor(*fastest), -100 * worst.gain(), described(worst)));
+}
+
+void compare_with_own_level(const StageFindings& check, const Standing* winner,
+                            Recommendation& answer) {
+  const auto apart = check.baseline().summary(kOwnLevelMetric);
+  const Change victim = check.changes(winner != nullptr ? *winner : check.baseline()).front();
+  if (!apart || apart->mean < 1.1 * victim.after) return;
+  answer.notes.push_back(
+      fmt::format("A service level of its own would cure the victim better: {:.3g} Gb/s in the "
+                  "model, against {:.3g}. If you know which "
+                  "traffic makes the hotspots, such as storage, give it another SL and virtual "
+                  "lane; see `ibccsweep init qos`.",
+                  apart->mean, victim.after));
+}
+
+void compare_with_model(const StageFindings& check, const StageFindings& measured,
+                        Recommendation& answer) {
+  std::map<Candidate, double> foretold;
+  for (const auto& [point, standing] : check.standings().points) {
+    foretold[check.candidate(standing)] = check.victim_factor(standing);
+  }
+  std::vector<double> model{1};  // the baseline's
+  std::vector<double> site{1};
+  Strings pairs;
+  for (const auto& [point, standing] : measured.standings().points) {
+    if (!standing.summary()) continue;
+    model.push_back(foretold.at(measured.candidate(standing)));
+    site.push_back(measured.victim_factor(standing));
+    pairs.push_back(fmt::format("{:.2g} and {:.2g}", model.back(), site.back()));
+  }
+  const auto agreement = rank_correlation(model, site);
+  answer.notes.push_back(fmt::format(
+      "How many times as fast each candidate makes the victims, by the model and on the site: "
+      "{}.{}",
+      join(pairs, "; "),
+      agreement ? fmt::format(
+                      " The two orders agree by {:.2f}, where 1 is the same order and 0 is chance.",
+                      *agreement)
+                : ""));
+}
+
+}  // namespace ibccsweep::tuning

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "operate/tune/findings.hpp"
+
+// From the findings of the last stage to the words and figures of the recommendation.
+namespace ibccsweep::tuning {
+
+/// Recommends `winner`, whose config is in `config`.
+void advise_deploy(const StageFindings& findings, const Standing& winner, const Path& config,
+                   Recommendation& answer);
+
+/// Says what the most promising of the candidates would have cost.
+void advise_keep(const StageFindings& findings, double tolerance, Recommendation& answer);
+
+/// Adds a note if a service level would cure the victim better than the recommendation does.
+void compare_with_own_level(const StageFindings& check, const Standing* winner,
+                            Recommendation& answer);
+
+/// Adds a note on how well the model foretold the order of the candidates on the site.
+void compare_with_model(const StageFindings& check, const StageFindings& measured,
+                        Recommendation& answer);
+
+}  // namespace ibccsweep::tuning

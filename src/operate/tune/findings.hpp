@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "operate/tune/stage.hpp"
+#include "results/analysis/recommendation.hpp"
+#include "results/analysis/standings.hpp"
+
+namespace ibccsweep::tuning {
+
+/// What the trials of one stage say of its candidates.
+class StageFindings {
+ public:
+  /// Throws Error if the settings that the fabric holds now have no result.
+  StageFindings(Stage stage, Path directory);
+  StageFindings(const StageFindings&) = delete;
+  StageFindings& operator=(const StageFindings&) = delete;
+  ~StageFindings() = default;
+
+  [[nodiscard]] const Results& results() const { return results_; }
+  [[nodiscard]] const Standings& standings() const { return standings_; }
+  [[nodiscard]] const Standing& baseline() const { return standings_.baselines.begin()->second; }
+  [[nodiscard]] Candidate candidate(const Standing& standing) const;
+
+  /// The points that lose no more than the tolerance anywhere, and free the victims by enough to be
+  /// worth a change; the best first.
+  [[nodiscard]] std::vector<const Standing*> harmless_gains() const;
+
+  /// How many times as fast the victims are under it.
+  [[nodiscard]] double victim_factor(const Standing& standing) const;
+
+  /// For each measure that it was run for.
+  [[nodiscard]] std::vector<Recommendation::Change> changes(const Standing& standing) const;
+  [[nodiscard]] double worst_gain(const Standing& standing) const;
+
+  /// The scenarios in which its flows were not steady by the end of the simulated time.
+  [[nodiscard]] Strings unsettled(const Standing& standing) const;
+
+  /// Whether a hotspot's senders were slowed as far as its settings allow, so that more might help.
+  [[nodiscard]] bool reaches_limit(const Standing& standing) const;
+
+ private:
+  Stage stage_;
+  Path directory_;
+  Results results_;
+  Standings standings_;
+};
+
+}  // namespace ibccsweep::tuning

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "operate/tune/survey.hpp"
+
+namespace ibccsweep::tuning {
+
+using HostGroup = std::vector<Survey::Host>;
+
+/// Chooses the hosts of each scenario. Another seed chooses others.
+class HostChooser {
+ public:
+  /// Senders that overload one host, and a flow between two others that shares a link with them.
+  struct Hotspot {
+    Survey::Host hot;
+    HostGroup senders;
+    Survey::Host from;
+    Survey::Host to;
+  };
+
+  HostChooser(const Survey& survey, const Topology& topology, const Routes& routes,
+              std::uint64_t seed);
+
+  /// With up to that many senders. Nothing if no flow between switches shares a link with any.
+  [[nodiscard]] std::optional<Hotspot> hotspot(std::size_t senders) const;
+
+  /// Up to `count` hosts, taken in turn from each of the first few switches.
+  [[nodiscard]] HostGroup spread(std::size_t count) const;
+
+  /// All hosts of as many switches, at least two, as it takes to have `ports` adapter ports. Their
+  /// uplinks are then as loaded as when the whole fabric sends.
+  [[nodiscard]] HostGroup whole_switches(std::size_t ports) const;
+
+ private:
+  [[nodiscard]] const Survey::Host* victim_receiver(const Survey::Host& from,
+                                                    const Survey::Host& neighbour,
+                                                    const Survey::Host& hot) const;
+
+  const Topology& topology_;
+  const Routes& routes_;
+  std::vector<HostGroup> leaves_;  ///< shuffled, with the well filled ones first
+};
+
+}  // namespace ibccsweep::tuning

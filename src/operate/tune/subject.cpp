@@ -1,0 +1,212 @@
+#include "operate/tune/subject.hpp"
+
+#include "campaign/yaml/loader.hpp"
+#include "campaign/yaml/site_reader.hpp"
+#include "cc/registry/registry.hpp"
+#include "fabric/emulator/emulator.hpp"
+#include "fabric/mad/forwarding.hpp"
+#include "fabric/restore/fabric_lock.hpp"
+#include "sweep/checks/site_checks.hpp"
+#include "topology/dump.hpp"
+#include "topology/generation.hpp"
+#include "topology/shortest_paths.hpp"
+
+namespace ibccsweep::tuning {
+namespace {
+
+constexpr const char* kTopologyFile = "model.topo";
+constexpr const char* kRoutesFile = "model.lfts";
+
+bool is_site_file(const std::string& source) {
+  static const Pattern key(R"((?im)^[^#\n]*\bfabric["']?\s*:\s*($|[{#]))");
+  return !source.starts_with('{') && key.search(load_source(source)->text());
+}
+
+/// A dump would call a cable of unknown rate SDR.
+Topology with_usual_rates(Topology topology, Strings& assumptions) {
+  const LinkRate usual = topology.usual_rate();
+  std::size_t ends = 0;
+  for (Node& node : topology.nodes) {
+    for (Port& port : node.ports) {
+      if (port.peer && !port.rate) ++ends;
+      port.rate = port.rate.value_or(usual);
+    }
+  }
+  if (ends > 0) {
+    assumptions.push_back(fmt::format("The rate of {} is unknown, and taken to be {}.",
+                                      counted((ends + 1) / 2, "cable"), usual.text()));
+  }
+  return topology;
+}
+
+}  // namespace
+
+std::string yaml_text(std::string_view text) { return '\'' + replace_all(text, "'", "''") + '\''; }
+
+Subject::Subject(const SubjectOptions& options, const Path& directory) {
+  std::optional<Campaign> site;
+  std::optional<Path> base_path = options.base;
+  std::optional<Strings> hosts = options.hosts;
+  if (is_site_file(options.source)) {
+    site = load_campaign_or_site({.campaign = options.source, .base = options.base});
+    const Site& keys = site->required_site();
+    changes_hardware_ = keys.fabric.kind == FabricKind::hardware;
+    if (keys.fabric.kind != FabricKind::model) {
+      measured_site_ =
+          absolute(site->site_source ? site->site_source->path() : Path(options.source));
+    }
+    if (options.base && measured_site_) {
+      throw InputError("--base is for a dump; a site names its own config");
+    }
+    if (site->sweep.base_is_unread) {
+      throw InputError("cannot read {}; run as root",
+                       keys.subnet_manager.base_config.value_or("").string());
+    }
+    if (!hosts && !keys.hosts.empty()) hosts = keys.hosts;
+    if (!hosts && changes_hardware_) {
+      throw InputError(
+          "tune sends traffic on this site; name the hosts that may take part, under its key hosts "
+          "or with --hosts");
+    }
+    base_path = site->sweep.base_path;
+    discover_fabric(*site, directory);
+  } else {
+    topology_ = load_topology(options.source);
+  }
+  topology_ = with_usual_rates(std::move(topology_), assumptions_);
+  const ConfigFile base = base_path ? ConfigFile(load_source(*base_path)) : ConfigFile();
+  if (base.is_something_else()) {
+    throw InputError("{} is no opensm.conf", base_path.value_or("").string());
+  }
+
+  survey_.emplace(topology_, site ? site->required_site().ports : GivenPorts(), hosts);
+  assumptions_.insert(assumptions_.begin(), survey_->assumptions.begin(),
+                      survey_->assumptions.end());
+  choose_mechanism(options.mechanism, base);
+  const Assumptions model{.buffer_bytes = space().buffer_bytes, .routing = choose_routing(base)};
+  assumptions_.push_back(fmt::format("Each switch port has {} KiB of buffer for a virtual lane.",
+                                     model.buffer_bytes >> 10));
+  if (!base_path) {
+    assumptions_.emplace_back(
+        "CC is off now, and OpenSM has its default options; --base names your opensm.conf.");
+  }
+
+  write_site(site, base_path);
+  if (!routes_) routes_ = minhop_routes(topology_);
+  suite_.emplace(*survey_, topology_, *routes_, model, !measured_site_);
+  if (survey_->leaves.size() < 2) {
+    obstacle_ =
+        survey_->host_count() < 2
+            ? "With fewer than two hosts that can reach each other, nothing can congest."
+            : "All hosts are on one switch, so a hotspot holds up no flow between other hosts.";
+  } else if (suite_->hotspots().empty()) {
+    obstacle_ =
+        "No flow between two of these hosts shares a link with a hotspot among the others, so CC "
+        "has no victim to free.";
+  }
+}
+
+void Subject::discover_fabric(const Campaign& site, const Path& directory) {
+  const Site::Fabric& fabric = site.required_site().fabric;
+  if (!changes_hardware_) {
+    topology_ = *fabric.topology;
+    if (fabric.routes) routes_ = *fabric.routes;
+    return;
+  }
+  if (exists(directory / kSiteFile)) {  // a tuning that is resumed keeps its view of the fabric
+    topology_ = read_dump(load_source(directory / kTopologyFile));
+    if (exists(directory / kRoutesFile)) {
+      routes_ = read_route_dumps(topology_, {load_source(directory / kRoutesFile)});
+    }
+    return;
+  }
+  const MadPort port(local_attachment(fabric.device, fabric.port), keys_for(site));
+  const Subnet subnet = discover(port);
+  const auto emulated = emulated_topology();  // which has the rates that ibsim lacks
+  topology_ = emulated ? read_dump(load_source(*emulated)) : subnet.topology;
+  if (subnet.active) routes_ = read_routes(port, subnet).carried_over(subnet.topology, topology_);
+}
+
+void Subject::choose_mechanism(const std::optional<std::string>& name, const ConfigFile& base) {
+  const auto generations = switch_generations(topology_);
+  if (name) {
+    mechanism_ = mechanism_named(lower(*name));
+    if (mechanism_ == nullptr || space().axes.empty()) {
+      throw InputError("--mechanism is standard or dcqcn, not \"{}\"", printable(*name));
+    }
+    mechanism_->require_dialect(base.dialect());
+    return;
+  }
+  // Only NVIDIA makes links of HDR and faster.
+  const bool is_recent =
+      generations.contains(CcGeneration::dcqcn) || topology_.usual_rate().speed >= LaneSpeed::hdr;
+  mechanism_ =
+      &usual_mechanism(base.dialect().value_or(is_recent ? Dialect::nvidia : Dialect::upstream));
+  assumptions_.push_back(
+      fmt::format("The fabric does {}, going by its {}; --mechanism says otherwise.",
+                  mechanism_->identity.label, base.dialect() ? "opensm.conf" : "switches"));
+  if (generations.size() == 1 && generations.contains(CcGeneration::log_only)) {
+    obstacle_ =
+        "By NVIDIA's firmware notes, these EDR switches only log congestion, and mark no packets. "
+        "To tune them all the same, pass --mechanism.";
+  } else if (is_recent && mechanism_->identity.generation != CcGeneration::dcqcn) {
+    assumptions_.emplace_back(
+        "These switches act on the standard settings. That is not known: NVIDIA documents only "
+        "DCQCN for them, under its own OpenSM.");
+  }
+}
+
+RoutingKind Subject::choose_routing(const ConfigFile& base) {
+  const std::string engine = base.find("routing_engine").value_or(ConfigFile::Entry()).value;
+  const bool is_adaptive =
+      base.options().empty()
+          ? switch_generations(topology_).contains(CcGeneration::dcqcn) && !measured_site_
+          : engine.starts_with("ar_") || engine.starts_with("dfp");
+  if (is_adaptive) {
+    assumptions_.push_back(fmt::format("Routing is adaptive, as {}.",
+                                       engine.empty()
+                                           ? "on most fabrics with these switches"
+                                           : "routing_engine " + printable(engine) + " makes it"));
+  } else {
+    assumptions_.emplace_back(
+        routes_ ? "Routes are static, and those in the switches' tables."
+                : "Routes are static, and as OpenSM's engine minhop would make them.");
+  }
+  return is_adaptive ? RoutingKind::adaptive : RoutingKind::by_tables;
+}
+
+void Subject::write_site(const std::optional<Campaign>& site, const std::optional<Path>& base) {
+  files_[kTopologyFile] = write_dump(topology_);
+  if (routes_) files_[kRoutesFile] = write_route_dump(topology_, *routes_);
+  const Site keys = site ? site->required_site() : Site();
+
+  Strings exempt;
+  for (const std::string& name : keys.fabric.exempt) exempt.push_back(yaml_text(name));
+  Strings manager;
+  if (base) {
+    manager.push_back("base_config: " + yaml_text(absolute(*base).lexically_normal().native()));
+  }
+  if (site && site->sweep.policy_file && mechanism_->identity.has_policy_file) {
+    manager.push_back("base_policy: " +
+                      yaml_text(absolute(site->sweep.policy_file->path()).native()));
+  }
+  Strings ports;
+  for (const auto& [host, guid] : keys.ports) {
+    ports.push_back(fmt::format("{}: {}", yaml_text(host), format_guid(guid)));
+  }
+
+  std::string& text = files_[kSiteFile] = fmt::format(
+      "# The packet model of this fabric.\nversion: 1\nfabric: {{kind: model, topology: {}, "
+      "routes: {}, exempt: [{}]}}\n",
+      kTopologyFile, routes_ ? kRoutesFile : "minhop", join(exempt, ", "));
+  if (!manager.empty()) text += fmt::format("subnet_manager: {{{}}}\n", join(manager, ", "));
+  if (!ports.empty()) text += fmt::format("ports: {{{}}}\n", join(ports, ", "));
+}
+
+TuningSpace Subject::space(bool is_widened) const {
+  const auto senders =
+      static_cast<unsigned>(std::min<std::size_t>(survey_->host_count(), Suite::kWidestHotspot));
+  return mechanism_->tuning_space({survey_->link, senders, is_widened});
+}
+
+}  // namespace ibccsweep::tuning

@@ -1,0 +1,277 @@
+#include "operate/tune/tune.hpp"
+
+#include "fabric/emulator/emulator.hpp"
+#include "operate/campaign_run.hpp"
+#include "operate/tune/answer.hpp"
+#include "operate/tune/plateau.hpp"
+#include "operate/winner_config.hpp"
+#include "report/caveats.hpp"
+#include "report/export/json_views.hpp"
+#include "report/html/page.hpp"
+#include "results/index/index.hpp"
+#include "support/environment.hpp"
+#include "support/log.hpp"
+#include "support/terminal.hpp"
+
+namespace ibccsweep::tuning {
+namespace {
+
+constexpr const char* kCampaignFile = "campaign.yaml";
+constexpr const char* kTunedConfig = "tuned.conf";
+constexpr std::size_t kMostLeaders = 12;
+constexpr std::size_t kCheckedTogether = 3;
+
+/// The search allows this share of the tolerance, since its leaders will lose more on other hosts.
+constexpr double kSearchShare = 2.0 / 3;
+
+unsigned usual_budget(const Subject& subject) {
+  return subject.survey().host_count() < 16 ? 150 : 250;
+}
+
+/// `--for` has run out within a stage.
+struct WindowClosed : std::exception {};
+
+class Tuning {
+ public:
+  explicit Tuning(const TuneRequest& request)
+      : request_(request),
+        subject_(request.subject, request.directory),
+        space_(subject_.space()),
+        answer_{.mechanism = std::string(subject_.mechanism().identity.name),
+                .assumptions = subject_.assumptions()} {}
+
+  Recommendation run() && {
+    if (subject_.changes_hardware() && !request_.confirmed && !is_terminal(Stream::in)) {
+      throw InputError(
+          "tune will change this site's fabric for a while, and there is no terminal to ask on; "
+          "pass --yes to agree");
+    }
+    claim_directory();
+    try {
+      if (subject_.obstacle()) {
+        give_up(*subject_.obstacle());
+      } else {
+        conclude(check(rank(search())));
+      }
+    } catch (const WindowClosed&) {
+      answer_.is_finished = false;
+      answer_.verdict =
+          "Keep what you have for now: the time was up before there was an answer. Run the same "
+          "command to go on.";
+    }
+    if (!answer_.deploys) discard(request_.directory / kTunedConfig);
+    replace_file(request_.directory / kRecommendationFile, to_json(answer_));
+    if (has_results(request_.directory)) {
+      write_report_or_warn(read_results(request_.directory), request_.directory);
+    }
+    return std::move(answer_);
+  }
+
+ private:
+  /// Writes the fabric's files, unless the directory holds something else than this same tuning.
+  void claim_directory() const {
+    const Path& directory = request_.directory;
+    const bool is_resumed = exists(directory / Subject::kSiteFile);
+    if (!is_resumed && exists(directory) && (!is_directory(directory) || !is_empty(directory))) {
+      throw InputError("{} is in the way; give -o a new directory, or one that tune has made",
+                       directory.string());
+    }
+    create_directories(directory);
+    for (const auto& [name, text] : subject_.files()) {
+      if (!is_resumed) replace_file(directory / name, text);
+      if (!subject_.changes_hardware()) require_same(directory / name, text);
+    }
+  }
+
+  void require_same(const Path& file, const std::string& text) const {
+    if (try_read_file(file).value_or(text) == text) return;
+    throw InputError(
+        "{} holds a tuning of another fabric, or with other options; repeat that command, or give "
+        "-o a new directory",
+        request_.directory.string());
+  }
+
+  /// Runs or resumes it. `folder` is empty for the last stage.
+  [[nodiscard]] Path run_stage(Stage stage, const std::string& folder,
+                               const std::optional<Path>& from = std::nullopt) const {
+    Path directory = folder.empty() ? request_.directory : request_.directory / folder;
+    if (stage.site.empty()) {
+      stage.site = fmt::format("{}{}", folder.empty() ? "" : "../", Subject::kSiteFile);
+    }
+    if (stage.candidates.empty()) require_same(directory / kCampaignFile, stage.text());
+    create_directories(directory);
+    replace_file(directory / kCampaignFile, stage.text());
+    const RunOutcome outcome = run_campaign(
+        {.files = {.campaign = directory / kCampaignFile, .emulated_topology = emulated_topology()},
+         .results = directory,
+         .policy = {.window_end = request_.window_end, .stage = stage.name},
+         .extend = true,
+         .confirmed = request_.confirmed,
+         .jobs = available_cores(),
+         .from = from});
+    if (!outcome.is_finished) throw WindowClosed();
+    return directory;
+  }
+
+  void give_up(const std::string& reason) {
+    answer_.verdict = "Keep what you have. " + reason;
+    (void)run_stage({.name = "tune",
+                     .comment = reason,
+                     .space = space_,
+                     .candidates = {Candidate(space_.axes.size())}},
+                    "");
+  }
+
+  /// The harmless gains, the greatest first. If there are none, the point that came closest.
+  std::vector<Candidate> search() {
+    std::multimap<double, Candidate, std::greater<>> gains;
+    Candidate closest;
+    // Returns whether the best that it found needs a wider space.
+    const auto look = [&](const std::string& folder, unsigned budget,
+                          const std::optional<Path>& from) {
+      const Stage stage =
+          search_stage(subject_.suite(), space_, "", request_.tolerance * kSearchShare, budget);
+      const StageFindings found(stage, run_stage(stage, folder, from));
+      const auto leaders = found.harmless_gains();
+      for (const Standing* leader : leaders) {
+        gains.emplace(found.victim_factor(*leader), found.candidate(*leader));
+      }
+      const auto best =
+          std::ranges::max_element(found.standings().points, {}, [&](const auto& point) {
+            return found.victim_factor(point.second) *
+                   std::pow(1 + found.worst_gain(point.second), 20);
+          });
+      closest = found.candidate(best->second);
+      return found.reaches_limit(leaders.empty() ? best->second : *leaders.front());
+    };
+
+    const unsigned budget = request_.budget.value_or(usual_budget(subject_));
+    if (look("search", budget, std::nullopt)) {
+      answer_.notes.emplace_back(
+          "The senders of a hotspot reached the end of their table, so longer tables were searched "
+          "too.");
+      space_ = subject_.space(true);
+      look("search-wider", std::max(budget / 3, 10U),
+           gains.empty() ? std::nullopt : std::optional(request_.directory / "search"));
+    }
+    std::vector<Candidate> leaders;
+    for (const auto& [gain, candidate] : gains) {
+      if (leaders.size() < kMostLeaders && !contains(leaders, candidate)) {
+        leaders.push_back(candidate);
+      }
+    }
+    return leaders.empty() ? std::vector<Candidate>{closest} : leaders;
+  }
+
+  /// Tries the hotspots one step from each leader. A step that harms them is worth nothing.
+  [[nodiscard]] std::vector<Candidate> rank(const std::vector<Candidate>& leaders) const {
+    if (leaders.size() < 2) return leaders;
+    std::set<Candidate> points;
+    for (const Candidate& leader : leaders) {
+      std::ranges::copy(surroundings(leader, space_), std::inserter(points, points.end()));
+    }
+    const Stage stage{
+        .name = "plateau",
+        .comment = "Tries the settings that are one step from each leader of the search.",
+        .space = space_,
+        .candidates = {points.begin(), points.end()},
+        .scenarios = subject_.suite().hotspots(),
+        .tolerance = std::min(2 * request_.tolerance, 0.9)};
+    const StageFindings found(stage, run_stage(stage, stage.name));
+    std::map<Candidate, double> worth;
+    for (const Standing* point : found.standings().ranked()) {
+      worth[found.candidate(*point)] = found.victim_factor(*point);
+    }
+    return by_plateau(leaders, space_, worth);
+  }
+
+  /// Takes on a few more leaders at a time, until one passes.
+  [[nodiscard]] std::unique_ptr<StageFindings> check(const std::vector<Candidate>& leaders) const {
+    const std::string folder = subject_.measured_site() ? "check" : "";
+    const Path directory = request_.directory / folder;
+    Stage stage{.name = "check",
+                .comment =
+                    "Checks the leaders of the search on hosts that it never saw, under other "
+                    "assumptions, and on the whole fabric.",
+                .space = space_,
+                .scenarios = subject_.suite().for_check(),
+                .tolerance = request_.tolerance,
+                .schedule = "search: {seed: 2, drop_early: true}"};
+    for (std::size_t count = has_results(directory) ? read_results(directory).latest().space.size()
+                                                    : kCheckedTogether;
+         ; count += kCheckedTogether) {
+      stage.candidates = leaders;
+      stage.candidates.resize(std::min(count, leaders.size()));
+      auto found = std::make_unique<StageFindings>(stage, run_stage(stage, folder));
+      if (count >= leaders.size() || !found->harmless_gains().empty()) return found;
+    }
+  }
+
+  [[nodiscard]] std::unique_ptr<StageFindings> measure(const StageFindings& checked) const {
+    Stage stage{.name = "measure",
+                .comment = "Measures the candidates that have passed in the model.",
+                .site = subject_.measured_site().value_or(""),
+                .space = space_,
+                .scenarios = subject_.suite().for_check(),
+                .tolerance = request_.tolerance,
+                .schedule = "repeats: 3"};
+    std::erase_if(stage.scenarios,
+                  [](const Scenario& scenario) { return !scenario.is_for_hardware; });
+    for (const Standing* passed : checked.harmless_gains()) {
+      stage.candidates.push_back(checked.candidate(*passed));
+    }
+    return std::make_unique<StageFindings>(stage, run_stage(stage, ""));
+  }
+
+  void conclude(const std::unique_ptr<StageFindings>& checked) {
+    const auto passed = checked->harmless_gains();
+    const auto measured = subject_.measured_site() && !passed.empty() ? measure(*checked) : nullptr;
+    if (subject_.measured_site() && passed.empty()) {
+      give_up("No candidate has passed in the model, so the fabric was not touched.");
+    }
+    const StageFindings& last = measured ? *measured : *checked;
+    answer_.simulated = last.results().is_simulated();
+    if (const auto winners = last.harmless_gains(); winners.empty()) {
+      advise_keep(last, request_.tolerance, answer_);
+    } else {
+      const Path config = request_.directory / kTunedConfig;
+      log::debug("{}", PointConfig(last.results().latest(), winners.front()->slot.axes)
+                           .write(config, std::nullopt));
+      advise_deploy(last, *winners.front(), config, answer_);
+      answer_.next_command =
+          fmt::format("ibccsweep deploy {} --site {}", config.string(),
+                      subject_.changes_hardware() ? request_.subject.source : "site.yaml");
+    }
+    if (measured) compare_with_model(*checked, *measured, answer_);
+    if (last.results().had_stand_in()) answer_.notes.emplace_back(kStandInNotice);
+    if (last.results().lacks_verification()) answer_.notes.emplace_back(kUnverifiedNotice);
+    compare_with_own_level(*checked, passed.empty() ? nullptr : passed.front(), answer_);
+  }
+
+  const TuneRequest& request_;
+  Subject subject_;
+  TuningSpace space_;
+  Recommendation answer_;
+};
+
+}  // namespace
+
+Recommendation tune(const TuneRequest& request) { return Tuning(request).run(); }
+
+std::map<std::string, std::string> starter_files(const SubjectOptions& options) {
+  const Subject subject(options, "");
+  if (subject.obstacle()) {
+    throw InputError("there is nothing to search for on this fabric. {}", *subject.obstacle());
+  }
+  Stage stage = search_stage(subject.suite(), subject.space(), "site.yaml", TuneRequest().tolerance,
+                             usual_budget(subject));
+  stage.comment +=
+      "\n# " + join(subject.assumptions(), "\n# ") +
+      "\n#   ibccsweep run campaign.yaml -o results\n#   ibccsweep best results --conf tuned.conf";
+  auto files = subject.files();
+  files["site.yaml"] = files.extract(Subject::kSiteFile).mapped();
+  files[kCampaignFile] = stage.text();
+  return files;
+}
+
+}  // namespace ibccsweep::tuning

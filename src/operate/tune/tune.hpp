@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "operate/tune/subject.hpp"
+#include "results/analysis/recommendation.hpp"
+
+namespace ibccsweep::tuning {
+
+struct TuneRequest {
+  SubjectOptions subject;
+  Path directory;
+  double tolerance = 0.03;
+  std::optional<unsigned> budget;  ///< of the search, in place of what suits the fabric
+  std::optional<Deadline> window_end;
+  bool confirmed = false;
+};
+
+/// Searches, prefers a plateau, checks on the whole fabric and, given a site, measures. Each stage
+/// is a campaign with its own results, so a second call resumes. The last one's are in `directory`
+/// itself.
+Recommendation tune(const TuneRequest& request);
+
+/// The search that `tune` would start with, as files for `init`, by name.
+std::map<std::string, std::string> starter_files(const SubjectOptions& options);
+
+}  // namespace ibccsweep::tuning

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/text.hpp"
+#include "support/value.hpp"
+
+namespace ibccsweep {
+
+/// In the results directory of `tune`: its answer as JSON, which the report then opens with.
+inline constexpr const char* kRecommendationFile = "tune.json";
+
+/// The answer of `tune`.
+struct Recommendation {
+  /// One measure, under what the fabric holds now and under the recommendation.
+  struct Change {
+    std::string name;
+    std::string description;
+    std::string assumption;  ///< how it departs from the main scenarios, if it does
+    std::string metric;
+    double before = 0;
+    double after = 0;
+    std::optional<double> ideal;  ///< what the hosts' own links would allow
+
+    [[nodiscard]] bool is_time() const { return metric.ends_with("_us"); }
+    [[nodiscard]] const char* unit() const { return is_time() ? "us" : "Gb/s"; }
+    /// As a share of `before`. Positive is better.
+    [[nodiscard]] double gain() const {
+      return before > 0 ? (is_time() ? before - after : after - before) / before : 0;
+    }
+    [[nodiscard]] std::optional<double> share_of_links(double value) const {
+      if (!ideal || value <= 0) return std::nullopt;
+      return is_time() ? *ideal / value : value / *ideal;
+    }
+  };
+
+  bool deploys = false;
+  bool is_finished = true;  ///< false if the time was up first
+  bool simulated = true;
+  std::string verdict;
+  std::string mechanism;
+  Values settings;
+  std::vector<Change> scenarios;
+  std::vector<Change> checks;  ///< on other hosts, and under other assumptions
+  Strings notes;
+  Strings assumptions;
+  std::string next_command;
+};
+
+}  // namespace ibccsweep
