@@ -25,7 +25,10 @@ void name_winner(const Invocation& invocation, const Results& results) {
     throw Error("{}\nNothing was written. To have that config all the same, pass --force.",
                 verdict_of(view));
   }
-  const std::string difference = file ? deployment().write(*file, invocation.find("--base")) : "";
+  const std::string difference =
+      file ? deployment().write(*file, invocation.find("--base"),
+                                provenance_of(results, invocation.at("DIR")))
+           : "";
 
   if (invocation.has("--snippet")) {
     print(deployment().snippet());

@@ -36,15 +36,15 @@ Invocation collect(const CLI::App& app, const Subcommand& subcommand) {
 
 int dispatch(const std::vector<Subcommand>& subcommands, Strings arguments) {
   CLI::App app(
-      "Sweeps InfiniBand congestion control settings, and puts the fabric back as it found it.",
+      "Finds InfiniBand congestion control settings that do no harm, and can undo all that it "
+      "changes.",
       "ibccsweep");
   app.set_version_flag("--version", "ibccsweep " IBCCSWEEP_VERSION);
   app.require_subcommand(1);
   app.footer(
-      "A first run, which needs no fabric:\n"
-      "  ibccsweep init\n"
-      "  ibccsweep run campaign.yaml -o results\n"
-      "  ibccsweep best results\n\n"
+      "A first answer, which needs no fabric:\n"
+      "  ibnetdiscover > fabric.topo\n"
+      "  ibccsweep tune fabric.topo -o tuned\n\n"
       "Each command has its own --help, with an example. The manual starts at: man ibccsweep");
   const CLI::Option* verbose = app.add_flag("-v,--verbose")->description(kVerboseHelp);
   const CLI::Option* quiet = app.add_flag("-q,--quiet")->description(kQuietHelp);

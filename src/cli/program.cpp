@@ -33,11 +33,13 @@ int run(const Strings& arguments) {
   }
 
   const std::vector<Subcommand> subcommands{
-      tune_command(),    init_command(),   plan_command(),   generate_command(), run_command(),
-      reparse_command(), merge_command(),  doctor_command(), restore_command(),  status_command(),
-      list_command(),    show_command(),   best_command(),   compare_command(),  report_command(),
-      export_command(),  import_command(), parse_command(),  topology_command(), emulate_command(),
-      schema_command()};
+      inspect_command(),  hotspots_command(), tune_command(),     deploy_command(),
+      rollback_command(), init_command(),     plan_command(),     generate_command(),
+      run_command(),      reparse_command(),  merge_command(),    doctor_command(),
+      restore_command(),  status_command(),   list_command(),     show_command(),
+      best_command(),     compare_command(),  report_command(),   export_command(),
+      import_command(),   parse_command(),    topology_command(), emulate_command(),
+      load_command(),     schema_command()};
   if (!internal) return dispatch(subcommands, arguments);
   print(complete(subcommands, {arguments.begin() + 2, arguments.end()}));
   return 0;

@@ -67,6 +67,7 @@ inline Flag campaign_argument() {
 inline Flag results_argument() {
   return {.name = "DIR", .help = "The results directory", .required = true};
 }
+inline Flag site_argument() { return {.name = "SITE", .help = "The site file", .required = true}; }
 inline Flag site_option() {
   return {"--site", "A site file, in place of the campaign's own", "FILE"};
 }
@@ -76,7 +77,12 @@ inline constexpr const char* kVerboseHelp = "Log details too";
 inline constexpr const char* kQuietHelp = "Log only warnings and errors";
 
 // One file each.
+Subcommand inspect_command();
+Subcommand hotspots_command();
 Subcommand tune_command();
+Subcommand deploy_command();
+Subcommand rollback_command();
+Subcommand load_command();
 Subcommand init_command();
 Subcommand schema_command();
 Subcommand plan_command();

@@ -37,9 +37,7 @@ int recommend(const Invocation& invocation) {
     request.budget = static_cast<unsigned>(parse_integer("--budget", *trials, 10, 100'000));
   }
   const Recommendation answer = tuning::tune(request);
-  print(invocation.has("--json")
-            ? to_json(answer)
-            : to_text(answer, std::clamp<std::size_t>(window_width().value_or(100), 40, 100)));
+  print(invocation.has("--json") ? to_json(answer) : to_text(answer, paragraph_width()));
   return 0;
 }
 

@@ -17,6 +17,12 @@ inline Option hands_off(Dialect dialect) {
                                     : Option{"congestion_control", "FALSE"};
 }
 
+/// Whether its first routing engine is one of NVIDIA's adaptive ones.
+inline bool routes_adaptively(const ConfigFile& config) {
+  const std::string engine = config.find("routing_engine").value_or(ConfigFile::Entry()).value;
+  return engine.starts_with("ar_") || engine.starts_with("dfp");
+}
+
 /// What NVIDIA's OpenSM reads for its switch.
 std::string nvidia_switch(const ConfigFile& config);
 /// Whether NVIDIA's OpenSM leaves CC alone under a config of exactly these bytes, with no repairs.

@@ -234,6 +234,14 @@ std::string ConfigFile::with(const Options& changes) const {
   return text;
 }
 
+ConfigFile ConfigFile::without(const Strings& keys) const {
+  std::string text;
+  for (const Line& line : lines_) {
+    if (!contains(keys, line.option.key)) text += line.text + '\n';
+  }
+  return ConfigFile(make_source("the config", text));
+}
+
 Redactor ConfigFile::redactor() const {
   Redactor redactor;
   for (const Line& line : lines_) {

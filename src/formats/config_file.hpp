@@ -62,6 +62,9 @@ class ConfigFile {
   /// The file's text with `changes` made in place, and at the end for keys that it lacks.
   [[nodiscard]] std::string with(const Options& changes) const;
 
+  /// The file without the lines that set these options.
+  [[nodiscard]] ConfigFile without(const Strings& keys) const;
+
   /// Knows this file's keys.
   [[nodiscard]] Redactor redactor() const;
   /// The file with its keys commented out and blanked.

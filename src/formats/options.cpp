@@ -137,6 +137,13 @@ bool holds_cc_setting(std::string_view name) {
   return contains(names, name) || takes_service_level(name);
 }
 
+bool names_input_file(const std::string& option) {
+  if (option_type(option).value_or(OptionType()).kind != OptionType::Kind::text) return false;
+  if (option == "torus_config" || option == "node_name_map_name") return true;
+  return option.find("_file") != std::string::npos && option != "log_file" &&
+         option != "event_db_dump_file";
+}
+
 bool is_cc_option(std::string_view key) {
   const std::string_view name = split(key, ' ').front();
   return name == "congestion_control" || holds_cc_setting(name);

@@ -48,6 +48,9 @@ bool is_cc_option(std::string_view key);
 std::optional<OptionType> option_type(std::string_view name);
 Strings option_names();
 
+/// Whether its value is a file that OpenSM reads.
+bool names_input_file(const std::string& option);
+
 /// What `true`, `Yes`, `off`, `0` and the like plainly mean.
 std::optional<bool> to_flag(std::string_view text);
 

@@ -135,6 +135,7 @@ class Simulation {
 
   Simulated run(const std::function<void()>& poll) && {
     for (std::size_t step = 0; step < steps_; ++step) run_step(step, poll);
+    if (scenario_.observe_ports) scenario_.observe_ports(ports_);
     Seconds stalled{0};
     for (const auto& [port, load] : ports_) stalled += load.stalled;
     const std::string fabric = hottest_ports() + fmt::format("work hops={}\n", hops_);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "model/measurement.hpp"
 #include "model/network.hpp"
 #include "topology/routes.hpp"
 
@@ -17,6 +18,9 @@ struct Load {
       rails;  ///< all of each one's ports; empty if no flow needs them
 };
 
+/// Gets what each port that the flows use has done within the first window's length.
+using PortObserver = std::function<void(const std::map<PortRef, PortLoad>&)>;
+
 /// Loads that run at the same time. Every cable of the topology must have a rate.
 struct Scenario {
   const Topology& topology;
@@ -25,6 +29,7 @@ struct Scenario {
   ControlFactory make_control;
   const Assumptions& assumptions;
   std::uint64_t seed = 1;
+  PortObserver observe_ports;  ///< may be null
 };
 
 struct Simulated {

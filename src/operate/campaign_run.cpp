@@ -191,7 +191,7 @@ class CampaignRun {
   std::unique_ptr<Testbed> open_testbed(Cluster& cluster) {
     auto testbed = fabric_->testbed(campaign_, request_.jobs);
     require_same_fabric(testbed->kind());
-    if (duty()) ask_permission(testbed->announcement());
+    if (duty()) ask_permission(testbed->announcement(), request_.confirmed);
     if (cluster.open(request_.policy.window_end.value_or(Deadline::max()))) {
       testbed.reset();  // what we saw before the wait in the queue may no longer hold
       testbed = fabric_->testbed(campaign_, request_.jobs);
@@ -230,14 +230,6 @@ class CampaignRun {
       log::info("{}: the victim is {} -> {}, and {} send to {}", workload.name, groups[0].from[0],
                 groups[0].to[0], join_some(groups[1].from, 8), groups[1].to[0]);
     }
-  }
-
-  void ask_permission(const std::string& announcement) const {
-    if (request_.confirmed) return log::info("{}", announcement);
-    if (!is_terminal(Stream::in)) {
-      throw InputError("{}\nThere is no terminal to ask on; pass --yes to agree.", announcement);
-    }
-    if (!confirm(announcement + "\nGo ahead?")) throw InputError("nothing was changed");
   }
 
   /// `cause` is what ended the run early, if anything did.
@@ -294,6 +286,14 @@ class CampaignRun {
 };
 
 }  // namespace
+
+void ask_permission(const std::string& announcement, bool confirmed) {
+  if (confirmed) return log::info("{}", announcement);
+  if (!is_terminal(Stream::in)) {
+    throw InputError("{}\nThere is no terminal to ask on; pass --yes to agree.", announcement);
+  }
+  if (!confirm(announcement + "\nGo ahead?")) throw InputError("nothing was changed");
+}
 
 RunOutcome run_campaign(const RunRequest& request) { return CampaignRun(request).run(); }
 

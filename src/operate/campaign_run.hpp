@@ -25,6 +25,9 @@ struct RunOutcome {
   bool is_finished = true;  ///< false if the window closed first
 };
 
+/// Shows what is about to change, and asks unless it is `confirmed`. Throws InputError for a no.
+void ask_permission(const std::string& announcement, bool confirmed);
+
 /// Runs or resumes a campaign, and leaves the fabric as it found it however that ends.
 RunOutcome run_campaign(const RunRequest& request);
 

@@ -1,5 +1,6 @@
 #include "operate/winner_config.hpp"
 
+#include "results/analysis/metrics.hpp"
 #include "results/analysis/point_setup.hpp"
 #include "support/diff.hpp"
 #include "support/log.hpp"
@@ -73,7 +74,12 @@ std::string PointConfig::snippet() const {
   return text + cc_notes_;
 }
 
-std::string PointConfig::write(const Path& file, const std::optional<Path>& base) const {
+Provenance provenance_of(const Results& results, const Path& directory) {
+  return {weakly_canonical(absolute(directory)), std::string(kNumberSources[source_of(results)])};
+}
+
+std::string PointConfig::write(const Path& file, const std::optional<Path>& base,
+                               Provenance provenance) const {
   const auto path = base_of(run_, base);
   const ConfigFile config = path ? ConfigFile(load_source(*path)) : ConfigFile();
   if (path && exists(file) && equivalent(*path, file)) {
@@ -90,7 +96,11 @@ std::string PointConfig::write(const Path& file, const std::optional<Path>& base
 
   const auto access = path ? std::optional(FileAccess::of(*path)) : std::nullopt;
   for (const SideFile& side : setup_.files()) replace_file(stem + side.name(), side.text, access);
-  replace_file(file, config.with(changes), access);
+  provenance.base = digest_of_base(config);
+  for (const SideFile& side : setup_.files()) {
+    if (!side.has_option()) provenance.files[side.target] = Path(stem + side.name()).filename();
+  }
+  replace_file(file, provenance.added_to(config.with(changes)), access);
 
   std::string difference =
       fmt::format("--- {}\n+++ {}\n", path.value_or("OpenSM's defaults").string(), file.string());

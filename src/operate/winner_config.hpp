@@ -1,8 +1,12 @@
 #pragma once
 
+#include "formats/provenance.hpp"
 #include "results/index/results.hpp"
 
 namespace ibccsweep {
+
+/// For a config that is made from these results.
+Provenance provenance_of(const Results& results, const Path& directory);
 
 /// A point of a run as an opensm.conf to keep.
 class PointConfig {
@@ -16,7 +20,8 @@ class PointConfig {
   /// Writes the run's base file, or else `base`, with the point's settings, and returns the lines
   /// that differ. Rendered files go beside `file`, under its name and their own. Throws InputError
   /// if the base is not to be had, or `file` is the base itself.
-  [[nodiscard]] std::string write(const Path& file, const std::optional<Path>& base) const;
+  [[nodiscard]] std::string write(const Path& file, const std::optional<Path>& base,
+                                  Provenance provenance) const;
 
  private:
   const Run& run_;

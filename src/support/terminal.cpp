@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -34,6 +35,10 @@ std::optional<std::size_t> window_width() {
   const auto given = to_unsigned(environment_value("COLUMNS").value_or(""));
   if (given > 0U) return given;
   return is_terminal(Stream::out) ? std::optional(terminal_width(Stream::out)) : std::nullopt;
+}
+
+std::size_t paragraph_width() {
+  return std::clamp<std::size_t>(window_width().value_or(100), 40, 100);
 }
 
 void print(std::string_view text) {

@@ -22,6 +22,9 @@ std::size_t terminal_width(Stream stream);
 /// The width that a result should fit: `$COLUMNS`, or the terminal's. Nothing for a pipe or a file.
 std::optional<std::size_t> window_width();
 
+/// The width at which paragraphs are broken: the window's, within 40 to 100.
+std::size_t paragraph_width();
+
 /// Writes a result to standard output. A reader that has gone away counts as SIGPIPE.
 void print(std::string_view text);
 

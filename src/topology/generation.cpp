@@ -28,6 +28,18 @@ constexpr auto kSwitchModels = std::to_array<SwitchModel>({
 
 }  // namespace
 
+double bytes_per_wait_tick(const Topology& topology, PortRef port) {
+  constexpr unsigned kSwitchX = 0xc738;
+  constexpr unsigned kQuantum = 0xd2f0;
+  const Port& end = topology.port(port);
+  const Node& node =
+      topology
+          .nodes[topology.nodes[port.node].is_switch() ? port.node : end.peer.value_or(port).node];
+  const unsigned lanes = end.rate.value_or(LinkRate()).lanes;
+  if (std::ranges::count(kNvidiaVendors, node.vendor) == 0 || node.device < kSwitchX) return lanes;
+  return node.device >= kQuantum ? 8 : 32 * lanes;
+}
+
 std::map<CcGeneration, std::map<std::string, std::size_t>> switch_generations(
     const Topology& topology) {
   std::map<CcGeneration, std::map<std::string, std::size_t>> found;

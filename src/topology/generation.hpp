@@ -19,4 +19,8 @@ enum class CcGeneration : std::uint8_t {
 std::map<CcGeneration, std::map<std::string, std::size_t>> switch_generations(
     const Topology& topology);
 
+/// The bytes that a port could have sent in one tick of its PortXmitWait. NVIDIA documents that for
+/// SwitchX and later; for others it is a guess. An adapter is taken to count as its switch does.
+double bytes_per_wait_tick(const Topology& topology, PortRef port);
+
 }  // namespace ibccsweep

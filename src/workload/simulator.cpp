@@ -53,10 +53,11 @@ SimulatedFlows Simulator::run(const std::string& foreground, const Conditions& c
       loads.push_back(load_of(*workload, placeholders, *conditions.routes));
     }
     // Every point gets the same random numbers, so that chance does little to their ranking.
-    result = model::simulate({topology_, *conditions.routes, loads,
-                              [&] { return campaign_.mechanism->simulate(conditions.state_of); },
-                              *assumptions, mix(conditions.repeat, campaign_.schedule.search.seed)},
-                             poll);
+    result = model::simulate(
+        {topology_, *conditions.routes, loads,
+         [&] { return campaign_.mechanism->simulate(conditions.state_of); }, *assumptions,
+         mix(conditions.repeat, campaign_.schedule.search.seed), conditions.observe_ports},
+        poll);
   } catch (const Error& error) {
     result.failure = error.what();
   }

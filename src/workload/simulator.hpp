@@ -25,6 +25,7 @@ class Simulator {
     unsigned repeat = 1;
     std::shared_ptr<const Routes> routes;
     Mechanism::StateOf state_of;
+    model::PortObserver observe_ports;
   };
 
   explicit Simulator(const Campaign& campaign);

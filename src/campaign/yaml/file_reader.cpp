@@ -6,13 +6,6 @@
 namespace ibccsweep {
 namespace {
 
-bool names_input_file(const std::string& option) {
-  if (option_type(option).value_or(OptionType()).kind != OptionType::Kind::text) return false;
-  if (option == "torus_config" || option == "node_name_map_name") return true;
-  return option.find("_file") != std::string::npos && option != "log_file" &&
-         option != "event_db_dump_file";
-}
-
 std::string read_option_target(const Yaml& entry, Campaign& campaign) {
   const std::string& option = entry.key();
   require_option(option, campaign);

@@ -7,6 +7,7 @@
 #include "support/number.hpp"
 #include "support/text.hpp"
 #include "topology/dump.hpp"
+#include "topology/generation.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -23,6 +24,7 @@ class ConsoleCommand {
     if (verb == "unlink") return unlink();
     if (verb == "relink") return fmt::format("ReLink {}\n", place_of_cables());
     if (verb == "counter") return set_counter();
+    if (verb == "load") return set_load();
     const auto change = find_in(device_changes(), verb);
     for (const Port& port : node().ports) {
       const auto device = devices_.by_port.find(port.guid);
@@ -32,7 +34,7 @@ class ConsoleCommand {
       } else if (!device->second.cc.obey(verb, [&](std::string_view what, unsigned most) {
                    return count(what, most);
                  })) {
-        Strings verbs{"unlink", "relink", "counter"};
+        Strings verbs{"unlink", "relink", "counter", "load"};
         for (const auto& entry : device_changes()) verbs.push_back(entry.first);
         throw InputError("there is no command \"{}\"{}", printable(verb),
                          did_you_mean(verb, verbs));
@@ -98,10 +100,14 @@ class ConsoleCommand {
   }
 
   [[nodiscard]] EmulatedDevice::WideCounters& wide_counters(PortRef port) const {
+    return device_of(port).wide_counters[port.port];
+  }
+
+  [[nodiscard]] EmulatedDevice& device_of(PortRef port) const {
     const Node& owner = topology_.nodes[port.node];
     const auto device = devices_.by_port.find(owner.ports[owner.is_switch() ? 0 : port.port].guid);
     if (device == devices_.by_port.end()) throw InputError("port {} has no cable", port.port);
-    return device->second.wide_counters[port.port];
+    return device->second;
   }
 
   /// ibsim does not count a link's failure, as both of its ends would.
@@ -116,6 +122,22 @@ class ConsoleCommand {
       }
     }
     return lines;
+  }
+
+  [[nodiscard]] std::string set_load() const {
+    if (arguments_.size() != 3) {
+      throw InputError(
+          "expected a port, and the percentages of the time in which it sends and waits");
+    }
+    const PortRef port = named_port();
+    const double percent =
+        topology_.port(port).rate.value_or(LinkRate()).gbps().bytes_in(Seconds(0.01));
+    const auto part = [&](std::size_t place) {
+      return percent * std::clamp(parse_number("a percentage", arguments_[place]), 0.0, 100.0);
+    };
+    device_of(port).set_load(port.port, {part(1), part(2) / bytes_per_wait_tick(topology_, port)});
+    devices_.see_all_mads = true;
+    return {};
   }
 
   [[nodiscard]] std::string set_counter() const {
@@ -144,6 +166,12 @@ std::string run_console_line(std::string_view line, const Topology& topology,
                              EmulatedDevices& devices) {
   const auto parts = words(line);
   if (parts.empty()) return {};
+  if (lower(parts[0]) == "idle") {
+    for (auto& [guid, device] : devices.by_port) {
+      for (const auto& [port, load] : device.loads) device.set_load(port, {});
+    }
+    return {};
+  }
   if (parts.size() < 2) throw InputError("{} needs a node", printable(parts[0]));
   std::string for_simulator;
   for (const std::size_t node : topology.find(parts[1])) {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "fabric/emulator/cc_agent.hpp"
+#include "support/time.hpp"
 
 namespace ibccsweep {
 
@@ -30,6 +31,14 @@ struct EmulatedDevice {
     std::uint64_t xmit_wait = 0;
     std::uint64_t xmit_discards = 0;
     std::uint64_t link_downs = 0;
+    std::uint64_t xmit_bytes = 0;  ///< beside those of the MADs, which ibsim counts
+  };
+
+  /// How fast a port's counters rise.
+  struct Load {
+    double bytes_per_second = 0;
+    double wait_ticks_per_second = 0;
+    Clock::time_point since = Clock::now();
   };
 
   CcAgent cc;
@@ -39,6 +48,14 @@ struct EmulatedDevice {
   std::uint64_t m_key = 0;
   bool has_wide_counters = false;
   std::map<unsigned, WideCounters> wide_counters;  ///< by port number
+
+  std::map<unsigned, Load> loads;
+
+  /// Keeps what the port's earlier load has added to its counters.
+  void set_load(unsigned port, Load load);
+
+  /// Of one port, or with 255 the sums of all.
+  [[nodiscard]] WideCounters counters_now(unsigned selected) const;
 
   Handling handle(const Mad& request, const Arrival& arrival);
   /// Adds the 64-bit counters to an answer of ibsim's.

@@ -54,10 +54,10 @@ Path LiveFile::beside(std::string_view suffix) const {
 
 void LiveFile::rescue_foreign_version() const {
   const auto found = try_read_file(path);
-  if (!found || *found == bytes || is_ours(*found)) return;
+  if (!found || *found == bytes || *found == deployed || is_ours(*found)) return;
   const Path kept = path.string() + ".displaced-" + digest(*found).substr(0, 8);
   if (::link(path.c_str(), kept.c_str()) != 0 && !exists(kept)) replace_file(kept, *found, access);
-  log::warning("someone changed {} during the run; that version is kept as {}", path.string(),
+  log::warning("someone changed {} meanwhile; that version is kept as {}", path.string(),
                kept.string());
 }
 
@@ -69,7 +69,7 @@ void LiveFile::swap_in(std::string_view text) const {
         try_read_file(path) == bytes && ::link(path.c_str(), beside(kOriginal).c_str()) == 0;
     if (!linked) replace_file(beside(kOriginal), *bytes, access);
   }
-  if (text != bytes) {
+  if (text != bytes && text != deployed) {
     const Descriptor list =
         open_file(beside(kWritten), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW, 0600);
     write_all(list.get(), digest(text) + '\n', beside(kWritten));
@@ -77,6 +77,8 @@ void LiveFile::swap_in(std::string_view text) const {
   }
   replace_file(path, text, access);
 }
+
+void LiveFile::drop_original() const { discard(beside(kOriginal)); }
 
 void LiveFile::put_back() const {
   if (!bytes && !exists(path.parent_path())) return;

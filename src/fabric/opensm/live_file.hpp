@@ -16,6 +16,7 @@ struct LiveFile {
   Path path;  ///< with symbolic links resolved, so that those stay as they are
   std::optional<std::string> bytes;  ///< nothing if there was no such file
   FileAccess access;
+  std::optional<std::string> deployed;  ///< what a deploy puts in its place for good
 
   /// Throws InputError if we could not replace it, or if it is still an earlier run's.
   static LiveFile read(const Path& path);
@@ -24,6 +25,9 @@ struct LiveFile {
 
   void swap_in(std::string_view text) const;
   void put_back() const;
+
+  /// Once `deployed` is in place to stay: removes the original from beside it.
+  void drop_original() const;
 
  private:
   [[nodiscard]] Path beside(std::string_view suffix) const;

@@ -74,13 +74,18 @@ Json store(const LiveFile& file) {
             {"owner", file.access.owner},
             {"group", file.access.group}};
   if (file.bytes) json["bytes"] = hex(*file.bytes);
+  if (file.deployed) json["deployed"] = hex(*file.deployed);
   return json;
 }
 
 LiveFile load_file(const Json& json) {
+  const auto bytes_at = [&](const char* key) {
+    return json.contains(key) ? std::optional(unhex(text_at(json, key))) : std::nullopt;
+  };
   return {text_at(json, "path"),
-          json.contains("bytes") ? std::optional(unhex(text_at(json, "bytes"))) : std::nullopt,
-          {json.at("mode"), json.at("owner"), json.at("group")}};
+          bytes_at("bytes"),
+          {json.at("mode"), json.at("owner"), json.at("group")},
+          bytes_at("deployed")};
 }
 
 Journal load_journal(const Json& json) {

@@ -6,6 +6,7 @@
 #include "fabric/emulator/emulator.hpp"
 #include "fabric/mad/forwarding.hpp"
 #include "fabric/restore/fabric_lock.hpp"
+#include "formats/cc_switches.hpp"
 #include "sweep/checks/site_checks.hpp"
 #include "topology/dump.hpp"
 #include "topology/generation.hpp"
@@ -161,7 +162,7 @@ RoutingKind Subject::choose_routing(const ConfigFile& base) {
   const bool is_adaptive =
       base.options().empty()
           ? switch_generations(topology_).contains(CcGeneration::dcqcn) && !measured_site_
-          : engine.starts_with("ar_") || engine.starts_with("dfp");
+          : routes_adaptively(base);
   if (is_adaptive) {
     assumptions_.push_back(fmt::format("Routing is adaptive, as {}.",
                                        engine.empty()

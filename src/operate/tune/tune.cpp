@@ -236,7 +236,8 @@ class Tuning {
     } else {
       const Path config = request_.directory / kTunedConfig;
       log::debug("{}", PointConfig(last.results().latest(), winners.front()->slot.axes)
-                           .write(config, std::nullopt));
+                           .write(config, std::nullopt,
+                                  provenance_of(last.results(), request_.directory)));
       advise_deploy(last, *winners.front(), config, answer_);
       answer_.next_command =
           fmt::format("ibccsweep deploy {} --site {}", config.string(),

@@ -2,6 +2,7 @@
 
 #include "report/terminal/benchmark_view.hpp"
 #include "report/terminal/point_view.hpp"
+#include "report/terminal/site_views.hpp"
 #include "report/terminal/topology_view.hpp"
 #include "results/analysis/best.hpp"
 #include "results/analysis/comparison.hpp"
@@ -19,6 +20,8 @@ std::string to_json(const RunStatus& view);
 std::string to_json(const Topology& topology);
 std::string to_json(const BenchmarkOutput& output);
 std::string to_json(const Plan& plan);
+std::string to_json(const Inspection& found);
+std::string to_json(const HotspotReport& report);
 std::string to_json(const Recommendation& answer);
 std::string to_json(const PointView& view);
 

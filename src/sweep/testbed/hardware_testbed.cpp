@@ -59,6 +59,25 @@ Values HardwareTestbed::current_values() const {
   return protocol->agreed_values(switches, adapters);
 }
 
+void HardwareTestbed::apply(const Setup& wanted, Trial& trial) {
+  SubnetTestbed::apply(wanted, trial);
+  const PortProtocol* protocol = campaign().protocol();
+  if (trial.slot.baseline != Baseline::current || protocol == nullptr) return;
+  std::map<bool, const FabricSnapshot::Entry*> firsts;
+  for (const EndPort& end : roles().cc_ports()) {
+    const FabricSnapshot::Entry& entry = journal().snapshot.ports.at(end.guid);
+    if (entry.answer != Answer::given) continue;
+    const FabricSnapshot::Entry& first = *firsts.emplace(end.is_switch(), &entry).first->second;
+    const auto differences = protocol->differences(end.device(), first.state, entry.state);
+    if (differences.empty()) continue;
+    trial.notes.push_back(fmt::format(
+        "the ports disagree in their current settings: {} is {} on {}, and {} on {}; `ibccsweep "
+        "inspect` lists them all",
+        differences[0].field, differences[0].wanted, first.name, differences[0].found, entry.name));
+    return log::warning("{}", trial.notes.back());
+  }
+}
+
 CcConfig HardwareTestbed::current_cc() const {
   const Mechanism& cc = *campaign().mechanism;
   // With no expected state, each port is to hold its own from the snapshot.

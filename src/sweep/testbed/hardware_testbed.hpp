@@ -22,6 +22,8 @@ class HardwareTestbed : public SubnetTestbed {
   [[nodiscard]] Values current_values() const override;
   [[nodiscard]] Seconds time_to_restore() const override;
 
+  /// Also notes in the `current` baseline if the ports disagree.
+  void apply(const Setup& wanted, Trial& trial) override;
   void watch() override;
   [[nodiscard]] PortBytes bytes_sent() const override;
 

@@ -1,0 +1,115 @@
+#include "operate/site/emulated_traffic.hpp"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+
+#include "campaign/yaml/loader.hpp"
+#include "cc/registry/registry.hpp"
+#include "fabric/emulator/emulator.hpp"
+#include "fabric/mad/forwarding.hpp"
+#include "fabric/mad/snapshot.hpp"
+#include "fabric/restore/fabric_lock.hpp"
+#include "operate/tune/subject.hpp"
+#include "support/signals.hpp"
+#include "workload/simulator.hpp"
+
+namespace ibccsweep {
+namespace {
+
+const Workload& workload_called(const Campaign& campaign, const std::optional<std::string>& name) {
+  for (const Workload& workload : campaign.workloads) {
+    if (workload.has_flows() && !workload.alongside &&
+        lower(name.value_or(workload.name)) == workload.name) {
+      return workload;
+    }
+  }
+  throw InputError(
+      Location{campaign.source},
+      fmt::format("the campaign has no workload {}with flows", name ? printable(*name) + ' ' : ""));
+}
+
+/// The mechanism of which some adapter holds settings, and what each port holds of it.
+std::pair<const Mechanism*, FabricSnapshot> settings_held(const MadPort& port,
+                                                          const Subnet& subnet) {
+  for (const Mechanism* mechanism : mechanisms()) {
+    if (!mechanism->identity.has_model || !mechanism->can_read_back()) continue;
+    FabricSnapshot snapshot = FabricSnapshot::take(port, *mechanism->protocol(), subnet.ports);
+    const auto is_set = [&](const auto& entry) {
+      return !entry.second.is_switch && !entry.second.state.empty() &&
+             !mechanism->protocol()->is_blank(entry.second.state);
+    };
+    if (std::ranges::any_of(snapshot.ports, is_set)) return {mechanism, std::move(snapshot)};
+  }
+  return {&usual_mechanism(Dialect::upstream), {}};
+}
+
+/// Returns once the emulator has read them all.
+void tell_console(const std::string& lines) {
+  const Descriptor console =
+      open_file(environment_value("IBCCSWEEP_CONSOLE").value_or(""), O_WRONLY);
+  write_all(console.get(), lines, "the emulator's console");
+  const Backoff backoff;
+  for (int unread = 0; ::ioctl(console.get(), FIONREAD, &unread) == 0 && unread > 0;) {
+    backoff.pause();
+  }
+}
+
+}  // namespace
+
+std::string feed_emulator(const Path& campaign_file,
+                          const std::optional<std::string>& workload_name) {
+  const auto dump = emulated_topology();
+  if (!dump) {
+    throw InputError(
+        "this moves the counters of an emulated fabric, so it works only within `ibccsweep "
+        "emulate`");
+  }
+  const TemporaryDirectory scratch;
+  write_file(
+      scratch.path() / "site.yaml",
+      fmt::format("fabric: {{kind: model, topology: {}, simulate: {{from: 2ms, to: 32ms}}}}\n",
+                  tuning::yaml_text(dump->native())));
+  Campaign campaign =
+      load_campaign({.campaign = campaign_file, .site = scratch.path() / "site.yaml"});
+  const Workload& workload = workload_called(campaign, workload_name);
+
+  const MadPort port(local_attachment("", 0));
+  const Subnet subnet = discover(port);
+  if (!subnet.active) {
+    throw InputError(
+        "the emulated fabric has no routes yet; start OpenSM, or run `opensm --once -f "
+        "opensm.log`");
+  }
+  const auto held = settings_held(port, subnet);
+  campaign.mechanism = held.first;
+  const Simulator simulator(campaign);
+  const Topology& topology = simulator.topology();
+
+  const PortState blank;
+  const auto state_of = [&](PortRef end) -> const PortState& {
+    const auto entry = held.second.ports.find(topology.port(end).guid);
+    return entry != held.second.ports.end() ? entry->second.state : blank;
+  };
+  std::string lines = "idle\n";
+  const auto add_loads = [&](const std::map<PortRef, model::PortLoad>& loads) {
+    for (const auto& [end, load] : loads) {
+      const Guid guid =
+          topology.port(topology.nodes[end.node].is_switch() ? PortRef{end.node, 0} : end).guid;
+      lines += fmt::format("load {} {} {:.3f} {:.3f}\n", format_guid(guid), end.port,
+                           100 * load.sending / workload.model.window,
+                           100 * load.stalled / workload.model.window);
+    }
+  };
+  const auto routes = std::make_shared<const Routes>(
+      read_routes(port, subnet).carried_over(subnet.topology, topology));
+  SimulatedWorkload result =
+      simulator
+          .run(workload.name, {campaign.sweep.space.at(0), 1, routes, state_of, add_loads},
+               throw_if_interrupted)
+          .at(workload.name);
+  if (!result.failure.empty()) throw Error("{}: {}", workload.name, result.failure);
+  tell_console(lines);
+  return std::move(result.report);
+}
+
+}  // namespace ibccsweep

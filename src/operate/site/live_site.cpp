@@ -1,0 +1,104 @@
+#include "operate/site/live_site.hpp"
+
+#include "campaign/yaml/loader.hpp"
+#include "cc/registry/registry.hpp"
+#include "fabric/restore/fabric_lock.hpp"
+#include "formats/cc_switches.hpp"
+#include "support/log.hpp"
+#include "sweep/checks/site_checks.hpp"
+
+namespace ibccsweep {
+namespace {
+
+/// Lines of `0xGUID "name"`.
+std::map<Guid, std::string> read_name_map(const ConfigFile& config) {
+  static const Pattern entry(R"re(^\s*(0[xX][0-9a-fA-F]+)\s+"?([^"#]+))re");
+  const auto option = config.find("node_name_map_name");
+  std::map<Guid, std::string> names;
+  if (!option || option->value == "(null)") return names;
+  try {
+    const Source source = load_source(option->value);
+    for (const auto line : source->lines()) {
+      if (const auto found = entry.search(line)) {
+        names[Guid{to_unsigned(lower(found->at(1)), 16).value_or(0)}] =
+            printable(trim(found->at(2)));
+      }
+    }
+  } catch (const InputError& error) {
+    log::warning("nodes go by their descriptions: {}", error.what());
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string read_side_file(const ConfigFile::Entry& option) {
+  const Path directory = option.where.file->directory();
+  const Path beside = directory / Path(option.value).filename();
+  return located(option.where, [&] {
+    return load_source(exists(directory / option.value) || !exists(beside)
+                           ? directory / option.value
+                           : beside)
+        ->text();
+  });
+}
+
+WantedCc::WantedCc(const ConfigFile& config, const Mechanism& otherwise)
+    : mechanism(config.dialect() ? &usual_mechanism(*config.dialect()) : &otherwise),
+      is_on(has_cc_on(config, mechanism->identity.dialect)) {
+  Basis basis;
+  if (const auto policy = config.find(nvidia::kPolicyFile);
+      is_on && policy && policy->value != "(null)") {
+    basis.policy = read_side_file(*policy);
+  }
+  cc = mechanism->configure_as(config, basis);
+}
+
+Campaign load_hardware_site(const Path& file, const Mechanism* mechanism) {
+  Campaign campaign = load_campaign_or_site({.campaign = file, .mechanism = mechanism});
+  const Site& site = campaign.required_site();
+  if (site.fabric.kind != FabricKind::hardware) {
+    throw InputError(
+        "this needs a site of kind: hardware; to try it without one, run it within `ibccsweep "
+        "emulate`");
+  }
+  if (campaign.sweep.base_is_unread) {
+    throw InputError("cannot read {}; run as root, or correct subnet_manager.config",
+                     site.subnet_manager.base_config.value_or("").string());
+  }
+  return campaign;
+}
+
+LiveSite::LiveSite(const Campaign& campaign)
+    : campaign_(campaign),
+      port_(local_attachment(campaign.required_site().fabric.device,
+                             campaign.required_site().fabric.port),
+            keys_for(campaign)),
+      roles_(campaign, discover(port_)) {}
+
+void LiveSite::require_routed() const {
+  if (subnet().active || !find_managers(port_, subnet()).empty()) return;
+  throw InputError(
+      "no subnet manager has routed this fabric, so its ports cannot be asked; start OpenSM");
+}
+
+Strings LiveSite::node_names() const {
+  static const Pattern managed(R"(^MF\d+;([^:]+):[^/]*/U1$)");
+  const auto mapped = read_name_map(campaign_.sweep.base);
+  const auto& nodes = subnet().topology.nodes;
+  Strings names;
+  std::map<std::string, std::size_t> uses;
+  for (const Node& node : nodes) {
+    const auto own = managed.search(node.description);
+    ++uses[names.emplace_back(
+        find_in(mapped, node.guid).value_or(own ? std::string(own->at(1)) : node.description))];
+  }
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    if (names[node].empty() || uses.at(names[node]) > 1) {
+      names[node] += (names[node].empty() ? "" : " ") + format_guid(nodes[node].guid);
+    }
+  }
+  return names;
+}
+
+}  // namespace ibccsweep

@@ -1,0 +1,80 @@
+#include "report/export/json.hpp"
+#include "report/export/json_views.hpp"
+
+namespace ibccsweep {
+
+std::string to_json(const Inspection& found) {
+  Json json{{"mechanism", found.mechanism},
+            {"against", found.against},
+            {"groups", Json::array()},
+            {"drift", Json::array()},
+            {"notes", found.notes}};
+  for (const Inspection::Group& group : found.groups) {
+    Json settings = Json::object();
+    for (const auto& [name, value] : group.settings) settings[name] = from(value);
+    json["groups"].push_back({{"kind", group.is_switch ? "switch" : "adapter"},
+                              {"state", Inspection::kStates[group.state]},
+                              {"settings", settings},
+                              {"ports", group.ports}});
+  }
+  for (const auto& [node, port, guid, difference] : found.drift) {
+    json["drift"].push_back({{"node", node},
+                             {"port", port},
+                             {"guid", format_guid(guid)},
+                             {"field", difference.field},
+                             {"wanted", difference.wanted},
+                             {"found", difference.found}});
+  }
+  return dump(json) + '\n';
+}
+
+std::string to_json(const HotspotReport& report) {
+  const auto entry_for = [&](const CongestionTree& tree, PortRef port) {
+    const PortSample sample = report.sample(port);
+    Json entry{{"node", report.names[port.node]},
+               {"port", port.port},
+               {"peer", report.names[report.peer(port).node]},
+               {"role", port == tree.root ? "root" : "victim"},
+               {"wait", sample.wait_ticks},
+               {"wait_share", sample.waiting},
+               {"gbps", report.gbps(port)},
+               {"cause", CongestionTree::kCauses[tree.cause]},
+               {"root", port_name(report, tree.root)},
+               {"logged_events", find_in(report.logged_events, port.node).value_or(0)},
+               {"senders", Json::array()}};
+    for (const PortRef sender : report.senders_behind(tree, port)) {
+      entry["senders"].push_back(
+          {{"node", report.names[sender.node]}, {"gbps", report.gbps(sender)}});
+    }
+    return entry;
+  };
+
+  Json json{{"verdict", verdict_of(report)},
+            {"seconds", report.length.count()},
+            {"ports", Json::array()},
+            {"degraded", Json::array()},
+            {"notes", report.notes}};
+  std::set<PortRef> listed;
+  for (const CongestionTree& tree : report.congestion.trees) {
+    listed.insert(tree.root);
+    json["ports"].push_back(entry_for(tree, tree.root));
+  }
+  std::multimap<double, Json, std::greater<>> victims;
+  for (const CongestionTree& tree : report.congestion.trees) {
+    for (const auto& victim : tree.victims) {
+      if (listed.insert(victim.port).second) {
+        victims.emplace(report.sample(victim.port).waiting, entry_for(tree, victim.port));
+      }
+    }
+  }
+  for (auto& [waiting, entry] : victims) json["ports"].push_back(std::move(entry));
+  for (const PortRef port : report.congestion.degraded) {
+    json["degraded"].push_back(
+        {{"node", report.names[port.node]},
+         {"port", port.port},
+         {"rate", report.topology.port(port).rate.value_or(LinkRate()).text()}});
+  }
+  return dump(json) + '\n';
+}
+
+}  // namespace ibccsweep

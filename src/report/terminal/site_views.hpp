@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "results/analysis/congestion.hpp"
+#include "results/analysis/inspection.hpp"
+
+namespace ibccsweep {
+
+std::string to_text(const Inspection& found, std::size_t width);
+std::string to_text(const HotspotReport& report, std::size_t width);
+
+/// In a sentence.
+std::string verdict_of(const HotspotReport& report);
+
+/// `s1 port 36`, or an adapter's name alone.
+std::string port_name(const HotspotReport& report, PortRef port);
+
+}  // namespace ibccsweep

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "support/choices.hpp"
+#include "support/value.hpp"
+#include "topology/topology.hpp"
+
+namespace ibccsweep {
+
+/// What one port did while it was watched.
+struct PortSample {
+  double busy = 0;     ///< the share of the time in which it sent
+  double waiting = 0;  ///< and in which it had packets, but no credits
+  std::uint64_t wait_ticks = 0;
+};
+using PortSamples = std::map<PortRef, PortSample>;
+
+/// Whether packets for the adapter port `to` may leave a switch by `exit`.
+using LeadsTo = std::function<bool(PortRef exit, PortRef to)>;
+
+/// A port where congestion starts, and the ports that wait because of it.
+struct CongestionTree {
+  enum class Cause : std::uint8_t { overload, degraded_link, slow_receiver, unknown };
+  static constexpr Choices<Cause, 4> kCauses{
+      {"overload", "degraded link", "slow receiver", "unknown"}};
+
+  struct Victim {
+    PortRef port;
+    PortRef waits_for;
+  };
+
+  PortRef root;
+  Cause cause = Cause::overload;
+  std::vector<Victim> victims;     ///< each after the one that it waits for
+  std::vector<PortRef> receivers;  ///< the adapter ports that the root's packets may be for
+};
+
+struct Congestion {
+  /// A port waits if it does so for this share of the time.
+  static constexpr double kWaiting = 0.01;
+
+  /// Follows waiting ports down the routes.
+  Congestion(const Topology& topology, const PortSamples& samples, const LeadsTo& leads_to);
+
+  std::vector<CongestionTree> trees;  ///< the one with the most waiting first
+  bool is_evenly_loaded = false;      ///< ports wait, but everywhere alike, so there are no trees
+  std::vector<PortRef>
+      degraded;  ///< an end of each link that is slower than its like on the same switch
+};
+
+/// What `hotspots` has seen.
+struct HotspotReport {
+  Topology topology;
+  Strings names;  ///< by node
+  Seconds length{0};
+  PortSamples samples;
+  Congestion congestion;
+  std::map<std::size_t, std::uint64_t> logged_events;  ///< by node
+  Strings notes;
+
+  [[nodiscard]] PortSample sample(PortRef port) const {
+    return find_in(samples, port).value_or(PortSample());
+  }
+  [[nodiscard]] double gbps(PortRef port) const {
+    return sample(port).busy * topology.port(port).rate.value_or(LinkRate()).gbps().count();
+  }
+  [[nodiscard]] PortRef peer(PortRef port) const { return topology.port(port).peer.value_or(port); }
+
+  /// The adapter ports whose packets wait on their way through `port`, the fastest first.
+  [[nodiscard]] std::vector<PortRef> senders_behind(const CongestionTree& tree, PortRef port) const;
+};
+
+}  // namespace ibccsweep
