@@ -172,3 +172,23 @@ test_real_policies_change_only_where_they_are_swept() {
     equal "$(diff "$corpus/opensm-cc-off.conf" $name/conf/opensm_cc0.conf | grep -c '^>')" 2
   done
 }
+
+test_a_policy_is_deployed_inspected_and_rolled_back() {
+  dcqcn_site 2
+  campaign site.yaml 'sweep: {rpg_gd: [10, 11]}' 'baselines: []' 'objective: {maximize: point}' "$(job true)"
+  exits 0 run
+  exits 0 ibccsweep best r --conf tuned.conf
+  exits 0 ibccsweep inspect site.yaml
+  exits 1 ibccsweep inspect site.yaml --against tuned.conf
+  has out 'rpg_gd.*11.*9'
+  exits 0 ibccsweep deploy tuned.conf --site site.yaml --yes
+  has err stand-in
+  rm tuned.*
+  equal "$(held_gd)" 9x0b
+  exits 0 ibccsweep inspect site.yaml
+  console reset "$(ibstat -p)"
+  exits 1 ibccsweep inspect site.yaml
+  exits 0 ibccsweep rollback site.yaml --yes
+  diff <(grep -v "^'" etc.before) <(etc_state | grep -v "^'") # all but inodes and times
+  equal "$(held_gd)" 9x09
+}
