@@ -101,6 +101,12 @@ def ibccquery(work: Path, hosts: int, switches: int) -> float:
     return measure(["bash", "-ec", loop], work).wall
 
 
+def inspection(work: Path) -> float:
+    """The whole command with its discovery, on ports that hold the last config of `opensm_alone`."""
+    (work / "site.yaml").write_text("fabric: {kind: hardware}\n")
+    return median(measure([IBCCSWEEP, "inspect", "site.yaml", "--against", "live.conf"], work).wall for _ in range(3))
+
+
 def restore_after_sigkill(work: Path) -> float:
     command = write_campaign(work, "kill", "reload", "", "[sh, -c, 'touch ../../up; sleep 300']")
     run = subprocess.Popen(command, cwd=work, stderr=subprocess.DEVNULL)
@@ -121,6 +127,7 @@ def measure_fabric(radix: int) -> dict[str, float]:
     work = Path.cwd()
     hosts, switches = radix * radix // 2, radix * 3 // 2
     figures = {"ports": float(hosts + switches), "opensm alone": opensm_alone(work)}
+    figures["inspect"] = inspection(work)
     figures["reload"], _ = trial_times(work, "reload", "reload", SWEEP)
     figures["direct"], figures["whole trial"] = trial_times(work, "direct", "direct", SWEEP)
     _, figures["busy trial"] = trial_times(work, "busy", "direct", SWEEP, busy_switches(work, switches))
@@ -151,6 +158,7 @@ def main() -> None:
     print(f"the same with every switch busy: {small['busy trial'] / small['read-back']:.2f}")
     card.at_most("seconds to restore after SIGKILL", small["restore"], 10)
     card.at_most("reload at 2,048 hosts / OpenSM alone", large["reload"] / large["opensm alone"], 1.25)
+    card.at_least("ibccquery / inspect at 2,048 hosts", large["ibccquery"] / large["inspect"], 50)
     for name in ("read-back", "direct", "whole trial"):
         growth = (large[name] / large["ports"]) / (small[name] / small["ports"])
         card.at_most(f"{name} per port at 2,048 hosts / at 648", growth, 1.25)
