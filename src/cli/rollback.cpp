@@ -7,8 +7,12 @@ namespace {
 
 int undo_deploy(const Invocation& invocation) {
   const Path site = invocation.at("SITE");
-  print(invocation.has("--history") ? to_text(history_of(site).entries())
-                                    : rollback(site, invocation.has("--yes")));
+  if (invocation.has("--history")) {
+    const Table entries = history_of(site).entries();
+    print(entries.rows.empty() ? "Nothing has been deployed from this host.\n" : to_text(entries));
+  } else {
+    print(rollback(site, invocation.has("--yes")));
+  }
   return 0;
 }
 

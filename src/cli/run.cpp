@@ -10,11 +10,18 @@
 namespace ibccsweep {
 namespace {
 
+std::optional<WallTime> until(const Invocation& invocation) {
+  const auto time = invocation.find("--until");
+  if (!time) return std::nullopt;
+  const WallTime now = std::chrono::system_clock::now();
+  return now + std::chrono::ceil<WallTime::duration>(time_until(*time, now));
+}
+
 std::optional<Deadline> window_end(const Invocation& invocation) {
   std::vector<Seconds> limits;
   if (const auto span = invocation.find("--for")) limits.push_back(parse_duration("--for", *span));
-  if (const auto time = invocation.find("--until")) {
-    limits.push_back(time_until(*time, std::chrono::system_clock::now()));
+  if (const auto time = until(invocation)) {
+    limits.emplace_back(*time - std::chrono::system_clock::now());
   }
   if (limits.empty()) return std::nullopt;
   log::info("the window closes in {}", format_duration(std::ranges::min(limits)));
@@ -33,7 +40,8 @@ int run(const Invocation& invocation) {
        .results = invocation.at("--output"),
        .policy = {.retry_failed = invocation.has("--retry-failed"),
                   .fail_fast = invocation.has("--fail-fast"),
-                  .window_end = window_end(invocation)},
+                  .window_end = window_end(invocation),
+                  .until = until(invocation)},
        .extend = invocation.has("--extend"),
        .confirmed = invocation.has("--yes"),
        .jobs = static_cast<unsigned>(count("--jobs", 4096, available_cores())),

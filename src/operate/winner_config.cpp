@@ -1,5 +1,6 @@
 #include "operate/winner_config.hpp"
 
+#include "formats/config_difference.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/point_setup.hpp"
 #include "support/diff.hpp"
@@ -104,12 +105,8 @@ std::string PointConfig::write(const Path& file, const std::optional<Path>& base
 
   std::string difference =
       fmt::format("--- {}\n+++ {}\n", path.value_or("OpenSM's defaults").string(), file.string());
-  for (const Option& option : changes) {
-    const auto before = config.find(option.key);
-    if (before && before->value == option.value) continue;
-    if (before) difference += fmt::format("-{} {}\n", option.key, printable(before->value));
-    difference += fmt::format("+{} {}\n", option.key, option.value);
-  }
+  difference +=
+      changed_options(config, ConfigFile(make_source(file.string(), config.with(changes))));
   for (const SideFile& side : setup_.cc.files) {
     const auto policy = find_in(run_.definition, kBasePolicyKey);
     difference += fmt::format("--- {}\n+++ {}{}\n{}", policy ? "the base policy" : "no policy",

@@ -5,8 +5,18 @@
 #include <algorithm>
 
 #include "support/error.hpp"
+#include "support/signals.hpp"
 
 namespace ibccsweep {
+namespace {
+
+Seconds thread_time() {
+  timespec used{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+}
+
+}  // namespace
 
 Pattern::Pattern(const std::string& source)
     : compiled_(std::make_shared<const RE2>(source, RE2::Quiet)) {
@@ -31,14 +41,26 @@ std::optional<Pattern::Groups> Pattern::search(std::string_view text) const {
   return search_from(text, 0);
 }
 
-std::optional<Pattern::Groups> Pattern::search_last(std::string_view text) const {
+std::optional<Pattern::Groups> Pattern::search_last(std::string_view text, std::size_t first,
+                                                    std::size_t end) const {
+  const Seconds allowed(3 + (text.size() >> 20));
+  const Seconds begun = thread_time();
   std::optional<Groups> last;
-  for (std::size_t start = 0; start < text.size();) {
+  for (std::size_t start = 0, matches = 1; start < text.size(); ++matches) {
+    throw_if_interrupted();
+    if (matches % 64 == 0 && thread_time() - begun > allowed) {
+      throw Error(
+          "its pattern takes over {}, since it matches very often and looks far ahead each time; "
+          "start it with some fixed text, or leave out its .*",
+          format_duration(allowed));
+    }
     auto groups = search_from(text, start);
     if (!groups) break;
     const std::string_view whole = groups->front();
-    start = (whole.data() - text.data()) + std::max<std::size_t>(whole.size(), 1);
-    if (!groups->at(1).empty()) last = std::move(groups);
+    const std::size_t place = whole.data() - text.data();
+    if (place >= end) break;
+    start = place + std::max<std::size_t>(whole.size(), 1);
+    if (place >= first && !groups->at(1).empty()) last = std::move(groups);
   }
   return last;
 }

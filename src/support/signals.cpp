@@ -17,6 +17,7 @@ using namespace std::chrono_literals;
 std::atomic<int> first_signal{0};
 std::atomic<int> sent_signal{0};
 std::atomic<Deadline> stop_time{Deadline::max()};
+std::atomic<WallTime> wall_stop_time{WallTime::max()};
 thread_local int shields = 0;
 // NOLINTEND(*-avoid-non-const-global-variables)
 
@@ -45,12 +46,17 @@ int stop_signal() { return first_signal; }
 
 int take_sent_signal() { return sent_signal.exchange(0); }
 
-void stop_at(Deadline moment) { stop_time = moment; }
+void stop_at(Deadline moment, WallTime on_the_wall) {
+  stop_time = moment;
+  wall_stop_time = on_the_wall;
+}
 
 void throw_if_interrupted() {
   if (shields > 0) return;
   if (first_signal != 0) throw Interrupted(first_signal);
-  if (const Deadline moment = stop_time; moment != Deadline::max() && passed(moment)) {
+  if (const Deadline moment = stop_time;
+      moment != Deadline::max() &&
+      (passed(moment) || std::chrono::system_clock::now() >= wall_stop_time.load())) {
     throw TimeIsUp();
   }
 }

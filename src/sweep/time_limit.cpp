@@ -5,9 +5,9 @@
 
 namespace ibccsweep {
 
-TimeLimit::TimeLimit(std::optional<Deadline> window_end, const Cluster& cluster,
-                     const Testbed& testbed)
-    : window_end_(window_end), cluster_(cluster), testbed_(testbed) {
+TimeLimit::TimeLimit(std::optional<Deadline> window_end, std::optional<WallTime> until,
+                     const Cluster& cluster, const Testbed& testbed)
+    : window_end_(window_end), until_(until), cluster_(cluster), testbed_(testbed) {
   if (const auto limit = end()) {
     margin_ = std::min<Seconds>(kCleanupTimeout, (*limit - Clock::now()) / 10);
   }
@@ -21,10 +21,13 @@ std::optional<Deadline> TimeLimit::end() const {
 void TimeLimit::begin_trial(Seconds length) const {
   const auto limit = end();
   if (!limit) return;
-  const Deadline last_moment =
-      *limit - std::chrono::ceil<Clock::duration>(testbed_.time_to_restore() + margin_);
-  if (after(length) > last_moment) throw TimeIsUp();
-  stop_at(last_moment);
+  const auto reserve = std::chrono::ceil<Clock::duration>(testbed_.time_to_restore() + margin_);
+  const Deadline last_moment = *limit - reserve;
+  const WallTime last_on_the_wall = until_.value_or(WallTime::max()) - reserve;
+  if (after(length) > last_moment || length > last_on_the_wall - std::chrono::system_clock::now()) {
+    throw TimeIsUp();
+  }
+  stop_at(last_moment, last_on_the_wall);
 }
 
 }  // namespace ibccsweep

@@ -9,19 +9,26 @@ namespace ibccsweep {
 /// that we run in ends.
 class TimeLimit {
  public:
-  TimeLimit(std::optional<Deadline> window_end, const Cluster& cluster, const Testbed& testbed);
+  /// `until` ends the window early if the wall clock is set forward. One that is set back adds no
+  /// time.
+  TimeLimit(std::optional<Deadline> window_end, std::optional<WallTime> until,
+            const Cluster& cluster, const Testbed& testbed);
 
   /// Throws TimeIsUp unless a trial of that length fits. Any wait that then outlasts the limit
   /// throws it too.
   void begin_trial(Seconds length) const;
 
   /// Whether it is the user's window that ends first.
-  [[nodiscard]] bool is_window() const { return end() == window_end_; }
+  [[nodiscard]] bool is_window() const {
+    return end() == window_end_ ||
+           (until_ && after(*until_ - std::chrono::system_clock::now()) < end());
+  }
 
  private:
   [[nodiscard]] std::optional<Deadline> end() const;
 
   std::optional<Deadline> window_end_;
+  std::optional<WallTime> until_;
   const Cluster& cluster_;
   const Testbed& testbed_;
   Seconds margin_{0};  ///< for ending a workload, and its clean-up

@@ -8,6 +8,17 @@
 #include "support/signals.hpp"
 
 namespace ibccsweep {
+namespace {
+
+/// As many as fit into `width`, and the last, which is the score if there is one. `show` has all.
+std::string first_words(const std::string& text, std::size_t width) {
+  const std::size_t cut = text.rfind(' ', width);
+  const std::size_t last = text.rfind(' ');
+  return cut == last || cut == std::string::npos ? text
+                                                 : text.substr(0, cut) + " ..." + text.substr(last);
+}
+
+}  // namespace
 
 TrialLoop::TrialLoop(TrialRunner::Parts parts, Schedule& schedule, Guardian& guardian,
                      SweepPolicy policy)
@@ -15,7 +26,7 @@ TrialLoop::TrialLoop(TrialRunner::Parts parts, Schedule& schedule, Guardian& gua
       schedule_(schedule),
       guardian_(guardian),
       policy_(std::move(policy)),
-      time_limit_(policy_.window_end, parts.cluster, parts.testbed),
+      time_limit_(policy_.window_end, policy_.until, parts.cluster, parts.testbed),
       runner_(parts),
       progress_(schedule.left(), parts.index.results().latest().planned_trials) {}
 
@@ -96,8 +107,9 @@ void TrialLoop::report(const Trial& trial) {
   for (const std::string& warning : trial.output_warnings) {
     if (!warning.ends_with(kUnsettledWarning)) log::warning("{}", warning);  // those are counted
   }
-  std::string line = fmt::format("trial {}, {}", trial.number, trial.slot.full_label());
-  line += fmt::format(": {}{}", kStatuses[trial.status], headline(parts_.index.results(), trial));
+  std::string line = fmt::format("trial {}, {}: {}{}", trial.number,
+                                 first_words(trial.slot.full_label(), 100), kStatuses[trial.status],
+                                 first_words(headline(parts_.index.results(), trial), 100));
   if (!trial.passed()) line += ": " + printable(trial.complaint());
   log::write(trial.passed() ? log::Level::info : log::Level::warning,
              fmt::format("{} [{}]", line, progress_.text()));

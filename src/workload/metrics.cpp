@@ -1,5 +1,7 @@
 #include "workload/metrics.hpp"
 
+#include "workload/output_text.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -9,16 +11,34 @@ void add_metric(Values& metrics, const std::string& name, const Value& value) {
   }
 }
 
-Value match_metric(const MetricPattern& metric, std::string_view text,
+Value match_metric(const MetricPattern& metric, const OutputText& text,
                    const std::string& workload) {
-  const auto match = metric.pattern.search_last(text);
+  std::optional<std::string> match;
+  try {
+    match = text.last_match(metric.pattern);
+  } catch (const Error& error) {
+    throw Error("{}: {}", metric.name, error.what());
+  }
   if (!match) {
     throw Error("{}: nothing in the output of {} matches {}", metric.name, workload,
                 printable(metric.source));
   }
-  if (const auto number = to_number(match->at(1))) return Value::of(*number);
-  throw Error("{}: \"{}\" in the output of {} is not a number", metric.name,
-              last_line(match->at(1)), workload);
+  if (const auto number = to_number(*match)) return Value::of(*number);
+  throw Error("{}: \"{}\" in the output of {} is not a number", metric.name, last_line(*match),
+              workload);
+}
+
+/// A parser needs the whole text. A report of flows may be longer, since their number has a limit
+/// of its own.
+std::string text_to_parse(const Workload& workload, const OutputText& text) {
+  const std::uint64_t most = SourceFile::kMaxBytes * (workload.has_flows() ? 16 : 1);
+  if (text.size() > most) {
+    throw Error(
+        "the output of {} has {} MiB, and a parser takes {} MiB; have it print less, or use "
+        "metrics, which take any size",
+        workload.name, text.size() >> 20, most >> 20);
+  }
+  return text.part(0, text.size());
 }
 
 /// The index is held in memory, so of very many flows it gets the slowest. The output has all.
@@ -59,12 +79,11 @@ void add_reported_bytes(std::string_view report, Seconds window, BytesByHost& by
 void read_metrics(const Workload& workload, const Path& directory, Readings& readings) {
   auto& [metrics, flows, warnings] = readings;
   if (workload.metrics.empty() && workload.parser == nullptr) return;
-  // The streams are kept apart so that neither can break into the other's lines.
-  std::string text = read_file(output_file(workload, directory, "err"));
-  if (!text.empty() && !text.ends_with('\n')) text += '\n';
-  text += read_file(output_file(workload, directory, "out"));
+  const OutputText text(output_file(workload, directory, "err"),
+                        output_file(workload, directory, "out"));
 
-  if (workload.alongside && !workload.has_flows() && workload.parser != nullptr && text.empty()) {
+  if (workload.alongside && !workload.has_flows() && workload.parser != nullptr &&
+      text.size() == 0) {
     return warnings.push_back(workload.name + " never ran to its end, so it has no metrics");
   }
 
@@ -73,7 +92,8 @@ void read_metrics(const Workload& workload, const Path& directory, Readings& rea
   }
   if (workload.parser == nullptr) return;
 
-  const BenchmarkOutput output = workload.parser->parse(text, workload.parser_options);
+  const BenchmarkOutput output =
+      workload.parser->parse(text_to_parse(workload, text), workload.parser_options);
   if (output.status != Completion::ok) {
     throw Error("the output of {} is {}: {}", workload.name,
                 output.status == Completion::failed ? "that of a failure" : "incomplete",

@@ -6,6 +6,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "workload/output_text.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -113,7 +115,7 @@ std::size_t OutputRecorder::size(Stream stream) {
 std::string OutputRecorder::cut_back(Stream stream, std::size_t length) {
   flush();
   const Recording& own = recording(stream);
-  std::string tail = read_file(own.path).substr(length);
+  std::string tail = read_part(own.path, length, OutputText::kPart);
   if (::ftruncate(own.file.get(), static_cast<off_t>(length)) != 0) {
     throw_errno("cannot shorten " + own.path.string());
   }

@@ -7,6 +7,7 @@
 #include "support/signals.hpp"
 #include "workload/launch/script.hpp"
 #include "workload/metrics.hpp"
+#include "workload/output_text.hpp"
 #include "workload/tasks.hpp"
 
 namespace ibccsweep {
@@ -30,7 +31,7 @@ void require_success(const std::string& label, const std::optional<ExitStatus>& 
                           WorkloadFailure::Kind::timed_out);
   }
   if (status->ok()) return;
-  const std::string errors = replace_all(read_file(complaints), kStartedLine, "");
+  const std::string errors = replace_all(read_ends(complaints), kStartedLine, "");
   if (errors.find(script::kNoHeartbeat) != std::string::npos) {
     throw WorkloadFailure(
         fmt::format("the hosts of {} ended it, having heard nothing from us for launcher.heartbeat",
@@ -143,7 +144,8 @@ void RunningWorkload::request_report() {
 bool RunningWorkload::has_come_up() const {
   const std::string_view line = workload_.has_flows() ? kMeasuringLine : kStartedLine;
   const std::string text =
-      read_file(output_file(workload_, context_.directory, workload_.has_flows() ? "out" : "err"));
+      read_file(output_file(workload_, context_.directory, workload_.has_flows() ? "out" : "err"),
+                SourceFile::kMaxBytes);
   std::size_t missing =
       workload_.is_launched()
           ? workload_.placement(context_.campaign.required_site(), context_.placeholders).total()

@@ -31,8 +31,8 @@ Strings Starter::names() {
 Starter::Starter(const std::string& name) {
   const std::string stem = lower(Path(name).stem().native());
   if (!contains(names(), stem)) {
-    throw InputError("there is no template \"{}\"; choose one of {}{}", printable(name),
-                     join(names(), ", "), did_you_mean(stem, names()));
+    throw InputError("there is no template \"{}\", and no dump of that name; choose one of {}{}",
+                     printable(name), join(names(), ", "), did_you_mean(stem, names()));
   }
   const std::string_view text = bundled(stem + ".yaml").value();
   renamed_[stem + ".yaml"] = kCampaign;

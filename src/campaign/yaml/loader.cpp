@@ -220,6 +220,15 @@ void prepare_rehearsal(const Yaml& root, const CampaignFiles& files, Site& site)
   }
 }
 
+void refuse_dump(const Source& source) {
+  static const Pattern node(R"re((?m)^(?:Switch|Ca)\s+\d+\s+"[SH]-[0-9a-f]{16}")re");
+  if (!node.search(source->text())) return;
+  throw InputError(
+      Location{source},
+      "this is a topology dump, and no campaign or site file; `tune` and `init` take a dump, and "
+      "`ibccsweep init hardware` writes a site file to edit");
+}
+
 Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files) {
   Campaign campaign{.name = files.campaign.stem(), .source = source, .sweep = {.file = source}};
   if (const auto name = root.find("name")) campaign.name = name->text();
@@ -260,6 +269,7 @@ Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files
 
 Campaign load_campaign(const CampaignFiles& files) {
   const Source source = load_source(files.campaign);
+  refuse_dump(source);
   const Yaml root = Yaml::parse(source);
   check_version(root);
   check_keys(root);
@@ -269,6 +279,7 @@ Campaign load_campaign(const CampaignFiles& files) {
 Campaign load_campaign_or_site(CampaignFiles files) {
   files.live_config_optional = true;
   const Source source = load_source(files.campaign);
+  refuse_dump(source);
   const Yaml root = Yaml::parse(source);
   if (files.site || (root.is_map() && (root.find("site") || root.find("workloads")))) {
     return load_campaign(files);

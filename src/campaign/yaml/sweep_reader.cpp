@@ -79,9 +79,17 @@ void read_sweep(const Yaml& root, Campaign& campaign) {
 
   const Yaml sweep = root.find("sweep").value_or(Yaml());
   std::vector<Axis> axes;
-  for (const Yaml& entry : sweep.entries()) {
+  for (std::size_t values = 0; const Yaml& entry : sweep.entries()) {
     const ParameterReader reader = register_parameter(entry, campaign);
     axes.push_back({reader.name(), reader.axis(entry)});
+    constexpr std::size_t kMostValues = 5'000'000;
+    values += axes.back().values.size();
+    if (values > kMostValues) {
+      entry.fail_at_key(
+          fmt::format("with this axis the sweep has over {} values in all, which is the limit; "
+                      "take larger steps",
+                      grouped(kMostValues)));
+    }
   }
   assign_dimensions(root.find("together"), axes);
   mark_cc_axes(axes);

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "formats/config_difference.hpp"
 #include "formats/provenance.hpp"
 #include "operate/site/live_site.hpp"
 
@@ -24,8 +25,5 @@ struct ConfigChange {
 /// `edited` without what a deploy did when it turned `original` into `deployed`.
 std::string without_deploy(std::string_view edited, std::string_view original,
                            std::string_view deployed);
-
-/// The options in which two configs differ, but for keys, as lines with - and +.
-std::string changed_options(const ConfigFile& before, const ConfigFile& after);
 
 }  // namespace ibccsweep

@@ -20,12 +20,16 @@ class Deployment {
  public:
   Deployment(Path path, const ConfigFile& offered, const WantedCc& wanted, const Path& site_file)
       : path_(std::move(path)),
+        site_file_(site_file),
         wanted_(wanted),
         change_(site_file, wanted.mechanism, "a deploy of " + path_.string()),
         plan_(campaign().sweep.base, change_.live_config(), offered, path_, wanted) {}
 
   std::string run(bool confirmed) {
     prepare_journal();
+    if (is_in_force()) {
+      return fmt::format("{} is deployed already, and every port holds it.\n", path_.string());
+    }
     ask_permission(announcement(), confirmed);
     change_.start_guardian();
     journal_.save(change_.files().journal());
@@ -46,8 +50,9 @@ class Deployment {
     change_.history().commit(change_.files().journal());
     for (const LiveFile* file : live_files()) file->drop_original();
     change_.history().note("deploy", absolute(path_), plan_.provenance, plan_.difference);
-    return fmt::format("Deployed {} as {}. {}\n`ibccsweep rollback` undoes it.\n", path_.string(),
-                       change_.live_config().string(), verification());
+    return fmt::format("Deployed {} as {}. {}\n`ibccsweep rollback {}` undoes it.\n",
+                       path_.string(), change_.live_config().string(), verification(),
+                       site_file_.string());
   }
 
  private:
@@ -94,6 +99,17 @@ class Deployment {
       throw Error("Nothing was changed, since not every port can take this config: {}",
                   error.what());
     }
+  }
+
+  [[nodiscard]] bool is_in_force() {
+    const auto is_same = [](const LiveFile* file) { return file->bytes == file->deployed; };
+    if (!journal_.reads_back || !std::ranges::all_of(live_files(), is_same)) return false;
+    const LiveSite& site = change_.site();
+    ReadBack read_back(site.port(), campaign().protocol(), site.roles(), journal_.snapshot);
+    read_back.want(wanted_.cc.expected);
+    std::vector<EndPort> pending = site.roles().cc_ports();
+    const auto [wrong, mismatches, excused, refused] = read_back.read(pending);
+    return mismatches.empty() && excused.empty();
   }
 
   [[nodiscard]] std::string announcement() const {
@@ -188,6 +204,7 @@ class Deployment {
   }
 
   Path path_;
+  Path site_file_;
   const WantedCc& wanted_;
   SiteChange change_;
   ConfigChange plan_;
@@ -198,6 +215,11 @@ class Deployment {
 }  // namespace
 
 std::string deploy(const Path& config, const Path& site_file, bool confirmed) {
+  if (is_directory(config)) {
+    throw InputError(
+        "{0} is a directory; deploy takes a config, such as the {0}/tuned.conf that `tune` writes",
+        config.string());
+  }
   const ConfigFile offered(load_source(config));
   if (!offered.dialect() || std::ranges::none_of(offered.options(), is_about_cc, &Option::key)) {
     throw InputError(

@@ -102,14 +102,17 @@ std::string feed_emulator(const Path& campaign_file,
   };
   const auto routes = std::make_shared<const Routes>(
       read_routes(port, subnet).carried_over(subnet.topology, topology));
-  SimulatedWorkload result =
+  const SimulatedWorkload result =
       simulator
           .run(workload.name, {campaign.sweep.space.at(0), 1, routes, state_of, add_loads},
                throw_if_interrupted)
           .at(workload.name);
   if (!result.failure.empty()) throw Error("{}: {}", workload.name, result.failure);
   tell_console(lines);
-  return std::move(result.report);
+  return fmt::format(
+      "The counters now rise as under the workload {}. `echo idle > $IBCCSWEEP_CONSOLE` stops "
+      "that.\n",
+      workload.name);
 }
 
 }  // namespace ibccsweep

@@ -9,7 +9,7 @@ namespace ibccsweep {
 
 /// Within `emulate`: simulates one workload of a campaign, by default its first with flows, under
 /// the routes and CC settings that the emulated fabric holds. From then on its counters rise at
-/// those rates. Returns the model's report.
+/// those rates. Returns a line that says so.
 std::string feed_emulator(const Path& campaign_file,
                           const std::optional<std::string>& workload_name);
 

@@ -22,7 +22,8 @@ Values settings_of(const PortProtocol& protocol, bool is_switch, const PortState
     return ref && ref->level &&
            (entry.second.number == 0 || find_in(all, ref->parameter->name) == entry.second);
   });
-  if (find_in(values, "cct") == Value::word("current")) values["cct"] = Value::word("no preset");
+  if (find_in(values, "cct") == Value::word("current")) values["cct"] = Value::word("custom");
+  values.erase("switch_control_map");  // it says what a Set changes, and means nothing in an answer
   return values;
 }
 

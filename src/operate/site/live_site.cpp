@@ -1,5 +1,7 @@
 #include "operate/site/live_site.hpp"
 
+#include <unistd.h>
+
 #include "campaign/yaml/loader.hpp"
 #include "cc/registry/registry.hpp"
 #include "fabric/restore/fabric_lock.hpp"
@@ -63,8 +65,11 @@ Campaign load_hardware_site(const Path& file, const Mechanism* mechanism) {
         "emulate`");
   }
   if (campaign.sweep.base_is_unread) {
-    throw InputError("cannot read {}; run as root, or correct subnet_manager.config",
-                     site.subnet_manager.base_config.value_or("").string());
+    const Path config = site.subnet_manager.base_config.value_or("");
+    throw InputError("cannot read {}: {}", config.string(),
+                     ::access(config.c_str(), F_OK) != 0 && errno == ENOENT
+                         ? "there is no such file; correct subnet_manager.config"
+                         : "run as root");
   }
   return campaign;
 }

@@ -29,6 +29,17 @@ void advise_deploy(const StageFindings& findings, const Standing& winner, const 
                   victim.description, victim.before, victim.after,
                   loss < 0.05 ? "no scenario loses anything"
                               : fmt::format("no scenario loses more than {:.1f}%", loss));
+  const auto is_futile = [](const Change& check) {
+    return check.name.starts_with("victim") && check.gain() < 0.1;
+  };
+  if (const auto futile = std::ranges::find_if(answer.checks, is_futile);
+      futile != answer.checks.end()) {
+    answer.notes.push_back(
+        fmt::format("The gain is not certain: with {}, a victim gains next to nothing. Only a "
+                    "measurement can tell "
+                    "which holds for your fabric.",
+                    futile->assumption));
+  }
   if (const Strings unsettled = findings.unsettled(winner); !unsettled.empty()) {
     answer.notes.push_back(
         fmt::format("Under these settings, flows were still changing at the end of {}, so those "
@@ -84,13 +95,12 @@ void compare_with_model(const StageFindings& check, const StageFindings& measure
     if (!standing.summary()) continue;
     model.push_back(foretold.at(measured.candidate(standing)));
     site.push_back(measured.victim_factor(standing));
-    pairs.push_back(fmt::format("{:.2g} and {:.2g}", model.back(), site.back()));
+    pairs.push_back(
+        fmt::format("{:.2g} in the model and {:.2g} on the site", model.back(), site.back()));
   }
   const auto agreement = rank_correlation(model, site);
   answer.notes.push_back(fmt::format(
-      "How many times as fast each candidate makes the victims, by the model and on the site: "
-      "{}.{}",
-      join(pairs, "; "),
+      "How many times as fast each candidate makes the victims: {}.{}", join(pairs, "; "),
       agreement ? fmt::format(
                       " The two orders agree by {:.2f}, where 1 is the same order and 0 is chance.",
                       *agreement)

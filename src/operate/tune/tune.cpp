@@ -242,6 +242,12 @@ class Tuning {
       answer_.next_command =
           fmt::format("ibccsweep deploy {} --site {}", config.string(),
                       subject_.changes_hardware() ? request_.subject.source : "site.yaml");
+      if (!subject_.measured_site()) {
+        answer_.notes.emplace_back(
+            "To measure these settings before you deploy them, describe your site in site.yaml "
+            "(`ibccsweep init hardware` "
+            "writes one to edit), and run `ibccsweep tune site.yaml -o measured`.");
+      }
     }
     if (measured) compare_with_model(*checked, *measured, answer_);
     if (last.results().had_stand_in()) answer_.notes.emplace_back(kStandInNotice);

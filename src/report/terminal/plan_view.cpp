@@ -87,7 +87,8 @@ Pairs totals(const Plan& plan) {
   if (budget.confirming > 0) {
     trials += fmt::format("; {} to confirm the best {}", budget.confirming, budget.leaders);
   }
-  std::string time = "about " + format_duration(plan.estimate);
+  std::string time =
+      plan.estimate < Seconds(1) ? "under a second" : "about " + format_duration(plan.estimate);
   if (plan.longest > plan.estimate) {
     time += fmt::format(", plus the commands' own time ({} if all time out)",
                         format_duration(plan.longest));

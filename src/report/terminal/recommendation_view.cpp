@@ -63,6 +63,9 @@ std::string to_text(const Recommendation& answer, std::size_t width) {
   Strings parts{wrapped(answer.verdict, width)};
   if (!answer.scenarios.empty()) parts.push_back(table_of_changes(answer));
   if (answer.deploys && !answer.checks.empty()) parts.push_back(further_checks(answer));
+  Strings settings;
+  for (const auto& [name, value] : answer.settings) settings.push_back(name + '=' + value.text);
+  if (!settings.empty()) parts.push_back(wrapped("Settings: " + join(settings, " "), width));
   for (const std::string& note : answer.notes) parts.push_back(wrapped(note, width));
   std::string assumed = "Assumed\n";
   for (const std::string& assumption : answer.assumptions) {
@@ -70,8 +73,7 @@ std::string to_text(const Recommendation& answer, std::size_t width) {
   }
   parts.push_back(assumed);
   if (answer.simulated && !answer.scenarios.empty()) {
-    parts.push_back(wrapped(
-        fmt::format("{} To measure on yours, run tune on a site file.", kModelNotice), width));
+    parts.push_back(wrapped(kModelNotice, width));
   }
   if (!answer.next_command.empty()) parts.push_back(fmt::format("Next: {}\n", answer.next_command));
   return join(parts, "\n");

@@ -10,7 +10,7 @@ std::string indented(std::string_view text, std::size_t width) {
 }
 
 std::string describe_group(const Inspection::Group& group, std::size_t width) {
-  constexpr std::array kStates{"as they should be", "DIFFERENT", "NOT ANSWERING", "without CC",
+  constexpr std::array kStates{"as in the config", "DIFFERENT", "NOT ANSWERING", "without CC",
                                "exempt"};
   Strings settings;
   for (const auto& [name, value] : group.settings) {
@@ -38,7 +38,8 @@ std::string describe_cause(const HotspotReport& report, const CongestionTree& tr
   const std::string rate = report.topology.port(tree.root).rate.value_or(LinkRate()).text();
   if (tree.cause == Cause::degraded_link) {
     return fmt::format(
-        "a degraded link: it runs at {}, slower than its like. Look at the cable before you tune "
+        "a degraded link: it runs at {}, slower than the others on its switch. Look at the cable "
+        "before you tune "
         "CC",
         rate);
   }
@@ -61,7 +62,9 @@ std::string describe_tree(const HotspotReport& report, const CongestionTree& tre
     text += fmt::format("  Its switch logged {}.\n", counted(*events, "congestion event"));
   }
   if (const auto senders = report.senders_behind(tree, tree.root); !senders.empty()) {
-    text += indented("Held up behind it: " + rates_of(report, senders), width);
+    text += indented(
+        "Held up, whether they cause it or only share its links: " + rates_of(report, senders),
+        width);
   }
   std::vector<PortRef> links;
   for (const auto& victim : tree.victims) {
@@ -141,7 +144,7 @@ std::string to_text(const HotspotReport& report, std::size_t width) {
                                report.topology.port(port).rate.value_or(LinkRate()).text()));
   }
   if (!slow.empty()) {
-    text += '\n' + wrapped(fmt::format("Slower than the like links of their switch: {}.",
+    text += '\n' + wrapped(fmt::format("Slower than the other links of their switch: {}.",
                                        join_some(slow, 8)),
                            width);
   }

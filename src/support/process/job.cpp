@@ -155,7 +155,7 @@ Captured capture_job(std::vector<Command> commands, Seconds timeout, JobRegistry
   ::fcntl(sink.get(), F_SETFL, O_APPEND);
   for (Command& command : commands) command.output = command.errors = sink.get();
   const auto status = Job(std::move(commands), jobs).wait(after(timeout));
-  return {status, read_file(path_of_descriptor(sink.get()))};
+  return {status, read_file(path_of_descriptor(sink.get()), std::size_t{64} << 20)};
 }
 
 }  // namespace ibccsweep

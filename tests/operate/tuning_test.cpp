@@ -1,0 +1,70 @@
+#include "operate/tune/placement.hpp"
+#include "operate/tune/plateau.hpp"
+#include "tests/helpers.hpp"
+#include "tests/property.hpp"
+#include "topology/fat_tree.hpp"
+#include "topology/shortest_paths.hpp"
+
+namespace ibccsweep::tuning {
+namespace {
+
+TEST(Plateau, PutsALeaderBesideACliffBehindALesserOneWithout) {
+  const TuningSpace space{.axes = {{"a", {"1", "2", "3", "4", "5", "6"}}, {"b", {"on", "off"}}}};
+  const Candidate peak{1, 0};
+  const Candidate plain{4, 0};
+  EXPECT_THAT(surroundings(peak, space), ElementsAre(peak, Candidate{0, 0}, Candidate{2, 0}));
+  std::map<Candidate, double> worth{
+      {peak, 6}, {{0, 0}, 6}, {{3, 0}, 5.5}, {plain, 5.5}, {{5, 0}, 5.5}};
+  EXPECT_THAT(by_plateau({peak, plain}, space, worth), ElementsAre(plain, peak));
+  worth[{2, 0}] = 6;
+  EXPECT_THAT(by_plateau({plain, peak}, space, worth), ElementsAre(peak, plain));
+}
+
+TEST(Survey, ReadsRailsStorageAndMissingNamesFromDescriptions) {
+  Topology tree = build_fat_tree({.radix = 6});
+  const HostIndex hosts(tree, {});
+  const std::map<std::string, std::string> renamed{{"h1", "oss01 mlx5_0"},
+                                                   {"h2", "login1 mlx5_0"},
+                                                   {"h3", "MT4123 ConnectX6 Mellanox Technologies"},
+                                                   {"h4", "gpu1 mlx5_0"},
+                                                   {"h7", "gpu1 mlx5_1"}};
+  for (const auto& [host, description] : renamed) {
+    tree.nodes[hosts.at(host).node].description = description;
+  }
+
+  const Survey survey(tree, {}, std::nullopt);
+  EXPECT_EQ(survey.host_count(), 15);
+  ASSERT_EQ(survey.storage.size(), 1);
+  EXPECT_EQ(survey.storage[0].name, "oss01");
+  const std::string said = join(survey.assumptions, "\n");
+  EXPECT_THAT(said, HasSubstr("no host name for 1 adapter port"));
+  EXPECT_THAT(said, HasSubstr("left out: login1"));
+  EXPECT_THAT(said, HasSubstr("1 host has several: gpu1"));
+  EXPECT_EQ(Survey(tree, {}, Strings{"oss01", "h9"}).host_count(), 2);
+}
+
+TEST(HostChooser, GivesAVictimThatSharesALinkButNoHostWithTheHotspot) {
+  for_all(40, [] {
+    const Topology tree = build_fat_tree({.radix = 2 * pick(2, 5), .levels = pick(2, 3)});
+    const Routes routes = minhop_routes(tree);
+    const Survey survey(tree, {}, std::nullopt);
+    const auto found = HostChooser(survey, tree, routes, pick(0, 1000)).hotspot(pick(2, 24));
+    RC_ASSERT(found.has_value());
+    const auto& [hot, senders, from, to] = found.value();
+
+    std::set<PortRef> hosts{hot.port, from.port, to.port};
+    const auto victim = routes.path(tree, from.port, to.port);
+    bool shares = false;
+    for (const Survey::Host& sender : senders) {
+      hosts.insert(sender.port);
+      for (const PortRef exit : routes.path(tree, sender.port, hot.port)) {
+        shares |= contains(victim, exit);
+      }
+    }
+    RC_ASSERT(shares);
+    RC_ASSERT(hosts.size() == senders.size() + 3);
+  });
+}
+
+}  // namespace
+}  // namespace ibccsweep::tuning

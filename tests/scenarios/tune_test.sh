@@ -1,0 +1,132 @@
+#!/usr/bin/env bash
+# From a dump to a recommendation, and what the model has for that.
+
+# answer EXPRESSION: Python, over r/tune.json as `a`.
+answer() { python3 -c "import json; a = json.load(open('r/tune.json')); print($1)"; }
+
+frees_the_victim_and_harms_nothing() {
+  exits 0 ibccsweep tune two-switch.topo -o r --mechanism "$1"
+  has <(head -n 1 out) '^Deploy r/tuned.conf'
+  has out 'has not been checked against'
+  equal "$(answer 'a["scenarios"][0]["after"] >= 5 * a["scenarios"][0]["before"]')" True
+  equal "$(answer 'min(each["gain"] for each in a["scenarios"] + a["checks"]) >= -0.03')" True
+  has r/tuned.conf "$2"
+  has r/tuned.conf '^# ibccsweep numbers: simulated'
+}
+
+test_standard_cc() {
+  frees_the_victim_and_harms_nothing standard '^congestion_control TRUE'
+  # The same command again runs no trial, and another fabric is refused.
+  cp out first && cp r/search/index.jsonl searched
+  exits 0 ibccsweep tune two-switch.topo -o r --mechanism standard
+  diff first out
+  equal "$(grep -c '"trial"' r/search/index.jsonl)" "$(grep -c '"trial"' searched)"
+  exits 2 ibccsweep tune dcqcn.topo -o r
+  has err 'another fabric'
+}
+
+test_dcqcn() { frees_the_victim_and_harms_nothing dcqcn '^mlnx_congestion_control 2'; }
+
+test_a_tuning_that_ran_out_of_time_goes_on() {
+  exits 0 ibccsweep tune two-switch.topo -o r --budget 30 --for 200ms
+  equal "$(answer 'a["recommendation"], a["finished"]')" 'keep False'
+  absent r/tuned.conf
+  exits 0 ibccsweep tune two-switch.topo -o r --budget 30
+  exits 0 ibccsweep tune two-switch.topo -o unbroken --budget 30
+  diff <(sed 's| r/| unbroken/|' r/tune.json) unbroken/tune.json
+}
+
+test_fabrics_without_a_victim_get_a_reason() {
+  exits 0 ibccsweep tune '{fat_tree: {radix: 8, levels: 1}}' -o r
+  has out '^Keep what you have.*one switch'
+  absent r/tuned.conf
+  exits 0 ibccsweep tune two-switch.topo --hosts h1 -o one
+  has out '^Keep what you have.*(one|1) host'
+  grep -v '^\[[0-9]*\].*"S-.*"\[[0-9]*\].*# "s[12]"' two-switch.topo >islands.topo
+  exits 0 ibccsweep tune islands.topo -o islands
+  has out 'no cable between them'
+  exits 2 ibccsweep tune two-switch.topo --hosts h9 -o none
+  has err h9
+  absent none
+}
+
+test_a_site_is_simulated_measured_and_put_back() {
+  cat >inside.sh <<'SCRIPT'
+set -e
+. "$PROJECT/tests/scenarios/helpers.sh"
+commands_site
+scramble
+fabric_state >before
+ibccsweep tune site.yaml -o r --budget 60 --yes
+fabric_state | diff before -
+SCRIPT
+  exits 0 ibccsweep emulate two-switch.topo -- bash inside.sh
+  has out 'in the model and'
+  equal "$(sql 'SELECT DISTINCT status, verified FROM results')" 'ok|1'
+}
+
+test_init_writes_a_campaign_for_a_dump() {
+  exits 0 ibccsweep init two-switch.topo -o own
+  sed -i 's/budget: 150/budget: 12/' own/campaign.yaml
+  exits 0 ibccsweep run own/campaign.yaml -o r
+  # A point that has broken a constraint is spared the other scenarios.
+  equal "$(sql 'SELECT count(DISTINCT n) > 1 FROM (SELECT count(*) n FROM metrics GROUP BY trial)')" 1
+}
+
+test_best_refuses_to_write_a_loser() {
+  campaign model.yaml 'settings: {threshold: 15, marking_rate: 0, ccti_timer: 8192, cct: mellanox-default}' \
+    'workloads: [{name: w, pattern: incast, hosts: "h[1-7]"}]' 'objective: {maximize: w_flows_gbps}'
+  exits 0 run
+  exits 1 ibccsweep best r --conf loser.conf
+  absent loser.conf
+  exits 0 ibccsweep best r --conf loser.conf --force
+  has loser.conf '^congestion_control TRUE'
+}
+
+# simulate FABRIC_KEYS WORKLOAD...: with CC off, on a fat tree of 32 EDR hosts.
+simulate() {
+  rm -rf r
+  campaign "{fabric: {kind: model, topology: ${topology:-{fat_tree: {radix: 8\}\}}, routes: minhop, $1}}" \
+    'settings: {threshold: 0}' 'baselines: []' 'workloads:' "${@:2}"
+  exits 0 run
+}
+
+test_an_allreduce_takes_what_its_ring_needs_and_longer_beside_an_incast() {
+  local ring='ring: {collective: allreduce, hosts: "h[1,5,9,13]", size: 1MiB}'
+  simulate 'simulate: 5ms' "- {name: a, flows: {$ring}}" \
+    "- {name: b, flows: {$ring, hot: {from: 'h[2-4,10-12,14-32]', to: h5}}}"
+  # Six steps of a quarter MiB, at 99.4 Gb/s.
+  equal "$(sql 'SELECT a_ring_time_us BETWEEN 126 AND 140, b_ring_time_us > 2 * a_ring_time_us FROM results')" '1|1'
+}
+
+test_a_pause_sets_the_share_of_time_that_a_flow_sends() {
+  # A MiB takes 84 us.
+  simulate 'simulate: 100ms' '- {name: w, flows: {bursts: {from: h1, to: h5, size: 1MiB, pause: 252us}}}'
+  equal "$(sql 'SELECT w_bursts_gbps BETWEEN 22 AND 28, w_bursts_time_us BETWEEN 84 AND 88 FROM results')" '1|1'
+}
+
+test_adaptive_routing_spreads_flows_that_static_routes_put_on_one_link() {
+  local flows='flows: {f: {from: "h[1-4]", to: "h[5,9,13,17]", pairing: in-order}}'
+  simulate 'simulate: 2ms' "- {name: fixed, $flows}" "- {name: free, $flows, model: {routing: adaptive}}"
+  equal "$(sql 'SELECT fixed_f_gbps < 101, free_f_gbps > 380 FROM results')" '1|1'
+}
+
+test_rails_add_up() {
+  local topology=rails.topo
+  sed 's/h2 mlx4_0/h1 mlx4_1/; s/h5 mlx4_0/h4 mlx4_1/' two-switch.topo >rails.topo
+  simulate 'simulate: 5ms' '- {name: w, flows: {f: {from: h1, to: h4}}}' '- {name: v, flows: {f: {from: h1, to: h4, rails: 2}}}'
+  equal "$(sql 'SELECT round(v_f_gbps / w_f_gbps, 1) FROM results')" 2.0
+}
+
+test_a_trial_runs_until_it_is_steady() {
+  local time
+  for time in 10ms '{from: 10ms, to: 640ms}'; do
+    campaign "{fabric: {kind: model, topology: two-switch.topo, simulate: $time}}" 'baselines: []' \
+      'settings: {cct: simula-optimal, ccti_timer: 256, marking_rate: 15}' \
+      'workloads: [{name: w, flows: {victim: {from: h1, to: h4}, hot: {from: [h2, h3, h6, h7], to: h5}}}]'
+    exits 0 run
+    sql 'SELECT w_victim_gbps > 8, w_settled FROM results' >>seen
+    rm -r r
+  done
+  equal "$(xargs <seen)" '0|0.0 1|1.0'
+}
