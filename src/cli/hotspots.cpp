@@ -14,6 +14,9 @@ int watch_counters(const Invocation& invocation) {
   if (page && !try_read_file(*page).value_or("<!DOCTYPE html>").starts_with("<!DOCTYPE html>")) {
     throw InputError("{} is in the way; give --html another name", *page);
   }
+  if (page && !is_directory(absolute(Path(*page)).parent_path())) {
+    throw InputError("there is no directory for {}", *page);
+  }
   const HotspotReport report =
       find_hotspots(invocation.at("SITE"), length, invocation.find("--campaign"));
   print(invocation.has("--json") ? to_json(report) : to_text(report, paragraph_width()));

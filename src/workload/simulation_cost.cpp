@@ -36,7 +36,8 @@ struct TrafficSize {
       // A victim's groups have no hosts yet.
       const auto from = static_cast<double>(
           group.from.empty() ? workload.hosts.value_or(Strings()).size() / 2 : group.from.size());
-      const auto to = static_cast<double>(std::max<std::size_t>(group.to.size(), 1));
+      const auto to = static_cast<double>(std::max<std::size_t>(
+          group.to.size() - (group.from == group.to && !group.to.empty() ? 1 : 0), 1));
       const double rails = std::min(group.shape.rails, 8U);
       flows += group.pairing == Pairing::in_order ? from : from * to;
       queue_pairs += (group.pairing == Pairing::all ? from * to : from) * rails *

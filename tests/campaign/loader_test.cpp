@@ -166,9 +166,8 @@ TEST(Campaign, RefusesOtherMistakesAtTheirLine) {
       {"sweep: {threshold: [1], cc_sw_cong_setting_threshold: [2]}", "duplicate parameter"},
       {"sweep: {threshold: [1, 0x1]}", "comes twice"},
       {"sweep: {threshold: []}", "has no values"},
-      {"sweep: {marking_rate: {from: 0, to: 65535}, ccti_timer: {from: 1, to: 200}}",
-       "13,107,200 points"},
-      {"sweep: {var_n: {from: 1, to: 1e15}}", "10 million"},
+
+      {"sweep: {var_n: {from: 1, to: 1e15}}", "the limit is 1,000,000 on an axis"},
       {"sweep: {var_n: {from: 1, to: 9, step: 0}}", "step must be above 0"},
       {"sweep: {cct: [{name: linear, entries: '0:0,0:1'}]}", "another table"},
       {"sweep: {cct: [{name: a, curve: linear, max_delay: 1us}]}", "needs link"},

@@ -224,3 +224,13 @@ test_a_standby_and_a_simulated_config_draw_warnings() {
   has err 'would undo this'
   has err 'only simulated'
 }
+
+test_rollback_starts_an_opensm_that_has_died() {
+  prepare
+  exits 0 deploy a.conf
+  exits 0 deploy a.conf
+  has out 'deployed already'
+  ./site-opensm stop
+  exits 0 ibccsweep rollback site.yaml --yes
+  is_as_at_first h3
+}

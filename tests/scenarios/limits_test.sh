@@ -7,7 +7,7 @@ test_a_workloads_output_may_be_larger_than_memory() {
   campaign model.yaml 'baselines: []' 'workloads:' \
     "- {name: w, command: [sh, -c, 'echo rate 42; yes | head -c 700000000'], metrics: {rate: 'rate (\d+)'}}"
   exits 0 capped ibccsweep run c.yaml -o r
-  equal "$(sql 'SELECT rate FROM results')" 42.0
+  equal "$(sql 'SELECT w_rate FROM results')" 42.0
   exits 0 capped ibccsweep report r
   rm -r r
 
@@ -70,4 +70,10 @@ test_until_follows_a_wall_clock_that_is_set_forward() {
     FAKETIME_DONT_FAKE_MONOTONIC=1 ibccsweep run c.yaml -o r --until "$(date -d '2 hours' '+%F %R')"
   has err 'stopping, to have the fabric back within the window'
   equal "$(sql 'SELECT status FROM trials')" interrupted
+}
+
+test_a_grid_of_too_many_points_is_refused() {
+  campaign model.yaml 'sweep: {marking_rate: {from: 0, to: 65535}, ccti_timer: {from: 1, to: 200}}' "$(job true)"
+  exits 2 capped ibccsweep run c.yaml -o r
+  has err '13,107,200 points'
 }

@@ -41,7 +41,7 @@ test_fabrics_without_a_victim_get_a_reason() {
   has out '^Keep what you have.*one switch'
   absent r/tuned.conf
   exits 0 ibccsweep tune two-switch.topo --hosts h1 -o one
-  has out '^Keep what you have.*(one|1) host'
+  has out '^Keep what you have.*fewer than two hosts'
   grep -v '^\[[0-9]*\].*"S-.*"\[[0-9]*\].*# "s[12]"' two-switch.topo >islands.topo
   exits 0 ibccsweep tune islands.topo -o islands
   has out 'no cable between them'
@@ -57,7 +57,7 @@ set -e
 commands_site
 scramble
 fabric_state >before
-ibccsweep tune site.yaml -o r --budget 60 --yes
+ibccsweep tune site.yaml -o r --budget 60 --hosts 'h[1-7]' --yes
 fabric_state | diff before -
 SCRIPT
   exits 0 ibccsweep emulate two-switch.topo -- bash inside.sh

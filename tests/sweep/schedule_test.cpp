@@ -126,6 +126,38 @@ TEST(Schedule, RunsTheSameTrialsInTheSameOrderHoweverOftenItIsInterrupted) {
   });
 }
 
+TEST(Schedule, DropsTheWorstLeadersRoundByRoundWithinALargeBudget) {
+  for_all(12, [] {
+    Design design;
+    design.method = SearchMethod::random;
+    design.thresholds = design.rates = 15;
+    design.variants = design.repeats = 1;
+    design.confirms = false;
+    design.budget = pick(100, 120);
+    const Results unbroken =
+        play(design.campaign(), [&](const Slot& slot) { return design.score(slot); });
+    Results results;
+    run_with_breaks(design, results, {}, {Status::interrupted});
+    RC_ASSERT(trials_run(results) == trials_run(unbroken));
+    RC_ASSERT(unbroken.trials.size() == design.budget);
+
+    const Standings standings(unbroken);
+    std::vector<std::size_t> rounds;
+    for (const Standing* point : standings.ranked()) {
+      rounds.push_back(point->confirmation(standings.confirmation_start).trials.size());
+    }
+    rounds.resize(9);
+    RC_ASSERT(rounds == (std::vector<std::size_t>{6, 6, 4, 3, 2, 2, 1, 1, 0}));
+    RC_ASSERT(Conclusion(standings).confirmed);
+    RC_ASSERT(Conclusion(standings).winner == standings.ranked().front());
+
+    design.budget += pick(13, 60);
+    run_with_breaks(design, results, {.extend = true}, {Status::interrupted});
+    check_finished(design, results);
+    RC_ASSERT(trials_run(results).size() <= design.budget);
+  });
+}
+
 TEST(Schedule, ComesBackToSettingsThatWereNotApplied) {
   for_all(60, [] {
     const Design design;

@@ -69,7 +69,13 @@ class Deployment {
   }
 
   void prepare_journal() {
-    wanted_.mechanism->require_dialect(campaign().sweep.base.dialect());
+    if (const auto live = campaign().sweep.base.dialect();
+        live && live != wanted_.mechanism->identity.dialect) {
+      throw InputError(
+          "{} has {} CC, which the OpenSM that reads {} would ignore; tune again with that file as "
+          "--base",
+          path_.string(), wanted_.mechanism->identity.name, change_.live_config().string());
+    }
     if (const auto conflict = dialect_conflict(campaign())) throw InputError(*conflict);
     change_.address(journal_);
     journal_.results = absolute(path_);

@@ -32,7 +32,7 @@ Strings reconcile(FabricSnapshot& snapshot, const Subnet& subnet) {
   const auto list = [&](const Strings& ports, std::string_view what) {
     if (!ports.empty()) lines.push_back(fmt::format("{}: {}.", what, join_some(ports, 20)));
   };
-  list(gone, "Gone since the deploy, and not put back");
+  list(gone, "Gone since the deploy, so these keep the deployed settings until they are rebooted");
   list(added, "New since the deploy, and given the settings of the old config");
   list(moved, "Given another LID or name since the deploy, and put back all the same");
   return lines;

@@ -44,6 +44,8 @@ SiteChange::SiteChange(const Path& site_file, const Mechanism* mechanism,
   keys.subnet_manager.apply = ApplyMethod::restart;  // whichever way its trials are applied
   require(check_commands(keys, site_.port().local()));
   const auto managers = find_managers(site_.port(), site_.subnet());
+  // The deployed config may be why OpenSM is down, and a rollback starts it.
+  if (mechanism == nullptr && managers.empty()) return;
   Findings findings = check_managers(keys, site_.port().local(), managers);
   std::erase_if(findings, [](const Finding& finding) { return finding.check == "standby"; });
   require(findings);

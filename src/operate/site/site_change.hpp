@@ -12,6 +12,8 @@ namespace ibccsweep {
 class SiteChange {
  public:
   /// First finishes any restore that is pending. Throws InputError if the site is not fit.
+  /// `mechanism` is that of
+  /// a deploy, and null for a rollback.
   SiteChange(const Path& site_file, const Mechanism* mechanism, const std::string& purpose);
 
   [[nodiscard]] const Campaign& campaign() const { return campaign_; }

@@ -42,9 +42,9 @@ void advise_deploy(const StageFindings& findings, const Standing& winner, const 
   }
   if (const Strings unsettled = findings.unsettled(winner); !unsettled.empty()) {
     answer.notes.push_back(
-        fmt::format("Under these settings, flows were still changing at the end of {}, so those "
-                    "figures are less sure.",
-                    join_some(unsettled, 4)));
+        fmt::format("Under these settings, rates were still changing when the simulation ended, so "
+                    "these figures are less sure: {}.",
+                    join_some(unsettled, 4, "; ")));
   }
 }
 
@@ -61,7 +61,10 @@ void advise_keep(const StageFindings& findings, double tolerance, Recommendation
       fastest = &standing;
     }
   }
-  if (fastest == nullptr || findings.worst_gain(*fastest) >= -tolerance) return;
+  if (fastest == nullptr || findings.victim_factor(*fastest) < 1.1 ||
+      findings.worst_gain(*fastest) >= -tolerance) {
+    return;
+  }
   const Change worst = std::ranges::min(findings.changes(*fastest), {}, &Change::gain);
   answer.notes.push_back(
       fmt::format("The best candidate makes victims {:.2g} times as fast, but costs {:.1f}% here: "

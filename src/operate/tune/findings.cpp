@@ -68,7 +68,8 @@ Strings StageFindings::unsettled(const Standing& standing) const {
   for (const Scenario& scenario : stage_.scenarios) {
     if (const auto settled = standing.summary(scenario.name + "_settled");
         settled && settled->mean < 1 && !scenario.measures.empty()) {
-      names.push_back(scenario.name);
+      names.push_back(scenario.measures[0].description +
+                      (scenario.assumption.empty() ? "" : " with " + scenario.assumption));
     }
   }
   return names;

@@ -132,7 +132,7 @@ Survey::Survey(const Topology& topology, const GivenPorts& ports,
 
   assumptions.insert(
       assumptions.begin(),
-      fmt::format("{} on {} send, most at {:.4g} Gb/s{}.", counted(hosts.size(), "host"),
+      fmt::format("{} on {} can send, most at {:.4g} Gb/s{}.", counted(hosts.size(), "host"),
                   counted(leaves.size(), "switch", "switches"), link.count(),
                   named ? "" : "; --hosts names others"));
   if (const Hosts railed = take_out(hosts, [](const Host& host) { return host.rails > 1; });

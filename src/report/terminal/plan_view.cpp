@@ -85,7 +85,7 @@ Pairs totals(const Plan& plan) {
     trials += fmt::format("; a baseline after every {}", budget.spacing.every);
   }
   if (budget.confirming > 0) {
-    trials += fmt::format("; {} to confirm the best {}", budget.confirming, budget.leaders);
+    trials += fmt::format("; {} to confirm the best {}", budget.confirming, budget.leaders());
   }
   std::string time =
       plan.estimate < Seconds(1) ? "under a second" : "about " + format_duration(plan.estimate);

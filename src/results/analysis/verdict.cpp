@@ -53,12 +53,21 @@ void Conclusion::choose_winner(const Standings& standings) {
   };
   // Half a confirmation would favour whichever leader happened to go first.
   bool whole = true;
+  std::size_t most_rounds = 0;
+  for (const auto& [point, standing] : standings.points) {
+    if (standings.is_refuted(standing)) continue;
+    most_rounds =
+        std::max(most_rounds, standing.confirmation(standings.confirmation_start).trials.size());
+  }
   for (const auto& [point, standing] : standings.points) {
     const Standing fresh = standing.confirmation(standings.confirmation_start);
     if (fresh.trials.empty()) continue;
-    whole = whole && fresh.trials.size() > 1;
+    const bool was_dropped = fresh.trials.size() + 1 < most_rounds;
+    whole = whole && (was_dropped || fresh.trials.size() > 1);
     if (standings.is_refuted(standing)) {
       refuted.push_back(&standing);
+    } else if (was_dropped) {
+      ++rivals;
     } else if (const auto summary = fresh.summary()) {
       consider(standing, *summary);
     }

@@ -11,6 +11,7 @@ Schedule::Schedule(const Campaign& campaign, const Grid& grid, const Results& re
       history_(campaign, results),
       strategy_(SearchStrategy::make({campaign, grid, results, history_, hints})) {
   catch_up();
+  budget_ = budget_.after(history_.slots_done() - history_.confirmed);
 
   const auto earlier = results.earlier_attempts();
   for (const Trial& trial : results.trials) {
@@ -44,7 +45,11 @@ std::optional<Slot> Schedule::next() {
     if (auto slot = strategy_->next(budget_left())) return slot;
     queue_.swap(postponed_);
     exploring_ = !queue_.empty();
-    if (!exploring_) plan_confirmation();
+  }
+  // Equal rounds need not wait for each other's results.
+  while (!exploring_ && rounds_planned_ < budget_.rounds.size() &&
+         (queue_.empty() || !budget_.drops_leaders())) {
+    plan_round();
   }
   if (queue_.empty()) return std::nullopt;
   Slot slot = std::move(queue_.front());
@@ -77,32 +82,38 @@ std::uint64_t Schedule::slots_to_explore(const Grid& grid) const {
   return count;
 }
 
-/// In rounds, each of which starts one further along, so that no rival always runs first.
-void Schedule::plan_confirmation() {
-  if (budget_.leaders == 0) return;
-  auto points = strategy_->leaders();
-  points.resize(std::min<std::size_t>(points.size(), budget_.leaders));
+/// Each round starts one further along, so that no rival always runs first.
+void Schedule::plan_round() {
+  if (rounds_planned_ == 0) {
+    leaders_ = strategy_->leaders();
+  } else if (budget_.drops_leaders()) {
+    std::vector<std::pair<Merit, std::uint64_t>> merits;
+    for (const std::uint64_t point : leaders_) {
+      merits.emplace_back(history_.confirmed_merit(point, rounds_planned_), point);
+    }
+    leaders_ = rank(std::move(merits));
+  }
+  leaders_.resize(std::min<std::size_t>(leaders_.size(), budget_.rounds[rounds_planned_]));
+  const unsigned repeat = history_.repeats_before_confirmation + rounds_planned_ + 1;
+
   std::vector<Slot> round;
   std::set<std::string> baselines;
-  for (const std::uint64_t point : points) {
+  for (const std::uint64_t point : leaders_) {
     const Values axes = campaign_.sweep.space.at(point);
-    round.push_back(
-        {point, std::nullopt, history_.repeats_before_confirmation, axes, Role::confirmation});
+    round.push_back({point, std::nullopt, repeat, axes, Role::confirmation});
     if (campaign_.schedule.baselines.empty()) continue;
     const Baseline kind = contains(campaign_.schedule.baselines, Baseline::cc_off)
                               ? Baseline::cc_off
                               : Baseline::current;
-    const Slot baseline{std::nullopt, kind, history_.repeats_before_confirmation,
-                        campaign_.sweep.space.other_axes(axes), Role::confirmation};
+    const Slot baseline{std::nullopt, kind, repeat, campaign_.sweep.space.other_axes(axes),
+                        Role::confirmation};
     if (baselines.insert(baseline.key()).second) round.push_back(baseline);
   }
-  for (unsigned number = 0; number < budget_.rounds && !round.empty(); ++number) {
-    for (Slot& slot : round) {
-      ++slot.repeat;
-      if (!history_.has_run(slot)) queue_.push_back(slot);
-    }
-    std::ranges::rotate(round, round.begin() + 1);
+  for (std::size_t place = 0; place < round.size(); ++place) {
+    const Slot& slot = round[(rounds_planned_ + place) % round.size()];
+    if (!history_.has_run(slot)) queue_.push_back(slot);
   }
+  ++rounds_planned_;
 }
 
 }  // namespace ibccsweep

@@ -29,7 +29,7 @@ class Schedule {
   void catch_up();
   [[nodiscard]] std::uint64_t budget_left() const;
   [[nodiscard]] std::uint64_t slots_to_explore(const Grid& grid) const;
-  void plan_confirmation();
+  void plan_round();
 
   const Campaign& campaign_;
   TrialBudget budget_;
@@ -43,6 +43,8 @@ class Schedule {
   /// it.
   std::deque<Slot> postponed_;
   bool exploring_ = true;
+  unsigned rounds_planned_ = 0;
+  std::vector<std::uint64_t> leaders_;  ///< of the latest round
 };
 
 }  // namespace ibccsweep

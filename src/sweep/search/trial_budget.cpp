@@ -1,5 +1,7 @@
 #include "sweep/search/trial_budget.hpp"
 
+#include <numeric>
+
 namespace ibccsweep {
 namespace {
 
@@ -11,7 +13,30 @@ Search::Confirmation usual_confirmation(std::uint64_t budget) {
   return budget < 200 ? Search::Confirmation{3, 3} : Search::Confirmation{4, 5};
 }
 
+/// Under noise, telling the leaders apart is worth more than a few more points. So a large budget
+/// starts with many, and drops the worst after each round.
+constexpr std::uint64_t kLeastToEliminate = 100;
+constexpr std::array kElimination{8U, 6U, 4U, 3U, 2U, 2U};
+
+/// Of a capped budget, whose leaders share `baselines` trials in each round.
+void set_rounds(TrialBudget& budget, std::vector<unsigned> rounds, std::uint64_t baselines) {
+  const std::uint64_t all = budget.trials();
+  budget.rounds = std::move(rounds);
+  budget.confirming = 0;
+  for (const unsigned leaders : budget.rounds) budget.confirming += leaders + baselines;
+  budget.exploring = all - budget.confirming;
+}
+
 }  // namespace
+
+TrialBudget TrialBudget::after(std::uint64_t explored) const {
+  if (!drops_leaders() || explored <= exploring) return *this;
+  const auto [count, repeats] = usual_confirmation(trials());
+  const bool has_baseline = confirming > std::reduce(rounds.begin(), rounds.end());
+  TrialBudget shorter = *this;
+  set_rounds(shorter, std::vector(repeats, count), has_baseline ? 1 : 0);
+  return shorter;
+}
 
 TrialBudget TrialBudget::of(const Campaign& campaign, std::uint64_t points, std::uint64_t baselines,
                             bool partial) {
@@ -22,16 +47,15 @@ TrialBudget TrialBudget::of(const Campaign& campaign, std::uint64_t points, std:
   budget.exploring = (points + baselines + controls) * campaign.schedule.repeats;
   if (partial) return budget;
 
+  // Leaders that differ in other than CC parameters each need a baseline of their own.
+  const std::uint64_t combinations =
+      baselines / std::max<std::size_t>(campaign.schedule.baselines.size(), 1);
   if (campaign.goals.objective && (search.confirm || search.method != SearchMethod::grid)) {
     const auto [leaders, rounds] =
         search.confirm.value_or(usual_confirmation(search.budget.value_or(0)));
-    budget.leaders = static_cast<unsigned>(std::min<std::uint64_t>(leaders, points));
-    budget.rounds = rounds;
-    // Leaders that differ in other than CC parameters each need a baseline of their own.
-    const std::uint64_t combinations =
-        baselines / std::max<std::size_t>(campaign.schedule.baselines.size(), 1);
+    budget.rounds.assign(rounds, static_cast<unsigned>(std::min<std::uint64_t>(leaders, points)));
     budget.confirming =
-        rounds * (budget.leaders + std::min<std::uint64_t>(budget.leaders, combinations));
+        rounds * (budget.leaders() + std::min<std::uint64_t>(budget.leaders(), combinations));
   }
   if (!search.budget || (*search.budget >= budget.trials() && campaign.sweep.space.is_listable())) {
     return budget;
@@ -51,6 +75,11 @@ TrialBudget TrialBudget::of(const Campaign& campaign, std::uint64_t points, std:
   budget.method = search.method;
   budget.capped = true;
   budget.exploring = *search.budget - budget.confirming;
+  const bool can_eliminate = !search.confirm && budget.leaders() > 0 && combinations <= 1 &&
+                             campaign.schedule.repeats == 1;
+  if (can_eliminate && *search.budget >= kLeastToEliminate) {
+    set_rounds(budget, {kElimination.begin(), kElimination.end()}, combinations);
+  }
   return budget;
 }
 

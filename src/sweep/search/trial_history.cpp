@@ -22,6 +22,7 @@ bool TrialHistory::take_note(std::size_t index) {
   highest_repeat = std::max(highest_repeat, slot.repeat);
   if (slot.role == Role::confirmation) {
     if (is_new) ++confirmed;
+    if (slot.point) confirmations_[*slot.point][slot.repeat] = index;
     return false;
   }
   if (slot.baseline && slot.baseline == campaign_.schedule.baselines.front()) {
@@ -51,6 +52,17 @@ std::size_t TrialHistory::repeats_asked_for(const Trial& trial) const {
 Merit TrialHistory::merit_of(std::uint64_t point) const {
   std::vector<const Trial*> trials;
   for (const auto& [repeat, index] : tried_.at(point)) trials.push_back(&results_.trials[index]);
+  return Merit::of(trials, campaign_.goals.direction());
+}
+
+Merit TrialHistory::confirmed_merit(std::uint64_t point, unsigned rounds) const {
+  std::vector<const Trial*> trials;
+  for (const auto& [repeat, index] :
+       find_in(confirmations_, point).value_or(std::map<unsigned, std::size_t>())) {
+    if (repeat > repeats_before_confirmation && repeat <= repeats_before_confirmation + rounds) {
+      trials.push_back(&results_.trials[index]);
+    }
+  }
   return Merit::of(trials, campaign_.goals.direction());
 }
 

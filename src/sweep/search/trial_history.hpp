@@ -38,6 +38,9 @@ class TrialHistory {
   [[nodiscard]] Observation observation_of(std::uint64_t point) const;
   [[nodiscard]] std::vector<std::uint64_t> ranked_points() const;
 
+  /// Of the latest confirmation's first `rounds`.
+  [[nodiscard]] Merit confirmed_merit(std::uint64_t point, unsigned rounds) const;
+
   /// The latest point, if it lacks repeats.
   std::optional<std::uint64_t> unfinished;
   std::uint64_t points_since_baseline = 0;
@@ -62,6 +65,7 @@ class TrialHistory {
   std::set<std::string> done_;  ///< by Slot::key
   /// By point and repeat, the index of the last trial that ran.
   std::map<std::uint64_t, std::map<unsigned, std::size_t>> tried_;
+  std::map<std::uint64_t, std::map<unsigned, std::size_t>> confirmations_;
 };
 
 }  // namespace ibccsweep

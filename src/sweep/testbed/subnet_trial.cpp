@@ -22,7 +22,8 @@ void note(Trial& trial, const std::string& text) {
 
 void note(Trial& trial, const std::vector<Mismatch>& excused) {
   if (!excused.empty()) {
-    note(trial, "a bystander does not hold the settings: " + summarize(excused));
+    note(trial,
+         "an adapter outside the test hosts does not hold the settings: " + summarize(excused));
   }
 }
 
@@ -177,8 +178,8 @@ void SubnetTestbed::check_unchanged(Trial& trial, Identity identity) {
   std::vector<EndPort> changed;
   for (const EndPort& end : result.pending) {
     if (read_back_->has_rebooted(end)) {
-      note(trial,
-           fmt::format("the bystander {} has lost its settings, as in a reboot", end.name()));
+      note(trial, fmt::format("{}, which is no test host, has lost its settings, as in a reboot",
+                              end.name()));
     } else {
       changed.push_back(end);
     }
