@@ -34,10 +34,10 @@ function(manual_page name section summary)
 endfunction()
 
 if(LOWDOWN)
-  manual_page(ibccsweep 1 "sweep InfiniBand congestion control settings"
-    commands first-campaign hardware guarantees emulator install)
+  manual_page(ibccsweep 1 "tune InfiniBand congestion control"
+    commands tune runbook first-campaign hardware guarantees emulator install)
   manual_page(ibccsweep-campaign 5 "what to vary, what to run and what counts as good"
-    campaigns parameters traffic benchmarks search unattended files)
+    campaigns parameters dcqcn traffic benchmarks search unattended files)
   manual_page(ibccsweep-site 5 "a fabric, and how to drive it" sites launchers policies model)
   manual_page(ibccsweep-results 5 "the results directory, and its views" results report)
 else()

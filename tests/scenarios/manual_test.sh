@@ -1,0 +1,99 @@
+#!/usr/bin/env bash
+# The manual's examples, taken out of its pages and run as they are written.
+
+# block PAGE LANGUAGE N: the page's N-th block of code in that language.
+block() {
+  awk -v fence='```'"$2" -v wanted="$3" '
+    /^```/ { inside = $0 == fence && ++count == wanted; next }
+    inside { print; found = 1 }
+    END { exit !found }' "$PROJECT/$1"
+}
+
+# as_new_user: an empty directory, but for the dump that the pages speak of.
+as_new_user() {
+  mkdir user
+  cp two-switch.topo user/fabric.topo
+  cd user || return
+}
+
+# follow PAGE: runs each of its shell blocks that calls ibccsweep, in order, and each from here.
+# What they print is in `said`.
+follow() {
+  local number
+  for ((number = 1; ; ++number)); do
+    block "$1" sh $number >example.sh || break
+    grep -q '^ibccsweep ' example.sh || continue
+    exits 0 bash -euo pipefail example.sh
+    cat out >>said
+  done
+}
+
+without_figures() { sed -E 's/[-+]?[0-9][0-9.]*/N/g; s/ +/ /g' | paste -sd ' '; }
+
+test_the_readme_runs_and_shows_what_tune_prints() {
+  as_new_user
+  follow README.md
+  has tuned/tuned.conf '^congestion_control TRUE'
+  has best.conf '^congestion_control TRUE'
+  block README.md text 1 >shown
+  equal "$(head -n "$(wc -l <shown)" said | without_figures)" "$(without_figures <shown)"
+
+  block README.md yaml 1 >example.yaml
+  exits 0 ibccsweep run example.yaml -o example
+}
+
+test_the_page_on_tune_runs() {
+  as_new_user
+  follow docs/tune.md
+  has said '^Deploy tuned/tuned.conf'
+  has said '^Campaign search'
+  has said 'All 9 ports hold it'
+  has said '^Rolled back'
+}
+
+test_the_first_campaign_runs() {
+  as_new_user
+  follow docs/first-campaign.md
+  has study/best.conf '^congestion_control TRUE'
+  has study/results/report.html '<html'
+}
+
+test_the_traffic_of_the_model_runs() {
+  campaign model.yaml 'sweep: {threshold: [8, 15]}' "$(block docs/model.md yaml 1)"
+  exits 0 run
+  equal "$(sql 'SELECT count(*) FROM trials WHERE training_job_time_us > 0')" 3
+}
+
+test_moving_counters_show_a_hotspot() {
+  as_new_user
+  block docs/emulator.md sh 3 >example.sh
+  exits 0 bash -euo pipefail example.sh
+  has out '^1 hotspot'
+}
+
+# The service's command, as systemd would pass it to the shell, and the metrics that the rules name.
+test_the_monitoring_examples_fit_inspect() {
+  local examples=$PROJECT/templates/monitoring name
+  sed -n "s/^ExecStart=\/bin\/sh -c '\(.*\)'$/\1/p" "$examples/ibccsweep-inspect.service" | sed 's/\$\$/$/g' >service.sh
+  export SITE=rehearsal.yaml METRICS=cc.prom
+  exits 0 ibccsweep emulate two-switch.topo -- sh -ec '
+    sh rehearsal-opensm.sh restart
+    ibccconfig SwitchCongestionSetting 2 0x1f 0 0 3 8 0 0:0 1
+    sh service.sh'
+  SITE=missing.yaml exits 1 sh service.sh
+  has cc.prom '^ibccsweep_cc_drifted_ports 1$'
+  while read -r name; do
+    has cc.prom "^${name}[{ ]"
+  done < <(grep -o 'ibccsweep_cc_[a-z_]*' "$examples/ibccsweep.rules.yml")
+}
+
+test_every_command_and_flag_is_in_the_manual() {
+  local command flag
+  exits 0 ibccsweep --help
+  while read -r command; do
+    has "$PROJECT/docs/commands.md" "^\| \`$command "
+    for flag in $(ibccsweep "$command" --help | grep -oP '^  (-.,)?\K--[a-z-]+'); do
+      has "$PROJECT/docs/commands.md" "$flag"
+    done
+  done < <(sed -n '/^Subcommands:/,/^$/s/^  \([a-z]\+\) .*/\1/p' out)
+}
