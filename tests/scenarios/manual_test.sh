@@ -16,11 +16,11 @@ as_new_user() {
   cd user || return
 }
 
-# follow PAGE: runs each of its shell blocks that calls ibccsweep, in order, and each from here.
+# follow PAGE [FIRST]: runs each of its shell blocks that calls ibccsweep, in order, and each from here.
 # What they print is in `said`.
 follow() {
   local number
-  for ((number = 1; ; ++number)); do
+  for ((number = ${2:-1}; ; ++number)); do
     block "$1" sh $number >example.sh || break
     grep -q '^ibccsweep ' example.sh || continue
     exits 0 bash -euo pipefail example.sh
@@ -44,7 +44,9 @@ test_the_readme_runs_and_shows_what_tune_prints() {
 
 test_the_page_on_tune_runs() {
   as_new_user
-  follow docs/tune.md
+  # Its first example is the README's, which takes long enough once.
+  equal "$(block docs/tune.md sh 1)" "$(block README.md sh 2)"
+  follow docs/tune.md 2
   has said '^Deploy tuned/tuned.conf'
   has said '^Campaign search'
   has said 'All 9 ports hold it'
@@ -61,7 +63,7 @@ test_the_first_campaign_runs() {
 test_the_traffic_of_the_model_runs() {
   campaign model.yaml 'sweep: {threshold: [8, 15]}' "$(block docs/model.md yaml 1)"
   exits 0 run
-  equal "$(sql 'SELECT count(*) FROM trials WHERE training_job_time_us > 0')" 3
+  equal "$(sql 'SELECT count(*) FROM trials WHERE score > 0')" 3
 }
 
 test_moving_counters_show_a_hotspot() {
