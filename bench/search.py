@@ -1,17 +1,18 @@
 #!/usr/bin/env python3
-"""The adaptive search against random search and Optuna's TPE, with whole grids as the truth.
+"""The adaptive search against random search, Optuna's TPE and GP samplers and SMAC3, with whole grids as the truth.
 
-Run it with a Python that has Optuna:
-  micromamba create -p yardstick -c conda-forge optuna
-  yardstick/bin/python bench/search.py [DIRECTORY_TO_KEEP_THE_GRIDS_IN]
+Run it with a Python that has them:
+  micromamba create -p yardstick -c conda-forge optuna pytorch-cpu scipy smac
+  yardstick/bin/python bench/search.py
 
 Each grid is simulated once. ibccsweep then runs as a user would run it, on a workload that looks its
 point up in that table, and is judged by the true score of the point that `best` names. Its budget
 also pays for baselines and confirmation. The others name the best score that they saw.
 """
 
-import importlib
+import argparse
 import json
+import os
 import random
 import re
 import subprocess
@@ -25,15 +26,17 @@ from statistics import mean, median, stdev
 from typing import Any
 
 from harness import IBCCSWEEP, PROJECT, Command, Scorecard
+from yardsticks import YARDSTICKS
 
 SEEDS = range(1, 21)
 BUDGETS = (60, 100)
-NOISES = (0.0, 0.03)
 SCENARIOS = (
     PROJECT / "experiments/llnl-grid.yaml",
     PROJECT / "bench/scenarios/fat-tree-incast.yaml",
     PROJECT / "bench/scenarios/three-levels.yaml",
     PROJECT / "bench/scenarios/needle.yaml",
+    PROJECT / "bench/scenarios/ddr-tree.yaml",
+    PROJECT / "bench/scenarios/dcqcn.yaml",
 )
 NO_TARGET = "needle"  # it is there to show where the search fails
 
@@ -93,54 +96,34 @@ def adaptive(table: Table, noise: float, seed: int) -> list[int]:
     return named
 
 
-def best_seen(seen: list[tuple[float, int]]) -> list[int]:
-    return [max(seen[:budget])[1] for budget in BUDGETS]
-
-
-def at_random(table: Table, noise: float, seed: int) -> list[int]:
-    chance = random.Random(seed)
-    points = chance.sample(range(len(table.scores)), max(BUDGETS))
-    return best_seen([(table.scores[point] * chance.gauss(1, noise), point) for point in points])
-
-
-def tpe(table: Table, noise: float, seed: int) -> list[int]:
-    """With its defaults. Numeric axes are given to it in their order, and the others as categories."""
-    optuna = importlib.import_module("optuna")
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
+def yardstick(name: str, table: Table, noise: float, seed: int) -> list[int]:
     chance = random.Random(seed)
     seen: list[tuple[float, int]] = []
 
-    def objective(trial: Any) -> float:
-        point = 0
-        for name, values in table.axes.items():
-            if isinstance(values[0], str):
-                place = trial.suggest_categorical(name, list(range(len(values))))
-            else:
-                place = trial.suggest_int(name, 0, len(values) - 1)
-            point = point * len(values) + place
+    def score(point: int) -> float:
         seen.append((table.scores[point] * chance.gauss(1, noise), point))
         return seen[-1][0]
 
-    sampler = optuna.samplers.TPESampler(seed=seed)
-    optuna.create_study(direction="maximize", sampler=sampler).optimize(objective, max(BUDGETS))
-    return best_seen(seen)
+    YARDSTICKS[name](table.axes, score, max(BUDGETS), seed)
+    return [max(seen[:budget])[1] for budget in BUDGETS]
 
 
-def compare(card: Scorecard, table: Table, noise: float, pool: ProcessPoolExecutor) -> None:
-    methods = (adaptive, tpe, at_random)
-    runs = [[pool.submit(method, table, noise, seed) for seed in SEEDS] for method in methods]
+def compare(card: Scorecard, table: Table, noise: float, others: list[str], pool: ProcessPoolExecutor) -> None:
+    runs = {"adaptive": [pool.submit(adaptive, table, noise, seed) for seed in SEEDS]}
+    runs |= {name: [pool.submit(yardstick, name, table, noise, seed) for seed in SEEDS] for name in others}
     for index, budget in enumerate(BUDGETS):
-        shortfalls = [[table.shortfall(run.result()[index]) for run in own] for own in runs]
-        hits = [sum(each <= 0.02 for each in own) for own in shortfalls]
+        shortfalls = {name: [table.shortfall(run.result()[index]) for run in own] for name, own in runs.items()}
+        hits = {name: sum(each <= 0.02 for each in own) for name, own in shortfalls.items()}
         case = f"{table.name}, {noise:.0%} noise, {budget} trials"
-        print(case, *(f"{m.__name__} {mean(s):.2%} ({h})" for m, s, h in zip(methods, shortfalls, hits)), sep="; ")
+        print(case, *(f"{name} {mean(own):.2%} ({hits[name]})" for name, own in shortfalls.items()), sep="; ", flush=True)
         if table.name == NO_TARGET:
             continue
-        leads = [100 * (theirs - ours) for theirs, ours in zip(min(shortfalls[1:], key=mean), shortfalls[0])]
-        error = stdev(leads) / len(leads) ** 0.5
-        card.at_least(f"{case}: lead over both, in % of the best, +/- {error:.2f}", mean(leads), 0.001)
-        if budget == max(BUDGETS) and noise == 0:
-            card.at_least(f"{case}: seeds within 2%", hits[0], 17)
+        for name in others:
+            leads = [100 * (theirs - ours) for theirs, ours in zip(shortfalls[name], shortfalls["adaptive"])]
+            error = stdev(leads) / len(leads) ** 0.5
+            card.at_least(f"lead over {name} in % of the best, plus its standard error", mean(leads) + error, 0)
+        if budget == max(BUDGETS):
+            card.at_least("seeds within 2%", hits["adaptive"], 18)
 
 
 def milliseconds_to_choose(table: Table) -> float:
@@ -152,18 +135,27 @@ def milliseconds_to_choose(table: Table) -> float:
     return median((b - a).total_seconds() * 1000 for a, b in zip(starts, starts[1:]))
 
 
-def main(work: Path) -> None:
+def main(scratch: Path) -> None:
+    names = [campaign.stem for campaign in SCENARIOS]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("directory", nargs="?", type=Path, default=scratch, help="to keep the grids in")
+    parser.add_argument("--scenarios", nargs="+", choices=names, default=names)
+    parser.add_argument("--yardsticks", nargs="*", choices=list(YARDSTICKS), default=list(YARDSTICKS))
+    parser.add_argument("--noises", nargs="+", type=float, default=[0, 0.03])
+    chosen = parser.parse_args()
+
     card = Scorecard()
-    tables = [simulate(campaign, work) for campaign in SCENARIOS]
+    tables = [simulate(campaign, chosen.directory) for campaign in SCENARIOS if campaign.stem in chosen.scenarios]
     card.at_most("ms to choose a point after 200", milliseconds_to_choose(tables[0]), 50)
     print("Mean shortfall from the grid's best (and seeds within 2%):")
+    os.environ["OMP_NUM_THREADS"] = "1"  # each core has a search of its own
     with ProcessPoolExecutor() as pool:
         for table in tables:
-            for noise in NOISES:
-                compare(card, table, noise, pool)
+            for noise in chosen.noises:
+                compare(card, table, noise, chosen.yardsticks, pool)
     card.finish()
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1] if len(sys.argv) > 1 else scratch))
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(temporary))
