@@ -4,7 +4,11 @@
 bench/hotspots.py TOPOLOGY...
 
 The fabrics share 20 seeded patterns. In each, 4 to 12 adapters send to one, while 4 to 16 other
-pairs send to each other. The true root is the switch port that leads to that one adapter.
+pairs send to each other. The true root is the link with the least bandwidth for each flow on it, by
+the routes that ibtracert finds; of equal ones, the first on the way. That is not always the last link,
+since routes may meet before it. A pattern is drawn again unless every other bottleneck has a quarter
+more for each flow, since it would have no single truth.
+In the even load, all adapters of one rate on a switch send to each other.
 """
 
 import json
@@ -14,20 +18,62 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from harness import IBCCSWEEP, Scorecard, measure
 
 PATTERNS = 20
+CLEARLY = 1.25
+LANE_GBPS = {"SDR": 2, "DDR": 4, "QDR": 8, "FDR10": 10, "FDR": 13.6, "EDR": 25, "HDR": 50, "NDR": 100}
+Port = tuple[int, int]  # a switch's GUID, and a number
 
 
-def adapters() -> dict[str, tuple[int, int]]:
-    """By port GUID, the GUID and port of its switch, as ibnetdiscover finds them."""
-    lines = subprocess.check_output(["ibnetdiscover", "--ports"], text=True, errors="replace").splitlines()
-    link = re.compile(r"CA +\d+ +\d+ (0x\w+) .* - SW +\d+ +(\d+) (0x\w+) ")
-    found = (link.match(line) for line in lines if "Aggregation" not in line)
-    return {each[1]: (int(each[3], 16), int(each[2])) for each in found if each}
+class Fabric:
+    """As infiniband-diags see it."""
+
+    def __init__(self) -> None:
+        self.lids: dict[str, str] = {}  # by an adapter's port GUID
+        self.switch_ports: dict[str, Port] = {}
+        self.gbps: dict[Port, float] = {}
+        for line in subprocess.check_output(["ibnetdiscover", "--ports"], text=True, errors="replace").splitlines():
+            link = re.match(r"(\w+) +(\d+) +(\d+) (0x\w+) +(\d+)x +(\w+) - \w+ +\d+ +(\d+) (0x\w+) ", line)
+            if link and link[1] == "SW":
+                self.gbps[int(link[4], 16), int(link[3])] = int(link[5]) * LANE_GBPS[link[6]]
+            elif link and "Aggregation" not in line:
+                self.lids[link[4]], self.switch_ports[link[4]] = link[2], (int(link[8], 16), int(link[7]))
+
+    def path(self, sender: str, receiver: str) -> list[Port]:
+        text = subprocess.check_output(["ibtracert", self.lids[sender], self.lids[receiver]], text=True, errors="replace")
+        hops = re.findall(r"^\[(\d+)\] -> \w+ port \{(0x\w+)\}", text, re.MULTILINE)
+        return [(int(here[1], 16), int(onward[0])) for here, onward in zip(hops, hops[1:])]
+
+    def root(self, flows: list[tuple[str, str]]) -> Port | None:
+        """None unless one link is clearly the narrowest."""
+        paths = [self.path(*flow) for flow in flows]
+        sharing = Counter(port for path in paths for port in path)
+        links = sorted((self.gbps[port] / sharing[port], hop, port) for path in paths for hop, port in enumerate(path))
+        least, _, root = links[0]
+        onward = {port for path in paths if root in path for port in path[path.index(root) :]}
+        rivals = (share for share, _, port in links if port not in onward or sharing[port] > sharing[root])
+        return root if min(rivals, default=inf) >= CLEARLY * least else None
+
+    def pattern(self, draw: random.Random) -> tuple[dict[str, object], Port]:
+        while True:
+            senders, pairs = draw.randint(4, 12), draw.randint(4, 16)
+            target, *others = draw.sample(sorted(self.lids), 1 + senders + 2 * pairs)
+            hot, sending, receiving = others[:senders], others[senders::2], others[senders + 1 :: 2]
+            if root := self.root([(host, target) for host in hot] + list(zip(sending, receiving))):
+                beside = {"from": sending, "to": receiving, "pairing": "in-order"}
+                return {"flows": {"hot": {"from": hot, "to": target}, "beside": beside}}, root
+
+    def even_load(self) -> dict[str, object]:
+        groups: dict[tuple[int, float], list[str]] = {}
+        for host, port in self.switch_ports.items():
+            groups.setdefault((port[0], self.gbps[port]), []).append(host)
+        return {"flows": {f"g{n}": {"from": each, "to": each} for n, each in enumerate(groups.values()) if len(each) > 1}}
 
 
 def hotspots(work: Path, workload: dict[str, object] | None) -> list[dict[str, Any]]:
@@ -44,21 +90,17 @@ def count_on_fabric(seeds: range) -> tuple[int, int]:
     work = Path.cwd()
     (work / "site.yaml").write_text("fabric: {kind: hardware}\n")
     measure(["opensm", "--once", "-f", "opensm.log"], work)
-    switch_ports = adapters()
-    hosts = sorted(switch_ports)
+    fabric = Fabric()
     alarms = bool(hotspots(work, None))
-    even = bool(hotspots(work, {"pattern": "all-to-all", "hosts": hosts}))
+    even = bool(hotspots(work, fabric.even_load()))
     right = 0
     for seed in seeds:
-        draw = random.Random(seed)
-        senders, pairs = draw.randint(4, 12), draw.randint(4, 16)
-        target, *others = draw.sample(hosts, 1 + senders + 2 * pairs)
-        beside = {"from": others[senders::2], "to": others[senders + 1 :: 2], "pairing": "in-order"}
-        ports = hotspots(work, {"flows": {"hot": {"from": others[:senders], "to": target}, "beside": beside}})
+        workload, root = fabric.pattern(random.Random(seed))
+        ports = hotspots(work, workload)
         first = (int(ports[0]["guid"], 16), ports[0]["port"]) if ports else None
-        right += first == switch_ports[target]
-        if first != switch_ports[target]:
-            print(f"pattern {seed}: {switch_ports[target]} is the root, not {first}", file=sys.stderr)
+        right += first == root
+        if first != root:
+            print(f"pattern {seed}: {root} is the root, not {first}", file=sys.stderr)
     return right, alarms + even
 
 

@@ -66,3 +66,11 @@ test_a_degraded_link_is_named_as_such() {
   [[ $(listed) == 'root s2>h5, '* ]] || fail "$(listed)"
   has out '"cause": "degraded link"'
 }
+
+test_an_all_to_all_on_a_whole_fat_tree_is_no_hotspot() {
+  echo 'fabric: {kind: hardware}' >site.yaml
+  echo 'workloads: [{name: w, pattern: all-to-all, hosts: "h[1-32]"}]' >c.yaml
+  exits 0 env -u LD_PRELOAD -u IBCCSWEEP_EMULATED ibccsweep emulate '{fat_tree: {radix: 8}}' -- sh -c \
+    'opensm --once -f once.log >&2 && ibccsweep load c.yaml >&2 && ibccsweep hotspots site.yaml --for 500ms --json'
+  equal "$(listed)" none
+}
