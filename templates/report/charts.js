@@ -12,14 +12,21 @@ const dotsOf = (label, data, colour, more = {}) => ({label, data, backgroundColo
 const FAINT = '#8c959f80';
 const BASELINE = {pointStyle: 'rect', pointRadius: 5};
 
-/** A scatter plot whose dots each have a `point`, which a click opens. */
+// Of overlapping dots or bars only one counts, so that a click opens what the tooltip names.
+Chart.Interaction.modes.single = (...query) => Chart.Interaction.modes.nearest(...query).slice(0, 1);
+const ONE_AT_A_TIME = {mode: 'single', intersect: true};
+
+/** A scatter plot whose dots each have a `point`, and perhaps the `row` of a trial, which a click opens. */
 function drawDots(box, datasets, x, y) {
   const shown = datasets.filter(set => set.data.length > 0);
+  const dots = shown.flatMap(set => set.data);
   const label = ({raw}) => `${raw.point.describe()} (${figure(raw.x)}, ${figure(raw.y)})`;
+  const open = ({point, row}) => openPoint(point, row);
   box.draw('scatter', shown, {
-    scales: {x, y},
-    plugins: {legend: {labels: {usePointStyle: true}}, tooltip: {filter: (_, place) => place < 5, callbacks: {label}}},
-    onClick: (_, [hit]) => hit && openPoint(shown[hit.datasetIndex].data[hit.index].point),
+    scales: {x: {...x, ...roomFor(dots.map(dot => dot.x))}, y: {...y, ...roomFor(dots.map(dot => dot.y))}},
+    interaction: ONE_AT_A_TIME,
+    plugins: {legend: {labels: {usePointStyle: true}}, tooltip: {callbacks: {label}}},
+    onClick: (_, [hit]) => hit && open(shown[hit.datasetIndex].data[hit.index]),
   });
 }
 
@@ -41,7 +48,7 @@ function tradeOffSection() {
   const usual = [...new Set([...plain.filter(mentioned), ...plain.filter(m => /(?<!min)_gbps$/.test(m.name)), ...plain, ...metrics])];
   const names = metrics.map(metric => metric.label);
   const menus = [menu('Across', 'trade-x', names, metrics.indexOf(usual[0]), draw), menu('Up', 'trade-y', names, metrics.indexOf(usual[1]), draw)];
-  const [box, list] = [chartBox('Each point by two metrics, with the Pareto front'), el('details')];
+  const [box, list] = [chartBox('Each point by two metrics, with the best trade-offs'), el('details')];
 
   function draw() {
     const [x, y] = menus.map(each => metrics[each.select.selectedIndex]);
@@ -52,13 +59,13 @@ function tradeOffSection() {
     drawDots(box, [
       dotsOf('best point', placed(winner ? [winner] : []), COLOURS[1], {pointStyle: 'triangle', pointRadius: 9}),
       dotsOf('baseline', placed(baselines), '#000', BASELINE),
-      dotsOf('Pareto front', front, COLOURS[0], {showLine: true, borderWidth: 2, pointRadius: 4}),
+      dotsOf('best trade-offs', front, COLOURS[0], {showLine: true, borderWidth: 2, pointRadius: 4}),
       dotsOf('other points', thinned(feasible), FAINT),
       dotsOf('breaks a constraint', thinned(all.filter(dot => !dot.point.feasible)), COLOURS[3], {pointStyle: 'crossRot', pointRadius: 4}),
     ], scale(titleOf(x), {grace: '3%'}), scale(titleOf(y), {grace: '3%'}));
     const rows = front.slice(0, 200).map(({point, x, y}) => [link(String(point.number), () => openPoint(point)), ...point.settings().map(pair => pair[1]), x, y]);
-    fill(list, el('summary', {}, `The front has ${counted(front.length, 'point')}; no other beats them on both`),
-      listing('The Pareto front', ['point', ...axes.map(axis => axis.label), titleOf(x), titleOf(y)], rows));
+    fill(list, el('summary', {}, `The best trade-offs: ${counted(front.length, 'point')} that no other beats on both`),
+      listing('The best trade-offs', ['point', ...axes.map(axis => axis.label), titleOf(x), titleOf(y)], rows));
   }
 
   return {nodes: [el('div.controls', {}, menus), box, list], draw};
@@ -66,12 +73,16 @@ function tradeOffSection() {
 
 function axesSection() {
   const shares = Object.entries(best?.axis_shares ?? {});
-  if (shares.length === 0) return null;
+  // The few finalists of `tune` say nothing of what matters.
+  if (shares.length === 0 || tuning) return null;
+  if (areEqual(extent(points.map(point => point.mean(score)).filter(mean => mean != null)))) {
+    return [note(`None did: all points scored within ${100 * EQUAL_WITHIN}% of each other.`)];
+  }
   const labels = shares.map(([name, share]) => `${name}: ${Math.round(100 * share)}%`);
   const box = chartBox(labels.join(', '));
   const draw = () => box.draw('bar', [{data: shares.map(pair => 100 * pair[1]), backgroundColor: COLOURS[0], maxBarThickness: 32}],
-    {indexAxis: 'y', plugins: {legend: {display: false}}, scales: {x: scale('share of the variance in score (%)', {min: 0})}}, labels);
-  return {nodes: [note('What each explains on its own. Off a full grid, the shares overlap.'), box], draw};
+    {indexAxis: 'y', plugins: {legend: {display: false}}, scales: {x: scale('share of the differences in score (%)', {min: 0})}}, labels);
+  return {nodes: [note('The longer the bar, the more that setting moved the score. The bars need not add up to 100%.'), box], draw};
 }
 
 function progressSection() {
@@ -91,12 +102,12 @@ function progressSection() {
     dotsOf('baseline', thinned(dots.filter(dot => dot.point.number == null)), '#000', BASELINE),
     dotsOf('trial', thinned(tried.filter(dot => !confirms(dot))), FAINT),
   ], scale('trial (in the order of running)', {ticks: {precision: 0}}), scale(titleOf(score)));
-  return {nodes: [note('Baselines that are not level show drift.'), box], draw};
+  return {nodes: [note('Baselines should lie level. If they do not, something else on the fabric changed during the run.'), box], draw};
 }
 
 function tablesSection() {
   const MOST = 12;
-  const own = best && (best.axes.cct ?? campaign.fixed.cct);
+  const own = winner && (columns.has('cct') ? field('cct', winner.rows[0]) : campaign.fixed.cct);
   const tables = Object.entries(data.tables).sort(([a], [b]) => (b === own) - (a === own));
   if (tables.length === 0) return null;
   const boxes = [chartBox('The delay at each table index'), chartBox('The rate at each table index')];

@@ -22,7 +22,7 @@ function el(tag, properties = {}, ...children) {
 
 /** Replaces the children of `node`. Those that are null or false are left out. */
 function fill(node, ...children) {
-  node.replaceChildren(...children.flat(Infinity).filter(child => child != null && child !== false));
+  node.replaceChildren(...children.flat(Infinity).filter(child => child != null && child !== false && child !== ''));
   return node;
 }
 
@@ -30,6 +30,7 @@ const note = (...text) => el('p.quiet', {}, ...text);
 const link = (text, onclick) => el('button.link', {onclick}, text);
 const pairs = entries => el('dl', {}, entries.flatMap(([k, v]) => [el('dt', {}, k), el('dd', {}, v)]));
 const scrolling = (label, child) => el('div.scroll', {'tabindex': 0, 'role': 'region', 'aria-label': label}, child);
+const withCode = text => text.split('`').map((part, i) => i % 2 ? el('code', {}, part) : part);
 const counted = (n, one) => `${n.toLocaleString('en')} ${one}${n === 1 ? '' : 's'}`;
 
 function figure(value) {
@@ -38,9 +39,12 @@ function figure(value) {
   return String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));
 }
 
-/** A labelled menu of `texts`. Its `select` has the place of the chosen one. */
+/**
+ * A labelled menu of `texts`. Its `select` has the place of the chosen one. No control may let the
+ * browser fill it in, since that calls no handler; address.js restores them.
+ */
 function menu(label, id, texts, chosen, onchange) {
-  const select = el('select', {id, onchange}, texts.map(text => el('option', {}, text)));
+  const select = el('select', {id, onchange, autocomplete: 'off'}, texts.map(text => el('option', {value: text}, text)));
   select.selectedIndex = Math.max(chosen, 0);
   return Object.assign(el('label', {}, label, select), {select});
 }

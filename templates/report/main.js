@@ -2,7 +2,7 @@
 // which needs them to be on the page.
 
 const SECTIONS = {
-  'summary': summarySection,
+  'summary': () => tuningSection() ?? summarySection(),
   'heat-map': heatMapSection,
   'trade-off': tradeOffSection,
   'axes': axesSection,
@@ -11,6 +11,7 @@ const SECTIONS = {
   'trials': trialsSection,
   'point': pointSection,
   'failures': failuresSection,
+  'events': eventsSection,
   'timeline': timelineSection,
   'provenance': provenanceSection,
 };
@@ -18,9 +19,11 @@ const SECTIONS = {
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 Chart.defaults.color = '#3d444d';
 Chart.defaults.locale = 'en';
-document.title = `${campaign.name}: ibccsweep report`;
-fill(document.getElementById('name'), campaign.name);
-fill(document.getElementById('tally'), campaign.tally);
+const reportName = tuning ? 'Tuning' : campaign.name;
+document.title = `${reportName}: ibccsweep report`;
+fill(document.getElementById('name'), reportName);
+fill(document.getElementById('tally'), tuning && 'The last stage: ', campaign.tally);
+fill(document.getElementById('restore-problem'), withCode(restoreProblem() ?? '')).hidden = !restoreProblem();
 
 const sections = Object.entries(SECTIONS).map(([id, make]) => {
   const [section, content] = [document.getElementById(id), make()];
@@ -31,3 +34,9 @@ const sections = Object.entries(SECTIONS).map(([id, make]) => {
   return content;
 });
 for (const content of sections) content?.draw?.();
+startFollowingAddress();
+
+// Browsers leave a cell where it is if any part of it shows, even from under the row labels.
+addEventListener('focusin', ({target}) => {
+  if (target.matches('.scroll :focus-visible')) target.scrollIntoView({block: 'nearest', inline: 'nearest'});
+});

@@ -23,12 +23,12 @@ function configDifference(point) {
 }
 
 function drawFlows(box, flows) {
-  const span = extent(flows.map(flow => flow.interval_s * flow.series_gbps.split(',').length))[1];
+  const span = extent(flows.map(flow => flow.interval * flow.rates.length))[1];
   const [unit, perSecond] = span < 1 ? ['ms', 1000] : ['s', 1];
   const groups = [...groupBy(flows, flow => `${flow.workload} ${flow.group}`).values()];
   const curves = groups.flatMap((group, colour) => group.map((flow, place) => curve(
     `${flow.group} ${flow.from} \u2192 ${flow.to}`,
-    flow.series_gbps.split(',').map((rate, i) => ({x: (i + 1) * flow.interval_s * perSecond, y: Number(rate)})), colour,
+    flow.rates.map((y, i) => ({x: (i + 1) * flow.interval * perSecond, y})), colour,
     {borderDash: DASHES[(place + colour) % DASHES.length], listed: flows.length <= 10 || place === 0})));
   box.draw('scatter', curves, {
     scales: {x: scale(`${campaign.notice ? 'simulated ' : ''}time, from the start of the warm-up (${unit})`, {min: 0}), y: scale('rate (Gb/s)', {min: 0, grace: '3%'})},
@@ -39,64 +39,73 @@ function drawFlows(box, flows) {
   });
 }
 
-function portsTable(ports) {
-  const headings = {workload: 'workload', from: 'port', to: 'peer', wait_us: 'waited (\u00b5s)', busy: 'busy (share of the time)',
-    xmit_wait: 'waited (device ticks)', xmit_bytes: 'sent (bytes)', xmit_discards: 'discarded (packets)'};
-  const keys = Object.keys(headings).filter(key => key in ports[0]);
-  return listing('The hottest ports', keys.map(key => headings[key]), ports.map(port => keys.map(key => port[key])));
+function portTables({ports, counters}) {
+  if (ports.length + counters.length === 0) return null;
+  return [el('h3', {}, 'The ports that waited longest'),
+    counters.length > 0 && listing('Port counters', ['port', 'peer', 'waited (device ticks)', 'sent (bytes)', 'discarded (packets)'], counters),
+    ports.length > 0 && listing('Simulated ports', ['port', 'peer', 'workload', 'waited (\u00b5s)', 'busy (share of the time)'],
+      ports.map(([workload, port, peer, ...figures]) => [port, peer, workload, ...figures]))];
+}
+
+const metricPairs = valueOf => pairs(metrics.filter(metric => valueOf(metric) != null)
+  .map(metric => [metric.unit ? titleOf(metric) : metric.label, figure(valueOf(metric))]));
+
+function trialWarnings(row) {
+  const isUnverified = field('status', row) === 'ok' && !field('verified', row) && campaign.fabric !== 'model';
+  return [
+    field('reason', row),
+    superseded.has(row) && 'This trial was run again later, and does not count.',
+    isUnverified && 'Not verified: the settings were not read back from the fabric.',
+    field('unsettled', row) && 'Unsettled: the rates were still changing when the trial ended, so its figures are less sure.',
+    ...warningsOf(row),
+  ].filter(Boolean).map(text => el('p.warning', {}, text));
+}
+
+function rawOutput(row) {
+  const output = data.output[field('trial', row)];
+  const files = campaign.workloads.flatMap(name => [`${name}.out`, `${name}.err`]);
+  return files.length > 0 && [
+    el('h3', {}, 'Raw output and files'),
+    Object.entries(output ?? {}).map(([name, text]) => folded(name, text, field('reason', row) != null)),
+    note(output ? 'In ' : 'This page has no room for the raw output of every trial. It is in ',
+      el('a', {href: folderOf(row)}, folderOf(row)), ':', files.flatMap(name => [' ', fileLink(row, name)])),
+  ];
 }
 
 function showTrial(row) {
-  const details = data.details[field('trial', row)];
-  const flows = details?.flows.filter(flow => flow.series_gbps) ?? [];
-  const files = campaign.workloads.flatMap(name => [`${name}.out`, `${name}.err`]);
-  const reason = field('reason', row);
+  const trace = traceOf(row);
+  const flows = trace?.flows.filter(flow => flow.rates.length > 0) ?? [];
+  const hasOwnFigures = pointOfRow(row).rows.length > 1 && field('status', row) === 'ok';
   pointView.chart?.dispose();
   pointView.chart = flows.length > 0 ? chartBox('The rate of each flow over time') : null;
   fill(pointView.trial,
     el('h3', {}, `Trial ${field('trial', row)}: ${field('status', row)}`),
-    reason && el('p.warning', {}, reason),
-    details?.notes.map(text => note(text)),
+    trialWarnings(row),
+    trace?.problem && el('p.warning', {}, trace.problem),
+    hasOwnFigures && el('details', {}, el('summary', {}, 'The metrics of this trial alone'), metricPairs(metric => metric.values[row])),
     pointView.chart,
-    details?.all_flows > details?.flows.length && note(`${details.flows.length} of ${details.all_flows} flows are drawn.`),
-    details?.ports.length > 0 && [el('h3', {}, 'The hottest ports'), portsTable(details.ports)],
-    files.length > 0 && [
-      el('h3', {}, 'Raw output and files'),
-      ...Object.entries(details?.files ?? {}).map(([name, text]) => folded(name, text, reason != null)),
-      note(details ? 'In ' : 'This file holds the output and rates of the leaders, baselines and failures. The rest are in ',
-        el('a', {href: folderOf(row)}, folderOf(row)), ':', files.flatMap(name => [' ', fileLink(row, name)])),
-    ]);
+    trace?.all > trace?.flows.length && note(`${trace.flows.length} of ${trace.all} flows are drawn.`),
+    trace ? portTables(trace) : note('This page has no room for the flows and ports of every trial. To see them: ',
+      el('code', {}, `ibccsweep show DIR ${field('point', row) ?? field('baseline', row)}`)),
+    rawOutput(row));
   if (pointView.chart) drawFlows(pointView.chart, flows);
 }
 
 function showPoint(point, row = point.good[0] ?? point.rows[0]) {
   const names = point.rows.map(each => `${field('trial', each)} (${field('status', each)})`);
-  const trials = menu('Trial', 'point-trial', names, point.rows.indexOf(row), () => showTrial(point.rows[trials.select.selectedIndex]));
-  const means = metrics.filter(metric => point.mean(metric) != null).map(metric => [metric.unit ? titleOf(metric) : metric.label, figure(point.mean(metric))]);
+  const trials = menu('Trial', 'point-trial', names, point.rows.indexOf(row), () => {
+    recordAddress(point, point.rows[trials.select.selectedIndex]);
+    showTrial(point.rows[trials.select.selectedIndex]);
+  });
   fill(document.querySelector('#point h2'), point.name[0].toUpperCase() + point.name.slice(1), point === winner && ', the best');
   fill(pointView.body,
     el('div.pair', {},
       el('div', {}, el('h3', {}, 'Settings'), pairs(point.settings()),
-        means.length > 0 && [el('h3', {}, point.good.length > 1 ? `The mean of ${point.good.length} trials` : 'Metrics'), pairs(means)]),
+        point.good.length > 0 && [el('h3', {}, point.good.length > 1 ? `The mean of ${point.good.length} trials` : 'Metrics'), metricPairs(metric => point.mean(metric))]),
       el('div', {}, el('h3', {}, 'Its config against the base file'), configDifference(point))),
     point.rows.length > 1 && el('div.controls', {}, trials), pointView.trial);
   showTrial(row);
 }
 
-/** Shows it, and takes the reader there. The browser's Back button returns. */
-function openPoint(point, row) {
-  showPoint(point, row);
-  history.pushState(null, '', `#point-${point.number ?? field('baseline', point.rows[0])}`);
-  document.getElementById('point').scrollIntoView();
-  document.querySelector('#point h2').focus({preventScroll: true});
-}
-
-function pointSection() {
-  if (data.rows === 0) return null;
-  const linked = byKey.get(Number(location.hash.match(/^#point-(\d+)$/)?.[1]));
-  const draw = () => {
-    showPoint(linked ?? winner ?? points[0] ?? baselines[0]);
-    if (linked) requestAnimationFrame(() => document.getElementById('point').scrollIntoView());
-  };
-  return {nodes: [pointView.body], draw};
-}
+/** address.js chooses the point. */
+const pointSection = () => data.rows > 0 ? [pointView.body] : null;

@@ -4,8 +4,25 @@ const card = (title, ...body) => el('div.card', {}, el('h3', {}, title), ...body
 const big = text => el('p.big', {}, text);
 const baselineName = () => best.baseline === 'current' ? 'the current settings' : 'CC off';
 const scored = value => `${figure(value)}\u00a0${unitOf(score)}`.trim();
-// The index spells a list as ['one', 'it''s two'].
-const itemsOf = text => text.startsWith("['") ? text.slice(2, -2).split("', '").map(item => item.replaceAll("''", "'")) : [text];
+const STANDINGS = {
+  winner: 'the best', tie: 'about as good', behind: 'worse', untested: 'too few trials to say', refuted: 'failed when run again',
+};
+
+const settingsCard = title => card(title, pairs(winner.settings()), el('p', {}, link('Its config and output', () => openPoint(winner))));
+
+/** The name of a baseline that the winner has not beaten, if there is one. */
+function baselineToKeep() {
+  if (best.gain != null && (best.gain <= 0 || best.outcome === 'no-better')) return baselineName();
+  // `best` compares with CC off, though the settings in use may beat both.
+  const current = baselines.filter(each => field('baseline', each.rows[0]) === 'current');
+  const mean = current.length === 1 && current[0].feasible ? current[0].mean(score) : null;
+  return mean != null && best.baseline !== 'current' && score.sign * (mean - best.score.mean) >= 0 ? 'the current settings' : null;
+}
+
+function advice(keep) {
+  if (keep) return `Keep ${keep}: no point did clearly better.`;
+  return best.outcome === 'better' ? `Use ${winner.name}.` : `Confirm ${winner.name} before you use it.`;
+}
 
 function gainCard() {
   if (best.gain == null) return card('Score', big(scored(best.score.mean)), note('There is no baseline to compare it with.'));
@@ -14,16 +31,16 @@ function gainCard() {
   return card(`Gain over ${baselineName()}`, big((best.gain > 0 ? '+' : '') + gain),
     note(`Score ${scored(best.score.mean)}, against ${scored(best.baseline_score.mean)}.`),
     note(`${score.sign > 0 ? 'Higher' : 'Lower'} is better: ${campaign.objective}`),
-    campaign.constraints && note(`Subject to: ${itemsOf(campaign.constraints).join('; ')}`));
+    campaign.constraints && note(`Subject to: ${constraints.join('; ')}`));
 }
 
 function certaintyCard() {
-  const word = {'better': 'Beyond chance', 'no-better': 'No proven gain', 'unconfirmed': 'Not confirmed'};
+  const word = {'better': 'A real gain', 'no-better': best.gain < 0 ? 'No gain' : 'Could be luck', 'unconfirmed': 'Not confirmed'};
   const interval = best.gain_interval;
   const result = card('How sure', big(word[best.outcome]),
     note(`From ${counted(best.score.trials, best.confirmed ? 'fresh trial' : 'trial')}. `,
-      interval && `The gain is ${figure(interval[0])} to ${scored(interval[1])}, with 95% confidence.`),
-    best.ties.length > 0 && note(`${counted(best.ties.length, 'other point')} cannot be told from it.`));
+      interval && `The true gain is very likely (95%) between ${figure(interval[0])} and ${scored(interval[1])}.`),
+    best.ties.length > 0 && note(`${counted(best.ties.length, 'other point')} did about as well.`));
   result.classList.toggle('caution', best.outcome !== 'better');
   return result;
 }
@@ -43,20 +60,19 @@ function sourceCard() {
 
 function summarySection() {
   if (!best) {
-    return [el('p.verdict', {}, `No point can be recommended: ${data.no_best}.`), data.rows > 0 && el('div.cards', {}, sourceCard())];
+    return [el('p.verdict', {}, withCode(`No point can be recommended: ${data.no_best}.`)), data.rows > 0 && el('div.cards', {}, sourceCard())];
   }
-  const title = best.outcome === 'no-better' ? `The best that was found: ${winner.name}` : `Recommended: ${winner.name}`;
+  const keep = baselineToKeep();
   const ranking = best.ranking.map(entry => [
     link(String(entry.point), () => openPoint(byKey.get(entry.point))), ...axes.map(axis => String(entry[axis.name])),
-    entry.trials, entry.mean, entry.low == null ? null : `${figure(entry.low)} to ${figure(entry.high)}`, entry.standing]);
+    entry.trials, entry.mean, entry.low == null ? null : `${figure(entry.low)} to ${figure(entry.high)}`, STANDINGS[entry.standing] ?? entry.standing]);
   return [
-    el('p.verdict', {}, best.verdict.split('`').map((part, i) => i % 2 ? el('code', {}, part) : part)),
+    el('p.verdict', {}, el('strong', {}, advice(keep)), ' ', withCode(best.verdict)),
     el('div.cards', {},
-      card(title, pairs(winner.settings()), el('p', {}, link('Its config and output', () => openPoint(winner)))),
-      gainCard(), certaintyCard(), sourceCard()),
-    ...best.warnings.slice(0, 10).map(text => el('p.warning', {}, `Warning: ${text}.`)),
-    listing('The leading points', ['point', ...axes.map(axis => axis.label), 'trials', score.unit ? titleOf(score) : 'score', '95% interval', 'standing'], ranking),
-    !campaign.imported && note('To deploy it: ', el('code', {}, 'ibccsweep best DIR --conf opensm.conf')),
+      settingsCard(keep ? `The best that was found: ${winner.name}` : `Recommended: ${winner.name}`), gainCard(), certaintyCard(), sourceCard()),
+    ...best.warnings.slice(0, 10).map(text => el('p.warning', {}, withCode(`Warning: ${text}.`))),
+    listing('The leading points', ['point', ...axes.map(axis => axis.label), 'trials', score.unit ? titleOf(score) : 'score', 'likely range (95%)', 'against the best'], ranking),
+    !campaign.imported && !keep && note('To deploy it: ', el('code', {}, 'ibccsweep best DIR --conf opensm.conf')),
   ];
 }
 
@@ -69,8 +85,8 @@ function failuresSection() {
   const examples = rows => el('td.text', {},
     rows.slice(0, 6).flatMap(row => [link(String(field('trial', row)), () => openPoint(pointOfRow(row), row)), ' ']),
     rows.length > 6 && `and ${rows.length - 6} more`);
-  const rows = groups.slice(0, MOST).map(rows => [rows.length, field('status', rows[0]), el('td.long', {}, field('reason', rows[0])), examples(rows)]);
-  return [listing('Failures by reason', ['count', 'status', el('th.text', {}, 'reason'), el('th.text', {}, 'trials')], rows),
+  const rows = groups.slice(0, MOST).map(rows => [field('status', rows[0]), rows.length, el('td.long', {}, field('reason', rows[0])), examples(rows)]);
+  return [listing('Failures by reason', ['status', 'count', el('th.text', {}, 'reason'), el('th.text', {}, 'trials')], rows),
     groups.length > MOST && note(`The table of trials has ${counted(groups.length - MOST, 'more reason')}.`)];
 }
 

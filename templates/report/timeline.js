@@ -20,7 +20,7 @@ function timelineSection() {
   const trials = [...groupBy(tasks, task => task[0]).values()].sort((a, b) => a[0][2] - b[0][2]);
   const [box, caption] = [chartBox('What each host did over time'), note()];
   box.style.height = `${Math.max(11, 7 + 1.5 * lanes.length)}rem`;
-  const slider = el('input', {id: 'timeline-start', type: 'range', min: 0, max: Math.max(trials.length - TRIALS_IN_VIEW, 0), value: 0, oninput: draw});
+  const slider = el('input', {id: 'timeline-start', type: 'range', min: 0, max: Math.max(trials.length - TRIALS_IN_VIEW, 0), value: 0, autocomplete: 'off', oninput: draw});
 
   function draw() {
     const inView = trials.slice(slider.valueAsNumber, slider.valueAsNumber + TRIALS_IN_VIEW);
@@ -35,6 +35,7 @@ function timelineSection() {
     const label = ({dataset, raw}) => `${dataset.label}, ${figure(raw.x[1] - raw.x[0])} s; trial ${field('trial', raw.row)}, ${pointOfRow(raw.row).name}`;
     box.draw('bar', datasets, {
       indexAxis: 'y',
+      interaction: ONE_AT_A_TIME,
       scales: {x: scale('time by the wall clock (s)', {min, max, ticks: {includeBounds: false}}), y: {title: {display: true, text: 'host'}, ticks: {autoSkip: false}}},
       plugins: {tooltip: {callbacks: {label}}},
       onClick: (_, [hit]) => {

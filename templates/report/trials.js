@@ -1,9 +1,21 @@
-// The data, which src/report/page_data.cpp writes. It has a row for each trial, in `columns`.
+// The data, which src/report/html/page_data.cpp writes. It has a row for each trial, in `columns`.
 // A column has `values` by row; with `levels`, those are places in that list, and a column with a
-// single level has none. `best` is what `best --json` prints. `details` are there for some trials.
+// single level has none. `best` is what `best --json` prints. `tuning` is what
+// `tune --json` prints. `output` and `traces` are there for as many trials as fit.
 
 const data = JSON.parse(document.getElementById('data').textContent);
-const {campaign, best} = data;
+const campaign = data.campaign;
+const best = data.best;
+const tuning = Array.isArray(data.tuning?.scenarios) ? data.tuning : null;
+// The index spells a list as ['one', 'it''s two'].
+const itemsOf = text => text.startsWith("['") ? text.slice(2, -2).split("', '").map(item => item.replaceAll("''", "'")) : [text];
+const constraints = campaign.constraints ? itemsOf(campaign.constraints) : [];
+
+const wordColumn = (name, levels, values) => ({name, label: name, kind: 'word', unit: '', levels, values});
+data.columns.push(
+  wordColumn('unsettled', [false, true], data.warnings.unsettled),
+  wordColumn('warnings', data.warnings.lists.map(list => list.join('; ') || null), data.warnings.places));
+const warningsOf = row => data.warnings.lists[data.warnings.places[row]];
 
 const valueAt = (column, row) => column.levels ? column.levels[column.values?.[row] ?? 0] : column.values[row];
 const columns = new Map(data.columns.map(column => [column.name, column]));
@@ -30,6 +42,7 @@ class Point {
     this.number = field('point', rows[0]);
     this.name = this.number == null ? `baseline ${field('baseline', rows[0])}` : `point ${this.number}`;
     this.good = rows.filter(row => !superseded.has(row) && field('status', row) === 'ok');
+    this.failed = rows.filter(row => !superseded.has(row) && field('status', row) !== 'ok');
     this.feasible = 2 * this.good.filter(row => field('feasible', row)).length > this.good.length;
   }
 
@@ -57,5 +70,6 @@ const byKey = new Map([...groupBy(allRows, keyOfRow)].map(([key, rows]) => [key,
 const pointOfRow = row => byKey.get(keyOfRow(row));
 const points = [...byKey.values()].filter(point => point.number != null);
 const baselines = [...byKey.values()].filter(point => point.number == null);
-const winner = best ? byKey.get(best.point) : null;
+const isTuned = point => axes.every(axis => String(valueAt(axis, point.rows[0])) === String(tuning.settings[axis.name]));
+const winner = (tuning?.recommendation === 'deploy' ? points.find(isTuned) : null) ?? (best ? byKey.get(best.point) : null);
 const shareOf = axis => best?.axis_shares[axis.name] ?? 0;

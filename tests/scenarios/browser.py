@@ -1,11 +1,12 @@
 """Drives a report in headless Chromium: browser.py CHECK RESULTS_DIRECTORY.
 
-Every check also fails if the page logs an error, or asks for anything but itself.
+Every check also fails if the page logs an error, asks for anything but itself, or uses a statistician's words.
 """
 
 import base64
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from selenium.webdriver import Keys
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
+from selenium.webdriver.support.wait import WebDriverWait
 
 RESULTS = Path(sys.argv[2]).resolve()
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
@@ -53,6 +55,30 @@ def has(selector, *parts):
         assert part in text, f"{selector} lacks {part!r} in {text[:1500]!r}"
 
 
+def lacks(selector, *parts):
+    text = one(selector).get_attribute("textContent")
+    for part in parts:
+        assert part not in text, f"{selector} has {part!r}"
+
+
+def js(script, *arguments):
+    return page.execute_script(script, *arguments)
+
+
+def soon(selector, part):
+    WebDriverWait(page, 30).until(lambda _: part in one(selector).get_attribute("textContent"), f"{selector} lacks {part!r}")
+
+
+def press(*keys):
+    webdriver.ActionChains(page).send_keys(*keys).perform()
+
+
+def load(fragment):
+    """As a new visit; `page.get` alone would only move within the open page."""
+    page.get("about:blank")
+    page.get(f"{address}#{fragment}")
+
+
 def choose(menu, text):
     Select(one(menu)).select_by_visible_text(text)
 
@@ -79,7 +105,9 @@ def heat_matches(*flags):
 def first_screen():
     best = ibccsweep("best")
     gain = 100 * best["gain"] / best["baseline_score"]["mean"]
-    has("#summary", f"Recommended: point {best['point']}", "Gain over CC off", f"+{gain:.1f}%", "Beyond chance", "Simulated")
+    has("#summary", f"Recommended: point {best['point']}", "Gain over CC off", f"+{gain:.1f}%", "A real gain", "Simulated")
+    has("#summary", f"Use point {best['point']}.", "To deploy it")
+    assert one(".heat .top button").get_attribute("title").startswith(f"point {best['point']}:")
     has("#summary", "Subject to: victim_gbps > 1; threshold < 16")
     assert page.execute_script("return document.querySelector('.cards').getBoundingClientRect().bottom < innerHeight")
     has("#difference", "-cc_sw_cong_setting_threshold 0x3", f"+cc_sw_cong_setting_threshold 0x{best['axes']['threshold']:02x}")
@@ -112,7 +140,7 @@ def trade_off():
     choose("#trade-x", "victim_gbps")
     choose("#trade-y", "senders_gbps")
     front = [row["point"] for row in ibccsweep("best", "--pareto", "victim_gbps,senders_gbps")]
-    equal([dot[2] for dot in datasets("#trade-off")["Pareto front"]], front)
+    equal([dot[2] for dot in datasets("#trade-off")["best trade-offs"]], front)
 
 
 def table_and_point():
@@ -126,10 +154,102 @@ def table_and_point():
     has("#point", f"Point {wanted[0]['point']}", f"Trial {wanted[0]['trial']}: ok", "s1/36", "ibccsweep-flows version=1")
     flows = datasets("#point")
     equal((len(flows), len(flows["victim h1 \u2192 h4"])), (5, 50))
+    output = (RESULTS / f"trials/{wanted[0]['trial']:06}/w.out").read_text()
+    rates = [float(rate) for rate in re.search(r"group=victim .*series_gbps=(\S+)", output)[1].split(",")]
+    assert all(abs(dot[1] - rate) <= max(rates) / 200 for dot, rate in zip(flows["victim h1 \u2192 h4"], rates))
     for link in page.find_elements(By.CSS_SELECTOR, "#point a"):
         assert (RESULTS / link.get_dom_attribute("href")).exists()
     filter_by("treshold=1")
     has("#trial-count", "no column treshold")
+
+
+def history():
+    opening = one("#point h2").text
+    load("trials")
+    filter_by("point=3")
+    opener = one("#trials tbody td:nth-child(2) button")
+    opener.send_keys(Keys.ENTER)
+    equal(page.current_url, f"{address}#point-3")
+    page.get(f"{address}#point-4")
+    soon("#point h2", "Point 4")
+    one("nav a[href='#point']").click()
+    has("#point h2", "Point 4")
+    page.back()
+    page.back()
+    soon("#point h2", "Point 3")
+    page.back()
+    soon("#point h2", opening)
+    equal(page.switch_to.active_element, opener)
+    page.forward()
+    soon("#point h2", "Point 3")
+
+
+def addresses():
+    for fragment in ("point-cc-off", "cc-off", "baseline-cc%2Doff"):
+        load(fragment)
+        has("#point h2", "Baseline cc-off")
+        assert abs(js("return document.querySelector('#point').getBoundingClientRect().top")) < 5
+    last = max(ibccsweep("list"), key=lambda trial: trial["trial"])
+    load(f"trial-{last['trial']}")
+    has("#point", f"Trial {last['trial']}: ok")
+    Select(one("#point-trial")).select_by_index(0)
+    first = Select(one("#point-trial")).first_selected_option.text.split()[0]
+    equal(page.current_url, f"{address}#trial-{first}")
+    page.back()
+    soon("#point", f"Trial {last['trial']}: ok")
+    for fragment, why in {"point-99": "no point 99", "trial-0": "no trial 0", "current": "current was not run", '%"]': "nothing at"}.items():
+        load(fragment)
+        assert why in one("#address-problem").text
+    page.get(f"{address}#point-1")
+    soon("#point h2", "Point 1")
+    assert not one("#address-problem").is_displayed()
+
+
+def controls_survive_leaving():
+    def view():
+        controls = js("return [...document.querySelectorAll('select, input')].map(control => control.value)")
+        return controls, texts(".heat th, .heat td, #trial-count"), datasets("#trade-off")
+
+    load("")
+    untouched = view()
+    for menu, text in {"#heat-metric": "wait_us", "#heat-x": "threshold", "#heat-y": "marking_rate", "#hold-ccti_timer": "64", "#trade-x": "wait_us"}.items():
+        choose(menu, text)
+    filter_by("threshold=5")
+    chosen = view()
+    assert chosen != untouched
+    page.get("about:blank")
+    page.back()
+    equal(view(), chosen)
+    page.refresh()
+    equal(view(), chosen)
+
+
+def keyboard():
+    page.set_window_size(700, 900)
+    load("")
+    for table in ("#trials", "#summary"):
+        labels = "return [...document.querySelectorAll(arguments[0] + ' tr > :first-child')].map(cell => cell.getBoundingClientRect().left)"
+        before = js(labels, table)
+        assert js("const box = document.querySelector(arguments[0] + ' .scroll'); box.scrollLeft = 9999; return box.scrollLeft", table) > 0
+        equal(js(labels, table), before)
+    one("#trials .controls button:last-child").send_keys(Keys.ENTER)
+    press(Keys.ENTER)
+    has("#trial-count", "26 to ")
+    equal(page.switch_to.active_element.text, "Next")
+    # Backwards through the headings, which then scroll in from under the row labels.
+    js("document.querySelector('#trials th:last-child button').focus()")
+    for _ in texts("#trials th")[1:]:
+        webdriver.ActionChains(page).key_down(Keys.SHIFT).send_keys(Keys.TAB).key_up(Keys.SHIFT).perform()
+        assert js("""const focused = document.activeElement, box = focused.getBoundingClientRect();
+            return document.elementFromPoint(box.left + 2, box.top + 5) === focused && getComputedStyle(focused).outlineStyle === 'solid'""")
+    press(Keys.ENTER)
+    equal(page.switch_to.active_element.text, "trial")
+    page.set_window_size(1280, 900)
+
+
+def navigation():
+    for check in (history, addresses, controls_survive_leaving, keyboard):
+        check()
 
 
 def narrow_and_on_paper():
@@ -158,6 +278,8 @@ def hostile():
 
 def large():
     has("#trial-count", "of 28,090 trials")
+    scores = [float(text) for text in texts(f"#trials td:nth-child({texts('#trials th button').index('score') + 1})")]
+    equal(scores, sorted(scores, reverse=True))
     assert page.execute_script("return document.querySelectorAll('*').length") < 4000
     choose("#heat-x", "marking_rate")
     choose("#heat-y", "threshold")
@@ -166,6 +288,141 @@ def large():
     has("#trial-count", "1 to 10 of 10 trials")
     one("#trials tbody button").click()
     has("#point", "Point 7", "The mean of 10 trials")
+
+
+def every_trial():
+    trials = ibccsweep("list")
+    unsettled = sum(trial["hotspot_settled"] == 0 for trial in trials)
+    assert unsettled > 0
+    counts = js("""const counts = [0, 0, 0];
+        for (const row of allRows) {
+          const trace = traceOf(row);
+          counts[0] += trace?.flows.length === 5 && trace.flows[0].rates.length === 50;
+          counts[1] += trace?.ports.length > 0;
+          counts[2] += trialWarnings(row).some(node => node.textContent.startsWith('Unsettled'));
+        }
+        return counts""")
+    equal(counts, [len(trials), len(trials), unsettled])
+    filter_by("unsettled")
+    has("#trial-count", f"of {unsettled:,} trials")
+    worst = min((trial for trial in trials if trial["hotspot_settled"] == 0), key=lambda trial: trial["score"])
+    load(f"trial-{worst['trial']}")
+    has("#point", "Unsettled", "lengthen fabric.simulate", "The ports that waited longest")
+    equal(len(datasets("#point")), 5)
+    assert one(".heat .top button").get_attribute("title").startswith(f"point {ibccsweep('best')['point']}:")
+    overlapping_dots()
+
+
+def overlapping_dots():
+    """Clicks at places where several dots lie under the pointer."""
+    for section in ("#trade-off", "#progress"):
+        load("")
+        chart = f"const chart = Chart.getChart(document.querySelector('{section} canvas'));"
+        places = js(chart + """const dots = chart.getSortedVisibleDatasetMetas().flatMap(meta => meta.data);
+            return dots.map(dot => [Math.round(dot.x) + 1, Math.round(dot.y)])
+              .filter(([x, y], i) => i % 7 === 0 && chart.isPointInArea({x: x + 3, y}) && dots.filter(dot => dot.inRange(x, y)).length > 1)""")
+        assert len(places) >= 4
+        for x, y in places[:: len(places) // 4]:
+            left, top = js(chart + "chart.canvas.scrollIntoView(); const box = chart.canvas.getBoundingClientRect(); return [box.left, box.top]")
+            pointer = {"x": left + x, "y": top + y, "button": "left", "clickCount": 1}
+            js(chart + "chart.tooltip.setActiveElements([], {}); chart.tooltip.body = null")
+            page.execute_cdp_cmd("Input.dispatchMouseEvent", {**pointer, "type": "mouseMoved", "button": "none"})
+            lines = WebDriverWait(page, 30).until(lambda _: js(chart + "return chart.tooltip.body?.flatMap(item => item.lines)"))
+            equal(len(lines), 1)
+            js("document.querySelector('#point h2').textContent = ''")
+            for kind in ("mousePressed", "mouseReleased"):
+                page.execute_cdp_cmd("Input.dispatchMouseEvent", {**pointer, "type": kind})
+            opened = WebDriverWait(page, 30).until(lambda _: texts("#point h2")[0])
+            equal(opened.split(",")[0].lower(), lines[0].split(":")[0])
+
+
+def colours():
+    """Of the points (var_a, var_b), (3, 2) has failed, and (3, 1) was left out."""
+    def cells():
+        return dict(js("return [...document.querySelectorAll('.heat td')].map(cell => [cell.textContent, cell.style.backgroundColor])"))
+
+    yellow, purple = "rgb(253, 231, 37)", "rgb(68, 1, 84)"
+    for metric in ("score", "w_cost", "w_latency"):
+        choose("#heat-metric", metric)
+        equal(cells()["\u260511"], yellow)
+        equal(cells()["22"], purple)
+        has("#heat-legend", "best 11", "22 worst", "marks failed trials", "was not tried")
+    choose("#heat-way", "higher")
+    equal(cells()["\u260522"], yellow)
+    choose("#heat-metric", "w_flat")
+    equal(len(set(cells().values()) - {""}), 1)
+    has("#heat-legend", "one colour")
+    lacks(".heat", "\u2605")
+    equal(texts(".heat .empty"), ["\u00b7"])
+    one(".heat .failed button").click()
+    has("#point", ": failed", "status 3")
+
+
+def filters():
+    found = {
+        "": 4, "4": 1, "trial 3": 1, "point 0": 1, "point=cc-off": 0, "var_text=Two Words": 2, "var_text='two words'": 2,
+        '"two words"': 2, "a=b": 2, "var_text=a=b": 2, "w_x=1.235": 2, "1.235": 2, "w_x = 1.23456": 2, "THRESHOLD=0xc": 2,
+        "threshold=12, var_text=a=b": 1, "trial=1 or trial=2": 2, "ccti_min=0": 4, "reason=exited": 2, "status<>ok": 2,
+        "exited with status 7": 2, "verified=0": 4, "var_text>5": 0,
+    }
+    for text, count in found.items():
+        filter_by(text or Keys.DELETE)
+        equal((text, len(texts("#trials tbody tr"))), (text, count))
+
+
+def winner_in_first_map():
+    best = ibccsweep("best")
+    assert max(row["mean"] for row in best["ranking"]) > best["score"]["mean"], "no lucky point outshines the winner"
+    one(".heat .top button").click()
+    has("#point h2", f"Point {best['point']}, the best")
+
+
+def keeps():
+    has(".verdict", f"Keep {sys.argv[3]}")
+    lacks("#summary", "To deploy", "Recommended")
+
+
+def like_hardware():
+    has("#events", "restoring the fabric", "restored and verified 9 ports")
+    assert not one("#restore-problem").is_displayed()
+    has("#failures", "not-applied", "exited with status 1")
+    has(".heat", "\u2715 failed")
+    choose("#heat-metric", "fabric_xmit_wait")
+    has("#heat-way", "lower (assumed)")
+    for trial in ibccsweep("list", "--trials"):
+        load(f"trial-{trial['trial']}")
+        has("#point", f"Trial {trial['trial']}: {trial['status']}", trial["reason"] or "waited (device ticks)")
+        if trial["status"] == "not-applied":
+            has("#point", "run again later", "threshold: wanted 9, found 0")
+    filter_by("point=cc-off")
+    has("#trial-count", "of 1 trial")
+    filter_by("verified=false")
+    has("#trials tbody", "not-applied")
+
+
+def tuned():
+    answer = json.loads((RESULTS / "tune.json").read_text())
+    equal(texts("#summary > *")[1], answer["verdict"].replace("`", ""))
+    rows = js("return [...document.querySelector('#summary tbody').rows].map(row => [...row.cells].map(cell => cell.textContent))")
+    equal([row[0] for row in rows], [change["description"] for change in answer["scenarios"]])
+    deploys = answer["recommendation"] == "deploy"
+    equal(answer["recommendation"], sys.argv[3])
+    for row, change in zip(rows, answer["scenarios"]):
+        equal(len(row), 4 if deploys else 2)
+        for cell, when in zip(row[1:], ("before", "after")):
+            amount, unit, *share = cell.split()
+            assert abs(float(amount) - change[when]) <= max(0.005, change[when] / 200), (cell, change)
+            equal(unit, change["unit"].replace("us", "\u00b5s"))
+            equal(share, [f"{100 * change['share_' + when]:.0f}%"] if change["share_" + when] else [])
+    lacks("#summary", "To deploy it", "Recommended")
+    has("#summary", "Simulated", *answer["assumptions"])
+    equal(texts("#summary .scroll ~ #next-command code"), [answer["next"]] if deploys else [])
+    if deploys:
+        assert js("return document.querySelector('#next-command').getBoundingClientRect().bottom < innerHeight")
+        settings = dict(zip(texts("#summary dt"), texts("#summary dd")))
+        equal(settings, {name: str(answer["settings"][name]) for name in settings})
+        assert "threshold" in settings
+    narrow_and_on_paper()
 
 
 def says():
@@ -177,7 +434,8 @@ with start() as page:
     page.get_log("performance")
     page.get(address)
     globals()[sys.argv[1]]()
+    lacks("main", "cannot be told", "untested", "Beyond chance", "variance", "Pareto")
     equal(page.get_log("browser"), [])
     events = [json.loads(entry["message"])["message"] for entry in page.get_log("performance")]
     asked = {event["params"]["request"]["url"].split("#")[0] for event in events if event["method"] == "Network.requestWillBeSent"}
-    equal({url for url in asked if not url.startswith("data:")}, {address})
+    equal({url for url in asked if not url.startswith(("data:", "about:"))}, {address})

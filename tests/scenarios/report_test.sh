@@ -11,6 +11,7 @@ small_grid() {
   exits 0 run
 }
 
+on_fabric() { ibccsweep emulate two-switch.topo -- ibccsweep run c.yaml -o "$1" --yes; }
 xpath() { xmllint --xpath "$1" out; }
 widest() { awk '{ if (length > most) most = length } END { print most }' out; }
 
@@ -20,6 +21,80 @@ test_a_run_ends_with_a_report_that_works() {
   rm r/report.html
   exits 0 ibccsweep report r
   browser first_screen
+}
+
+test_the_report_follows_its_address_and_the_keyboard() {
+  small_grid 'search: {confirm: 3}'
+  browser navigation
+}
+
+test_a_heat_map_marks_the_best_the_equal_and_the_failed() {
+  campaign model.yaml 'sweep: {var_a: [1, 2, 3], var_b: [1, 2]}' 'where: var_a < 3 or var_b = 2' 'baselines: []' 'objective: {minimize: w_cost}' \
+    "$(job 'echo {{var_a}}{{var_b}} 100.{{var_a}}; test {{var_a}} != 3 || exit 3' "metrics: {cost: '(.+) ', latency: '(.+) ', flat: ' (.+)'}")"
+  exits 1 run
+  browser colours
+}
+
+test_the_first_heat_map_shows_the_winner_beside_a_lucky_point() {
+  campaign model.yaml 'sweep: {var_a: [1, 2], var_b: [1, 2], var_c: [1, 2]}' 'baselines: []' 'objective: {maximize: w_x}' 'search: {confirm: 2}' \
+    "$(job 'case {{var_a}}{{var_b}}{{var_c}} in 111) mkdir lucky && echo 100 || echo 5;; 112) echo 10;; *) echo 1;; esac' "metrics: {x: '(.+)'}")"
+  exits 0 run
+  browser winner_in_first_map
+}
+
+test_the_filter_finds_what_the_table_shows() {
+  campaign model.yaml 'settings: {ccti_min: 0}' "sweep: {threshold: [5, 12], var_text: [Two Words, 'a=b']}" 'baselines: []' \
+    "$(job 'echo 1.23456; test {{threshold}} = 5 || exit 7' "metrics: {x: '(.+)'}")"
+  exits 1 run
+  browser filters
+}
+
+test_a_winner_below_a_baseline_is_not_recommended() {
+  # By trial: the baselines run first.
+  scores() {
+    rm -rf r
+    campaign model.yaml 'sweep: {threshold: [5]}' "baselines: [$1]" 'objective: {maximize: w_x}' \
+      "$(job "echo $2 | cut -d , -f {{trial}}" "metrics: {x: '(.+)'}")"
+    exits 0 run
+  }
+  scores cc-off 9,5
+  browser keeps r 'CC off'
+  scores 'cc-off, current' 1,9,5
+  browser keeps r 'the current settings'
+}
+
+test_the_report_of_a_run_as_on_hardware() {
+  local site='{fabric: {kind: hardware}, subnet_manager: {apply: direct, timeout: 2s}}'
+  cat >job.sh <<'SCRIPT'
+echo "counter s1 36 PortCounters.PortXmitWait=$1000" >"$IBCCSWEEP_CONSOLE"
+sleep 0.2
+if [ "$2" = 9-0 ] && mkdir spoiled; then ibccconfig SS 2 0x1f 0 0 0 0 0 0:0 0 >&2; fi
+echo "$1"
+test "$2" != 1-10
+SCRIPT
+  campaign "$site" 'sweep: {threshold: [1, 9], marking_rate: [0, 10]}' 'objective: {maximize: w_x}' \
+    "$(job 'sh job.sh {{trial}} {{threshold}}-{{marking_rate}}' "metrics: {x: '(.+)'}")"
+  exits 1 on_fabric r
+  browser like_hardware
+
+  campaign "$site" 'sweep: {threshold: [9]}' "$(job "test {{trial}} = 1 || echo refuse-sets s1 0x100 >\$IBCCSWEEP_CONSOLE; sleep 0.2")"
+  exits 3 on_fabric stuck
+  browser says stuck 'had not succeeded' 'Run ibccsweep restore'
+}
+
+test_the_report_says_which_trials_are_not_verified() {
+  campaign emulated.yaml 'sweep: {threshold: [1]}' "$(job true)"
+  exits 0 run
+  sed -i 's/"verified":true/"verified":false/' r/index.jsonl
+  exits 0 ibccsweep report r
+  browser says r 'Not verified: the settings were not read back' 'were not verified on the fabric'
+}
+
+test_the_report_of_tune_opens_with_its_answer() {
+  exits 0 ibccsweep tune two-switch.topo -o r --budget 60
+  browser tuned r deploy
+  exits 0 ibccsweep tune two-switch.topo -o strict --budget 10 --tolerate 0
+  browser tuned strict keep
 }
 
 test_a_report_needs_no_objective_no_axis_and_no_good_trial() {
@@ -36,6 +111,7 @@ test_a_report_needs_no_objective_no_axis_and_no_good_trial() {
 test_the_report_of_a_large_grid_stays_small() {
   exits 0 ibccsweep run "$PROJECT/experiments/llnl-grid.yaml" -o r
   (($(stat -c %s r/report.html) < 5000000)) || fail "the report has $(stat -c %s r/report.html) bytes"
+  browser every_trial
   # Ten rounds of the same.
   local round
   mkdir large

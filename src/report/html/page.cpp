@@ -10,7 +10,8 @@ namespace {
 
 std::string scripts() {
   std::string text;
-  for (const auto name : words("common trials charts heat_map table point summary timeline main")) {
+  for (const auto name : words("common trials direction address charts heat_map filter table "
+                               "traces point tuning summary events timeline main")) {
     text += assets().at(fmt::format("templates/report/{}.js", name));
   }
   return text;

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "report/export/json_views.hpp"
+#include "report/html/page_details.hpp"
 #include "results/analysis/best.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/point_setup.hpp"
@@ -188,8 +189,12 @@ Json page_data(const Results& results, const Path& directory) {
   json["configs"] = configs_of(results.latest(), standings);
   json["tables"] = tables_of(results.latest());
   json["timeline"] = timeline_of(results);
-  json["details"] =
-      trial_details(results, standings, best ? best->conclusion.winner : nullptr, directory);
+  const auto detailed =
+      trials_by_interest(results, standings, best ? best->conclusion.winner : nullptr);
+  json["output"] = raw_output_of(detailed, results.latest(), directory);
+  json["traces"] = traces_of(detailed, results.latest(), directory);
+  json["warnings"] = warnings_of(results, detailed);
+  json["events"] = run_events(directory);
   return json;
 }
 

@@ -1,16 +1,16 @@
+#include "report/html/page_details.hpp"
+
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <set>
 
-#include "report/html/page_data.hpp"
-#include "workload/parsers/output.hpp"
-
 namespace ibccsweep {
 namespace {
 
-constexpr std::size_t kRoom = 1'800'000;  // bytes, for all trials together
+constexpr std::size_t kRoomForOutput = 1'200'000;  // bytes, for all trials together
 constexpr std::size_t kMostTrials = 400;
+constexpr std::size_t kMostDetailedTrials = 4000;
 
 /// Both ends of a long file, since the result tends to be at one and the cause of a failure at the
 /// other.
@@ -31,77 +31,27 @@ std::string excerpt(const Path& file) {
                      grouped(size - head.size() - tail.size()), tail);
 }
 
-/// Not through a link: a job's owner could make root publish any file.
-bool is_own_file(const Path& file) {
-  std::error_code ignored;
-  return is_regular_file(symlink_status(file, ignored)) && !is_empty(file, ignored);
-}
-
-void add_flows(const std::string& workload, const Path& file, Json& details) {
-  constexpr std::size_t kMostFlows = 40;
-  constexpr std::size_t kLongestReport = 32 << 20;
-  if (read_file(file, 4096).find("ibccsweep-flows ") == std::string::npos) return;
-  const BenchmarkOutput output = find_format("flows").parse(read_file(file, kLongestReport));
-  const auto as_json = [&](const Values& row, std::string_view fields) {
-    Json json{{"workload", workload}};
-    for (const auto field : words(fields)) json[std::string(field)] = from(find_in(row, field));
-    return json;
-  };
-  // Of many flows, an even sample, with the first of each group.
-  const std::size_t stride = (output.rows.size() + kMostFlows - 1) / kMostFlows;
-  std::set<std::string> groups;
-  for (std::size_t i = 0; i < output.rows.size(); ++i) {
-    if (groups.insert(output.rows[i].at("group").text).second || i % stride == 0) {
-      details["flows"].push_back(
-          as_json(output.rows[i], "group from to gbps interval_s series_gbps"));
-    }
-  }
-  details["all_flows"] = details.value("all_flows", std::size_t{0}) + output.rows.size();
-  for (const Values& port : output.ports) {
-    details["ports"].push_back(as_json(port, "from to wait_us busy"));
-  }
-}
-
-void add_files(const Run& run, const Path& directory, Json& details) {
+/// By name.
+Json files_of(const Run& run, const Path& directory) {
   const Redactor redact;
+  Json files = Json::object();
   const auto add = [&](const std::string& name) {
-    if (is_own_file(directory / name)) details["files"][name] = redact(excerpt(directory / name));
+    try {
+      if (is_own_file(directory / name)) files[name] = redact(excerpt(directory / name));
+    } catch (const std::runtime_error& error) {
+      files[name] = error.what();
+    }
   };
   for (const Occupation& each : run.occupations) {
     for (const char* ending : {".out", ".err", ".cleanup"}) add(each.workload + ending);
-    const Path output = directory / (each.workload + ".out");
-    if (is_own_file(output)) add_flows(each.workload, output, details);
   }
   add("opensm.log");
   add("verify.log");
-  if (std::error_code ignored; is_symlink(directory / kTrialFiles, ignored)) return;
+  if (std::error_code ignored; is_symlink(directory / kTrialFiles, ignored)) return files;
   for (const SideFile& file : render_files(run.definition, {})) {
     add(Path(kTrialFiles) / file.name());
   }
-}
-
-Json details_of(const Trial& trial, const Run& run, const Path& directory) {
-  Json details{{"files", Json::object()}, {"flows", Json::array()}, {"ports", Json::array()}};
-  Strings notes = trial.notes;
-  notes.insert(notes.end(), trial.output_warnings.begin(), trial.output_warnings.end());
-  for (const std::string& constraint : trial.violations) {
-    notes.push_back("does not meet " + constraint);
-  }
-  for (const Mismatch& mismatch : trial.mismatches) notes.push_back(mismatch.text());
-  for (const PortActivity& port : trial.hottest_ports) {
-    details["ports"].push_back({{"from", port.from},
-                                {"to", port.to},
-                                {"xmit_wait", port.xmit_wait},
-                                {"xmit_bytes", port.xmit_bytes},
-                                {"xmit_discards", port.xmit_discards}});
-  }
-  try {
-    add_files(run, directory / trial.directory(), details);
-  } catch (const std::runtime_error& error) {
-    notes.emplace_back(error.what());
-  }
-  details["notes"] = notes;
-  return details;
+  return files;
 }
 
 /// One trial of each point comes before the repeats of any.
@@ -137,22 +87,39 @@ std::array<std::vector<const Trial*>, 3> queues_of(const Results& results,
 
 }  // namespace
 
-Json trial_details(const Results& results, const Standings& standings, const Standing* winner,
-                   const Path& directory) {
+bool is_own_file(const Path& file) {
+  std::error_code ignored;
+  return is_regular_file(symlink_status(file, ignored)) && !is_empty(file, ignored);
+}
+
+std::size_t size_in_page(const Json& json) {
+  const std::string text = dump(json, -1);
+  return text.size() + (5 * std::ranges::count(text, '<'));
+}
+
+std::vector<const Trial*> trials_by_interest(const Results& results, const Standings& standings,
+                                             const Standing* winner) {
   const auto queues = queues_of(results, standings, winner);
+  std::vector<const Trial*> chosen;
+  std::set<const Trial*> seen;
+  for (std::size_t turn = 0; turn <= kMostDetailedTrials; ++turn) {
+    for (const auto& queue : queues) {
+      if (turn < queue.size() && seen.insert(queue[turn]).second) chosen.push_back(queue[turn]);
+    }
+  }
+  chosen.resize(std::min(chosen.size(), kMostDetailedTrials));
+  return chosen;
+}
+
+Json raw_output_of(const std::vector<const Trial*>& trials, const Run& run, const Path& directory) {
+  constexpr std::size_t kAlways = 3;  // the winner, a baseline and a failure
   Json all = Json::object();
   std::size_t bytes = 0;
-  for (std::size_t turn = 0; turn <= kMostTrials; ++turn) {
-    for (const auto& queue : queues) {
-      if (turn >= queue.size() || all.size() >= kMostTrials || (turn > 0 && bytes > kRoom)) {
-        continue;
-      }
-      const std::string number = std::to_string(queue[turn]->number);
-      if (all.contains(number)) continue;
-      const Json& details = all[number] = details_of(*queue[turn], results.latest(), directory);
-      const std::string text = dump(details, -1);
-      bytes += text.size() + (5 * std::ranges::count(text, '<'));  // as the page will spell it
-    }
+  for (const Trial* trial : trials) {
+    if (all.size() >= kMostTrials || (all.size() >= kAlways && bytes > kRoomForOutput)) break;
+    const Json& files = all[std::to_string(trial->number)] =
+        files_of(run, directory / trial->directory());
+    bytes += size_in_page(files);
   }
   return all;
 }

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "report/export/json.hpp"
+#include "results/analysis/standings.hpp"
+
+// What the report holds beside the table of trials. Each part has a limit on its size, so that the
+// page of a large run still opens. `directory` is the results directory.
+namespace ibccsweep {
+
+/// The leaders, the baselines and the failures in turn; a few thousand at most. `winner` may be
+/// null.
+std::vector<const Trial*> trials_by_interest(const Results& results, const Standings& standings,
+                                             const Standing* winner);
+
+/// The files of the first of `trials`, by trial number and then by name.
+Json raw_output_of(const std::vector<const Trial*>& trials, const Run& run, const Path& directory);
+
+/// The flows over time and the hottest ports of the first of `trials`, packed as
+/// templates/report/traces.js describes.
+Json traces_of(const std::vector<const Trial*>& trials, const Run& run, const Path& directory);
+
+/// The warnings of every trial: `lists` has each different list once, and `places` has the place of
+/// each trial's list. If the room runs out, the trials in `first` have had their turn.
+Json warnings_of(const Results& results, const std::vector<const Trial*>& first);
+
+/// The last lines of run.log that tell of a restore or an error, each as [time, level, text].
+Json run_events(const Path& directory);
+
+/// Whether it is a file with content, and no link: by a link, a job's owner could make root publish
+/// any file.
+bool is_own_file(const Path& file);
+
+/// In bytes, as the page spells it.
+std::size_t size_in_page(const Json& json);
+
+}  // namespace ibccsweep
