@@ -112,7 +112,7 @@ def main(reference: Path, work: Path) -> None:
             compare(f"{scenario} {column}", ours[column], theirs[column])
         if scenario != "victim":
             continue
-        smaller = [list(map(min, side["victim_gbps"], side["senders_gbps"])) for side in (ours, theirs)]
+        smaller = [[min(pair) for pair in zip(side["victim_gbps"], side["senders_gbps"])] for side in (ours, theirs)]
         order, gaps = compare("the smaller of the two rates", *smaller)
         for name, gap, a, b in zip(sets, gaps, *smaller):
             if gap > 10:

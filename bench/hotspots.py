@@ -4,10 +4,11 @@
 bench/hotspots.py TOPOLOGY...
 
 The fabrics share 20 seeded patterns. In each, 4 to 12 adapters send to one, while 4 to 16 other
-pairs send to each other. The true root is the link with the least bandwidth for each flow on it, by
-the routes that ibtracert finds; of equal ones, the first on the way. That is not always the last link,
-since routes may meet before it. A pattern is drawn again unless every other bottleneck has a quarter
-more for each flow, since it would have no single truth.
+pairs send to each other. The true root is the link with the least bandwidth for each flow, by the
+routes that ibtracert finds; of equal ones, the first on the way. It need not be the last link, since
+routes may meet earlier. A pattern has no single truth, and is drawn again, unless all of the senders
+cross that link and every other bottleneck leaves each flow a quarter more.
+
 In the even load, all adapters of one rate on a switch send to each other.
 """
 
@@ -28,6 +29,7 @@ from harness import IBCCSWEEP, Scorecard, measure
 PATTERNS = 20
 CLEARLY = 1.25
 LANE_GBPS = {"SDR": 2, "DDR": 4, "QDR": 8, "FDR10": 10, "FDR": 13.6, "EDR": 25, "HDR": 50, "NDR": 100}
+Flow = tuple[str, str]
 Port = tuple[int, int]  # a switch's GUID, and a number
 
 
@@ -50,22 +52,23 @@ class Fabric:
         hops = re.findall(r"^\[(\d+)\] -> \w+ port \{(0x\w+)\}", text, re.MULTILINE)
         return [(int(here[1], 16), int(onward[0])) for here, onward in zip(hops, hops[1:])]
 
-    def root(self, flows: list[tuple[str, str]]) -> Port | None:
-        """None unless one link is clearly the narrowest."""
-        paths = [self.path(*flow) for flow in flows]
+    def root(self, hot: list[Flow], beside: list[Flow]) -> Port | None:
+        """None unless one link is clearly the narrowest, and all of the hot flows cross it."""
+        paths = [self.path(*flow) for flow in hot + beside]
         sharing = Counter(port for path in paths for port in path)
         links = sorted((self.gbps[port] / sharing[port], hop, port) for path in paths for hop, port in enumerate(path))
         least, _, root = links[0]
         onward = {port for path in paths if root in path for port in path[path.index(root) :]}
         rivals = (share for share, _, port in links if port not in onward or sharing[port] > sharing[root])
-        return root if min(rivals, default=inf) >= CLEARLY * least else None
+        is_planted = all(root in path for path in paths[: len(hot)])
+        return root if is_planted and min(rivals, default=inf) >= CLEARLY * least else None
 
     def pattern(self, draw: random.Random) -> tuple[dict[str, object], Port]:
         while True:
             senders, pairs = draw.randint(4, 12), draw.randint(4, 16)
             target, *others = draw.sample(sorted(self.lids), 1 + senders + 2 * pairs)
             hot, sending, receiving = others[:senders], others[senders::2], others[senders + 1 :: 2]
-            if root := self.root([(host, target) for host in hot] + list(zip(sending, receiving))):
+            if root := self.root([(host, target) for host in hot], list(zip(sending, receiving))):
                 beside = {"from": sending, "to": receiving, "pairing": "in-order"}
                 return {"flows": {"hot": {"from": hot, "to": target}, "beside": beside}}, root
 
@@ -95,7 +98,7 @@ def count_on_fabric(seeds: range) -> tuple[int, int]:
     even = bool(hotspots(work, fabric.even_load()))
     right = 0
     for seed in seeds:
-        workload, root = fabric.pattern(random.Random(seed))
+        workload, root = fabric.pattern(random.Random(100 + seed))
         ports = hotspots(work, workload)
         first = (int(ports[0]["guid"], 16), ports[0]["port"]) if ports else None
         right += first == root

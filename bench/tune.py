@@ -67,7 +67,7 @@ def judge(dump: Path, tuned: Path, answer: Answer) -> tuple[float, float, str]:
     measure([IBCCSWEEP, "run", "judge.yaml", "-o", "judge"], tuned)
     export = subprocess.run([IBCCSWEEP, "export", tuned / "judge", "--format=json"], capture_output=True, check=True)
     off, on = json.loads(export.stdout)
-    ratios = {name: on[name] / off[name] for name in off if re.search(r"(?<!_min)_gbps$", name)}
+    ratios: dict[str, float] = {name: on[name] / off[name] for name in off if re.search(r"(?<!_min)_gbps$", name)}
     worst = min(ratios, key=lambda name: ratios[name])
     return ratios["victim_victim_gbps"], max(1 - ratios[worst], 0), worst.removesuffix("_flows_gbps")
 
