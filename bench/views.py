@@ -1,48 +1,111 @@
 #!/usr/bin/env python3
-"""How `list` and `report` grow with the number of trials.
+"""What the views of 100,000 trials cost, beside Python's `json.loads` of the same lines.
 
-The records are those of one real run of experiments/llnl-grid.yaml, repeated as further rounds.
+The records are those of one real run of experiments/llnl-grid.yaml, used again in two shapes: as
+further rounds of its points, and as the single trials of as many points as there are records.
 """
 
 import json
 import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from statistics import median
+from typing import Any
 
-from harness import IBCCSWEEP, PROJECT, Command, Scorecard, measure
+from harness import IBCCSWEEP, PROJECT, Scorecard, measure
 
-SIZES = (10_000, 100_000)
+TRIALS = 100_000
 ROUNDS = 5
+# The most CPU time that each may take, as a multiple of the parse, and the most MB.
+TARGETS = {"list --top 10": (0.5, 100), "best": (0.5, 100), "status": (0.5, 100), "report": (3, None)}
+WITHOUT_TARGET = ("list", "list --trials --sort score", "list --heatmap ccti_timer,marking_rate")
+
+Record = dict[str, Any]
 
 
-def repeated(source: Path, trials: int) -> Path:
-    header, run, *records = (source / "index.jsonl").read_text().splitlines()
-    directory = source.with_name(str(trials))
+@dataclass(frozen=True)
+class Usage:
+    cpu: float
+    megabytes: float
+
+
+def as_rounds(run: Record, trials: list[Record]) -> Iterator[Record]:
+    yield run
+    for number in range(TRIALS):
+        round_, place = divmod(number, len(trials))
+        yield trials[place] | {"trial": number + 1, "repeat": round_ + 1}
+
+
+def as_points(run: Record, trials: list[Record]) -> Iterator[Record]:
+    """Gives the sweep one more axis, which changes fastest, with a value for each round."""
+    rounds = -(-TRIALS // len(trials))
+    axis = {"name": "var_round", "dimension": len(run["axes"]), "values": list(range(rounds))}
+    yield run | {"axes": [*run["axes"], axis]}
+    for number in range(TRIALS):
+        round_, place = divmod(number, len(trials))
+        trial = trials[place] | {"trial": number + 1}
+        trial["axes"] = trial["axes"] | {"var_round": round_}
+        if "point" in trial:
+            trial["point"] = trial["point"] * rounds + round_
+        yield trial
+
+
+def write_results(directory: Path, source: Path, records: Iterable[Record]) -> None:
     directory.mkdir()
     (directory / "trials").symlink_to(source / "trials")
     with (directory / "index.jsonl").open("w") as log:
-        print(header, run, sep="\n", file=log)
-        for number in range(trials):
-            round_, place = divmod(number, len(records))
-            record = json.loads(records[place]) | {"trial": number + 1, "repeat": round_ + 1}
-            print(json.dumps(record), file=log)
-    return directory
+        for record in records:
+            print(json.dumps(record, separators=(",", ":")), file=log)
+
+
+def parse_seconds(directory: Path) -> float:
+    """Only `json.loads` is timed: the lines are read before, and no record is kept."""
+    lines = (directory / "index.jsonl").read_text().splitlines()
+    start = time.process_time()
+    for line in lines:
+        json.loads(line)
+    return time.process_time() - start
+
+
+def usage_of(view: str, directory: Path) -> Usage:
+    name, *flags = view.split()
+    work = directory.parent
+    cost = measure(["/usr/bin/time", "-f", "%M", "-o", "peak", IBCCSWEEP, name, directory, *flags], work)
+    return Usage(cost.cpu, int((work / "peak").read_text()) * 1024 / 1e6)
+
+
+def score_views(directory: Path, card: Scorecard) -> None:
+    # In turns, so that all meet the same load on the machine.
+    rounds = [
+        (parse_seconds(directory), {view: usage_of(view, directory) for view in TARGETS}) for _ in range(ROUNDS)
+    ]
+    parse = median(seconds for seconds, _ in rounds)
+    size = (directory / "index.jsonl").stat().st_size / 1e6
+    print(f"\n{TRIALS:,} trials as {directory.name}: json.loads takes {parse:.2f} s for {size:.0f} MB")
+    for view, (most_ratio, most_megabytes) in TARGETS.items():
+        cpu = median(usages[view].cpu for _, usages in rounds)
+        megabytes = max(usages[view].megabytes for _, usages in rounds)
+        card.at_most(f"{view} ({cpu:.2f} s, {megabytes:.0f} MB) over json.loads", cpu / parse, most_ratio)
+        if most_megabytes:
+            card.at_most(f"{view}, MB", megabytes, most_megabytes)
+    for view in WITHOUT_TARGET:
+        usage = usage_of(view, directory)
+        print(f"        {view}, run once: {usage.cpu:.2f} s, {usage.megabytes:.0f} MB")
+    print(f"        The report has {(directory / 'report.html').stat().st_size / 1e6:.1f} MB.")
 
 
 def main(work: Path) -> None:
     card = Scorecard()
-    measure([IBCCSWEEP, "run", PROJECT / "experiments/llnl-grid.yaml", "-o", "grid"], work)
-    card.at_most("MB in the report of 2,808 points", (work / "grid/report.html").stat().st_size / 1e6, 5)
-    directories = [repeated(work / "grid", size) for size in SIZES]
-    for view in ("list", "list --trials --sort score", "list --heatmap ccti_timer,marking_rate", "report"):
-        name, *flags = view.split()
-        commands: list[Command] = [[IBCCSWEEP, name, directory, *flags] for directory in directories]
-        # In turns, so that both sizes meet the same load on the machine.
-        rounds = [[measure(command, work).cpu for command in commands] for _ in range(ROUNDS)]
-        small, large = (median(times) for times in zip(*rounds))
-        print(f"{view}: {small:.2f} s and {large:.2f} s")
-        card.at_most(f"{view}: cost per trial, 100,000 over 10,000", large / small * SIZES[0] / SIZES[1], 1.25)
-    print(f"The report of 100,000 trials has {(directories[1] / 'report.html').stat().st_size / 1e6:.1f} MB.")
+    grid = work / "grid"
+    measure([IBCCSWEEP, "run", PROJECT / "experiments/llnl-grid.yaml", "-o", grid], work)
+    card.at_most("MB in the report of 2,808 points", (grid / "report.html").stat().st_size / 1e6, 5)
+    header, run, *trials = map(json.loads, (grid / "index.jsonl").read_text().splitlines())
+    for name, shape in (("rounds", as_rounds), ("points", as_points)):
+        write_results(work / name, grid, chain([header], shape(run, trials)))
+        score_views(work / name, card)
     card.finish()
 
 

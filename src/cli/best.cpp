@@ -6,7 +6,7 @@
 #include "report/export/json_views.hpp"
 #include "report/table.hpp"
 #include "report/terminal/best_view.hpp"
-#include "results/analysis/selection.hpp"
+#include "results/analysis/quick_reads.hpp"
 #include "results/index/index.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
@@ -14,9 +14,18 @@
 namespace ibccsweep {
 namespace {
 
+std::size_t rows_wanted(const Invocation& invocation) {
+  return parse_integer("--top", invocation.find("--top").value_or("10"), 1, Space::kMaxPoints);
+}
+
+/// The verdict and what was done come first, since the details can fill a screen.
+std::string written_text(const Best& view, const std::string& file, const std::string& difference) {
+  return fmt::format("{}\nWrote {}.\n\n{}\n{}", verdict_of(view), file, details_of(view),
+                     difference);
+}
+
 void name_winner(const Invocation& invocation, const Results& results) {
-  const Best view(results, parse_integer("--top", invocation.find("--top").value_or("10"), 1,
-                                         Space::kMaxPoints));
+  const Best view(results, rows_wanted(invocation));
   const auto deployment = [&] {
     return PointConfig(results.latest(), view.conclusion.winner->slot.axes);
   };
@@ -36,9 +45,7 @@ void name_winner(const Invocation& invocation, const Results& results) {
   } else if (invocation.has("--json")) {
     print(to_json(view));
   } else {
-    print(file ? fmt::format("{}\n{}\nWrote {}. {}\n", to_text(view), difference, *file,
-                             verdict_of(view))
-               : to_text(view));
+    print(file ? written_text(view, *file, difference) : to_text(view));
   }
   for (const std::string& warning : view.warnings) log::warning("{}", printable(warning));
 }
@@ -51,7 +58,9 @@ int name_best(const Invocation& invocation) {
   if (invocation.has("--base") && !invocation.has("--conf")) {
     throw InputError("--base needs --conf FILE");
   }
-  const Results results = read_results(invocation.at("DIR"));
+  const Path directory = invocation.at("DIR");
+  const Results results =
+      aims ? read_results(directory) : read_for_best(directory, rows_wanted(invocation));
   if (aims) {
     const Table front = pareto_table(results, *aims);
     print(invocation.has("--json") ? to_json(with_caveats(front, results)) : to_text(front));

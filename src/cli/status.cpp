@@ -14,7 +14,7 @@ void follow(const Path& directory) {
   std::string shown;
   for (;;) {
     const auto start = Clock::now();
-    const RunStatus view(directory);
+    const RunStatus view = RunStatus::of(directory);
     // One short of the window, so that no line wraps, which would spoil the count of lines.
     const std::string text = to_text(view, window_width().value_or(std::string::npos) - 1);
     if (text != shown) {
@@ -31,9 +31,9 @@ void follow(const Path& directory) {
 int show_status(const Invocation& invocation) {
   const Path directory = invocation.at("DIR");
   if (invocation.has("--json")) {
-    print(to_json(RunStatus(directory)));
+    print(to_json(RunStatus::of(directory)));
   } else if (invocation.has("--once")) {
-    print(to_text(RunStatus(directory), window_width().value_or(std::string::npos)));
+    print(to_text(RunStatus::of(directory), window_width().value_or(std::string::npos)));
   } else {
     follow(directory);
   }

@@ -1,10 +1,21 @@
 #include "results/index/index.hpp"
 
+#include <bit>
+#include <cmath>
+#include <sstream>
+
+#include "results/index/log_reader.hpp"
 #include "results/index/records.hpp"
 #include "tests/helpers.hpp"
+#include "tests/property.hpp"
 
 namespace ibccsweep {
 namespace {
+
+ParsedLog parse_text(std::string_view text) {
+  std::istringstream log{std::string(text)};
+  return parse_log(log, "log");
+}
 
 Trial full_trial(const Index& index, std::uint64_t point) {
   Trial trial = index.open_trial({.point = point, .axes = {{"var_mpi", {"1.10", 1.1}}}});
@@ -44,7 +55,7 @@ TEST(Index, ALogCutAtAnyByteKeepsItsWholeRecords) {
   const std::string log = read_file(scratch.path() / "index.jsonl");
   for (std::size_t length = 0; length <= log.size(); ++length) {
     const std::string_view cut(log.data(), length);
-    const ParsedLog parsed = parse_log(cut, "log");
+    const ParsedLog parsed = parse_text(cut);
     ASSERT_EQ(parsed.results.trials.size(),
               std::max<std::ptrdiff_t>(std::ranges::count(cut, '\n') - 2, 0));
     ASSERT_EQ(parsed.whole_bytes, cut.rfind('\n') + 1);
@@ -64,12 +75,53 @@ TEST(Index, AWriterGoesOnAfterACutRecord) {
 }
 
 TEST(Index, RefusesDamageAndNewerFormats) {
-  EXPECT_THAT(refusal([] {
-                return parse_log(header_record() + "{oops\n" + to_record(ibccsweep::Run()), "log");
-              }),
-              HasSubstr("log:2: this record is damaged"));
-  EXPECT_THAT(refusal([] { return parse_log("{\"ibccsweep_index\":2}\n", "log"); }),
+  EXPECT_THAT(
+      refusal([] { return parse_text(header_record() + "{oops\n" + to_record(ibccsweep::Run())); }),
+      HasSubstr("log:2: this record is damaged"));
+  EXPECT_THAT(refusal([] { return parse_text("{\"ibccsweep_index\":2}\n"); }),
               HasSubstr("format 2"));
+}
+
+TEST(Index, ReadsBackAnyNumberToItsLastBit) {
+  const std::string start = header_record() + to_record(ibccsweep::Run());
+  const auto read_back = [&](double number) {
+    const Trial trial{.run = 1, .slot = {.point = 0}, .score = number};
+    return parse_text(start + to_record(trial)).results.trials.at(0).score;
+  };
+  using Limits = std::numeric_limits<double>;
+  for (const double number : {Limits::max(), Limits::lowest(), Limits::denorm_min(), 0.0, 1e22}) {
+    EXPECT_EQ(read_back(number), number);
+  }
+  for_all(2000, [&] {
+    std::uint64_t bits = 0;
+    for (int part = 0; part < 4; ++part) bits = bits << 16 | pick(0, 0xffff);
+    const auto number = std::bit_cast<double>(bits);
+    RC_PRE(std::isfinite(number));
+    RC_ASSERT(read_back(number) == number);
+  });
+}
+
+TEST(Index, RefusesARecordOfAnotherShape) {
+  const std::string start = header_record() + to_record(ibccsweep::Run());
+  const std::string good = to_record(Trial{.run = 1, .slot = {.point = 0}, .reason = "why"});
+  for (const std::string& bad :
+       {std::string("[]\n"), std::string("\n"), std::string(1'000'000, '[') + '\n',
+        replace_all(good, R"("why")", "5"), replace_all(good, "why", "\xff"),
+        replace_all(good, R"("status")", R"("state")"), replace_all(good, "\n", "}\n"),
+        replace_all(good, R"("axes")", R"("steps":[["apply"]],"axes")"),
+        replace_all(good, "\n", std::string("\0x\n", 3))}) {
+    EXPECT_THAT(refusal([&] { return parse_text(start + bad + good); }),
+                HasSubstr("log:3: this record is damaged"));
+  }
+}
+
+TEST(Index, OpensAfterAnEditorOrAPowerCut) {
+  const std::string log = header_record() + to_record(ibccsweep::Run()) +
+                          to_record(Trial{.run = 1, .slot = {.point = 0}});
+  for (const std::string& text :
+       {"\xef\xbb\xbf" + replace_all(log, "\n", "\r\n"), log + std::string(50, '\0') + "}\n"}) {
+    EXPECT_EQ(parse_text(text).results.trials.size(), 1);
+  }
 }
 
 TEST(Index, HasOneWriterAtATime) {

@@ -107,5 +107,25 @@ TEST(Conclusion, DoesNotNameAPointThatWasLuckyOnce) {
   EXPECT_EQ(standings.points.at(20).trials.size(), 4);
 }
 
+TEST(Statistics, HoldForNumbersWhoseSquaresDoNotFitADouble) {
+  const std::vector<double> low{1, 1.1, 1.2, 1.1, 1, 1.3};
+  const std::vector<double> high{1.5, 1.7, 1.4, 1.6};
+  const auto huge = [](std::vector<double> values) {
+    for (double& value : values) value *= 1e308;
+    return values;
+  };
+  const Summary summary(huge(high));
+  EXPECT_NEAR(summary.mean / 1e308, 1.55, 1e-12);
+  EXPECT_NEAR(summary.median / 1e308, 1.55, 1e-12);
+  EXPECT_NEAR(summary.interval().value().low / 1e308, Summary(high).interval().value().low, 1e-12);
+  EXPECT_NEAR(Contrast::between(summary, Summary(huge(low))).value().p_value(),
+              Contrast::between(Summary(high), Summary(low)).value().p_value(), 1e-12);
+  EXPECT_NEAR(explained_share({huge(low), huge(high)}), explained_share({low, high}), 1e-12);
+  const std::vector<double> times{1, 2, 3, 4, 5, 6};
+  EXPECT_NEAR(trend_of(times, huge(low)).p_value, trend_of(times, low).p_value, 1e-12);
+  EXPECT_EQ(Summary({1.7e308, -1.7e308}).interval().value().high,
+            std::numeric_limits<double>::max());
+}
+
 }  // namespace
 }  // namespace ibccsweep

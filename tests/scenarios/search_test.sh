@@ -70,10 +70,10 @@ test_leaders_that_do_not_hold_up_are_refuted() {
   searching random 30 "if (t > 24) exit 1; $HILL"
   exits 1 run
   exits 0 ibccsweep best r
-  equal "$(grep -c ' refuted$' out)" 3
+  equal "$(grep -c ' failed when run again$' out)" 3
   has err 'led, but failed'
   local refuted
-  refuted=$(awk '/ refuted$/ { print $1 }' out | paste -sd ,)
+  refuted=$(awk '/ failed when run again$/ { print $1 }' out | paste -sd ,)
   searching random 30 "$HILL"
   sed -i 's/^search:.*//' c.yaml
   exits 0 ibccsweep run c.yaml -o top --from r --top 3
@@ -162,7 +162,8 @@ test_best_confirms_a_winner_and_writes_its_config() {
   has out '^21 of 21 trials done'
 
   exits 0 ibccsweep best r --conf new.conf
-  has out '^Point [0-9] beats CC off by 13.* 95% interval 1[23]'
+  has <(head -n 1 out) '^Point [0-9] beats CC off by 13.* 95% sure: 1[23]'
+  equal "$(sed -n 2p out)" 'Wrote new.conf.'
   has out 'numbers +simulated'
   has out '^-cc_sw_cong_setting_threshold 0x3$'
   has out '^\+cc_sw_cong_setting_threshold 0x0c$'
@@ -192,14 +193,14 @@ test_compare_matches_points_by_value() {
   exits 0 ibccsweep run c.yaml -o other
   exits 0 ibccsweep compare r other
   equal "$(awk '$1 ~ /^[0-9]+$/ { print $1, $2, $3, $NF }' out | paste -sd ,)" '1 3 2 false,2 2 3 true,3 1 4 false'
-  has out 'Rank correlation: 1.000'
+  has out 'order of the points .*: 1.000'
 
   campaign model.yaml 'sweep: {var_a: [1, 2, 3]}' "${fixed[@]:0:3}" 'objective: {maximize: -flows_gbps}' \
     'workloads: [{name: w, pattern: incast, hosts: "h[1-2]", size: "{{var_a}}KiB"}]'
   exits 0 ibccsweep run c.yaml -o simulated
   exits 0 ibccsweep compare r simulated
   has out 'rehearsed and simulated numbers are not tested against each other'
-  has out 'Rank correlation: -1.000'
+  has out 'order of the points .*: -1.000'
 }
 
 test_a_search_with_fewer_leaders_than_planned_is_finished() {

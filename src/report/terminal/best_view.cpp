@@ -9,7 +9,7 @@ namespace {
 std::string shown(double number) { return fmt::format("{:.4g}", number); }
 
 std::string shown(const Interval& interval) {
-  return fmt::format("95% interval {} to {}", shown(interval.low), shown(interval.high));
+  return fmt::format("95% sure: {} to {}", shown(interval.low), shown(interval.high));
 }
 
 std::string shown(const Summary& summary) {
@@ -23,6 +23,40 @@ std::string baseline_name(const Standing& baseline) {
   return baseline.slot.baseline == Baseline::cc_off ? "CC off" : "the current settings";
 }
 
+/// A word of the ranking's last column: as JSON has it, and for people.
+struct StandingWords {
+  std::string_view key;
+  std::string_view plain;
+};
+
+constexpr auto kStandingWords = std::to_array<StandingWords>({
+    {"tie", "may be as good"},
+    {"behind", "worse"},
+    {"untested", "too few trials to say"},
+    {"refuted", "failed when run again"},
+});
+
+std::string ranking_text(Table ranking) {
+  for (auto& row : ranking.rows) {
+    for (const auto& [key, plain] : kStandingWords) {
+      if (row.back() == Value::word(std::string(key))) row.back() = Value::word(std::string(plain));
+    }
+  }
+  const bool has_ranges = std::ranges::any_of(
+      ranking.rows, [](const auto& row) { return row[row.size() - 2].has_value(); });
+  return to_text(ranking) +
+         (has_ranges ? "With endless repeats, the mean would lie from low to high (95% sure).\n"
+                     : "");
+}
+
+/// `points 4, 5 (the winner's lead could be luck)`
+std::string ties_text(const std::vector<const Standing*>& ties) {
+  Strings numbers;
+  for (const Standing* tie : ties) numbers.push_back(std::to_string(tie->slot.point.value_or(0)));
+  return fmt::format("{} {} (the winner's lead could be luck)",
+                     ties.size() == 1 ? "point" : "points", join_some(numbers, 12));
+}
+
 }  // namespace
 
 std::string verdict_of(const Best& view) {
@@ -34,7 +68,7 @@ std::string verdict_of(const Best& view) {
   const std::string baseline = baseline_name(*conclusion.baseline);
   const double base = std::abs(conclusion.baseline_score->mean);
   std::string gain = shown(*conclusion.gain);
-  if (base > 0) gain += fmt::format(" ({:+.1f}%)", 100 * *conclusion.gain / base);
+  if (base > 0) gain += fmt::format(" ({:+.1f}%)", 100 * (*conclusion.gain / base));
   if (conclusion.gain_interval) gain += ", " + shown(*conclusion.gain_interval);
 
   if (conclusion.outcome == Outcome::better) {
@@ -47,7 +81,7 @@ std::string verdict_of(const Best& view) {
         baseline, gain);
   }
   return fmt::format(
-      "{} is ahead of {} by {}, but that is not confirmed: single trials cannot tell it from "
+      "{} is ahead of {} by {}, but that is not confirmed: with single trials it could be "
       "luck.{}",
       point, baseline, gain,
       view.results.latest().is_imported()
@@ -55,7 +89,7 @@ std::string verdict_of(const Best& view) {
           : " Add `search: {confirm: 3}` to the campaign, and run it again with --extend.");
 }
 
-std::string to_text(const Best& view) {
+std::string details_of(const Best& view) {
   const Conclusion& conclusion = view.conclusion;
   std::vector<std::pair<std::string, std::string>> facts;
   for (const std::string& axis : view.results.latest().space.names()) {
@@ -68,24 +102,23 @@ std::string to_text(const Best& view) {
   const Trial& trial = *conclusion.winner->trials.back();
   facts.emplace_back("chosen from",
                      counted(conclusion.rivals, conclusion.confirmed ? "leader" : "point") +
-                         (conclusion.confirmed ? ", on fresh trials" : ""));
+                         (conclusion.confirmed ? ", by running them again" : ""));
   facts.emplace_back("numbers",
                      fmt::format("{}, on the {} fabric", kNumberSources[source_of(view.results)],
                                  kFabricKinds[trial.fabric]));
-  Strings ties;
-  for (const Standing* tie : conclusion.ties) {
-    ties.push_back(std::to_string(tie->slot.point.value_or(0)));
-  }
-  if (!ties.empty()) facts.emplace_back("cannot be told from", join_some(ties, 12));
+  if (!conclusion.ties.empty()) facts.emplace_back("may be as good", ties_text(conclusion.ties));
 
   std::vector<std::pair<std::string, std::string>> shares;
   for (const auto& [axis, share] : view.axes) {
     shares.emplace_back(axis, fmt::format("{:3.0f}%", 100 * share));
   }
-  return fmt::format("{}\n\n{}\n{}{}", verdict_of(view), to_text(facts), to_text(view.ranking),
-                     shares.empty() ? ""
-                                    : "\nWhat each axis alone explains of the variance in score\n" +
-                                          to_text(shares));
+  return fmt::format(
+      "{}\n{}{}", to_text(facts), ranking_text(view.ranking),
+      shares.empty() ? ""
+                     : "\nHow much of the differences in score each setting explains by itself\n" +
+                           to_text(shares));
 }
+
+std::string to_text(const Best& view) { return verdict_of(view) + "\n\n" + details_of(view); }
 
 }  // namespace ibccsweep

@@ -4,27 +4,13 @@
 
 #include "report/terminal/fit.hpp"
 #include "results/analysis/metrics.hpp"
+#include "results/analysis/point_groups.hpp"
 #include "results/analysis/standings.hpp"
 
 namespace ibccsweep {
 namespace {
 
 using Trials = std::vector<const Trial*>;
-
-/// The last attempts at each point and baseline, in the order in which those first came up.
-std::vector<Standing> by_point(const Results& results, const Trials& trials) {
-  const auto earlier = results.earlier_attempts();
-  std::vector<Standing> groups;
-  std::map<std::string, std::size_t> places;
-  for (const Trial* trial : trials) {
-    if (earlier.contains(trial)) continue;
-    const Slot slot{trial->slot.point, trial->slot.baseline, 1, trial->slot.axes};
-    const auto [place, is_new] = places.try_emplace(slot.key(), groups.size());
-    if (is_new) groups.push_back({slot});
-    groups[place->second].trials.push_back(trial);
-  }
-  return groups;
-}
 
 /// One trial that stands for them all, and is ok if any is.
 Trial mean_of(const Standing& group) {
@@ -73,8 +59,12 @@ void insert_after(Table& table, const char* before, const char* name, CellFor ce
   for (std::size_t i = 0; auto& row : table.rows) row.insert(row.begin() + place, cell_for(i++));
 }
 
-Table table_of(const Results& results, const std::vector<Standing>& groups,
-               const Selection& selection) {
+Table table_of(const Results& results, std::vector<PointGroup> points, const Selection& selection) {
+  if (selection.is_top_by_score()) {
+    points = best_groups(std::move(points), results.latest().direction, selection.top.value_or(0));
+  }
+  std::vector<Standing> groups;
+  for (PointGroup& point : points) groups.push_back({.trials = std::move(point)});
   std::vector<Trial> means;
   means.reserve(groups.size());
   Trials rows;
@@ -123,11 +113,11 @@ std::string within(std::size_t width, const Table& table, const Results& results
 std::string overview(const Results& results, const Selection& selection,
                      const OverviewStyle& style) {
   Trials trials = select_trials(results, {selection.where});
-  const auto groups = style.each_trial ? std::vector<Standing>() : by_point(results, trials);
+  auto groups = style.each_trial ? std::vector<PointGroup>() : group_by_point(results, trials);
   const bool repeats =
-      std::ranges::any_of(groups, [](const Standing& group) { return group.trials.size() > 1; });
+      std::ranges::any_of(groups, [](const PointGroup& group) { return group.size() > 1; });
   const Table table =
-      repeats ? table_of(results, groups, selection)
+      repeats ? table_of(results, std::move(groups), selection)
               : table_of(results, arranged(std::move(trials), results, selection), Strings());
   return style.width ? within(*style.width, table, results) : to_text(table);
 }

@@ -4,6 +4,7 @@
 
 #include "campaign/goals.hpp"
 #include "results/analysis/metrics.hpp"
+#include "results/index/attempts.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -26,14 +27,14 @@ std::string standing_of(const Standing* standing, const Conclusion& conclusion) 
   if (standing == conclusion.winner) return "winner";
   if (contains(conclusion.refuted, standing)) return "refuted";
   if (contains(conclusion.ties, standing)) return "tie";
-  return conclusion.behind.contains(standing) ? "behind" : "untested";
+  return contains(conclusion.behind, standing) ? "behind" : "untested";
 }
 
 Table ranking_of(const Best& view, std::size_t most_rows) {
   const Conclusion& conclusion = view.conclusion;
   const Strings axes = view.results.latest().space.names();
   Table table = table_with(axes, {"trials", "mean", "median", "low", "high", "standing"});
-  auto order = view.standings.ranked();
+  auto order = conclusion.ranked;
   std::erase(order, conclusion.winner);
   order.insert(order.begin(), conclusion.winner);
   order.resize(std::min(order.size(), most_rows));
@@ -77,7 +78,7 @@ Best::Best(const Results& all, std::size_t most_rows)
         fmt::format("point {} led, but failed or broke a constraint when it was run again",
                     leader->slot.point.value_or(0)));
   }
-  if (const std::size_t done = all.last_attempts().size(); done < all.latest().planned_trials) {
+  if (const std::size_t done = current_trials(all).size(); done < all.latest().planned_trials) {
     warnings.push_back(
         fmt::format("only {} of {} trials are done", done, all.latest().planned_trials));
   }

@@ -6,10 +6,10 @@ namespace ibccsweep {
 
 std::vector<double> numbers_of(std::span<const Trial* const> trials, const std::string& name) {
   std::vector<double> numbers;
+  const bool is_score = name == "score";  // `find` would spell each one out
   for (const Trial* trial : trials) {
-    if (const auto number = trial->find(name, {}).value_or(Value()).number) {
-      numbers.push_back(*number);
-    }
+    const auto number = is_score ? trial->score : trial->find(name, {}).value_or(Value()).number;
+    if (number) numbers.push_back(*number);
   }
   return numbers;
 }

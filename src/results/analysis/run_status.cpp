@@ -1,8 +1,9 @@
 #include "results/analysis/run_status.hpp"
 
+#include "results/analysis/quick_reads.hpp"
 #include "results/analysis/selection.hpp"
 #include "results/analysis/standings.hpp"
-#include "results/index/index.hpp"
+#include "results/index/attempts.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -28,10 +29,13 @@ std::string leader_of(const Results& results) {
 
 }  // namespace
 
-RunStatus::RunStatus(const Path& directory) {
+RunStatus RunStatus::of(const Path& directory) {
   // In this order, a run that has just ended is seen with all of its trials.
   const auto holder = holder_of(directory);
-  const Results results = read_results(directory);
+  return {read_for_status(directory), holder};
+}
+
+RunStatus::RunStatus(const Results& results, const std::optional<Holder>& holder) {
   name = results.latest().name;
   tally = ibccsweep::tally(results);
   planned = results.latest().planned_trials;
@@ -40,7 +44,7 @@ RunStatus::RunStatus(const Path& directory) {
   lacks_verification = results.lacks_verification();
   stand_in = results.had_stand_in();
   leader = leader_of(results);
-  for (const auto& [key, trial] : results.last_attempts()) {
+  for (const Trial* trial : current_trials(results)) {
     if (trial->ran()) ++done;
     if (trial->has_failed()) ++failed;
   }

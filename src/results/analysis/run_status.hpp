@@ -1,6 +1,7 @@
 #pragma once
 
 #include "results/index/results.hpp"
+#include "results/index/writer_lock.hpp"
 
 namespace ibccsweep {
 
@@ -9,8 +10,11 @@ inline constexpr Choices<RunState, 4> kRunStates{{"running", "finished", "stoppe
 
 /// How far a campaign has come.
 struct RunStatus {
+  /// `holder` is the process that has taken their directory, if any has.
+  RunStatus(const Results& results, const std::optional<Holder>& holder);
+
   /// Throws InputError if `directory` holds no results.
-  explicit RunStatus(const Path& directory);
+  static RunStatus of(const Path& directory);
 
   std::string name;
   RunState state = RunState::stopped;

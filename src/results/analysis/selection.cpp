@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "results/analysis/merit.hpp"
+#include "results/index/attempts.hpp"
 #include "results/index/columns.hpp"
 #include "support/log.hpp"
 #include "support/pattern.hpp"
@@ -33,9 +35,7 @@ void sort_trials(std::vector<const Trial*>& trials, const std::string& order,
                  const Results& results) {
   static const Pattern with_direction(R"((?is)^(.*\S)\s+(asc|desc)\s*$)");
   const auto parts = with_direction.search(order);
-  const bool descending =
-      parts ? lower(parts->at(2)) == "desc"
-            : lower(trim(order)) == "score" && results.latest().direction == Direction::maximize;
+  const bool descending = parts && lower(parts->at(2)) == "desc";
   const Expression key = compile("--sort", parts ? std::string(parts->at(1)) : order, results);
 
   std::vector<std::pair<Cell, const Trial*>> keyed;
@@ -51,7 +51,26 @@ void sort_trials(std::vector<const Trial*>& trials, const std::string& order,
   std::ranges::transform(keyed, trials.begin(), [](const auto& item) { return item.second; });
 }
 
+bool means_best_first(const std::optional<std::string>& sort) {
+  return lower(trim(sort.value_or("score"))) == "score";
+}
+
+/// Feasible trials come before others, and those with no score last.
+void put_best_first(std::vector<const Trial*>& trials, Direction direction) {
+  std::vector<std::pair<Merit, const Trial*>> merits;
+  merits.reserve(trials.size());
+  for (const Trial* trial : trials) {
+    merits.emplace_back(
+        trial->score ? Merit{trial->violations.empty(), direction * *trial->score} : Merit(),
+        trial);
+  }
+  std::ranges::stable_sort(merits, std::greater(), [](const auto& entry) { return entry.first; });
+  std::ranges::transform(merits, trials.begin(), [](const auto& entry) { return entry.second; });
+}
+
 }  // namespace
+
+bool Selection::is_top_by_score() const { return top && means_best_first(sort); }
 
 Strings exported_columns(const Results& results) {
   Strings columns = column_names(TrialColumn::Export::before);
@@ -105,12 +124,10 @@ std::vector<const Trial*> select_trials(const Results& results, const Selection&
 
 std::vector<const Trial*> arranged(std::vector<const Trial*> trials, const Results& results,
                                    const Selection& selection) {
-  if (selection.sort || selection.top) {
-    sort_trials(trials, selection.sort.value_or("score"), results);
-    if (lower(trim(selection.sort.value_or("score"))) == "score") {
-      std::ranges::stable_partition(
-          trials, [](const Trial* trial) { return trial->score && trial->violations.empty(); });
-    }
+  if (!means_best_first(selection.sort)) {
+    sort_trials(trials, selection.sort.value_or(""), results);
+  } else if (selection.sort || selection.top) {
+    put_best_first(trials, results.latest().direction);
   }
   if (selection.top && trials.size() > *selection.top) trials.resize(*selection.top);
   return trials;
@@ -137,7 +154,7 @@ std::string tally(const Results& results) {
   std::uint64_t done = 0;
   std::uint64_t unmet = 0;
   std::uint64_t unsettled = 0;
-  for (const auto& [key, trial] : results.last_attempts()) {
+  for (const Trial* trial : current_trials(results)) {
     ++counts[trial->status];
     if (trial->ran()) ++done;
     if (trial->status == Status::ok && !trial->passed()) ++unmet;

@@ -1,8 +1,8 @@
 #include "results/analysis/standings.hpp"
 
 #include <cmath>
-#include <set>
-#include <unordered_set>
+
+#include "results/index/attempts.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -30,6 +30,11 @@ std::optional<std::string> drift_of(const Standing& baseline, const std::string&
       times.front(), values.back(), times.back());
 }
 
+void add_to(Standing& standing, const Trial& trial) {
+  if (standing.trials.empty()) standing.slot = trial.slot;
+  standing.trials.push_back(&trial);
+}
+
 }  // namespace
 
 std::optional<Summary> Standing::summary(const std::string& name) const {
@@ -40,32 +45,45 @@ std::optional<Summary> Standing::summary(const std::string& name) const {
 bool Standing::feasible() const { return Merit::of(trials, Direction::maximize).feasible; }
 
 Standing Standing::confirmation(std::uint64_t first) const {
-  Standing fresh = *this;
-  std::erase_if(fresh.trials, [&](const Trial* trial) {
-    return trial->slot.role != Role::confirmation || trial->number < first;
+  Standing fresh{slot};
+  std::ranges::copy_if(trials, std::back_inserter(fresh.trials), [&](const Trial* trial) {
+    return trial->slot.role == Role::confirmation && trial->number >= first;
   });
   return fresh;
 }
 
 Standings::Standings(const Results& results)
     : space(results.latest().space), direction(results.latest().direction) {
-  const auto earlier = results.earlier_attempts();
-  for (std::unordered_set<std::string> explored(results.trials.size());
-       const Trial& trial : results.trials) {
+  const auto attempts = attempts_of(results);
+  std::vector<std::pair<std::uint64_t, const Trial*>> by_point;
+  std::vector<const Trial*> confirmations;
+  for (std::size_t place = 0; const Trial& trial : results.trials) {
     const Slot& slot = trial.slot;
-    if (trial.ran() && slot.role != Role::confirmation && explored.insert(slot.key()).second) {
+    const Attempt attempt = attempts[place++];
+    if (attempt.is_first_to_run && slot.role != Role::confirmation) {
       confirmation_start = trial.number + 1;
     }
-    if (!trial.ran() || earlier.contains(&trial)) continue;
-    Standing& standing = slot.baseline ? baselines[baseline_key(space, slot.axes, *slot.baseline)]
-                                       : points[slot.point.value_or(0)];
-    if (standing.trials.empty()) standing.slot = slot;
-    standing.trials.push_back(&trial);
+    if (!trial.ran() || !attempt.is_last) continue;
+    if (slot.baseline) {
+      add_to(baselines[baseline_key(space, slot.axes, *slot.baseline)], trial);
+      continue;
+    }
+    by_point.emplace_back(slot.point.value_or(0), &trial);
+    if (slot.role == Role::confirmation) confirmations.push_back(&trial);
+  }
+  // A large map is several times quicker to fill, and then to walk, in the order of its keys.
+  std::ranges::sort(by_point);
+  for (const auto& [point, trial] : by_point) {
+    add_to(points.try_emplace(points.end(), point)->second, *trial);
+  }
+  for (const Trial* trial : confirmations) {
+    if (trial->number >= confirmation_start) run_again.insert(trial->slot.point.value_or(0));
   }
 }
 
 std::vector<const Standing*> Standings::ranked() const {
   std::vector<std::pair<Merit, const Standing*>> merits;
+  merits.reserve(points.size());
   for (const auto& [point, standing] : points) {
     merits.emplace_back(Merit::of(standing.trials, direction), &standing);
   }
@@ -79,8 +97,8 @@ std::vector<const Standing*> Standings::contenders() const {
 }
 
 bool Standings::is_refuted(const Standing& standing) const {
-  const Standing fresh = standing.confirmation(confirmation_start);
-  return !fresh.trials.empty() && !Merit::of(fresh.trials, direction).counts();
+  return standing.slot.point && run_again.contains(*standing.slot.point) &&
+         !Merit::of(standing.confirmation(confirmation_start).trials, direction).counts();
 }
 
 const Standing* Standings::baseline_for(const Values& axes, Baseline kind) const {

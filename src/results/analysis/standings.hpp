@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -47,6 +48,8 @@ struct Standings {
   /// day.
   std::uint64_t confirmation_start = 0;
   std::map<std::uint64_t, Standing> points;
+  std::set<std::uint64_t>
+      run_again;  ///< the points with a confirmation from `confirmation_start` on
   std::map<std::string, Standing> baselines;
 };
 

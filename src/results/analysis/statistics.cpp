@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 namespace ibccsweep {
@@ -14,20 +15,48 @@ namespace stats = boost::math::statistics;
 
 constexpr double kTail = 0.025;
 
-double critical_t(double freedom, double tail) {
-  return quantile(complement(boost::math::students_t(freedom), tail));
+/// Holds the squares and sums of any doubles.
+using Wide = long double;
+
+/// By default Boost computes in long double, which takes several times as long.
+using StudentsT = boost::math::students_t_distribution<
+    double, boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
+
+/// What does not fit becomes the largest double of its sign.
+double narrowed(Wide number) {
+  constexpr Wide kLargest = std::numeric_limits<double>::max();
+  return static_cast<double>(std::clamp(number, -kLargest, kLargest));
 }
 
-double two_sided_p(double difference, double error, double freedom) {
+double critical_t(double freedom, double tail) {
+  return quantile(complement(StudentsT(freedom), tail));
+}
+
+double two_sided_p(Wide difference, Wide error, double freedom) {
   if (error == 0) return difference == 0 ? 1 : 0;
-  return 2 * cdf(complement(boost::math::students_t(freedom), std::abs(difference) / error));
+  constexpr Wide kCertain = 1e100;  // its square still fits
+  const Wide t = std::min(std::abs(difference) / error, kCertain);
+  return 2 * cdf(complement(StudentsT(freedom), narrowed(t)));
+}
+
+double mean_of_sample(std::span<const double> values) {
+  const double mean = stats::mean(values.begin(), values.end());
+  if (std::isfinite(mean)) return mean;
+  return narrowed(std::accumulate(values.begin(), values.end(), Wide{0}) / values.size());
+}
+
+double median_of_sample(std::vector<double>& values) {
+  const auto upper = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, upper);
+  if (values.size() % 2 == 1) return *upper;
+  return std::midpoint(*std::max_element(values.begin(), upper), *upper);
 }
 
 /// The sum of the products of the deviations from the means.
-double co_moment(std::span<const double> first, std::span<const double> second) {
-  const double first_mean = stats::mean(first.begin(), first.end());
-  const double second_mean = stats::mean(second.begin(), second.end());
-  double sum = 0;
+Wide co_moment(std::span<const double> first, std::span<const double> second) {
+  const Wide first_mean = mean_of_sample(first);
+  const Wide second_mean = mean_of_sample(second);
+  Wide sum = 0;
   for (std::size_t i = 0; i < first.size(); ++i) {
     sum += (first[i] - first_mean) * (second[i] - second_mean);
   }
@@ -49,33 +78,34 @@ std::vector<double> mid_ranks(std::span<const double> values) {
 
 Summary::Summary(std::vector<double> values)
     : count(values.size()),
-      mean(stats::mean(values)),
+      mean(mean_of_sample(values)),
       variance(count > 1 ? co_moment(values, values) / static_cast<double>(count - 1) : 0) {
-  median = stats::median(values);
+  median = median_of_sample(values);
 }
 
 std::optional<Interval> Summary::interval() const {
   if (count < 2) return std::nullopt;
   const auto size = static_cast<double>(count);
-  const double half = critical_t(size - 1, kTail) * std::sqrt(variance / size);
-  return Interval{mean - half, mean + half};
+  const Wide half = critical_t(size - 1, kTail) * std::sqrt(variance / size);
+  return Interval{narrowed(mean - half), narrowed(mean + half)};
 }
 
 std::optional<Contrast> Contrast::between(const Summary& first, const Summary& second) {
   if (first.count < 2 || second.count < 2) return std::nullopt;
-  const double a = first.variance / static_cast<double>(first.count);
-  const double b = second.variance / static_cast<double>(second.count);
-  const double share = a + b > 0 ? a / (a + b) : 0;
+  const Wide a = first.variance / static_cast<double>(first.count);
+  const Wide b = second.variance / static_cast<double>(second.count);
+  const double share = a + b > 0 ? narrowed(a / (a + b)) : 0;
   const double freedom = 1 / ((share * share / static_cast<double>(first.count - 1)) +
                               ((1 - share) * (1 - share) / static_cast<double>(second.count - 1)));
-  return Contrast(first.mean - second.mean, std::sqrt(a + b), freedom);
+  return Contrast(Wide{first.mean} - second.mean, std::sqrt(a + b), freedom);
 }
 
 double Contrast::p_value() const { return two_sided_p(difference_, error_, freedom_); }
 
 Interval Contrast::interval(std::size_t rivals) const {
-  return {difference_ - (error_ * critical_t(freedom_, kTail / static_cast<double>(rivals))),
-          difference_ + (error_ * critical_t(freedom_, kTail))};
+  return {
+      narrowed(difference_ - (error_ * critical_t(freedom_, kTail / static_cast<double>(rivals)))),
+      narrowed(difference_ + (error_ * critical_t(freedom_, kTail)))};
 }
 
 std::vector<double> adjusted(const std::vector<double>& p_values) {
@@ -95,35 +125,35 @@ std::optional<double> rank_correlation(std::span<const double> first,
   if (first.size() < 3) return std::nullopt;
   const auto a = mid_ranks(first);
   const auto b = mid_ranks(second);
-  const double scale = std::sqrt(co_moment(a, a) * co_moment(b, b));
-  return scale > 0 ? std::optional(co_moment(a, b) / scale) : std::nullopt;
+  const Wide scale = std::sqrt(co_moment(a, a) * co_moment(b, b));
+  return scale > 0 ? std::optional(narrowed(co_moment(a, b) / scale)) : std::nullopt;
 }
 
 Trend trend_of(std::span<const double> times, std::span<const double> values) {
-  const double spread = co_moment(times, times);
-  const double slope = co_moment(times, values) / spread;
-  Trend trend{slope * (times.back() - times.front())};
+  const Wide spread = co_moment(times, times);
+  const Wide slope = co_moment(times, values) / spread;
+  Trend trend{narrowed(slope * (times.back() - times.front()))};
   if (times.size() < 3) return trend;
   const auto freedom = static_cast<double>(times.size() - 2);
-  const double residual = std::max(co_moment(values, values) - (slope * slope * spread), 0.0);
+  const Wide residual = std::max(co_moment(values, values) - (slope * slope * spread), Wide{0});
   trend.p_value = two_sided_p(slope, std::sqrt(residual / freedom / spread), freedom);
   return trend;
 }
 
 double explained_share(const std::vector<std::vector<double>>& groups) {
   std::vector<double> all;
-  double within = 0;
+  Wide within = 0;
   for (const auto& group : groups) {
     all.insert(all.end(), group.begin(), group.end());
     within += co_moment(group, group);
   }
-  const double total = all.empty() ? 0 : co_moment(all, all);
+  const Wide total = all.empty() ? 0 : co_moment(all, all);
   if (total <= 0) return 0;
-  const double chance =
+  const Wide chance =
       all.size() > groups.size() ? within / static_cast<double>(all.size() - groups.size()) : 0;
-  return std::clamp(
-      (total - within - (static_cast<double>(groups.size() - 1) * chance)) / (total + chance), 0.0,
-      1.0);
+  return std::clamp(narrowed((total - within - (static_cast<double>(groups.size() - 1) * chance)) /
+                             (total + chance)),
+                    0.0, 1.0);
 }
 
 }  // namespace ibccsweep

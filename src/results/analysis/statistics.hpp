@@ -16,7 +16,8 @@ struct Summary {
   std::size_t count = 0;
   double mean = 0;
   double median = 0;
-  double variance = 0;  ///< 0 for one value
+  /// 0 for one value. It is long, since the square of a large double does not fit in one.
+  long double variance = 0;
 
   explicit Summary(std::vector<double> values);
   /// Student's, at 95%, for the mean. Nothing for one value.
@@ -36,11 +37,11 @@ class Contrast {
   [[nodiscard]] Interval interval(std::size_t rivals = 1) const;
 
  private:
-  Contrast(double difference, double error, double freedom)
+  Contrast(long double difference, long double error, double freedom)
       : difference_(difference), error_(error), freedom_(freedom) {}
 
-  double difference_;
-  double error_;
+  long double difference_;
+  long double error_;
   double freedom_;
 };
 

@@ -16,9 +16,9 @@ Summary times(Summary summary, Direction direction) {
 /// The noise of one trial, from all points that have several. It stands in where a point has one.
 std::optional<Summary> pooled_noise(const Standings& standings) {
   Summary pooled({0});
-  double squares = 0;
+  long double squares = 0;
   for (const auto& [point, standing] : standings.points) {
-    const auto summary = standing.summary();
+    const auto summary = standing.trials.size() > 1 ? standing.summary() : std::nullopt;
     if (!summary) continue;
     pooled.count += summary->count - 1;
     squares += summary->variance * static_cast<double>(summary->count - 1);
@@ -36,9 +36,29 @@ Summary with_noise(Summary summary, const std::optional<Summary>& noise) {
   return summary;
 }
 
+/// For each axis, the mean scores of the points at each of its values.
+std::vector<std::map<std::string, std::vector<double>>> scores_by_axis(const Standings& standings,
+                                                                       const Space& space) {
+  std::vector<std::map<std::string, std::vector<double>>> scores(space.axes().size());
+  for (const auto& [point, standing] : standings.points) {
+    const auto summary = standing.summary();
+    if (!summary) continue;
+    // The outline of a trial leaves its axes to the space.
+    const Values& own = standing.slot.axes;
+    const auto place =
+        own.empty() && point < space.size() ? space.coordinates(point) : Space::Coordinates();
+    for (std::size_t i = 0; const Axis& axis : space.axes()) {
+      const Value& value =
+          own.empty() ? axis.values.at(place.at(axis.dimension)) : own.at(axis.name);
+      scores[i++][value.text].push_back(summary->mean);
+    }
+  }
+  return scores;
+}
+
 }  // namespace
 
-Conclusion::Conclusion(const Standings& standings) {
+Conclusion::Conclusion(const Standings& standings) : ranked(standings.ranked()) {
   choose_winner(standings);
   compare_with_baseline(standings);
   find_ties(standings);
@@ -53,9 +73,9 @@ void Conclusion::choose_winner(const Standings& standings) {
   };
   // Half a confirmation would favour whichever leader happened to go first.
   bool whole = true;
-  for (const auto& [point, standing] : standings.points) {
+  for (const std::uint64_t point : standings.run_again) {
+    const Standing& standing = standings.points.at(point);
     const Standing fresh = standing.confirmation(standings.confirmation_start);
-    if (fresh.trials.empty()) continue;
     whole = whole && fresh.trials.size() > 1;
     if (standings.is_refuted(standing)) {
       refuted.push_back(&standing);
@@ -66,15 +86,13 @@ void Conclusion::choose_winner(const Standings& standings) {
   confirmed = whole && winner != nullptr;
   if (confirmed) return;
 
-  winner = nullptr;
-  score.reset();
-  rivals = 0;
-  for (const Standing* standing : standings.ranked()) {
-    if (!contains(refuted, standing)) {
-      consider(*standing, standing->summary().value_or(Summary({0})));
-    }
+  const auto holds_up = [&](const Standing* standing) { return !contains(refuted, standing); };
+  if (const auto first = std::ranges::find_if(ranked, holds_up); first != ranked.end()) {
+    winner = *first;
+    score = winner->summary();
+    rivals = std::ranges::count_if(ranked, holds_up);
+    return;
   }
-  if (winner != nullptr) return;
 
   if (std::ranges::any_of(standings.points,
                           [](const auto& entry) { return entry.second.summary().has_value(); })) {
@@ -99,6 +117,12 @@ void Conclusion::compare_with_baseline(const Standings& standings) {
   if (!baseline_score) return;
 
   gain = standings.direction * (score->mean - baseline_score->mean);
+  if (!std::isfinite(*gain)) {
+    throw InputError(
+        "the best score, {:.4g}, and the baseline's, {:.4g}, are too far apart to subtract; divide "
+        "the objective by a large number, and run `ibccsweep reparse`",
+        score->mean, baseline_score->mean);
+  }
   if (const auto contrast = Contrast::between(times(*score, standings.direction),
                                               times(*baseline_score, standings.direction))) {
     gain_interval = contrast->interval(rivals);
@@ -115,13 +139,13 @@ void Conclusion::compare_with_baseline(const Standings& standings) {
 void Conclusion::find_ties(const Standings& standings) {
   if (!score) return;
   const auto noise = pooled_noise(standings);
-  for (const Standing* other : standings.ranked()) {
+  for (const Standing* other : ranked) {
     const auto summary = other->summary();
     if (other == winner || !summary || contains(refuted, other)) continue;
     const auto contrast = Contrast::between(with_noise(*score, noise), with_noise(*summary, noise));
     const bool lower = standings.direction * (score->mean - summary->mean) > 0;
     if (lower && contrast && contrast->p_value() < 0.05) {
-      behind.insert(other);
+      behind.push_back(other);
     } else if (!lower || contrast) {
       ties.push_back(other);
     }
@@ -131,15 +155,10 @@ void Conclusion::find_ties(const Standings& standings) {
 std::vector<std::pair<std::string, double>> axis_shares(const Standings& standings,
                                                         const Space& space) {
   std::vector<std::pair<std::string, double>> shares;
-  for (const Axis& axis : space.axes()) {
-    std::map<std::string, std::vector<double>> by_value;
-    for (const auto& [point, standing] : standings.points) {
-      if (const auto summary = standing.summary()) {
-        by_value[standing.slot.axes.at(axis.name).text].push_back(summary->mean);
-      }
-    }
+  auto by_axis = scores_by_axis(standings, space);
+  for (std::size_t i = 0; const Axis& axis : space.axes()) {
     std::vector<std::vector<double>> groups;
-    for (auto& [value, scores] : by_value) groups.push_back(std::move(scores));
+    for (auto& [value, scores] : by_axis[i++]) groups.push_back(std::move(scores));
     if (std::ranges::any_of(groups, [](const auto& group) { return group.size() > 1; })) {
       shares.emplace_back(axis.name, explained_share(groups));
     }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "results/analysis/standings.hpp"
 
 namespace ibccsweep {
@@ -22,6 +20,7 @@ struct Conclusion {
   /// Throws Error if no point is feasible, and InputError if none has a score.
   explicit Conclusion(const Standings& standings);
 
+  std::vector<const Standing*> ranked;  ///< by Standings::ranked; the winner need not be first
   const Standing* winner = nullptr;
   bool confirmed = false;
   std::size_t rivals = 0;  ///< the points that it was chosen from, itself included
@@ -34,9 +33,9 @@ struct Conclusion {
   Outcome outcome = Outcome::unconfirmed;
 
   std::vector<const Standing*>
-      refuted;                        ///< leaders that failed, or were not feasible, when run again
-  std::set<const Standing*> behind;   ///< by more than chance
-  std::vector<const Standing*> ties;  ///< those that cannot be told from it, the best first
+      refuted;  ///< leaders that failed, or were not feasible, when run again
+  std::vector<const Standing*> behind;  ///< by more than chance
+  std::vector<const Standing*> ties;    ///< those that cannot be told from it, the best first
 
  private:
   void choose_winner(const Standings& standings);

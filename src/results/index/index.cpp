@@ -4,7 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <fstream>
+
 #include "results/index/database.hpp"
+#include "results/index/log_reader.hpp"
 #include "results/index/records.hpp"
 #include "support/hash.hpp"
 #include "support/log.hpp"
@@ -18,12 +21,18 @@ constexpr const char* kLog = "index.jsonl";
 constexpr const char* kDatabase = "index.db";
 constexpr const char* kTrials = "trials";
 
-ParsedLog read_log(const Path& directory) {
+ParsedLog read_log(const Path& directory, const TrialChooser& choose = nullptr) {
   if (const int version = database_version(directory / kDatabase); version > kIndexVersion) {
     throw InputError("{} has schema version {}, and this ibccsweep reads up to {}; use a newer one",
                      (directory / kDatabase).string(), version, kIndexVersion);
   }
-  return parse_log(read_file(directory / kLog), directory / kLog);
+  // Large reads, since each may be a round trip to a file server.
+  std::vector<char> buffer(1 << 18);
+  std::ifstream log;
+  log.rdbuf()->pubsetbuf(buffer.data(), std::ssize(buffer));
+  log.open(directory / kLog, std::ios::binary);
+  if (!log) throw_errno("cannot read " + (directory / kLog).string());
+  return parse_log(log, directory / kLog, choose);
 }
 
 }  // namespace
@@ -32,8 +41,10 @@ bool has_results(const Path& directory) {
   return exists(directory / kLog) && !is_empty(directory / kLog);
 }
 
-Results read_results(const Path& directory) {
-  Results results = exists(directory / kLog) ? read_log(directory).results : Results();
+Results read_results(const Path& directory) { return read_in_outline(directory, nullptr); }
+
+Results read_in_outline(const Path& directory, const TrialChooser& choose) {
+  Results results = exists(directory / kLog) ? read_log(directory, choose).results : Results();
   if (results.runs.empty()) {
     throw InputError("{} holds no results: {}", directory.string(),
                      is_directory(directory) ? fmt::format("no run is recorded in {}", kLog)

@@ -3,9 +3,8 @@
 #include <sys/utsname.h>
 
 #include <set>
-#include <unordered_map>
-#include <utility>
 
+#include "results/index/attempts.hpp"
 #include "support/environment.hpp"
 #include "support/sql/sqlite.hpp"
 
@@ -48,9 +47,9 @@ std::map<std::string, const Trial*> Results::last_attempts() const {
 
 std::set<const Trial*> Results::earlier_attempts() const {
   std::set<const Trial*> earlier;
-  std::unordered_map<std::string, const Trial*> last(trials.size());
-  for (const Trial& trial : trials) {
-    if (const Trial* before = std::exchange(last[trial.slot.key()], &trial)) earlier.insert(before);
+  for (std::size_t place = 0; const Attempt attempt : attempts_of(*this)) {
+    if (!attempt.is_last) earlier.insert(&trials[place]);
+    ++place;
   }
   return earlier;
 }
