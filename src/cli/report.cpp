@@ -8,7 +8,10 @@ namespace {
 
 int make_report(const Invocation& invocation) {
   const Path directory = invocation.at("DIR");
-  write_report(read_results(directory), directory);
+  // Never freed: the program ends here, and freeing a large run takes a tenth of its time.
+  static const Results* results = nullptr;
+  results = new Results(read_results(directory));
+  write_report(*results, directory);
   print((directory / kReportFile).string() + '\n');
   return 0;
 }

@@ -14,8 +14,8 @@ namespace {
 
 /// Digits that no reader sees would double the file's size.
 Json rounded(double number) {
-  if (number == std::floor(number)) return from(Value::of(number));
-  return significant(number);
+  if (number != std::floor(number)) return significant(number);
+  return std::abs(number) <= 0x1p53 ? Json(static_cast<std::int64_t>(number)) : Json(number);
 }
 
 /// A column whose values repeat: each is listed once, and rows hold its place.
@@ -38,41 +38,64 @@ class Levels {
   std::vector<std::size_t> rows_;
 };
 
-Json column_of(const Results& results, const std::string& name, std::string_view kind) {
-  const Run& run = results.latest();
-  Json column{{"name", name},
+class PageColumn {
+ public:
+  PageColumn(const Run& run, const std::string& name, std::string_view kind)
+      : name_(name),
+        is_numeric_(kind == "metric" || kind == "count"),
+        json_{{"name", name},
               {"label", short_name(run, name)},
               {"kind", kind},
-              {"unit", unit_of(run, name)}};
-  if (kind == "metric" || kind == "count") {
-    column["sign"] = direction_of(run, name) * 1;
-    Json& values = column["values"] = Json::array();
-    for (const Trial& trial : results.trials) {
-      const auto number = trial.find(name, {}).value_or(Value()).number;
-      values.push_back(number ? rounded(*number) : Json());
+              {"unit", unit_of(run, name)}} {
+    if (is_numeric_) json_["sign"] = direction_of(run, name) * 1;
+    if (const Axis* axis = run.space.find(name)) {
+      for (const Value& value : axis->values) levels_.place_of(value);
     }
-    return column;
   }
-  Levels levels;
-  if (const Axis* axis = run.space.find(name)) {
-    for (const Value& value : axis->values) levels.place_of(value);
+
+  void add(const Trial& trial) {
+    const Cell cell = trial.find(name_, {});
+    if (is_numeric_) {
+      numbers_.push_back(cell && cell->number ? rounded(*cell->number) : Json());
+    } else {
+      levels_.add(cell);
+    }
   }
-  for (const Trial& trial : results.trials) levels.add(trial.find(name, {}));
-  levels.store_in(column);
-  return column;
-}
+
+  Json finish() && {
+    if (is_numeric_) {
+      json_["values"] = std::move(numbers_);
+    } else {
+      levels_.store_in(json_);
+    }
+    return std::move(json_);
+  }
+
+ private:
+  std::string name_;
+  bool is_numeric_;
+  Json json_;
+  Json::array_t numbers_;
+  Levels levels_;
+};
 
 Json columns_of(const Results& results) {
-  Json columns = Json::array();
+  std::vector<PageColumn> columns;
   const auto add = [&](std::string_view kind, const Strings& names) {
-    for (const std::string& name : names) columns.push_back(column_of(results, name, kind));
+    for (const std::string& name : names) columns.emplace_back(results.latest(), name, kind);
   };
   add("count", {"trial", "point", "repeat"});
   add("word", {"baseline", "status", "role", "feasible", "verified", "reason"});
   add("axis", results.latest().space.names());
   add("metric", {"score"});
   add("metric", results.metric_names());
-  return columns;
+  // Trial by trial, since a large run is far too big for the processor's cache.
+  for (const Trial& trial : results.trials) {
+    for (PageColumn& column : columns) column.add(trial);
+  }
+  Json json = Json::array();
+  for (PageColumn& column : columns) json.push_back(std::move(column).finish());
+  return json;
 }
 
 /// Of a very large sweep, only the best points have their config here.
@@ -170,6 +193,7 @@ Json superseded_rows(const Results& results) {
 
 Json page_data(const Results& results, const Path& directory) {
   Json json{{"campaign", campaign_of(results)}};
+  json.get_ref<Json::object_t&>().reserve(32);  // an ordered object copies all it holds as it grows
   if (const auto answer = try_read_file(directory / kRecommendationFile);
       answer && Json::accept(*answer)) {
     json["tuning"] = Json::parse(*answer);

@@ -6,6 +6,7 @@ namespace ibccsweep {
 
 std::vector<double> numbers_of(std::span<const Trial* const> trials, const std::string& name) {
   std::vector<double> numbers;
+  numbers.reserve(trials.size());
   const bool is_score = name == "score";  // `find` would spell each one out
   for (const Trial* trial : trials) {
     const auto number = is_score ? trial->score : trial->find(name, {}).value_or(Value()).number;

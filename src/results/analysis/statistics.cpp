@@ -40,6 +40,7 @@ double two_sided_p(Wide difference, Wide error, double freedom) {
 }
 
 double mean_of_sample(std::span<const double> values) {
+  if (values.size() == 1) return values.front();
   const double mean = stats::mean(values.begin(), values.end());
   if (std::isfinite(mean)) return mean;
   return narrowed(std::accumulate(values.begin(), values.end(), Wide{0}) / values.size());

@@ -47,11 +47,12 @@ Timeline::Timeline(const Results& results) : hosts(all_hosts(results.latest())) 
     kinds.push_back({workload, alongside, ranges_of(places)});
   }
   // The trials of merged shards are not in the order of time.
+  std::vector<std::optional<WallTime>> starts;
   for (const Trial& trial : results.trials) {
-    origin = std::min(origin, parse_timestamp(trial.started).value_or(origin));
+    origin = std::min(origin, starts.emplace_back(parse_timestamp(trial.started)).value_or(origin));
   }
   for (Seconds last_end{0}; const Trial& trial : results.trials) {
-    const auto started = parse_timestamp(trial.started);
+    const auto started = starts[&trial - results.trials.data()];
     if (!started) continue;
     // Starts are cut to milliseconds, which must not make a trial overlap the one before.
     Seconds begin = *started - origin;

@@ -5,30 +5,33 @@
 namespace ibccsweep {
 namespace {
 
-/// Says the same as Slot::key, without a string for each trial.
-struct SlotId {
-  Role role = Role::regular;
-  bool is_baseline = false;
-  unsigned repeat = 0;
+/// A trial, with numbers that say the same of its slot as Slot::key.
+struct SlotEntry {
+  std::uint64_t round = 0;   ///< the repeat and role, and whether it is a baseline
   std::uint64_t number = 0;  ///< of the point, or of a baseline's key
-
-  auto operator<=>(const SlotId&) const = default;
+  std::size_t place = 0;
+  bool ran = false;
 };
 
-/// Each trial's slot and place, by slot and then in the order of running.
-std::vector<std::pair<SlotId, std::size_t>> by_slot(const std::vector<Trial>& trials) {
-  std::vector<std::pair<SlotId, std::size_t>> order;
+bool slot_before(const SlotEntry& a, const SlotEntry& b) {
+  return a.round != b.round ? a.round < b.round : a.number < b.number;
+}
+
+/// By slot, and then in the order of running.
+std::vector<SlotEntry> by_slot(const std::vector<Trial>& trials) {
+  std::vector<SlotEntry> order;
   order.reserve(trials.size());
   std::map<std::string, std::uint64_t> baselines;
   for (const Trial& trial : trials) {
     const Slot& slot = trial.slot;
+    const std::uint64_t round = std::uint64_t{slot.repeat} << 16 |
+                                static_cast<unsigned>(slot.role) << 8 | (slot.baseline ? 1U : 0U);
     const std::uint64_t number =
         slot.baseline ? baselines.try_emplace(slot.key(), baselines.size()).first->second
                       : slot.point.value_or(0);
-    order.emplace_back(SlotId{slot.role, slot.baseline.has_value(), slot.repeat, number},
-                       order.size());
+    order.push_back({round, number, order.size(), trial.ran()});
   }
-  std::ranges::stable_sort(order, {}, &std::pair<SlotId, std::size_t>::first);
+  std::ranges::stable_sort(order, [](const auto& a, const auto& b) { return slot_before(a, b); });
   return order;
 }
 
@@ -39,10 +42,9 @@ std::vector<Attempt> attempts_of(const Results& results) {
   std::vector<Attempt> attempts(order.size());
   bool has_run = false;
   for (std::size_t i = 0; i < order.size(); ++i) {
-    const auto& [slot, place] = order[i];
-    const bool ran = results.trials[place].ran();
-    const bool is_last = i + 1 == order.size() || order[i + 1].first != slot;
-    attempts[place] = {.is_last = is_last, .is_first_to_run = ran && !has_run};
+    const bool ran = order[i].ran;
+    const bool is_last = i + 1 == order.size() || slot_before(order[i], order[i + 1]);
+    attempts[order[i].place] = {.is_last = is_last, .is_first_to_run = ran && !has_run};
     has_run = !is_last && (has_run || ran);
   }
   return attempts;

@@ -26,8 +26,7 @@ ParsedLog read_log(const Path& directory, const TrialChooser& choose = nullptr) 
     throw InputError("{} has schema version {}, and this ibccsweep reads up to {}; use a newer one",
                      (directory / kDatabase).string(), version, kIndexVersion);
   }
-  // Large reads, since each may be a round trip to a file server.
-  std::vector<char> buffer(1 << 18);
+  std::vector<char> buffer(1 << 15);  // four times the stream's own
   std::ifstream log;
   log.rdbuf()->pubsetbuf(buffer.data(), std::ssize(buffer));
   log.open(directory / kLog, std::ios::binary);

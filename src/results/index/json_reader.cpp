@@ -3,18 +3,17 @@
 #include <rapidjson/memorystream.h>
 
 #include <charconv>
-#include <cstdint>
+#include <cmath>
 #include <cstring>
-#include <memory>
-#include <string_view>
+#include <optional>
 
 namespace ibccsweep {
 namespace {
 
 constexpr std::size_t kUsualRecordMemory = 1 << 16;
 
-/// Passes the parser's events on to a document. It converts numbers itself, because RapidJSON 1.1
-/// can be off in the last digit, and limits the depth, because the parser is recursive.
+/// Passes the parser's events on to a document, and limits the depth, since the parser is
+/// recursive.
 class DocumentBuilder : public rapidjson::BaseReaderHandler<> {
  public:
   explicit DocumentBuilder(rapidjson::Document& document) : document_(document) {}
@@ -36,24 +35,12 @@ class DocumentBuilder : public rapidjson::BaseReaderHandler<> {
     --depth_;
     return document_.EndArray(count);
   }
-  bool RawNumber(const char* text, unsigned size, bool /*copy*/) {
-    // Counters need all 64 bits. Whole numbers written as `8.0` are also quicker this way.
-    std::string_view digits(text, size);
-    if (digits.ends_with(".0")) digits.remove_suffix(2);
-    if (std::uint64_t whole = 0; converts(digits, whole)) return document_.Uint64(whole);
-    double number = 0;
-    return converts(digits, number) && document_.Double(number);
+  bool RawNumber(const char* text, unsigned size, bool copy) {
+    return document_.String(text, size, copy);
   }
   // NOLINTEND(readability-identifier-naming)
 
  private:
-  template <typename Number>
-  static bool converts(std::string_view text, Number& number) {
-    const char* last = std::to_address(text.end());
-    const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, number);
-    return error == std::errc() && end == last;
-  }
-
   bool descend() {
     constexpr int kDeepest = 64;
     return ++depth_ <= kDeepest;
@@ -81,7 +68,58 @@ bool is_utf8(const std::string& text) {
   return true;
 }
 
+/// Nothing unless the node is a number that fits that type.
+template <typename Number>
+std::optional<Number> converted(const JsonNode& node) {
+  if (is_json_string(node)) return std::nullopt;
+  Number number{};
+  const char* last = node.GetString() + node.GetStringLength();
+  const auto [end, error] = std::from_chars(node.GetString(), last, number);
+  return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
+}
+
 }  // namespace
+
+bool is_json_string(const JsonNode& node) {
+  // Both point into the line, where the parser puts a zero byte after a string but not a number.
+  return node.IsString() && node.GetString()[node.GetStringLength()] == '\0';
+}
+
+std::string_view json_string(const JsonNode& node) {
+  if (!is_json_string(node)) throw std::invalid_argument("not a string");
+  return {node.GetString(), node.GetStringLength()};
+}
+
+double json_number(const JsonNode& node) {
+  if (const auto number = converted<double>(node)) return *number;
+  throw std::invalid_argument("not a number");
+}
+
+std::uint64_t json_count(const JsonNode& node) {
+  if (const auto count = converted<std::uint64_t>(node)) return *count;
+  const double number = json_number(node);  // such as 8.0
+  if (number < 0 || number > 0x1p53 || number != std::floor(number)) {
+    throw std::invalid_argument("not a count");
+  }
+  return static_cast<std::uint64_t>(number);
+}
+
+const JsonNode* find_member(const JsonNode& object, std::string_view key) {
+  for (const auto& each : object.GetObject()) {
+    const std::string_view name(each.name.GetString(), each.name.GetStringLength());
+    // The first letter tells most names of one length apart, and saves a call.
+    if (name.size() == key.size() && (key.empty() || name[0] == key[0]) && name == key) {
+      return &each.value;
+    }
+  }
+  return nullptr;
+}
+
+const JsonNode& member(const JsonNode& object, std::string_view key) {
+  const JsonNode* found = find_member(object, key);
+  if (found == nullptr) throw std::invalid_argument("a member is missing");
+  return *found;
+}
 
 JsonReader::JsonReader()
     : memory_(kUsualRecordMemory), pool_(memory_.data(), memory_.size()), document_(&pool_) {}

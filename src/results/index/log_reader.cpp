@@ -1,6 +1,7 @@
 #include "results/index/log_reader.hpp"
 
-#include <limits>
+#include <algorithm>
+#include <utility>
 
 #include "results/index/record_loader.hpp"
 #include "results/index/records.hpp"
@@ -15,30 +16,27 @@ class LogReader {
   }
 
   void read_all() {
-    const std::size_t lines = count_whole_lines();
-    // Growing would hold the trials twice for a moment.
-    parsed.results.trials.reserve(lines);
-    seek(0);
-    for (std::size_t number = 1; number <= lines && next_line(); ++number) {
+    log_.seekg(0, std::ios::end);
+    size_ = static_cast<std::size_t>(std::max<std::streamoff>(log_.tellg(), 0));
+    log_.seekg(0);
+    for (std::size_t number = 1; next_line(); ++number) {
       // A power cut can leave a block of zeros in the last record.
-      if (number == lines && contains(line_, '\0')) break;
+      if (line_.find('\0') != std::string::npos) {
+        if (next_line()) refuse_line(number);
+        break;
+      }
       check_version(number, load_line(number));
-      parsed.whole_bytes += line_.size() + 1;
+      parsed.whole_bytes = offset_;
     }
   }
 
-  /// Replaces one of the trials in `parsed` by the whole of its record.
-  void complete(const Trial* trial) {
-    const std::size_t index = trial - parsed.results.trials.data();
-    const Place place = places_.at(index);
-    seek(place.offset);
-    try {
-      if (!next_line()) throw Error("the log was cut");
-      Trial whole = load_trial(json_.parse(line_));
-      if (whole.number != trial->number) throw Error("the log was edited");
-      parsed.results.trials[index] = std::move(whole);
-    } catch (const std::exception&) {
-      refuse_line(place.line);
+  /// Replaces those of the trials in `parsed` by the whole of their records.
+  void complete(std::vector<const Trial*> trials) {
+    std::ranges::sort(trials);
+    trials.erase(std::ranges::unique(trials).begin(), trials.end());
+    for (const Trial* trial : trials) {
+      const std::size_t index = trial - parsed.results.trials.data();
+      parsed.results.trials[index] = reload(places_.at(index), trial->number);
     }
   }
 
@@ -50,37 +48,50 @@ class LogReader {
     std::size_t offset = 0;
   };
 
-  std::size_t count_whole_lines() {
-    std::size_t lines = 0;
-    while (log_.ignore(std::numeric_limits<std::streamsize>::max(), '\n').good()) ++lines;
-    check_stream();
-    return lines;
-  }
-
-  void seek(std::size_t offset) {
-    log_.clear();
-    log_.seekg(static_cast<std::streamoff>(offset));
-  }
-
-  /// False if there is none with a newline.
+  /// False if there is none that was whole when reading began.
   bool next_line() {
     std::getline(log_, line_);
-    check_stream();
-    return log_.good();
+    if (log_.bad()) throw_errno("cannot read " + file_.string());
+    offset_ += line_.size() + 1;
+    return log_.good() && offset_ <= size_;
   }
 
-  void check_stream() const {
-    if (log_.bad()) throw_errno("cannot read " + file_.string());
+  Trial reload(Place place, std::uint64_t number) {
+    log_.clear();
+    if (place.offset != offset_) {  // seeking drops the stream's buffer
+      offset_ = place.offset;
+      log_.seekg(static_cast<std::streamoff>(offset_));
+    }
+    try {
+      if (next_line()) {
+        if (Trial trial = load_trial(json_.parse(line_)); trial.number == number) return trial;
+      }
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception&) {
+      refuse_line(place.line);
+    }
+    throw Error("{} was changed while it was read; try again", file_.string());
+  }
+
+  /// A vector that grows holds its trials twice for a moment, and room that is never used costs no
+  /// memory. So once there is a sample, this asks for twice what the rest of the log should need.
+  void make_room() {
+    constexpr std::size_t kSample = 1024;
+    std::vector<Trial>& trials = parsed.results.trials;
+    if (trials.size() < trials.capacity() || trials.size() < kSample) return;
+    const std::size_t bytes_each = offset_ / trials.size();
+    trials.reserve(trials.size() + kSample + (2 * (size_ - offset_) / bytes_each));
   }
 
   /// Returns the version if the record is the header.
-  std::optional<int> load_line(std::size_t number) {
+  std::optional<std::uint64_t> load_line(std::size_t number) {
     try {
       const JsonNode& record = json_.parse(line_);
-      if (record.HasMember("trial")) {
+      if (find_member(record, "trial") != nullptr) {
         add_trial(record, number);
-      } else if (record.HasMember("ibccsweep_index")) {
-        return record["ibccsweep_index"].GetInt();
+      } else if (const JsonNode* version = find_member(record, "ibccsweep_index")) {
+        return json_count(*version);
       } else {
         parsed.results.runs.push_back(load_run(record));
       }
@@ -94,16 +105,17 @@ class LogReader {
 
   void add_trial(const JsonNode& record, std::size_t line) {
     Results& results = parsed.results;
-    const std::uint64_t run = record["run"].GetUint64();
+    const std::uint64_t run = json_count(member(record, "run"));
     if (run < 1 || run > results.runs.size()) throw Error("a trial comes before its run");
+    make_room();
     results.trials.push_back(outline_ ? outline_->load(record, results.runs[run - 1].space)
                                       : load_trial(record));
     if (outline_) places_.push_back({line, parsed.whole_bytes});
   }
 
-  void check_version(std::size_t line, std::optional<int> version) const {
+  void check_version(std::size_t line, std::optional<std::uint64_t> version) const {
     if (line == 1 && !version) throw InputError("{} is not an index of ibccsweep", file_.string());
-    if (version > kIndexVersion) {
+    if (std::cmp_greater(version.value_or(0), kIndexVersion)) {
       throw InputError("{} is of format {}, and this ibccsweep reads up to {}; use a newer one",
                        file_.string(), version.value_or(0), kIndexVersion);
     }
@@ -120,6 +132,8 @@ class LogReader {
   std::vector<Place> places_;  ///< of each trial, when reading in outline
   JsonReader json_;
   std::string line_;
+  std::size_t size_ = 0;    ///< of the log, when reading began
+  std::size_t offset_ = 0;  ///< of the next line
 };
 
 }  // namespace
@@ -128,7 +142,7 @@ ParsedLog parse_log(std::istream& log, const Path& file, const TrialChooser& cho
   LogReader reader(log, file, choose != nullptr);
   reader.read_all();
   if (choose && !reader.parsed.results.runs.empty()) {
-    for (const Trial* trial : choose(reader.parsed.results)) reader.complete(trial);
+    reader.complete(choose(reader.parsed.results));
   }
   return std::move(reader.parsed);
 }

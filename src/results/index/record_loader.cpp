@@ -5,23 +5,9 @@
 namespace ibccsweep {
 namespace {
 
-std::string_view view_of(const JsonNode& node) {
-  return {node.GetString(), node.GetStringLength()};
-}
+std::string text_of(const JsonNode& node) { return std::string(json_string(node)); }
 
-std::string text_of(const JsonNode& node) { return std::string(view_of(node)); }
-
-/// Null if there is none.
-const JsonNode* find_member(const JsonNode& object, std::string_view key) {
-  const auto found = object.FindMember(JsonNode(rapidjson::StringRef(key.data(), key.size())));
-  return found != object.MemberEnd() ? &found->value : nullptr;
-}
-
-const JsonNode& member(const JsonNode& object, std::string_view key) {
-  const JsonNode* found = find_member(object, key);
-  if (found == nullptr) throw Error("{} is missing", key);
-  return *found;
-}
+unsigned small_count(const JsonNode& node) { return static_cast<unsigned>(json_count(node)); }
 
 // Lists and objects that are empty are left out of a record.
 
@@ -45,20 +31,20 @@ Strings load_texts(const JsonNode::ConstArray& list) {
 
 Facts load_named_texts(const JsonNode::ConstObject& object) {
   Facts texts;
-  for (const auto& item : object) texts.emplace(view_of(item.name), view_of(item.value));
+  for (const auto& item : object) texts.emplace(json_string(item.name), json_string(item.value));
   return texts;
 }
 
 Value load_value(const JsonNode& node) {
-  if (node.IsString()) return Value::word(text_of(node));
-  if (node.IsArray()) return {text_of(node[0]), node[1].GetDouble()};
-  return Value::of(node.GetDouble());
+  if (is_json_string(node)) return Value::word(text_of(node));
+  if (node.IsArray()) return {text_of(node[0]), json_number(node[1])};
+  return Value::of(json_number(node));
 }
 
 Values load_values(const JsonNode& parent, std::string_view key) {
   Values values;
   for (const auto& item : object_in(parent, key)) {
-    values.emplace_hint(values.end(), view_of(item.name), load_value(item.value));
+    values.emplace_hint(values.end(), json_string(item.name), load_value(item.value));
   }
   return values;
 }
@@ -68,7 +54,7 @@ Space load_space(const JsonNode& record) {
   for (const JsonNode& stored : list_in(record, "axes")) {
     const JsonNode* in_policy = find_member(stored, "in_policy");
     Axis& axis = axes.emplace_back(Axis{.name = text_of(member(stored, "name")),
-                                        .dimension = member(stored, "dimension").GetUint64(),
+                                        .dimension = json_count(member(stored, "dimension")),
                                         .sets_cc = in_policy != nullptr && in_policy->GetBool()});
     for (const JsonNode& value : member(stored, "values").GetArray()) {
       axis.values.push_back(load_value(value));
@@ -78,29 +64,29 @@ Space load_space(const JsonNode& record) {
   std::vector<Space::Coordinates> shapes;
   for (const JsonNode& stored : member(record, "earlier_shapes").GetArray()) {
     Space::Coordinates& shape = shapes.emplace_back();
-    for (const JsonNode& size : stored.GetArray()) shape.push_back(size.GetUint64());
+    for (const JsonNode& size : stored.GetArray()) shape.push_back(json_count(size));
   }
   return Space(std::move(axes), std::move(shapes));
 }
 
 /// All of a trial that needs no memory beside the Trial itself.
 Trial load_fixed_fields(const JsonNode& record) {
-  Trial trial{.number = member(record, "trial").GetUint64(),
-              .run = member(record, "run").GetUint64(),
-              .slot = {.repeat = member(record, "repeat").GetUint()},
-              .status = kStatuses.parse("status", view_of(member(record, "status"))),
-              .fabric = kFabricKinds.parse("fabric", view_of(member(record, "fabric"))),
+  Trial trial{.number = json_count(member(record, "trial")),
+              .run = json_count(member(record, "run")),
+              .slot = {.repeat = small_count(member(record, "repeat"))},
+              .status = kStatuses.parse("status", json_string(member(record, "status"))),
+              .fabric = kFabricKinds.parse("fabric", json_string(member(record, "fabric"))),
               .verified = member(record, "verified").GetBool(),
               .completed = member(record, "completed").GetBool()};
   if (const JsonNode* point = find_member(record, "point")) {
-    trial.slot.point = point->GetUint64();
+    trial.slot.point = json_count(*point);
   } else {
-    trial.slot.baseline = kBaselines.parse("baseline", view_of(member(record, "baseline")));
+    trial.slot.baseline = kBaselines.parse("baseline", json_string(member(record, "baseline")));
   }
   if (const JsonNode* role = find_member(record, "role")) {
-    trial.slot.role = kRoles.parse("role", view_of(*role));
+    trial.slot.role = kRoles.parse("role", json_string(*role));
   }
-  if (const JsonNode* score = find_member(record, "score")) trial.score = score->GetDouble();
+  if (const JsonNode* score = find_member(record, "score")) trial.score = json_number(*score);
   return trial;
 }
 
@@ -108,8 +94,8 @@ void load_tables(const JsonNode& record, Trial& trial) {
   const auto steps = list_in(record, "steps");
   trial.steps.reserve(steps.Size());
   for (const JsonNode& step : steps) {
-    trial.steps.push_back({kStepKinds.parse("step", view_of(step[0])), text_of(step[1]),
-                           Seconds(step[2].GetDouble()), Seconds(step[3].GetDouble())});
+    trial.steps.push_back({kStepKinds.parse("step", json_string(step[0])), text_of(step[1]),
+                           Seconds(json_number(step[2])), Seconds(json_number(step[3]))});
   }
   for (const JsonNode& item : list_in(record, "expectations")) {
     trial.expectations.push_back({text_of(item[0]), item[1].GetBool()});
@@ -119,14 +105,14 @@ void load_tables(const JsonNode& record, Trial& trial) {
         {text_of(item[0]), {text_of(item[1]), text_of(item[2]), text_of(item[3])}});
   }
   for (const JsonNode& item : list_in(record, "hottest_ports")) {
-    trial.hottest_ports.push_back({text_of(item[0]), text_of(item[1]), item[2].GetUint64(),
-                                   item[3].GetUint64(), item[4].GetUint64()});
+    trial.hottest_ports.push_back({text_of(item[0]), text_of(item[1]), json_count(item[2]),
+                                   json_count(item[3]), json_count(item[4])});
   }
   const auto flows = list_in(record, "flows");
   trial.flows.reserve(flows.Size());
   for (const JsonNode& item : flows) {
-    trial.flows.push_back({text_of(item[0]), text_of(item[1]), item[2].GetUint(), text_of(item[3]),
-                           text_of(item[4]), Gbps(item[5].GetDouble())});
+    trial.flows.push_back({text_of(item[0]), text_of(item[1]), small_count(item[2]),
+                           text_of(item[3]), text_of(item[4]), Gbps(json_number(item[5]))});
   }
 }
 
@@ -161,8 +147,8 @@ Run load_run(const JsonNode& record) {
       .fixed = load_values(record, "fixed"),
       .metrics = load_texts(member(record, "metrics").GetArray()),
       .aliases = load_named_texts(object_in(record, "aliases")),
-      .planned_trials = planned.GetUint64(),
-      .unsharded_trials = (unsharded != nullptr ? *unsharded : planned).GetUint64(),
+      .planned_trials = json_count(planned),
+      .unsharded_trials = json_count(unsharded != nullptr ? *unsharded : planned),
       .direction = member(record, "maximize").GetBool() ? Direction::maximize : Direction::minimize,
       .occupations = std::move(occupations),
       .base_cc = load_named_texts(object_in(record, "base_cc"))};
@@ -194,7 +180,7 @@ Trial OutlineLoader::load(const JsonNode& record, const Space& space) {
     if (!item[1].GetBool()) trial.expectations.resize(1);
   }
   for (const JsonNode& warning : list_in(record, "output_warnings")) {
-    if (view_of(warning).ends_with(kUnsettledWarning)) {
+    if (json_string(warning).ends_with(kUnsettledWarning)) {
       trial.output_warnings.assign(1, std::string(kUnsettledWarning));
     }
   }
@@ -204,7 +190,7 @@ Trial OutlineLoader::load(const JsonNode& record, const Space& space) {
 bool OutlineLoader::has_new_metrics(const JsonNode& record) {
   const auto metrics = object_in(record, "metrics");
   const auto has_name = [](const auto& metric, const std::string& name) {
-    return view_of(metric.name) == name;
+    return json_string(metric.name) == name;
   };
   // Most trials have the metrics of the one before.
   if (std::equal(metrics.begin(), metrics.end(), last_names_.begin(), last_names_.end(),

@@ -31,7 +31,12 @@ bool Results::is_verified() const {
 Strings Results::metric_names() const {
   Strings names = latest().metrics;
   std::set<std::string> seen(names.begin(), names.end());
+  const Values* last = nullptr;
+  const auto name_of = &Values::value_type::first;
   for (const Trial& trial : trials) {
+    // Most trials have the metrics of the one before.
+    if (last != nullptr && std::ranges::equal(trial.metrics, *last, {}, name_of, name_of)) continue;
+    last = &trial.metrics;
     for (const auto& [name, value] : trial.metrics) {
       if (seen.insert(name).second) names.push_back(name);
     }
