@@ -124,6 +124,16 @@ TEST(Index, OpensAfterAnEditorOrAPowerCut) {
   }
 }
 
+TEST(Index, AWriterLeavesADatabaseOfANewerSchemaAlone) {
+  const Scratch scratch;
+  add_trials(scratch.path(), 1);
+  std::string database = read_file(scratch.path() / "index.db");
+  database.at(63) = 2;  // the last byte of user_version
+  scratch.write("index.db", database);
+  EXPECT_THAT(refusal([&] { return Index(scratch.path()).directory().string(); }),
+              HasSubstr("has schema version 2"));
+}
+
 TEST(Index, HasOneWriterAtATime) {
   const Scratch scratch;
   add_trials(scratch.path(), 1);

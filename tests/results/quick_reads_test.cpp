@@ -175,7 +175,7 @@ TEST(QuickReads, NeverBelieveAStaleMissingOrDamagedDatabase) {
   const std::string right = said();
   EXPECT_THAT(right, HasSubstr("Point 7 has the best score"));
   for (const std::string& bytes : {stale, fresh.substr(0, fresh.size() / 2), std::string("junk"),
-                                   fresh.substr(0, 100) + std::string(fresh.size() - 100, 'x')}) {
+                                   fresh.substr(0, 16) + std::string(fresh.size() - 16, 'x')}) {
     write_file(database, bytes);
     EXPECT_EQ(said(), right);
   }

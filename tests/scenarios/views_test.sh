@@ -4,7 +4,7 @@
 # scores BASELINE POINTS: each trial's score is that number, with the trial's own as its last digit.
 scores() {
   campaign model.yaml 'sweep: {threshold: [1, 2]}' 'repeats: 3' 'objective: {maximize: w_v}' \
-    "workloads: [{name: w, metrics: {v: 'v=(\S+)'}, command: [sh, score.sh, '{{point}}', '{{trial}}']}]"
+    "workloads: [{name: w, metrics: {v: 'v=(\S+)'}, command: [sh, $PWD/score.sh, '{{point}}', '{{trial}}']}]"
   cat >score.sh <<END
 case \$1 in [0-9]) echo "v=$2\$2e308" ;; *) echo "v=$1\$2e308" ;; esac
 END

@@ -21,11 +21,15 @@ constexpr const char* kLog = "index.jsonl";
 constexpr const char* kDatabase = "index.db";
 constexpr const char* kTrials = "trials";
 
-ParsedLog read_log(const Path& directory, const TrialChooser& choose = nullptr) {
+/// Publishing would replace it by one of an older schema.
+void refuse_newer_database(const Path& directory) {
   if (const int version = database_version(directory / kDatabase); version > kIndexVersion) {
     throw InputError("{} has schema version {}, and this ibccsweep reads up to {}; use a newer one",
                      (directory / kDatabase).string(), version, kIndexVersion);
   }
+}
+
+ParsedLog read_log(const Path& directory, const TrialChooser& choose = nullptr) {
   std::vector<char> buffer(1 << 15);  // four times the stream's own
   std::ifstream log;
   log.rdbuf()->pubsetbuf(buffer.data(), std::ssize(buffer));
@@ -75,6 +79,7 @@ Results create_results(const Path& destination, const std::function<Results(cons
 Index::Index(Path directory) : directory_(std::move(directory)) {
   if (exists(directory_ / kLog)) {
     lock_.emplace(directory_);
+    refuse_newer_database(directory_);
     ParsedLog log = read_log(directory_);
     results_ = std::move(log.results);
     log_bytes_ = log.whole_bytes;
