@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(ibccsweep VERSION 1.0.0 LANGUAGES C CXX
+project(ibccsweep VERSION 1.1.0 LANGUAGES C CXX
         DESCRIPTION "Sweeps InfiniBand congestion control settings")
 
 option(IBCCSWEEP_MPI "Build ibccsweep-mpi, if MPI is found" ON)

@@ -3,9 +3,8 @@
 #include <sys/utsname.h>
 
 #include <set>
-#include <unordered_map>
-#include <utility>
 
+#include "results/index/attempts.hpp"
 #include "support/environment.hpp"
 #include "support/sql/sqlite.hpp"
 
@@ -32,7 +31,12 @@ bool Results::is_verified() const {
 Strings Results::metric_names() const {
   Strings names = latest().metrics;
   std::set<std::string> seen(names.begin(), names.end());
+  const Values* last = nullptr;
+  const auto name_of = &Values::value_type::first;
   for (const Trial& trial : trials) {
+    // Most trials have the metrics of the one before.
+    if (last != nullptr && std::ranges::equal(trial.metrics, *last, {}, name_of, name_of)) continue;
+    last = &trial.metrics;
     for (const auto& [name, value] : trial.metrics) {
       if (seen.insert(name).second) names.push_back(name);
     }
@@ -48,9 +52,9 @@ std::map<std::string, const Trial*> Results::last_attempts() const {
 
 std::set<const Trial*> Results::earlier_attempts() const {
   std::set<const Trial*> earlier;
-  std::unordered_map<std::string, const Trial*> last(trials.size());
-  for (const Trial& trial : trials) {
-    if (const Trial* before = std::exchange(last[trial.slot.key()], &trial)) earlier.insert(before);
+  for (std::size_t place = 0; const Attempt attempt : attempts_of(*this)) {
+    if (!attempt.is_last) earlier.insert(&trials[place]);
+    ++place;
   }
   return earlier;
 }
