@@ -18,7 +18,7 @@ int summarize_dump(const Invocation& invocation) {
 
 Subcommand topology_command() {
   return {"topology",
-          "Summarize an ibnetdiscover dump",
+          "Summarize a dump from ibnetdiscover or iblinkinfo",
           "topology fabric.topo",
           {{.name = "FILE",
             .help = "The dump, or '{fat_tree: {radix: 8, levels: 2}}'",

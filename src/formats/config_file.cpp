@@ -154,8 +154,9 @@ void ConfigFile::repair_spelling(Line& line) {
   }
   if (!type) return;
   try {
-    const std::string read =
-        check_option(line.option.key, line.option.value, dialect_.value_or(Dialect::upstream));
+    const auto& [key, value] = line.option;
+    const Dialect likely = is_nvidia_value(key, value) ? Dialect::nvidia : Dialect::upstream;
+    const std::string read = check_option(key, value, dialect_.value_or(likely));
     if (type->kind == OptionType::Kind::text && read != trim(line.option.value)) {
       throw InputError("OpenSM knows {} only as {}", line.option.value, read);
     }

@@ -128,9 +128,6 @@ std::string describe_status(unsigned status);
 void encode_log_events(Mad& mad, bool is_switch, unsigned events);
 unsigned decode_log_events(const Mad& mad);
 
-/// The address of a directed MAD.
-inline constexpr Lid kPermissiveLid{0xffff};
-
 /// The queue pair of an agent that is not at its usual place.
 struct Redirection {
   std::uint32_t queue_pair = 0;

@@ -81,6 +81,9 @@ constexpr std::array<std::string_view, 12> kRoutingEngines{"minhop", "updn", "dn
                                                            "ftree",  "lash", "dor",  "torus-2QoS",
                                                            "dfsssp", "sssp", "nue",  "no_fallback"};
 
+constexpr std::string_view kNvidiaRoutingEngines =
+    "ar_updn ar_ftree ar_torus ar_dor dfp dfp2 chain pqft kdor-hc";
+
 const std::map<std::string_view, OptionType>& known_options() {
   static const auto options = [] {
     std::map<std::string_view, OptionType> table;
@@ -162,9 +165,23 @@ std::optional<bool> to_flag(std::string_view text) {
   return std::nullopt;
 }
 
+bool is_nvidia_value(std::string_view name, std::string_view value) {
+  if (name == "fdr10") return to_number(value) == 255;
+  return name == "routing_engine" && std::ranges::any_of(words(value, ", \t"), [](auto engine) {
+           return contains(words(kNvidiaRoutingEngines), engine);
+         });
+}
+
 std::string check_option(std::string_view name, std::string_view value, Dialect dialect) {
   const OptionType type = option_type(name).value_or(OptionType());
   value = trim(value);
+  if (is_nvidia_value(name, value)) {
+    if (dialect == Dialect::upstream) {
+      throw InputError("only NVIDIA's OpenSM takes {} {}; upstream's would use its default", name,
+                       printable(value));
+    }
+    if (type.kind == Syntax::number) return std::string(value);
+  }
   if (type.kind == Syntax::flag) {
     if (lower(value) == "true") return "TRUE";
     if (to_flag(value) == false) return "FALSE";

@@ -54,6 +54,9 @@ bool names_input_file(const std::string& option);
 /// What `true`, `Yes`, `off`, `0` and the like plainly mean.
 std::optional<bool> to_flag(std::string_view text);
 
+/// Whether only NVIDIA's OpenSM gives the option this value, as with `routing_engine ar_updn`.
+bool is_nvidia_value(std::string_view name, std::string_view value);
+
 /// The value as OpenSM must read it. Throws InputError for one that it would misread or ignore.
 /// An option that we do not know is taken for text.
 std::string check_option(std::string_view name, std::string_view value, Dialect dialect);

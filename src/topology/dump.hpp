@@ -7,8 +7,8 @@
 
 namespace ibccsweep {
 
-/// Reads what `ibnetdiscover` prints, in its default layout or with `-p`.
-/// Throws InputError, with the line, for a dump that is cut off or contradicts itself.
+/// Reads what `ibnetdiscover` prints, in its default layout or with `-p`, or what `iblinkinfo`
+/// prints. Throws InputError, with the line, for a dump that is cut off or contradicts itself.
 Topology read_dump(const Source& source);
 
 /// The default layout, which ibsim also reads.

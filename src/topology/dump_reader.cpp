@@ -5,35 +5,16 @@
 #include "support/pattern.hpp"
 #include "support/text.hpp"
 #include "topology/dump.hpp"
+#include "topology/dump_fields.hpp"
+#include "topology/link_info_reader.hpp"
 
 namespace ibccsweep {
 namespace {
 
-constexpr unsigned kHighestLid = 0xbfff;
-
-unsigned bounded(std::string_view what, std::string_view digits, unsigned max) {
-  const auto value = to_unsigned(digits);
-  if (!value || *value > max) throw InputError("{} {} is out of range (0-{})", what, digits, max);
-  return static_cast<unsigned>(*value);
-}
-
-unsigned port_number(std::string_view digits) { return bounded("port", digits, Node::kMaxPorts); }
-
-Lid lid_from(std::string_view digits) {
-  return static_cast<Lid>(bounded("LID", digits, kHighestLid));
-}
-
-Guid guid_from(std::string_view digits) {
-  const auto value = to_unsigned(digits, 16);
-  if (!value) throw InputError("{} is not a GUID", digits);
-  return Guid{*value};
-}
-
-NodeType type_from(std::string_view word) {
-  const std::string type = lower(word);
-  if (type.starts_with("sw")) return NodeType::switch_node;
-  return type == "rt" ? NodeType::router : NodeType::adapter;
-}
+using dump::guid_from;
+using dump::lid_from;
+using dump::port_number;
+using dump::type_from;
 
 /// Collects nodes and cable ends in any order, and joins them at the end.
 class DumpReader {
@@ -41,12 +22,9 @@ class DumpReader {
   Topology read(const Source& source) {
     for (const std::string_view line : source->lines()) {
       here_ = {source, here_.line + 1};
-      located(here_, [&] { read_line(trim(line)); });
+      located(here_, [&] { read_line(dump::plain_line(line)); });
     }
     for (const Cable& cable : cables_) located(cable.where, [&] { connect(cable); });
-    if (topology_.count_links() == 0) {
-      throw InputError(Location{source}, "no links found; expected the output of ibnetdiscover");
-    }
     return std::move(topology_);
   }
 
@@ -78,7 +56,7 @@ class DumpReader {
 
   void read_heading(std::string_view line) {
     static const Pattern heading(
-        R"re(^(\w+)\s+(\d+)\s+"([^"]+)"\s*(?:#\s*(?:"(.*)")?(?:.*\blid (\d+) lmc (\d+))?)?)re");
+        R"re(^(\w+)\s+(\d+)\s+"([^"]+)"\s*(?:#\s*(?:"(.*)")?(?:.*\blid +(\d+) +lmc +(\d+))?)?)re");
     static const Pattern guid_in_id(R"(^\w-([0-9a-fA-F]{16})$)");
     const auto found = heading.search(line);
     if (!found) throw InputError("this node's line is cut off");
@@ -98,8 +76,8 @@ class DumpReader {
 
   void read_port(std::string_view line) {
     static const Pattern port_line(
-        R"re(^\[(\d+)\](?:\[ext \d+\])?\s*(?:\(([0-9a-fA-F]+)\))?\s*"([^"]+)"\s*\[(\d+)\])re"
-        R"re([^#]*(?:#\s*(?:lid (\d+) lmc (\d+))?(?:.*\slid \d+\s+(\d+x\w+))?)?)re");
+        R"re(^\[(\d+)\](?:\[ext +\d+\])?\s*(?:\(([0-9a-fA-F]+)\))?\s*"([^"]+)"\s*\[(\d+)\])re"
+        R"re([^#]*(?:#\s*(?:lid +(\d+) +lmc +(\d+))?(?:.*\slid +\d+\s+(\d+[xX]\w+))?)?)re");
     const auto found = port_line.search(line);
     if (!found) throw InputError("expected a port such as [1] \"S-0002c90200419cb8\"[5]");
     if (topology_.nodes.empty()) throw InputError("this port comes before any node");
@@ -168,7 +146,7 @@ class DumpReader {
 
   static void set_address(Port& port, std::string_view lid, std::string_view lmc) {
     port.lid = lid_from(lid);
-    port.lmc = bounded("LMC", lmc, 7);
+    port.lmc = dump::lmc_from(lmc);
   }
 
   void connect(const Cable& cable) {
@@ -182,16 +160,9 @@ class DumpReader {
     if (far.port == 0 || far.port >= node.ports.size() || far == cable.near) {
       throw InputError("this cable cannot end at port {} of {}", far.port, node.description);
     }
-    const Port& near = topology_.port(cable.near);
     Port& other = node.ports[far.port];
-    if (near.peer.value_or(far) != far || other.peer.value_or(cable.near) != cable.near) {
-      throw InputError("another line puts a different cable on one of these two ports");
-    }
     if (!node.is_switch() && other.guid == Guid{}) other.guid = Guid{raw(node.guid) + far.port};
-
-    // Where the two ends disagree, the slower one sets the pace.
-    const bool keep = near.rate && (!cable.rate || near.rate->gbps() < cable.rate->gbps());
-    topology_.connect(cable.near, far, keep ? near.rate : cable.rate);
+    dump::add_cable(topology_, cable.near, far, cable.rate);
   }
 
   Topology topology_;
@@ -206,6 +177,13 @@ class DumpReader {
 
 }  // namespace
 
-Topology read_dump(const Source& source) { return DumpReader().read(source); }
+Topology read_dump(const Source& source) {
+  Topology topology = is_link_info(*source) ? read_link_info(source) : DumpReader().read(source);
+  if (topology.count_links() == 0) {
+    throw InputError(Location{source},
+                     "no links found; expected the output of ibnetdiscover or iblinkinfo");
+  }
+  return topology;
+}
 
 }  // namespace ibccsweep

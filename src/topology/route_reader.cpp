@@ -22,7 +22,8 @@ class RouteReader {
   void read(const Source& source) {
     here_ = {source, 0, 1};
     bool any = false;
-    for (const auto raw_line : split(source->text(), '\n')) {
+    const std::string text = replace_all(source->text(), "\t", " ");
+    for (const auto raw_line : split(text, '\n')) {
       ++here_.line;
       const auto line = trim(raw_line);
       if (line.starts_with("Unicast lids")) {

@@ -20,6 +20,9 @@ constexpr auto raw(Id id) {
   return static_cast<std::underlying_type_t<Id>>(id);
 }
 
+/// The LID in a directed-route MAD. A port may also report it until a subnet manager gives it one.
+inline constexpr Lid kPermissiveLid{0xffff};
+
 /// `0x` and 16 digits.
 std::string format_guid(Guid guid);
 

@@ -80,6 +80,10 @@ TEST(DcqcnPolicy, RefusesFaultsWithTheirLine) {
            {"ca_config_start\nrpg_gd: 1\n", "policy:1:1: this block has no ca_config_end"},
            {"ca_config_start\nrpg_gd: 1\nrpg_gd: 2\nca_config_end\n", "also set on line 2"},
            {"sl_config_start\nsl_profiles: 1,2\nsl_config_end\n", "this has 2"},
+           {"ca_config_start\n\u00a0rpg_gd: 1\nca_config_end\n",
+            "policy:2:1: this keyword has a char"},
+           {"\u00a0ca_config_start\nrpg_gd: 1\n\u00a0ca_config_end\n", "not ASCII"},
+           {"ca_config_start\nrpg gd: 1\nca_config_end\n", "a keyword is one word"},
            {"sm_priority 3\n", "policy:1:1: this line is in no block"}}) {
     EXPECT_THAT(refusal([&policy = text] { return policy_of(policy); }), HasSubstr(message));
   }
@@ -207,6 +211,21 @@ TEST(IbdiagnetDump, GivesTheStateOfEachPort) {
   EXPECT_EQ(settings_in(true, ports.at(Guid{0x200000}).state).at(0).get("profile3_max"), 409602);
   EXPECT_THAT(ports.at(Guid{0x200000}).linked_ports, ElementsAre(1));
   EXPECT_EQ(read_sample("\n", ",,\r\n").at(Guid{0x100003}).state, ports.at(Guid{0x100003}).state);
+}
+
+TEST(IbdiagnetDump, ReadsTheSameAfterASpreadsheet) {
+  const auto wanted = read_sample().at(Guid{0x200000}).state;
+  for (const char* separator : {";", "\t", "\",\""}) {
+    EXPECT_EQ(read_sample(",", separator).at(Guid{0x200000}).state, wanted) << separator;
+  }
+}
+
+TEST(IbdiagnetDump, RefusesWhatWouldGiveAWrongValue) {
+  EXPECT_THAT(refusal([] { return read_sample("51200", "51,200"); }),
+              HasSubstr("14 values for 13 columns"));
+  EXPECT_THAT(refusal([] { return read_sample("51200", "4294967296"); }),
+              HasSubstr("profile1_min"));
+  EXPECT_THAT(refusal([] { return read_sample("_NP_", "_RP_"); }), HasSubstr("two dumps"));
 }
 
 TEST(IbdiagnetDump, RefusesWhatIsNotWhole) {

@@ -24,12 +24,18 @@ TEST(Keys, ReadsOpenSmsNeighbors) {
   EXPECT_THAT(neighbors, ElementsAre(std::pair(CableEnd{Guid{0x200}, 12}, Guid{0x101})));
 }
 
+TEST(Keys, APortHasOneKey) {
+  EXPECT_EQ(read_key_file(make_source("f", "0xa1 0x1\n0XA1 0x01\n")).size(), 1);
+  EXPECT_THAT(refusal([] { return read_key_file(make_source("f", "0xa1 0x1\n0xa1 0x2\n")); }),
+              HasSubstr("port 0x00000000000000a1 has two different keys"));
+}
+
 TEST(Keys, ABadLineIsNamedButNotQuoted) {
-  for (const char* line : {"0xa2 0xsecret", "0xa2 0x5ec2e7 0x1", "0x5ec2e7"}) {
+  for (const char* line : {"0xa2 0xsecret", "0xa2 0x5ec2e7 0x1", "0x5ec2e7", "0xa2 1234"}) {
     EXPECT_EQ(refusal([&] {
                 return read_key_file(make_source("f", fmt::format("0xa1 0x1\n{}\n", line)));
               }),
-              "f:2: expected a port GUID and a key, both in hexadecimal");
+              "f:2: expected a port GUID and a key, both in hexadecimal with 0x");
   }
 }
 

@@ -1,5 +1,7 @@
 #include "cc/dcqcn/db_csv.hpp"
 
+#include <set>
+
 #include "cc/dcqcn/attributes.hpp"
 
 namespace ibccsweep::dcqcn {
@@ -22,7 +24,15 @@ Strings headings_of(const Field& field) {
   return {field.name};
 }
 
-/// One row, under its section's headings. These sections have only numbers, and so no quotes.
+/// As ibdiagnet wrote it, if a spreadsheet has saved it since. The sections that we read hold only
+/// numbers, so no quote, semicolon or tab can be part of a value.
+std::string comma_separated(std::string_view line) {
+  std::string plain = replace_all(line, "\"", "");
+  std::ranges::replace_if(plain, [](char c) { return c == ';' || c == '\t'; }, ',');
+  return std::string(trim(std::string_view(plain).substr(0, plain.find_last_not_of(", ") + 1)));
+}
+
+/// One row, under its section's headings.
 class DumpRow {
  public:
   DumpRow(const Strings& headings, std::string_view line, Location where)
@@ -31,15 +41,21 @@ class DumpRow {
       throw InputError(where_, fmt::format("this row has {} of {} columns; is the file cut off?",
                                            cells_.size(), headings.size()));
     }
+    if (cells_.size() > headings.size()) {
+      throw InputError(
+          where_,
+          fmt::format("this row has {} values for {} columns; is there a comma within a number?",
+                      cells_.size(), headings.size()));
+    }
   }
 
-  [[nodiscard]] std::uint64_t number(const Strings& names) const {
+  [[nodiscard]] std::uint64_t number(const Strings& names, std::uint64_t max = UINT32_MAX) const {
     const auto heading = std::ranges::find_first_of(headings_, names);
     if (heading == headings_.end()) {
       throw InputError(where_, fmt::format("this section has no column {}", names.front()));
     }
     return located(where_, [&] {
-      return parse_integer(*heading, trim(cells_[heading - headings_.begin()]), 0, ~0ULL);
+      return parse_integer(*heading, trim(cells_[heading - headings_.begin()]), 0, max);
     });
   }
 
@@ -88,7 +104,7 @@ struct DumpedRows {
 
 void take_row(const DumpRow& row, Holder holder, const PortProtocol::IsLinked& is_linked,
               std::map<Guid, DumpedRows>& devices) {
-  const Guid guid{row.number({is_on_switch(holder) ? "nodeguid" : "portguid"})};
+  const Guid guid{row.number({is_on_switch(holder) ? "nodeguid" : "portguid"}, UINT64_MAX)};
   if (holder < Holder::profiles) {
     devices[guid].general[holder] = row.data(holder);
     return;
@@ -110,13 +126,17 @@ std::map<Guid, PortProtocol::Dumped> read_db_csv(const Source& source,
   const auto* section = kSections.end();  // while within none that we read
   Strings headings;
   Location where{source};
-  for (std::string_view line : source->lines()) {
+  std::set<std::string_view> seen;
+  for (const std::string_view text : source->lines()) {
     ++where.line;
-    line = trim(line.substr(0, line.find_last_not_of(", \t") + 1));
+    const std::string line = comma_separated(text);
     if (line.empty() || line.starts_with('#')) continue;
     if (line.starts_with("START_")) {
       section = std::ranges::find(kSections, line.substr(line.find('_') + 1));
       headings.clear();
+      if (section != kSections.end() && !seen.insert(*section).second) {
+        throw InputError(where, "this section is also further up; were two dumps joined?");
+      }
     } else if (line.starts_with("END_")) {
       section = kSections.end();
     } else if (section == kSections.end()) {

@@ -85,6 +85,13 @@ void PolicyFile::read_line(std::size_t line, std::vector<std::size_t>& open) {
   const std::string_view code = trim(split(lines_[line], '#').front());
   if (code.empty()) return;
   const std::string word = words(code).size() == 1 && !contains(code, ':') ? lower(code) : "";
+  const std::string_view keyword = trim(split(code, ':').front());
+  if (std::ranges::any_of(keyword, [](char c) { return (c & 0x80) != 0; }) &&
+      (open.empty() || is_known_block(blocks_[open.back()].name))) {
+    throw InputError(place(line),
+                     "this keyword has a character that is not ASCII, such as a no-break space "
+                     "from a web page; type the line again");
+  }
   const auto parent = open.empty() ? std::nullopt : std::optional(open.back());
   if (word.ends_with(kStart)) {
     open.push_back(blocks_.size());
@@ -112,6 +119,10 @@ void PolicyFile::add_entry(Block& block, std::size_t line, std::string_view code
   const std::string_view value =
       colon == std::string_view::npos ? "" : trim(code.substr(colon + 1));
   if (value.empty()) throw InputError(place(line), "expected a keyword, a colon and a value");
+  if (const auto keyword = trim(code.substr(0, colon));
+      keyword.find_first_of("\"' \t") != std::string_view::npos) {
+    throw InputError(place(line), "a keyword is one word, without quotes");
+  }
   const auto column = static_cast<std::size_t>(value.data() - lines_[line].data());
   const auto [first, is_new] = block.entries.emplace(lower(trim(code.substr(0, colon))),
                                                      Entry{line, column, std::string(value)});

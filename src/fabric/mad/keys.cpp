@@ -8,6 +8,13 @@
 namespace ibccsweep {
 namespace {
 
+/// Hexadecimal needs its `0x`: without it, the digits could be meant as decimal.
+std::optional<std::uint64_t> written_number(std::string_view text, int base) {
+  const std::string digits = lower(text);
+  if (base == 16 && digits != "0" && !digits.starts_with("0x")) return std::nullopt;
+  return to_unsigned(digits, base);
+}
+
 /// Each line that is neither blank nor a comment, as one number for each of `bases`.
 std::vector<std::vector<std::uint64_t>> read_number_lines(const Source& source,
                                                           const std::vector<int>& bases,
@@ -19,7 +26,7 @@ std::vector<std::vector<std::uint64_t>> read_number_lines(const Source& source,
     if (fields.empty()) continue;
     auto& row = rows.emplace_back();
     for (std::size_t i = 0; i < bases.size() && fields.size() == bases.size(); ++i) {
-      if (const auto value = to_unsigned(fields[i], bases[i])) row.push_back(*value);
+      if (const auto value = written_number(fields[i], bases[i])) row.push_back(*value);
     }
     if (row.size() != bases.size()) {
       throw InputError(Location{source, number}.prefix(fmt::format("expected {}", expected)));
@@ -38,8 +45,11 @@ std::uint64_t ManagementKeys::key_for(MadClass kind, Guid port) const {
 std::map<Guid, std::uint64_t> read_key_file(const Source& source) {
   std::map<Guid, std::uint64_t> keys;
   for (const auto& row :
-       read_number_lines(source, {16, 16}, "a port GUID and a key, both in hexadecimal")) {
-    keys[Guid{row[0]}] = row[1];
+       read_number_lines(source, {16, 16}, "a port GUID and a key, both in hexadecimal with 0x")) {
+    if (keys.emplace(Guid{row[0]}, row[1]).first->second != row[1]) {
+      throw InputError(Location{source}.prefix(fmt::format(
+          "port {} has two different keys; remove the older line", format_guid(Guid{row[0]}))));
+    }
   }
   return keys;
 }

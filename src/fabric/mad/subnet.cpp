@@ -181,7 +181,8 @@ class Explorer {
 
   void take_address(EndPort& end, const Reply& reply) {
     Port& port = subnet_.topology.port(end.ref);
-    end.lid = port.lid = static_cast<Lid>(reply.mad.field(IB_PORT_LID_F));
+    const auto reported = static_cast<Lid>(reply.mad.field(IB_PORT_LID_F));
+    end.lid = port.lid = reported == kPermissiveLid ? Lid{} : reported;
     port.lmc = reply.mad.field(IB_PORT_LMC_F);
     end.runs_subnet_manager = claims_subnet_manager(reply.mad);
     if (end.lid == Lid{}) subnet_.active = false;

@@ -4,30 +4,22 @@
 #include "cc/registry/registry.hpp"
 #include "fabric/restore/fabric_lock.hpp"
 #include "formats/cc_switches.hpp"
+#include "formats/node_name_map.hpp"
 #include "support/log.hpp"
 #include "sweep/checks/site_checks.hpp"
 
 namespace ibccsweep {
 namespace {
 
-/// Lines of `0xGUID "name"`.
 std::map<Guid, std::string> read_name_map(const ConfigFile& config) {
-  static const Pattern entry(R"re(^\s*(0[xX][0-9a-fA-F]+)\s+"?([^"#]+))re");
   const auto option = config.find("node_name_map_name");
-  std::map<Guid, std::string> names;
-  if (!option || option->value == "(null)") return names;
+  if (!option || option->value == "(null)") return {};
   try {
-    const Source source = load_source(option->value);
-    for (const auto line : source->lines()) {
-      if (const auto found = entry.search(line)) {
-        names[Guid{to_unsigned(lower(found->at(1)), 16).value_or(0)}] =
-            printable(trim(found->at(2)));
-      }
-    }
+    return read_node_name_map(load_source(option->value));
   } catch (const InputError& error) {
     log::warning("nodes go by their descriptions: {}", error.what());
+    return {};
   }
-  return names;
 }
 
 }  // namespace

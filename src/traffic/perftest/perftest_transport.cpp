@@ -15,7 +15,9 @@ namespace {
 using namespace std::chrono_literals;
 
 BenchmarkOutput read_perftest_output(const std::string& text) {
-  return find_format("perftest").parse(text);
+  BenchmarkFormat format = find_format("perftest");
+  format.zero_is_a_result = true;  // one flow of many can be starved
+  return format.parse(text);
 }
 
 }  // namespace

@@ -59,8 +59,9 @@ void promote(Values& row, const std::string& name, std::string_view candidates) 
   }
 }
 
-bool starts_with_count(std::string_view line) {
-  return to_unsigned(line.substr(0, line.find(' '))).has_value();
+bool looks_like_row(std::string_view line) {
+  static const Pattern last_cells(R"(^[^#].*\d {2,}\d+\.\d+(?: +(?:[\d.]+|N/A|Pass|Fail))*$)");
+  return to_unsigned(line.substr(0, line.find(' '))) || last_cells.search(line);
 }
 
 void flag_lines(const Lines& lines, const Pattern& pattern, BenchmarkOutput& output) {
@@ -69,7 +70,19 @@ void flag_lines(const Lines& lines, const Pattern& pattern, BenchmarkOutput& out
   }
 }
 
+bool flag_negative(std::string_view text, BenchmarkOutput& output) {
+  // A whole number that stands alone is no measurement: nccl-tests prints a root of -1.
+  static const Pattern negative(R"((?:^|[ |(:=])(-\d+\.\d+)|=(-\d+))");
+  const auto found = negative.search(text);
+  if (!found) return false;
+  output.flag(Completion::failed,
+              fmt::format("the benchmark printed {}{}, and no rate or time can be negative",
+                          found->at(1), found->at(2)));
+  return true;
+}
+
 void flag_broken_row(std::string_view line, BenchmarkOutput& output) {
+  if (flag_negative(line, output)) return;
   output.flag(Completion::incomplete,
               "a row is cut off or garbled: " + last_line(join(words(line), " ")));
 }

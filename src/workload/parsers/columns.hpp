@@ -41,11 +41,15 @@ std::optional<Values> read_cells(std::span<const Column> columns,
 /// Gives the first of the blank-separated `candidates` that the row has the name `name`.
 void promote(Values& row, const std::string& name, std::string_view candidates);
 
-/// Whether a line starts with a whole number, as the rows of most tables do.
-bool starts_with_count(std::string_view line);
+/// Whether a line starts with a whole number, as the rows of most tables do, or ends in padded
+/// numbers, as does a row that has some other program's text before it.
+bool looks_like_row(std::string_view line);
 
 /// Fails the output for each line that `pattern` matches.
 void flag_lines(const Lines& lines, const Pattern& pattern, BenchmarkOutput& output);
+
+/// Fails the output if `text` holds a negative rate or time, and says whether it did.
+bool flag_negative(std::string_view text, BenchmarkOutput& output);
 
 /// Flags a line that should have been a row.
 void flag_broken_row(std::string_view line, BenchmarkOutput& output);

@@ -14,12 +14,16 @@ class ImbReader {
     static const Pattern old_version(R"(MPI Benchmark Suite V[23]\.)");
     static const Pattern benchmark(R"(^# Benchmarking (\S+))");
     static const Pattern processes(R"(#processes = (\d+)|groups of (\d+) processes)");
+    static const Pattern mode(R"(^#\s*MODE:\s*(\S.*))");
     if (old_version.search(line)) megabyte_ = kFromMebibytes;
     if (const auto found = benchmark.search(line)) {
       if (!running_) labels_.clear();
       labels_["operation"] = Value::word(slug(found->at(1)));
+      labels_.erase("mode");
       columns_.clear();
       running_ = true;
+    } else if (const auto named = mode.search(line)) {
+      labels_["mode"] = Value::word(slug(named->at(1)));
     } else if (const auto count = processes.search(line)) {
       labels_["processes"] =
           scaled(count->at(1).empty() ? count->at(2) : count->at(1)).value_or(Value());
@@ -29,7 +33,7 @@ class ImbReader {
     } else if (line.find("All processes entering MPI_Finalize") != std::string_view::npos) {
       running_ = false;
       columns_.clear();
-    } else if (!columns_.empty() && starts_with_count(line)) {
+    } else if (!columns_.empty() && looks_like_row(line)) {
       read_row(line);
     } else if (line.find("MPI Benchmark") != std::string_view::npos) {
       finish();  // of the run before, in a log of several

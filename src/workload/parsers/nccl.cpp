@@ -1,6 +1,6 @@
 // nccl-tests. `gbps` is the out-of-place bus bandwidth.
 
-#include <algorithm>
+#include <set>
 
 #include "workload/parsers/columns.hpp"
 #include "workload/parsers/formats.hpp"
@@ -36,55 +36,99 @@ std::optional<Values> nccl_row(const std::vector<Column>& columns, const Lines& 
   const auto bytes = scaled(cells[0]);
   if (!row || !bytes) return std::nullopt;
   row->insert({{"bytes", *bytes}, {"type", Value::word(printable(cells[2]))}});
+  if (cells.size() > columns.size() + kLeading && !to_number(cells[kLeading])) {
+    row->emplace("redop", Value::word(printable(cells[kLeading])));
+  }
   promote(*row, "gbps", "busbw_gbps");
   promote(*row, "latency_us", "time_us cputime_us");
   return row;
 }
 
+class NcclReader {
+ public:
+  explicit NcclReader(BenchmarkOutput& output) : output_(output) {}
+
+  void read(std::string_view line) {
+    static const Pattern title(R"(^# Collective test starting: (\S+?)(?:_perf)?$)");
+    static const Pattern rank(R"(^#\s+Rank\s+(\d+)\s)");
+    static const Pattern heading(R"(^#\s+size\s+count\s)");
+    if (const auto found = title.search(line)) operation_ = slug(found->at(1));
+    if (line.starts_with("# Collective test starting")) {
+      running_ = true;
+    } else if (line.starts_with("# nThread")) {
+      ++open_runs_;
+      running_ = true;
+    } else if (const auto number = rank.search(line)) {
+      ranks_.insert(number->at(1));
+    } else if (line.starts_with("# Avg bus bandwidth")) {
+      close_run();
+    } else if (heading.search(line)) {
+      columns_ = nccl_columns(line);
+      width_ = 0;
+    } else if (!columns_.empty() && looks_like_row(line)) {
+      read_row(line);
+    }
+  }
+
+  void finish() {
+    if (running_)
+      output_.flag(Completion::incomplete, "there is no closing Avg bus bandwidth line");
+  }
+
+ private:
+  void read_row(std::string_view line) {
+    const Lines cells = words(line);
+    auto row = nccl_row(columns_, cells, width_);
+    if (!row) return flag_broken_row(line, output_);
+    width_ = cells.size();
+    const auto number = [&](const char* name) {
+      return find_in(*row, name).value_or(Value()).number;
+    };
+    if (number("wrong") > 0 || number("in_place_wrong") > 0) {
+      output_.flag(Completion::failed, "the data check found wrong values");
+    }
+    // With two ranks or more, busbw is at least half of algbw. This is well above their rounding.
+    constexpr double kClearlyMovingGbps = 0.4;
+    const bool moved = number("algbw_gbps") > kClearlyMovingGbps;
+    only_copied_ = only_copied_ || (moved && number("gbps") == 0);
+    if (!operation_.empty()) row->emplace("operation", Value::word(operation_));
+    output_.rows.push_back(std::move(*row));
+  }
+
+  void close_run() {
+    if (open_runs_ > 1) {
+      output_.flag(Completion::failed,
+                   "a run starts before the one above has ended; if a launcher started both, build "
+                   "nccl-tests with MPI=1, or its processes do not talk to each other");
+    } else if (only_copied_ || (ranks_.size() == 1 && ranks_.contains("0"))) {
+      output_.flag(Completion::failed,
+                   "the run had one rank, which sends nothing; start two or more, with nccl-tests "
+                   "built with MPI=1");
+    }
+    running_ = only_copied_ = false;
+    open_runs_ = 0;
+    ranks_.clear();
+    columns_.clear();
+  }
+
+  BenchmarkOutput& output_;
+  std::vector<Column> columns_;
+  std::string operation_;
+  std::set<std::string_view> ranks_;
+  std::size_t width_ = 0;  ///< of this table's rows, so that one cut short cannot shift its columns
+  int open_runs_ = 0;
+  bool running_ = false;
+  bool only_copied_ = false;  ///< data moved, but none of it between ranks
+};
+
 }  // namespace
 
 void read_nccl(const Lines& lines, const ParserOptions& /*options*/, BenchmarkOutput& output) {
   static const Pattern error(R"(Test (?:NCCL |CUDA )?failure|Out of bounds values\s*:.*FAILED)");
-  static const Pattern title(R"(^# Collective test starting: (\S+?)(?:_perf)?$)");
-  static const Pattern heading(R"(^#\s+size\s+count\s)");
   flag_lines(lines, error, output);
-
-  std::vector<Column> columns;
-  std::string operation;
-  std::size_t width = 0;  // of this table's rows, so that one cut short cannot shift its columns
-  bool running = false;
-  for (const auto line : lines) {
-    if (const auto found = title.search(line)) operation = slug(found->at(1));
-    if (line.starts_with("# nThread") || line.starts_with("# Collective test starting")) {
-      running = true;
-    }
-    if (line.starts_with("# Avg bus bandwidth")) {
-      running = false;
-      columns.clear();
-    }
-    if (heading.search(line)) {
-      columns = nccl_columns(line);
-      width = 0;
-    }
-    if (columns.empty() || !starts_with_count(line)) continue;
-
-    const Lines cells = words(line);
-    auto row = nccl_row(columns, cells, width);
-    if (!row) {
-      flag_broken_row(line, output);
-      continue;
-    }
-    width = cells.size();
-    const auto wrong = [&](const char* name) {
-      return find_in(*row, name).value_or(Value()).number > 0;
-    };
-    if (wrong("wrong") || wrong("in_place_wrong")) {
-      output.flag(Completion::failed, "the data check found wrong values");
-    }
-    if (!operation.empty()) row->emplace("operation", Value::word(operation));
-    output.rows.push_back(std::move(*row));
-  }
-  if (running) output.flag(Completion::incomplete, "there is no closing Avg bus bandwidth line");
+  NcclReader reader(output);
+  for (const auto line : lines) reader.read(line);
+  reader.finish();
 }
 
 }  // namespace ibccsweep

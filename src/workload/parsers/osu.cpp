@@ -44,48 +44,78 @@ bool ends_early(std::string_view line, const Column& last) {
   return has_decimals && cell.size() - std::min(cell.find('.'), cell.size()) < 3;
 }
 
-void add_osu_row(Values row, const std::string& operation, BenchmarkOutput& output) {
-  if (find_in(row, "validation") == Value::word("Fail")) {
-    output.flag(Completion::failed, "the data check failed");
+class OsuReader {
+ public:
+  explicit OsuReader(BenchmarkOutput& output) : output_(output) {}
+
+  void read(std::string_view line, bool is_last) {
+    static const Pattern title(R"(^# OSU (.*?) Test\b)");
+    static const Pattern datatype(R"(^# Datatype: (\w+))");
+    static const Pattern heading(
+        R"(^#\s*(?:Size\s|Avg Latency|Overall\s*\()|^(?:Size\s.*|Avg Latency|Overall)\s*\((?:us|MB/s)\))");
+    if (const auto named = title.search(line)) {
+      read_title(osu_operation(named->at(1)));
+    } else if (const auto type = datatype.search(line)) {
+      labels_["type"] = Value::word(slug(type->at(1)));
+    } else if (heading.search(line)) {
+      columns_ = osu_columns(line);
+      awaiting_rows_ = true;
+    } else if (!columns_.empty() && is_meant_as_row(line)) {
+      read_row(line, is_last);
+    }
   }
-  promote(row, "gbps", "bandwidth_gbps");
-  promote(row, "latency_us", "avg_latency_us overall_us");
-  if (!operation.empty()) row.emplace("operation", Value::word(operation));
-  output.rows.push_back(std::move(row));
-}
+
+  void finish() {
+    if (awaiting_rows_) output_.flag(Completion::incomplete, "the last table has no rows");
+  }
+
+ private:
+  /// A table has no end, so whatever follows it in the log passes through here too.
+  static bool is_meant_as_row(std::string_view line) {
+    static const Pattern numbers(R"(^-?\d[\d.]*(?:$| +(?:-?(?:\d|nan\b|inf\b)|Pass|Fail)))");
+    static const Pattern sentence(R"(^\d+ [A-Za-z])");
+    return numbers.search(line) || (looks_like_row(line) && !sentence.search(line));
+  }
+
+  void read_title(const std::string& operation) {
+    if (awaiting_rows_ && (!columns_.empty() || operation != operation_)) {
+      output_.flag(Completion::incomplete, "the table of " + operation_ + " has no rows");
+    }
+    operation_ = operation;
+    labels_.clear();
+    columns_.clear();
+    awaiting_rows_ = true;
+  }
+
+  void read_row(std::string_view line, bool is_last) {
+    awaiting_rows_ = false;
+    auto row = read_cells(columns_, words(line));
+    if (!row || (is_last && ends_early(line, columns_.back()))) {
+      return flag_broken_row(line, output_);
+    }
+    if (find_in(*row, "validation").value_or(Value()).text.starts_with("Fail")) {
+      output_.flag(Completion::failed, "the data check failed");
+    }
+    promote(*row, "gbps", "bandwidth_gbps");
+    promote(*row, "latency_us", "avg_latency_us overall_us");
+    if (!operation_.empty()) row->emplace("operation", Value::word(operation_));
+    row->insert(labels_.begin(), labels_.end());
+    output_.rows.push_back(std::move(*row));
+  }
+
+  BenchmarkOutput& output_;
+  std::vector<Column> columns_;
+  std::string operation_;
+  Values labels_;
+  bool awaiting_rows_ = false;
+};
 
 }  // namespace
 
 void read_osu(const Lines& lines, const ParserOptions& /*options*/, BenchmarkOutput& output) {
-  static const Pattern title(R"(^# OSU (.*?) Test\b)");
-  static const Pattern heading(R"(^#\s*(?:Size\s|Avg Latency|Overall\s*\())");
-  static const Pattern numbers(
-      R"(^\d[\d.]*(?:\s+(?:[\d.]+|-?nan|-?inf|P(?:a|as|ass)?|F(?:a|ai|ail)?))*$)");
-  std::vector<Column> columns;
-  std::string operation;
-  bool awaiting_rows = false;
-  for (const std::string_view& line : lines) {
-    const auto named = title.search(line);
-    if (named || heading.search(line)) {
-      if (awaiting_rows && named &&
-          (!columns.empty() || osu_operation(named->at(1)) != operation)) {
-        output.flag(Completion::incomplete, "the table of " + operation + " has no rows");
-      }
-      if (named) operation = osu_operation(named->at(1));
-      columns = named ? std::vector<Column>() : osu_columns(line);
-      awaiting_rows = true;
-    }
-    if (columns.empty() || !numbers.search(line)) continue;
-
-    auto row = read_cells(columns, words(line));
-    if (!row || (&line == &lines.back() && ends_early(line, columns.back()))) {
-      flag_broken_row(line, output);
-      continue;
-    }
-    add_osu_row(std::move(*row), operation, output);
-    awaiting_rows = false;
-  }
-  if (awaiting_rows) output.flag(Completion::incomplete, "the last table has no rows");
+  OsuReader reader(output);
+  for (const std::string_view& line : lines) reader.read(line, &line == &lines.back());
+  reader.finish();
 }
 
 }  // namespace ibccsweep

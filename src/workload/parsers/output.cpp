@@ -5,6 +5,7 @@
 #include <set>
 
 #include "workload/parsers/columns.hpp"
+#include "workload/parsers/foreign_text.hpp"
 #include "workload/parsers/formats.hpp"
 
 namespace ibccsweep {
@@ -20,7 +21,7 @@ constexpr auto kFormats = std::to_array<BenchmarkFormat>({
     {"lst", read_lst, false},
     {"nccl", read_nccl},
     {"linktest", read_linktest, false},
-    {"flows", read_flows, false},
+    {"flows", read_flows, false, true},
 });
 
 constexpr std::size_t kMostMessages = 20;
@@ -31,34 +32,21 @@ void add_once(Strings& messages, std::string message) {
   }
 }
 
-std::string without_decoration(std::string_view text) {
-  static const Pattern colour("\x1b\\[[0-9;]*m");
-  // srun --label, mpirun --tag-output and mpiexec -prepend-rank
-  static const Pattern prefix(
-      R"((?m)^(?:\x{feff}| *\d+: |\[[^\]\n]*\d,\d+\]<std(?:out|err)>:|\[\d+\] )+)");
-  std::string plain = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
-  plain = replace_all(plain, "\u00a0", " ");  // from a log that was pasted through a web page
-  std::ranges::replace(plain, '\t', ' ');
-  return prefix.replace(colour.replace(std::move(plain), ""), "");
+Lines trimmed_lines(std::string_view text) {
+  Lines lines = split(text, '\n');
+  for (auto& line : lines) line = trim(line);
+  return lines;
 }
 
-/// What launchers and MPI libraries say when a job goes wrong, whatever the benchmark.
-void look_for_trouble(const Lines& lines, BenchmarkOutput& output) {
-  static const Pattern death(
-      "MPI_ABORT was invoked|mpirun (?:noticed|detected|has exited)|prterun "
-      "(?:noticed|detected)|BAD TERMINATION|"
-      "^srun: error:|^srun: Job step aborted|\\*\\*\\* (?:JOB|STEP) .* CANCELLED|Segmentation "
-      "fault|"
-      "Process received signal|Fatal error in P?MPI|An error occurred in MPI|^Abort\\(\\d+\\)|UCX "
-      "+ERROR");
-  static const Pattern fallback(R"(network device '[^']*' is not available)");
-  flag_lines(lines, death, output);
-  for (const auto line : lines) {
-    if (const auto found = fallback.search(line)) {
-      output.warn(fmt::format("UCX: {}, so some traffic may not have used the fabric",
-                              printable(found->front())));
-    }
-  }
+/// Whether any metric is above 0, or any row that could have given the metrics.
+bool measured_something(const BenchmarkOutput& output, bool result_is_a_row) {
+  const auto has_figure = [](const Values& row) {
+    return find_in(row, "gbps").value_or(Value()).number > 0 ||
+           find_in(row, "latency_us").value_or(Value()).number > 0;
+  };
+  return std::ranges::any_of(output.metrics,
+                             [](const auto& metric) { return metric.second.number > 0; }) ||
+         (result_is_a_row && std::ranges::any_of(output.rows, has_figure));
 }
 
 /// A log that went through a spreadsheet or a translator's locale.
@@ -129,18 +117,21 @@ void BenchmarkFormat::check(const ParserOptions& options) const {
 }
 
 BenchmarkOutput BenchmarkFormat::parse(std::string_view text, const ParserOptions& options) const {
-  const std::string plain = without_decoration(text);
-  Lines lines = split(plain, '\n');
-  for (auto& line : lines) line = trim(line);
-
   BenchmarkOutput output;
-  look_for_trouble(lines, output);
+  std::string plain = without_decoration(text);
+  look_for_trouble(trimmed_lines(plain), output);
+  plain = without_library_messages(std::move(plain));
+  const Lines lines = trimmed_lines(plain);
   read(lines, options, output);
   if (output.status == Completion::ok && result_is_a_row && !output.rows.empty()) {
     choose_rows(options, output);
   }
   if (output.status == Completion::ok && output.metrics.empty()) {
     output.flag(Completion::failed, fmt::format("there is no result of {} in the output", name));
+  }
+  if (output.status == Completion::ok && !zero_is_a_result &&
+      !measured_something(output, result_is_a_row)) {
+    output.flag(Completion::failed, "every result is 0, so nothing was measured");
   }
   if (output.status != Completion::ok) {
     output.metrics.clear();

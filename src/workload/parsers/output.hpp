@@ -50,7 +50,7 @@ struct ParserOptions {
   void set_row(const std::string& expression);
 };
 
-/// Lines without their launcher's prefix, colours or blanks around them.
+/// Lines without their launcher's tags, libraries' messages, colours or blanks around them.
 using Lines = std::vector<std::string_view>;
 
 struct BenchmarkFormat {
@@ -58,6 +58,8 @@ struct BenchmarkFormat {
   /// Fills in the rows and the status, and the metrics if no single row is the result.
   void (*read)(const Lines& lines, const ParserOptions& options, BenchmarkOutput& output);
   bool result_is_a_row = true;
+  /// Whether a run whose every figure is 0 was starved, and so did not fail to measure.
+  bool zero_is_a_result = false;
 
   /// Throws InputError for an option that this format has no use for.
   void check(const ParserOptions& options) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "workload/parsers/columns.hpp"
 #include "workload/parsers/formats.hpp"
@@ -29,39 +30,66 @@ void add_perftest_row(Values row, const std::string& operation, BenchmarkOutput&
   output.rows.push_back(std::move(row));
 }
 
-void read_perftest_text(const Lines& lines, BenchmarkOutput& output) {
-  static const Pattern title(R"(^(\w.*?) (?:Bidirectional )?(?:BW|Latency) Test$)");
-  std::vector<Column> columns;
-  std::string operation;
-  bool open = false;  // a table has begun, and no rule has closed it
-  for (const auto line : lines) {
+class PerftestTableReader {
+ public:
+  explicit PerftestTableReader(BenchmarkOutput& output) : output_(output) {}
+
+  void read(std::string_view line) {
+    static const Pattern title(R"(^(\w.*?) (Bidirectional )?(?:BW|Latency) Test$)");
     if (const auto found = title.search(line)) {
-      operation = slug(found->at(1));
+      operation_ = slug(found->at(1));
+      bidirectional_ = !found->at(2).empty();
+      one_side_follows_ = false;
+    } else if (line.starts_with("Local results") || line.starts_with("Remote results")) {
+      one_side_follows_ = true;
     } else if (line.starts_with("#bytes")) {
-      columns = perftest_columns(line);
-      open = true;
-    } else if (!columns.empty() && starts_with_count(line)) {
-      // Server and client may share a stream, and then a row can follow the other's rule.
-      if (auto row = read_cells(columns, words(line))) {
-        add_perftest_row(std::move(*row), operation, output);
-        open = true;
-      } else if (open) {
-        flag_broken_row(line, output);
-      }
-    } else if (line.starts_with("----") && !output.rows.empty()) {
-      open = false;
+      columns_ = perftest_columns(line);
+      open_ = true;
+    } else if (!columns_.empty() && looks_like_row(line)) {
+      read_row(line);
+    } else if (line.starts_with("----") && any_row_) {
+      open_ = false;
     }
   }
-  if (open || (output.rows.empty() && !operation.empty())) {
-    output.flag(Completion::incomplete, "the table has no closing rule");
+
+  void finish() {
+    if (!any_row_ && (open_ || !operation_.empty())) {
+      output_.flag(Completion::incomplete, "the output ends before the first row of results");
+    } else if (open_) {
+      output_.flag(Completion::incomplete, "the table has no closing rule");
+    }
   }
-}
+
+ private:
+  void read_row(std::string_view line) {
+    any_row_ = true;
+    auto row = read_cells(columns_, words(line));
+    if (!row) {
+      if (open_) flag_broken_row(line, output_);
+      return;
+    }
+    // Server and client may share a stream, and then a row can follow the other's rule.
+    open_ = true;
+    if (std::exchange(one_side_follows_, false)) return;
+    if (bidirectional_) row->emplace("mode", Value::word("bidirectional"));
+    add_perftest_row(std::move(*row), operation_, output_);
+  }
+
+  BenchmarkOutput& output_;
+  std::vector<Column> columns_;
+  std::string operation_;
+  bool bidirectional_ = false;
+  bool one_side_follows_ = false;  ///< --report-both follows each row with one for either side
+  bool open_ = false;              ///< a table has begun, and no rule has closed it
+  bool any_row_ = false;
+};
 
 /// The file names no unit, but size times message rate tells which of the two it is.
 std::optional<double> json_rate_factor(const Values& fields) {
   const auto number = [&](const char* name) {
     return find_in(fields, name).value_or(Value()).number.value_or(0);
   };
+  if (number("bw_average") == 0) return 1;  // in either unit
   const double implied_gbps = number("msgsize") * number("msgrate") * kFromMegabytes;
   for (const double factor : {kFromMebibytes, 1.0}) {
     // They are 119 times apart, so the coarse rounding of small rates cannot confuse them.
@@ -80,6 +108,8 @@ void read_perftest_json(std::string_view text, BenchmarkOutput& output) {
   if (split_number.search(body->at(1))) {
     return output.flag(Completion::failed, "a number has a comma in it");
   }
+
+  if (flag_negative(body->at(1), output)) return;
 
   Values fields;
   for (const auto pair : words(body->at(1), ",\n")) {
@@ -123,7 +153,9 @@ void read_perftest(const Lines& lines, const ParserOptions& /*options*/, Benchma
       std::ranges::any_of(lines, [](auto line) { return json_start.search(line).has_value(); })) {
     read_perftest_json(join(lines, "\n"), output);
   } else {
-    read_perftest_text(lines, output);
+    PerftestTableReader reader(output);
+    for (const auto line : lines) reader.read(line);
+    reader.finish();
   }
 }
 

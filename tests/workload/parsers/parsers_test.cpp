@@ -1,6 +1,7 @@
 // Small outputs written for these tests, each with a trap that real ones have.
 
 #include "tests/helpers.hpp"
+#include "tests/property.hpp"
 #include "workload/parsers/output.hpp"
 
 namespace ibccsweep {
@@ -153,6 +154,72 @@ TEST(Linktest, ChecksTheLogAgainstItself) {
   EXPECT_THAT(wrong.problems, Contains(HasSubstr("average of 400 us is impossible")));
 }
 
+TEST(Perftest, ReportBothGivesTheSumAtEverySize) {
+  const std::string heading = " #bytes #iterations BW average[Gb/sec]\n";
+  std::string text = heading;
+  for (const int bytes : {2, 4}) {
+    text += fmt::format(
+        " {0} 5 {0}0.00\n----\n Local results:\n----\n{1} {0} 5 1.00\n----\n"
+        " Remote results:\n----\n{1} {0} 5 2.00\n----\n",
+        bytes, heading);
+  }
+  EXPECT_EQ(outcome("perftest", text), "ok gbps=40");
+  EXPECT_EQ(outcome("perftest", text, row_where("bytes = 2")), "ok gbps=20");
+}
+
+TEST(Osu, DoesNotPassOverALastRowThatIsGarbled) {
+  const std::string head =
+      "# OSU MPI Bandwidth Test v7.5\n# Size      Bandwidth (MB/s)\n1    2.50\n";
+  for (const char* row : {"2    125.00oops\n", "hello2       125.00\n", "2    125,00\n"}) {
+    EXPECT_EQ(outcome("osu", head + row), "incomplete") << row;
+  }
+  EXPECT_EQ(outcome("osu", head + "3 more processes have sent help message\n"), "ok gbps=0.02");
+}
+
+TEST(Parsers, LabelTablesThatWouldLookAlike) {
+  const std::string osu =
+      "# OSU MPI Latency Test v7.5\n# Datatype: MPI_CHAR.\n# Size  Avg Latency(us)\n4  1.50\n"
+      "# Datatype: MPI_INT.\n# Size  Avg Latency(us)\n4  2.50\n";
+  EXPECT_EQ(outcome("osu", osu, row_where("type = 'mpi_char'")), "ok latency_us=1.5");
+  const std::string sum = replace_all(sample("nccl.txt"), "float", "float sum");
+  EXPECT_EQ(outcome("nccl", sum + replace_all(replace_all(sum, "sum", "max"), "175.00", "1.00"),
+                    row_where("redop = 'sum'")),
+            "ok gbps=1400 latency_us=10486");
+}
+
+TEST(Nccl, TellsOneRankFromSmallMessages) {
+  const std::string text = sample("nccl.txt");
+  EXPECT_EQ(outcome("nccl", text, row_where("bytes = 8")), "ok gbps=0 latency_us=20");
+  EXPECT_EQ(outcome("nccl", Pattern(" *1048576000 .*\n").replace(text, "")),
+            "ok gbps=0 latency_us=20");
+  EXPECT_EQ(outcome("nccl", replace_all(text, "175.00", "0.00")), "failed");
+  EXPECT_EQ(outcome("nccl", "#  Rank  0 Group  0 Pid 77 on n1\n" + text), "failed");
+}
+
+TEST(Parsers, FailARunWhoseEveryFigureIsZero) {
+  for (const std::string name :
+       {"perftest-bw", "perftest-json", "osu", "imb", "mpigraph", "mpibench", "gpcnet", "lst"}) {
+    BenchmarkFormat format = find_format(split(name, '-').front());
+    const std::string zeros = Pattern(R"(\d+\.\d+)").replace(sample(name + ".txt"), "0.00");
+    EXPECT_THAT(format.parse(zeros).problems, ElementsAre(HasSubstr("nothing was measured")))
+        << name;
+    format.zero_is_a_result = true;
+    EXPECT_EQ(format.parse(zeros).status, Completion::ok) << name;
+  }
+}
+
+TEST(Parsers, WarnOfEachLibrarysFallback) {
+  for (const std::string line :
+       {"UCX  WARN  network devices 'mlx5_0:1','mlx5_1:1' are not available",
+        "UCX  WARN  transport 'rc' is not available",
+        "Another transport will be used instead, although this may result in",
+        "[0] MPI startup(): libfabric provider: tcp;ofi_rxm"}) {
+    const BenchmarkOutput output =
+        find_format("mpibench").parse(line + '\n' + sample("mpibench.txt"));
+    EXPECT_THAT(output.warnings, ElementsAre(HasSubstr("may not have used the fabric"))) << line;
+  }
+}
+
 class EverySample : public testing::TestWithParam<std::string> {
  protected:
   std::string format_ = std::string(split(GetParam(), '-').front());
@@ -162,11 +229,34 @@ class EverySample : public testing::TestWithParam<std::string> {
 
 TEST_P(EverySample, ReadsTheSameBehindAnyLauncher) {
   for (const std::string prefix :
-       {" 0: ", "[1,0]<stdout>:", "[prterun-n1-77@1,0]<stdout>: ", "[0] "}) {
+       {" 0: ", "[1,0]<stdout>:", "[prterun-n1-77@1,0]<stdout>: ", "[0] ",
+        "Tue Mar  4 09:15:20 2025[1,0]<stdout>:", "Tue Mar 11 09:15:20 2025<stdout>:"}) {
     const std::string line_break = "\r\n" + prefix;
     EXPECT_EQ(outcome(format_.c_str(), prefix + replace_all(text_, "\n", line_break)), whole_)
         << prefix;
   }
+}
+
+TEST_P(EverySample, ReadsTheSameWithATagOrAMessageAfterAnyWord) {
+  const Strings intruders{
+      "[1,0]<stdout>:", "[1741079720.646167] [n1:6875 :0]  sock.c:58  UCX  WARN  slow 1.5\n",
+      "[n1:06875] 3 more processes have sent help message\n",
+      "[2025-03-04 09:15:20] n1:4100:4188 [0] NCCL INFO Connected all trees\n"};
+  const auto all_words = words(text_);
+  for_all(100, [&] {
+    const auto word = all_words[pick(static_cast<unsigned>(all_words.size()) - 1)];
+    std::string text = text_;
+    text.insert(word.data() + word.size() - text_.data(), intruders[pick(0, 3)]);
+    RC_ASSERT(outcome(format_.c_str(), text) == whole_);
+  });
+}
+
+TEST_P(EverySample, CallsANegativeNumberNegative) {
+  const std::string text =
+      Pattern(R"(([ (])(\d+\.\d+))").replace(replace_all(text_, "\t", " "), R"(\1-\2)");
+  const BenchmarkOutput output = find_format(format_).parse(text);
+  EXPECT_EQ(output.status, Completion::failed);
+  EXPECT_THAT(output.problems, Contains(HasSubstr("negative")));
 }
 
 TEST_P(EverySample, ReadsTheSameWithNoBreakSpaces) {

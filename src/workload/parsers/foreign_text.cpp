@@ -1,0 +1,71 @@
+#include "workload/parsers/foreign_text.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "workload/parsers/columns.hpp"
+
+namespace ibccsweep {
+namespace {
+
+/// How a library says that it could not use the fabric, or a part of it.
+struct Fallback {
+  std::string_view library;
+  Pattern message;
+};
+
+void warn_of_fallbacks(const Lines& lines, BenchmarkOutput& output) {
+  static const std::array fallbacks{
+      Fallback{"UCX",
+               Pattern(R"((?:network )?(?:device|transport)s? '\S*' (?:is|are) not available)")},
+      Fallback{"NCCL", Pattern(R"(Using network Socket\b)")},
+      Fallback{"Open MPI", Pattern("Another transport will be used instead")},
+      Fallback{"Intel MPI", Pattern(R"(libfabric provider: (?:tcp|sockets)\b)")}};
+  for (const auto line : lines) {
+    for (const auto& [library, message] : fallbacks) {
+      if (const auto found = message.search(line)) {
+        output.warn(fmt::format("{}: {}, so some traffic may not have used the fabric", library,
+                                printable(found->front())));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::string without_decoration(std::string_view text) {
+  static const Pattern colour("\x1b\\[[0-9;]*m");
+  // mpirun --timestamp-output and --tag-output mark each piece that a rank writes, also within a
+  // line.
+  static const Pattern tag(R"((?:\[?[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+ \d\d:\d\d:\d\d \d{4}\]?)?)"
+                           R"((?:\[[^\[\]\n]*\d,\d+\](?:\[[^\[\]\n]*:\d+\])?)?<std(?:out|err)>:)");
+  // srun --label and mpiexec -prepend-rank
+  static const Pattern prefix(R"((?m)^(?:\x{feff}| *\d+: |\[\d+\] )+)");
+  std::string plain = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+  plain = replace_all(plain, "\u00a0", " ");  // from a log that was pasted through a web page
+  std::ranges::replace(plain, '\t', ' ');
+  return prefix.replace(tag.replace(colour.replace(std::move(plain), ""), ""), "");
+}
+
+std::string without_library_messages(std::string text) {
+  static const Pattern message(
+      // n1:4100:4188 [0] NCCL INFO
+      R"((?:(?:\[[\d:. -]+\] )?[A-Za-z][\w.-]*:\d+:\d+ \[-?\d+\] (?:\S+ )?NCCL (?:INFO|WARN))"
+      // [1741079720.646167] [n1:6875 :0]  ucp_context.c:586  UCX  WARN
+      R"(|\[\d+\.\d+\] +\[[\w.-]+:\d+ *:\w+\])"
+      // [n1:06875]
+      R"(|\[[A-Za-z][\w.-]*:\d{5,}\]) .*(?:\n|$))");
+  return message.replace(std::move(text), "");
+}
+
+void look_for_trouble(const Lines& lines, BenchmarkOutput& output) {
+  static const Pattern death(
+      "MPI_ABORT was invoked|mpirun (?:noticed|detected|has exited)|prterun (?:noticed|detected)|"
+      "BAD TERMINATION|^srun: error:|^srun: Job step aborted|"
+      R"(\*\*\* (?:JOB|STEP) .* CANCELLED|Segmentation fault|Process received signal|)"
+      R"(Fatal error in P?MPI|An error occurred in MPI|^Abort\(\d+\)|UCX +ERROR)");
+  flag_lines(lines, death, output);
+  warn_of_fallbacks(lines, output);
+}
+
+}  // namespace ibccsweep
