@@ -26,10 +26,9 @@ inside() { exits 0 ibccsweep emulate "$faults/$1" -- "${@:2}"; }
 test_every_file_has_a_row_and_a_test() {
   equal "$(tail -n +2 "$faults/MANIFEST.tsv" | cut -f1 | sort)" \
     "$(find "$faults" -type f ! -name MANIFEST.tsv -printf '%f\n' | sort)"
-  local name
-  for name in $(tail -n +2 "$faults/MANIFEST.tsv" | cut -f1); do
-    has <(cat "$PROJECT"/tests/scenarios/{faults,manager,devices}_test.sh | grep -v '^#') "${name%.*}"
-  done
+  grep -hv '^#' "$PROJECT"/tests/scenarios/{faults,manager,devices}_test.sh >code
+  local file
+  for file in "$faults"/*.{txt,topo,yaml}; do has code "$(basename "${file%.*}")"; done
 }
 
 test_tables_that_look_alike_give_the_right_number() {

@@ -1,3 +1,6 @@
+#include <map>
+
+#include "support/text.hpp"
 #include "tests/helpers.hpp"
 #include "tests/property.hpp"
 #include "topology/dump.hpp"

@@ -8,26 +8,20 @@
 namespace ibccsweep {
 namespace {
 
-/// How a library says that it could not use the fabric, or a part of it.
-struct Fallback {
-  std::string_view library;
-  Pattern message;
-};
-
-void warn_of_fallbacks(const Lines& lines, BenchmarkOutput& output) {
-  static const std::array fallbacks{
-      Fallback{"UCX",
-               Pattern(R"((?:network )?(?:device|transport)s? '\S*' (?:is|are) not available)")},
-      Fallback{"NCCL", Pattern(R"(Using network Socket\b)")},
-      Fallback{"Open MPI", Pattern("Another transport will be used instead")},
-      Fallback{"Intel MPI", Pattern(R"(libfabric provider: (?:tcp|sockets)\b)")}};
-  for (const auto line : lines) {
-    for (const auto& [library, message] : fallbacks) {
-      if (const auto found = message.search(line)) {
-        output.warn(fmt::format("{}: {}, so some traffic may not have used the fabric", library,
-                                printable(found->front())));
-      }
-    }
+/// For a library that says that it could not use the fabric, or a part of it.
+void warn_of_fallback(std::string_view line, BenchmarkOutput& output) {
+  // The pattern has a group for each of these.
+  static constexpr std::array kLibraries{"UCX", "NCCL", "Open MPI", "Intel MPI"};
+  static const Pattern fallback(
+      R"(((?:network )?(?:device|transport)s? '\S*' (?:is|are) not available))"
+      R"(|(Using network Socket\b))"
+      R"(|(Another transport will be used instead))"
+      R"(|(libfabric provider: (?:tcp|sockets)\b))");
+  const auto found = fallback.search(line);
+  for (std::size_t i = 0; found && i < kLibraries.size(); ++i) {
+    if (found->at(i + 1).empty()) continue;
+    output.warn(fmt::format("{}: {}, so some traffic may not have used the fabric",
+                            kLibraries.at(i), printable(found->front())));
   }
 }
 
@@ -65,7 +59,7 @@ void look_for_trouble(const Lines& lines, BenchmarkOutput& output) {
       R"(\*\*\* (?:JOB|STEP) .* CANCELLED|Segmentation fault|Process received signal|)"
       R"(Fatal error in P?MPI|An error occurred in MPI|^Abort\(\d+\)|UCX +ERROR)");
   flag_lines(lines, death, output);
-  warn_of_fallbacks(lines, output);
+  for (const auto line : lines) warn_of_fallback(line, output);
 }
 
 }  // namespace ibccsweep

@@ -1,5 +1,6 @@
 // Small outputs written for these tests, each with a trap that real ones have.
 
+#include "support/pattern.hpp"
 #include "tests/helpers.hpp"
 #include "tests/property.hpp"
 #include "workload/parsers/output.hpp"
