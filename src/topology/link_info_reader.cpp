@@ -114,9 +114,10 @@ class LinkInfoReader {
   void enter_node(Guid guid, std::string_view description) {
     const auto known = find_in(nodes_by_guid_, guid);
     if (known && *known + 1 == topology_.nodes.size()) return make_switch(guid);
-    if (known)
+    if (known) {
       throw InputError("{} is listed in two places; was the output joined or sorted?",
                        format_guid(guid));
+    }
     nodes_by_guid_.emplace(guid, topology_.nodes.size());
     add_node(NodeType::adapter, description);
   }

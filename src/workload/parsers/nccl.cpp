@@ -71,8 +71,9 @@ class NcclReader {
   }
 
   void finish() {
-    if (running_)
+    if (running_) {
       output_.flag(Completion::incomplete, "there is no closing Avg bus bandwidth line");
+    }
   }
 
  private:
