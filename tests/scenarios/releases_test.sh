@@ -56,6 +56,34 @@ test_a_pending_restore_is_finished() {
   done
 }
 
+test_a_dcqcn_run_opens_and_goes_on() {
+  cp -r "$PROJECT/tests/releases/1.1.0/dcqcn" .
+  cd dcqcn || return
+  has_every_cell_of export.json
+  exits 0 ibccsweep run campaign.yaml -o results
+  has err 'nothing is left to run'
+  exits 0 ibccsweep best results --conf tuned.conf
+  diff policy.conf tuned.congestion_control_policy.conf
+}
+
+test_a_stored_deploy_is_rolled_back() {
+  local stored=$PROJECT/tests/releases/1.1.0/deploy state
+  commands_site
+  scramble
+  fabric_state >ports.before
+  cp etc/real.conf config.before
+  # A deploy of our own makes the folder, whose name depends on the path of the config.
+  exits 0 ibccsweep deploy "$stored/tuned.conf" --site site.yaml --yes
+  state=$(echo "$IBCCSWEEP_EMULATED"/state/deploys/*)
+  sed "s|/srv/study|$PWD|g" "$stored/1.rollback" >"$state/1.rollback"
+  cp "$stored/history.jsonl" "$state"
+  exits 0 ibccsweep rollback site.yaml --yes
+  fabric_state | diff ports.before -
+  cmp config.before etc/real.conf
+  exits 0 ibccsweep rollback site.yaml --history
+  has out 'deploy +/srv/study/tuned.conf'
+}
+
 test_a_campaign_that_states_its_times_keeps_its_numbers() {
   local release query="SELECT point, baseline, repeat, name, value FROM trials JOIN metrics USING (trial)
     WHERE name LIKE 'hotspot%gbps' ORDER BY 1, 2, 3, 4"

@@ -22,7 +22,7 @@ TEST(OutputText, FindsInPartsWhatItWouldFindInTheWhole) {
     const std::string whole = err + (err.empty() || err.ends_with('\n') ? "" : "\n") + out;
     const OutputText text(scratch.write("err", err), scratch.write("out", out));
     RC_ASSERT(text.size() == whole.size());
-    const std::size_t offset = pick(0, whole.size());
+    const std::size_t offset = pick(0, static_cast<unsigned>(whole.size()));
     const std::size_t length = pick(0, 40);
     RC_ASSERT(text.part(offset, length) == whole.substr(offset, length));
 
