@@ -18,7 +18,7 @@ from typing import Any
 from harness import IBCCSWEEP, PROJECT, Scorecard, measure
 
 TRIALS = 100_000
-ROUNDS = 5
+ROUNDS = 7
 # The most CPU time that each may take, as a multiple of the parse, and the most MB.
 TARGETS = {"list --top 10": (0.5, 100), "best": (0.5, 100), "status": (0.5, 100), "report": (3, None)}
 WITHOUT_TARGET = ("list", "list --trials --sort score", "list --heatmap ccti_timer,marking_rate")
@@ -46,7 +46,7 @@ def as_points(run: Record, trials: list[Record]) -> Iterator[Record]:
     yield run | {"axes": [*run["axes"], axis]}
     for number in range(TRIALS):
         round_, place = divmod(number, len(trials))
-        trial = trials[place] | {"trial": number + 1}
+        trial: Record = trials[place] | {"trial": number + 1}
         trial["axes"] = trial["axes"] | {"var_round": round_}
         if "point" in trial:
             trial["point"] = trial["point"] * rounds + round_
@@ -61,9 +61,8 @@ def write_results(directory: Path, source: Path, records: Iterable[Record]) -> N
             print(json.dumps(record, separators=(",", ":")), file=log)
 
 
-def parse_seconds(directory: Path) -> float:
-    """Only `json.loads` is timed: the lines are read before, and no record is kept."""
-    lines = (directory / "index.jsonl").read_text().splitlines()
+def parse_seconds(lines: list[str]) -> float:
+    """Only `json.loads` is timed: the lines were read before, and no record is kept."""
     start = time.process_time()
     for line in lines:
         json.loads(line)
@@ -78,17 +77,17 @@ def usage_of(view: str, directory: Path) -> Usage:
 
 
 def score_views(directory: Path, card: Scorecard) -> None:
-    # In turns, so that all meet the same load on the machine.
-    rounds = [
-        (parse_seconds(directory), {view: usage_of(view, directory) for view in TARGETS}) for _ in range(ROUNDS)
-    ]
-    parse = median(seconds for seconds, _ in rounds)
-    size = (directory / "index.jsonl").stat().st_size / 1e6
-    print(f"\n{TRIALS:,} trials as {directory.name}: json.loads takes {parse:.2f} s for {size:.0f} MB")
+    log = directory / "index.jsonl"
+    lines = log.read_text().splitlines()
+    print(f"\n{TRIALS:,} trials as {directory.name}, in {log.stat().st_size / 1e6:.0f} MB")
     for view, (most_ratio, most_megabytes) in TARGETS.items():
-        cpu = median(usages[view].cpu for _, usages in rounds)
-        megabytes = max(usages[view].megabytes for _, usages in rounds)
-        card.at_most(f"{view} ({cpu:.2f} s, {megabytes:.0f} MB) over json.loads", cpu / parse, most_ratio)
+        # In pairs, since the speed of a shared machine changes within seconds.
+        pairs = [(parse_seconds(lines), usage_of(view, directory)) for _ in range(ROUNDS)]
+        parse = median(seconds for seconds, _ in pairs)
+        cpu = median(usage.cpu for _, usage in pairs)
+        ratio = median(usage.cpu / seconds for seconds, usage in pairs)
+        megabytes = max(usage.megabytes for _, usage in pairs)
+        card.at_most(f"{view} ({cpu:.2f} s, {megabytes:.0f} MB) over json.loads ({parse:.2f} s)", ratio, most_ratio)
         if most_megabytes:
             card.at_most(f"{view}, MB", megabytes, most_megabytes)
     for view in WITHOUT_TARGET:

@@ -17,6 +17,11 @@ std::vector<double> numbers_of(std::span<const Trial* const> trials, const std::
 
 Merit Merit::of(std::span<const Trial* const> trials, Direction direction,
                 const std::string& name) {
+  if (trials.size() == 1 && name == "score") {  // the usual case, which needs no statistics
+    const Trial& trial = *trials.front();
+    return {trial.status == Status::ok && trial.violations.empty(),
+            trial.score ? std::optional(direction * *trial.score) : std::nullopt};
+  }
   int balance = 0;
   for (const Trial* trial : trials) {
     if (trial->status == Status::ok) balance += trial->violations.empty() ? 1 : -1;

@@ -1,5 +1,6 @@
 #include "results/analysis/point_groups.hpp"
 
+#include <memory_resource>
 #include <unordered_map>
 
 #include "results/analysis/merit.hpp"
@@ -11,7 +12,9 @@ std::vector<PointGroup> group_by_point(const Results& results,
                                        const std::vector<const Trial*>& trials) {
   const auto attempts = attempts_of(results);
   std::vector<PointGroup> groups;
-  std::unordered_map<std::uint64_t, std::size_t> points;
+  // Freed in one piece, which for a large run is far quicker than node by node.
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_map<std::uint64_t, std::size_t> points(trials.size(), &memory);
   std::map<std::string, std::size_t> baselines;
   const auto place_of = [&](const Slot& slot) {
     if (!slot.baseline) return points.try_emplace(*slot.point, groups.size()).first->second;

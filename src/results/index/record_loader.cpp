@@ -116,6 +116,11 @@ void load_tables(const JsonNode& record, Trial& trial) {
   }
 }
 
+bool is_stored_as(const JsonNode& node, const Value& value) {
+  if (is_json_string(node)) return json_string(node) == value.text;
+  return node.IsArray() ? load_value(node) == value : json_number(node) == value.number;
+}
+
 /// Whether the record's axes are those that `space` gives for its point. In an imported study,
 /// whose points keep their own numbers, they need not be.
 bool axes_follow_from(const JsonNode& record, std::uint64_t point, const Space& space) {
@@ -124,7 +129,7 @@ bool axes_follow_from(const JsonNode& record, std::uint64_t point, const Space& 
   const Space::Coordinates place = space.coordinates(point);
   return std::ranges::all_of(space.axes(), [&](const Axis& axis) {
     const JsonNode* stored = find_member(*axes, axis.name);
-    return stored != nullptr && load_value(*stored) == axis.values.at(place.at(axis.dimension));
+    return stored != nullptr && is_stored_as(*stored, axis.values.at(place.at(axis.dimension)));
   });
 }
 
