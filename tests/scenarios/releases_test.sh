@@ -62,7 +62,7 @@ test_a_dcqcn_run_opens_and_goes_on() {
   has_every_cell_of export.json
   exits 0 ibccsweep run campaign.yaml -o results
   has err 'nothing is left to run'
-  exits 0 ibccsweep best results --conf tuned.conf
+  exits 0 ibccsweep best results --conf tuned.conf --force
   diff policy.conf tuned.congestion_control_policy.conf
 }
 
