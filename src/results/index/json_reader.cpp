@@ -1,53 +1,72 @@
 #include "results/index/json_reader.hpp"
 
+// Not RapidJSON's document.h, which in version 1.1.0 does not compile with Clang 19 or GCC 14.
 #include <rapidjson/memorystream.h>
+#include <rapidjson/reader.h>
 
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <memory>
 #include <optional>
+#include <stdexcept>
 
 namespace ibccsweep {
 namespace {
 
-constexpr std::size_t kUsualRecordMemory = 1 << 16;
+using JsonKind = JsonNode::Kind;
 
-/// Passes the parser's events on to a document, and limits the depth, since the parser is
-/// recursive.
-class DocumentBuilder : public rapidjson::BaseReaderHandler<> {
+/// Turns the parser's events into nodes. It limits the depth, since the parser is recursive.
+class NodeBuilder : public rapidjson::BaseReaderHandler<> {
  public:
-  explicit DocumentBuilder(rapidjson::Document& document) : document_(document) {}
+  explicit NodeBuilder(std::vector<JsonNode>& nodes) : nodes_(nodes) {}
 
   // NOLINTBEGIN(readability-identifier-naming): RapidJSON's names
-  bool Null() { return document_.Null(); }
-  bool Bool(bool value) { return document_.Bool(value); }
-  bool String(const char* text, unsigned size, bool copy) {
-    return document_.String(text, size, copy);
+  bool Null() { return add(JsonKind::null); }
+  bool Bool(bool value) { return add(value ? JsonKind::yes : JsonKind::no); }
+  bool RawNumber(const char* text, unsigned size, bool /*copy*/) {
+    return add(JsonKind::number, {text, size});
   }
-  bool Key(const char* text, unsigned size, bool copy) { return document_.Key(text, size, copy); }
-  bool StartObject() { return descend() && document_.StartObject(); }
-  bool StartArray() { return descend() && document_.StartArray(); }
-  bool EndObject(unsigned count) {
-    --depth_;
-    return document_.EndObject(count);
+  bool String(const char* text, unsigned size, bool /*copy*/) {
+    return add(JsonKind::string, {text, size});
   }
-  bool EndArray(unsigned count) {
-    --depth_;
-    return document_.EndArray(count);
+  bool Key(const char* text, unsigned size, bool /*copy*/) {
+    name_ = {text, size};
+    return true;
   }
-  bool RawNumber(const char* text, unsigned size, bool copy) {
-    return document_.String(text, size, copy);
-  }
+  bool StartObject() { return open(JsonKind::object); }
+  bool StartArray() { return open(JsonKind::array); }
+  bool EndObject(unsigned size) { return close(size); }
+  bool EndArray(unsigned size) { return close(size); }
   // NOLINTEND(readability-identifier-naming)
 
  private:
-  bool descend() {
-    constexpr int kDeepest = 64;
-    return ++depth_ <= kDeepest;
+  bool add(JsonKind kind, std::string_view content = {}) {
+    JsonNode& node = nodes_.emplace_back();
+    node.name = name_;
+    node.content = content;
+    node.kind = kind;
+    return true;
   }
 
-  rapidjson::Document& document_;
-  int depth_ = 0;
+  bool open(JsonKind kind) {
+    if (depth_ == open_.size()) return false;
+    open_[depth_++] = nodes_.size();
+    return add(kind);
+  }
+
+  bool close(unsigned size) {
+    const std::size_t place = open_[--depth_];
+    nodes_[place].extent = static_cast<std::uint32_t>(nodes_.size() - place);
+    nodes_[place].size = size;
+    return true;
+  }
+
+  std::vector<JsonNode>& nodes_;
+  std::string_view name_;
+  std::array<std::size_t, 16> open_{};  ///< the places of the arrays and objects that we are in
+  std::size_t depth_ = 0;
 };
 
 bool is_utf8(const std::string& text) {
@@ -68,81 +87,89 @@ bool is_utf8(const std::string& text) {
   return true;
 }
 
-/// Nothing unless the node is a number that fits that type.
+void expect_json(bool holds) {
+  if (!holds) throw std::invalid_argument("unexpected JSON");
+}
+
+/// Nothing unless the number fits that type. RapidJSON's own conversion is not always exact.
 template <typename Number>
 std::optional<Number> converted(const JsonNode& node) {
-  if (is_json_string(node)) return std::nullopt;
+  expect_json(node.kind == JsonKind::number);
   Number number{};
-  const char* last = node.GetString() + node.GetStringLength();
-  const auto [end, error] = std::from_chars(node.GetString(), last, number);
+  const char* last = std::to_address(node.content.end());
+  const auto [end, error] = std::from_chars(std::to_address(node.content.begin()), last, number);
   return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
+}
+
+JsonNode::Children children_of(const JsonNode& node, JsonKind kind) {
+  expect_json(node.kind == kind);
+  return {{&node + 1}, {&node + node.extent}, node.size};
 }
 
 }  // namespace
 
-bool is_json_string(const JsonNode& node) {
-  // Both point into the line, where the parser puts a zero byte after a string but not a number.
-  return node.IsString() && node.GetString()[node.GetStringLength()] == '\0';
+bool JsonNode::flag() const {
+  expect_json(kind == Kind::yes || kind == Kind::no);
+  return kind == Kind::yes;
 }
 
-std::string_view json_string(const JsonNode& node) {
-  if (!is_json_string(node)) throw std::invalid_argument("not a string");
-  return {node.GetString(), node.GetStringLength()};
+double JsonNode::number() const {
+  const auto value = converted<double>(*this);
+  expect_json(value.has_value());
+  return *value;
 }
 
-double json_number(const JsonNode& node) {
-  if (const auto number = converted<double>(node)) return *number;
-  throw std::invalid_argument("not a number");
+std::uint64_t JsonNode::count() const {
+  if (const auto whole = converted<std::uint64_t>(*this)) return *whole;
+  const double value = number();  // such as 8.0
+  expect_json(value >= 0 && value <= 0x1p53 && value == std::floor(value));
+  return static_cast<std::uint64_t>(value);
 }
 
-std::uint64_t json_count(const JsonNode& node) {
-  if (const auto count = converted<std::uint64_t>(node)) return *count;
-  const double number = json_number(node);  // such as 8.0
-  if (number < 0 || number > 0x1p53 || number != std::floor(number)) {
-    throw std::invalid_argument("not a count");
-  }
-  return static_cast<std::uint64_t>(number);
+std::string_view JsonNode::view() const {
+  expect_json(kind == Kind::string);
+  return content;
 }
 
-const JsonNode* find_member(const JsonNode& object, std::string_view key) {
-  for (const auto& each : object.GetObject()) {
-    const std::string_view name(each.name.GetString(), each.name.GetStringLength());
+JsonNode::Children JsonNode::items() const { return children_of(*this, Kind::array); }
+
+const JsonNode& JsonNode::item(std::size_t place) const {
+  expect_json(place < size);
+  auto found = items().begin();
+  for (; place > 0; --place) ++found;
+  return *found;
+}
+
+JsonNode::Children JsonNode::members() const { return children_of(*this, Kind::object); }
+
+const JsonNode* JsonNode::find(std::string_view key) const {
+  for (const JsonNode& member : members()) {
     // The first letter tells most names of one length apart, and saves a call.
-    if (name.size() == key.size() && (key.empty() || name[0] == key[0]) && name == key) {
-      return &each.value;
+    if (member.name.size() == key.size() && (key.empty() || member.name[0] == key[0]) &&
+        member.name == key) {
+      return &member;
     }
   }
   return nullptr;
 }
 
-const JsonNode& member(const JsonNode& object, std::string_view key) {
-  const JsonNode* found = find_member(object, key);
-  if (found == nullptr) throw std::invalid_argument("a member is missing");
+const JsonNode& JsonNode::at(std::string_view key) const {
+  const JsonNode* found = find(key);
+  expect_json(found != nullptr);
   return *found;
 }
 
-JsonReader::JsonReader()
-    : memory_(kUsualRecordMemory), pool_(memory_.data(), memory_.size()), document_(&pool_) {}
-
 const JsonNode& JsonReader::parse(std::string& line) {
-  if (!is_utf8(line)) throw std::invalid_argument("not UTF-8");
   constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";  // which some editors add
+  expect_json(is_utf8(line));
   const std::size_t start = line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
-  document_.SetNull();
-  pool_.Clear();
-  bool is_whole = false;
-  auto generate = [&](rapidjson::Document& document) {
-    rapidjson::InsituStringStream stream(line.data() + start);
-    DocumentBuilder builder(document);
-    // The parser takes a zero byte for the end.
-    is_whole =
-        !reader_.Parse<kFlags>(stream, builder).IsError() && start + stream.Tell() == line.size();
-    return is_whole;
-  };
-  document_.Populate(generate);
-  if (!is_whole) throw std::invalid_argument("not JSON");
-  return document_;
+  rapidjson::InsituStringStream stream(line.data() + start);
+  nodes_.clear();
+  NodeBuilder builder(nodes_);
+  expect_json(!rapidjson::Reader().Parse<kFlags>(stream, builder).IsError());
+  expect_json(start + stream.Tell() == line.size());  // the parser takes a zero byte for the end
+  return nodes_.front();
 }
 
 }  // namespace ibccsweep

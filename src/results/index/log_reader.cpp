@@ -88,10 +88,10 @@ class LogReader {
   std::optional<std::uint64_t> load_line(std::size_t number) {
     try {
       const JsonNode& record = json_.parse(line_);
-      if (find_member(record, "trial") != nullptr) {
+      if (record.find("trial") != nullptr) {
         add_trial(record, number);
-      } else if (const JsonNode* version = find_member(record, "ibccsweep_index")) {
-        return json_count(*version);
+      } else if (const JsonNode* version = record.find("ibccsweep_index")) {
+        return version->count();
       } else {
         parsed.results.runs.push_back(load_run(record));
       }
@@ -105,7 +105,7 @@ class LogReader {
 
   void add_trial(const JsonNode& record, std::size_t line) {
     Results& results = parsed.results;
-    const std::uint64_t run = json_count(member(record, "run"));
+    const std::uint64_t run = record.at("run").count();
     if (run < 1 || run > results.runs.size()) throw Error("a trial comes before its run");
     make_room();
     results.trials.push_back(outline_ ? outline_->load(record, results.runs[run - 1].space)
