@@ -24,8 +24,8 @@ std::string written_text(const Best& view, const std::string& file, const std::s
                      difference);
 }
 
-void name_winner(const Invocation& invocation, const Results& results) {
-  const Best view(results, rows_wanted(invocation));
+void name_winner(const Invocation& invocation, const Best& view) {
+  const Results& results = view.results;
   const auto deployment = [&] {
     return PointConfig(results.latest(), view.conclusion.winner->slot.axes);
   };
@@ -58,16 +58,18 @@ int name_best(const Invocation& invocation) {
   if (invocation.has("--base") && !invocation.has("--conf")) {
     throw InputError("--base needs --conf FILE");
   }
-  const Path directory = invocation.at("DIR");
-  const Results results =
-      aims ? read_results(directory) : read_for_best(directory, rows_wanted(invocation));
+  const Stream stream = invocation.has("--snippet") ? Stream::err : invocation.text_stream();
   if (aims) {
+    const Results results = read_results(invocation.at("DIR"));
     const Table front = pareto_table(results, *aims);
     print(invocation.has("--json") ? to_json(with_caveats(front, results)) : to_text(front));
+    note_caveats(results, stream);
   } else {
-    name_winner(invocation, results);
+    const std::size_t rows = rows_wanted(invocation);
+    auto [results, standings] = read_for_best(invocation.at("DIR"), rows);
+    name_winner(invocation, Best(results, std::move(standings), rows));
+    note_caveats(results, stream);
   }
-  note_caveats(results, invocation.has("--snippet") ? Stream::err : invocation.text_stream());
   return 0;
 }
 

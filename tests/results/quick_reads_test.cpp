@@ -84,13 +84,17 @@ std::string said_by_list(const Results& results, const Selection& selection) {
          to_json(trial_rows(results, select_trials(results, selection)));
 }
 
-std::string said_by_best(const Results& results, std::size_t rows) {
+std::string said_by_best(const Results& results, Standings standings, std::size_t rows) {
   try {
-    const Best view(results, rows);
+    const Best view(results, std::move(standings), rows);
     return to_text(view) + to_json(view);
   } catch (const Error& error) {
     return error.what();
   }
+}
+
+std::string said_by_best(RankedResults read, std::size_t rows) {
+  return said_by_best(read.results, std::move(read.standings), rows);
 }
 
 std::string said_by_status(const Results& results) {
@@ -106,7 +110,8 @@ TEST(QuickReads, GiveTheAnswersOfTheFullRead) {
     const std::size_t rows = pick(1, 5);
     const Selection top{.top = rows};
     RC_ASSERT(said_by_list(read_for_list(scratch.path(), top), top) == said_by_list(whole, top));
-    RC_ASSERT(said_by_best(read_for_best(scratch.path(), rows), rows) == said_by_best(whole, rows));
+    RC_ASSERT(said_by_best(read_for_best(scratch.path(), rows), rows) ==
+              said_by_best(whole, Standings(whole), rows));
     RC_ASSERT(said_by_status(read_for_status(scratch.path())) == said_by_status(whole));
   });
 }
@@ -154,7 +159,7 @@ void add_scored_point(const Path& directory, std::uint64_t point) {
 TEST(QuickReads, LeaveTheTrialsThatAreNotShownInOutline) {
   const Scratch scratch;
   for (const std::uint64_t point : {1, 7, 3}) add_scored_point(scratch.path(), point);
-  const Results results = read_for_best(scratch.path(), 1);
+  const Results results = read_for_best(scratch.path(), 1).results;
   EXPECT_THAT(results.trials.at(0).slot.axes, IsEmpty());
   EXPECT_EQ(results.trials.at(0).score, 1);
   EXPECT_EQ(results.trials.at(1).slot.axes, space_of_twelve().at(7));

@@ -4,7 +4,6 @@
 
 #include "campaign/goals.hpp"
 #include "results/analysis/metrics.hpp"
-#include "results/index/attempts.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -55,11 +54,12 @@ Table ranking_of(const Best& view, std::size_t most_rows) {
 
 }  // namespace
 
-Best::Best(const Results& all, std::size_t most_rows)
-    : results(all),
-      standings(all),
-      conclusion(standings),
+Best::Best(const Results& all, std::size_t most_rows) : Best(all, Standings(all), most_rows) {}
 
+Best::Best(const Results& all, Standings of_all, std::size_t most_rows)
+    : results(all),
+      standings(std::move(of_all)),
+      conclusion(standings),
       ranking(ranking_of(*this, most_rows)),
       axes(axis_shares(standings, all.latest().space)),
       warnings(all.is_simulated() ? Strings() : standings.drift()) {
@@ -78,9 +78,9 @@ Best::Best(const Results& all, std::size_t most_rows)
         fmt::format("point {} led, but failed or broke a constraint when it was run again",
                     leader->slot.point.value_or(0)));
   }
-  if (const std::size_t done = current_trials(all).size(); done < all.latest().planned_trials) {
+  if (standings.slots < all.latest().planned_trials) {
     warnings.push_back(
-        fmt::format("only {} of {} trials are done", done, all.latest().planned_trials));
+        fmt::format("only {} of {} trials are done", standings.slots, all.latest().planned_trials));
   }
   if (const auto scenario = only_scenario(); scenario && !is_loser()) {
     warnings.push_back(

@@ -1,7 +1,6 @@
 #include "results/analysis/quick_reads.hpp"
 
 #include "results/analysis/point_groups.hpp"
-#include "results/analysis/standings.hpp"
 #include "results/index/index.hpp"
 #include "results/index/outline.hpp"
 
@@ -13,6 +12,18 @@ constexpr std::size_t kMostQuickRows = 5000;
 
 void append_to(std::vector<const Trial*>& trials, const std::vector<const Trial*>& more) {
   trials.insert(trials.end(), more.begin(), more.end());
+}
+
+/// The best `count` points. Those that were run again can win or lose whatever their rank, so they
+/// come on top.
+std::vector<std::uint64_t> leading_points(const Standings& standings, std::size_t count) {
+  std::vector<std::uint64_t> points(standings.run_again.begin(), standings.run_again.end());
+  for (const Standing* standing : standings.ranked()) {
+    if (points.size() >= standings.run_again.size() + count) break;
+    const std::uint64_t point = standing->slot.point.value_or(0);
+    if (!standings.run_again.contains(point)) points.push_back(point);
+  }
+  return points;
 }
 
 }  // namespace
@@ -33,23 +44,25 @@ Results read_for_list(const Path& directory, const Selection& selection) {
   });
 }
 
-Results read_for_best(const Path& directory, std::size_t most_rows) {
-  if (most_rows > kMostQuickRows) return read_results(directory);
-  return read_in_outline(directory, [&](const Results& outline) {
-    const Standings standings(outline);
+RankedResults read_for_best(const Path& directory, std::size_t most_rows) {
+  if (most_rows > kMostQuickRows) {
+    Results results = read_results(directory);
+    Standings standings(results);
+    return {std::move(results), std::move(standings)};
+  }
+  std::optional<Standings> standings;
+  std::vector<std::uint64_t> points;
+  Results results = read_in_outline(directory, [&](const Results& outline) {
+    points = leading_points(standings.emplace(outline), most_rows);
     std::vector<const Trial*> shown;
-    // Leaders that were run again can win or lose whatever their rank, so they come on top.
-    for (const std::uint64_t point : standings.run_again) {
-      append_to(shown, standings.points.at(point).trials);
-    }
-    std::size_t others = 0;
-    for (const Standing* standing : standings.ranked()) {
-      if (standings.run_again.contains(standing->slot.point.value_or(0))) continue;
-      append_to(shown, standing->trials);
-      if (++others >= most_rows) break;
-    }
+    for (const std::uint64_t point : points) append_to(shown, standings->points.at(point).trials);
     return shown;
   });
+  for (const std::uint64_t point : points) {
+    Standing& standing = standings->points.at(point);
+    standing.slot = standing.trials.front()->slot;  // which now has its axes
+  }
+  return {std::move(results), std::move(*standings)};
 }
 
 Results read_for_status(const Path& directory) {

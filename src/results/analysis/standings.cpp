@@ -63,6 +63,7 @@ Standings::Standings(const Results& results)
     if (attempt.is_first_to_run && slot.role != Role::confirmation) {
       confirmation_start = trial.number + 1;
     }
+    if (attempt.is_last) ++slots;
     if (!trial.ran() || !attempt.is_last) continue;
     if (slot.baseline) {
       add_to(baselines[baseline_key(space, slot.axes, *slot.baseline)], trial);

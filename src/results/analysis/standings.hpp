@@ -47,6 +47,7 @@ struct Standings {
   /// The first trial after all exploring. An earlier confirmation was of other leaders, on another
   /// day.
   std::uint64_t confirmation_start = 0;
+  std::size_t slots = 0;  ///< those with an attempt, whether or not it ran
   std::map<std::uint64_t, Standing> points;
   std::set<std::uint64_t>
       run_again;  ///< the points with a confirmation from `confirmation_start` on

@@ -16,7 +16,7 @@ using TrialChooser = std::function<std::vector<const Trial*>(const Results& outl
 /// metric. Any other is an outline, with its number, run, slot, status, fabric, `verified`,
 /// `completed` and score. It also tells rightly whether it passed, is unsettled or has violations,
 /// but not why. Its slot has no axes if the run's space gives them for its point. Without
-/// `choose`, all trials are whole.
+/// `choose`, all trials are whole. What `choose` saw keeps its address in the result.
 Results read_in_outline(const Path& directory, const TrialChooser& choose);
 
 }  // namespace ibccsweep
