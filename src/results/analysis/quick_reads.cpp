@@ -73,10 +73,6 @@ Results read_for_status(const Path& directory) {
     // The pace is measured from the first trial of the latest run.
     const auto first = std::ranges::find(outline.trials, outline.runs.size(), &Trial::run);
     if (first != outline.trials.end()) shown.push_back(&*first);
-    const Standings standings(outline);
-    if (const auto contenders = standings.contenders(); !contenders.empty()) {
-      shown.push_back(contenders.front()->trials.front());
-    }
     return shown;
   });
 }

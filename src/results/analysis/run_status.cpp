@@ -22,7 +22,12 @@ std::string leader_of(const Results& results) {
   const auto contenders = standings.contenders();
   if (contenders.empty()) return "";
   const Standing& leader = *contenders.front();
-  const Slot slot{.point = leader.slot.point, .axes = leader.slot.axes};
+  Slot slot{.point = leader.slot.point, .axes = leader.slot.axes};
+  // The outline of a trial leaves its axes to the space.
+  if (const std::uint64_t point = slot.point.value_or(0);
+      slot.axes.empty() && point < standings.space.size()) {
+    slot.axes = standings.space.at(point);
+  }
   return fmt::format("score {:.4g}, {}", leader.summary().value_or(Summary({0})).mean,
                      slot.full_label());
 }
