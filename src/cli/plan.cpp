@@ -20,7 +20,12 @@ int show_plan(const Invocation& invocation) {
   Seconds simulating{0};
   if (campaign.simulates()) {
     const Site::Fabric& fabric = campaign.required_site().fabric;
-    const unsigned threads = threads_that_fit(campaign, available_cores());
+    unsigned threads = 1;
+try {
+threads = threads_that_fit(campaign, available_cores());
+} catch (const InputError& error) {
+log::warning("{}", error.what());  // it may be meant for a larger machine
+}
     if (fabric.routes) Simulator(campaign).check(*fabric.routes);
     const bool is_parallel =
         fabric.kind == FabricKind::model &&

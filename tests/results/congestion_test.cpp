@@ -30,16 +30,17 @@ TEST(Congestion, FindsTheRootOfAnIncastAndEveryPortBehindIt) {
         samples[exit].waiting = 1 - samples[exit].busy;
       }
     }
-    // Where all senders have met before the last link, that earlier link is the root.
-    const auto is_full = [](const auto& entry) { return entry.second.busy > 0.8; };
-    RC_PRE(std::ranges::count_if(samples, is_full) == 1);
+    // The root is where all senders have met, which may be before the last link.
+    const auto is_full = [&](PortRef exit) { return samples.at(exit).busy > 0.999; };
+    const auto path = routes.path(tree, *senders.begin(), target);
+    const auto root = std::ranges::find_if(path, is_full);
 
     const Congestion found(tree, samples, leads_to);
     RC_ASSERT(found.trees.size() == 1U);
-    RC_ASSERT(tree.port(found.trees[0].root).peer == target);
-    RC_ASSERT(found.trees[0].victims.size() == samples.size() - 1);
+    RC_ASSERT(found.trees[0].root == *root);
+    RC_ASSERT(found.trees[0].victims.size() == samples.size() - static_cast<std::size_t>(path.end() - root));
 
-    for (auto& [port, sample] : samples) sample.waiting = 0;
+for (auto& [port, sample] : samples) sample.waiting = 0;
     RC_ASSERT(Congestion(tree, samples, leads_to).trees.empty());
   });
 }

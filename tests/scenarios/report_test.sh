@@ -187,7 +187,7 @@ test_list_draws_a_heat_map() {
   has out "the best, point $(sql 'select point from trials order by score desc limit 1')\."
   lacks out $'\e'
   TERM=xterm exits 0 env -u NO_COLOR script -qec 'ibccsweep list r --heatmap ccti_timer,threshold' /dev/null
-  has out $'\e\\[38;5;16;48;5;226m *\\*14'
+  has out $'\e\\[38;5;16;48;5;226m *\\*'"$(sql 'select printf("%.3g", max(score)) from trials')"
   COLUMNS=18 exits 0 ibccsweep list r --heatmap ccti_timer,threshold
   has out '^ +4 +64$'
   has <(ibccsweep list r --heatmap ccti_timer,threshold --json) '"verified":false'
