@@ -90,7 +90,9 @@ def main(dumps: list[Path], has_yardstick: bool, work: Path) -> None:
                 judged_gain, loss, scenario = judge(dump, tuned, answer)
                 card.at_most(f"worst loss in %, in {scenario}; the judge's victim gains {judged_gain:.1f} times", 100 * loss, 5)
             share = victims(answer, "share_after")
-            if share >= 0.8:
+            if not answer["scenarios"]:
+                print(f"        {answer['verdict']}")
+            elif share >= 0.8:
                 card.at_least("share of the victims' own links, which no search can pass", share, 0.8)
             elif has_yardstick:
                 longer = tune(dump, mechanism, work / f"{tuned.name}-longer", "--budget", "1500" if hosts < 16 else "2500")[0]

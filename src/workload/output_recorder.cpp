@@ -115,7 +115,8 @@ std::size_t OutputRecorder::size(Stream stream) {
 std::string OutputRecorder::cut_back(Stream stream, std::size_t length) {
   flush();
   const Recording& own = recording(stream);
-  std::string tail = read_part(own.path, length, OutputText::kPart);
+  const std::uint64_t offset = length;
+  std::string tail = read_part(own.path, offset, OutputText::kPart);
   if (::ftruncate(own.file.get(), static_cast<off_t>(length)) != 0) {
     throw_errno("cannot shorten " + own.path.string());
   }

@@ -110,7 +110,7 @@ TEST(Index, RefusesARecordOfAnotherShape) {
         replace_all(good, R"("status")", R"("state")"), replace_all(good, "\n", "}\n"),
         replace_all(good, R"("axes")", R"("steps":[["apply"]],"axes")"),
         replace_all(good, "\n", std::string("\0x\n", 3))}) {
-    EXPECT_THAT(refusal([&] { return parse_text(start + bad + good); }),
+    EXPECT_THAT(refusal([&] { return parse_text(fmt::format("{}{}{}", start, bad, good)); }),
                 HasSubstr("log:3: this record is damaged"));
   }
 }

@@ -67,6 +67,16 @@ const Survey::Host* HostChooser::victim_receiver(const Survey::Host& from,
   return nullptr;
 }
 
+void HostChooser::add_senders(Hotspot& hotspot, std::size_t senders) const {
+  const std::array taken{hotspot.hot.port, hotspot.from.port, hotspot.senders[0].port,
+                         hotspot.to.port};
+  for (const Survey::Host& host : spread(senders + taken.size())) {
+    if (hotspot.senders.size() < senders && !contains(taken, host.port)) {
+      hotspot.senders.push_back(host);
+    }
+  }
+}
+
 std::optional<HostChooser::Hotspot> HostChooser::hotspot(std::size_t senders) const {
   constexpr std::size_t kMostTries = 8;
   const auto first_leaves = std::span(leaves_).first(std::min(leaves_.size(), kMostTries));
@@ -77,13 +87,7 @@ std::optional<HostChooser::Hotspot> HostChooser::hotspot(std::size_t senders) co
         const Survey::Host* to = victim_receiver(source[0], source[1], hot);
         if (to == nullptr) continue;
         Hotspot found{hot, {source[1]}, source[0], *to};
-        for (const Survey::Host& host : spread(senders + 4)) {
-          if (found.senders.size() < senders &&
-              !contains(std::array{hot.port, source[0].port, source[1].port, to->port},
-                        host.port)) {
-            found.senders.push_back(host);
-          }
-        }
+        add_senders(found, senders);
         if (found.senders.size() > 1) return found;
       }
     }

@@ -35,6 +35,7 @@ class HostChooser {
   [[nodiscard]] HostGroup whole_switches(std::size_t ports) const;
 
  private:
+  void add_senders(Hotspot& hotspot, std::size_t senders) const;
   [[nodiscard]] const Survey::Host* victim_receiver(const Survey::Host& from,
                                                     const Survey::Host& neighbour,
                                                     const Survey::Host& hot) const;

@@ -95,12 +95,16 @@ Subject::Subject(const SubjectOptions& options, const Path& directory) {
   write_site(site, base_path);
   if (!routes_) routes_ = minhop_routes(topology_);
   suite_.emplace(*survey_, topology_, *routes_, model, !measured_site_);
-  if (survey_->leaves.size() < 2) {
+  look_for_obstacle();
+}
+
+void Subject::look_for_obstacle() {
+  if (survey().leaves.size() < 2) {
     obstacle_ =
-        survey_->host_count() < 2
+        survey().host_count() < 2
             ? "With fewer than two hosts that can reach each other, nothing can congest."
             : "All hosts are on one switch, so a hotspot holds up no flow between other hosts.";
-  } else if (suite_->hotspots().empty()) {
+  } else if (suite().hotspots().empty()) {
     obstacle_ =
         "No flow between two of these hosts shares a link with a hotspot among the others, so CC "
         "has no victim to free.";

@@ -46,6 +46,7 @@ class Subject {
  private:
   void discover_fabric(const Campaign& site, const Path& directory);
   void choose_mechanism(const std::optional<std::string>& name, const ConfigFile& base);
+  void look_for_obstacle();
   RoutingKind choose_routing(const ConfigFile& base);
   void write_site(const std::optional<Campaign>& site, const std::optional<Path>& base);
 

@@ -99,7 +99,7 @@ class TreePicture {
 }  // namespace
 
 std::string to_html(const HotspotReport& report) {
-  pugi::xml_document document;
+  const pugi::xml_document document;
   const auto body = add_element(document.root(), "body");
   add_element(body, "h1", {}, "Hotspots");
   add_element(body, "p", {{"class", "verdict"}}, verdict_of(report));
