@@ -165,8 +165,8 @@ Space Space::extended(const Space& wanted) const {
     }
   }
   const Space result(std::move(axes), shapes_);
-  if (std::accumulate(result.shape().begin(), result.shape().end(), 1.0,
-                      std::multiplies<>()) > kMaxNumbered) {
+  if (std::accumulate(result.shape().begin(), result.shape().end(), 1.0, std::multiplies<>()) >
+      kMaxNumbered) {
     throw InputError(
         "with the added values, the sweep would have more points than can be numbered");
   }

@@ -7,10 +7,10 @@
 #include "report/table.hpp"
 #include "report/terminal/best_view.hpp"
 #include "results/analysis/quick_reads.hpp"
+#include "results/analysis/recommendation.hpp"
 #include "results/index/index.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
-#include "results/analysis/recommendation.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -45,9 +45,13 @@ void name_winner(const Invocation& invocation, const Best& view) {
     if (view.conclusion.outcome != Outcome::better) log::warning("{}", verdict_of(view));
   } else if (invocation.has("--json")) {
     print(to_json(view));
-} else if (const Path directory = invocation.at("DIR"); !file && exists(directory / kRecommendationFile)) {
-print(fmt::format("`tune` has chosen from these trials, and its answer opens {}. Its last candidates were:\n\n{}", (directory / "report.html").string(), details_of(view)));
-} else {
+  } else if (const Path directory = invocation.at("DIR");
+             !file && exists(directory / kRecommendationFile)) {
+    print(
+        fmt::format("`tune` has chosen from these trials, and its answer opens {}. Its last "
+                    "candidates were:\n\n{}",
+                    (directory / "report.html").string(), details_of(view)));
+  } else {
     print(file ? written_text(view, *file, difference) : to_text(view));
   }
   for (const std::string& warning : view.warnings) log::warning("{}", printable(warning));

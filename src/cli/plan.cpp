@@ -21,11 +21,11 @@ int show_plan(const Invocation& invocation) {
   if (campaign.simulates()) {
     const Site::Fabric& fabric = campaign.required_site().fabric;
     unsigned threads = 1;
-try {
-threads = threads_that_fit(campaign, available_cores());
-} catch (const InputError& error) {
-log::warning("{}", error.what());  // it may be meant for a larger machine
-}
+    try {
+      threads = threads_that_fit(campaign, available_cores());
+    } catch (const InputError& error) {
+      log::warning("{}", error.what());  // it may be meant for a larger machine
+    }
     if (fabric.routes) Simulator(campaign).check(*fabric.routes);
     const bool is_parallel =
         fabric.kind == FabricKind::model &&

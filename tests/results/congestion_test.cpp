@@ -38,9 +38,10 @@ TEST(Congestion, FindsTheRootOfAnIncastAndEveryPortBehindIt) {
     const Congestion found(tree, samples, leads_to);
     RC_ASSERT(found.trees.size() == 1U);
     RC_ASSERT(found.trees[0].root == *root);
-    RC_ASSERT(found.trees[0].victims.size() == samples.size() - static_cast<std::size_t>(path.end() - root));
+    RC_ASSERT(found.trees[0].victims.size() ==
+              samples.size() - static_cast<std::size_t>(path.end() - root));
 
-for (auto& [port, sample] : samples) sample.waiting = 0;
+    for (auto& [port, sample] : samples) sample.waiting = 0;
     RC_ASSERT(Congestion(tree, samples, leads_to).trees.empty());
   });
 }

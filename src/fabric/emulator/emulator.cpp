@@ -73,8 +73,10 @@ bool gains_privileges(const Path& program) {
 
 }  // namespace
 
-Emulator::Emulator(const Topology& topology, const Strings& refusing) : directory_(absolute(std::filesystem::temp_directory_path()) / ("ibccsweep-" + random_token())) {
-const EmulatorFiles files{directory_};
+Emulator::Emulator(const Topology& topology, const Strings& refusing)
+    : directory_(absolute(std::filesystem::temp_directory_path()) /
+                 ("ibccsweep-" + random_token())) {
+  const EmulatorFiles files{directory_};
   const std::string socket_name = "ibccsweep-" + random_token();
   const Topology simulated = for_simulator(topology);
   find_ibsim();
@@ -91,22 +93,22 @@ const EmulatorFiles files{directory_};
     }
   }
   // The service removes the directory if we are killed, so it must be there first.
-service_.emplace("emulator", command, kShutdownPatience);
-if (::mkdir(directory_.c_str(), 0700) != 0) throw_errno("cannot create " + directory_.string());
-create_directory(files.state());
+  service_.emplace("emulator", command, kShutdownPatience);
+  if (::mkdir(directory_.c_str(), 0700) != 0) throw_errno("cannot create " + directory_.string());
+  create_directory(files.state());
   create_directory(files.opensm());
   write_file(files.topology(), write_dump(simulated));
   write_file(files.topology_for_model(), write_dump(with_rates_of(topology, simulated)));
 
   (void)service_->channel().send("written");
-const auto complaint = service_->channel().receive();
+  const auto complaint = service_->channel().receive();
   if (complaint != "") throw Error("cannot start the emulator: {}", complaint.value_or("it died"));
   const MadPort proof(attachment_);
 }
 
 Emulator::~Emulator() {
-service_.reset();
-discard(directory_);  // in case the service was killed
+  service_.reset();
+  discard(directory_);  // in case the service was killed
 }
 
 std::optional<Path> emulated_topology() {

@@ -19,9 +19,9 @@ class Emulator {
   /// The nodes in `refusing` answer CC MADs with "unsupported". Throws InputError unless a program
   /// started with `attachment()` has been seen to reach this fabric and no other.
   explicit Emulator(const Topology& topology, const Strings& refusing = {});
-Emulator(const Emulator&) = delete;
-Emulator& operator=(const Emulator&) = delete;
-~Emulator();
+  Emulator(const Emulator&) = delete;
+  Emulator& operator=(const Emulator&) = delete;
+  ~Emulator();
 
   /// Attaches a program to the first adapter.
   [[nodiscard]] const Attachment& attachment() const { return attachment_; }

@@ -182,8 +182,8 @@ void serve_emulator(const EmulatorFiles& files, const std::string& socket_name,
   const Channel parent = Channel::inherited();
   bool ready = false;
   try {
-if (!parent.receive()) return discard(files.directory);
-Service service(files, socket_name, refusing);
+    if (!parent.receive()) return discard(files.directory);
+    Service service(files, socket_name, refusing);
     ready = true;
     if (parent.send("")) service.serve(parent);
   } catch (const std::exception& error) {

@@ -19,9 +19,10 @@ struct EmulatorFiles {
   [[nodiscard]] Path opensm() const { return directory / "opensm"; }
 };
 
-/// The process behind an Emulator. Once told that the files are written, it runs ibsim and the relay until its channel closes, then ends
-/// every process on the fabric and removes the directory. Being a process of its own, in its own
-/// session, it does that even if its parent was killed. `refusing` holds port GUIDs.
+/// The process behind an Emulator. Once told that the files are written, it runs ibsim and the
+/// relay until its channel closes, then ends every process on the fabric and removes the directory.
+/// Being a process of its own, in its own session, it does that even if its parent was killed.
+/// `refusing` holds port GUIDs.
 void serve_emulator(const EmulatorFiles& files, const std::string& socket_name,
                     const Strings& refusing);
 

@@ -193,7 +193,7 @@ class Suite::Builder {
     }
     for (const Builder& other : others) other.hotspot(kSmallHotspot);
     for (const Builder& other : others) other.bisection();
- for (const Builder& other : others) other.permutation(kSamplePorts, 64);
+    for (const Builder& other : others) other.permutation(kSamplePorts, 64);
   }
 
  private:

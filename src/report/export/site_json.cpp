@@ -31,7 +31,8 @@ std::string to_json(const Inspection& found) {
 std::string to_json(const HotspotReport& report) {
   const auto entry_for = [&](const CongestionTree& tree, PortRef port) {
     const PortSample sample = report.sample(port);
-    Json entry{{"node", report.names[port.node]}, {"guid", format_guid(report.topology.nodes[port.node].guid)},
+    Json entry{{"node", report.names[port.node]},
+               {"guid", format_guid(report.topology.nodes[port.node].guid)},
                {"port", port.port},
                {"peer", report.names[report.peer(port).node]},
                {"role", port == tree.root ? "root" : "victim"},
