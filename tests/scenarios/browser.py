@@ -29,6 +29,8 @@ def start():
     options.binary_location = shutil.which("chromium")
     for flag in FLAGS.split() + ["--no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(flag)
+    # The page notes each keystroke in its history, and these tests type faster than Chromium allows that.
+    options.add_argument("--disable-ipc-flooding-protection")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
 
