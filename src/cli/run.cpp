@@ -17,12 +17,10 @@ std::optional<WallTime> until(const Invocation& invocation) {
   return now + std::chrono::ceil<WallTime::duration>(time_until(*time, now));
 }
 
-std::optional<Deadline> window_end(const Invocation& invocation) {
+std::optional<Deadline> window_end(const Invocation& invocation, std::optional<WallTime> time) {
   std::vector<Seconds> limits;
   if (const auto span = invocation.find("--for")) limits.push_back(parse_duration("--for", *span));
-  if (const auto time = until(invocation)) {
-    limits.emplace_back(*time - std::chrono::system_clock::now());
-  }
+  if (time) limits.emplace_back(*time - std::chrono::system_clock::now());
   if (limits.empty()) return std::nullopt;
   log::info("the window closes in {}", format_duration(std::ranges::min(limits)));
   return after(std::ranges::min(limits));
@@ -35,13 +33,14 @@ int run(const Invocation& invocation) {
   const auto count = [&](const std::string& flag, std::uint64_t most, std::uint64_t otherwise) {
     return invocation.has(flag) ? parse_integer(flag, invocation.at(flag), 1, most) : otherwise;
   };
+  const auto closing_time = until(invocation);
   const RunOutcome outcome = run_campaign(
       {.files = invocation.campaign_files(),
        .results = invocation.at("--output"),
        .policy = {.retry_failed = invocation.has("--retry-failed"),
                   .fail_fast = invocation.has("--fail-fast"),
-                  .window_end = window_end(invocation),
-                  .until = until(invocation)},
+                  .window_end = window_end(invocation, closing_time),
+                  .until = closing_time},
        .extend = invocation.has("--extend"),
        .confirmed = invocation.has("--yes"),
        .jobs = static_cast<unsigned>(count("--jobs", 4096, available_cores())),

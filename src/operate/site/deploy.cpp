@@ -181,7 +181,7 @@ class Deployment {
     ReadBack read_back(site.port(), campaign().protocol(), site.roles(), journal_.snapshot);
     read_back.want(wanted_.cc.expected);
     std::vector<EndPort> pending = site.roles().cc_ports();
-    verified_ports_ = pending.size();
+
     // Upstream's OpenSM has sent its settings by the end of its sweep. Of NVIDIA's we do not know
     // that.
     const Deadline deadline =
@@ -201,9 +201,10 @@ class Deployment {
     }
   }
 
-  [[nodiscard]] std::string verification() const {
+  [[nodiscard]] std::string verification() {
     if (journal_.reads_back) {
-      return fmt::format("All {} hold it.", counted(verified_ports_, "port"));
+      return fmt::format("All {} hold it.",
+                         counted(change_.site().roles().cc_ports().size(), "port"));
     }
     return campaign().is_verifiable() ? "The site's own check has passed."
                                       : "No port was read back.";
@@ -215,7 +216,6 @@ class Deployment {
   SiteChange change_;
   ConfigChange plan_;
   Journal journal_;
-  std::size_t verified_ports_ = 0;
 };
 
 }  // namespace
