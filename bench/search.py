@@ -48,11 +48,15 @@ def ibccsweep(*arguments: str | Path) -> str:
 
 @dataclass
 class Table:
-    name: str
+    results: Path
     sweep: str  # the campaign's settings and axes, as YAML
     axes: dict[str, list[Any]]
     scores: list[float]  # by point
     baseline: float
+
+    @property
+    def name(self) -> str:
+        return self.results.name
 
     def shortfall(self, point: int) -> float:
         return 1 - self.scores[point] / max(self.scores)
@@ -65,7 +69,7 @@ def simulate(campaign: Path, work: Path) -> Table:
     scores = {row["point"]: row["score"] for row in rows}
     sweep = re.findall(r"^settings:.*?(?=^workloads:)", campaign.read_text(), re.DOTALL | re.MULTILINE)
     axes = json.loads(ibccsweep("plan", campaign, "--json"))["axes"]
-    return Table(campaign.stem, sweep[0], axes, [scores[n] for n in range(len(rows) - 1)], scores[None])
+    return Table(results, sweep[0], axes, [scores[n] for n in range(len(rows) - 1)], scores[None])
 
 
 def run_search(table: Table, budget: int, noise: float, seed: int, work: Path) -> Path:
@@ -108,9 +112,18 @@ def yardstick(name: str, table: Table, noise: float, seed: int) -> list[int]:
     return [max(seen[:budget])[1] for budget in BUDGETS]
 
 
+def kept_yardstick(name: str, table: Table, noise: float, seed: int) -> list[int]:
+    """The slow ones take ten seconds a run, so their answers stay beside the grid."""
+    file = table.results.with_name("yardsticks") / f"{table.name}-{name}-{noise:g}-{seed}.json"
+    if not file.exists():
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(json.dumps(yardstick(name, table, noise, seed)))
+    return list(json.loads(file.read_text()))
+
+
 def compare(card: Scorecard, table: Table, noise: float, others: list[str], pool: ProcessPoolExecutor) -> None:
     runs = {"adaptive": [pool.submit(adaptive, table, noise, seed) for seed in SEEDS]}
-    runs |= {name: [pool.submit(yardstick, name, table, noise, seed) for seed in SEEDS] for name in others}
+    runs |= {name: [pool.submit(kept_yardstick, name, table, noise, seed) for seed in SEEDS] for name in others}
     for index, budget in enumerate(BUDGETS):
         shortfalls = {name: [table.shortfall(run.result()[index]) for run in own] for name, own in runs.items()}
         hits = {name: sum(each <= 0.02 for each in own) for name, own in shortfalls.items()}
@@ -138,7 +151,7 @@ def milliseconds_to_choose(table: Table) -> float:
 def main(scratch: Path) -> None:
     names = [campaign.stem for campaign in SCENARIOS]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("directory", nargs="?", type=Path, default=scratch, help="to keep the grids in")
+    parser.add_argument("directory", nargs="?", type=Path, default=scratch, help="to keep the grids and the yardsticks' answers in")
     parser.add_argument("--scenarios", nargs="+", choices=names, default=names)
     parser.add_argument("--yardsticks", nargs="*", choices=list(YARDSTICKS), default=list(YARDSTICKS))
     parser.add_argument("--noises", nargs="+", type=float, default=[0, 0.03])

@@ -162,6 +162,7 @@ class Observer {
       outcome.marks = (end.marks[flow] - start.marks[flow]) / growth_;
       outcome.halves = {halfway.bytes[flow] - start.bytes[flow],
                         end.bytes[flow] - halfway.bytes[flow]};
+      if (flows_[flow].shape.pause) outcome.burst_bytes = flows_[flow].shape.message_bytes;
     }
     const Network& network = engine_.network();
     for (const QueuePair& pair : network.pairs) {

@@ -14,6 +14,8 @@ struct FlowOutcome {
   std::vector<double> indices;  ///< the mean table index of its queue pairs, after each interval
   /// What it delivered in each half of the window, in bytes.
   std::array<std::uint64_t, 2> halves{};
+  /// The size of its messages, if random pauses lie between them; otherwise 0.
+  std::uint64_t burst_bytes = 0;
   /// The mean table index of its queue pairs in each half.
   std::array<double, 2> index_in_halves{};
   /// The window was too short for it: nothing arrived, no probe came back, or it spent all that

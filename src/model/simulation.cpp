@@ -1,5 +1,6 @@
 #include "model/simulation.hpp"
 
+#include <cmath>
 #include <numeric>
 
 #include "model/measurement.hpp"
@@ -18,6 +19,7 @@ class Halves {
  public:
   void add(const FlowOutcome& outcome) {
     ++flows_;
+    burst_bytes_ = static_cast<double>(outcome.burst_bytes);
     for (std::size_t half = 0; half < 2; ++half) {
       bytes_.at(half) += static_cast<double>(outcome.halves.at(half));
       indices_.at(half) += outcome.index_in_halves.at(half);
@@ -25,16 +27,20 @@ class Halves {
   }
 
   /// The rate can be flat for as long as a rising index has not yet begun to bite. Two packets, or
-  /// one step of the index, are no more than where the halves happen to be cut.
+  /// one step of the index, are no more than where the halves happen to be cut. Random pauses
+  /// make counts of n bursts differ by up to 0.8 sqrt(n) in standard deviation, and three times
+  /// that is put down to chance.
   [[nodiscard]] bool agree(unsigned mtu) const {
     const auto close = [](const std::array<double, 2>& pair, double share, double slack) {
       return std::abs(pair[0] - pair[1]) <= (share * std::max(pair[0], pair[1])) + slack;
     };
-    return close(bytes_, 0.05, 2.0 * mtu) && close(indices_, 0.05, flows_);
+    const double by_chance = 2.4 * std::sqrt(std::ranges::max(bytes_) * burst_bytes_);
+    return close(bytes_, 0.05, std::max(2.0 * mtu, by_chance)) && close(indices_, 0.05, flows_);
   }
 
  private:
   double flows_ = 0;
+  double burst_bytes_ = 0;
   std::array<double, 2> bytes_{};
   std::array<double, 2> indices_{};
 };

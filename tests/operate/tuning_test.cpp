@@ -66,5 +66,17 @@ TEST(HostChooser, GivesAVictimThatSharesALinkButNoHostWithTheHotspot) {
   });
 }
 
+TEST(HostChooser, GivesAVictimThatIsNotAtTheSendersOwnBottleneck) {
+  for_all(40, [] {
+    const Topology tree = build_fat_tree({.radix = 2 * pick(3, 5), .levels = pick(2, 3)});
+    const Routes routes = minhop_routes(tree);
+    const Survey survey(tree, {}, std::nullopt);
+    const HostChooser chooser(survey, tree, routes, pick(0, 1000));
+    // Two of the six senders at most share its switch, and so its way out.
+    RC_ASSERT(chooser.room_for_victim(chooser.hotspot(6).value()).count() >=
+              0.49 * survey.link.count());
+  });
+}
+
 }  // namespace
 }  // namespace ibccsweep::tuning

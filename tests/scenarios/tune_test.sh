@@ -105,6 +105,13 @@ test_a_pause_sets_the_share_of_time_that_a_flow_sends() {
   equal "$(sql 'SELECT w_bursts_gbps BETWEEN 22 AND 28, w_bursts_time_us BETWEEN 84 AND 88 FROM results')" '1|1'
 }
 
+test_random_pauses_alone_do_not_make_a_trial_unsettled() {
+  campaign '{fabric: {kind: model, topology: two-switch.topo, simulate: 20ms}}' 'settings: {threshold: 0}' \
+    'baselines: []' 'repeats: 20' 'workloads: [{name: w, flows: {f: {from: h1, to: h4, size: 256KiB, pause: 500us}}}]'
+  exits 0 run
+  equal "$(sql 'SELECT sum(w_settled) FROM results')" 20.0
+}
+
 test_adaptive_routing_spreads_flows_that_static_routes_put_on_one_link() {
   local flows='flows: {f: {from: "h[1-4]", to: "h[5,9,13,17]", pairing: in-order}}'
   simulate 'simulate: 2ms' "- {name: fixed, $flows}" "- {name: free, $flows, model: {routing: adaptive}}"

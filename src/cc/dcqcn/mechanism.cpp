@@ -1,5 +1,7 @@
 #include "cc/dcqcn/mechanism.hpp"
 
+#include <cmath>
+
 #include "cc/dcqcn/attributes.hpp"
 #include "cc/dcqcn/checks.hpp"
 #include "cc/dcqcn/emulated.hpp"
@@ -32,6 +34,19 @@ Settings disabled() {
   Settings settings;
   settings["enable"] = settings["enable_react"] = 0;
   return settings;
+}
+
+/// A cut comes at most once in a period, and starts the timer of the next increase anew. This is
+/// the log of the ratio of the two times, which decides whether a sender slows down too little,
+/// enough or too much. A value that the campaign leaves to the policy is the same for all points.
+double pressure_of(const Values& values) {
+  const auto microseconds = [&](const char* name) {
+    return find_in(values, name).value_or(Value()).number.value_or(1);
+  };
+  constexpr double kStoppedTimer = 1 << 17;
+  const double increase = microseconds("rpg_time_reset");
+  return std::log2((increase > 0 ? increase : kStoppedTimer) /
+                   std::max(microseconds("rate_reduce_monitor_period"), 1.0));
 }
 
 class DcqcnMechanism : public Mechanism {
@@ -81,7 +96,8 @@ class DcqcnMechanism : public Mechanism {
 
   [[nodiscard]] Traits traits(const Values& values, const Basis& /*basis*/) const override {
     const auto is_off = [&](const char* name) { return find_in(values, name) == Value::of(0); };
-    return {.is_inert = is_off("enable") || is_off("enable_notify") || is_off("enable_react")};
+    return {.features = {pressure_of(values)},
+            .is_inert = is_off("enable") || is_off("enable_notify") || is_off("enable_react")};
   }
 
   [[nodiscard]] CcConfig configure(const Values& values, const Basis& basis) const override {

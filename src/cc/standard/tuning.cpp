@@ -20,8 +20,8 @@ TuningSpace space_for(const TuningScale& scale) {
   return {.settings = "switch_control_map: 0x1f, port_control: qp, ccti_min: 0, ccti_increase: 1",
           .axes = {{"cct", tables},
                    {"threshold", {"1", "4", "8", "11", "13", "15"}},
-                   {"marking_rate", {"0", "1", "2", "4", "8"}},
-                   {"ccti_timer", geometric_values(2 * tick, 1.5, 14, 65535)},
+                   {"marking_rate", {"0", "1", "3", "7", "15", "23"}},
+                   {"ccti_timer", geometric_values(2 * tick, 1.5, 16, 65535)},
                    {"packet_size", {"8", "64"}},  // with 64, only full packets are marked
                    {"victim_mask", {"none", "all"}}},
           .throttling_limit = CongestionTable::kMaxEntries - 1};

@@ -1,12 +1,17 @@
 #include "operate/tune/placement.hpp"
 
+#include <map>
+
 #include "support/hash.hpp"
 
 namespace ibccsweep::tuning {
 
 HostChooser::HostChooser(const Survey& survey, const Topology& topology, const Routes& routes,
                          std::uint64_t seed)
-    : topology_(topology), routes_(routes), leaves_(survey.leaves) {
+    : topology_(topology),
+      routes_(routes),
+      usual_rate_(topology.usual_rate()),
+      leaves_(survey.leaves) {
   const auto draw = [&](const Survey::Host& host) {
     return mix(raw(topology.port(host.port).guid), seed);
   };
@@ -51,20 +56,34 @@ HostGroup HostChooser::whole_switches(std::size_t ports) const {
   return chosen;
 }
 
-/// A host that `from` reaches over the link by which `neighbour` leaves their switch for `hot`.
-const Survey::Host* HostChooser::victim_receiver(const Survey::Host& from,
-                                                 const Survey::Host& neighbour,
-                                                 const Survey::Host& hot) const {
+/// The hosts that `from` reaches over the link by which `neighbour` leaves their switch for `hot`.
+HostGroup HostChooser::victim_receivers(const Survey::Host& from, const Survey::Host& neighbour,
+                                        const Survey::Host& hot) const {
   const PortRef uplink = routes_.path(topology_, neighbour.port, hot.port).at(1);
+  HostGroup receivers;
   for (const HostGroup& leaf : leaves_) {
-    for (const Survey::Host& to : leaf) {
-      if (to.port != hot.port && to.port != from.port &&
-          routes_.path(topology_, from.port, to.port).at(1) == uplink) {
-        return &to;
-      }
+    std::ranges::copy_if(leaf, std::back_inserter(receivers), [&](const Survey::Host& to) {
+      return to.port != hot.port && to.port != from.port &&
+             routes_.path(topology_, from.port, to.port).at(1) == uplink;
+    });
+  }
+  return receivers;
+}
+
+Gbps HostChooser::room_for_victim(const Hotspot& hotspot) const {
+  const double each = hotspot.hot.rate.count() / static_cast<double>(hotspot.senders.size());
+  std::map<PortRef, double> taken;
+  for (const Survey::Host& sender : hotspot.senders) {
+    for (const PortRef port : routes_.path(topology_, sender.port, hotspot.hot.port)) {
+      taken[port] += each;
     }
   }
-  return nullptr;
+  double room = hotspot.from.rate.count();
+  for (const PortRef port : routes_.path(topology_, hotspot.from.port, hotspot.to.port)) {
+    room = std::min(room,
+                    topology_.port(port).rate.value_or(usual_rate_).gbps().count() - taken[port]);
+  }
+  return Gbps(room);
 }
 
 void HostChooser::add_senders(Hotspot& hotspot, std::size_t senders) const {
@@ -84,11 +103,15 @@ std::optional<HostChooser::Hotspot> HostChooser::hotspot(std::size_t senders) co
     for (const HostGroup& source : first_leaves) {
       if (&source == &target || source.size() < 2) continue;
       for (const Survey::Host& hot : target) {
-        const Survey::Host* to = victim_receiver(source[0], source[1], hot);
-        if (to == nullptr) continue;
-        Hotspot found{hot, {source[1]}, source[0], *to};
-        add_senders(found, senders);
-        if (found.senders.size() > 1) return found;
+        std::vector<Hotspot> found;
+        for (const Survey::Host& to : victim_receivers(source[0], source[1], hot)) {
+          Hotspot spot{hot, {source[1]}, source[0], to};
+          add_senders(spot, senders);
+          if (spot.senders.size() > 1) found.push_back(std::move(spot));
+        }
+        if (found.empty()) continue;
+        return std::ranges::max(found, {},
+                                [&](const Hotspot& spot) { return room_for_victim(spot).count(); });
       }
     }
   }

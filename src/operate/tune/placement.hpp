@@ -25,7 +25,12 @@ class HostChooser {
               std::uint64_t seed);
 
   /// With up to that many senders. Nothing if no flow between switches shares a link with any.
+  /// The victim's receiver is the one that leaves it the most room: a flow that shares the
+  /// senders' own bottleneck is no victim, since no setting can free it.
   [[nodiscard]] std::optional<Hotspot> hotspot(std::size_t senders) const;
+
+  /// What the victim's path has left while the senders share their receiver's link evenly.
+  [[nodiscard]] Gbps room_for_victim(const Hotspot& hotspot) const;
 
   /// Up to `count` hosts, taken in turn from each of the first few switches.
   [[nodiscard]] HostGroup spread(std::size_t count) const;
@@ -36,12 +41,12 @@ class HostChooser {
 
  private:
   void add_senders(Hotspot& hotspot, std::size_t senders) const;
-  [[nodiscard]] const Survey::Host* victim_receiver(const Survey::Host& from,
-                                                    const Survey::Host& neighbour,
-                                                    const Survey::Host& hot) const;
+  [[nodiscard]] HostGroup victim_receivers(const Survey::Host& from, const Survey::Host& neighbour,
+                                           const Survey::Host& hot) const;
 
   const Topology& topology_;
   const Routes& routes_;
+  LinkRate usual_rate_;
   std::vector<HostGroup> leaves_;  ///< shuffled, with the well filled ones first
 };
 

@@ -149,7 +149,9 @@ class Suite::Builder {
         false);
   }
 
-  /// The receiver is busy about half of the time, and bursts often meet.
+  /// The receiver is busy about half of the time, and bursts often meet. The window never grows:
+  /// every setting must get the same random pauses, or chance would pass for a loss of several
+  /// percent.
   void bursts() const {
     constexpr double kPackets = 64;
     HostGroup senders = hosts_.spread(9);
@@ -159,7 +161,7 @@ class Suite::Builder {
         fmt::format("all: {{from: {}, to: \"{}\", size: 256KiB, pause: {:.1f}us}}",
                     hostlist(senders), hot.name,
                     1.5 * kPackets * static_cast<double>(senders.size()) * packet_us_),
-        20'000, 2,
+        80'000, 1,
         {{"bursts", fmt::format("{} hosts send bursts to one", senders.size()), "all_gbps",
           hot.rate.count()}},
         false);
