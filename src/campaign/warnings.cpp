@@ -82,7 +82,7 @@ class CampaignWarnings {
   void check_qos() {
     const bool on = campaign_.sweep.places.contains("opensm_qos") ||
                     campaign_.sweep.base_is_unread ||
-                    campaign_.sweep.base.find("qos").value_or(ConfigFile::Entry()).value == "TRUE";
+                    campaign_.sweep.base.value_of("qos") == "TRUE";
     for (const std::string& name : campaign_.sweep.parameter_names()) {
       if (on || !name.starts_with("opensm_qos_")) continue;
       found_.push_back(

@@ -19,7 +19,7 @@ inline Option hands_off(Dialect dialect) {
 
 /// Whether its first routing engine is one of NVIDIA's adaptive ones.
 inline bool routes_adaptively(const ConfigFile& config) {
-  const std::string engine = config.find("routing_engine").value_or(ConfigFile::Entry()).value;
+  const std::string engine = config.value_of("routing_engine").value_or("");
   return engine.starts_with("ar_") || engine.starts_with("dfp");
 }
 

@@ -17,8 +17,7 @@ std::string changed_options(const ConfigFile& before, const ConfigFile& after) {
     return option.value == "0" && contains(option.key, ' ');
   };
   for (const Option& option : after.options()) {
-    const auto entry = before.find(option.key);
-    const auto old = entry ? std::optional(entry->value) : std::nullopt;
+    const auto old = before.value_of(option.key);
     if (old == option.value) continue;
     if (old) add('-', {option.key, *old});
     if (!old && is_zero_of_a_level(option)) {

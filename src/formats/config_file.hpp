@@ -49,6 +49,10 @@ class ConfigFile {
   /// Which OpenSM it was written for, if its options tell.
   [[nodiscard]] std::optional<Dialect> dialect() const { return dialect_; }
   [[nodiscard]] std::optional<Entry> find(std::string_view key) const;
+  [[nodiscard]] std::optional<std::string> value_of(std::string_view key) const {
+    const auto entry = find(key);
+    return entry ? std::optional(entry->value) : std::nullopt;
+  }
   /// 0 if the option is not set. Reads it as OpenSM does.
   [[nodiscard]] std::uint64_t key_value(std::string_view key) const;
   /// Every option that is set, in the file's order.

@@ -89,6 +89,17 @@ std::optional<std::string> try_read_file(const Path& path) {
   return read_some(path, std::numeric_limits<std::size_t>::max());
 }
 
+std::string read_part(const Path& path, std::uint64_t offset, std::uint64_t length) {
+  const Descriptor source = open_file(path, O_RDONLY);
+  const std::uint64_t size = ::lseek(source.get(), 0, SEEK_END);
+  std::string bytes(std::min(length, size - std::min(offset, size)), '\0');
+  const ssize_t count =
+      ::pread(source.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+  if (count < 0) throw_errno("cannot read " + path.string());
+  bytes.resize(count);
+  return bytes;
+}
+
 void write_file(const Path& path, std::string_view bytes, mode_t mode) {
   write_all(open_file(path, O_WRONLY | O_CREAT | O_TRUNC, mode).get(), bytes, path);
 }

@@ -54,6 +54,8 @@ std::string read_file(const Path& path,
                       std::size_t limit = std::numeric_limits<std::size_t>::max());
 /// Nothing if the file cannot be read, for whatever reason.
 std::optional<std::string> try_read_file(const Path& path);
+/// Up to `length` bytes of a file, from `offset` on.
+std::string read_part(const Path& path, std::uint64_t offset, std::uint64_t length);
 void write_file(const Path& path, std::string_view bytes, mode_t mode = 0666);
 
 /// Who may read a file.

@@ -12,17 +12,6 @@ std::uint64_t length_of(const Path& file) {
 
 }  // namespace
 
-std::string read_part(const Path& file, std::uint64_t offset, std::uint64_t length) {
-  const Descriptor source = open_file(file, O_RDONLY);
-  const std::uint64_t size = length_of(file);
-  std::string bytes(std::min(length, size - std::min(offset, size)), '\0');
-  const ssize_t count =
-      ::pread(source.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
-  if (count < 0) throw_errno("cannot read " + file.string());
-  bytes.resize(count);
-  return bytes;
-}
-
 std::string read_ends(const Path& file) {
   constexpr std::uint64_t kEnd = 1 << 20;
   const std::uint64_t size = length_of(file);

@@ -5,9 +5,6 @@
 
 namespace ibccsweep {
 
-/// Up to `length` bytes of a file, from `offset` on.
-std::string read_part(const Path& file, std::uint64_t offset, std::uint64_t length);
-
 /// A file's first and last MiB, which is where a program says why it has failed.
 std::string read_ends(const Path& file);
 

@@ -7,11 +7,6 @@ ConfigFile config_from(std::string_view text) {
   return ConfigFile(make_source("the config", text));
 }
 
-std::optional<std::string> value_in(const ConfigFile& config, const std::string& key) {
-  const auto entry = config.find(key);
-  return entry ? std::optional(entry->value) : std::nullopt;
-}
-
 }  // namespace
 
 ConfigChange::ConfigChange(const ConfigFile& live, const Path& live_path, const ConfigFile& offered,
@@ -21,13 +16,13 @@ ConfigChange::ConfigChange(const ConfigFile& live, const Path& live_path, const 
   SideFiles files = wanted.cc.files;
   Strings others;
   for (const auto& [key, value] : offered.options()) {
-    if (is_secret_option(key) || value_in(live, key) == value ||
+    if (is_secret_option(key) || live.value_of(key) == value ||
         (is_about_cc(key) && key != nvidia::kAlgorithms)) {
       continue;
     }
     if (!is_about_cc(key)) {
       others.push_back(fmt::format("{} ({}, and {} here)", key, printable(value),
-                                   printable(value_in(live, key).value_or("not set"))));
+                                   printable(live.value_of(key).value_or("not set"))));
     }
     const bool is_rendered = names_input_file(key) &&
                              Path(value).filename().string().ends_with('.' + SideFile{key}.name());
@@ -60,7 +55,7 @@ std::string without_deploy(std::string_view edited, std::string_view original,
   Options restored;
   Strings added;
   for (const auto& [key, value] : config_from(deployed).options()) {
-    const auto old = value_in(before, key);
+    const auto old = before.value_of(key);
     if (!old) added.push_back(key);
     if (old && old != value) restored.push_back({key, *old});
   }

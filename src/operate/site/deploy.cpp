@@ -22,7 +22,8 @@ class Deployment {
       : path_(std::move(path)),
         site_file_(site_file),
         wanted_(wanted),
-        change_(site_file, wanted.mechanism, "a deploy of " + path_.string()),
+        change_(site_file, "a deploy of " + path_.string(), SiteChange::Kind::deploy,
+                wanted.mechanism),
         plan_(campaign().sweep.base, change_.live_config(), offered, path_, wanted) {}
 
   std::string run(bool confirmed) {
@@ -111,10 +112,8 @@ class Deployment {
     const auto is_same = [](const LiveFile* file) { return file->bytes == file->deployed; };
     if (!journal_.reads_back || !std::ranges::all_of(live_files(), is_same)) return false;
     const LiveSite& site = change_.site();
-    ReadBack read_back(site.port(), campaign().protocol(), site.roles(), journal_.snapshot);
-    read_back.want(wanted_.cc.expected);
-    std::vector<EndPort> pending = site.roles().cc_ports();
-    const auto [wrong, mismatches, excused, refused] = read_back.read(pending);
+    const auto [wrong, mismatches, excused, refused] =
+        read_back_of(site).read(site.roles().cc_ports());
     return mismatches.empty() && excused.empty();
   }
 
@@ -177,10 +176,15 @@ class Deployment {
     }
   }
 
-  void await_ports(const LiveSite& site) {
+  [[nodiscard]] ReadBack read_back_of(const LiveSite& site) const {
     ReadBack read_back(site.port(), campaign().protocol(), site.roles(), journal_.snapshot);
     read_back.want(wanted_.cc.expected);
-    std::vector<EndPort> pending = site.roles().cc_ports();
+    return read_back;
+  }
+
+  void await_ports(const LiveSite& site) {
+    ReadBack read_back = read_back_of(site);
+    const std::vector<EndPort> pending = site.roles().cc_ports();
 
     // Upstream's OpenSM has sent its settings by the end of its sweep. Of NVIDIA's we do not know
     // that.

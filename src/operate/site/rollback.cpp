@@ -66,7 +66,7 @@ Strings keep_edits(Journal& journal, const Path& live_config) {
 }  // namespace
 
 std::string rollback(const Path& site_file, bool confirmed) {
-  SiteChange change(site_file, nullptr, "a rollback");
+  SiteChange change(site_file, "a rollback", SiteChange::Kind::rollback);
   const auto record = change.history().latest_journal();
   if (!record) {
     throw InputError("there is no deploy to {} on this host to roll back",

@@ -32,8 +32,8 @@ Campaign load_deployable_site(const Path& site_file, const Mechanism* mechanism)
   return campaign;
 }
 
-SiteChange::SiteChange(const Path& site_file, const Mechanism* mechanism,
-                       const std::string& purpose)
+SiteChange::SiteChange(const Path& site_file, const std::string& purpose, Kind kind,
+                       const Mechanism* mechanism)
     : files_(state_files_of(load_deployable_site(site_file))),
       lock_(files_, purpose),
       campaign_(load_after_restore(files_, site_file, mechanism)),
@@ -45,7 +45,7 @@ SiteChange::SiteChange(const Path& site_file, const Mechanism* mechanism,
   require(check_commands(keys, site_.port().local()));
   const auto managers = find_managers(site_.port(), site_.subnet());
   // The deployed config may be why OpenSM is down, and a rollback starts it.
-  if (mechanism == nullptr && managers.empty()) return;
+  if (kind == Kind::rollback && managers.empty()) return;
   Findings findings = check_managers(keys, site_.port().local(), managers);
   std::erase_if(findings, [](const Finding& finding) { return finding.check == "standby"; });
   require(findings);

@@ -11,10 +11,13 @@ namespace ibccsweep {
 /// and a guardian.
 class SiteChange {
  public:
+  enum class Kind : std::uint8_t { deploy, rollback };
+
   /// First finishes any restore that is pending. Throws InputError if the site is not fit.
-  /// `mechanism` is that of
-  /// a deploy, and null for a rollback.
-  SiteChange(const Path& site_file, const Mechanism* mechanism, const std::string& purpose);
+  /// `purpose` is shown to whoever finds the fabric locked. `mechanism` replaces the one that the
+  /// site's files call for.
+  SiteChange(const Path& site_file, const std::string& purpose, Kind kind,
+             const Mechanism* mechanism = nullptr);
 
   [[nodiscard]] const Campaign& campaign() const { return campaign_; }
   [[nodiscard]] const Path& live_config() const { return live_config_; }

@@ -162,7 +162,7 @@ void Subject::choose_mechanism(const std::optional<std::string>& name, const Con
 }
 
 RoutingKind Subject::choose_routing(const ConfigFile& base) {
-  const std::string engine = base.find("routing_engine").value_or(ConfigFile::Entry()).value;
+  const std::string engine = base.value_of("routing_engine").value_or("");
   const bool is_adaptive =
       base.options().empty()
           ? switch_generations(topology_).contains(CcGeneration::dcqcn) && !measured_site_

@@ -1,8 +1,5 @@
 #include "report/html/page_details.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <set>
 
 namespace ibccsweep {
@@ -18,11 +15,7 @@ std::string excerpt(const Path& file) {
   constexpr std::size_t kEnd = 12'000;
   const std::uintmax_t size = file_size(file);
   if (size <= 2 * kEnd) return read_file(file, 2 * kEnd);
-  std::string tail(kEnd, ' ');
-  if (::pread(open_file(file, O_RDONLY).get(), tail.data(), kEnd, static_cast<off_t>(size - kEnd)) <
-      0) {
-    throw_errno("cannot read " + file.string());
-  }
+  std::string tail = read_part(file, size - kEnd, kEnd);
   // By whole lines, or a key could lose the name that it is known by.
   std::string head = read_file(file, kEnd);
   if (const auto end = head.rfind('\n'); end != std::string::npos) head.erase(end);
