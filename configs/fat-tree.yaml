@@ -3,4 +3,4 @@ version: 1
 fabric:
   kind: model
   topology: {fat_tree: {radix: 8, levels: 2, speed: EDR}}
-  simulate: 8ms
+  simulate: {from: 8ms, to: 64ms}

@@ -5,4 +5,4 @@ fabric:
   kind: model
   topology: two-switch.topo
   routes: two-switch.lfts
-  simulate: 40ms              # of simulated time, in place of each workload's duration
+  simulate: {from: 40ms, to: 320ms}   # in place of each workload's duration: until its flows are steady

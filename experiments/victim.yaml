@@ -13,7 +13,7 @@ sweep:
   ccti_timer: {from: 4, to: 256, times: 2}
 
 workloads:
-  - {name: hotspot, pattern: victim, duration: 20s}
+  - {name: hotspot, pattern: victim, duration: 20s, simulate: {from: 40ms, to: 320ms}}
 
 repeats: 3
 

@@ -9,6 +9,10 @@
 namespace ibccsweep {
 namespace {
 
+bool has_model_of_site(const Workload& workload, const Campaign& campaign) {
+  return workload.model.text() == campaign.required_site().fabric.model.text();
+}
+
 using Pairs = std::vector<std::pair<std::string, std::string>>;
 
 std::string describe_site(const Campaign& campaign) {
@@ -24,7 +28,12 @@ std::string describe_site(const Campaign& campaign) {
     parts.push_back(fmt::format("apply: {}", kApplyMethods[site.subnet_manager.apply]));
   }
   parts.push_back(fmt::format("launcher: {}", kLauncherKinds[site.launcher.kind]));
-  if (campaign.simulates()) parts.push_back("simulating " + site.fabric.model.text());
+  const auto goes_by_site = [&](const Workload& workload) {
+    return workload.has_flows() && has_model_of_site(workload, campaign);
+  };
+  if (campaign.simulates() && std::ranges::any_of(campaign.workloads, goes_by_site)) {
+    parts.push_back("simulating " + site.fabric.model.text());
+  }
   if (!site.hosts.empty()) parts.push_back(counted(site.hosts.size(), "host"));
   return join(parts, ", ");
 }
@@ -55,6 +64,9 @@ std::string describe_workload(const Workload& workload, const Campaign& campaign
                                ? describe_flows(workload)
                                : campaign.definition.at("workloads." + workload.name + ".command");
   if (workload.alongside) return fmt::format("{}; alongside {}", what, *workload.alongside);
+  if (campaign.simulates() && workload.has_flows() && !has_model_of_site(workload, campaign)) {
+    return fmt::format("{}; simulating {}", what, workload.model.text());
+  }
   const auto length = campaign.length_of(workload);
   return fmt::format(
       "{}; {}", what,
