@@ -16,7 +16,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import mean
 from typing import Any
 
 from harness import IBCCSWEEP, Scorecard, measure
@@ -34,8 +33,14 @@ def tune(dump: Path, mechanism: str, directory: Path, *flags: str) -> tuple[Answ
     return json.loads((directory / "tune.json").read_text()), time.perf_counter() - start, usage.ru_maxrss / 1e6
 
 
-def victims(answer: Answer, key: str) -> float:
-    return float(mean([each[key] for each in answer["scenarios"] if each["name"].startswith("victim")] or [1]))
+def victims(answer: Answer) -> list[dict[str, float]]:
+    return [each for each in answer["scenarios"] if each["name"].startswith("victim")]
+
+
+def victims_gain(answer: Answer) -> float:
+    """How many times as fast they are together."""
+    before, after = (sum(each[key] for each in victims(answer)) for key in ("before", "after"))
+    return after / before if before else 1
 
 
 def judge(dump: Path, tuned: Path, answer: Answer) -> tuple[float, float, str]:
@@ -79,7 +84,7 @@ def main(dumps: list[Path], has_yardstick: bool, work: Path) -> None:
             name = f"{dump.name}, {mechanism}"
             tuned = work / f"{dump.name}-{mechanism}"
             answer, seconds, gigabytes = tune(dump, mechanism, tuned)
-            gain = victims(answer, "after") / victims(answer, "before")
+            gain = victims_gain(answer)
             print(f"\n{name}: {answer['recommendation']}, victims {gain:.1f} times, {seconds:.0f} s, {gigabytes:.2f} GB")
             hosts = int(answer["assumptions"][0].split()[0].replace(",", ""))
             card.at_most("seconds", seconds, 30 if hosts < 10 else 180 if hosts <= 150 else 900)
@@ -89,14 +94,16 @@ def main(dumps: list[Path], has_yardstick: bool, work: Path) -> None:
             if answer["recommendation"] == "deploy":
                 judged_gain, loss, scenario = judge(dump, tuned, answer)
                 card.at_most(f"worst loss in %, in {scenario}; the judge's victim gains {judged_gain:.1f} times", 100 * loss, 5)
-            share = victims(answer, "share_after")
             if not answer["scenarios"]:
-                print(f"        {answer['verdict']}")
-            elif share >= 0.8:
+                print(f"        {answer['verdict']}", flush=True)
+                continue
+            links = sum(each["after"] / each["share_after"] for each in victims(answer))
+            share = sum(each["after"] for each in victims(answer)) / links
+            if share >= 0.8:
                 card.at_least("share of the victims' own links, which no search can pass", share, 0.8)
             elif has_yardstick:
                 longer = tune(dump, mechanism, work / f"{tuned.name}-longer", "--budget", "1500" if hosts < 16 else "2500")[0]
-                card.at_least("share of the gain with ten times the budget", victims(answer, "after") / victims(longer, "after"), 0.8)
+                card.at_least(f"the victims reach {share:.0%} of their own links; share of the gain with ten times the budget", gain / victims_gain(longer), 0.8)
             else:
                 print(f"        the victims reach {share:.0%} of their own links")
             sys.stdout.flush()

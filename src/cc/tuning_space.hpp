@@ -29,6 +29,8 @@ struct TuningSpace {
   std::string settings;  ///< the entries of a YAML map in braces
   /// Neighbouring values act alike. Widening only appends values.
   std::vector<std::pair<std::string, Strings>> axes;
+  /// Points to try before the search, each as a place on every axis.
+  std::vector<std::vector<std::size_t>> first_guesses;
   std::uint64_t buffer_bytes =
       Assumptions().buffer_bytes;  ///< assumed for this mechanism's switches
   /// The CongestionControl::throttling beyond which a sender cannot be slowed.

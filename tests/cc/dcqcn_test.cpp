@@ -3,6 +3,7 @@
 #include "cc/dcqcn/attributes.hpp"
 #include "cc/dcqcn/db_csv.hpp"
 #include "cc/dcqcn/held.hpp"
+#include "cc/dcqcn/mechanism.hpp"
 #include "cc/dcqcn/policy_file.hpp"
 #include "cc/dcqcn/protocol.hpp"
 #include "support/diff.hpp"
@@ -260,6 +261,20 @@ TEST(Manual, ListsEveryDcqcnParameterAsTheTableHasIt) {
     EXPECT_THAT(page, HasSubstr(fmt::format("| `{}` | 0-{}", parameter.name, parameter.max)));
     EXPECT_THAT(page, HasSubstr(fmt::format("| `{}` | {} |", parameter.fallback, parameter.help)));
   }
+}
+
+TEST(DcqcnTraits, PointsWithTheSameRatioOfRecoveryToCutsHaveTheSamePressure) {
+  const auto pressure = [](int time_reset, int cut_period) {
+    return mechanism()
+        .traits({{"rpg_time_reset", Value::of(time_reset)},
+                 {"rate_reduce_monitor_period", Value::of(cut_period)}},
+                {})
+        .features.at(0);
+  };
+  EXPECT_EQ(pressure(32, 4), pressure(256, 32));
+  EXPECT_LT(pressure(32, 4), pressure(64, 4));
+  EXPECT_LT(pressure(1000, 4), pressure(0, 4));  // 0 stops the timer, so that nothing recovers
+  EXPECT_EQ(pressure(32, 0), pressure(32, 1));
 }
 
 }  // namespace

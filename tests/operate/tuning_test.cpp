@@ -1,3 +1,7 @@
+#include "cc/standard/tuning.hpp"
+
+#include "cc/units.hpp"
+#include "operate/tune/leaders.hpp"
 #include "operate/tune/placement.hpp"
 #include "operate/tune/plateau.hpp"
 #include "tests/helpers.hpp"
@@ -18,6 +22,50 @@ TEST(Plateau, PutsALeaderBesideACliffBehindALesserOneWithout) {
   EXPECT_THAT(by_plateau({peak, plain}, space, worth), ElementsAre(plain, peak));
   worth[{2, 0}] = 6;
   EXPECT_THAT(by_plateau({plain, peak}, space, worth), ElementsAre(peak, plain));
+}
+
+TEST(Leaders, PreferASmallLossToASlightlyGreaterGain) {
+  EXPECT_THAT(
+      choose_leaders({{{0}, 6.1, 0.026}, {{1}, 6, 0.005}, {{2}, 3, 0}, {{1}, 6, 0.005}}, 0.03),
+      ElementsAre(Candidate{1}, Candidate{0}, Candidate{2}));
+}
+
+TEST(Leaders, KeepPlacesForThoseThatLoseLittleHoweverManyGainMore) {
+  for_all(40, [] {
+    std::vector<Tradeoff> found;
+    const std::size_t bold = pick(0, 30);
+    const std::size_t careful = pick(0, 5);
+    for (std::size_t i = 0; i < bold + careful; ++i) {
+      found.push_back(i < bold ? Tradeoff{{i}, 1.0 * pick(20, 30), 0.025}
+                               : Tradeoff{{i}, 1.0 * pick(2, 5), 0.01});
+    }
+    const auto leaders = choose_leaders(found, 0.03);
+    const std::size_t kept =
+        std::ranges::count_if(leaders, [&](const Candidate& leader) { return leader[0] >= bold; });
+    RC_ASSERT(leaders.size() <= 12U);
+    RC_ASSERT(kept >= std::min<std::size_t>(careful, 3));
+    RC_ASSERT(leaders.size() - kept == std::min<std::size_t>(bold, 9));
+  });
+}
+
+TEST(FirstGuesses, WaitForAboutOneMarkOfEachSenderAtAnyLinkRate) {
+  for_all(60, [] {
+    const TuningScale scale{Gbps(8 * pick(1, 100)), static_cast<unsigned>(pick(4, 24))};
+    const TuningSpace space = standard::space_for(scale);
+    RC_ASSERT(space.first_guesses.size() == 24U);
+    for (const Candidate& guess : space.first_guesses) {
+      RC_ASSERT(guess.size() == space.axes.size());
+      std::map<std::string, std::string> values;
+      for (std::size_t axis = 0; const auto& [name, all] : space.axes) {
+        values[name] = all.at(guess[axis++]);
+      }
+      const Seconds timer = Seconds(kTimerTick) * std::stod(values.at("ccti_timer"));
+      const double marks = timer / scale.packet_time() / (std::stod(values.at("marking_rate")) + 1);
+      RC_ASSERT(std::abs(std::log2(marks / scale.senders)) < 0.7);
+      RC_ASSERT(values.at("victim_mask") == "all");
+      RC_ASSERT(values.at("cct").find("linear") == std::string::npos);
+    }
+  });
 }
 
 TEST(Survey, ReadsRailsStorageAndMissingNamesFromDescriptions) {

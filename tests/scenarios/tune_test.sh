@@ -8,6 +8,7 @@ frees_the_victim_and_harms_nothing() {
   exits 0 ibccsweep tune two-switch.topo -o r --mechanism "$1"
   has <(head -n 1 out) '^Deploy r/tuned.conf'
   has out 'has not been checked against'
+  has r/tune.json 'half of its gain within [0-9]+ ms'
   equal "$(answer 'a["scenarios"][0]["after"] >= 5 * a["scenarios"][0]["before"]')" True
   equal "$(answer 'min(each["gain"] for each in a["scenarios"] + a["checks"]) >= -0.03')" True
   has r/tuned.conf "$2"
@@ -23,6 +24,12 @@ test_standard_cc() {
   equal "$(grep -c '"trial"' r/search/index.jsonl)" "$(grep -c '"trial"' searched)"
   exits 2 ibccsweep tune dcqcn.topo -o r
   has err 'another fabric'
+}
+
+# The band of settings that does this is so narrow that a search of 12 trials would miss it.
+test_the_first_guesses_free_the_victim_of_a_wide_hotspot() {
+  exits 0 ibccsweep tune '{fat_tree: {radix: 12, speed: QDR}}' -o r --budget 12
+  equal "$(answer '[each["after"] > 15 for each in a["scenarios"] if each["name"] == "victim24"]')" '[True]'
 }
 
 test_dcqcn() { frees_the_victim_and_harms_nothing dcqcn '^mlnx_congestion_control 2'; }
@@ -68,6 +75,8 @@ SCRIPT
 test_init_writes_a_campaign_for_a_dump() {
   exits 0 ibccsweep init two-switch.topo -o own
   sed -i 's/budget: 150/budget: 12/' own/campaign.yaml
+  exits 0 ibccsweep plan own/campaign.yaml
+  has out 'hotspot4 .*simulating .* until steady'
   exits 0 ibccsweep run own/campaign.yaml -o r
   # A point that has broken a constraint is spared the other scenarios.
   equal "$(sql 'SELECT count(DISTINCT n) > 1 FROM (SELECT count(*) n FROM metrics GROUP BY trial)')" 1

@@ -5,6 +5,44 @@
 
 namespace ibccsweep::standard {
 
+namespace {
+
+constexpr std::array kCurves{"exponential", "quadratic", "linear"};
+
+std::size_t place_nearest(const Strings& values, double wanted) {
+  const auto distance = [&](const std::string& value) {
+    return std::abs(std::log(to_number(value).value_or(1) / wanted));
+  };
+  return std::ranges::min_element(values, {}, distance) - values.begin();
+}
+
+/// Each of n senders gets one in n of the marks, so the timer must wait for n marks, or no index
+/// rises. A longer wait slows bursts. Rare marks, late in a full buffer, keep the rates from
+/// swinging. The harmless settings that tame a wide hotspot lie in this narrow band, which a search
+/// from scattered points often misses.
+void add_first_guesses(TuningSpace& space, const TuningScale& scale) {
+  const auto values_of = [&](std::size_t axis) -> const Strings& {
+    return space.axes[axis].second;
+  };
+  const double ticks_per_packet = scale.packet_time() / Seconds(kTimerTick);
+  const std::size_t tables = values_of(0).size();
+  for (std::size_t table = tables - (2 * kCurves.size()); table < tables; ++table) {
+    if (table % kCurves.size() == kCurves.size() - 1) {
+      continue;  // a linear table's first steps are too large
+    }
+    for (const double threshold : {1, 4}) {
+      for (const double marking_rate : {7, 15, 23}) {
+        const double timer = scale.senders * (marking_rate + 1) * ticks_per_packet;
+        space.first_guesses.push_back({table, place_nearest(values_of(1), threshold),
+                                       place_nearest(values_of(2), marking_rate),
+                                       place_nearest(values_of(3), timer), 1});
+      }
+    }
+  }
+}
+
+}  // namespace
+
 TuningSpace space_for(const TuningScale& scale) {
   const double tick = scale.packet_time() / Seconds(kTimerTick);
   // The slowest entry leaves a sender this share of its link: from a quarter to half its fair
@@ -12,19 +50,24 @@ TuningSpace space_for(const TuningScale& scale) {
   const unsigned deepest = std::max(2 * scale.senders, 16U) * (scale.is_widened ? 4 : 1);
   Strings tables;
   for (unsigned share = 4; share < 2 * deepest; share *= 2) {
-    for (const std::string_view curve : {"exponential", "quadratic", "linear"}) {
+    for (const std::string_view curve : kCurves) {
       tables.push_back(fmt::format("{{name: {0}-{1}, curve: {0}, min_rate: {2}}}", curve, share,
                                    format_number(1.0 / share)));
     }
   }
-  return {.settings = "switch_control_map: 0x1f, port_control: qp, ccti_min: 0, ccti_increase: 1",
-          .axes = {{"cct", tables},
-                   {"threshold", {"1", "4", "8", "11", "13", "15"}},
-                   {"marking_rate", {"0", "1", "3", "7", "15", "23"}},
-                   {"ccti_timer", geometric_values(2 * tick, 1.5, 16, 65535)},
-                   {"packet_size", {"8", "64"}},  // with 64, only full packets are marked
-                   {"victim_mask", {"none", "all"}}},
-          .throttling_limit = CongestionTable::kMaxEntries - 1};
+  // Packets under 2 KiB are not marked: there are so many of them in a second that their senders
+  // would be slowed far too much.
+  TuningSpace space{.settings =
+                        "switch_control_map: 0x1f, port_control: qp, ccti_min: 0, ccti_increase: "
+                        "1, packet_size: 32",
+                    .axes = {{"cct", tables},
+                             {"threshold", {"1", "4", "8", "11", "13", "15"}},
+                             {"marking_rate", {"0", "1", "3", "7", "15", "23"}},
+                             {"ccti_timer", geometric_values(2 * tick, 1.5, 16, 65535)},
+                             {"victim_mask", {"none", "all"}}},
+                    .throttling_limit = CongestionTable::kMaxEntries - 1};
+  add_first_guesses(space, scale);
+  return space;
 }
 
 }  // namespace ibccsweep::standard

@@ -1,5 +1,7 @@
 #include "operate/tune/answer.hpp"
 
+#include <cmath>
+
 namespace ibccsweep::tuning {
 namespace {
 
@@ -29,8 +31,14 @@ void advise_deploy(const StageFindings& findings, const Standing& winner, const 
                   victim.description, victim.before, victim.after,
                   loss < 0.05 ? "no scenario loses anything"
                               : fmt::format("no scenario loses more than {:.1f}%", loss));
-  const auto is_futile = [](const Change& check) {
-    return check.name.starts_with("victim") && check.gain() < 0.1;
+  // A victim that gains nothing under the main assumptions either is plain to see in the table.
+  const auto is_futile = [&](const Change& check) {
+    return check.name.starts_with("victim") && 1 + check.gain() < kWorthAChange &&
+           std::ranges::any_of(
+               answer.scenarios,
+               [&](const Change& main) {
+                 return main.description == check.description && 1 + main.gain() >= kWorthAChange;
+               });
   };
   if (const auto futile = std::ranges::find_if(answer.checks, is_futile);
       futile != answer.checks.end()) {
@@ -48,6 +56,19 @@ void advise_deploy(const StageFindings& findings, const Standing& winner, const 
   }
 }
 
+void say_how_soon(const StageFindings& check, const Candidate& winner, Recommendation& answer) {
+  const Scenario& hotspot = check.widest_hotspot();
+  for (const auto& [point, standing] : check.standings().points) {
+    if (check.candidate(standing) != winner) continue;
+    if (const auto time = check.time_to_free(standing, hotspot)) {
+      answer.notes.push_back(
+          fmt::format("In the model, {} has half of its gain within {:.0f} ms of the hotspot's "
+                      "start. Beside a shorter hotspot it may gain little.",
+                      hotspot.measures[0].description, std::ceil(time->count() * 1e3)));
+    }
+  }
+}
+
 void advise_keep(const StageFindings& findings, double tolerance, Recommendation& answer) {
   list_changes(findings, findings.baseline(), answer);
   answer.verdict = fmt::format(
@@ -61,7 +82,7 @@ void advise_keep(const StageFindings& findings, double tolerance, Recommendation
       fastest = &standing;
     }
   }
-  if (fastest == nullptr || findings.victim_factor(*fastest) < 1.1 ||
+  if (fastest == nullptr || findings.victim_factor(*fastest) < kWorthAChange ||
       findings.worst_gain(*fastest) >= -tolerance) {
     return;
   }
@@ -76,7 +97,7 @@ void compare_with_own_level(const StageFindings& check, const Standing* winner,
                             Recommendation& answer) {
   const auto apart = check.baseline().summary(kOwnLevelMetric);
   const Change victim = check.changes(winner != nullptr ? *winner : check.baseline()).front();
-  if (!apart || apart->mean < 1.1 * victim.after) return;
+  if (!apart || apart->mean < kWorthAChange * victim.after) return;
   answer.notes.push_back(
       fmt::format("A service level of its own would cure the victim better: {:.3g} Gb/s in the "
                   "model, against {:.3g}. If you know which "

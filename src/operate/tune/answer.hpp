@@ -9,6 +9,9 @@ namespace ibccsweep::tuning {
 void advise_deploy(const StageFindings& findings, const Standing& winner, const Path& config,
                    Recommendation& answer);
 
+/// Adds a note on how long the widest hotspot must last before its victim gains.
+void say_how_soon(const StageFindings& check, const Candidate& winner, Recommendation& answer);
+
 /// Says what the most promising of the candidates would have cost.
 void advise_keep(const StageFindings& findings, double tolerance, Recommendation& answer);
 

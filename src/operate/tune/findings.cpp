@@ -10,6 +10,14 @@ double mean_of(const Standing& standing, const std::string& metric) {
   return standing.summary(metric).value_or(Summary({0})).mean;
 }
 
+std::vector<double> series_in(const Values& flow, const std::string& name) {
+  std::vector<double> series;
+  for (const auto& text : split(flow.at(name).text, ',')) {
+    series.push_back(to_number(text).value_or(0));
+  }
+  return series;
+}
+
 }  // namespace
 
 StageFindings::StageFindings(Stage stage, Path directory)
@@ -33,7 +41,6 @@ double StageFindings::victim_factor(const Standing& standing) const {
 }
 
 std::vector<const Standing*> StageFindings::harmless_gains() const {
-  constexpr double kWorthAChange = 1.1;
   auto order = standings_.ranked();
   // Most of a point's repeats can meet a constraint that their mean does not.
   std::erase_if(order, [&](const Standing* standing) {
@@ -75,25 +82,44 @@ Strings StageFindings::unsettled(const Standing& standing) const {
   return names;
 }
 
+const Scenario& StageFindings::widest_hotspot() const {
+  return *std::find_if(
+      stage_.scenarios.rbegin(), stage_.scenarios.rend(), [](const Scenario& scenario) {
+        return !scenario.measures.empty() && scenario.measures[0].kind == Measure::Kind::victim &&
+               scenario.assumption.empty();
+      });
+}
+
+std::vector<Values> StageFindings::flows_of(const Standing& standing, const Scenario& scenario,
+                                            std::string_view group) const {
+  const auto report =
+      try_read_file(directory_ / standing.trials.front()->directory() / (scenario.name + ".out"));
+  if (!report) return {};
+  std::vector<Values> flows = find_format("flows").parse(*report).rows;
+  std::erase_if(flows, [&](const Values& flow) { return flow.at("group").text != group; });
+  return flows;
+}
+
 bool StageFindings::reaches_limit(const Standing& standing) const {
   if (!stage_.space.throttling_limit) return false;
   std::vector<double> last;
-  for (const Scenario& scenario : stage_.scenarios) {
-    if (scenario.measures.empty() || scenario.measures[0].kind != Measure::Kind::victim ||
-        !scenario.assumption.empty()) {
-      continue;
-    }
-    const auto report =
-        try_read_file(directory_ / standing.trials.front()->directory() / (scenario.name + ".out"));
-    if (!report) continue;
-    last.clear();  // the largest hotspot comes last, and is the one that counts
-    for (const Values& flow : find_format("flows").parse(*report).rows) {
-      if (flow.at("group").text == "senders") {
-        last.push_back(to_number(split(flow.at("series_ccti").text, ',').back()).value_or(0));
-      }
-    }
+  for (const Values& flow : flows_of(standing, widest_hotspot(), "senders")) {
+    last.push_back(series_in(flow, "series_ccti").back());
   }
   return !last.empty() && Summary(last).median >= 0.95 * *stage_.space.throttling_limit;
+}
+
+std::optional<Seconds> StageFindings::time_to_free(const Standing& standing,
+                                                   const Scenario& hotspot) const {
+  const auto flows = flows_of(standing, hotspot, "victim");
+  const std::string& metric = hotspot.measures[0].metric;
+  const double before = mean_of(baseline(), metric);
+  const double after = mean_of(standing, metric);
+  if (flows.empty() || after < 2 * before) return std::nullopt;
+  const std::vector<double> rates = series_in(flows[0], "series_gbps");
+  const auto freed =
+      std::ranges::find_if(rates, [&](double rate) { return rate >= (before + after) / 2; });
+  return Seconds(flows[0].at("interval_s").number.value_or(0)) * (1 + (freed - rates.begin()));
 }
 
 }  // namespace ibccsweep::tuning

@@ -4,11 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "operate/tune/stage.hpp"
+#include "operate/tune/leaders.hpp"
 #include "results/analysis/recommendation.hpp"
 #include "results/analysis/standings.hpp"
 
 namespace ibccsweep::tuning {
+
+/// A setting must make the victims this many times as fast to be recommended.
+inline constexpr double kWorthAChange = 1.1;
 
 /// What the trials of one stage say of its candidates.
 class StageFindings {
@@ -35,13 +38,28 @@ class StageFindings {
   [[nodiscard]] std::vector<Recommendation::Change> changes(const Standing& standing) const;
   [[nodiscard]] double worst_gain(const Standing& standing) const;
 
+  [[nodiscard]] Tradeoff tradeoff(const Standing& standing) const {
+    return {candidate(standing), victim_factor(standing), -worst_gain(standing)};
+  }
+
   /// The scenarios in which its flows were not steady by the end of the simulated time.
   [[nodiscard]] Strings unsettled(const Standing& standing) const;
 
   /// Whether a hotspot's senders were slowed as far as its settings allow, so that more might help.
   [[nodiscard]] bool reaches_limit(const Standing& standing) const;
 
+  /// The scenario with a victim and the most senders, under the main assumptions.
+  [[nodiscard]] const Scenario& widest_hotspot() const;
+  /// From the start of a simulated hotspot until its victim has half of its gain. Nothing unless
+  /// the victim's rate doubles.
+  [[nodiscard]] std::optional<Seconds> time_to_free(const Standing& standing,
+                                                    const Scenario& hotspot) const;
+
  private:
+  /// None if the scenario was not run.
+  [[nodiscard]] std::vector<Values> flows_of(const Standing& standing, const Scenario& scenario,
+                                             std::string_view group) const;
+
   Stage stage_;
   Path directory_;
   Results results_;

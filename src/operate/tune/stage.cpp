@@ -76,4 +76,12 @@ Stage search_stage(const Suite& suite, TuningSpace space, std::string site, doub
           "search: {{method: adaptive, budget: {}, confirm: 0, drop_early: true}}", budget)};
 }
 
+Stage guess_stage(Stage search) {
+  search.name = "guesses";
+  search.comment = "Tries the settings that the link rate and the number of senders suggest.";
+  search.candidates = search.space.first_guesses;
+  search.schedule = "search: {drop_early: true}";
+  return search;
+}
+
 }  // namespace ibccsweep::tuning

@@ -30,4 +30,7 @@ struct Stage {
 Stage search_stage(const Suite& suite, TuningSpace space, std::string site, double tolerance,
                    unsigned budget);
 
+/// The first guesses of that search's space, in its scenarios.
+Stage guess_stage(Stage search);
+
 }  // namespace ibccsweep::tuning

@@ -188,6 +188,8 @@ class Suite::Builder {
                               [](Assumptions& model) { model.buffer_bytes *= 2; }));
       others.push_back(varied("late_marks", "marking at twice the queue",
                               [](Assumptions& model) { model.threshold_scale = 2; }));
+      others.push_back(
+          varied("small_mtu", "an MTU of 2,048", [](Assumptions& model) { model.mtu = 2048; }));
     }
     if (model_.routing == RoutingKind::adaptive) {
       others.push_back(varied("static", "static routes",
@@ -227,11 +229,12 @@ class Suite::Builder {
     const double window = std::ceil(static_cast<double>(packets) * packet_us_ * patience_);
     scenarios_.push_back(
         {name,
-         fmt::format(
-             "    flows: {{{0}}}\n    simulate: {{from: {1}us, to: {2}us}}\n"
-             "    model: {{warmup: {1}us, buffer: {3}, routing: {4}, threshold_scale: {5}}}\n",
-             flows, format_number(window), format_number(window * growth), model_.buffer_bytes,
-             kRoutingKinds[model_.routing], model_.threshold_scale),
+         fmt::format("    flows: {{{0}}}\n    simulate: {{from: {1}us, to: {2}us}}\n"
+                     "    model: {{warmup: {1}us, buffer: {3}, mtu: {6}, routing: {4}, "
+                     "threshold_scale: {5}}}\n",
+                     flows, format_number(window), format_number(window * growth),
+                     model_.buffer_bytes, kRoutingKinds[model_.routing], model_.threshold_scale,
+                     model_.mtu),
          std::move(measures), assumption_, is_for_hardware && assumption_.empty()});
   }
 
@@ -257,6 +260,12 @@ std::vector<Scenario> Suite::for_search() const {
   const Builder builder(*this, scenarios, 1, 1);
   builder.everyday_traffic();
   builder.under_other_assumptions(false);
+  return scenarios;
+}
+
+std::vector<Scenario> Suite::for_plateau() const {
+  std::vector<Scenario> scenarios;
+  Builder(*this, scenarios, 4, 1).hotspots();
   return scenarios;
 }
 

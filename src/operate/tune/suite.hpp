@@ -56,10 +56,14 @@ class Suite {
   /// A small and a large hotspot, each with a victim. None if the fabric can have no victim.
   [[nodiscard]] std::vector<Scenario> hotspots() const;
 
-  /// Those, and a few switches' worth of every other kind of traffic.
+  /// The two hotspots, and a few switches' worth of every other kind of traffic.
   [[nodiscard]] std::vector<Scenario> for_search() const;
 
-  /// The same kinds on hosts that the search has not seen, for longer, and on the whole fabric.
+  /// The two hotspots, on hosts that neither the search nor the check sees.
+  [[nodiscard]] std::vector<Scenario> for_plateau() const;
+
+  /// The same kinds as in the search, on hosts that the search has not seen, for longer, and on the
+  /// whole fabric.
   [[nodiscard]] std::vector<Scenario> for_check() const;
 
  private:

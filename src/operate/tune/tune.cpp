@@ -18,11 +18,10 @@ namespace {
 
 constexpr const char* kCampaignFile = "campaign.yaml";
 constexpr const char* kTunedConfig = "tuned.conf";
-constexpr std::size_t kMostLeaders = 12;
 constexpr std::size_t kCheckedTogether = 3;
 
 /// The search allows this share of the tolerance, since its leaders will lose more on other hosts.
-constexpr double kSearchShare = 2.0 / 3;
+constexpr double kSearchShare = 0.9;
 
 unsigned usual_budget(const Subject& subject) {
   return subject.survey().host_count() < 16 ? 150 : 250;
@@ -86,7 +85,8 @@ class Tuning {
   void require_same(const Path& file, const std::string& text) const {
     if (try_read_file(file).value_or(text) == text) return;
     throw InputError(
-        "{} holds a tuning of another fabric, or with other options; repeat that command, or give "
+        "{} holds a tuning of another fabric, with other options or by another release; repeat "
+        "that command, or give "
         "-o a new directory",
         request_.directory.string());
   }
@@ -122,48 +122,42 @@ class Tuning {
                     "");
   }
 
-  /// The harmless gains, the greatest first. If there are none, the point that came closest.
+  /// The leaders among the harmless gains. If there are none, the point that came closest.
   std::vector<Candidate> search() {
-    std::multimap<double, Candidate, std::greater<>> gains;
+    std::vector<Tradeoff> gains;
     Candidate closest;
+    std::optional<Path> latest_gains;  // each stage starts from the last that found any
     // Returns whether the best that it found needs a wider space.
-    const auto look = [&](const std::string& folder, unsigned budget,
-                          const std::optional<Path>& from) {
-      const Stage stage =
-          search_stage(subject_.suite(), space_, "", request_.tolerance * kSearchShare, budget);
-      const StageFindings found(stage, run_stage(stage, folder, from));
+    const auto look = [&](const Stage& stage, const std::string& folder) {
+      const StageFindings found(stage, run_stage(stage, folder, latest_gains));
       const auto leaders = found.harmless_gains();
-      for (const Standing* leader : leaders) {
-        gains.emplace(found.victim_factor(*leader), found.candidate(*leader));
-      }
-      const auto best =
-          std::ranges::max_element(found.standings().points, {}, [&](const auto& point) {
-            return found.victim_factor(point.second) *
-                   std::pow(1 + found.worst_gain(point.second), 20);
-          });
+      for (const Standing* leader : leaders) gains.push_back(found.tradeoff(*leader));
+      if (!leaders.empty()) latest_gains = request_.directory / folder;
+      const auto best = std::ranges::max_element(
+          found.standings().points, {},
+          [&](const auto& point) { return found.tradeoff(point.second).appeal(); });
       closest = found.candidate(best->second);
       return found.reaches_limit(leaders.empty() ? best->second : *leaders.front());
     };
+    const auto searching = [&](unsigned budget) {
+      return search_stage(subject_.suite(), space_, "", request_.tolerance * kSearchShare, budget);
+    };
 
     const unsigned budget = request_.budget.value_or(usual_budget(subject_));
-    if (look("search", budget, std::nullopt)) {
+    if (!space_.first_guesses.empty()) look(guess_stage(searching(budget)), "guesses");
+    if (look(searching(budget), "search")) {
       answer_.notes.emplace_back(
           "The senders of a hotspot reached the end of their table, so longer tables were searched "
           "too.");
       space_ = subject_.space(true);
-      look("search-wider", std::max(budget / 3, 10U),
-           gains.empty() ? std::nullopt : std::optional(request_.directory / "search"));
+      look(searching(std::max(budget / 3, 10U)), "search-wider");
     }
-    std::vector<Candidate> leaders;
-    for (const auto& [gain, candidate] : gains) {
-      if (leaders.size() < kMostLeaders && !contains(leaders, candidate)) {
-        leaders.push_back(candidate);
-      }
-    }
-    return leaders.empty() ? std::vector<Candidate>{closest} : leaders;
+    return gains.empty() ? std::vector<Candidate>{closest}
+                         : choose_leaders(std::move(gains), request_.tolerance);
   }
 
-  /// Tries the hotspots one step from each leader. A step that harms them is worth nothing.
+  /// Tries hotspots on other hosts, at each leader and one step from it. A step that harms them is
+  /// worth nothing.
   [[nodiscard]] std::vector<Candidate> rank(const std::vector<Candidate>& leaders) const {
     if (leaders.size() < 2) return leaders;
     std::set<Candidate> points;
@@ -175,7 +169,7 @@ class Tuning {
         .comment = "Tries the settings that are one step from each leader of the search.",
         .space = space_,
         .candidates = {points.begin(), points.end()},
-        .scenarios = subject_.suite().hotspots(),
+        .scenarios = subject_.suite().for_plateau(),
         .tolerance = std::min(2 * request_.tolerance, 0.9)};
     const StageFindings found(stage, run_stage(stage, stage.name));
     std::map<Candidate, double> worth;
@@ -239,6 +233,7 @@ class Tuning {
                            .write(config, std::nullopt,
                                   provenance_of(last.results(), request_.directory)));
       advise_deploy(last, *winners.front(), config, answer_);
+      say_how_soon(*checked, last.candidate(*winners.front()), answer_);
       answer_.next_command =
           fmt::format("ibccsweep deploy {} --site {}", config.string(),
                       subject_.changes_hardware() ? request_.subject.source : "site.yaml");
