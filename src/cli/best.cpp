@@ -45,12 +45,17 @@ void name_winner(const Invocation& invocation, const Best& view) {
     if (view.conclusion.outcome != Outcome::better) log::warning("{}", verdict_of(view));
   } else if (invocation.has("--json")) {
     print(to_json(view));
-  } else if (const Path directory = invocation.at("DIR");
-             !file && exists(directory / kRecommendationFile)) {
+  } else if (const Path directory = invocation.at("DIR"); exists(directory / kRecommendationFile)) {
     print(
-        fmt::format("`tune` has chosen from these trials, and its answer opens {}. Its last "
+        fmt::format("`tune` has chosen from these trials, and its answer opens {}.\n{}Its last "
                     "candidates were:\n\n{}",
-                    (directory / "report.html").string(), details_of(view)));
+                    (directory / "report.html").string(),
+                    file ? fmt::format("Wrote {}, with the first candidate below. It need not be "
+                                       "what `tune` recommends.\n",
+                                       *file)
+                         : "",
+                    details_of(view)));
+    print(difference);
   } else {
     print(file ? written_text(view, *file, difference) : to_text(view));
   }

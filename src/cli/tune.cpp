@@ -61,7 +61,7 @@ Subcommand tune_command() {
             .offers = {"standard", "dcqcn"}},
            {"--tolerate", "The loss allowed in any scenario; default 3%", "SHARE"},
            {"--for", "Stop after this long, with the fabric back as it was", "DURATION"},
-           {"--budget", "Trials for the search; default 150 to 250", "N"},
+           {"--budget", "Trials for the search, at least 10; default 150 to 250", "N"},
            {"-y,--yes", "Do not ask before changing a site's fabric"},
            json_switch()},
           recommend};

@@ -87,6 +87,14 @@ std::string last_line(std::string_view text) {
   return printable(trim(text.substr(0, text.find('\n'))).substr(0, kLongest));
 }
 
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || contains(std::string_view("/._-+:,@%"), c);
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  return '\'' + replace_all(text, "'", R"('\'')") + '\'';
+}
+
 std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {

@@ -27,6 +27,9 @@ std::string last_line(std::string_view text);
 /// drive a terminal nor break an XML file.
 std::string printable(std::string_view text);
 
+/// As one word of a command that the user may paste into a shell; in quotes only if it needs them.
+std::string shell_word(std::string_view text);
+
 /// UTF-8 text of at most `width` code points, with dots where it was cut.
 std::string shortened(std::string text, std::size_t width);
 /// Broken between words into lines of at most `width`, each with its newline.

@@ -91,6 +91,47 @@ TEST(Survey, ReadsRailsStorageAndMissingNamesFromDescriptions) {
   EXPECT_EQ(Survey(tree, {}, Strings{"oss01", "h9"}).host_count(), 2);
 }
 
+TEST(Survey, TakesNoDeviceNameOrCommonWordForAHost) {
+  for (const auto& [radix, description] :
+       {std::pair{4U, "HCA-1"}, {4U, "mlx5_0 h1"}, {10U, "node HCA-1"}}) {
+    Topology tree = build_fat_tree({.radix = radix});
+    for (const PortRef port : tree.end_ports()) {
+      if (Node& node = tree.nodes[port.node]; !node.is_switch()) node.description = description;
+    }
+    EXPECT_EQ(Survey(tree, {}, std::nullopt).host_count(), radix * radix / 2) << description;
+  }
+}
+
+// Each stage has its own seed, and all must agree on whether there is a victim.
+TEST(HostChooser, FindsAVictimWithEverySeedOrWithNone) {
+  const Topology tree = build_fat_tree({.radix = 12});
+  const Routes routes = minhop_routes(tree);
+  for_all(60, [&] {
+    Strings hosts;
+    for (unsigned leaf = 0; leaf < 12; ++leaf)
+      hosts.push_back(fmt::format("h{}", (6 * leaf) + pick(1, 6)));
+    hosts.push_back(fmt::format("h{}", pick(1, 72)));
+    const Survey survey(tree, {}, hosts);
+    for (const unsigned seed : {1, 2, 3, 4}) {
+      RC_ASSERT(HostChooser(survey, tree, routes, seed).hotspot(6).has_value() ==
+                (survey.host_count() == 13));
+    }
+  });
+}
+
+TEST(Suite, SendsToStorageOnASmallFabricToo) {
+  Topology tree = build_fat_tree({.radix = 4});
+  tree.nodes[HostIndex(tree, {}).at("h8").node].description = "oss1 mlx5_0";
+  const Survey survey(tree, {}, std::nullopt);
+  const Routes routes = minhop_routes(tree);
+  const auto scenarios = Suite(survey, tree, routes, {}, false).for_search();
+  EXPECT_EQ(std::ranges::count_if(scenarios,
+                                  [](const Scenario& scenario) {
+                                    return scenario.keys.find(R"(to: "oss1")") != std::string::npos;
+                                  }),
+            1);
+}
+
 TEST(HostChooser, GivesAVictimThatSharesALinkButNoHostWithTheHotspot) {
   for_all(40, [] {
     const Topology tree = build_fat_tree({.radix = 2 * pick(2, 5), .levels = pick(2, 3)});

@@ -26,6 +26,40 @@ test_standard_cc() {
   has err 'another fabric'
 }
 
+test_a_directory_resumes_only_the_same_request_and_stays_whole() {
+  echo 'sm_priority 5' >base.conf
+  local tune=(ibccsweep tune two-switch.topo -o r --base base.conf) change
+  exits 0 "${tune[@]}" --budget 10
+  cp -r r before
+  for change in '--tolerate 5%' '--hosts h[1-3]' '--mechanism dcqcn'; do
+    exits 2 "${tune[@]}" --budget 10 "${change% *}" "${change#* }"
+    has err "holds a tuning .*$(echo "$change" | grep -oE '[a-z]{5,}' | head -n 1)"
+  done
+  exits 2 "${tune[@]}" --budget 11
+  has err 'another --budget'
+  cp r/tuned.conf base.conf
+  exits 2 "${tune[@]}" --budget 10
+  has err 'other CC settings'
+  diff -r before r
+}
+
+test_present_settings_that_are_worse_than_none_are_named() {
+  exits 0 ibccsweep tune two-switch.topo -o good --budget 10
+  exits 0 ibccsweep tune two-switch.topo -o again --budget 10 --base good/tuned.conf --json
+  lacks out 'present CC is worse'
+  sed -E 's/(marking_rate|packet_size) .*/\1 0/; s/(ccti_timer 0) .*/\1 20000/; s/(_threshold) 0x0.$/\1 0x0f/' good/tuned.conf >bad.conf
+  exits 0 ibccsweep tune two-switch.topo -o r --budget 10 --base bad.conf
+  has <(answer 'a["verdict"]') '^Keep.*your present CC is worse than none in [0-9]+ scenarios'
+  lacks r/tune.json 'tolerate allows'
+}
+
+test_the_next_command_can_be_pasted() {
+  exits 0 ibccsweep tune two-switch.topo -o "it's \$here" --budget 10
+  equal "$(bash -c "printf '%s|' $(sed -n 's/^Next: //p' out)")" "ibccsweep|deploy|it's \$here/tuned.conf|--site|site.yaml|"
+  exits 0 ibccsweep best "it's \$here" --conf other.conf
+  has out 'need not be what .tune. recommends'
+}
+
 # The band of settings that does this is so narrow that a search of 12 trials would miss it.
 test_the_first_guesses_free_the_victim_of_a_wide_hotspot() {
   exits 0 ibccsweep tune '{fat_tree: {radix: 12, speed: QDR}}' -o r --budget 12

@@ -17,6 +17,8 @@ std::string hidden_beside(const LiveFile& config) {
 
 }  // namespace
 
+bool is_trial_config(std::string_view text) { return text.starts_with(kBanner); }
+
 SiteCommands SiteCommands::for_port(const std::string& guid) const {
   SiteCommands own = *this;
   for (Strings* command : {&own.reload, &own.restart}) {
@@ -30,7 +32,7 @@ SiteCommands SiteCommands::for_port(const std::string& guid) const {
 
 SiteFiles SiteFiles::read(const Path& config, const SideFiles& files) {
   SiteFiles site{LiveFile::read(config)};
-  if (site.config.bytes->starts_with(kBanner)) {
+  if (is_trial_config(*site.config.bytes)) {
     throw InputError("{} is a trial's config; put the site's own in its place", config.string());
   }
   for (const SideFile& file : files) {

@@ -8,6 +8,9 @@
 
 namespace ibccsweep {
 
+/// Whether a run has put this in place of the site's own opensm.conf.
+bool is_trial_config(std::string_view text);
+
 /// How a site reloads and restarts its own OpenSM.
 struct SiteCommands {
   Strings reload;

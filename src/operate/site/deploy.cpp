@@ -53,7 +53,7 @@ class Deployment {
     change_.history().note("deploy", absolute(path_), plan_.provenance, plan_.difference);
     return fmt::format("Deployed {} as {}. {}\n`ibccsweep rollback {}` undoes it.\n",
                        path_.string(), change_.live_config().string(), verification(),
-                       site_file_.string());
+                       shell_word(site_file_.string()));
   }
 
  private:

@@ -145,7 +145,7 @@ std::string write_seen_campaign(const HotspotReport& report, const Routes& route
   replace_file(companion(file, kCompanions[2]), write_route_dump(report.topology, routes));
   replace_file(file, stage.text());
   return fmt::format("To look for settings that tame it: ibccsweep run {} -o results",
-                     file.string());
+                     shell_word(file.string()));
 }
 
 }  // namespace ibccsweep

@@ -13,8 +13,18 @@ void list_changes(const StageFindings& findings, const Standing& standing, Recom
   }
 }
 
+/// Whole numbers from 100 on, so that none has an exponent.
+std::string three_digits(double value) {
+  return value < 100 ? fmt::format("{:.3g}", value) : fmt::format("{:.0f}", value);
+}
+
 std::string described(const Change& change) {
   return change.description + (change.assumption.empty() ? "" : ", with " + change.assumption);
+}
+
+std::string what_it_costs(const Change& change) {
+  return fmt::format("takes \"{}\" from {} to {} {}", described(change),
+                     three_digits(change.before), three_digits(change.after), change.unit());
 }
 
 }  // namespace
@@ -73,7 +83,7 @@ void advise_keep(const StageFindings& findings, double tolerance, Recommendation
   list_changes(findings, findings.baseline(), answer);
   answer.verdict = fmt::format(
       "Keep what you have. No setting was found that speeds up the victims of a hotspot by a "
-      "tenth, and costs under {:g}% everywhere else.",
+      "tenth, and costs no more than {:g}% anywhere.",
       100 * tolerance);
   const Standing* fastest = nullptr;
   for (const auto& [point, standing] : findings.standings().points) {
@@ -88,15 +98,30 @@ void advise_keep(const StageFindings& findings, double tolerance, Recommendation
   }
   const Change worst = std::ranges::min(findings.changes(*fastest), {}, &Change::gain);
   answer.notes.push_back(
-      fmt::format("The best candidate makes victims {:.2g} times as fast, but costs {:.1f}% here: "
-                  "{}. --tolerate allows a greater loss.",
-                  findings.victim_factor(*fastest), -100 * worst.gain(), described(worst)));
+      fmt::format("The best candidate makes victims {:.2g} times as fast, but {}.{}",
+                  findings.victim_factor(*fastest), what_it_costs(worst),
+                  worst.gain() > -1 ? " --tolerate allows a greater loss." : ""));
 }
 
-void compare_with_own_level(const StageFindings& check, const Standing* winner,
+void compare_with_cc_off(const StageFindings& check, const Standing& chosen, double tolerance,
+                         Recommendation& answer) {
+  if (check.cc_off() == nullptr) return;
+  auto changes = check.changes(*check.cc_off(), chosen);
+  std::erase_if(changes, [&](const Change& change) {
+    return !change.assumption.empty() || change.gain() >= -tolerance;
+  });
+  if (changes.empty()) return;
+  answer.verdict += fmt::format(
+      " But in the model, {} CC is worse than none in {}: it {}. To look for settings that do no "
+      "harm against CC off, tune a dump of this fabric with no --base.",
+      answer.deploys ? "even the tuned" : "your present", counted(changes.size(), "scenario"),
+      what_it_costs(std::ranges::min(changes, {}, &Change::gain)));
+}
+
+void compare_with_own_level(const StageFindings& check, const Standing& chosen,
                             Recommendation& answer) {
   const auto apart = check.baseline().summary(kOwnLevelMetric);
-  const Change victim = check.changes(winner != nullptr ? *winner : check.baseline()).front();
+  const Change victim = check.changes(chosen).front();
   if (!apart || apart->mean < kWorthAChange * victim.after) return;
   answer.notes.push_back(
       fmt::format("A service level of its own would cure the victim better: {:.3g} Gb/s in the "

@@ -15,8 +15,13 @@ void say_how_soon(const StageFindings& check, const Candidate& winner, Recommend
 /// Says what the most promising of the candidates would have cost.
 void advise_keep(const StageFindings& findings, double tolerance, Recommendation& answer);
 
+/// Adds to the verdict if `chosen`, the winner or what the fabric holds now, loses more than
+/// `tolerance` against CC off.
+void compare_with_cc_off(const StageFindings& check, const Standing& chosen, double tolerance,
+                         Recommendation& answer);
+
 /// Adds a note if a service level would cure the victim better than the recommendation does.
-void compare_with_own_level(const StageFindings& check, const Standing* winner,
+void compare_with_own_level(const StageFindings& check, const Standing& chosen,
                             Recommendation& answer);
 
 /// Adds a note on how well the model foretold the order of the candidates on the site.

@@ -25,9 +25,10 @@ StageFindings::StageFindings(Stage stage, Path directory)
       directory_(std::move(directory)),
       results_(read_results(directory_)),
       standings_(results_) {
-  if (!standings_.baselines.empty() && baseline().summary()) return;
+  const Standing* now = standings_.baseline_for({}, Baseline::current);
+  if (now != nullptr && now->summary()) return;
   throw Error("there is no result for the settings that the fabric holds now{}",
-              standings_.baselines.empty() ? "" : ": " + baseline().trials.back()->reason);
+              now == nullptr ? "" : ": " + now->trials.back()->reason);
 }
 
 Candidate StageFindings::candidate(const Standing& standing) const {
@@ -49,14 +50,14 @@ std::vector<const Standing*> StageFindings::harmless_gains() const {
   return order;
 }
 
-std::vector<Recommendation::Change> StageFindings::changes(const Standing& standing) const {
+std::vector<Recommendation::Change> StageFindings::changes(const Standing& from,
+                                                           const Standing& to) const {
   std::vector<Recommendation::Change> all;
   for (const Scenario& scenario : stage_.scenarios) {
     for (const Measure& measure : scenario.measures) {
-      if (!standing.summary(measure.metric)) continue;
+      if (!to.summary(measure.metric)) continue;
       all.push_back({measure.name, measure.description, scenario.assumption, measure.metric,
-                     mean_of(baseline(), measure.metric), mean_of(standing, measure.metric),
-                     measure.ideal});
+                     mean_of(from, measure.metric), mean_of(to, measure.metric), measure.ideal});
     }
   }
   return all;

@@ -24,7 +24,14 @@ class StageFindings {
 
   [[nodiscard]] const Results& results() const { return results_; }
   [[nodiscard]] const Standings& standings() const { return standings_; }
-  [[nodiscard]] const Standing& baseline() const { return standings_.baselines.begin()->second; }
+  /// What the fabric holds now.
+  [[nodiscard]] const Standing& baseline() const {
+    return *standings_.baseline_for({}, Baseline::current);
+  }
+  /// Null unless the stage tries it.
+  [[nodiscard]] const Standing* cc_off() const {
+    return standings_.baseline_for({}, Baseline::cc_off);
+  }
   [[nodiscard]] Candidate candidate(const Standing& standing) const;
 
   /// The points that lose no more than the tolerance anywhere, and free the victims by enough to be
@@ -35,7 +42,11 @@ class StageFindings {
   [[nodiscard]] double victim_factor(const Standing& standing) const;
 
   /// For each measure that it was run for.
-  [[nodiscard]] std::vector<Recommendation::Change> changes(const Standing& standing) const;
+  [[nodiscard]] std::vector<Recommendation::Change> changes(const Standing& standing) const {
+    return changes(baseline(), standing);
+  }
+  [[nodiscard]] std::vector<Recommendation::Change> changes(const Standing& from,
+                                                            const Standing& to) const;
   [[nodiscard]] double worst_gain(const Standing& standing) const;
 
   [[nodiscard]] Tradeoff tradeoff(const Standing& standing) const {

@@ -97,10 +97,10 @@ void HostChooser::add_senders(Hotspot& hotspot, std::size_t senders) const {
 }
 
 std::optional<HostChooser::Hotspot> HostChooser::hotspot(std::size_t senders) const {
-  constexpr std::size_t kMostTries = 8;
-  const auto first_leaves = std::span(leaves_).first(std::min(leaves_.size(), kMostTries));
-  for (const HostGroup& target : first_leaves) {
-    for (const HostGroup& source : first_leaves) {
+  // All are tried, so that the seed does not decide whether there is one. Among more hosts than a
+  // switch has uplinks, one of the first tries succeeds.
+  for (const HostGroup& target : leaves_) {
+    for (const HostGroup& source : leaves_) {
       if (&source == &target || source.size() < 2) continue;
       for (const Survey::Host& hot : target) {
         std::vector<Hotspot> found;

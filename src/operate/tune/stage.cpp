@@ -60,7 +60,8 @@ std::string Stage::text() const {
     }
     text += fmt::format("  - name: {}\n    duration: 5s\n{}", scenario.name, scenario.keys);
   }
-  return fmt::format("{}\nbaselines: [current]\n{}\n\n{}", text, schedule, objective_lines(*this));
+  return fmt::format("{}\nbaselines: [current{}]\n{}\n\n{}", text, tries_cc_off ? ", cc-off" : "",
+                     schedule, objective_lines(*this));
 }
 
 Stage search_stage(const Suite& suite, TuningSpace space, std::string site, double tolerance,

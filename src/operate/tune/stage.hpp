@@ -19,8 +19,9 @@ struct Stage {
   TuningSpace space;
   std::vector<Candidate> candidates;  ///< the points, in this order; none for the whole space
   std::vector<Scenario> scenarios;
-  double tolerance = 0;  ///< the share that any measure may lose
-  std::string schedule;  ///< the keys `search` and `repeats`, as YAML
+  double tolerance = 0;       ///< the share that any measure may lose
+  std::string schedule;       ///< the keys `search` and `repeats`, as YAML
+  bool tries_cc_off = false;  ///< beside what the fabric holds now
 
   /// The campaign file. Its score is the mean rate of the victims.
   [[nodiscard]] std::string text() const;

@@ -5,8 +5,11 @@
 #include "cc/registry/registry.hpp"
 #include "fabric/emulator/emulator.hpp"
 #include "fabric/mad/forwarding.hpp"
+#include "fabric/opensm/site_commands.hpp"
 #include "fabric/restore/fabric_lock.hpp"
 #include "formats/cc_switches.hpp"
+#include "formats/provenance.hpp"
+#include "support/secrets.hpp"
 #include "sweep/checks/site_checks.hpp"
 #include "topology/dump.hpp"
 #include "topology/generation.hpp"
@@ -21,6 +24,17 @@ constexpr const char* kRoutesFile = "model.lfts";
 bool is_site_file(const std::string& source) {
   static const Pattern key(R"((?im)^[^#\n]*\bfabric["']?\s*:\s*($|[{#]))");
   return !source.starts_with('{') && key.search(load_source(source)->text());
+}
+
+ConfigFile read_base(const Path& path) {
+  const Source source = load_source(path);
+  if (is_trial_config(source->text())) {
+    throw InputError("{} is a trial's config; let that run end, or run `ibccsweep restore`",
+                     path.string());
+  }
+  ConfigFile base(source);
+  if (base.is_something_else()) throw InputError("{} is no opensm.conf", path.string());
+  return base;
 }
 
 /// A dump would call a cable of unknown rate SDR.
@@ -75,9 +89,10 @@ Subject::Subject(const SubjectOptions& options, const Path& directory) {
     topology_ = load_topology(options.source);
   }
   topology_ = with_usual_rates(std::move(topology_), assumptions_);
-  const ConfigFile base = base_path ? ConfigFile(load_source(*base_path)) : ConfigFile();
-  if (base.is_something_else()) {
-    throw InputError("{} is no opensm.conf", base_path.value_or("").string());
+  const ConfigFile base = base_path ? read_base(*base_path) : ConfigFile();
+  for (const auto& [key, value] : base.options()) {
+    if (is_about_cc(key) && !is_secret_option(key))
+      cc_options_ += fmt::format("{} {}\n", key, value);
   }
 
   survey_.emplace(topology_, site ? site->required_site().ports : GivenPorts(), hosts);
@@ -106,8 +121,9 @@ void Subject::look_for_obstacle() {
             : "All hosts are on one switch, so a hotspot holds up no flow between other hosts.";
   } else if (suite().hotspots().empty()) {
     obstacle_ =
-        "No flow between two of these hosts shares a link with a hotspot among the others, so CC "
-        "has no victim to free.";
+        "CC has no victim to free among these hosts. That takes two flows which leave one switch "
+        "by the same link: "
+        "one to a hotspot of two senders or more, and one to another host.";
   }
 }
 

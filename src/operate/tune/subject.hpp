@@ -40,6 +40,9 @@ class Subject {
   [[nodiscard]] TuningSpace space(bool is_widened = false) const;
   [[nodiscard]] const Strings& assumptions() const { return assumptions_; }
 
+  /// The base file's options that are about CC, without keys; a line each.
+  [[nodiscard]] const std::string& cc_options() const { return cc_options_; }
+
   /// Why no setting can help this fabric, if that is plain without a search.
   [[nodiscard]] const std::optional<std::string>& obstacle() const { return obstacle_; }
 
@@ -58,6 +61,7 @@ class Subject {
   std::optional<Survey> survey_;
   std::optional<Suite> suite_;
   Strings assumptions_;
+  std::string cc_options_;
   std::optional<std::string> obstacle_;
   std::map<std::string, std::string> files_;
 };

@@ -78,7 +78,8 @@ class Suite::Builder {
                                  ? suite_.survey_.storage[seed_ % suite_.survey_.storage.size()]
                                  : senders.front();
     senders.erase(senders.begin());
-    const std::string name = fmt::format("incast{}", senders.size());
+    const std::string name =
+        fmt::format("{}{}", is_to_storage ? "storage" : "incast", senders.size());
     add(name, fmt::format("all: {{from: {}, to: \"{}\"}}", hostlist(senders), hot.name),
         3000 + (300 * senders.size()), senders.size() > 100 ? 2 : 8,
         {{name,

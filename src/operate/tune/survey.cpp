@@ -13,7 +13,9 @@ bool is_unnamed(const Node& node) {
   static const Pattern usable(R"(^[A-Za-z]\w*([.-]\w+)*$)");
   static const Pattern factory(
       R"((?i)^(localhost|ubuntu|debian|MT\d+|QLogic|Mellanox)\b|Mellanox Technologies)");
-  return !usable.search(node.host()) || factory.search(node.description);
+  static const Pattern device(R"((?i)^(HCA-?\d+|(mlx\d|hfi1)_\d+|(mthca|qib)\d+)$)");
+  return !usable.search(node.host()) || factory.search(node.description) ||
+         device.search(node.host());
 }
 
 std::string names_of(const Hosts& hosts) {
@@ -44,11 +46,15 @@ Hosts all_hosts(const Topology& topology, const HostIndex& index, Strings& assum
   for (const PortRef port : topology.end_ports()) {
     const Node& node = topology.nodes[port.node];
     if (node.type != NodeType::adapter || node.is_aggregation_node()) continue;
+    // No host has so many rails, so they would be many hosts with one name.
+    constexpr std::size_t kMostRails = 32;
+    const bool is_named =
+        !is_unnamed(node) && index.find(std::string(node.host())).size() <= kMostRails;
     const std::string name =
-        is_unnamed(node) ? format_guid(topology.port(port).guid) : std::string(node.host());
+        is_named ? std::string(node.host()) : format_guid(topology.port(port).guid);
     if (index.at(name) != port) continue;  // another rail of that host
     hosts.push_back(host_called(name, topology, index));
-    if (is_unnamed(node)) ++unnamed;
+    if (!is_named) ++unnamed;
   }
   if (unnamed > 0) {
     assumptions.push_back(

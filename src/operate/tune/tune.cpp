@@ -3,6 +3,7 @@
 #include "fabric/emulator/emulator.hpp"
 #include "operate/campaign_run.hpp"
 #include "operate/tune/answer.hpp"
+#include "operate/tune/directory.hpp"
 #include "operate/tune/plateau.hpp"
 #include "operate/winner_config.hpp"
 #include "report/caveats.hpp"
@@ -23,10 +24,6 @@ constexpr std::size_t kCheckedTogether = 3;
 /// The search allows this share of the tolerance, since its leaders will lose more on other hosts.
 constexpr double kSearchShare = 0.9;
 
-unsigned usual_budget(const Subject& subject) {
-  return subject.survey().host_count() < 16 ? 150 : 250;
-}
-
 /// `--for` has run out within a stage.
 struct WindowClosed : std::exception {};
 
@@ -45,7 +42,7 @@ class Tuning {
           "tune will change this site's fabric for a while, and there is no terminal to ask on; "
           "pass --yes to agree");
     }
-    claim_directory();
+    claim_directory(request_, subject_);
     try {
       if (subject_.obstacle()) {
         give_up(*subject_.obstacle());
@@ -67,30 +64,6 @@ class Tuning {
   }
 
  private:
-  /// Writes the fabric's files, unless the directory holds something else than this same tuning.
-  void claim_directory() const {
-    const Path& directory = request_.directory;
-    const bool is_resumed = exists(directory / Subject::kSiteFile);
-    if (!is_resumed && exists(directory) && (!is_directory(directory) || !is_empty(directory))) {
-      throw InputError("{} is in the way; give -o a new directory, or one that tune has made",
-                       directory.string());
-    }
-    create_directories(directory);
-    for (const auto& [name, text] : subject_.files()) {
-      if (!is_resumed) replace_file(directory / name, text);
-      if (!subject_.changes_hardware()) require_same(directory / name, text);
-    }
-  }
-
-  void require_same(const Path& file, const std::string& text) const {
-    if (try_read_file(file).value_or(text) == text) return;
-    throw InputError(
-        "{} holds a tuning of another fabric, with other options or by another release; repeat "
-        "that command, or give "
-        "-o a new directory",
-        request_.directory.string());
-  }
-
   /// Runs or resumes it. `folder` is empty for the last stage.
   [[nodiscard]] Path run_stage(Stage stage, const std::string& folder,
                                const std::optional<Path>& from = std::nullopt) const {
@@ -98,7 +71,9 @@ class Tuning {
     if (stage.site.empty()) {
       stage.site = fmt::format("{}{}", folder.empty() ? "" : "../", Subject::kSiteFile);
     }
-    if (stage.candidates.empty()) require_same(directory / kCampaignFile, stage.text());
+    if (stage.candidates.empty()) {
+      require_same(request_.directory, directory / kCampaignFile, stage.text());
+    }
     create_directories(directory);
     replace_file(directory / kCampaignFile, stage.text());
     const RunOutcome outcome = run_campaign(
@@ -143,7 +118,7 @@ class Tuning {
       return search_stage(subject_.suite(), space_, "", request_.tolerance * kSearchShare, budget);
     };
 
-    const unsigned budget = request_.budget.value_or(usual_budget(subject_));
+    const unsigned budget = request_.budget_for(subject_);
     if (!space_.first_guesses.empty()) look(guess_stage(searching(budget)), "guesses");
     if (look(searching(budget), "search")) {
       answer_.notes.emplace_back(
@@ -190,7 +165,8 @@ class Tuning {
                 .space = space_,
                 .scenarios = subject_.suite().for_check(),
                 .tolerance = request_.tolerance,
-                .schedule = "search: {seed: 2, drop_early: true}"};
+                .schedule = "search: {seed: 2, drop_early: true}",
+                .tries_cc_off = !subject_.cc_options().empty()};
     for (std::size_t count = has_results(directory) ? read_results(directory).latest().space.size()
                                                     : kCheckedTogether;
          ; count += kCheckedTogether) {
@@ -234,9 +210,9 @@ class Tuning {
                                   provenance_of(last.results(), request_.directory)));
       advise_deploy(last, *winners.front(), config, answer_);
       say_how_soon(*checked, last.candidate(*winners.front()), answer_);
-      answer_.next_command =
-          fmt::format("ibccsweep deploy {} --site {}", config.string(),
-                      subject_.changes_hardware() ? request_.subject.source : "site.yaml");
+      answer_.next_command = fmt::format(
+          "ibccsweep deploy {} --site {}", shell_word(config.string()),
+          shell_word(subject_.changes_hardware() ? request_.subject.source : "site.yaml"));
       if (!subject_.measured_site()) {
         answer_.notes.emplace_back(
             "To measure these settings before you deploy them, describe your site in site.yaml "
@@ -247,7 +223,9 @@ class Tuning {
     if (measured) compare_with_model(*checked, *measured, answer_);
     if (last.results().had_stand_in()) answer_.notes.emplace_back(kStandInNotice);
     if (last.results().lacks_verification()) answer_.notes.emplace_back(kUnverifiedNotice);
-    compare_with_own_level(*checked, passed.empty() ? nullptr : passed.front(), answer_);
+    const Standing& simulated = passed.empty() ? checked->baseline() : *passed.front();
+    compare_with_cc_off(*checked, simulated, request_.tolerance, answer_);
+    compare_with_own_level(*checked, simulated, answer_);
   }
 
   const TuneRequest& request_;
@@ -258,6 +236,10 @@ class Tuning {
 
 }  // namespace
 
+unsigned TuneRequest::budget_for(const Subject& fabric) const {
+  return budget.value_or(fabric.survey().host_count() < 16 ? 150 : 250);
+}
+
 Recommendation tune(const TuneRequest& request) { return Tuning(request).run(); }
 
 std::map<std::string, std::string> starter_files(const SubjectOptions& options) {
@@ -265,8 +247,9 @@ std::map<std::string, std::string> starter_files(const SubjectOptions& options) 
   if (subject.obstacle()) {
     throw InputError("there is nothing to search for on this fabric. {}", *subject.obstacle());
   }
-  Stage stage = search_stage(subject.suite(), subject.space(), "site.yaml", TuneRequest().tolerance,
-                             usual_budget(subject));
+  const TuneRequest usual;
+  Stage stage = search_stage(subject.suite(), subject.space(), "site.yaml", usual.tolerance,
+                             usual.budget_for(subject));
   stage.comment +=
       "\n# " + join(subject.assumptions(), "\n# ") +
       "\n#   ibccsweep run campaign.yaml -o results\n#   ibccsweep best results --conf tuned.conf";

@@ -14,6 +14,8 @@ struct TuneRequest {
   std::optional<unsigned> budget;  ///< of the search, in place of what suits the fabric
   std::optional<Deadline> window_end;
   bool confirmed = false;
+
+  [[nodiscard]] unsigned budget_for(const Subject& fabric) const;
 };
 
 /// Searches, prefers a plateau, checks on the whole fabric and, given a site, measures. Each stage
