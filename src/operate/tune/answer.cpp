@@ -112,7 +112,8 @@ void compare_with_cc_off(const StageFindings& check, const Standing& chosen, dou
   });
   if (changes.empty()) return;
   answer.verdict += fmt::format(
-      " But in the model, {} CC is worse than none in {}: it {}. To look for settings that do no "
+      " But in the model, {} CC is worse than none in {}. At worst it {}. To look for settings "
+      "that do no "
       "harm against CC off, tune a dump of this fabric with no --base.",
       answer.deploys ? "even the tuned" : "your present", counted(changes.size(), "scenario"),
       what_it_costs(std::ranges::min(changes, {}, &Change::gain)));
