@@ -116,6 +116,16 @@ test_init_writes_a_campaign_for_a_dump() {
   equal "$(sql 'SELECT count(DISTINCT n) > 1 FROM (SELECT count(*) n FROM metrics GROUP BY trial)')" 1
 }
 
+test_plan_counts_the_time_that_a_search_takes_to_choose() {
+  local method
+  for method in random adaptive; do
+    campaign model.yaml 'sweep: {ccti_timer: {from: 1, to: 500}}' "$(job true)" 'objective: {maximize: ccti_timer}' \
+      "search: {method: $method, budget: 100, confirm: 0}"
+    ibccsweep plan c.yaml --json | python3 -c 'import json, sys; print(round(json.load(sys.stdin)["estimated_seconds"], 1))' >>seen
+  done
+  equal "$(xargs <seen)" '0.1 1.6'
+}
+
 test_best_refuses_to_write_a_loser() {
   campaign model.yaml 'settings: {threshold: 15, marking_rate: 0, ccti_timer: 8192, cct: mellanox-default}' \
     'workloads: [{name: w, pattern: incast, hosts: "h[1-7]"}]' 'objective: {maximize: w_flows_gbps}'

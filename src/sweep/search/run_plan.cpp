@@ -38,7 +38,11 @@ Plan::Plan(const Campaign& planned, const Grid& its_grid, Seconds simulating, st
   }
   const auto trials = static_cast<double>(grid.trials());
   estimate = trials * known;
-  longest = trials * (known + unknown);
+  if (grid.budget().method == SearchMethod::adaptive) {
+    constexpr Seconds kChoosing = 15ms;  // the mean over a search of 100 to 250 trials
+    estimate += static_cast<double>(grid.budget().exploring) * kChoosing;
+  }
+  longest = estimate + (trials * unknown);
 }
 
 }  // namespace ibccsweep
