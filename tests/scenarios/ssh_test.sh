@@ -76,6 +76,23 @@ test_nothing_outlives_any_ending() {
   check_endings noise 16 'command: [./stubborn], ranks_per_host: 2'
 }
 
+# A slow `cut` stands in for a host so busy that each search for the command's processes takes long.
+test_a_busy_host_ends_its_command_before_the_cleanup() {
+  mkdir slow
+  printf '#!/bin/sh\nsleep 0.3\nexec %s "$@"\n' "$(command -v cut)" >slow/cut
+  chmod +x slow/cut
+  ssh_site 'kind: ssh'
+  stubborn
+  campaign site.yaml 'baselines: []' 'workloads:' \
+    "  - {name: w, command: [./stubborn], hosts: h2, env: {PATH: '$PWD/slow:/usr/bin:/bin'}," \
+    "     cleanup: [sh, -c, 'pgrep -cx noise >$PWD/cleaned; true']}"
+  start_run
+  eventually count_is noise 2
+  kill -TERM "${runner:?}"
+  runner_exits 143
+  equal "$(cat cleaned)" 0
+}
+
 test_hosts_stop_when_the_network_goes_quiet() {
   ssh_site 'kind: ssh, heartbeat: 3s'
   stubborn

@@ -26,6 +26,8 @@ done
 
 // The command's processes are known by a mark in their environment, or by their session if it is
 // ours. The first rank to fail writes its status to a pipe, which otherwise just ends.
+// The clock says when SIGKILL is due, since rounds are slow on a busy host; the count of rounds
+// matters only if the clock is set back.
 constexpr std::string_view kWatchdog = R"bash(
 _mark=IBCCSWEEP_TETHER_$$_$RANDOM=1
 _watch() {
@@ -40,6 +42,7 @@ _stop() {
   trap '' TERM HUP INT PIPE
   exec 2>/dev/null
   kill -KILL $_watcher
+  SECONDS=0
   for ((_round = 0; _round < 100; _round++)); do
     _all=(/proc/[0-9]*)
     _left=$(
@@ -49,7 +52,7 @@ _stop() {
       } | cut -d/ -f3 | grep -vx -e $$ -e "$_watcher")
     [[ $_left ]] || break
     ((_round == 0)) && kill -TERM $(sort -u <<<"$_left")
-    ((_round >= _patience)) && kill -KILL $_left
+    ((SECONDS >= _patience || _round >= 60)) && kill -KILL $_left
     sleep 0.05
   done
 }
@@ -102,9 +105,8 @@ std::string load(const Strings& modules) {
 std::string watchdog(const Watchdog& how) {
   std::string ranks;
   for (const std::size_t rank : how.ranks) ranks += fmt::format(" {}", rank);
-  // In rounds of 50 ms. A rank with no heartbeat pipe is ended by mpirun, which may not wait for
-  // any.
-  const int patience = how.silence ? 50 : 0;
+  // Seconds until SIGKILL. A rank with no heartbeat pipe is ended by mpirun, which may not wait.
+  const int patience = how.silence ? 3 : 0;
   return fmt::format("_silence={} _listens={:d} _patience={} _ranks=({}) _complaint={}{}",
                      std::ceil(how.silence.value_or(Seconds(0)).count()), how.listens, patience,
                      ranks, quote(kNoHeartbeat), kWatchdog);
