@@ -50,7 +50,7 @@ TEST(Leaders, KeepPlacesForThoseThatLoseLittleHoweverManyGainMore) {
 
 TEST(FirstGuesses, WaitForAboutOneMarkOfEachSenderAtAnyLinkRate) {
   for_all(60, [] {
-    const TuningScale scale{Gbps(8 * pick(1, 100)), static_cast<unsigned>(pick(4, 24))};
+    const TuningScale scale{Gbps(8 * pick(1, 100)), pick(4, 24)};
     const TuningSpace space = standard::space_for(scale);
     RC_ASSERT(space.first_guesses.size() == 24U);
     for (const Candidate& guess : space.first_guesses) {
@@ -108,8 +108,9 @@ TEST(HostChooser, FindsAVictimWithEverySeedOrWithNone) {
   const Routes routes = minhop_routes(tree);
   for_all(60, [&] {
     Strings hosts;
-    for (unsigned leaf = 0; leaf < 12; ++leaf)
+    for (unsigned leaf = 0; leaf < 12; ++leaf) {
       hosts.push_back(fmt::format("h{}", (6 * leaf) + pick(1, 6)));
+    }
     hosts.push_back(fmt::format("h{}", pick(1, 72)));
     const Survey survey(tree, {}, hosts);
     for (const unsigned seed : {1, 2, 3, 4}) {

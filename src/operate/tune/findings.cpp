@@ -1,5 +1,7 @@
 #include "operate/tune/findings.hpp"
 
+#include <ranges>
+
 #include "results/index/index.hpp"
 #include "workload/parsers/output.hpp"
 
@@ -84,8 +86,8 @@ Strings StageFindings::unsettled(const Standing& standing) const {
 }
 
 const Scenario& StageFindings::widest_hotspot() const {
-  return *std::find_if(
-      stage_.scenarios.rbegin(), stage_.scenarios.rend(), [](const Scenario& scenario) {
+  return *std::ranges::find_if(
+      stage_.scenarios | std::views::reverse, [](const Scenario& scenario) {
         return !scenario.measures.empty() && scenario.measures[0].kind == Measure::Kind::victim &&
                scenario.assumption.empty();
       });

@@ -37,6 +37,14 @@ ConfigFile read_base(const Path& path) {
   return base;
 }
 
+std::string cc_options_of(const ConfigFile& base) {
+  std::string lines;
+  for (const auto& [key, value] : base.options()) {
+    if (is_about_cc(key) && !is_secret_option(key)) lines += fmt::format("{} {}\n", key, value);
+  }
+  return lines;
+}
+
 /// A dump would call a cable of unknown rate SDR.
 Topology with_usual_rates(Topology topology, Strings& assumptions) {
   const LinkRate usual = topology.usual_rate();
@@ -90,10 +98,7 @@ Subject::Subject(const SubjectOptions& options, const Path& directory) {
   }
   topology_ = with_usual_rates(std::move(topology_), assumptions_);
   const ConfigFile base = base_path ? read_base(*base_path) : ConfigFile();
-  for (const auto& [key, value] : base.options()) {
-    if (is_about_cc(key) && !is_secret_option(key))
-      cc_options_ += fmt::format("{} {}\n", key, value);
-  }
+  cc_options_ = cc_options_of(base);
 
   survey_.emplace(topology_, site ? site->required_site().ports : GivenPorts(), hosts);
   assumptions_.insert(assumptions_.begin(), survey_->assumptions.begin(),
