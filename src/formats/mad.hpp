@@ -18,7 +18,7 @@ enum class MadClass : std::uint8_t {
   subnet_by_path = 0x81,
 };
 
-enum class Method : std::uint8_t { get = 0x01, set = 0x02, response = 0x81 };
+enum class Method : std::uint8_t { get = 0x01, set = 0x02, trap = 0x05, response = 0x81 };
 
 /// An attribute's number has a meaning only within its class.
 struct Attribute {

@@ -87,6 +87,25 @@ test_more_programs_than_slots_and_killed_ones() {
   equal "$(grep -c Marking_Rate out)" 30
 }
 
+# In the next two, an OpenSM waits for an answer that never comes, and sweeps only once it is told so.
+test_a_manager_takes_over_from_a_stalled_one() {
+  exits 0 inside two-switch.topo '
+    commands_site
+    kill -STOP "$(cat site.pid)"
+    start_standby 1
+    eventually standby_is_master'
+}
+
+test_a_standby_that_asks_for_the_handover_gets_it() {
+  exits 0 inside two-switch.topo '
+    commands_site
+    start_standby 1
+    eventually sh -c "sminfo 4 | grep -q STANDBY"
+    sed -i "s/sm_priority 1/sm_priority 9/" standby/conf
+    kill -HUP $!
+    eventually standby_is_master'
+}
+
 test_as_an_ordinary_user() {
   local as_user=()
   if ((EUID == 0)); then as_user=(setpriv --reuid 65534 --regid 65534 --clear-groups); fi

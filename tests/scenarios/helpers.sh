@@ -143,3 +143,6 @@ start_standby() {
   printf 'sm_priority %s\nsminfo_polling_timeout 200\npolling_retry_number 2\n' "$1" >standby/conf
   SIM_HOST='h2 mlx4_0' OSM_CACHE_DIR=$PWD/standby opensm -F standby/conf -f standby/log >/dev/null 2>&1 &
 }
+
+# Our port learns the new master's LID from that master's first sweep.
+standby_is_master() { sminfo 2>/dev/null | grep -q 'sm lid 4 .*MASTER'; }

@@ -24,19 +24,9 @@ refuses_to_start() {
   absent r
 }
 
-# The site's OpenSM makes no sweeps of its own, so it can miss a newcomer until it is told to look.
-# On a busy machine the two can also lose a handover between them, and then only a restart helps.
-has_handed_over() {
-  sleep 0.5
-  if sminfo 2>/dev/null | grep -q 'sm lid 4 .*MASTER'; then return; fi
-  if ((++handover_tries % 16 == 0)); then ./site-opensm restart; else ./site-opensm reload; fi
-  return 1
-}
-
 take_over() {
-  handover_tries=0
   start_standby 9
-  eventually has_handed_over
+  eventually standby_is_master
 }
 
 test_asks_before_it_changes_hardware() {

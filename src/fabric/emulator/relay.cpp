@@ -19,6 +19,8 @@ using namespace std::chrono_literals;
 using Type = sim::Control::Type;
 
 constexpr std::chrono::milliseconds kTick = 50ms;
+/// After this a kernel reports a timeout to OpenSM, which by default asks for four tries of 200 ms.
+constexpr std::chrono::milliseconds kManagerTimeout = 800ms;
 /// Marks our own queries, in the part of the transaction id that holds a client's agent.
 constexpr std::size_t kAgentOffset = 10;
 constexpr unsigned kOurAgent = 0xfffe;
@@ -36,6 +38,19 @@ bool is_for_a_device(const Mad& mad) {
   return (mad.is_subnet_class() || mad.mad_class() == MadClass::performance) &&
          (mad.method() == Method::get || mad.method() == Method::set) &&
          mad.attribute().id != attribute::kSmInfo.id;
+}
+
+/// Whether it is a request for a subnet manager. ibsim reports no timeout if that manager is
+/// starting, stalled or exiting, and it discards every answer to a trap.
+bool is_for_a_manager(const Mad& mad) {
+  return mad.is_subnet_class() && mad.method() != Method::response &&
+         (mad.method() == Method::trap || mad.attribute().id == attribute::kSmInfo.id);
+}
+
+/// ibsim's library has no timers: without this, the program would wait for ever.
+sim::Packet timed_out(sim::Packet request) {
+  request.status = htobe32(ETIMEDOUT);
+  return request;
 }
 
 bool readable(const pollfd& watched) { return (watched.revents & (POLLIN | POLLHUP)) != 0; }
@@ -89,6 +104,7 @@ bool Relay::step(std::span<const int> others) {
     if (!client) continue;
     if (readable(*next++)) from_client(*client);
     if (readable(*next++)) from_simulator(*client);
+    report_timeouts(*client);
     client->back.send_packets(client->to_simulator);
     client->front.send_packets(client->to_client);
   }
@@ -198,6 +214,9 @@ void Relay::from_client(Client& client) {
     const Mad& mad = packet.mad;
     client.classes.set(raw(mad.mad_class()));
     if (mad.is_subnet_class() && mad.method() == Method::set) dump_lids_.clear();
+    if (client.is_manager && is_for_a_manager(mad)) {
+      client.unanswered[mad.transaction()] = {packet, after(kManagerTimeout)};
+    }
 
     const bool is_cc = mad.mad_class() == MadClass::congestion;
     if (is_cc && !dump_lids_.empty()) {
@@ -243,6 +262,9 @@ void Relay::from_simulator(Client& client) {
       if (const auto device = client.to_amend.extract(mad.transaction())) {
         device.mapped()->amend(mad);
       }
+      if (mad.is_subnet_class() && (mad.method() == Method::response || packet.status != 0)) {
+        client.unanswered.erase(mad.transaction());
+      }
       if (client.is_manager && packet.status == 0 && mad.method() == Method::response) {
         stand_in_.observe(client.attached.process, mad);
       }
@@ -263,15 +285,20 @@ void Relay::deliver(Client& client, Held request, std::optional<Guid> port) {
     client.to_amend[packet.mad.transaction()] = &device->second;
     return client.to_simulator.push_back(packet);
   }
-  if (handling.answer) {
-    packet.mad = *handling.answer;
-    std::swap(packet.destination_lid, packet.source_lid);
-    std::swap(packet.destination_qp, packet.source_qp);
-  } else {
-    // ibsim's library has no timers: told nothing, the program would wait for ever.
-    packet.status = htobe32(ETIMEDOUT);
-  }
+  if (!handling.answer) return client.to_client.push_back(timed_out(packet));
+  packet.mad = *handling.answer;
+  std::swap(packet.destination_lid, packet.source_lid);
+  std::swap(packet.destination_qp, packet.source_qp);
   client.to_client.push_back(packet);
+}
+
+void Relay::report_timeouts(Client& client) {
+  std::erase_if(client.unanswered, [&](const auto& entry) {
+    const auto& [request, deadline] = entry.second;
+    if (!passed(deadline)) return false;
+    client.to_client.push_back(timed_out(request));
+    return true;
+  });
 }
 
 }  // namespace ibccsweep

@@ -53,6 +53,12 @@ class Relay {
     std::size_t waiting = 0;  ///< see EmulatedDevice::Arrival
   };
 
+  /// A request from one subnet manager to another.
+  struct Unanswered {
+    sim::Packet packet;
+    Deadline deadline;
+  };
+
   struct Client {
     AttachedProcess attached;
     std::string address;
@@ -62,6 +68,7 @@ class Relay {
     std::deque<sim::Packet> to_simulator;
     std::map<std::uint32_t, Held> held;                       ///< by the transaction of their query
     std::map<std::uint32_t, const EmulatedDevice*> to_amend;  ///< by the client's transaction
+    std::map<std::uint32_t, Unanswered> unanswered;           ///< by the client's transaction
     std::bitset<256> classes;                                 ///< in which it has sent requests
     bool is_manager = false;
   };
@@ -77,6 +84,7 @@ class Relay {
   void ask_where_it_arrives(Client& client, const sim::Packet& packet);
   /// `port` is where it arrives, if anywhere.
   void deliver(Client& client, Held request, std::optional<Guid> port);
+  static void report_timeouts(Client& client);
 
   std::string front_name_;
   std::string back_name_;
