@@ -218,7 +218,7 @@ test_rollback_finds_ports_under_other_lids() {
 test_a_standby_and_a_simulated_config_draw_warnings() {
   prepare
   start_standby 1
-  eventually sh -c 'sminfo 4 2>/dev/null | grep -q STANDBY'
+  eventually standby_is_ready
   printf '\n# ibccsweep numbers: simulated\n' >>a.conf
   exits 2 ibccsweep deploy a.conf --site site.yaml
   has err 'would undo this'

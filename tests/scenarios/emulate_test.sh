@@ -100,7 +100,7 @@ test_a_standby_that_asks_for_the_handover_gets_it() {
   exits 0 inside two-switch.topo '
     commands_site
     start_standby 1
-    eventually sh -c "sminfo 4 | grep -q STANDBY"
+    eventually standby_is_ready
     sed -i "s/sm_priority 1/sm_priority 9/" standby/conf
     kill -HUP $!
     eventually standby_is_master'

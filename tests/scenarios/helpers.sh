@@ -144,5 +144,7 @@ start_standby() {
   SIM_HOST='h2 mlx4_0' OSM_CACHE_DIR=$PWD/standby opensm -F standby/conf -f standby/log >/dev/null 2>&1 &
 }
 
+standby_is_ready() { sminfo 4 2>/dev/null | grep -q STANDBY; }
+
 # Our port learns the new master's LID from that master's first sweep.
 standby_is_master() { sminfo 2>/dev/null | grep -q 'sm lid 4 .*MASTER'; }

@@ -93,7 +93,7 @@ test_a_mistyped_program_touches_nothing() {
 test_a_standby_needs_the_sites_consent() {
   commands_site
   start_standby 1
-  eventually sh -c 'sminfo 4 2>/dev/null | grep -q STANDBY'
+  eventually standby_is_ready
   in_second_trial true
   refuses_to_start 'could hand the fabric to the standby on h2'
   sed -i 's/control: commands/&, allow_standby: true/' site.yaml
@@ -255,7 +255,7 @@ test_doctor_says_what_to_do() {
   commands_site
   console refuse h3
   start_standby 1
-  eventually sh -c 'sminfo 4 2>/dev/null | grep -q STANDBY'
+  eventually standby_is_ready
   echo 'hosts: h[1-8]' >>site.yaml
   sed -i 's|etc/opensm.conf|etc/gone.conf|; s|\./site-opensm, reload|no-such-tool|' site.yaml
   exits 1 ibccsweep doctor site.yaml
