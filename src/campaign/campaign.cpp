@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "topology/generation.hpp"
+
 namespace ibccsweep {
 
 const Site& Campaign::required_site() const {
@@ -81,6 +83,30 @@ SideFiles Campaign::side_files() const {
 const PortProtocol* Campaign::protocol() const {
   return !site || site->subnet_manager.read_back == ReadBackMethod::mads ? mechanism->protocol()
                                                                          : nullptr;
+}
+
+std::vector<Gap> Campaign::gaps() const {
+  const CcConfig first = setup({.point = 0, .axes = sweep.space.at(0)}).cc;
+  std::vector<Gap> found = first.expected.value_or(ExpectedState()).gaps;
+  if (!contains(schedule.baselines, Baseline::current)) return found;
+  const CcConfig current = mechanism->configure_as(sweep.base, sweep.basis);
+  for (const ExpectedState held = current.expected.value_or(ExpectedState());
+       const Gap& gap : held.gaps) {
+    if (std::ranges::count(found, gap.sentence, &Gap::sentence) == 0) found.push_back(gap);
+  }
+  return found;
+}
+
+std::vector<std::size_t> Campaign::unmarking_switches(const Assumptions& model) const {
+  if (model.all_switches_mark) return {};
+  return switches_that_cannot_mark(*required_site().fabric.topology,
+                                   mechanism->identity.generation);
+}
+
+bool Campaign::has_unmarking_switches() const {
+  return simulates() && std::ranges::any_of(workloads, [&](const Workload& workload) {
+           return workload.has_flows() && !unmarking_switches(workload.model).empty();
+         });
 }
 
 bool Campaign::is_verifiable() const {

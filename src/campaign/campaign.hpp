@@ -60,6 +60,11 @@ struct Campaign {
   [[nodiscard]] SideFiles side_files() const;
   /// How ports are read back by MADs; null if the mechanism cannot be, or the site says not to.
   [[nodiscard]] const PortProtocol* protocol() const;
+  /// What a read-back of the first point, or of the `current` baseline, leaves open.
+  [[nodiscard]] std::vector<Gap> gaps() const;
+  /// The switches of the topology that mark no packets in the model, whatever their settings are.
+  [[nodiscard]] std::vector<std::size_t> unmarking_switches(const Assumptions& model) const;
+
   /// Whether anything checks that the fabric holds a trial's settings.
   [[nodiscard]] bool is_verifiable() const;
 
@@ -69,6 +74,9 @@ struct Campaign {
   [[nodiscard]] Strings metric_names() const;
   /// Whether it has flows, and they go through the packet model.
   [[nodiscard]] bool simulates() const;
+  /// Whether the model leaves any switch of any workload unable to mark.
+  [[nodiscard]] bool has_unmarking_switches() const;
+
   /// Whether the workload starts processes through the site's launcher.
   [[nodiscard]] bool launches(const Workload& workload) const;
   /// Where a workload that is launched or simulated may run; none if that is up to the launcher.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "topology/generation.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -56,6 +58,9 @@ class CampaignWarnings {
     for (std::string& warning : mechanism.warnings(campaign_.sweep, used_levels())) {
       found_.push_back(std::move(warning));
     }
+    for (const Gap& gap : campaign_.gaps()) {
+      found_.push_back(Location{campaign_.sweep.policy_file}.prefix(gap.sentence));
+    }
     if (!campaign_.site || campaign_.is_verifiable()) return;
     found_.push_back(campaign_.place("site.subnet_manager")
                          .prefix(fmt::format("{} {} read back, so without "
@@ -82,7 +87,7 @@ class CampaignWarnings {
   void check_qos() {
     const bool on = campaign_.sweep.places.contains("opensm_qos") ||
                     campaign_.sweep.base_is_unread ||
-                    campaign_.sweep.base.value_of("qos") == "TRUE";
+                    campaign_.sweep.base.meaning_of("qos") == "TRUE";
     for (const std::string& name : campaign_.sweep.parameter_names()) {
       if (on || !name.starts_with("opensm_qos_")) continue;
       found_.push_back(
@@ -208,6 +213,12 @@ class CampaignWarnings {
                            .prefix("the topology has no node called " + printable(name)));
     }
     const Location place = campaign_.place("site.fabric.topology");
+    if (campaign_.has_unmarking_switches()) {
+      found_.push_back(place.prefix(describe_unmarking_switches(
+          *fabric.topology, campaign_.unmarking_switches(Assumptions()))));
+    }
+    if (const auto planes = describe_planes(*fabric.topology))
+      found_.push_back(place.prefix(*planes));
     if (unknown > 0) {
       found_.push_back(place.prefix(fmt::format("the rate of {} is unknown, and taken to be {}",
                                                 counted((unknown + 1) / 2, "cable"),

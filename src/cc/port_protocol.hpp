@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <span>
@@ -14,10 +15,26 @@ namespace ibccsweep {
 /// them. Each element is a *part*; only the mechanism knows what is in it. Empty if unknown.
 using PortState = std::vector<AttributeData>;
 
+/// Something that a config asks for, and that a read-back cannot confirm.
+struct Gap {
+  std::string sentence;
+  // Whether such a port may hold all that is compared, and still not do what the config says.
+  bool on_switches = false;
+  bool on_adapters = false;
+  bool rules_out_model = false;  ///< whether simulated rates would be those of another mechanism
+};
+
 /// What every port should hold.
 struct ExpectedState {
   PortState switches;
   PortState adapters;
+  std::vector<Gap> gaps;
+
+  /// Whether a port of this kind that shows no difference is known to do what the config says.
+  [[nodiscard]] bool is_conclusive(bool is_switch) const {
+    return std::ranges::none_of(gaps, is_switch ? &Gap::on_switches : &Gap::on_adapters);
+  }
+  [[nodiscard]] bool is_conclusive() const { return is_conclusive(true) && is_conclusive(false); }
 
   [[nodiscard]] const PortState& of(bool is_switch) const {
     return is_switch ? switches : adapters;

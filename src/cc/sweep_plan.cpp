@@ -35,7 +35,7 @@ Strings SweepPlan::option_values(std::string_view option) const {
   if (contains(parameter_names(), parameter)) {
     for (const Value& value : values_of(parameter)) values.push_back(value.text);
   } else if (const auto entry = base.find(option)) {
-    values.push_back(entry->value);
+    values.push_back(entry->meaning);
   }
   return values;
 }

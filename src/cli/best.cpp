@@ -35,11 +35,14 @@ void name_winner(const Invocation& invocation, const Best& view) {
     throw Error("{}\nNothing was written. To have that config all the same, pass --force.",
                 verdict_of(view));
   }
-  const std::string difference =
-      file ? deployment().write(*file, invocation.find("--base"),
-                                provenance_of(results, invocation.at("DIR")))
-           : "";
-
+  std::string difference;
+  if (file) {
+    const auto rendered = deployment().render(*file, invocation.find("--base"),
+                                              provenance_of(results, invocation.at("DIR")));
+    for (const std::string& warning : rendered.base.warnings()) log::warning("{}", warning);
+    rendered.write();
+    difference = rendered.difference;
+  }
   if (invocation.has("--snippet")) {
     print(deployment().snippet());
     if (view.conclusion.outcome != Outcome::better) log::warning("{}", verdict_of(view));

@@ -6,7 +6,8 @@ namespace ibccsweep {
 namespace {
 
 int install_config(const Invocation& invocation) {
-  print(deploy(invocation.at("CONF"), invocation.at("--site"), invocation.has("--yes")));
+  print(deploy({invocation.at("CONF"), invocation.at("--site"), invocation.has("--yes"),
+                invocation.has("--unmeasured")}));
   return 0;
 }
 
@@ -19,7 +20,9 @@ Subcommand deploy_command() {
       "deploy tuned/tuned.conf --site site.yaml",
       {{.name = "CONF", .help = "The opensm.conf that tune or best has written", .required = true},
        {"--site", "The site file", "FILE", true},
-       {"-y,--yes", "Do not ask first"}},
+       {"-y,--yes", "Do not ask first"},
+       {"--unmeasured",
+        "Accept settings that were only simulated, or were edited after they were judged"}},
       install_config};
 }
 

@@ -8,7 +8,7 @@ namespace {
 int undo_deploy(const Invocation& invocation) {
   const Path site = invocation.at("SITE");
   if (invocation.has("--history")) {
-    const Table entries = history_of(site).entries();
+    const Table entries = history_of(site);
     print(entries.rows.empty() ? "Nothing has been deployed from this host.\n" : to_text(entries));
   } else {
     print(rollback(site, invocation.has("--yes")));

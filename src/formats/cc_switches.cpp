@@ -1,13 +1,9 @@
 #include "formats/cc_switches.hpp"
 
-#include "support/number.hpp"
-#include "support/pattern.hpp"
-
 namespace ibccsweep {
 
 bool has_cc_on(const ConfigFile& config) {
-  const auto entry = config.find("congestion_control");
-  return entry && entry->value == "TRUE";
+  return config.meaning_of("congestion_control") == "TRUE";
 }
 
 bool has_cc_on(const ConfigFile& config, Dialect dialect) {
@@ -15,14 +11,12 @@ bool has_cc_on(const ConfigFile& config, Dialect dialect) {
 }
 
 std::string nvidia_switch(const ConfigFile& config) {
-  return std::to_string(config.key_value(nvidia::kSwitch));
+  return std::to_string(config.number(nvidia::kSwitch));
 }
 
 bool ignores_nvidia_cc(std::string_view bytes) {
-  static const Pattern line(fmt::format(R"((?m)^[ \t]*{}[ \t]+([^\s#]+))", nvidia::kSwitch));
-  const auto found = line.search_last(bytes);
-  const auto value = found ? to_number(found->at(1)) : std::nullopt;
-  return value != 1 && value != 2;
+  const std::string value = nvidia_switch(try_parse_config(bytes).value_or(ConfigFile()));
+  return value != nvidia::kDisable && value != nvidia::kEnable;
 }
 
 Option lasting_nvidia_switch(const ConfigFile& config) {

@@ -17,15 +17,9 @@ inline Option hands_off(Dialect dialect) {
                                     : Option{"congestion_control", "FALSE"};
 }
 
-/// Whether its first routing engine is one of NVIDIA's adaptive ones.
-inline bool routes_adaptively(const ConfigFile& config) {
-  const std::string engine = config.value_of("routing_engine").value_or("");
-  return engine.starts_with("ar_") || engine.starts_with("dfp");
-}
-
 /// What NVIDIA's OpenSM reads for its switch.
 std::string nvidia_switch(const ConfigFile& config);
-/// Whether NVIDIA's OpenSM leaves CC alone under a config of exactly these bytes, with no repairs.
+/// Whether NVIDIA's OpenSM leaves CC alone under a config with these bytes.
 bool ignores_nvidia_cc(std::string_view bytes);
 
 /// The switch that brings a fabric back to that config from any trial: it is never `kIgnore`.

@@ -29,45 +29,53 @@ using Options = std::vector<Option>;
 /// Whether two paths lead to one place, where there need be no file yet.
 bool is_same_place(const std::filesystem::path& one, const std::filesystem::path& other);
 
-/// An opensm.conf with its comments and layout, as the base for others.
+/// An opensm.conf. It means what OpenSM makes of it, and a change touches only its own lines.
 class ConfigFile {
  public:
+  /// The line that OpenSM goes by for one option.
   struct Entry {
-    std::string value;
+    std::string value;    ///< as it is written
+    std::string meaning;  ///< as in OptionReading
     Location where;
+    bool is_misread = false;  ///< whether OpenSM takes it for something else than it seems to say
   };
 
   ConfigFile() = default;
-  /// Repairs what OpenSM would misread but is plainly meant, and lists that and any other fault in
-  /// `warnings`. Throws InputError for an option that cannot be passed on whole.
+  /// Throws InputError for an option that is too long for OpenSM to read whole.
   explicit ConfigFile(const Source& source);
 
+  /// Empty if there is no file.
+  [[nodiscard]] std::filesystem::path path() const;
+  [[nodiscard]] std::string bytes() const { return source_ ? source_->bytes() : ""; }
+
+  /// One for each line that OpenSM ignores, overrides or reads otherwise than it seems to be meant.
   [[nodiscard]] const Strings& warnings() const { return warnings_; }
+  /// Those of the warnings that are about a CC option which no sound line sets.
+  [[nodiscard]] Strings cc_faults() const;
   /// Whether it has options, and none that OpenSM knows.
   [[nodiscard]] bool is_something_else() const;
-
   /// Which OpenSM it was written for, if its options tell.
   [[nodiscard]] std::optional<Dialect> dialect() const { return dialect_; }
+
+  /// Nothing unless a line that OpenSM accepts sets it.
   [[nodiscard]] std::optional<Entry> find(std::string_view key) const;
-  [[nodiscard]] std::optional<std::string> value_of(std::string_view key) const {
-    const auto entry = find(key);
-    return entry ? std::optional(entry->value) : std::nullopt;
-  }
-  /// 0 if the option is not set. Reads it as OpenSM does.
-  [[nodiscard]] std::uint64_t key_value(std::string_view key) const;
-  /// Every option that is set, in the file's order.
+  [[nodiscard]] std::optional<std::string> meaning_of(std::string_view key) const;
+  [[nodiscard]] std::uint64_t number(std::string_view key, std::uint64_t otherwise = 0) const;
+  /// Each option once, with its value as it is written, in the file's order.
   [[nodiscard]] Options options() const;
+  /// The options that mean something else in `other`, or that only one of the two sets.
+  [[nodiscard]] Strings options_unlike(const ConfigFile& other) const;
 
   /// The files and directories that its options name by an absolute path.
   [[nodiscard]] Strings paths() const;
   /// Whether `path` is one of those, and so may be in use.
   [[nodiscard]] bool names(const std::filesystem::path& path) const;
 
-  /// The file's text with `changes` made in place, and at the end for keys that it lacks.
+  /// The file's bytes with `changes`. Each replaces the last line of its option, unless the option
+  /// has that value already, or is added at the end.
   [[nodiscard]] std::string with(const Options& changes) const;
-
-  /// The file without the lines that set these options.
-  [[nodiscard]] ConfigFile without(const Strings& keys) const;
+  /// The file's bytes, with the lines that `other` has for these options in place of its own.
+  [[nodiscard]] std::string with_lines_of(const ConfigFile& other, const Strings& keys) const;
 
   /// Knows this file's keys.
   [[nodiscard]] Redactor redactor() const;
@@ -76,22 +84,39 @@ class ConfigFile {
 
  private:
   struct Line {
-    std::string text;
-    Option option;        ///< no key on a comment or blank line
-    std::string comment;  ///< after the value, with the blanks before it
-    Location where;
+    std::string_view bytes;  ///< with its line break
+    std::string key;         ///< empty on a comment or a blank line
+    /// Whether the line is so long that OpenSM finds another option in the rest of it.
+    bool hides_option = false;
   };
 
-  static Line split_line(std::string_view text);
-  void add(Line line);
-  void repair_length(Line& line);
-  void repair_spelling(Line& line);
-  void warn(const Location& where, std::string_view message);
+  struct Setting {
+    Entry entry;
+    bool is_accepted = false;
+    std::size_t line = 0;  ///< of the entry
+    std::size_t last_line =
+        0;  ///< the last that names the option, which may be one that is ignored
+  };
 
+  void read_lines(const Source& source);
+  /// Reads as much as OpenSM does at once, and returns the key in it.
+  std::string read_piece(std::string_view piece, const Location& where);
+  void warn_of_unknown_options();
+  void warn(const Location& where, std::string_view key, std::string_view message);
+  [[nodiscard]] std::string_view line_break() const;
+
+  Source source_;
   std::vector<Line> lines_;
-  std::map<std::string, std::size_t, std::less<>> positions_;
+  std::map<std::string, Setting, std::less<>> settings_;
   Strings warnings_;
+  Strings warned_options_;  ///< for each warning, the option that its line seems to be about
   std::optional<Dialect> dialect_;
 };
+
+/// The config that these bytes would be, or nothing if ConfigFile refuses them.
+std::optional<ConfigFile> try_parse_config(std::string_view bytes);
+
+/// Every line in which the bytes of two configs differ, behind a - or a +, with keys redacted.
+std::string changed_config_lines(std::string_view before, std::string_view after);
 
 }  // namespace ibccsweep

@@ -139,6 +139,7 @@ struct Request {
   Lid lid{};
   Mad mad;
   Redirection redirection;  ///< all zero for the usual place
+  Guid addressee{};         ///< the port whose key it carries
 };
 
 struct Reply {

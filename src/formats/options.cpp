@@ -152,6 +152,10 @@ bool is_cc_option(std::string_view key) {
   return name == "congestion_control" || holds_cc_setting(name);
 }
 
+bool is_about_cc(std::string_view key) {
+  return is_cc_option(key) || contains(nvidia::kCcOptions, key);
+}
+
 Strings option_names() {
   Strings names;
   for (const auto& [name, type] : known_options()) names.emplace_back(name);

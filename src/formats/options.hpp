@@ -43,6 +43,8 @@ bool holds_cc_setting(std::string_view name);
 bool takes_service_level(std::string_view name);
 /// Whether `key`, which may end in an SL, holds a CC setting or is `congestion_control`.
 bool is_cc_option(std::string_view key);
+/// Whether it turns CC on or off, or holds or names CC settings, in either dialect.
+bool is_about_cc(std::string_view key);
 
 /// Nothing for an unknown option, and for those that hold a CC parameter.
 std::optional<OptionType> option_type(std::string_view name);

@@ -7,8 +7,8 @@
 
 namespace ibccsweep {
 
-/// Where a config of `best` or `tune` came from. It stands in comments at the file's end, for
-/// `deploy`.
+/// Where a config of `best` or `tune` came from, and what it held then. It stands in comments of
+/// that file, so that `deploy` can tell whether it still is what was judged.
 struct Provenance {
   std::string results;  ///< the directory
   std::string numbers;  ///< `measured`, `simulated` or `rehearsed`
@@ -16,18 +16,26 @@ struct Provenance {
   /// Files of the site's that are to be replaced, and the names of their new versions beside the
   /// config.
   std::map<std::string, std::string> files;
+  /// By SideFile::target, the `digest_of_side_file` of each file that was judged with the config.
+  std::map<std::string, std::string> judged;
+  /// The same for the site's own file that each of those takes the place of, if there was one.
+  std::map<std::string, std::string> replaced;
+  std::string options;  ///< `digest_of_options` of the config itself
+  /// Whether the config has the comment that precedes its CC options, and not the last one.
+  bool is_cut_off = false;
 
   /// All empty for a config that has none.
   static Provenance in(std::string_view config);
+  static std::string removed_from(std::string_view config);
 
-  /// `config`, with these comments in place of any earlier ones.
+  /// `config`, with these comments in place of any earlier ones. It sets `options` itself.
   [[nodiscard]] std::string added_to(std::string_view config) const;
 };
 
-/// Whether it turns CC on or off, or holds or names CC settings, in either dialect.
-bool is_about_cc(std::string_view key);
-
 /// Of the options that are neither keys nor about CC.
 std::string digest_of_base(const ConfigFile& config);
+/// Of what all options mean, but for the keys, and the places of the files that belong to the
+/// config.
+std::string digest_of_options(const ConfigFile& config);
 
 }  // namespace ibccsweep

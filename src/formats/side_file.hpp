@@ -22,6 +22,19 @@ struct SideFile {
 };
 using SideFiles = std::vector<SideFile>;
 
+/// Whether the option names a file that ibccsweep has written to go with a config.
+bool names_rendered_file(const Option& option);
+
+/// Of what a policy or a like file says: its comments and blanks do not count.
+std::string digest_of_side_file(std::string_view text);
+
+/// As load_source, but it also refuses a file that has nothing but comments and blanks.
+Source load_policy(const Path& path);
+
+/// The file that OpenSM reads for this option, unless the option is unset or `(null)`. A relative
+/// path is taken to start at the config's directory.
+std::optional<Path> file_named_by(const ConfigFile& config, std::string_view option);
+
 /// `changes`, and the options that lead OpenSM to each file at `prefix` and its name.
 /// Throws InputError for a path that opensm.conf cannot hold.
 Options with_files(Options changes, const SideFiles& files, const std::string& prefix);

@@ -22,6 +22,7 @@ std::string Assumptions::text() const {
   if (receive_gbps) text += fmt::format(", receive_gbps {:g}", receive_gbps->count());
   if (routing == RoutingKind::adaptive) text += ", adaptive routing";
   if (threshold_scale != 1) text += fmt::format(", threshold_scale {:g}", threshold_scale);
+  if (all_switches_mark) text += ", all switches mark";
   return text;
 }
 

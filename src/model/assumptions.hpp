@@ -45,6 +45,9 @@ struct Assumptions {
   double threshold_scale =
       1;  ///< switches mark at this multiple of the queue that their settings name
 
+  /// Whether even those switches mark whose generation is known not to.
+  bool all_switches_mark = false;
+
   static unsigned credits_for(unsigned payload) {
     return (payload + kHeaderBytes + kCreditBytes - 1) / kCreditBytes;
   }

@@ -86,6 +86,8 @@ class CampaignRun {
       if (!is_stage()) write_report_or_warn(index_.results(), request_.results);
     } else {
       for (const std::string& warning : campaign_warnings(campaign_)) {
+        if (is_stage() && contains(campaign_.sweep.base.warnings(), warning))
+          continue;  // told once
         log::write(is_stage() && !duty() ? log::Level::debug : log::Level::warning, warning);
       }
       if (schedule.left() < schedule.planned()) {
@@ -96,7 +98,7 @@ class CampaignRun {
     throw_if_interrupted();
     if (!is_stage()) note_caveats(index_.results());
     RunOutcome outcome = judge(index_.results());
-    outcome.is_finished = count_done() >= index_.results().latest().planned_trials;
+    outcome.is_finished = !has_run_out_of_time_;
     return outcome;
   }
 
@@ -116,6 +118,7 @@ class CampaignRun {
     const Site& site = campaign.required_site();
     require(check_rehearsal(site));
     require_runnable(campaign);
+    require_room_for_results(request.results, campaign.side_files());
 
     return Fabric::claim(site, fmt::format("campaign {} into {}", campaign.name,
                                            absolute(request.results).string()));
@@ -149,10 +152,11 @@ class CampaignRun {
     log::copy_to(request_.results / kRunLog);
     log::info("campaign {}: {} on the {} fabric", printable(campaign_.name),
               counted(schedule.planned(), "trial"), kFabricKinds[testbed->kind()]);
-    TrialLoop({campaign_, *testbed, cluster, index_, hooks_, jobs_, note}, schedule, guardian,
-              request_.policy)
-        .run();
-    settle_plan(schedule);
+    TrialLoop loop({campaign_, *testbed, cluster, index_, hooks_, jobs_, note}, schedule, guardian,
+                   request_.policy);
+    // A slot that the window has cut off has left the schedule, but is still to be run.
+    has_run_out_of_time_ = !loop.run();
+    if (!has_run_out_of_time_) settle_plan(schedule);
   }
 
   /// A search may find fewer leaders than it had planned to confirm, and is finished all the same.
@@ -202,8 +206,8 @@ class CampaignRun {
     }
     const Seconds to_restore = testbed->time_to_restore();
     if (duty() && after(to_restore) > request_.policy.window_end.value_or(Deadline::max())) {
-      throw InputError("the window is too short: a restore alone may take {}",
-                       format_duration(to_restore));
+      throw WindowTooShort("the window is too short: a restore alone may take {}",
+                           format_duration(to_restore));
     }
     testbed->prepare(cluster.launcher(), jobs_);
     announce_victims(*testbed);
@@ -283,6 +287,7 @@ class CampaignRun {
   JobRegistry jobs_;
   Hooks hooks_;
   bool begun_ = false;
+  bool has_run_out_of_time_ = false;
 };
 
 }  // namespace
@@ -293,6 +298,27 @@ void ask_permission(const std::string& announcement, bool confirmed) {
     throw InputError("{}\nThere is no terminal to ask on; pass --yes to agree.", announcement);
   }
   if (!confirm(announcement + "\nGo ahead?")) throw InputError("nothing was changed");
+}
+
+void require_room_for_results(const Path& directory, const SideFiles& files) {
+  if (directory.empty()) throw InputError("-o needs the name of a directory");
+  std::error_code failure;
+  Path existing = absolute(directory);
+  while (!exists(symlink_status(existing, failure))) existing = existing.parent_path();
+  if (!is_directory(existing, failure)) {
+    throw InputError("cannot write results to {}, because {} is not a directory",
+                     directory.string(), existing.string());
+  }
+  if (::access(existing.c_str(), W_OK | X_OK) != 0) {
+    throw InputError("cannot write results to {}: {}: {}", directory.string(), existing.string(),
+                     errno_text(errno));
+  }
+  try {
+    (void)with_files({}, files, directory / "trials/1000000/files/");
+  } catch (const InputError& error) {
+    throw InputError("an opensm.conf could not name a file in {}, since {}; give -o another name",
+                     printable(directory.string()), error.what());
+  }
 }
 
 RunOutcome run_campaign(const RunRequest& request) { return CampaignRun(request).run(); }

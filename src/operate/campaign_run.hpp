@@ -28,6 +28,15 @@ struct RunOutcome {
 /// Shows what is about to change, and asks unless it is `confirmed`. Throws InputError for a no.
 void ask_permission(const std::string& announcement, bool confirmed);
 
+/// Throws InputError if the directory cannot be written, or a config could not name `files` in it.
+void require_room_for_results(const Path& directory, const SideFiles& files);
+
+/// What is left of the window would not even do for a restore, so the run has not begun.
+class WindowTooShort : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// Runs or resumes a campaign, and leaves the fabric as it found it however that ends.
 RunOutcome run_campaign(const RunRequest& request);
 

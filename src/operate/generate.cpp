@@ -5,6 +5,7 @@
 #include <bit>
 #include <set>
 
+#include "formats/provenance.hpp"
 #include "report/table.hpp"
 #include "support/hash.hpp"
 #include "support/signals.hpp"
@@ -161,6 +162,9 @@ void generate(const Campaign& campaign, const Grid& grid, const Path& directory)
     write_config(directory / name, text, access);
   };
 
+  // What `best` or `tune` has said of the base file is not true of the files that are made from it.
+  const ConfigFile base(
+      make_source("the base file", Provenance::removed_from(campaign.sweep.base.bytes())));
   for (std::uint64_t point = 0; point < campaign.sweep.space.size(); ++point) {
     throw_if_interrupted();
     if (!grid.admits(point)) continue;
@@ -174,8 +178,7 @@ void generate(const Campaign& campaign, const Grid& grid, const Path& directory)
     const std::string stem = stem_of(point);
     const std::string name = stem + "conf";
     for (const SideFile& file : setup.files()) write(stem + file.name(), file.text);
-    write(name,
-          campaign.sweep.base.with(with_files(setup.options(), setup.files(), directory / stem)));
+    write(name, base.with(with_files(setup.options(), setup.files(), directory / stem)));
     index.append(
         fmt::format("{}\n{}{}", name, index_lines ? *index_lines : lines_for(axes), kRule));
 

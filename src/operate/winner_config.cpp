@@ -1,6 +1,5 @@
 #include "operate/winner_config.hpp"
 
-#include "formats/config_difference.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/point_setup.hpp"
 #include "support/diff.hpp"
@@ -8,6 +7,13 @@
 
 namespace ibccsweep {
 namespace {
+
+// OpenSM would read the new text at its next sweep, before anyone has looked at it.
+constexpr const char* kInUse = "is in use by the base file";
+
+std::string stem_of_side_files(const Path& config) {
+  return (config.extension() == ".conf" ? Path(config).replace_extension() : config).string() + '.';
+}
 
 /// Results hold the base file only without its keys, so it has to be read again.
 std::optional<Path> base_of(const Run& run, const std::optional<Path>& given) {
@@ -30,27 +36,18 @@ void warn_if_changed(const Run& run, const ConfigFile& base) {
   }
 }
 
-/// `config` may replace an earlier one, and then its side files may too.
-void check_destinations(const Path& config, const std::string& stem, const SideFiles& files,
-                        const ConfigFile& base) {
-  const auto refuse_if = [](bool refused, const Path& path, std::string_view why) {
-    if (refused) throw InputError("{} {}; give --conf another name", path.string(), why);
-  };
-  // OpenSM would read the new text at its next sweep, before anyone has looked at it.
-  constexpr const char* kInUse = "is in use by the base file";
-  refuse_if(base.names(config), config, kInUse);
-  if (exists(config)) {
-    refuse_if(!is_regular_file(config), config, "is not a file");
-    refuse_if(ConfigFile(load_source(config)).is_something_else(), config,
-              "is in the way, and is no opensm.conf");
+void refuse_destination_if(bool refused, const Path& path, std::string_view why) {
+  if (refused) throw InputError("{} {}; give --conf another name", path.string(), why);
+}
+
+/// What the site has in the place of a file that was judged.
+std::optional<std::string> predecessor_of(const SideFile& side, const Run& run,
+                                          const ConfigFile& base) {
+  if (side.target == nvidia::kPolicyFile && mechanism_of(run).identity.has_policy_file) {
+    return find_in(run.definition, kBasePolicyKey);
   }
-  for (const SideFile& file : files) {
-    const Path path = stem + file.name();
-    refuse_if(base.names(path) || (!file.has_option() && is_same_place(file.target, path)), path,
-              kInUse);
-    refuse_if(!exists(config) && try_read_file(path).value_or(file.text) != file.text, path,
-              "is in the way");
-  }
+  const auto path = side.has_option() ? file_named_by(base, side.target) : side.target;
+  return path ? try_read_file(*path) : std::nullopt;
 }
 
 }  // namespace
@@ -79,10 +76,11 @@ Provenance provenance_of(const Results& results, const Path& directory) {
   return {weakly_canonical(absolute(directory)), std::string(kNumberSources[source_of(results)])};
 }
 
-std::string PointConfig::write(const Path& file, const std::optional<Path>& base,
-                               Provenance provenance) const {
+PointConfig::Rendered PointConfig::render(const Path& file, const std::optional<Path>& base,
+                                          Provenance provenance) const {
   const auto path = base_of(run_, base);
-  const ConfigFile config = path ? ConfigFile(load_source(*path)) : ConfigFile();
+  Rendered rendered{file, path ? ConfigFile(load_source(*path)) : ConfigFile()};
+  const ConfigFile& config = rendered.base;
   if (path && exists(file) && equivalent(*path, file)) {
     throw InputError("{} is the base file; write another, look at it, and then move it there",
                      file.string());
@@ -90,34 +88,52 @@ std::string PointConfig::write(const Path& file, const std::optional<Path>& base
   mechanism_of(run_).require_dialect(config.dialect());
   warn_if_changed(run_, config);
 
-  const std::string stem =
-      (file.extension() == ".conf" ? Path(file).replace_extension() : file).string() + '.';
-  const Options changes = with_files(setup_.options(), setup_.files(), stem);
-  check_destinations(file, stem, setup_.files(), config);
-
-  const auto access = path ? std::optional(FileAccess::of(*path)) : std::nullopt;
-  for (const SideFile& side : setup_.files()) replace_file(stem + side.name(), side.text, access);
+  const std::string stem = stem_of_side_files(file);
+  const std::string text = config.with(with_files(setup_.options(), setup_.files(), stem));
+  rendered.difference =
+      fmt::format("--- {}\n+++ {}\n{}", path.value_or("OpenSM's defaults").string(), file.string(),
+                  changed_config_lines(config.bytes(), text));
+  std::string advice;
+  for (const SideFile& side : setup_.files()) {
+    const Path place = stem + side.name();
+    refuse_destination_if(!side.has_option() && is_same_place(side.target, place), place, kInUse);
+    rendered.files[place] = side.text;
+    provenance.judged[side.target] = digest_of_side_file(side.text);
+    const auto before = predecessor_of(side, run_, config);
+    if (before) provenance.replaced[side.target] = digest_of_side_file(*before);
+    if (!side.has_option()) provenance.files[side.target] = place.filename();
+    if (contains(setup_.cc.files, side)) {
+      rendered.difference +=
+          fmt::format("--- {}\n+++ {}\n{}", before ? "the base policy" : "no policy",
+                      place.string(), changed_lines(before.value_or(""), side.text));
+    }
+    advice += side.has_option()
+                  ? fmt::format("\nIt names {}, which must stay beside it.\n", place.string())
+                  : fmt::format("\nCopy {} to {}.\n", place.string(), side.target);
+  }
+  rendered.difference += advice;
   provenance.base = digest_of_base(config);
-  for (const SideFile& side : setup_.files()) {
-    if (!side.has_option()) provenance.files[side.target] = Path(stem + side.name()).filename();
-  }
-  replace_file(file, provenance.added_to(config.with(changes)), access);
+  rendered.files[file] = provenance.added_to(text);
+  return rendered;
+}
 
-  std::string difference =
-      fmt::format("--- {}\n+++ {}\n", path.value_or("OpenSM's defaults").string(), file.string());
-  difference +=
-      changed_options(config, ConfigFile(make_source(file.string(), config.with(changes))));
-  for (const SideFile& side : setup_.cc.files) {
-    const auto policy = find_in(run_.definition, kBasePolicyKey);
-    difference += fmt::format("--- {}\n+++ {}{}\n{}", policy ? "the base policy" : "no policy",
-                              stem, side.name(), changed_lines(policy.value_or(""), side.text));
+void PointConfig::Rendered::write() const {
+  // The config may replace an earlier one, and then its side files may too.
+  const bool replaces_config = exists(path);
+  for (const auto& [place, text] : files) {
+    refuse_destination_if(base.names(place), place, kInUse);
+    refuse_destination_if(!replaces_config && try_read_file(place).value_or(text) != text, place,
+                          "is in the way");
   }
-  for (const SideFile& side : setup_.files()) {
-    difference += side.has_option()
-                      ? fmt::format("\nIt names {}{}, which must stay there.\n", stem, side.name())
-                      : fmt::format("\nCopy {}{} to {}.\n", stem, side.name(), side.target);
+  if (replaces_config) {
+    refuse_destination_if(!is_regular_file(path), path, "is not a file");
+    refuse_destination_if(ConfigFile(load_source(path)).is_something_else(), path,
+                          "is in the way, and is no opensm.conf");
   }
-  return difference;
+  for (const auto& [place, text] : files) {
+    if (place != path) replace_file(place, text, access());
+  }
+  replace_file(path, files.at(path), access());
 }
 
 }  // namespace ibccsweep

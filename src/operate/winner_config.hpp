@@ -17,11 +17,25 @@ class PointConfig {
   /// The CC lines alone. They hold no key and nothing of the site.
   [[nodiscard]] std::string snippet() const;
 
-  /// Writes the run's base file, or else `base`, with the point's settings, and returns the lines
-  /// that differ. Rendered files go beside `file`, under its name and their own. Throws InputError
-  /// if the base is not to be had, or `file` is the base itself.
-  [[nodiscard]] std::string write(const Path& file, const std::optional<Path>& base,
-                                  Provenance provenance) const;
+  /// The run's base file with the point's settings, and the files that go beside it.
+  struct Rendered {
+    Path path;
+    ConfigFile base;
+    std::map<Path, std::string> files;  ///< the config too
+    std::string difference;             ///< from the base file and its policy, for people
+
+    /// That of the base file, whose keys the config holds.
+    [[nodiscard]] std::optional<FileAccess> access() const {
+      return base.path().empty() ? std::nullopt : std::optional(FileAccess::of(base.path()));
+    }
+    /// Throws InputError if a file that must not be replaced is in the way.
+    void write() const;
+  };
+
+  /// `base` replaces the run's own. Throws InputError if the base is not to be had, or `file` is
+  /// the base itself.
+  [[nodiscard]] Rendered render(const Path& file, const std::optional<Path>& base,
+                                Provenance provenance) const;
 
  private:
   const Run& run_;

@@ -10,7 +10,8 @@ namespace ibccsweep {
 bool is_secret_option(std::string_view name) {
   // Queue and partition keys are public numbers, and `var_` starts a user's own variable.
   static const Pattern harmless("(^|_)[pq]_key$|^var_");
-  return (name.ends_with("_key") && !harmless.search(name)) || name.ends_with("key_mgr_seed");
+  const std::string plain = lower(name);
+  return (plain.ends_with("_key") && !harmless.search(plain)) || plain.ends_with("key_mgr_seed");
 }
 
 bool mentions_secret(std::string_view line) {
@@ -34,7 +35,7 @@ std::string Redactor::operator()(std::string_view text) const {
     const std::string_view number = found->at(2);
     const std::size_t start = number.data() - text.data();
     result.append(text.substr(0, start));
-    result.append(is_secret_option(lower(found->at(1))) ? kRedacted : number);
+    result.append(is_secret_option(found->at(1)) ? kRedacted : number);
     text.remove_prefix(start + number.size());
   }
   result.append(text);

@@ -12,7 +12,8 @@ namespace ibccsweep {
 inline constexpr std::string_view kRedacted = "<redacted>";
 
 /// `m_key`, `sm_key`, `sa_key`, `cc_key`, a vendor's other `*_key`, and `key_mgr_seed`;
-/// but not a Q_Key or P_Key.
+/// but not a Q_Key or P_Key. The letter case does not matter: OpenSM ignores `M_KEY`, but its value
+/// is probably a real key.
 bool is_secret_option(std::string_view name);
 
 /// Whether a line names such an option, and so must not be quoted.

@@ -8,14 +8,9 @@
 #include "support/text.hpp"
 
 namespace ibccsweep {
-namespace {
-
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
-}  // namespace
 
 SourceFile::SourceFile(std::filesystem::path path, std::string_view bytes)
-    : path_(std::move(path)), had_byte_order_mark_(bytes.starts_with(kByteOrderMark)) {
+    : path_(std::move(path)) {
   if (bytes.size() > kMaxBytes) {
     throw InputError("{}: the file is larger than the limit of {} MiB", path_.string(),
                      kMaxBytes >> 20);
@@ -24,9 +19,9 @@ SourceFile::SourceFile(std::filesystem::path path, std::string_view bytes)
     throw InputError("{}: the file holds NUL bytes, so it is binary or UTF-16; save it as UTF-8",
                      path_.string());
   }
-  if (had_byte_order_mark_) bytes.remove_prefix(kByteOrderMark.size());
-
-  text_ = replace_all(replace_all(bytes, "\r\n", "\n"), "\r", "\n");
+  const std::size_t start = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  text_ = replace_all(replace_all(bytes.substr(start), "\r\n", "\n"), "\r", "\n");
+  if (text_ != bytes) bytes_ = bytes;
   lines_ = split(text_, '\n');
   if (lines_.back().empty()) lines_.pop_back();
 }

@@ -2,11 +2,14 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace ibccsweep {
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 /// A text file that a person wrote or saved, kept so that errors can quote it.
 /// The text has no byte-order mark, and its lines end in LF.
@@ -26,13 +29,14 @@ class SourceFile {
   [[nodiscard]] std::filesystem::path absolute_directory() const;
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const std::vector<std::string_view>& lines() const { return lines_; }
-  [[nodiscard]] bool had_byte_order_mark() const { return had_byte_order_mark_; }
+  /// The file exactly as it was saved.
+  [[nodiscard]] const std::string& bytes() const { return bytes_ ? *bytes_ : text_; }
 
  private:
   std::filesystem::path path_;
   std::string text_;
   std::vector<std::string_view> lines_;
-  bool had_byte_order_mark_;
+  std::optional<std::string> bytes_;  ///< kept only if they differ from the text
 };
 
 using Source = std::shared_ptr<const SourceFile>;

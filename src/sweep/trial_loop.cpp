@@ -36,7 +36,7 @@ void TrialLoop::run_slots() {
     look_ahead(*slot);
     const Trial& trial = run_until_trusted(*slot);
     if (policy_.fail_fast && !trial.passed()) return log::warning("stopping at the first failure");
-    // Each look goes through all trials, so they grow rarer.
+    // Checking for drift reads every trial, so it runs only after 1, 2, 4, 8, ... baselines.
     if (slot->baseline && std::has_single_bit(++baselines_run_)) look_for_drift();
   }
   look_for_drift();
@@ -64,9 +64,11 @@ const Trial& TrialLoop::run_until_trusted(const Slot& slot) {
   }
 }
 
-void TrialLoop::run() {
+bool TrialLoop::run() {
+  bool is_in_time = false;
   try {
     run_slots();
+    is_in_time = true;
   } catch (const TimeIsUp&) {
     if (!time_limit_.is_window()) {
       throw Error("stopping before the time limit of our Slurm job; run the same command to go on");
@@ -75,6 +77,7 @@ void TrialLoop::run() {
         "stopping, to have the fabric back within the window; run the same command to go on");
   }
   stop_at(Deadline::max());  // the limit was for trials only
+  return is_in_time;
 }
 
 void TrialLoop::look_for_drift() {

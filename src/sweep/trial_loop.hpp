@@ -24,9 +24,9 @@ class TrialLoop {
  public:
   TrialLoop(TrialRunner::Parts parts, Schedule& schedule, Guardian& guardian, SweepPolicy policy);
 
-  /// Throws Error if the fabric, Slurm or the guard hook puts an end to the run, and Interrupted
-  /// for a signal.
-  void run();
+  /// Returns false if the window has closed first. Throws Error if the fabric, Slurm or the guard
+  /// hook puts an end to the run, and Interrupted for a signal.
+  [[nodiscard]] bool run();
 
  private:
   void run_slots();

@@ -14,10 +14,28 @@ enum class CcGeneration : std::uint8_t {
   unknown,
 };
 
+/// A switch goes by its device id. A dump without those, such as iblinkinfo's, still tells by the
+/// switch's description, or else by its fastest link.
+CcGeneration generation_of(const Node& node);
+
 /// For each generation that the fabric has: how many switches of each model, such as
-/// `Quantum-2 (NDR)`. It goes by their vendor and device ids.
+/// `Quantum-2 (NDR)`. A name that rests on less than a device id says on what.
 std::map<CcGeneration, std::map<std::string, std::size_t>> switch_generations(
     const Topology& topology);
+
+/// The switches that are known to mark no packets under the CC that is made for `generation`.
+std::vector<std::size_t> switches_that_cannot_mark(const Topology& topology,
+                                                   CcGeneration generation);
+
+/// A sentence that names those switches.
+std::string describe_unmarking_switches(const Topology& topology,
+                                        const std::vector<std::size_t>& switches);
+
+/// Whether a dump lists this as a port of an adapter, although it is the second or a later plane of
+/// one XDR port. Each plane has switches of its own, and carries a share of every flow.
+bool is_further_plane(const Topology& topology, PortRef port);
+/// A sentence that says how planes are modelled, if the fabric has any.
+std::optional<std::string> describe_planes(const Topology& topology);
 
 /// The bytes that a port could have sent in one tick of its PortXmitWait. NVIDIA documents that for
 /// SwitchX and later; for others it is a guess. An adapter is taken to count as its switch does.

@@ -2,6 +2,7 @@
 
 #include "support/error.hpp"
 #include "support/value.hpp"
+#include "topology/generation.hpp"
 
 namespace ibccsweep {
 
@@ -11,7 +12,7 @@ HostIndex::HostIndex(const Topology& topology, GivenPorts given)
     : topology_(topology), given_(std::move(given)) {
   for (const PortRef ref : topology.end_ports()) {
     const Node& node = topology.nodes[ref.node];
-    if (node.type != NodeType::adapter) continue;
+    if (node.type != NodeType::adapter || is_further_plane(topology, ref)) continue;
     by_guid_.emplace(topology.port(ref).guid, ref);
     by_short_name_.emplace(short_host_name(node.host()), ref);
   }

@@ -52,10 +52,17 @@ SimulatedFlows Simulator::run(const std::string& foreground, const Conditions& c
     for (const Workload* workload : workloads) {
       loads.push_back(load_of(*workload, placeholders, *conditions.routes));
     }
+    std::vector<bool> can_mark(topology_.nodes.size(), true);
+    for (const std::size_t node : campaign_.unmarking_switches(*assumptions))
+      can_mark[node] = false;
+    const PortState off;
+    const auto state_of = [&](PortRef port) -> const PortState& {
+      return can_mark[port.node] ? conditions.state_of(port) : off;
+    };
     // Every point gets the same random numbers, so that chance does little to their ranking.
     result = model::simulate(
         {topology_, *conditions.routes, loads,
-         [&] { return campaign_.mechanism->simulate(conditions.state_of); }, *assumptions,
+         [&] { return campaign_.mechanism->simulate(state_of); }, *assumptions,
          mix(conditions.repeat, campaign_.schedule.search.seed), conditions.observe_ports},
         poll);
   } catch (const Error& error) {

@@ -36,8 +36,8 @@ void fuzz_config(std::string_view text) {
   const std::string written = config.with({{"sm_priority", "3"}});
   const ConfigFile again = must_accept([&] { return ConfigFile(make_source("ours", written)); });
   insist(again.find("sm_priority").value().value == "3");
-  insist(again.key_value("cc_key") == config.key_value("cc_key"));
-  insist(config.redacted().key_value("cc_key") == 0);
+  insist(again.number("cc_key") == config.number("cc_key"));
+  insist(config.redacted().number("cc_key") == 0);
   (void)standard::read_cc_options(config, {});
 }
 

@@ -11,7 +11,7 @@ bool is_left_out(const std::string& key) {
       "version name site settings sweep together repeats baselines site.version "
       "site.fabric.topology site.fabric.routes site.subnet_manager.base_config "
       "site.subnet_manager.config site.subnet_manager.files site.subnet_manager.base_policy");
-  return key.starts_with("x-") || contains(keys, key);
+  return key.starts_with("x-") || key.starts_with("site.x-") || contains(keys, key);
 }
 
 /// Choices and durations mean the same in any letter case, and with blanks.
@@ -89,8 +89,9 @@ void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaig
   for (const SideFile& file : campaign.sweep.templates) {
     campaign.definition[std::string(kTemplatePrefix) + file.target] = file.text;
   }
-  for (const auto line : campaign.sweep.policy_file ? split(campaign.sweep.basis.policy, '\n')
-                                                    : std::vector<std::string_view>()) {
+  for (const auto line : campaign.sweep.policy_file
+                             ? split(campaign.sweep.policy_file->text(), '\n')
+                             : std::vector<std::string_view>()) {
     // The index holds only UTF-8.
     const auto [entry, is_first] = campaign.definition.try_emplace(kBasePolicyKey);
     entry->second.append(is_first ? "" : "\n").append(is_utf8(line) ? line : printable(line));

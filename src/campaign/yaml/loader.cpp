@@ -11,6 +11,7 @@
 #include "campaign/yaml/parameter_reader.hpp"
 #include "campaign/yaml/sweep_reader.hpp"
 #include "campaign/yaml/workload_reader.hpp"
+#include "formats/routing.hpp"
 #include "topology/dump.hpp"
 
 namespace ibccsweep {
@@ -220,6 +221,38 @@ void prepare_rehearsal(const Yaml& root, const CampaignFiles& files, Site& site)
   }
 }
 
+/// The model routes as the site's config says, unless the site or a swept option decides that.
+/// Returns whether that has made it adaptive.
+bool adopt_routing_of_base(const Yaml& site, Campaign& campaign) {
+  Site::Fabric& fabric = campaign.site->fabric;
+  const auto model = site.at("fabric").find("model");
+  if (!campaign.site->simulates_flows() || (model && model->find("routing")) ||
+      campaign.sweep.sets_option("routing_engine") ||
+      !find_routing(*fabric.topology, campaign.sweep.base, Dialect::upstream).is_adaptive) {
+    return false;
+  }
+  fabric.model.routing = RoutingKind::adaptive;
+  return true;
+}
+
+/// What the model has concluded by itself decides its numbers as much as what it was told.
+void define_conclusions(bool has_adopted_routing, Campaign& campaign) {
+  const auto inherits_routing = [&](const Workload& workload) {
+    return workload.has_flows() &&
+           !campaign.definition.contains(fmt::format("workloads.{}.model.routing", workload.name));
+  };
+  if (has_adopted_routing && std::ranges::any_of(campaign.workloads, inherits_routing)) {
+    campaign.definition["site.fabric.model.routing"] = "adaptive";
+  }
+  if (campaign.has_unmarking_switches()) {
+    campaign.definition["site.fabric.model.all_switches_mark"] = "false";
+  }
+}
+
+bool is_campaign(const Yaml& root) {
+  return root.is_map() && (root.find("site") || root.find("workloads"));
+}
+
 void refuse_dump(const Source& source) {
   static const Pattern node(R"re((?m)^(?:Switch|Ca)\s+\d+\s+"[SH]-[0-9a-f]{16}")re");
   if (!node.search(source->text())) return;
@@ -250,6 +283,7 @@ Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files
     read_files(*templates, root.is_null(), campaign);
   }
   campaign.mechanism->adapt_to_files(campaign.sweep, placeholders_in_traffic(root, site));
+  const bool has_adopted_routing = site && adopt_routing_of_base(*site, campaign);
   if (!root.is_null()) {
     read_commands(root, site, campaign);
   } else if (site) {
@@ -261,6 +295,7 @@ Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files
   read_schedule(root, campaign);
   read_goals(root, campaign);
   define(root, site, campaign);
+  define_conclusions(has_adopted_routing, campaign);
   if (!root.is_null()) check_options_apply(campaign);
   return campaign;
 }
@@ -276,12 +311,23 @@ Campaign load_campaign(const CampaignFiles& files) {
   return load(source, root, files);
 }
 
+Site load_site(const Path& file) {
+  Campaign campaign{.source = load_source(file)};
+  refuse_dump(campaign.source);
+  const Yaml root = Yaml::parse(campaign.source);
+  if (const auto site = is_campaign(root) ? find_site(root, {}, campaign) : root) {
+    check_version(*site);
+    campaign.site = read_site(*site);
+  }
+  return campaign.required_site();
+}
+
 Campaign load_campaign_or_site(CampaignFiles files) {
   files.live_config_optional = true;
   const Source source = load_source(files.campaign);
   refuse_dump(source);
   const Yaml root = Yaml::parse(source);
-  if (files.site || (root.is_map() && (root.find("site") || root.find("workloads")))) {
+  if (files.site || is_campaign(root)) {
     return load_campaign(files);
   }
   files.site = files.campaign;

@@ -19,6 +19,9 @@ struct CampaignFiles {
 /// Throws InputError, with file and line, for the first fault.
 Campaign load_campaign(const CampaignFiles& files);
 
+/// The site of a site file or a campaign, without reading the config or policy that it names.
+Site load_site(const Path& file);
+
 /// `files.campaign` may also be a site file, which gives a campaign with no axes and no workloads.
 /// A live config that cannot be read is left for the caller to report.
 Campaign load_campaign_or_site(CampaignFiles files);

@@ -112,24 +112,23 @@ void read_base_policy(const std::optional<Yaml>& site, bool may_be_missing, Camp
   SweepPlan& plan = campaign.sweep;
   const auto manager = site ? site->find("subnet_manager") : std::nullopt;
   const auto given = manager ? manager->find("base_policy") : std::nullopt;
-  const auto named = plan.base.find(nvidia::kPolicyFile);
+  const auto named = file_named_by(plan.base, nvidia::kPolicyFile);
   if (!campaign.mechanism->identity.has_policy_file) return;
   if (given) {
-    plan.policy_file = given->source();
-  } else if (named && named->value != "(null)") {
+    plan.policy_file = given->check([&] { return load_policy(given->path()); });
+  } else if (named) {
     try {
-      plan.policy_file = load_source(named->where.file->directory() / named->value);
+      plan.policy_file = load_policy(*named);
     } catch (const InputError& error) {
+      const Location where = plan.base.find(nvidia::kPolicyFile)->where;
       const std::string advice = fmt::format(
           "{}; name a copy of that policy under subnet_manager.base_policy", error.what());
-      if (!may_be_missing && has_cc_on(plan.base, Dialect::nvidia)) {
-        throw InputError(named->where, advice);
-      }
+      if (!may_be_missing && has_cc_on(plan.base, Dialect::nvidia)) throw InputError(where, advice);
       plan.notes.push_back(
-          named->where.prefix(advice + ". Parameters that are not set take their defaults"));
+          where.prefix(advice + ". Parameters that are not set take their defaults"));
     }
   }
-  if (plan.policy_file) plan.basis.policy = plan.policy_file->text();
+  if (plan.policy_file) plan.basis.policy = plan.policy_file->bytes();
 }
 
 void require_option(std::string_view option, const Campaign& campaign) {

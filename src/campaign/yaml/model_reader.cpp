@@ -41,7 +41,8 @@ void read_window(const Yaml& yaml, Assumptions& model) {
 }
 
 void read_devices(const Yaml& yaml, Assumptions& model) {
-  yaml.allow("warmup buffer mtu delay vls receive_gbps routing threshold_scale");
+  yaml.allow("warmup buffer mtu delay vls receive_gbps routing threshold_scale all_switches_mark");
+  if (const auto all = yaml.find("all_switches_mark")) model.all_switches_mark = all->flag();
   if (const auto routing = yaml.find("routing")) model.routing = routing->choice(kRoutingKinds);
   if (const auto scale = yaml.find("threshold_scale")) {
     model.threshold_scale = read_between(*scale, 0.01, 100);

@@ -161,7 +161,7 @@ void read_ports(const Yaml& yaml, Site& site) {
 
 Site read_site(const Yaml& yaml) {
   refuse_keys(yaml, "files verify base_policy read_back", "belongs under subnet_manager");
-  yaml.allow("version fabric subnet_manager launcher traffic hosts exclude ports rehearsal");
+  yaml.allow("version fabric subnet_manager launcher traffic hosts exclude ports rehearsal", "x-");
   Site site{.fabric = read_fabric(yaml.at("fabric"))};
   if (const auto manager = yaml.find("subnet_manager")) {
     site.subnet_manager = read_subnet_manager(*manager, site.fabric.kind);

@@ -106,22 +106,51 @@ std::uint32_t size_step(const PortState& state) {
   return std::max(state.at(0)[kStepOffset] * kKilobyte, in_kilobytes ? kKilobyte : 1);
 }
 
-ExpectedState state_of(const Settings& settings) {
-  const auto parts = [&](bool is_switch) {
-    PortState state(kPartsOfOnePort + 1);
-    for (std::size_t index = 0; index < kPartsOfOnePort; ++index) {
-      encode(settings, holder_at(is_switch, index), state[index]);
+// An expected state has an even number of parts, and one that was read an odd number. It is a row
+// of blocks: the common settings, the typical ones, and then each of the choices. A block has the
+// three parts of one port, and a fourth with a 1 for each field that is unknown.
+
+ExpectedState state_of(const Demand& demand) {
+  ExpectedState state;
+  const auto add_block = [&](const Settings& settings) {
+    for (const bool is_switch : {true, false}) {
+      PortState& parts = is_switch ? state.switches : state.adapters;
+      for (std::size_t index = 0; index < kPartsOfOnePort; ++index) {
+        encode(settings, holder_at(is_switch, index), parts.emplace_back());
+      }
+      std::ranges::transform(fields(), parts.emplace_back().begin(),
+                             [&](const Field& field) { return settings[field] ? 0 : 1; });
     }
-    std::ranges::transform(fields(), state.back().begin(),
-                           [&](const Field& field) { return settings[field] ? 0 : 1; });
-    return state;
   };
-  return {parts(true), parts(false)};
+  add_block(demand.common);
+  if (demand.typical != demand.common) add_block(demand.typical);
+  for (const Settings& choice : demand.choices) add_block(choice);
+  return state;
+}
+
+Demand demand_in(bool is_switch, const PortState& state) {
+  if (state.size() % 2 == 1) {
+    const Settings held = settings_in(is_switch, state).front();
+    return {held, held};
+  }
+  std::vector<Settings> blocks;
+  for (std::size_t at = 0; at + kPartsOfOnePort < state.size(); at += kPartsOfOnePort + 1) {
+    Settings& block = blocks.emplace_back();
+    for (std::size_t index = 0; index < kPartsOfOnePort; ++index) {
+      decode(state[at + index], holder_at(is_switch, index), block);
+    }
+    for (std::size_t i = 0; i < fields().size(); ++i) {
+      if (state[at + kPartsOfOnePort].at(i) != 0) block[fields()[i]].reset();
+    }
+  }
+  if (blocks.size() < 2) return {blocks.at(0), blocks.at(0)};
+  return {blocks[0], blocks[1], {blocks.begin() + 2, blocks.end()}};
 }
 
 std::vector<Settings> settings_in(bool is_switch, const PortState& state) {
+  if (state.empty()) return {};
+  if (state.size() % 2 == 0) return {demand_in(is_switch, state).common};
   std::vector<Settings> ports;
-  if (state.empty()) return ports;
   Settings settings;
   decode(state[0], holder_at(is_switch, 0), settings);
   for (std::size_t index = 1; index + 1 < state.size(); index += 2) {
@@ -130,10 +159,6 @@ std::vector<Settings> settings_in(bool is_switch, const PortState& state) {
     ports.push_back(settings);
   }
   if (ports.empty()) ports.push_back(settings);
-  // Only an expected state has an even number of parts.
-  for (std::size_t i = 0; state.size() % 2 == 0 && i < fields().size(); ++i) {
-    if (state.back().at(i) != 0) ports[0][fields()[i]].reset();
-  }
   return ports;
 }
 

@@ -44,9 +44,14 @@ void decode(const AttributeData& data, Holder holder, Settings& settings);
 /// By how many bytes a switch with this state may have rounded the sizes of its profiles.
 std::uint32_t size_step(const PortState& state);
 
-ExpectedState state_of(const Settings& settings);
+ExpectedState state_of(const Demand& demand);
+inline ExpectedState state_of(const Settings& settings) {
+  return state_of(Demand{settings, settings});
+}
 /// An adapter's settings, or a switch's for each of its linked ports. The state may be one that was
 /// read, or an expected one.
 std::vector<Settings> settings_in(bool is_switch, const PortState& state);
+/// What an expected state was made from. A state that was read demands what its first port holds.
+Demand demand_in(bool is_switch, const PortState& state);
 
 }  // namespace ibccsweep::dcqcn

@@ -64,18 +64,22 @@ Strings find_doubtful_settings(const SweepPlan& plan) {
         found, "mode", [](const Value& mode) { return mode.number == 1; },
         "is ruled out by NVIDIA's notes for Quantum and Quantum-2 switches");
   }
-  Strings unknown;
-  for (const Parameter& parameter : parameters()) {
-    if (!contains(names, parameter.name)) unknown.emplace_back(parameter.name);
-  }
-  if (!unknown.empty()) {
-    found.push_back(Location{plan.policy_file}.prefix(
-        fmt::format("the policy gives no one value for {}; those lines stay as they are, what "
-                    "differs among its groups "
-                    "or is left out is not read back, and the model takes its default for that",
-                    join_some(unknown, 8))));
-  }
   return found;
+}
+
+void refuse_settings_of_ppcc_adapters(const SweepPlan& plan) {
+  if (plan.basis.policy.empty()) return;
+  const auto gaps = PolicyFile(plan.policy_file).gaps();
+  const auto ppcc = std::ranges::find(gaps, true, &Gap::rules_out_model);
+  for (const Field& field : fields()) {
+    if (ppcc == gaps.end() || is_on_switch(field.holder) || !plan.places.contains(field.name))
+      continue;
+    throw InputError(
+        plan.place(field.name),
+        fmt::format("{} So {} may have no effect. Take the algorithm out of the policy, "
+                    "or sweep it by a template of your own (`ibccsweep init nvidia`).",
+                    ppcc->sentence, field.name));
+  }
 }
 
 }  // namespace ibccsweep::dcqcn

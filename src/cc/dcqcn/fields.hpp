@@ -62,6 +62,15 @@ class Settings {
   std::vector<Number> values_ = std::vector<Number>(fields().size());
 };
 
+/// What a policy asks of the ports. Its groups may differ, and it is not known how a group's
+/// members are named, so such a field has several values.
+struct Demand {
+  Settings common;   ///< the fields that it gives every port alike
+  Settings typical;  ///< those, and for each other field the value of its widest group
+  /// The k-th has the k-th value of each field that every port gets, but not alike.
+  std::vector<Settings> choices;
+};
+
 /// What all of `settings` agree on.
 Settings common_part(std::span<const Settings> settings);
 

@@ -23,9 +23,9 @@ PolicyFile base_policy(const Basis& basis) {
   return policy_in(basis.policy.empty() ? PolicyFile::text_for({}) : basis.policy);
 }
 
-CcConfig config_with(std::string policy, const Settings& expected) {
+CcConfig config_with(std::string policy, ExpectedState expected) {
   return {{{nvidia::kSwitch, nvidia::kEnable}},
-          state_of(expected),
+          std::move(expected),
           {{nvidia::kPolicyFile, std::move(policy)}}};
 }
 
@@ -90,6 +90,10 @@ class DcqcnMechanism : public Mechanism {
     return find_doubtful_settings(plan);
   }
 
+  void require_runnable(const SweepPlan& plan) const override {
+    refuse_settings_of_ppcc_adapters(plan);
+  }
+
   [[nodiscard]] PointCheck point_check(const SweepPlan& plan) const override {
     return rules_between_parameters(plan);
   }
@@ -102,7 +106,11 @@ class DcqcnMechanism : public Mechanism {
 
   [[nodiscard]] CcConfig configure(const Values& values, const Basis& basis) const override {
     const std::string policy = base_policy(basis).with(values);
-    return config_with(policy, policy_in(policy).settings());
+    const PolicyFile rendered = policy_in(policy);
+    ExpectedState expected = state_of(rendered.demand());
+    // A policy of our own making has no gaps, and a search renders very many.
+    if (!basis.policy.empty()) expected.gaps = rendered.gaps();
+    return config_with(policy, std::move(expected));
   }
 
   [[nodiscard]] TuningSpace tuning_space(const TuningScale& scale) const override {
@@ -118,12 +126,18 @@ class DcqcnMechanism : public Mechanism {
     const bool is_on =
         base.options().empty() ? !basis.policy.empty() : has_cc_on(base, Dialect::nvidia);
     if (!is_on) return configure_off();
-    return basis.policy.empty() ? CcConfig{site_options(base), state_of({})} : configure({}, basis);
+    if (!basis.policy.empty()) return configure({}, basis);
+    ExpectedState unknown = state_of(Settings());
+    unknown.gaps = {
+        {"The config turns CC on and names no policy. NVIDIA's defaults are not known, "
+         "so no setting is compared, and the model takes its own defaults.",
+         true, true}};
+    return {site_options(base), std::move(unknown)};
   }
 
   [[nodiscard]] CcConfig configure_like(std::span<const HeldState> ports) const override {
     const Settings held = settings_held_by(ports);
-    return config_with(PolicyFile::text_for(held), held);
+    return config_with(PolicyFile::text_for(held), state_of(held));
   }
 
   [[nodiscard]] Options site_options(const ConfigFile& base) const override {
@@ -146,10 +160,9 @@ class DcqcnMechanism : public Mechanism {
 
   [[nodiscard]] StandIn stand_in(const ConfigFile& config) const override {
     if (nvidia_switch(config) == nvidia::kDisable) return setter_of(disabled());
-    const auto file = config.find(nvidia::kPolicyFile);
+    const auto file = file_named_by(config, nvidia::kPolicyFile);
     if (!has_cc_on(config, Dialect::nvidia) || !file) return nullptr;
-    return setter_of(
-        PolicyFile(load_source(file->where.file->directory() / file->value)).settings());
+    return setter_of(PolicyFile(load_source(*file)).demand().typical);
   }
 
   [[nodiscard]] std::unique_ptr<model::CongestionControl> simulate(

@@ -180,16 +180,18 @@ bool PolicyFile::is_in_use(const Block& block) const {
          });
 }
 
-Settings PolicyFile::settings() const {
-  Settings settings;
-  for (const Field& field : fields()) {
-    std::set<Settings::Number> found;
-    for (const Block* block : blocks_for(field)) {
-      if (is_in_use(*block)) found.insert(number_in(*block, field));
+Strings PolicyFile::unknown_words() const {
+  std::set<std::string> unknown;
+  for (const Block& block : blocks_) {
+    if (!is_known_block(block.name)) unknown.insert(printable(block.name));
+    for (const auto& [keyword, entry] : block.entries) {
+      if (!contains(words("group name vl_profiles"), keyword) &&
+          std::ranges::count(fields(), keyword, &Field::keyword) == 0) {
+        unknown.insert(printable(keyword));
+      }
     }
-    if (found.size() == 1) settings[field] = *found.begin();
   }
-  return settings;
+  return {unknown.begin(), unknown.end()};
 }
 
 std::vector<std::pair<Settings::Number, Settings::Number>> PolicyFile::marking_ranges() const {
@@ -228,7 +230,17 @@ std::string PolicyFile::with(const Values& values) const {
       }
     }
   }
-  std::string text = join(lines, "\n");
+  // Each line gets its own line break back.
+  std::string_view rest = source_->bytes();
+  std::string text(rest.starts_with(kByteOrderMark) ? kByteOrderMark : "");
+  rest.remove_prefix(text.size());
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    rest.remove_prefix(lines_[line].size());
+    const std::string_view line_break = rest.substr(0, rest.starts_with("\r\n") ? 2 : 1);
+    rest.remove_prefix(line_break.size());
+    text.append(replace_all(lines[line], "\n", line_break.empty() ? "\n" : line_break))
+        .append(line_break);
+  }
   for (const std::string_view block : missing_blocks) text += '\n' + whole_block(block, wanted);
   return text;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cc/dcqcn/fields.hpp"
+#include "cc/port_protocol.hpp"
 #include "support/error.hpp"
 #include "support/source_file.hpp"
 #include "support/text.hpp"
@@ -19,15 +20,18 @@ class PolicyFile {
   /// A whole policy that gives every port these settings. Unknown ones take their defaults.
   static std::string text_for(const Settings& settings);
 
+  [[nodiscard]] Demand demand() const;
   /// What it gives every port. A field that it leaves out, or in which its groups differ, is
   /// unknown.
-  [[nodiscard]] Settings settings() const;
+  [[nodiscard]] Settings settings() const { return demand().common; }
+  /// What a comparison with its demand leaves open.
+  [[nodiscard]] std::vector<Gap> gaps() const;
 
   /// Each pair of `min` and `max` of its profiles, with what they leave out as nothing.
   [[nodiscard]] std::vector<std::pair<Settings::Number, Settings::Number>> marking_ranges() const;
 
-  /// The same text with these parameters set in every block that takes them. A line that is missing
-  /// is added to its block, and a block to the file. `values` may have other names too.
+  /// The same bytes with these parameters set in every block that takes them. A line that is
+  /// missing is added to its block, and a block to the file. `values` may have other names too.
   [[nodiscard]] std::string with(const Values& values) const;
 
  private:
@@ -59,6 +63,11 @@ class PolicyFile {
   [[nodiscard]] Settings::Number number_in(const Block& block, const Field& field) const;
   /// False for a block within a set of profiles that no `vl_config` names.
   [[nodiscard]] bool is_in_use(const Block& block) const;
+  /// What its groups give the field, each value once and the widest group's first. One of them is
+  /// nothing if some port may get no value at all.
+  [[nodiscard]] std::vector<Settings::Number> values_of(const Field& field) const;
+  /// The names of the blocks that we do not know, and of such keywords in those that we do.
+  [[nodiscard]] Strings unknown_words() const;
 
   Source source_;
   std::vector<std::string_view> lines_;

@@ -32,20 +32,27 @@ class DcqcnProtocol : public PortProtocol {
   [[nodiscard]] std::vector<Difference> differences(const Device& device, const PortState& wanted,
                                                     const PortState& found) const override {
     std::vector<Difference> differences;
-    const Settings goal = settings_in(device.is_switch, wanted).at(0);
+    const Demand demand = demand_in(device.is_switch, wanted);
     const std::uint32_t step = device.is_switch ? std::max(size_step(wanted), size_step(found)) : 1;
     const auto ports = settings_in(device.is_switch, found);
     for (const Field& field : fields()) {
       const std::int64_t slack = field.keyword == "min" || field.keyword == "max" ? step : 1;
+      std::vector<std::uint32_t> allowed;
+      if (const auto value = demand.common[field]) allowed.push_back(*value);
+      for (const Settings& choice : demand.choices) {
+        if (const auto value = choice[field]) allowed.push_back(*value);
+      }
       std::map<std::uint32_t, std::set<unsigned>> ports_by_value;
-      for (std::size_t i = 0; i < ports.size(); ++i) {
+      for (std::size_t i = 0; i < ports.size() && !allowed.empty(); ++i) {
         const Settings::Number held = ports[i][field];
-        if (!held || !goal[field] || std::abs(std::int64_t{*held} - *goal[field]) < slack) continue;
+        const auto is_held = [&](std::int64_t value) { return std::abs(*held - value) < slack; };
+        if (!held || std::ranges::any_of(allowed, is_held)) continue;
         ports_by_value[*held].insert(i < device.linked_ports.size() ? device.linked_ports[i] : 0);
       }
       for (const auto& [value, numbers] : ports_by_value) {
         differences.push_back({field.name + where_in(device, field, numbers),
-                               std::to_string(goal[field].value_or(0)), std::to_string(value)});
+                               fmt::format("{}", fmt::join(allowed, " or ")),
+                               std::to_string(value)});
       }
     }
     return differences;

@@ -138,7 +138,7 @@ class DcqcnControl : public model::CongestionControl {
   /// A switch's are those of its first port, since a policy gives all ports the same.
   const Settings& decoded(bool is_switch, const PortState& state) {
     const auto [entry, is_new] = settings_.try_emplace({is_switch, &state});
-    if (is_new) entry->second = settings_in(is_switch, state.empty() ? PortState(3) : state).at(0);
+    if (is_new) entry->second = demand_in(is_switch, state.empty() ? PortState(3) : state).typical;
     return entry->second;
   }
 

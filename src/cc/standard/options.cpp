@@ -1,7 +1,6 @@
 #include "cc/standard/options.hpp"
 
 #include "cc/mask.hpp"
-#include "support/log.hpp"
 #include "support/number.hpp"
 #include "support/pattern.hpp"
 
@@ -32,7 +31,7 @@ std::string option_value(const Field& field, const Settings& settings, unsigned 
 void read_value(const Field& field, const ConfigFile::Entry& entry, unsigned level,
                 Settings& settings) {
   located(entry.where, [&] {
-    const std::string& text = entry.value;
+    const std::string& text = entry.meaning;
     if (field.parameter.kind == Parameter::Kind::table) {
       settings.table = text == kNoTable ? CongestionTable{} : CongestionTable::parse(text);
     } else if (field.parameter.kind == Parameter::Kind::ports) {
@@ -55,7 +54,7 @@ std::optional<unsigned> levels_with_values(const ConfigFile& config, unsigned ma
     for (unsigned level = 0; level < kServiceLevels; ++level) {
       const auto entry = config.find(level_key(field, level));
       if (!entry || !has_level(map, level)) continue;
-      levels = levels.value_or(0) | (to_number(entry->value) == 0 ? 0 : 1U << level);
+      levels = levels.value_or(0) | (entry->meaning == "0" ? 0 : 1U << level);
     }
   }
   return levels;
@@ -113,12 +112,7 @@ unsigned levels_with_cc_on(const ConfigFile& config, unsigned map) {
 
 Settings settings_of(const ConfigFile& config) {
   if (!has_cc_on(config)) return {};
-  try {
-    return read_cc_options(config, {.switch_map = 0, .level_map = 0}).complete();
-  } catch (const InputError& error) {
-    log::warning("taking CC for off in the base file: {}", error.what());
-    return {};
-  }
+  return read_cc_options(config, {.switch_map = 0, .level_map = 0}).complete();
 }
 
 }  // namespace ibccsweep::standard

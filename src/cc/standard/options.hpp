@@ -13,7 +13,7 @@ namespace ibccsweep::standard {
 Options cc_options(const Settings& settings);
 
 /// `start` with the config's CC options applied, except for the parameters that `skip` names.
-/// Throws InputError, with the line, for a value that OpenSM would mangle.
+/// Each counts as OpenSM reads it.
 Settings read_cc_options(const ConfigFile& config, Settings start,
                          const std::function<bool(const Parameter&)>& skip = nullptr);
 

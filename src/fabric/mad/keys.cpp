@@ -1,6 +1,9 @@
 #include "fabric/mad/keys.hpp"
 
+#include <tuple>
+
 #include "support/error.hpp"
+#include "support/hash.hpp"
 #include "support/number.hpp"
 #include "support/text.hpp"
 #include "support/value.hpp"
@@ -37,9 +40,26 @@ std::vector<std::vector<std::uint64_t>> read_number_lines(const Source& source,
 
 }  // namespace
 
+bool ManagementKeys::read_files() {
+  const auto load = [&](bool is_needed, const char* name) {
+    return is_needed ? load_source(files.directory / name) : make_source(name, "");
+  };
+  const Source m_keys = load(files.has_m_keys, "guid2mkey");
+  const Source cables = load(files.has_m_keys, "neighbors");
+  const Source cc_keys = load(files.has_cc_keys, "guid2cckey");
+  const std::string contents =
+      digest(m_keys->text()) + digest(cables->text()) + digest(cc_keys->text());
+  if (contents == files.digest) return false;
+  std::tie(port_m_keys, neighbors, port_cc_keys) =
+      std::tuple(read_key_file(m_keys), read_neighbor_file(cables), read_key_file(cc_keys));
+  files.digest = contents;
+  return true;
+}
+
 std::uint64_t ManagementKeys::key_for(MadClass kind, Guid port) const {
   if (kind == MadClass::congestion) return find_in(port_cc_keys, port).value_or(cc_key);
-  return kind == MadClass::subnet_by_lid ? find_in(port_m_keys, port).value_or(m_key) : 0;
+  const bool is_subnet_mad = kind == MadClass::subnet_by_lid || kind == MadClass::subnet_by_path;
+  return is_subnet_mad ? find_in(port_m_keys, port).value_or(m_key) : 0;
 }
 
 std::map<Guid, std::uint64_t> read_key_file(const Source& source) {

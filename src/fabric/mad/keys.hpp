@@ -21,6 +21,17 @@ struct ManagementKeys {
   /// GUID without that key.
   std::map<CableEnd, Guid> neighbors;
 
+  /// OpenSM's directory for those three files, and which of them this fabric needs.
+  struct Files {
+    std::filesystem::path directory;
+    bool has_m_keys = false;
+    bool has_cc_keys = false;
+    std::string digest;  ///< of their contents when they were last read
+  } files;
+
+  /// Reads the files, and returns whether they have changed since the last time. Throws InputError.
+  bool read_files();
+
   /// 0 for a class that takes no key.
   [[nodiscard]] std::uint64_t key_for(MadClass kind, Guid port) const;
 };

@@ -1,6 +1,7 @@
 #include "fabric/mad/mad_port.hpp"
 
 #include "support/error.hpp"
+#include "support/log.hpp"
 #include "support/signals.hpp"
 
 namespace ibccsweep {
@@ -29,13 +30,17 @@ MadPort::MadPort(const Attachment& attachment, ManagementKeys keys)
 }
 
 Request MadPort::get(Addressee to, Attribute attribute, unsigned modifier) const {
-  return {to.lid, Mad::request(Method::get, attribute, modifier,
-                               keys_.key_for(attribute.mad_class, to.guid))};
+  return {.lid = to.lid,
+          .mad = Mad::request(Method::get, attribute, modifier,
+                              keys_.key_for(attribute.mad_class, to.guid)),
+          .addressee = to.guid};
 }
 
 Request MadPort::set(Addressee to, Attribute attribute, unsigned modifier) const {
-  return {to.lid, Mad::request(Method::set, attribute, modifier,
-                               keys_.key_for(attribute.mad_class, to.guid))};
+  return {.lid = to.lid,
+          .mad = Mad::request(Method::set, attribute, modifier,
+                              keys_.key_for(attribute.mad_class, to.guid)),
+          .addressee = to.guid};
 }
 
 Request MadPort::get(const DirectedPath& path, Guid guid, Attribute attribute,
@@ -45,8 +50,44 @@ Request MadPort::get(const DirectedPath& path, Guid guid, Attribute attribute,
   return request;
 }
 
+bool MadPort::follow_key_files() const {
+  try {
+    return keys_.read_files();
+  } catch (const InputError& error) {  // OpenSM may be writing them just now.
+    log::debug("going on with the keys that were read before: {}", error.what());
+    return false;
+  }
+}
+
+std::vector<Reply> MadPort::send_with_latest_keys(std::vector<Request> requests,
+                                                  RetryPolicy patience) const {
+  for (Request& request : requests) {
+    if (request.addressee == Guid{}) continue;
+    const std::uint64_t key = keys_.key_for(request.mad.mad_class(), request.addressee);
+    if (key != 0) request.mad.set_key(key);
+  }
+  return send(requests, patience);
+}
+
 std::vector<Reply> MadPort::exchange(std::span<const Request> requests,
                                      RetryPolicy patience) const {
+  if (!keys_.files.has_m_keys && !keys_.files.has_cc_keys) return send(requests, patience);
+  follow_key_files();
+  auto replies = send_with_latest_keys({requests.begin(), requests.end()}, patience);
+  // OpenSM writes its files only after it has given the ports their new keys.
+  if (std::ranges::all_of(replies, &Reply::answered) || !follow_key_files()) return replies;
+  std::vector<Request> unanswered;
+  for (std::size_t i = 0; i < replies.size(); ++i) {
+    if (!replies[i].answered) unanswered.push_back(requests[i]);
+  }
+  const auto later = send_with_latest_keys(std::move(unanswered), patience);
+  for (auto next = later.begin(); Reply & reply : replies) {
+    if (!reply.answered) reply = *next++;
+  }
+  return replies;
+}
+
+std::vector<Reply> MadPort::send(std::span<const Request> requests, RetryPolicy patience) const {
   if (requests.empty()) return {};
   throw_if_interrupted();
   // Leaving half-way would put the channel out of step for the restore that follows.

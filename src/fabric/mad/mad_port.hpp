@@ -45,14 +45,22 @@ class MadPort {
   [[nodiscard]] Request get(const DirectedPath& path, Guid guid, Attribute attribute,
                             unsigned modifier = 0) const;
 
-  /// Sends all requests, many at a time, and returns a reply for each, in order.
+  /// Sends all requests, many at a time, and returns a reply for each, in order. OpenSM may give
+  /// the ports new keys at any time, so each request gets the key that its files have just then.
   [[nodiscard]] std::vector<Reply> exchange(std::span<const Request> requests,
                                             RetryPolicy patience = {}) const;
   [[nodiscard]] Reply ask(const Request& request, RetryPolicy patience = {}) const;
 
  private:
+  [[nodiscard]] std::vector<Reply> send(std::span<const Request> requests,
+                                        RetryPolicy patience) const;
+  [[nodiscard]] std::vector<Reply> send_with_latest_keys(std::vector<Request> requests,
+                                                         RetryPolicy patience) const;
+  /// Returns whether the keys have changed.
+  bool follow_key_files() const;
+
   Helper helper_;
-  ManagementKeys keys_;
+  mutable ManagementKeys keys_;  ///< a cache of OpenSM's files
   LocalPort local_;
 };
 

@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <set>
+
+#include "formats/config_file.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/log.hpp"
@@ -45,7 +48,55 @@ void LiveFile::check_swappable() const {
 }
 
 bool LiveFile::is_ours(std::string_view text) const {
-  return try_read_file(beside(kWritten)).value_or("").find(digest(text)) != std::string::npos;
+  const std::string list = try_read_file(beside(kWritten)).value_or("");
+  return list.find(digest(text)) != std::string::npos ||
+         (rewritten && list.find(digest_of_meaning(text)) != std::string::npos);
+}
+
+void LiveFile::note_as_ours(std::string_view text) const {
+  const Descriptor list =
+      open_file(beside(kWritten), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW, 0600);
+  write_all(list.get(), digest(text) + (rewritten ? ' ' + digest_of_meaning(text) : "") + '\n',
+            beside(kWritten));
+  sync_file(list.get(), beside(kWritten));
+}
+
+std::string LiveFile::digest_of_meaning(std::string_view text) const {
+  const auto config = try_parse_config(text);
+  if (!config) return digest(text);
+  std::set<std::string> lines;
+  for (const Option& option : config->options()) {
+    if (rewritten && contains(*rewritten, option.key)) continue;
+    lines.insert(fmt::format("{} {}", option.key, config->meaning_of(option.key).value_or("")));
+  }
+  return digest(join(lines, "\n"));
+}
+
+bool LiveFile::is_rewrite_of(std::string_view text, std::string_view version) const {
+  return text == version || (rewritten && digest_of_meaning(text) == digest_of_meaning(version));
+}
+
+std::string LiveFile::accept_rewrite(const std::string& installed) {
+  const std::string found = try_read_file(path).value_or(installed);
+  const auto now = found != installed ? try_parse_config(found) : std::nullopt;
+  if (!now) return installed;
+  const ConfigFile ours = try_parse_config(installed).value();
+  const Strings changed_by_us = ours.options_unlike(try_parse_config(bytes.value_or("")).value());
+  Strings undone;
+  for (const std::string& key : now->options_unlike(ours)) {
+    if (contains(changed_by_us, key)) {
+      undone.push_back(key);
+    } else if (!contains(rewritten.value_or(Strings()), key)) {
+      return installed;  // This is someone's edit.
+    }
+  }
+  if (!rewritten) rewritten.emplace();
+  note_as_ours(found);
+  if (undone.empty()) return found;
+  throw Error(
+      "the site's restart command has rewritten {} in {}, so OpenSM does not have our value; UFM "
+      "does that to the options that it takes from its own settings",
+      join_some(undone, 6), path.string());
 }
 
 Path LiveFile::beside(std::string_view suffix) const {
@@ -54,7 +105,10 @@ Path LiveFile::beside(std::string_view suffix) const {
 
 void LiveFile::rescue_foreign_version() const {
   const auto found = try_read_file(path);
-  if (!found || *found == bytes || *found == deployed || is_ours(*found)) return;
+  if (!found || is_ours(*found)) return;
+  for (const auto& version : {bytes, deployed}) {
+    if (version && is_rewrite_of(*found, *version)) return;
+  }
   const Path kept = path.string() + ".displaced-" + digest(*found).substr(0, 8);
   if (::link(path.c_str(), kept.c_str()) != 0 && !exists(kept)) replace_file(kept, *found, access);
   log::warning("someone changed {} meanwhile; that version is kept as {}", path.string(),
@@ -69,16 +123,14 @@ void LiveFile::swap_in(std::string_view text) const {
         try_read_file(path) == bytes && ::link(path.c_str(), beside(kOriginal).c_str()) == 0;
     if (!linked) replace_file(beside(kOriginal), *bytes, access);
   }
-  if (text != bytes && text != deployed) {
-    const Descriptor list =
-        open_file(beside(kWritten), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW, 0600);
-    write_all(list.get(), digest(text) + '\n', beside(kWritten));
-    sync_file(list.get(), beside(kWritten));
-  }
+  if (text != bytes && text != deployed) note_as_ours(text);
   replace_file(path, text, access);
 }
 
-void LiveFile::drop_original() const { discard(beside(kOriginal)); }
+void LiveFile::drop_original() const {
+  discard(beside(kOriginal));
+  discard(beside(kWritten));
+}
 
 void LiveFile::put_back() const {
   if (!bytes && !exists(path.parent_path())) return;
@@ -88,6 +140,7 @@ void LiveFile::put_back() const {
   } else if (try_read_file(beside(kOriginal)) == bytes) {
     rename(beside(kOriginal), path);
   } else if (try_read_file(path) != bytes) {
+    create_directories(path.parent_path());
     replace_file(path, *bytes, access);
   }
   sync_directory(path.parent_path());

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace ibccsweep {
 
@@ -18,6 +19,10 @@ struct LiveFile {
   FileAccess access;
   std::optional<std::string> deployed;  ///< what a deploy puts in its place for good
 
+  /// Set for a config that the site's own manager, such as UFM, rewrites when it starts OpenSM. It
+  /// lists the options whose values such a start was seen to change.
+  std::optional<Strings> rewritten;
+
   /// Throws InputError if we could not replace it, or if it is still an earlier run's.
   static LiveFile read(const Path& path);
   /// The same, but where there is no file, ours gets the access `otherwise`.
@@ -25,6 +30,13 @@ struct LiveFile {
 
   void swap_in(std::string_view text) const;
   void put_back() const;
+
+  /// To be called when OpenSM has been restarted on the config `installed`. If the file has been
+  /// rewritten meanwhile, and means the same, it counts as ours from now on. Returns the text that
+  /// should now be there. Throws Error if the rewriting has undone one of our changes.
+  std::string accept_rewrite(const std::string& installed);
+  /// Whether `text` is `version`, or what the site's manager would make of that.
+  [[nodiscard]] bool is_rewrite_of(std::string_view text, std::string_view version) const;
 
   /// Once `deployed` is in place to stay: removes the original from beside it.
   void drop_original() const;
@@ -35,6 +47,9 @@ struct LiveFile {
   /// Whether we wrote this text, by a list of digests beside the file. If not, someone has edited
   /// it.
   [[nodiscard]] bool is_ours(std::string_view text) const;
+  void note_as_ours(std::string_view text) const;
+  /// Of all options but the `rewritten` ones.
+  [[nodiscard]] std::string digest_of_meaning(std::string_view text) const;
   void rescue_foreign_version() const;
 };
 

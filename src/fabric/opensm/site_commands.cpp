@@ -11,13 +11,9 @@ namespace {
 constexpr std::string_view kBanner =
     "# Written by ibccsweep for one trial. `ibccsweep restore` puts the original back.\n";
 
-std::string hidden_beside(const LiveFile& config) {
-  return config.path.parent_path() / fmt::format(".{}.ibccsweep.", config.path.filename().string());
-}
-
 }  // namespace
 
-bool is_trial_config(std::string_view text) { return text.starts_with(kBanner); }
+bool is_trial_config(std::string_view text) { return text.find(kBanner) != std::string_view::npos; }
 
 SiteCommands SiteCommands::for_port(const std::string& guid) const {
   SiteCommands own = *this;
@@ -36,7 +32,7 @@ SiteFiles SiteFiles::read(const Path& config, const SideFiles& files) {
     throw InputError("{} is a trial's config; put the site's own in its place", config.string());
   }
   for (const SideFile& file : files) {
-    const Path path = file.has_option() ? hidden_beside(site.config) + file.name() : file.target;
+    const Path path = file.has_option() ? site.hidden_prefix() + file.name() : file.target;
     site.others.emplace(file.target, LiveFile::read_or_reserve(path, site.config.access));
     if (site.others.at(file.target).path == site.config.path) {
       throw InputError("{} is the config itself, which takes no template", path.string());
@@ -45,9 +41,24 @@ SiteFiles SiteFiles::read(const Path& config, const SideFiles& files) {
   return site;
 }
 
-SiteOpenSm::SiteOpenSm(SiteCommands commands, SiteFiles files, ConfigFile base, Path command_file)
+SiteFiles SiteFiles::read_again(const Path& named_config, const SideFiles& files) const {
+  SiteFiles now = read(named_config, files);
+  if (now.config.bytes != config.bytes) {
+    now.config.rewritten =
+        ConfigFile(make_source(named_config, *now.config.bytes))
+            .options_unlike(ConfigFile(make_source(named_config, *config.bytes)));
+    log::info("the site's restart command has rewritten {}, as UFM does", named_config.string());
+  }
+  return now;
+}
+
+std::string SiteFiles::hidden_prefix() const {
+  return config.path.parent_path() / fmt::format(".{}.ibccsweep.", config.path.filename().string());
+}
+
+SiteOpenSm::SiteOpenSm(SiteCommands commands, SiteFiles& files, ConfigFile base, Path command_file)
     : commands_(std::move(commands)),
-      files_(std::move(files)),
+      files_(files),
       base_(std::move(base)),
       command_file_(std::move(command_file)) {}
 
@@ -58,10 +69,16 @@ void SiteOpenSm::install(const Options& changes, const SideFiles& files) {
     installed_[file.path] = text;
   };
   for (const SideFile& file : files) swap_in(files_.others.at(file.target), file.text);
-  swap_in(files_.config, std::string(kBanner) +
-                             base_.with(with_files(changes, files, hidden_beside(files_.config))));
+  swap_in(files_.config,
+          std::string(kBanner) + base_.with(with_files(changes, files, files_.hidden_prefix())));
   for (const auto& [target, file] : files_.others) {
     if (std::ranges::count(files, target, &SideFile::target) == 0) file.put_back();
+  }
+}
+
+void SiteOpenSm::accept_rewrite() {
+  if (const auto config = installed_.find(files_.config.path); config != installed_.end()) {
+    config->second = files_.config.accept_rewrite(config->second);
   }
 }
 

@@ -32,14 +32,21 @@ struct SiteFiles {
 
   /// Throws InputError if we could not swap them.
   static SiteFiles read(const Path& config, const SideFiles& files);
+
+  /// For after a restart of OpenSM on the site's own files, which may have rewritten the config.
+  /// It is as `read`, and notes what that start has changed.
+  [[nodiscard]] SiteFiles read_again(const Path& named_config, const SideFiles& files) const;
+
+  /// Where a file of ours lies while an option of the config names it.
+  [[nodiscard]] std::string hidden_prefix() const;
 };
 
 /// The site's own OpenSM, driven through its config file and its commands.
 class SiteOpenSm : public SubnetManager {
  public:
-  /// `command_file` gets the id of a command that is running, so that the guardian can let it
-  /// finish.
-  SiteOpenSm(SiteCommands commands, SiteFiles files, ConfigFile base, Path command_file);
+  /// `files` must outlive it. `command_file` gets the id of a command that is running, so that the
+  /// guardian can let it finish.
+  SiteOpenSm(SiteCommands commands, SiteFiles& files, ConfigFile base, Path command_file);
 
   void install(const Options& changes, const SideFiles& files) override;
   void restart(const std::function<void()>& meanwhile) override {
@@ -47,6 +54,7 @@ class SiteOpenSm : public SubnetManager {
   }
   void reload() override { run("reload", commands_.reload, nullptr); }
 
+  void accept_rewrite() override;
   void check_files() const override;
 
   /// Lets a command finish that a killed run had started.
@@ -57,7 +65,7 @@ class SiteOpenSm : public SubnetManager {
            const std::function<void()>& meanwhile) const;
 
   SiteCommands commands_;
-  SiteFiles files_;
+  SiteFiles& files_;
   ConfigFile base_;
   Path command_file_;
   std::map<Path, std::string> installed_;

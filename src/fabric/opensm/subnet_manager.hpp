@@ -26,6 +26,10 @@ class SubnetManager {
   virtual void restart(const std::function<void()>& meanwhile) = 0;
   virtual void reload() = 0;
 
+  /// To be called once it has swept after a restart, which may have rewritten the installed config.
+  /// Throws Error if that has undone one of our changes.
+  virtual void accept_rewrite() {}
+
   /// Throws Error if it is known to have died.
   virtual void check() const {}
   /// Throws Error if a file is no longer as we installed it.

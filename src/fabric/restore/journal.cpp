@@ -75,6 +75,7 @@ Json store(const LiveFile& file) {
             {"group", file.access.group}};
   if (file.bytes) json["bytes"] = hex(*file.bytes);
   if (file.deployed) json["deployed"] = hex(*file.deployed);
+  if (file.rewritten) json["rewritten"] = *file.rewritten;
   return json;
 }
 
@@ -85,7 +86,26 @@ LiveFile load_file(const Json& json) {
   return {text_at(json, "path"),
           bytes_at("bytes"),
           {json.at("mode"), json.at("owner"), json.at("group")},
-          bytes_at("deployed")};
+          bytes_at("deployed"),
+          json.contains("rewritten") ? std::optional(json.at("rewritten").get<Strings>())
+                                     : std::nullopt};
+}
+
+Json store(const DeployDetails& deploy) {
+  Json json{{"id", deploy.id},
+            {"landmarks", Json::array()},
+            {"retired_files", Json::array()},
+            {"replaced", deploy.replaced}};
+  for (const Guid guid : deploy.landmarks) json["landmarks"].push_back(format_guid(guid));
+  for (const LiveFile& file : deploy.retired_files) json["retired_files"].push_back(store(file));
+  return json;
+}
+
+DeployDetails load_deploy(const Json& json) {
+  DeployDetails deploy{.id = json.at("id"), .replaced = json.at("replaced")};
+  for (const Json& guid : json.at("landmarks")) deploy.landmarks.push_back(load_guid(guid));
+  for (const Json& file : json.at("retired_files")) deploy.retired_files.push_back(load_file(file));
+  return deploy;
 }
 
 Journal load_journal(const Json& json) {
@@ -98,6 +118,8 @@ Journal load_journal(const Json& json) {
                   .reads_back = !json.value("by_policy", false),
                   .whole = json.at("whole")};
   text_at(json, "device").copy(journal.port.device.data(), journal.port.device.size() - 1);
+  journal.config_path = json.value("config_path", "");
+  if (json.contains("deploy")) journal.deploy = load_deploy(json.at("deploy"));
   if (json.contains("opensm")) journal.opensm = text_at(json, "opensm");
   if (json.contains("config")) {
     const Json& config = json.at("config");
@@ -122,6 +144,15 @@ Journal load_journal(const Json& json) {
 
 }  // namespace
 
+void Journal::take_base(const ConfigFile& base) {
+  base_config = base.bytes();
+  config_path = base.path().empty() ? "" : absolute(base.path());
+}
+
+ConfigFile Journal::base() const {
+  return ConfigFile(make_source(config_path.empty() ? "the base file" : config_path, base_config));
+}
+
 void Journal::save(const Path& file) const {
   Json json{{"ibccsweep_journal", kVersion},
             {"results", results.string()},
@@ -130,11 +161,13 @@ void Journal::save(const Path& file) const {
             {"port", port.number},
             {"guid", format_guid(port.guid)},
             {"base_config", hex(base_config)},
+            {"config_path", config_path.string()},
             {"timeout", timeout.count()},
             {"mechanism", mechanism->identity.name},
             {"by_policy", !reads_back},
             {"whole", whole},
             {"ports", Json::object()}};
+  if (deploy.id != 0) json["deploy"] = store(deploy);
   if (opensm) json["opensm"] = opensm->string();
   if (files) {
     json["config"] = store(files->config);

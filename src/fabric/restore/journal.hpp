@@ -9,6 +9,17 @@
 
 namespace ibccsweep {
 
+/// What only the rollback of a deploy needs.
+struct DeployDetails {
+  std::uint64_t id = 0;  ///< A later deploy has a greater one. Release 1.1.0 gave none.
+  /// Some ports of the subnet, by which it is known if our own adapter has been replaced.
+  std::vector<Guid> landmarks;
+  /// The files that the old config named and the new one does not, which someone may tidy away.
+  std::vector<LiveFile> retired_files;
+  /// Provenance::replaced of the config that was deployed.
+  std::map<std::string, std::string> replaced;
+};
+
 /// All that it takes to put a fabric back, with no campaign, site or results at hand.
 /// It holds keys, so only its owner can read it.
 struct Journal {
@@ -18,6 +29,7 @@ struct Journal {
   std::string job_variable;  ///< marks the run's jobs, which may have outlived it and its guardian
   LocalPort port;
   std::string base_config;  ///< its text; gives the keys, and the settings for nodes that joined
+  Path config_path;         ///< where that text was, since the key files may lie beside it
   Seconds timeout{60};
 
   /// A managed run: its OpenSM, for routing the fabric while the ports are written.
@@ -35,6 +47,12 @@ struct Journal {
   /// False once the snapshot has only the ports that a restore could not reach. A port that it
   /// lacks is then one that is back, and not one that has joined the fabric.
   bool whole = true;
+
+  DeployDetails deploy;
+
+  void take_base(const ConfigFile& base);
+  /// Throws InputError.
+  [[nodiscard]] ConfigFile base() const;
 
   /// On disk, and synced, when this returns.
   void save(const Path& file) const;

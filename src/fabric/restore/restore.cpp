@@ -48,9 +48,7 @@ bool restart_is_seen(SubnetManager& manager, const MadPort& port, Seconds patien
 class Restoration {
  public:
   explicit Restoration(const StateFiles& files)
-      : files_(files),
-        journal_(Journal::load(files.journal())),
-        base_(make_source("the base file", journal_.base_config)) {}
+      : files_(files), journal_(Journal::load(files.journal())), base_(journal_.base()) {}
 
   void run() {
     if (!journal_.job_variable.empty()) ProcessTree{journal_.job_variable + '='}.end(2s);
@@ -144,6 +142,7 @@ class Restoration {
     manager.install(config.options, config.files);
     restart_with_retries(manager, *port_);
     await_sweep(*port_, after(journal_.timeout), [] {});
+    manager.accept_rewrite();
     if (held_) put_ports_back(*port_);
   }
 

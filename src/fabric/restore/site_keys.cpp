@@ -6,51 +6,55 @@
 namespace ibccsweep {
 namespace {
 
-constexpr const char* kPerPortMKeys = "m_key_per_port TRUE";
-constexpr const char* kPerPortCcKeys = "cc_key_enable 2";
-
-/// Below protection level 2 a port answers a Get with any key, and we send no subnet Set.
-bool needs_port_m_keys(const ConfigFile& config) {
-  const auto entry = config.find("m_key_per_port");
-  return entry && entry->value == "TRUE" && config.key_value("m_key_protection_level") >= 2;
-}
-
-bool needs_port_cc_keys(const ConfigFile& config, CcKeys cc) {
-  return cc == CcKeys::needed && config.key_value("cc_key_enable") == 2;
-}
-
-Source cache_file(std::string_view name, std::string_view option) {
-  try {
-    return load_source(Path(environment_value("OSM_CACHE_DIR").value_or("/var/cache/opensm")) /
-                       name);
-  } catch (const InputError& error) {
-    throw InputError(
-        "with {}, each port has a key of its own, and we {}; run as root on the subnet manager's "
-        "host, or set OSM_CACHE_DIR to the directory that holds that file",
-        option, error.what());
+/// The option that keeps the config from telling the M_Keys that a Get needs, if there is one.
+/// Below protection level 2, a port answers a Get with any key, and we send no subnet Set.
+std::optional<std::string> option_for_m_key_file(const ConfigFile& config) {
+  constexpr std::uint64_t kRandomKey = ~0ULL;
+  // NVIDIA's OpenSM then forces level 2, whatever the file says.
+  if (config.meaning_of("m_key_per_port") == "TRUE") return "m_key_per_port TRUE";
+  if (config.number("m_key") == kRandomKey && config.number("m_key_protection_level") >= 2) {
+    return "a random m_key";
   }
+  return std::nullopt;
+}
+
+bool needs_cc_key_file(const ConfigFile& config, CcKeys cc) {
+  return cc == CcKeys::needed && config.number("cc_key_enable") == 2;
+}
+
+/// UFM keeps the key files beside its opensm.conf, and not in OpenSM's usual cache.
+Path directory_with(const char* file, const ConfigFile& config) {
+  const auto chosen = environment_value("OSM_CACHE_DIR");
+  const Path cache = chosen.value_or("/var/cache/opensm");
+  const Path beside = absolute(config.path()).parent_path();
+  return try_read_file(beside / file) && !(chosen && try_read_file(cache / file)) ? beside : cache;
 }
 
 }  // namespace
 
 ManagementKeys keys_of(const ConfigFile& config) {
-  return {config.key_value("m_key"), config.key_value("cc_key")};
+  return {config.number("m_key"), config.number("cc_key")};
 }
 
 std::optional<std::string> per_port_key_option(const ConfigFile& config, CcKeys cc) {
-  if (needs_port_m_keys(config)) return kPerPortMKeys;
-  if (needs_port_cc_keys(config, cc)) return kPerPortCcKeys;
-  return std::nullopt;
+  if (auto option = option_for_m_key_file(config)) return option;
+  return needs_cc_key_file(config, cc) ? std::optional("cc_key_enable 2") : std::nullopt;
 }
 
 ManagementKeys site_keys(const ConfigFile& config, CcKeys cc) {
   ManagementKeys keys = keys_of(config);
-  if (needs_port_m_keys(config)) {
-    keys.port_m_keys = read_key_file(cache_file("guid2mkey", kPerPortMKeys));
-    keys.neighbors = read_neighbor_file(cache_file("neighbors", kPerPortMKeys));
-  }
-  if (needs_port_cc_keys(config, cc)) {
-    keys.port_cc_keys = read_key_file(cache_file("guid2cckey", kPerPortCcKeys));
+  const auto option = per_port_key_option(config, cc);
+  if (!option) return keys;
+  const bool has_cc_keys = needs_cc_key_file(config, cc);
+  keys.files = {absolute(directory_with(has_cc_keys ? "guid2cckey" : "guid2mkey", config)),
+                option_for_m_key_file(config).has_value(), has_cc_keys};
+  try {
+    keys.read_files();
+  } catch (const InputError& error) {
+    throw InputError(
+        "with {}, each port has a key of its own, and we {}; run as root on the subnet manager's "
+        "host, or set OSM_CACHE_DIR to the directory that holds that file",
+        *option, error.what());
   }
   return keys;
 }

@@ -1,29 +1,37 @@
 #pragma once
 
-#include <string>
+#include <map>
 
-#include "formats/config_difference.hpp"
-#include "formats/provenance.hpp"
-#include "operate/site/live_site.hpp"
+#include "operate/site/deploy_history.hpp"
+#include "operate/site/offered_config.hpp"
 
-// What a deploy and a rollback do to a site's files. None of it needs a fabric.
 namespace ibccsweep {
 
-struct ConfigChange {
-  /// The live config with the CC of `offered`, and its other options if it was made from that
-  /// config. Side files go beside `live_path`. Throws InputError if it was made from another, and
-  /// differs from the live one in more than CC and keys.
-  ConfigChange(const ConfigFile& live, const Path& live_path, const ConfigFile& offered,
-               const Path& offered_path, const WantedCc& wanted);
+/// What a deploy does to a site's files. Working that out needs no fabric.
+class ConfigChange {
+ public:
+  struct File {
+    Path path;
+    std::string text;
+    std::optional<Path> predecessor;  ///< the file of the site's that OpenSM reads in its place now
+  };
 
-  Provenance provenance;
-  std::string config;
-  std::map<Path, std::string> side_files;
-  std::string difference;  ///< of the options, as lines with - and +
+  /// Takes the CC of `offered`, and its other options if it was made from `live` as that is now.
+  /// Throws InputError if it would change more than CC although it was made from another file, or
+  /// would undo what the site has done to one of its files since it was judged.
+  ConfigChange(const ConfigFile& live, const OfferedConfig& offered,
+               std::span<const DeployRecord> in_force);
+
+  /// The live config's bytes with the change made.
+  [[nodiscard]] std::string applied_to(const ConfigFile& live) const;
+  /// By SideFile::target. One that an option names lies beside the live config.
+  [[nodiscard]] const std::map<std::string, File>& files() const { return files_; }
+  /// Every line that changes, in the config and in those files.
+  [[nodiscard]] std::string difference(const ConfigFile& live) const;
+
+ private:
+  Options options_;
+  std::map<std::string, File> files_;
 };
-
-/// `edited` without what a deploy did when it turned `original` into `deployed`.
-std::string without_deploy(std::string_view edited, std::string_view original,
-                           std::string_view deployed);
 
 }  // namespace ibccsweep

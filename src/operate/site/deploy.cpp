@@ -1,11 +1,13 @@
 #include "operate/site/deploy.hpp"
 
+#include <set>
+
 #include "cc/registry/registry.hpp"
 #include "fabric/restore/restore.hpp"
 #include "operate/campaign_run.hpp"
 #include "operate/site/config_change.hpp"
+#include "operate/site/rollback_files.hpp"
 #include "operate/site/site_change.hpp"
-#include "support/diff.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
 #include "sweep/checks/preflight.hpp"
@@ -16,24 +18,62 @@
 namespace ibccsweep {
 namespace {
 
+/// What the history is to say of the config's numbers. Throws InputError if no measurement stands
+/// behind them, and the user has not said that that will do.
+std::string admit_numbers(const OfferedConfig& offered, const Site& site, bool allows_unmeasured) {
+  std::string numbers = offered.provenance().numbers;
+  std::string doubt;
+  if (const auto edit = offered.describe_edit()) {
+    numbers = "edited";
+    doubt = *edit;
+  } else if (!numbers.empty() && numbers != "measured") {
+    doubt = fmt::format(
+        "The settings in {} were only {}, and never measured on a fabric; `ibccsweep tune` on the "
+        "site file does that.",
+        offered.config().path().string(), numbers);
+    allows_unmeasured = allows_unmeasured || (site.rehearsal && inside_emulator());
+  }
+  if (doubt.empty()) return numbers;
+  if (!allows_unmeasured)
+    throw InputError("{} To deploy it all the same, pass --unmeasured.", doubt);
+  log::warning("{}", doubt);
+  return numbers;
+}
+
 class Deployment {
  public:
-  Deployment(Path path, const ConfigFile& offered, const WantedCc& wanted, const Path& site_file)
-      : path_(std::move(path)),
-        site_file_(site_file),
-        wanted_(wanted),
-        change_(site_file, "a deploy of " + path_.string(), SiteChange::Kind::deploy,
-                wanted.mechanism),
-        plan_(campaign().sweep.base, change_.live_config(), offered, path_, wanted) {}
-
-  std::string run(bool confirmed) {
-    prepare_journal();
-    if (is_in_force()) {
-      return fmt::format("{} is deployed already, and every port holds it.\n", path_.string());
+  Deployment(const DeployRequest& request, const OfferedConfig& offered, const Site& site)
+      : request_(request),
+        offered_(offered),
+        numbers_(admit_numbers(offered, site, request.allows_unmeasured)),
+        change_(site, request.site_file, "a deploy of " + request.config.string()),
+        in_force_(deploys_in_force()) {
+    change_.open(load_hardware_site(request.site_file, wanted_.mechanism));
+    standbys_ = change_.check_managers(false);
+    plan_.emplace(live(), offered, in_force_);
+    for (const DeployRecord& record : in_force_) {
+      if (record.is_of(change_.site().subnet())) {
+        own_latest_ = &record;
+      } else if (record.has_changed(change_.live_config())) {
+        sharers_.push_back(record);
+      }
     }
-    ask_permission(announcement(), confirmed);
+  }
+
+  std::string run() {
+    prepare_journal();
+    const std::string config = request_.config.string();
+    if (is_in_force()) return fmt::format("{} is deployed already. {}\n", config, verification());
+    const std::string difference = plan_->difference(live());
+    log_cautions();
+    ask_permission(
+        difference + "This restarts OpenSM twice, and changes CC on the whole subnet for good.",
+        request_.confirmed);
+
     change_.start_guardian();
-    journal_.save(change_.files().journal());
+    journal_.deploy.id = change_.history().note_deploy(
+        journal_.results, offered_.provenance().results, numbers_, difference);
+    save_journal();
     try {
       install();
       verify();
@@ -48,16 +88,16 @@ class Deployment {
       }
       throw;
     }
-    change_.history().commit(change_.files().journal());
-    for (const LiveFile* file : live_files()) file->drop_original();
-    change_.history().note("deploy", absolute(path_), plan_.provenance, plan_.difference);
-    return fmt::format("Deployed {} as {}. {}\n`ibccsweep rollback {}` undoes it.\n",
-                       path_.string(), change_.live_config().string(), verification(),
-                       shell_word(site_file_.string()));
+    commit();
+    return fmt::format("Deployed {} as {}. {}\n`ibccsweep rollback {}` undoes it.\n", config,
+                       change_.live_config().string(), verification(),
+                       shell_word(request_.site_file.string()));
   }
 
  private:
   [[nodiscard]] const Campaign& campaign() const { return change_.campaign(); }
+  [[nodiscard]] const ConfigFile& live() const { return campaign().sweep.base; }
+  void save_journal() const { journal_.save(change_.files().journal()); }
 
   /// The config comes last, so that it never names a file that is not there yet.
   [[nodiscard]] std::vector<const LiveFile*> live_files() const {
@@ -69,33 +109,68 @@ class Deployment {
     return files;
   }
 
+  /// The restore may need a policy of its own beside the config.
+  [[nodiscard]] SideFiles files_of_restore() const {
+    return wanted_.mechanism->identity.has_policy_file ? SideFiles{{nvidia::kPolicyFile}}
+                                                       : SideFiles();
+  }
+
+  void enter_files(SiteFiles files) {
+    const ConfigFile now(make_source(change_.live_config(), files.config.bytes.value_or("")));
+    journal_.take_base(now);
+    files.config.deployed = plan_->applied_to(now);
+    for (const auto& [target, planned] : plan_->files()) {
+      LiveFile& file = files.others[planned.path] =
+          LiveFile::read_or_reserve(planned.path, files.config.access);
+      if (file.path == files.config.path) {
+        throw InputError("{} is the config itself", planned.path.string());
+      }
+      file.deployed = planned.text;
+    }
+    journal_.files = std::move(files);
+  }
+
+  void enter_details() {
+    constexpr std::size_t kMostLandmarks = 16;
+    DeployDetails& details = journal_.deploy;
+    details.replaced = offered_.provenance().replaced;
+    for (const EndPort& port : change_.site().subnet().ports) {
+      if (port.is_switch() && details.landmarks.size() < kMostLandmarks)
+        details.landmarks.push_back(port.guid);
+    }
+    // A deploy that turns CC off leaves the policy named, but out of use.
+    std::set<Path> retired;
+    if (const auto policy = file_named_by(live(), nvidia::kPolicyFile)) retired.insert(*policy);
+    for (const auto& [target, file] : plan_->files()) {
+      if (!file.predecessor) continue;
+      retired.insert(*file.predecessor);
+      if (is_same_place(*file.predecessor, file.path)) retired.erase(*file.predecessor);
+    }
+    for (const Path& path : retired) {
+      if (const auto bytes = try_read_file(path)) {
+        details.retired_files.push_back({canonical(path), bytes, FileAccess::of(path)});
+      }
+    }
+  }
+
   void prepare_journal() {
-    if (const auto live = campaign().sweep.base.dialect();
-        live && live != wanted_.mechanism->identity.dialect) {
+    if (const auto dialect = live().dialect();
+        dialect && dialect != wanted_.mechanism->identity.dialect) {
       throw InputError(
           "{} has {} CC, which the OpenSM that reads {} would ignore; tune again with that file as "
           "--base",
-          path_.string(), wanted_.mechanism->identity.name, change_.live_config().string());
+          request_.config.string(), wanted_.mechanism->identity.name,
+          change_.live_config().string());
     }
     if (const auto conflict = dialect_conflict(campaign())) throw InputError(*conflict);
+
     change_.address(journal_);
-    journal_.results = absolute(path_);
+    journal_.results = absolute(request_.config);
     journal_.job_variable = change_.jobs().variable();
     journal_.mechanism = wanted_.mechanism;
     journal_.reads_back = campaign().protocol() != nullptr;
-    journal_.base_config = campaign().sweep.base.with({});
-
-    // The restore may need a policy of its own beside the config.
-    SiteFiles& files =
-        journal_.files.emplace(SiteFiles::read(change_.live_config(), campaign().side_files()));
-    files.config.deployed = plan_.config;
-    for (const auto& [path, text] : plan_.side_files) {
-      LiveFile& file = files.others[path] = LiveFile::read_or_reserve(path, files.config.access);
-      if (file.path == files.config.path) {
-        throw InputError("{} is the config itself", path.string());
-      }
-      file.deployed = text;
-    }
+    enter_files(SiteFiles::read(change_.live_config(), files_of_restore()));
+    enter_details();
     if (!journal_.reads_back) return;
 
     const LiveSite& site = change_.site();
@@ -108,44 +183,44 @@ class Deployment {
     }
   }
 
+  /// Whether the config holds another subnet's deploy that is newer than any of this one's.
+  [[nodiscard]] bool holds_other_deploy() const {
+    return !sharers_.empty() && (own_latest_ == nullptr || own_latest_->journal.deploy.id <
+                                                               sharers_.back().journal.deploy.id);
+  }
+
+  /// Settings that have only strayed here from another subnet still need a record to roll them
+  /// back.
   [[nodiscard]] bool is_in_force() {
     const auto is_same = [](const LiveFile* file) { return file->bytes == file->deployed; };
     if (!journal_.reads_back || !std::ranges::all_of(live_files(), is_same)) return false;
+    if (holds_other_deploy()) return false;
     const LiveSite& site = change_.site();
     const auto [wrong, mismatches, excused, refused] =
         read_back_of(site).read(site.roles().cc_ports());
     return mismatches.empty() && excused.empty();
   }
 
-  [[nodiscard]] std::string announcement() const {
-    std::string text =
-        fmt::format("--- {}\n+++ with {}\n{}", change_.live_config().string(), path_.string(),
-                    plan_.difference.empty() ? " No option changes.\n" : plan_.difference);
-    const auto live_policy = campaign().sweep.base.find(nvidia::kPolicyFile);
-    for (const auto& [path, next] : plan_.side_files) {
-      const bool is_policy =
-          live_policy && !wanted_.cc.files.empty() && next == wanted_.cc.files[0].text;
-      const std::string before =
-          try_read_file(is_policy ? Path(live_policy->value) : path).value_or("");
-      text += fmt::format("+++ {}\n{}", path.string(),
-                          campaign().sweep.base.redactor()(changed_lines(before, next)));
-    }
-    if (!plan_.provenance.numbers.empty() && plan_.provenance.numbers != "measured") {
+  void log_cautions() const {
+    for (const Gap& gap : expected_.gaps) log::warning("{}", gap.sentence);
+    for (const Manager& standby : standbys_) {
       log::warning(
-          "these settings were only {}, and never measured on a fabric; `ibccsweep tune` on the "
-          "site file does that",
-          plan_.provenance.numbers);
+          "the {} would undo this if it took over; {}", standby.text(),
+          standby.port.is_switch()
+              ? "a switch's subnet manager offers no CC, so turn it off, with `no ib sm` in MLNX-OS"
+              : "give it the same config");
     }
-    for (const std::string& standby : change_.standbys()) {
-      log::warning("the {} would undo this if it took over; give it the same config", standby);
+    if (!sharers_.empty() || (!inside_emulator() && count_opensm_processes() > 1)) {
+      log::warning(
+          "the OpenSM of another subnet may read this config too, and then takes these settings at "
+          "its next restart or link change; deploy and roll back on each such subnet in turn");
     }
     if (uses_stand_in(campaign())) log::warning("{}", kStandInNotice);
-    return text + "This restarts OpenSM twice, and changes CC on the whole subnet for good.";
   }
 
   void install() {
     const MadPort& port = change_.site().port();
-    SiteOpenSm manager(journal_.commands, *journal_.files, campaign().sweep.base,
+    SiteOpenSm manager(journal_.commands, *journal_.files, live(),
                        change_.files().running_command());
     const auto restart = [&] {
       restart_and_await_exit(manager, port, journal_.timeout);
@@ -153,13 +228,25 @@ class Deployment {
     };
     log::info("trying the site's restart command, which undoing this would need");
     restart();
+    enter_files(journal_.files->read_again(change_.live_config(), files_of_restore()));
     journal_.swapped = true;
-    journal_.save(change_.files().journal());
+    save_journal();
 
     log::info("installing the config");
     for (const LiveFile* file : live_files()) file->swap_in(file->deployed.value_or(""));
     restart();
+    LiveFile& config = journal_.files->config;
+    config.deployed = config.accept_rewrite(config.deployed.value_or(""));
+    save_journal();
     change_.site().update();
+  }
+
+  void commit() {
+    for (const LiveFile* file : live_files()) file->drop_original();
+    const Path record = change_.history().commit(change_.files().journal());
+    if (!holds_other_deploy()) return;
+    leave_out_other_subnets(journal_, own_latest_, sharers_, change_.site().subnet());
+    journal_.save(record);
   }
 
   void verify() {
@@ -169,7 +256,7 @@ class Deployment {
     const TemporaryDirectory scratch;
     const Trial check{.number = 1};  // the site's commands run in a trial's directory
     create_directories(scratch.path() / check.directory());
-    Verifier(campaign(), scratch.path(), {}, site.roles(), change_.jobs())
+    Verifier(campaign(), scratch.path(), {}, site.port(), site.roles(), change_.jobs())
         .await(check, wanted_.cc.expected);
     if (const Strings missing = site.roles().missing(); !missing.empty()) {
       throw Error("gone from the fabric: {}", join_some(missing, 8));
@@ -206,44 +293,44 @@ class Deployment {
   }
 
   [[nodiscard]] std::string verification() {
-    if (journal_.reads_back) {
-      return fmt::format("All {} hold it.",
-                         counted(change_.site().roles().cc_ports().size(), "port"));
+    const bool has_dump =
+        campaign().required_site().subnet_manager.read_back == ReadBackMethod::ibdiagnet;
+    if (!journal_.reads_back && !has_dump) {
+      return campaign().is_verifiable() ? "The site's own check has passed."
+                                        : "No port was read back.";
     }
-    return campaign().is_verifiable() ? "The site's own check has passed."
-                                      : "No port was read back.";
+    const std::string ports = has_dump ? "ports in ibdiagnet's file"
+                                       : counted(change_.site().roles().cc_ports().size(), "port");
+    std::string text =
+        expected_.is_conclusive()
+            ? fmt::format("All {} hold its CC settings.", ports)
+            : fmt::format(
+                  "It could be checked only in part, and in that part all {} agree with it.",
+                  ports);
+    for (const Gap& gap : expected_.gaps) text += ' ' + gap.sentence;
+    return text;
   }
 
-  Path path_;
-  Path site_file_;
-  const WantedCc& wanted_;
+  const DeployRequest& request_;
+  const OfferedConfig& offered_;
+  const WantedCc& wanted_ = offered_.wanted();
+  ExpectedState expected_ = wanted_.expected();
+  std::string numbers_;
   SiteChange change_;
-  ConfigChange plan_;
+  std::vector<DeployRecord> in_force_;
+  const DeployRecord* own_latest_ = nullptr;
+  std::vector<DeployRecord> sharers_;  ///< those of other subnets that have changed our config
+  std::vector<Manager> standbys_;
+  std::optional<ConfigChange> plan_;
   Journal journal_;
 };
 
 }  // namespace
 
-std::string deploy(const Path& config, const Path& site_file, bool confirmed) {
-  if (is_directory(config)) {
-    throw InputError(
-        "{0} is a directory; deploy takes a config, such as the {0}/tuned.conf that `tune` writes",
-        config.string());
-  }
-  const ConfigFile offered(load_source(config));
-  if (!offered.dialect() || std::ranges::none_of(offered.options(), is_about_cc, &Option::key)) {
-    throw InputError(
-        "{} has no CC options; deploy takes the opensm.conf that `tune` or `best --conf` has "
-        "written",
-        config.string());
-  }
-  for (const std::string& warning : offered.warnings()) log::warning("{}", warning);
-  const WantedCc wanted(offered, usual_mechanism(Dialect::upstream));
-  return Deployment(config, offered, wanted, site_file).run(confirmed);
-}
-
-DeployHistory history_of(const Path& site_file) {
-  return DeployHistory(load_deployable_site(site_file).sweep.base_path.value_or(""));
+std::string deploy(const DeployRequest& request) {
+  const OfferedConfig offered(request.config, usual_mechanism(Dialect::upstream));
+  offered.require_whole_cc();
+  return Deployment(request, offered, load_deployable_site(request.site_file)).run();
 }
 
 }  // namespace ibccsweep

@@ -3,69 +3,177 @@
 #include <fcntl.h>
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 #include "fabric/restore/fabric_lock.hpp"
 #include "support/environment.hpp"
-#include "support/hash.hpp"
 #include "support/log.hpp"
+#include "support/number.hpp"
 
 namespace ibccsweep {
 namespace {
 
+using LogEntry = nlohmann::json;
+
 constexpr const char* kHistoryFile = "history.jsonl";
+constexpr const char* kRecordExtension = ".rollback";
+
+Path deploys_directory() { return state_directory() / "deploys"; }
+
+/// In all folders, and in the order of their names.
+std::set<Path> stored_files(std::string_view ending) {
+  std::set<Path> found;
+  if (!exists(deploys_directory())) return found;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(deploys_directory())) {
+    if (entry.path().native().ends_with(ending)) found.insert(entry.path());
+  }
+  return found;
+}
+
+std::uint64_t number_of(const Path& record) {
+  return to_unsigned(record.stem().native()).value_or(0);
+}
+
+std::vector<LogEntry> log_entries() {
+  std::vector<LogEntry> entries;
+  for (const Path& file : stored_files(kHistoryFile)) {
+    const std::string text = read_file(file);
+    for (const auto line : words(text, "\n")) {
+      auto entry = LogEntry::parse(line, nullptr, false);
+      if (entry.is_object()) entries.push_back(std::move(entry));  // A full disk cuts lines short.
+    }
+  }
+  std::ranges::stable_sort(
+      entries, {}, [](const LogEntry& entry) { return parse_timestamp(entry.value("time", "")); });
+  return entries;
+}
+
+std::uint64_t id_of(const LogEntry& entry) { return entry.value("id", std::uint64_t{0}); }
+
+void append_entry(LogEntry entry, Guid port, const Path& site_file, const Path& directory) {
+  entry.update({{"time", format_timestamp(std::chrono::system_clock::now())},
+                {"user", environment_value("SUDO_USER").value_or(user_name())},
+                {"port", format_guid(port)},
+                {"site", site_file.string()}});
+  create_directories(directory);
+  const Descriptor file = open_file(directory / kHistoryFile, O_WRONLY | O_CREAT | O_APPEND);
+  write_all(file.get(), entry.dump(-1, ' ', false, LogEntry::error_handler_t::replace) + '\n',
+            kHistoryFile);
+  sync_file(file.get(), kHistoryFile);
+}
+
+/// The log has a deploy from its start. Whether it became final shows in what else is stored.
+std::map<std::uint64_t, std::string> actions_by_id(std::span<const LogEntry> entries) {
+  std::map<std::uint64_t, std::string> actions;
+  for (const StateFiles& pending : StateFiles::pending(state_directory())) {
+    actions[Journal::load(pending.journal()).deploy.id] = "unfinished deploy";
+  }
+  for (const DeployRecord& record : deploys_in_force())
+    actions[record.journal.deploy.id] = "deploy";
+  for (const LogEntry& entry : entries) {
+    if (entry.value("action", "") == "rollback") actions[id_of(entry)] = "deploy";
+  }
+  actions[0] = "deploy";
+  return actions;
+}
 
 }  // namespace
 
-DeployHistory::DeployHistory(const Path& live_config)
-    : directory_(state_directory() / "deploys" / digest(canonical(live_config).native())) {}
-
-Path DeployHistory::journal_of(std::size_t number) const {
-  return directory_ / fmt::format("{}.rollback", number);
+bool DeployRecord::is_of(const Subnet& subnet) const {
+  return std::ranges::any_of(subnet.ports, [&](const EndPort& port) {
+    // An adapter may have been moved to another subnet, which a switch hardly is.
+    return port.guid == journal.port.guid ||
+           (port.is_switch() && (journal.snapshot.ports.contains(port.guid) ||
+                                 contains(journal.deploy.landmarks, port.guid)));
+  });
 }
 
-std::size_t DeployHistory::count_in_force() const {
-  std::size_t count = 0;
-  while (exists(journal_of(count + 1))) ++count;
-  return count;
+bool DeployRecord::has_changed(const Path& config) const {
+  return is_same_place(journal.files->config.path, config) ||
+         (!journal.config_path.empty() && is_same_place(journal.config_path, config));
 }
 
-std::optional<Path> DeployHistory::latest_journal() const {
-  const std::size_t count = count_in_force();
-  return count > 0 ? std::optional(journal_of(count)) : std::nullopt;
+std::vector<DeployRecord> deploys_in_force() {
+  std::vector<DeployRecord> records;
+  for (const Path& file : stored_files(kRecordExtension)) {
+    if (!records.emplace_back(DeployRecord{file, Journal::load(file)}).journal.files) {
+      throw RestoreError("the journal {} is damaged", file.string());
+    }
+  }
+  std::ranges::stable_sort(records, {}, [](const DeployRecord& record) {
+    return std::tuple(record.journal.deploy.id, number_of(record.file),
+                      last_write_time(record.file));
+  });
+  return records;
 }
 
-void DeployHistory::commit(const Path& journal) const {
-  create_directories(directory_);
-  rename(journal, journal_of(count_in_force() + 1));
-  sync_directory(directory_);
-  sync_directory(journal.parent_path());
+DeployHistory::DeployHistory(Guid port, const Path& site_file)
+    : port_(port),
+      site_file_(absolute(site_file).lexically_normal()),
+      directory_(deploys_directory() / format_guid(port)) {}
+
+std::uint64_t DeployHistory::note_deploy(const Path& config, const std::string& results,
+                                         const std::string& numbers,
+                                         const std::string& difference) const {
+  // The time keeps the ids of two subnets apart, and the maximum keeps them rising if it is set
+  // back.
+  std::uint64_t id =
+      std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+  for (const LogEntry& entry : log_entries()) id = std::max(id, id_of(entry) + 1);
+  append_entry({{"action", "deploy"},
+                {"id", id},
+                {"config", config.string()},
+                {"results", results},
+                {"numbers", numbers},
+                {"difference", difference}},
+               port_, site_file_, directory_);
+  return id;
 }
 
-void DeployHistory::note(std::string_view action, const std::string& config,
-                         const Provenance& provenance, const std::string& difference) const {
-  const nlohmann::json entry{{"time", format_timestamp(std::chrono::system_clock::now())},
-                             {"user", environment_value("SUDO_USER").value_or(user_name())},
-                             {"action", action},
-                             {"config", config},
-                             {"results", provenance.results},
-                             {"numbers", provenance.numbers},
-                             {"difference", difference}};
+void DeployHistory::note_rollback(const Journal& undone, const std::string& difference) const {
   try {
-    const Descriptor file = open_file(directory_ / kHistoryFile, O_WRONLY | O_CREAT | O_APPEND);
-    write_all(file.get(),
-              entry.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n',
-              kHistoryFile);
-    sync_file(file.get(), kHistoryFile);
-  } catch (const Error& error) {
-    log::warning("the history lacks this {}: {}", action, error.what());
+    LogEntry entry{{"config", undone.results.string()}};
+    for (LogEntry& earlier : log_entries()) {
+      if (id_of(earlier) == undone.deploy.id && earlier.value("config", "") == undone.results) {
+        entry = std::move(earlier);
+      }
+    }
+    entry.update({{"action", "rollback"}, {"id", undone.deploy.id}, {"difference", difference}});
+    append_entry(std::move(entry), port_, site_file_, directory_);
+  } catch (const Error& error) {  // A full disk must not stop a rollback.
+    log::warning("the history lacks this rollback: {}", error.what());
   }
 }
 
-Table DeployHistory::entries() const {
+Path DeployHistory::commit(const Path& journal) const {
+  std::uint64_t last = 0;
+  for (const Path& file : stored_files(kRecordExtension)) {
+    if (file.parent_path() == directory_) last = std::max(last, number_of(file));
+  }
+  Path record = directory_ / fmt::format("{}{}", last + 1, kRecordExtension);
+  rename(journal, record);
+  sync_directory(directory_);
+  sync_directory(journal.parent_path());
+  return record;
+}
+
+Path DeployHistory::guardian_log() const {
+  create_directories(directory_);
+  return directory_ / "guardian.log";
+}
+
+Table history_of_deploys(std::optional<Guid> port, const Path& site_file) {
   Table table{{"time", "user", "action", "config", "results", "numbers"}};
-  const std::string text = try_read_file(directory_ / kHistoryFile).value_or("");
-  for (const auto line : words(text, "\n")) {
-    const auto entry = nlohmann::json::parse(line, nullptr, false);
-    if (!entry.is_object()) continue;  // cut short by a full disk
+  std::vector<LogEntry> entries = log_entries();
+  const auto actions = actions_by_id(entries);
+  for (LogEntry& entry : entries) {
+    if (port && entry.value("port", format_guid(*port)) != format_guid(*port) &&
+        !is_same_place(entry.value("site", ""), site_file)) {
+      continue;
+    }
+    if (entry.value("action", "") == "deploy") {
+      entry["action"] = find_in(actions, id_of(entry)).value_or("undone deploy");
+    }
     auto& row = table.rows.emplace_back();
     for (const std::string& column : table.columns) {
       row.emplace_back(Value::word(entry.value(column, "")));

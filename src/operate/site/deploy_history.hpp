@@ -1,40 +1,52 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "formats/provenance.hpp"
-#include "support/files.hpp"
+#include "fabric/mad/subnet.hpp"
+#include "fabric/restore/journal.hpp"
 #include "support/table.hpp"
 
+// The deploys from this host. The state directory has a folder for each local port, with a journal
+// for each deploy that is in force, and a log for people that holds no key. Release 1.1.0 named its
+// folders after the config instead, so a record counts in whichever folder it lies.
 namespace ibccsweep {
 
-/// The deploys to one live config, in the state directory: a log for people, which holds no key,
-/// and for each deploy that is in force the journal that undoes it.
+/// A deploy that is in force, as the journal that undoes it. The journal has `files`.
+struct DeployRecord {
+  Path file;
+  Journal journal;
+
+  /// Whether it was made on this subnet, even if through another port or adapter.
+  [[nodiscard]] bool is_of(const Subnet& subnet) const;
+  [[nodiscard]] bool has_changed(const Path& config) const;
+};
+
+/// On any subnet, the oldest first. Throws RestoreError if a record is damaged.
+std::vector<DeployRecord> deploys_in_force();
+
+/// The folder for the deploys through one local port.
 class DeployHistory {
  public:
-  explicit DeployHistory(const Path& live_config);
+  DeployHistory(Guid port, const Path& site_file);
 
-  /// Nothing if no deploy is in force.
-  [[nodiscard]] std::optional<Path> latest_journal() const;
+  /// Enters a deploy before its first change, so that it is listed however it ends. Returns its id.
+  [[nodiscard]] std::uint64_t note_deploy(const Path& config, const std::string& results,
+                                          const std::string& numbers,
+                                          const std::string& difference) const;
+  void note_rollback(const Journal& undone, const std::string& difference) const;
 
-  /// Makes a deploy final, in one rename: its `journal` is no longer a pending restore.
-  void commit(const Path& journal) const;
+  /// Makes a deploy final, in one rename: its `journal` is no longer a pending restore. Returns the
+  /// record's file.
+  [[nodiscard]] Path commit(const Path& journal) const;
 
-  /// Adds a line to the log. A failure to do so is only a warning, since the deed is done.
-  void note(std::string_view action, const std::string& config, const Provenance& provenance,
-            const std::string& difference) const;
-
-  [[nodiscard]] Table entries() const;
-
-  /// For the messages of a guardian.
-  [[nodiscard]] Path guardian_log() const { return directory_ / "guardian.log"; }
+  /// For the messages of a guardian. The folder is created here.
+  [[nodiscard]] Path guardian_log() const;
 
  private:
-  [[nodiscard]] Path journal_of(std::size_t number) const;
-  [[nodiscard]] std::size_t count_in_force() const;
-
+  Guid port_;
+  Path site_file_;
   Path directory_;
 };
+
+/// What was done through that port or by that site file; with no port, all that was done.
+Table history_of_deploys(std::optional<Guid> port, const Path& site_file);
 
 }  // namespace ibccsweep

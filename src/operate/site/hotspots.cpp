@@ -8,6 +8,7 @@
 #include "operate/site/seen_campaign.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
+#include "sweep/checks/site_checks.hpp"
 #include "topology/generation.hpp"
 #include "topology/shortest_paths.hpp"
 
@@ -88,7 +89,7 @@ HotspotReport find_hotspots(const Path& site_file, Seconds length,
   Strings notes;
   PortSamples samples = to_samples(subnet, changes_between(before, now), end - start, names, notes);
   ShortestPaths paths(subnet.topology);
-  const bool is_adaptive = routes_adaptively(campaign.sweep.base);
+  const bool is_adaptive = routing_of(campaign, subnet.topology).is_adaptive;
   Congestion congestion(subnet.topology, samples, [&](PortRef exit, PortRef to) {
     if (is_adaptive) return contains(paths.exits(exit.node, to), exit.port);
     const auto& table = routes.tables.at(exit.node);

@@ -4,7 +4,9 @@
 #include "fabric/mad/snapshot.hpp"
 #include "fabric/restore/fabric_lock.hpp"
 #include "operate/site/live_site.hpp"
+#include "operate/site/offered_config.hpp"
 #include "results/index/results.hpp"
+#include "support/log.hpp"
 #include "sweep/checks/preflight.hpp"
 
 namespace ibccsweep {
@@ -32,6 +34,7 @@ class Inspector {
   Inspector(const LiveSite& site, const WantedCc& wanted)
       : site_(site),
         wanted_(wanted),
+        expected_(wanted.expected()),
         protocol_(*wanted.mechanism->protocol()),
         names_(site.node_names()) {}
 
@@ -46,11 +49,11 @@ class Inspector {
       if (site_.roles().is_exempt(port)) {
         state = State::exempt;
       } else if (wanted_.is_on || held.answer != Answer::refused) {
-        mismatches =
-            cc.compare(port, wanted_.cc.expected.value_or(ExpectedState()).of(port.is_switch()),
-                       {held.answer, held.state, held.status});
+        mismatches = cc.compare(port, expected_.of(port.is_switch()),
+                                {held.answer, held.state, held.status});
         if (held.answer == Answer::given) {
-          state = mismatches.empty() ? State::matching : State::drifted;
+          state = expected_.is_conclusive(port.is_switch()) ? State::matching : State::uncertain;
+          if (!mismatches.empty()) state = State::drifted;
         }
       }
       const std::string& name = names_[port.ref.node];
@@ -89,6 +92,7 @@ class Inspector {
 
   const LiveSite& site_;
   const WantedCc& wanted_;
+  ExpectedState expected_;
   const PortProtocol& protocol_;
   Strings names_;
   std::map<std::tuple<bool, State, PortState>, std::size_t> places_;
@@ -99,11 +103,13 @@ class Inspector {
 
 Inspection inspect(const Path& site_file, const std::optional<Path>& against) {
   const Campaign own = load_hardware_site(site_file);
-  const ConfigFile config = against ? ConfigFile(load_source(*against)) : own.sweep.base;
-  if (config.is_something_else()) {
-    throw InputError("{} is no opensm.conf", against.value_or("the site's config").string());
+  if (own.sweep.base.is_something_else()) throw InputError("the site's config is no opensm.conf");
+  const Mechanism& usual = usual_mechanism(own.sweep.dialect);
+  const auto offered = against ? std::optional(OfferedConfig(*against, usual)) : std::nullopt;
+  for (const std::string& warning : offered ? offered->config().warnings() : Strings()) {
+    if (!is_same_place(*against, own.sweep.base.path())) log::warning("{}", warning);
   }
-  const WantedCc wanted(config, usual_mechanism(own.sweep.dialect));
+  const WantedCc wanted = offered ? offered->wanted() : WantedCc(own.sweep.base, usual);
   Campaign campaign = own;
   campaign.mechanism = wanted.mechanism;
   if (campaign.protocol() == nullptr) {
@@ -125,6 +131,11 @@ Inspection inspect(const Path& site_file, const std::optional<Path>& against) {
     return std::pair(group.is_switch, group.ports.size());
   });
 
+  for (const ExpectedState expected = wanted.expected(); const Gap& gap : expected.gaps) {
+    found.notes.push_back(gap.sentence);
+  }
+  if (const auto edit = offered ? offered->describe_edit() : std::nullopt)
+    found.notes.push_back(*edit);
   if (const auto holder =
           FabricLock::holder(StateFiles(state_directory(), site.port().local().guid))) {
     found.notes.push_back(fmt::format("The fabric is being changed by {}.", *holder));

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "campaign/yaml/loader.hpp"
-#include "cc/registry/registry.hpp"
 #include "fabric/restore/fabric_lock.hpp"
 #include "formats/cc_switches.hpp"
 #include "formats/node_name_map.hpp"
@@ -26,36 +25,17 @@ std::map<Guid, std::string> read_name_map(const ConfigFile& config) {
 
 }  // namespace
 
-std::string read_side_file(const ConfigFile::Entry& option) {
-  const Path directory = option.where.file->directory();
-  const Path beside = directory / Path(option.value).filename();
-  return located(option.where, [&] {
-    return load_source(exists(directory / option.value) || !exists(beside)
-                           ? directory / option.value
-                           : beside)
-        ->text();
-  });
-}
-
-WantedCc::WantedCc(const ConfigFile& config, const Mechanism& otherwise)
-    : mechanism(config.dialect() ? &usual_mechanism(*config.dialect()) : &otherwise),
-      is_on(has_cc_on(config, mechanism->identity.dialect)) {
-  Basis basis;
-  if (const auto policy = config.find(nvidia::kPolicyFile);
-      is_on && policy && policy->value != "(null)") {
-    basis.policy = read_side_file(*policy);
-  }
-  cc = mechanism->configure_as(config, basis);
+void require_hardware(const Site& site) {
+  if (site.fabric.kind == FabricKind::hardware) return;
+  throw InputError(
+      "this needs a site of kind: hardware; to try it without one, run it within `ibccsweep "
+      "emulate`");
 }
 
 Campaign load_hardware_site(const Path& file, const Mechanism* mechanism) {
   Campaign campaign = load_campaign_or_site({.campaign = file, .mechanism = mechanism});
   const Site& site = campaign.required_site();
-  if (site.fabric.kind != FabricKind::hardware) {
-    throw InputError(
-        "this needs a site of kind: hardware; to try it without one, run it within `ibccsweep "
-        "emulate`");
-  }
+  require_hardware(site);
   if (campaign.sweep.base_is_unread) {
     const Path config = site.subnet_manager.base_config.value_or("");
     throw InputError("cannot read {}: {}", config.string(),
@@ -63,6 +43,7 @@ Campaign load_hardware_site(const Path& file, const Mechanism* mechanism) {
                          ? "there is no such file; correct subnet_manager.config"
                          : "run as root");
   }
+  for (const std::string& warning : campaign.sweep.base.warnings()) log::warning("{}", warning);
   return campaign;
 }
 

@@ -9,21 +9,11 @@
 
 namespace ibccsweep {
 
-/// The CC that an opensm.conf asks for. One that leaves CC alone counts as asking for none.
-struct WantedCc {
-  /// Reads the policy that it names, from beside it if it has been moved. Throws InputError.
-  WantedCc(const ConfigFile& config, const Mechanism& otherwise);
+/// Throws InputError unless the site is of real hardware.
+void require_hardware(const Site& site);
 
-  const Mechanism* mechanism;
-  CcConfig cc;  ///< with every field, so that nothing of other settings stays on the ports
-  bool is_on;
-};
-
-/// The text of the file that an option of `config` names: from beside the config if it has been
-/// moved there.
-std::string read_side_file(const ConfigFile::Entry& option);
-
-/// Loads a site file. Throws InputError unless it is of real hardware, and its config can be read.
+/// Loads a site file, and logs the warnings on its config. Throws InputError unless it is of real
+/// hardware, and its config can be read.
 Campaign load_hardware_site(const Path& file, const Mechanism* mechanism = nullptr);
 
 /// A site's fabric, as it is now. Finding that out changes nothing.

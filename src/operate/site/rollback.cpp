@@ -1,8 +1,11 @@
+#include <ranges>
+
 #include "fabric/restore/restore.hpp"
 #include "operate/campaign_run.hpp"
-#include "operate/site/config_change.hpp"
 #include "operate/site/deploy.hpp"
+#include "operate/site/rollback_files.hpp"
 #include "operate/site/site_change.hpp"
+#include "support/log.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -38,72 +41,94 @@ Strings reconcile(FabricSnapshot& snapshot, const Subnet& subnet) {
   return lines;
 }
 
-/// Has the journal keep what someone has done to the files since the deploy. Returns a line for
-/// each.
-Strings keep_edits(Journal& journal, const Path& live_config) {
-  Strings lines;
-  LiveFile& config = journal.files->config;
-  const LiveFile now = SiteFiles::read(live_config, {}).config;
-  config.access = now.access;
-  if (now.bytes != config.deployed && now.bytes != config.bytes) {
-    config.bytes = journal.base_config = without_deploy(
-        now.bytes.value_or(""), config.bytes.value_or(""), config.deployed.value_or(""));
-    lines.push_back(
-        fmt::format("Someone has edited {} since the deploy. Their other changes stay, and their "
-                    "whole version is kept beside it.",
-                    live_config.string()));
-  }
-  for (const auto& [target, file] : journal.files->others) {
-    if (file.deployed && try_read_file(file.path).value_or(*file.deployed) != file.deployed) {
-      lines.push_back(
-          fmt::format("Someone has edited {} since the deploy. Their version is kept beside it.",
-                      file.path.string()));
+/// The live config may be why a rollback is needed, so the keys are those of the plan's own.
+void open_for(const RollbackPlan& plan, const Site& site, SiteChange& change) {
+  change.open(
+      {.site = site, .mechanism = plan.journal.mechanism, .sweep = {.base = plan.journal.base()}});
+}
+
+/// Also opens the site. A record of another port counts only if its subnet turns out to be ours, as
+/// after an adapter was replaced.
+const DeployRecord* find_latest_deploy(const std::vector<DeployRecord>& in_force, const Site& site,
+                                       SiteChange& change) {
+  for (const bool is_own_port : {true, false}) {
+    for (const DeployRecord& record : in_force | std::views::reverse) {
+      if ((record.journal.port.guid == change.port()) != is_own_port) continue;
+      if (!is_own_port && !record.has_changed(change.live_config())) continue;
+      open_for(RollbackPlan(record.journal, change.live_config(), in_force), site, change);
+      if (record.is_of(change.site().subnet())) return &record;
     }
   }
-  return lines;
+  return nullptr;
+}
+
+Strings remarks_on_other_managers(const std::vector<DeployRecord>& in_force, SiteChange& change) {
+  std::set<std::string> remarks;
+  // The deployed config may be why OpenSM is down, and a rollback starts it.
+  for (const Manager& standby : change.check_managers(true)) {
+    if (standby.port.is_switch()) continue;
+    remarks.insert(
+        fmt::format("If the {} has the deployed config, give it the old one too.", standby.text()));
+  }
+  for (const DeployRecord& record : in_force) {
+    if (record.is_of(change.site().subnet()) || !record.has_changed(change.live_config())) continue;
+    remarks.insert(
+        fmt::format("The subnet behind the port {} shares this config, and keeps its deployed "
+                    "settings only until "
+                    "its OpenSM reads the file again. Roll that subnet back too.",
+                    format_guid(record.journal.port.guid)));
+  }
+  return {remarks.begin(), remarks.end()};
 }
 
 }  // namespace
 
 std::string rollback(const Path& site_file, bool confirmed) {
-  SiteChange change(site_file, "a rollback", SiteChange::Kind::rollback);
-  const auto record = change.history().latest_journal();
-  if (!record) {
-    throw InputError("there is no deploy to {} on this host to roll back",
-                     change.live_config().string());
+  const Site site = load_deployable_site(site_file);
+  SiteChange change(site, site_file, "a rollback");
+  const auto in_force = deploys_in_force();
+  const DeployRecord* record = find_latest_deploy(in_force, site, change);
+  if (record == nullptr) {
+    throw InputError(
+        "there is no deploy from this host to the subnet behind the port {} to roll back",
+        format_guid(change.port()));
   }
-  Journal journal = Journal::load(*record);
-  if (!journal.files) throw RestoreError("the journal {} is damaged", record->string());
+  RollbackPlan plan(record->journal, change.live_config(), in_force);
+  Journal& journal = plan.journal;
   change.address(journal);
-  journal.job_variable.clear();
-
-  Strings remarks = keep_edits(journal, change.live_config());
   if (journal.reads_back) {
     std::ranges::copy(reconcile(journal.snapshot, change.site().subnet()),
-                      std::back_inserter(remarks));
+                      std::back_inserter(plan.remarks));
   }
-  for (const std::string& standby : change.standbys()) {
-    remarks.push_back(
-        fmt::format("If the {} has the deployed config, give it the old one too.", standby));
-  }
-  const std::string notes = join(remarks, "\n") + (remarks.empty() ? "" : "\n");
-  const std::string difference = changed_options(
-      change.campaign().sweep.base, ConfigFile(make_source("the old config", journal.base_config)));
+  std::ranges::copy(remarks_on_other_managers(in_force, change), std::back_inserter(plan.remarks));
+  const std::string notes = join(plan.remarks, "\n") + (plan.remarks.empty() ? "" : "\n");
   ask_permission(
       fmt::format("--- {}\n+++ as before the deploy of {}\n{}{}This restarts OpenSM, and gives "
                   "every port what it held then.",
-                  change.live_config().string(), journal.results.string(), difference, notes),
+                  change.live_config().string(), journal.results.string(), plan.difference, notes),
       confirmed);
 
   change.start_guardian();
-  journal.save(*record);
-  rename(*record, change.files().journal());  // from here on, it is a pending restore
-  sync_directory(record->parent_path());
-  change.history().note("rollback", journal.results,
-                        Provenance::in(journal.files->config.deployed.value_or("")), difference);
+  journal.save(record->file);
+  rename(record->file, change.files().journal());  // From here on, it is a pending restore.
+  sync_directory(record->file.parent_path());
+  change.history().note_rollback(journal, plan.difference);
   restore(change.files());
+  const auto on_this_subnet = std::ranges::count_if(
+      in_force, [&](const DeployRecord& each) { return each.is_of(change.site().subnet()); });
   return fmt::format("{}Rolled back the deploy of {}.{}\n", notes, journal.results.string(),
-                     change.history().latest_journal() ? " An earlier one is still in force." : "");
+                     on_this_subnet > 1 ? " An earlier one is still in force." : "");
+}
+
+Table history_of(const Path& site_file) {
+  const Site site = load_deployable_site(site_file);
+  std::optional<Guid> port;
+  try {
+    port = local_port_of(site);
+  } catch (const InputError& error) {
+    log::warning("this lists the deploys to all subnets, because {}", error.what());
+  }
+  return history_of_deploys(port, site_file);
 }
 
 }  // namespace ibccsweep

@@ -4,6 +4,7 @@
 #include "formats/cc_switches.hpp"
 #include "operate/tune/stage.hpp"
 #include "operate/tune/subject.hpp"
+#include "sweep/checks/site_checks.hpp"
 #include "topology/dump.hpp"
 
 namespace ibccsweep {
@@ -135,7 +136,7 @@ std::string write_seen_campaign(const HotspotReport& report, const Routes& route
       "version: 1\nfabric:\n  kind: model\n  topology: {}\n  routes: {}\n  simulate: {{from: "
       "{:.0f}us, to: {:.0f}us}}\n  model: {{buffer: {}, routing: {}}}\n",
       name(1), name(2), window_us, 8 * window_us, stage.space.buffer_bytes,
-      routes_adaptively(site.sweep.base) ? "adaptive" : "static");
+      routing_of(site, report.topology).is_adaptive ? "adaptive" : "static");
   if (site.sweep.base_path) {
     keys += fmt::format("subnet_manager: {{base_config: {}}}\n",
                         tuning::yaml_text(absolute(*site.sweep.base_path).native()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fabric/mad/managers.hpp"
 #include "fabric/restore/guardian.hpp"
 #include "fabric/restore/journal.hpp"
 #include "operate/site/deploy_history.hpp"
@@ -11,44 +12,47 @@ namespace ibccsweep {
 /// and a guardian.
 class SiteChange {
  public:
-  enum class Kind : std::uint8_t { deploy, rollback };
+  /// First finishes any restore that is pending. `purpose` is shown to whoever finds the fabric
+  /// locked.
+  SiteChange(const Site& site, const Path& site_file, const std::string& purpose);
 
-  /// First finishes any restore that is pending. Throws InputError if the site is not fit.
-  /// `purpose` is shown to whoever finds the fabric locked. `mechanism` replaces the one that the
-  /// site's files call for.
-  SiteChange(const Path& site_file, const std::string& purpose, Kind kind,
-             const Mechanism* mechanism = nullptr);
+  /// Discovers the subnet, with the keys of that campaign's base file.
+  void open(Campaign campaign);
+  /// Throws InputError unless the site's commands are sound, and its OpenSM is the master. If
+  /// `may_be_down`, a subnet with no manager at all will do. Returns the managers that stand by.
+  [[nodiscard]] std::vector<Manager> check_managers(bool may_be_down) const;
 
   [[nodiscard]] const Campaign& campaign() const { return campaign_; }
   [[nodiscard]] const Path& live_config() const { return live_config_; }
-  [[nodiscard]] LiveSite& site() { return site_; }
+  [[nodiscard]] Guid port() const { return port_; }
+  [[nodiscard]] LiveSite& site() { return *site_; }
   [[nodiscard]] const StateFiles& files() const { return files_; }
   [[nodiscard]] const DeployHistory& history() const { return history_; }
   [[nodiscard]] JobRegistry& jobs() { return jobs_; }
 
-  /// For the user to read before agreeing: the subnet managers that stand by.
-  [[nodiscard]] const Strings& standbys() const { return standbys_; }
-
   /// Enters our port and the site's commands, as they are today.
   void address(Journal& journal) const;
-
   /// From now on, if we are killed, whatever journal is pending gets restored.
   void start_guardian();
 
  private:
+  Guid port_;
   StateFiles files_;
   FabricLock lock_;
-  Campaign campaign_;
   Path live_config_;
-  LiveSite site_;
   DeployHistory history_;
-  Strings standbys_;
+  Campaign campaign_;
+  std::optional<LiveSite> site_;
   JobRegistry jobs_;
   CleanupNote note_{std::nullopt};
   std::optional<Guardian> guardian_;
 };
 
-/// Loads the site. Throws InputError unless it has an OpenSM and a config of its own.
-Campaign load_deployable_site(const Path& site_file, const Mechanism* mechanism = nullptr);
+/// Reads none of OpenSM's files. Throws InputError unless the site has an OpenSM and a config of
+/// its own.
+Site load_deployable_site(const Path& site_file);
+
+/// The GUID of the port through which the site's fabric is reached. Throws InputError.
+Guid local_port_of(const Site& site);
 
 }  // namespace ibccsweep

@@ -29,15 +29,17 @@ std::string what_it_costs(const Change& change) {
 
 }  // namespace
 
-void advise_deploy(const StageFindings& findings, const Standing& winner, const Path& config,
+void advise_change(const StageFindings& findings, const Standing& winner, const Path& config,
                    Recommendation& answer) {
-  answer.deploys = true;
   answer.settings = findings.results().latest().parameters(winner.slot.axes);
   list_changes(findings, winner, answer);
   const Change& victim = answer.scenarios.front();
   const double loss = -100 * findings.worst_gain(winner);
   answer.verdict =
-      fmt::format("Deploy {}. It takes {} from {:.3g} to {:.3g} Gb/s, and {}.", config.string(),
+      fmt::format("{} takes {} from {:.3g} to {:.3g} Gb/s, and {}.",
+                  answer.advice == Recommendation::Advice::deploy
+                      ? fmt::format("Deploy {}. It", config.string())
+                      : fmt::format("Try {} on your fabric. In the model, it", config.string()),
                   victim.description, victim.before, victim.after,
                   loss < 0.05 ? "no scenario loses anything"
                               : fmt::format("no scenario loses more than {:.1f}%", loss));
@@ -115,7 +117,8 @@ void compare_with_cc_off(const StageFindings& check, const Standing& chosen, dou
       " But in the model, {} CC is worse than none in {}. At worst it {}. To look for settings "
       "that do no "
       "harm against CC off, tune a dump of this fabric with no --base.",
-      answer.deploys ? "even the tuned" : "your present", counted(changes.size(), "scenario"),
+      answer.proposes_change() ? "even the tuned" : "your present",
+      counted(changes.size(), "scenario"),
       what_it_costs(std::ranges::min(changes, {}, &Change::gain)));
 }
 

@@ -5,8 +5,8 @@
 // From the findings of the last stage to the words and figures of the recommendation.
 namespace ibccsweep::tuning {
 
-/// Recommends `winner`, whose config is in `config`.
-void advise_deploy(const StageFindings& findings, const Standing& winner, const Path& config,
+/// Recommends `winner`, whose config is in `config`, as firmly as `answer.advice` says.
+void advise_change(const StageFindings& findings, const Standing& winner, const Path& config,
                    Recommendation& answer);
 
 /// Adds a note on how long the widest hotspot must last before its victim gains.

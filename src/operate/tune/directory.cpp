@@ -1,6 +1,9 @@
 #include "operate/tune/directory.hpp"
 
+#include "operate/campaign_run.hpp"
+#include "results/index/index.hpp"
 #include "support/hash.hpp"
+#include "support/log.hpp"
 
 namespace ibccsweep::tuning {
 namespace {
@@ -28,13 +31,20 @@ std::vector<std::pair<std::string, std::string>> terms_of(const TuneRequest& req
 
 }  // namespace
 
-void claim_directory(const TuneRequest& request, const Subject& subject) {
-  const Path& directory = request.directory;
-  const bool is_resumed = exists(directory / Subject::kSiteFile);
-  if (!is_resumed && exists(directory) && (!is_directory(directory) || !is_empty(directory))) {
+void require_free_directory(const Path& directory) {
+  require_room_for_results(directory, {});
+  if (!exists(directory / Subject::kSiteFile) && exists(directory) && !is_empty(directory)) {
     throw InputError("{} is in the way; give -o a new directory, or one that tune has made",
                      directory.string());
   }
+}
+
+void claim_directory(const TuneRequest& request, const Subject& subject) {
+  const Path& directory = request.directory;
+  if (subject.mechanism().identity.has_policy_file) {
+    require_room_for_results(directory / "search-wider", {{nvidia::kPolicyFile}});
+  }
+  const bool is_resumed = exists(directory / Subject::kSiteFile);
   create_directories(directory);
   for (const auto& [name, text] : subject.files()) {
     if (!is_resumed) replace_file(directory / name, text);
@@ -48,6 +58,29 @@ void claim_directory(const TuneRequest& request, const Subject& subject) {
     text += line + '\n';
   }
   if (!earlier) replace_file(directory / kRequestFile, text);
+}
+
+void write_stage(const Path& directory, const std::string& name, const std::string& text) {
+  const auto found = try_read_file(directory / name).value_or(text);
+  // A check that takes on more candidates rewrites a file that its results have recorded.
+  if (found != text &&
+      !(has_results(directory) && read_results(directory).latest().campaign_text == found)) {
+    const Path kept = directory / fmt::format("{}.edited-{}", name, digest(found).substr(0, 8));
+    rename(directory / name, kept);
+    log::warning("`tune` writes {} itself; your version is kept as {}", name, kept.string());
+  }
+  create_directories(directory);
+  replace_file(directory / name, text);
+}
+
+std::vector<Path> write_unless_edited(const PointConfig::Rendered& config) {
+  std::vector<Path> edited;
+  for (const auto& [path, text] : config.files) {
+    const auto found = try_read_file(path);
+    if (!found) replace_file(path, text, config.access());
+    if (found && found != text) edited.push_back(path);
+  }
+  return edited;
 }
 
 void require_same(const Path& directory, const Path& file, const std::string& text) {

@@ -9,6 +9,7 @@
 #include "fabric/restore/fabric_lock.hpp"
 #include "formats/cc_switches.hpp"
 #include "formats/provenance.hpp"
+#include "operate/wanted_cc.hpp"
 #include "support/secrets.hpp"
 #include "sweep/checks/site_checks.hpp"
 #include "topology/dump.hpp"
@@ -22,7 +23,7 @@ constexpr const char* kTopologyFile = "model.topo";
 constexpr const char* kRoutesFile = "model.lfts";
 
 bool is_site_file(const std::string& source) {
-  static const Pattern key(R"((?im)^[^#\n]*\bfabric["']?\s*:\s*($|[{#]))");
+  static const Pattern key(R"((?im)^([^#\n]*[{,])?\s*["']?fabric["']?\s*:(\s|$|\{))");
   return !source.starts_with('{') && key.search(load_source(source)->text());
 }
 
@@ -43,6 +44,17 @@ std::string cc_options_of(const ConfigFile& base) {
     if (is_about_cc(key) && !is_secret_option(key)) lines += fmt::format("{} {}\n", key, value);
   }
   return lines;
+}
+
+/// The measurement would find that out only after all of the simulation.
+void require_site_hosts(const Strings& hosts, const Site& site) {
+  for (const std::string& host : hosts) {
+    if (contains(site.excluded, host))
+      throw InputError("--hosts names {}, which the site excludes", printable(host));
+    if (site.hosts.empty() || contains(site.hosts, host)) continue;
+    throw InputError("--hosts names {}, which is not among the site's hosts{}", printable(host),
+                     did_you_mean(host, site.hosts));
+  }
 }
 
 /// A dump would call a cable of unknown rate SDR.
@@ -70,6 +82,7 @@ Subject::Subject(const SubjectOptions& options, const Path& directory) {
   std::optional<Campaign> site;
   std::optional<Path> base_path = options.base;
   std::optional<Strings> hosts = options.hosts;
+  if (hosts && hosts->empty()) throw InputError("--hosts names no host");
   if (is_site_file(options.source)) {
     site = load_campaign_or_site({.campaign = options.source, .base = options.base});
     const Site& keys = site->required_site();
@@ -85,6 +98,7 @@ Subject::Subject(const SubjectOptions& options, const Path& directory) {
       throw InputError("cannot read {}; run as root",
                        keys.subnet_manager.base_config.value_or("").string());
     }
+    require_site_hosts(hosts.value_or(Strings()), keys);
     if (!hosts && !keys.hosts.empty()) hosts = keys.hosts;
     if (!hosts && changes_hardware_) {
       throw InputError(
@@ -99,12 +113,16 @@ Subject::Subject(const SubjectOptions& options, const Path& directory) {
   topology_ = with_usual_rates(std::move(topology_), assumptions_);
   const ConfigFile base = base_path ? read_base(*base_path) : ConfigFile();
   cc_options_ = cc_options_of(base);
+  warnings_ = base.warnings();
 
   survey_.emplace(topology_, site ? site->required_site().ports : GivenPorts(), hosts);
   assumptions_.insert(assumptions_.begin(), survey_->assumptions.begin(),
                       survey_->assumptions.end());
   choose_mechanism(options.mechanism, base);
-  const Assumptions model{.buffer_bytes = space().buffer_bytes, .routing = choose_routing(base)};
+  look_at_switches(options.mechanism.has_value());
+  look_at_policy(site, base);
+  const Assumptions model{.buffer_bytes = space().buffer_bytes,
+                          .routing = choose_routing(site, base)};
   assumptions_.push_back(fmt::format("Each switch port has {} KiB of buffer for a virtual lane.",
                                      model.buffer_bytes >> 10));
   if (!base_path) {
@@ -154,7 +172,6 @@ void Subject::discover_fabric(const Campaign& site, const Path& directory) {
 }
 
 void Subject::choose_mechanism(const std::optional<std::string>& name, const ConfigFile& base) {
-  const auto generations = switch_generations(topology_);
   if (name) {
     mechanism_ = mechanism_named(lower(*name));
     if (mechanism_ == nullptr || space().axes.empty()) {
@@ -163,41 +180,63 @@ void Subject::choose_mechanism(const std::optional<std::string>& name, const Con
     mechanism_->require_dialect(base.dialect());
     return;
   }
-  // Only NVIDIA makes links of HDR and faster.
-  const bool is_recent =
-      generations.contains(CcGeneration::dcqcn) || topology_.usual_rate().speed >= LaneSpeed::hdr;
+  const bool is_recent = switch_generations(topology_).contains(CcGeneration::dcqcn);
   mechanism_ =
       &usual_mechanism(base.dialect().value_or(is_recent ? Dialect::nvidia : Dialect::upstream));
   assumptions_.push_back(
-      fmt::format("The fabric does {}, going by its {}; --mechanism says otherwise.",
+      fmt::format("The fabric does {}, going by its {}. Use --mechanism to choose another.",
                   mechanism_->identity.label, base.dialect() ? "opensm.conf" : "switches"));
-  if (generations.size() == 1 && generations.contains(CcGeneration::log_only)) {
-    obstacle_ =
-        "By NVIDIA's firmware notes, these EDR switches only log congestion, and mark no packets. "
-        "To tune them all the same, pass --mechanism.";
-  } else if (is_recent && mechanism_->identity.generation != CcGeneration::dcqcn) {
+  if (is_recent && mechanism_->identity.generation != CcGeneration::dcqcn) {
     assumptions_.emplace_back(
         "These switches act on the standard settings. That is not known: NVIDIA documents only "
         "DCQCN for them, under its own OpenSM.");
   }
 }
 
-RoutingKind Subject::choose_routing(const ConfigFile& base) {
-  const std::string engine = base.value_of("routing_engine").value_or("");
-  const bool is_adaptive =
-      base.options().empty()
-          ? switch_generations(topology_).contains(CcGeneration::dcqcn) && !measured_site_
-          : routes_adaptively(base);
-  if (is_adaptive) {
-    assumptions_.push_back(fmt::format("Routing is adaptive, as {}.",
-                                       engine.empty()
-                                           ? "on most fabrics with these switches"
-                                           : "routing_engine " + printable(engine) + " makes it"));
-  } else {
+void Subject::look_at_switches(bool is_mechanism_forced) {
+  if (const auto planes = describe_planes(topology_)) assumptions_.push_back(*planes);
+  const auto unmarking = switches_that_cannot_mark(topology_, mechanism_->identity.generation);
+  if (unmarking.empty()) return;
+  const std::string sentence = describe_unmarking_switches(topology_, unmarking);
+  if (unmarking.size() < topology_.count_end_ports(NodeType::switch_node)) {
+    assumptions_.push_back(sentence);
+  } else if (is_mechanism_forced) {
+    all_switches_mark_ = true;
     assumptions_.emplace_back(
-        routes_ ? "Routes are static, and those in the switches' tables."
-                : "Routes are static, and as OpenSM's engine minhop would make them.");
+        "All switches mark packets, as --mechanism asks. By NVIDIA's firmware notes, none of them "
+        "can.");
+  } else {
+    obstacle_ = sentence + " To tune them all the same, pass --mechanism.";
   }
+}
+
+/// Today's settings and every candidate's are made from the site's policy.
+void Subject::look_at_policy(const std::optional<Campaign>& site, const ConfigFile& base) {
+  if (!mechanism_->identity.has_policy_file) return;
+  const auto path = site && site->sweep.policy_file ? site->sweep.policy_file->path()
+                                                    : file_named_by(base, nvidia::kPolicyFile);
+  const WantedCc today(base, *mechanism_, path);
+  ExpectedState expected = today.expected();
+  if (!today.is_on && path && exists(*path)) {
+    expected = mechanism_->configure({}, {.policy = load_source(*path)->bytes()})
+                   .expected.value_or(expected);
+  }
+  for (const Gap& gap : expected.gaps) {
+    if (gap.rules_out_model) {
+      throw InputError("{}: {} So `tune` can say nothing of this fabric's rates.",
+                       path.value_or("").string(), gap.sentence);
+    }
+    assumptions_.push_back(gap.sentence);
+  }
+}
+
+RoutingKind Subject::choose_routing(const std::optional<Campaign>& site, const ConfigFile& base) {
+  const auto [is_adaptive, sentence] = site && measured_site_
+                                           ? routing_of(*site, topology_)
+                                           : find_routing(topology_, base, std::nullopt);
+  const char* tables = routes_ ? " They are those in the switches' tables."
+                               : " They are taken to be as OpenSM's engine minhop would make them.";
+  assumptions_.push_back(sentence + (is_adaptive ? "" : tables));
   return is_adaptive ? RoutingKind::adaptive : RoutingKind::by_tables;
 }
 
@@ -223,8 +262,9 @@ void Subject::write_site(const std::optional<Campaign>& site, const std::optiona
 
   std::string& text = files_[kSiteFile] = fmt::format(
       "# The packet model of this fabric.\nversion: 1\nfabric: {{kind: model, topology: {}, "
-      "routes: {}, exempt: [{}]}}\n",
-      kTopologyFile, routes_ ? kRoutesFile : "minhop", join(exempt, ", "));
+      "routes: {}, exempt: [{}]{}}}\n",
+      kTopologyFile, routes_ ? kRoutesFile : "minhop", join(exempt, ", "),
+      all_switches_mark_ ? ", model: {all_switches_mark: true}" : "");
   if (!manager.empty()) text += fmt::format("subnet_manager: {{{}}}\n", join(manager, ", "));
   if (!ports.empty()) text += fmt::format("ports: {{{}}}\n", join(ports, ", "));
 }

@@ -40,6 +40,8 @@ class Subject {
   [[nodiscard]] TuningSpace space(bool is_widened = false) const;
   [[nodiscard]] const Strings& assumptions() const { return assumptions_; }
 
+  /// On the lines of the base file that OpenSM ignores or misreads.
+  [[nodiscard]] const Strings& warnings() const { return warnings_; }
   /// The base file's options that are about CC, without keys; a line each.
   [[nodiscard]] const std::string& cc_options() const { return cc_options_; }
 
@@ -50,7 +52,9 @@ class Subject {
   void discover_fabric(const Campaign& site, const Path& directory);
   void choose_mechanism(const std::optional<std::string>& name, const ConfigFile& base);
   void look_for_obstacle();
-  RoutingKind choose_routing(const ConfigFile& base);
+  void look_at_switches(bool is_mechanism_forced);
+  void look_at_policy(const std::optional<Campaign>& site, const ConfigFile& base);
+  RoutingKind choose_routing(const std::optional<Campaign>& site, const ConfigFile& base);
   void write_site(const std::optional<Campaign>& site, const std::optional<Path>& base);
 
   Topology topology_;
@@ -61,6 +65,8 @@ class Subject {
   std::optional<Survey> survey_;
   std::optional<Suite> suite_;
   Strings assumptions_;
+  Strings warnings_;
+  bool all_switches_mark_ = false;
   std::string cc_options_;
   std::optional<std::string> obstacle_;
   std::map<std::string, std::string> files_;

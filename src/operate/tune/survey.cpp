@@ -1,6 +1,7 @@
 #include "operate/tune/survey.hpp"
 
 #include "support/pattern.hpp"
+#include "topology/generation.hpp"
 #include "topology/shortest_paths.hpp"
 
 namespace ibccsweep::tuning {
@@ -10,12 +11,12 @@ using Hosts = std::vector<Survey::Host>;
 
 /// An adapter keeps its maker's description, or a new system's name, until someone sets another.
 bool is_unnamed(const Node& node) {
-  static const Pattern usable(R"(^[A-Za-z]\w*([.-]\w+)*$)");
+  static const Pattern usable(R"(^[A-Za-z0-9]\w*([.-]\w+)*$)");
   static const Pattern factory(
       R"((?i)^(localhost|ubuntu|debian|MT\d+|QLogic|Mellanox)\b|Mellanox Technologies)");
   static const Pattern device(R"((?i)^(HCA-?\d+|(mlx\d|hfi1)_\d+|(mthca|qib)\d+)$)");
-  return !usable.search(node.host()) || factory.search(node.description) ||
-         device.search(node.host());
+  return !usable.search(node.host()) || node.host().starts_with("0x") ||
+         factory.search(node.description) || device.search(node.host());
 }
 
 std::string names_of(const Hosts& hosts) {
@@ -45,7 +46,9 @@ Hosts all_hosts(const Topology& topology, const HostIndex& index, Strings& assum
   std::size_t unnamed = 0;
   for (const PortRef port : topology.end_ports()) {
     const Node& node = topology.nodes[port.node];
-    if (node.type != NodeType::adapter || node.is_aggregation_node()) continue;
+    if (node.type != NodeType::adapter || node.is_aggregation_node() ||
+        is_further_plane(topology, port))
+      continue;
     // No host has so many rails, so they would be many hosts with one name.
     constexpr std::size_t kMostRails = 32;
     const bool is_named =

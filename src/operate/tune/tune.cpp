@@ -43,6 +43,7 @@ class Tuning {
           "pass --yes to agree");
     }
     claim_directory(request_, subject_);
+    for (const std::string& warning : subject_.warnings()) log::warning("{}", warning);
     try {
       if (subject_.obstacle()) {
         give_up(*subject_.obstacle());
@@ -55,7 +56,8 @@ class Tuning {
           "Keep what you have for now: the time was up before there was an answer. Run the same "
           "command to go on.";
     }
-    if (!answer_.deploys) discard(request_.directory / kTunedConfig);
+    answer_.notes.insert(answer_.notes.end(), subject_.warnings().begin(),
+                         subject_.warnings().end());
     replace_file(request_.directory / kRecommendationFile, to_json(answer_));
     if (has_results(request_.directory)) {
       write_report_or_warn(read_results(request_.directory), request_.directory);
@@ -74,18 +76,23 @@ class Tuning {
     if (stage.candidates.empty()) {
       require_same(request_.directory, directory / kCampaignFile, stage.text());
     }
-    create_directories(directory);
-    replace_file(directory / kCampaignFile, stage.text());
-    const RunOutcome outcome = run_campaign(
-        {.files = {.campaign = directory / kCampaignFile, .emulated_topology = emulated_topology()},
-         .results = directory,
-         .policy = {.window_end = request_.window_end, .stage = stage.name},
-         .extend = true,
-         .confirmed = request_.confirmed,
-         .jobs = available_cores(),
-         .from = from});
-    if (!outcome.is_finished) throw WindowClosed();
-    return directory;
+    write_stage(directory, kCampaignFile, stage.text());
+    // A stage with no scenarios only records a verdict that is final already.
+    const auto window_end = stage.scenarios.empty() ? std::nullopt : request_.window_end;
+    const RunRequest run{
+        .files = {.campaign = directory / kCampaignFile, .emulated_topology = emulated_topology()},
+        .results = directory,
+        .policy = {.window_end = window_end, .stage = stage.name},
+        .extend = true,
+        .confirmed = request_.confirmed,
+        .jobs = available_cores(),
+        .from = from};
+    try {
+      if (run_campaign(run).is_finished) return directory;
+    } catch (const WindowTooShort& error) {
+      log::warning("{}", error.what());
+    }
+    throw WindowClosed();
   }
 
   void give_up(const std::string& reason) {
@@ -193,6 +200,56 @@ class Tuning {
     return std::make_unique<StageFindings>(stage, run_stage(stage, ""));
   }
 
+  /// The same request, for a site file that is still to be written.
+  [[nodiscard]] std::string command_to_measure() const {
+    const Path directory = (request_.directory / "").lexically_normal().parent_path();
+    std::string command =
+        fmt::format("ibccsweep tune site.yaml -o {}", shell_word(directory.string() + "-measured"));
+    if (const auto& hosts = request_.subject.hosts)
+      command += " --hosts " + shell_word(join(*hosts, ","));
+    if (const auto& name = request_.subject.mechanism)
+      command += " --mechanism " + shell_word(*name);
+    if (request_.tolerance != TuneRequest().tolerance)
+      command += fmt::format(" --tolerate {:g}%", 100 * request_.tolerance);
+    if (request_.budget) command += fmt::format(" --budget {}", *request_.budget);
+    return command;
+  }
+
+  void propose(const StageFindings& findings, const Standing& winner) {
+    const Path config = request_.directory / kTunedConfig;
+    const Results& results = findings.results();
+    const auto rendered =
+        PointConfig(results.latest(), winner.slot.axes)
+            .render(config, std::nullopt, provenance_of(results, request_.directory));
+    log::debug("{}", rendered.difference);
+    answer_.advice =
+        subject_.measured_site() ? Recommendation::Advice::deploy : Recommendation::Advice::try_it;
+    advise_change(findings, winner, config, answer_);
+    for (const Path& kept : write_unless_edited(rendered)) {
+      answer_.notes.push_back(fmt::format(
+          "{0} is not as `tune` would write it, and was left as it is. These figures are not of "
+          "your changes to it. To have it written again, delete it.",
+          kept.string()));
+      log::warning("{}", answer_.notes.back());
+    }
+
+    if (!subject_.measured_site()) {
+      answer_.next_command = command_to_measure();
+      answer_.notes.emplace_back(
+          "`deploy` takes only settings that were measured. For that, describe your cluster in "
+          "site.yaml (`ibccsweep init hardware` writes one to edit), and run the command below.");
+      return;
+    }
+    answer_.next_command = fmt::format(
+        "ibccsweep deploy {} --site {}", shell_word(config.string()),
+        shell_word(subject_.changes_hardware() ? request_.subject.source : "site.yaml"));
+    if (results.is_simulated()) {
+      answer_.notes.emplace_back(
+          "This was a rehearsal, so its flows were simulated. `deploy` takes its config only on a "
+          "rehearsal site; for your cluster, run `tune` with that site's own file.");
+    }
+  }
+
   void conclude(const std::unique_ptr<StageFindings>& checked) {
     const auto passed = checked->harmless_gains();
     const auto measured = subject_.measured_site() && !passed.empty() ? measure(*checked) : nullptr;
@@ -204,21 +261,8 @@ class Tuning {
     if (const auto winners = last.harmless_gains(); winners.empty()) {
       advise_keep(last, request_.tolerance, answer_);
     } else {
-      const Path config = request_.directory / kTunedConfig;
-      log::debug("{}", PointConfig(last.results().latest(), winners.front()->slot.axes)
-                           .write(config, std::nullopt,
-                                  provenance_of(last.results(), request_.directory)));
-      advise_deploy(last, *winners.front(), config, answer_);
+      propose(last, *winners.front());
       say_how_soon(*checked, last.candidate(*winners.front()), answer_);
-      answer_.next_command = fmt::format(
-          "ibccsweep deploy {} --site {}", shell_word(config.string()),
-          shell_word(subject_.changes_hardware() ? request_.subject.source : "site.yaml"));
-      if (!subject_.measured_site()) {
-        answer_.notes.emplace_back(
-            "To measure these settings before you deploy them, describe your site in site.yaml "
-            "(`ibccsweep init hardware` "
-            "writes one to edit), and run `ibccsweep tune site.yaml -o measured`.");
-      }
     }
     if (measured) compare_with_model(*checked, *measured, answer_);
     if (last.results().had_stand_in()) answer_.notes.emplace_back(kStandInNotice);
@@ -240,7 +284,10 @@ unsigned TuneRequest::budget_for(const Subject& fabric) const {
   return budget.value_or(fabric.survey().host_count() < 16 ? 150 : 250);
 }
 
-Recommendation tune(const TuneRequest& request) { return Tuning(request).run(); }
+Recommendation tune(const TuneRequest& request) {
+  require_free_directory(request.directory);
+  return Tuning(request).run();
+}
 
 std::map<std::string, std::string> starter_files(const SubjectOptions& options) {
   const Subject subject(options, "");

@@ -174,7 +174,7 @@ std::string to_json(const Recommendation& answer) {
     }
     return list;
   };
-  return dump({{"recommendation", answer.deploys ? "deploy" : "keep"},
+  return dump({{"recommendation", Recommendation::kAdvice[answer.advice]},
                {"verdict", answer.verdict},
                {"finished", answer.is_finished},
                {"mechanism", answer.mechanism},

@@ -26,8 +26,9 @@ std::string table_of_changes(const Recommendation& answer) {
   const auto line = [&](std::string_view name, std::string_view before, std::string_view after,
                         std::string_view gain) {
     std::string text =
-        answer.deploys ? fmt::format("{:<{}}  {:>16}  {:>16}  {}", name, width, before, after, gain)
-                       : fmt::format("{:<{}}  {:>16}", name, width, before);
+        answer.proposes_change()
+            ? fmt::format("{:<{}}  {:>16}  {:>16}  {}", name, width, before, after, gain)
+            : fmt::format("{:<{}}  {:>16}", name, width, before);
     return text.erase(text.find_last_not_of(' ') + 1) + '\n';
   };
   std::string text = line("", "now", "tuned", "gain");
@@ -62,7 +63,7 @@ std::string further_checks(const Recommendation& answer) {
 std::string to_text(const Recommendation& answer, std::size_t width) {
   Strings parts{wrapped(answer.verdict, width)};
   if (!answer.scenarios.empty()) parts.push_back(table_of_changes(answer));
-  if (answer.deploys && !answer.checks.empty()) parts.push_back(further_checks(answer));
+  if (answer.proposes_change() && !answer.checks.empty()) parts.push_back(further_checks(answer));
   Strings settings;
   for (const auto& [name, value] : answer.settings) settings.push_back(name + '=' + value.text);
   if (!settings.empty()) parts.push_back(wrapped("Settings: " + join(settings, " "), width));

@@ -10,8 +10,9 @@ std::string indented(std::string_view text, std::size_t width) {
 }
 
 std::string describe_group(const Inspection::Group& group, std::size_t width) {
-  constexpr std::array kStates{"as in the config", "DIFFERENT", "NOT ANSWERING", "without CC",
-                               "exempt"};
+  constexpr std::array kStates{"as in the config", "compared only in part",
+                               "DIFFERENT",        "NOT ANSWERING",
+                               "without CC",       "exempt"};
   Strings settings;
   for (const auto& [name, value] : group.settings) {
     settings.push_back(fmt::format("{}={}", name, replace_all(value.text, " ", "-")));
@@ -96,12 +97,17 @@ std::string to_text(const Inspection& found, std::size_t width) {
     table.rows.push_back({Value::word(node), Value::of(port), Value::word(difference.field),
                           Value::word(difference.wanted), Value::word(difference.found)});
   }
-  std::string text =
-      wrapped(drifted.empty() ? fmt::format("Every port matches {}.", found.against)
-                              : fmt::format("{} from {}.",
-                                            counted(drifted.size(), "port differs", "ports differ"),
-                                            found.against),
-              width);
+  std::string verdict = fmt::format("Every port matches {}.", found.against);
+  if (!drifted.empty()) {
+    verdict = fmt::format("{} from {}.", counted(drifted.size(), "port differs", "ports differ"),
+                          found.against);
+  } else if (std::ranges::count(found.groups, Inspection::State::uncertain,
+                                &Inspection::Group::state) > 0) {
+    verdict = fmt::format(
+        "No difference from {} was found, but some ports could be compared only in part.",
+        found.against);
+  }
+  std::string text = wrapped(verdict, width);
   for (const Inspection::Group& group : found.groups) text += describe_group(group, width);
   if (!drifted.empty()) text += '\n' + to_text(table);
   if (found.drift.size() > kMostRows) {

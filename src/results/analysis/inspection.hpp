@@ -11,9 +11,10 @@ namespace ibccsweep {
 
 /// What the ports of a fabric hold, and how that differs from a config.
 struct Inspection {
-  enum class State : std::uint8_t { matching, drifted, silent, unsupported, exempt };
-  static constexpr Choices<State, 5> kStates{
-      {"matching", "drifted", "silent", "unsupported", "exempt"}};
+  /// A port is `uncertain` if it shows no difference, but could be compared only in part.
+  enum class State : std::uint8_t { matching, uncertain, drifted, silent, unsupported, exempt };
+  static constexpr Choices<State, 6> kStates{
+      {"matching", "uncertain", "drifted", "silent", "unsupported", "exempt"}};
 
   /// Switches or adapter ports that answer alike.
   struct Group {

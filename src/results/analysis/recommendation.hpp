@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "support/choices.hpp"
 #include "support/text.hpp"
 #include "support/value.hpp"
 
@@ -36,7 +37,13 @@ struct Recommendation {
     }
   };
 
-  bool deploys = false;
+  /// A change that was only simulated is one to try, and a measurement earns it a deploy.
+  enum class Advice : std::uint8_t { keep, try_it, deploy };
+  static constexpr Choices<Advice, 3> kAdvice{{"keep", "try", "deploy"}};
+
+  [[nodiscard]] bool proposes_change() const { return advice != Advice::keep; }
+
+  Advice advice = Advice::keep;
   bool is_finished = true;  ///< false if the time was up first
   bool simulated = true;
   std::string verdict;

@@ -16,7 +16,7 @@ constexpr std::string_view kTorusEngine = "torus-2qos";
 
 /// The first of the configured engines that gives each path an SL.
 std::optional<std::string> engine_with_path_levels(const ConfigFile& base, const Options& options) {
-  std::string engines = base.value_of("routing_engine").value_or("");
+  std::string engines = base.meaning_of("routing_engine").value_or("");
   for (const Option& option : options) {
     if (option.key == "routing_engine") engines = option.value;
   }

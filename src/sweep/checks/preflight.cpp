@@ -87,6 +87,11 @@ void check_options(const Campaign& campaign) {
     throw InputError(campaign.place("site.subnet_manager").prefix(*conflict));
   }
   campaign.mechanism->require_runnable(campaign.sweep);
+  for (const Gap& gap : campaign.simulates() ? campaign.gaps() : std::vector<Gap>()) {
+    if (!gap.rules_out_model) continue;
+    throw InputError(Location{campaign.sweep.policy_file}.prefix(
+        gap.sentence + " So nothing can be said of simulated rates under this policy."));
+  }
   if ((site.fabric.kind == FabricKind::model && !campaign.simulates()) ||
       site.subnet_manager.control != Control::managed) {
     return;

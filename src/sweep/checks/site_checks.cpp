@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fabric/opensm/binary.hpp"
 #include "fabric/restore/fabric_lock.hpp"
 #include "fabric/restore/restore_plan.hpp"
 #include "fabric/restore/site_keys.hpp"
@@ -22,6 +23,16 @@ Finding check_master(const Site& site, const LocalPort& local,
   const auto failure = [](std::string text) {
     return Finding{"master", Verdict::failure, std::move(text)};
   };
+  const auto master = std::ranges::find(managers, ManagerState::master, &Manager::state);
+  if (master != managers.end() && master->port.is_switch() && master->port.guid != local.guid) {
+    return failure(fmt::format(
+        "the master subnet manager runs in the switch {}, where it offers no CC and ibccsweep "
+        "cannot run. Start OpenSM on this host, and describe it under subnet_manager with "
+        "control: commands. Then turn off the switch's subnet manager, with `no ib sm` in MLNX-OS, "
+        "so that "
+        "OpenSM takes over",
+        master->port.name()));
+  }
   if (site.subnet_manager.control == Control::managed) {
     if (managers.empty()) {
       return {"master", Verdict::ok, "the subnet has no manager, so a run starts its own"};
@@ -32,7 +43,6 @@ Finding check_master(const Site& site, const LocalPort& local,
                     "it from its own host with control: commands",
                     managers.front().text()));
   }
-  const auto master = std::ranges::find(managers, ManagerState::master, &Manager::state);
   if (master == managers.end()) {
     return failure(
         "the subnet has no master subnet manager; start the site's OpenSM, or use control: "
@@ -69,12 +79,6 @@ Finding check_standbys(const Site& site, const std::vector<Manager>& managers) {
                       "it for the window, use "
                       "apply: direct, or set subnet_manager.allow_standby: true",
                       names)};
-}
-
-std::size_t count_opensm_processes() {
-  return std::ranges::count_if(std::filesystem::directory_iterator("/proc"), [](const auto& entry) {
-    return try_read_file(entry.path() / "comm") == "opensm\n";
-  });
 }
 
 std::optional<Finding> check_command(std::string_view key, const Strings& command) {
@@ -151,6 +155,23 @@ std::pair<Verdict, std::string_view> suitability(CcGeneration generation,
 
 }  // namespace
 
+std::size_t count_opensm_processes() {
+  return std::ranges::count_if(std::filesystem::directory_iterator("/proc"), [](const auto& entry) {
+    return try_read_file(entry.path() / "comm") == "opensm\n";
+  });
+}
+
+RoutingFinding routing_of(const Campaign& campaign, const Topology& topology) {
+  const Site& site = campaign.required_site();
+  std::optional<Dialect> opensm;
+  if (site.fabric.kind != FabricKind::hardware || inside_emulator()) {
+    opensm = Dialect::upstream;
+  } else if (site.subnet_manager.binary) {
+    opensm = dialect_of_binary(site.subnet_manager.binary);
+  }
+  return find_routing(topology, campaign.sweep.base, opensm);
+}
+
 Findings check_commands(const Site& site, const LocalPort& local) {
   const SiteCommands commands = commands_of(site.subnet_manager, local);
   Findings findings;
@@ -186,6 +207,7 @@ Findings check_switches(const Campaign& campaign, const Topology& topology) {
     const auto [verdict, text] = suitability(generation, *campaign.mechanism);
     findings.push_back({"switches", verdict, fmt::format("{}: {}", join(names, ", "), text)});
   }
+  findings.push_back({"routing", Verdict::ok, routing_of(campaign, topology).sentence});
   return findings;
 }
 

@@ -7,6 +7,7 @@
 #include "fabric/mad/managers.hpp"
 #include "fabric/mad/snapshot.hpp"
 #include "fabric/opensm/site_commands.hpp"
+#include "formats/routing.hpp"
 #include "sweep/checks/port_roles.hpp"
 
 // Whether a site is fit for a run. `doctor` prints these findings, and `run` stops at a failure.
@@ -31,13 +32,19 @@ Findings check_managers(const Site& site, const LocalPort& local,
 Findings check_commands(const Site& site, const LocalPort& local);
 /// Whether OpenSM would send CC settings on this topology.
 Findings check_apply(const Campaign& campaign, const Topology& topology);
-/// Whether the switches are of a kind that does the campaign's CC.
+/// Whether the switches are of a kind that does the campaign's CC, and how they route.
 Findings check_switches(const Campaign& campaign, const Topology& topology);
 Findings check_hosts(const Campaign& campaign, const PortRoles& roles);
 /// What the ports hold, as far as a restore can put it back. The campaign must have a protocol.
 FabricSnapshot take_snapshot(const Campaign& campaign, const MadPort& port, const PortRoles& roles);
 Findings check_cc_support(const Campaign& campaign, const PortRoles& roles,
                           const FabricSnapshot& snapshot);
+
+/// How the site's OpenSM routes this topology.
+RoutingFinding routing_of(const Campaign& campaign, const Topology& topology);
+
+/// On this host.
+std::size_t count_opensm_processes();
 
 /// The keys for the campaign's fabric. Throws InputError for per-port keys that we cannot have.
 ManagementKeys keys_for(const Campaign& campaign);

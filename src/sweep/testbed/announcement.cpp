@@ -35,7 +35,7 @@ std::string scope(const Campaign& campaign, const PortRoles& roles) {
 
 std::string_view promise(const Campaign& campaign) {
   if (campaign.protocol() == nullptr &&
-      !campaign.mechanism->undo_options(campaign.sweep.base.with({})).empty()) {
+      !campaign.mechanism->undo_options(campaign.sweep.base.bytes()).empty()) {
     return "When it ends, it turns CC off and puts the files back. The config leaves CC alone, so "
            "any CC settings that were made by hand are lost.";
   }

@@ -78,6 +78,7 @@ void ManagerDriver::restart() {
   }
   refuse_foreign_master(await_sweep(port_, after(site_.timeout), [&] { manager_->check(); }));
   slowest_restart_ = std::max<Seconds>(slowest_restart_, Clock::now() - start);
+  manager_->accept_rewrite();
 }
 
 }  // namespace ibccsweep

@@ -60,7 +60,7 @@ void SubnetTestbed::prepare(const Launcher& /*launcher*/, JobRegistry& /*jobs*/)
 }
 
 void SubnetTestbed::open(const Path& results, JobRegistry& jobs) {
-  verifier_.emplace(campaign(), absolute(results), attachment(), roles_, jobs);
+  verifier_.emplace(campaign(), absolute(results), attachment(), port_, roles_, jobs);
   start_journal(results, jobs);
   if (uses_stand_in(campaign())) log::warning("{}", kStandInNotice);
   if (journal_.files) prove_restart();
@@ -73,7 +73,7 @@ void SubnetTestbed::start_journal(const Path& results, const JobRegistry& jobs) 
   journal_.port = port_.local();
   journal_.mechanism = &mechanism();
   journal_.reads_back = campaign().protocol() != nullptr;
-  journal_.base_config = campaign().sweep.base.with({});
+  journal_.take_base(campaign().sweep.base);
   journal_.timeout = site_.subnet_manager.timeout;
   journal_.commands = commands_of(site_.subnet_manager, port_.local());
   save_journal();
@@ -92,6 +92,7 @@ void SubnetTestbed::prove_restart() {
   } catch (const Error& error) {
     throw InputError(error.what());
   }
+  journal_.files = journal_.files->read_again(journal_.config_path, campaign().side_files());
   journal_.swapped = true;
   save_journal();
 }

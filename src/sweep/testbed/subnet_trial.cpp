@@ -168,7 +168,7 @@ void SubnetTestbed::confirm(Trial& trial) {
     if (driver_) driver_->check_files(campaign().protocol() != nullptr);
     verifier_->check(trial);
   });
-  trial.verified = campaign().is_verifiable();
+  trial.verified = campaign().is_verifiable() && verifier_->is_conclusive();
   distrust_manager_ = false;
 }
 

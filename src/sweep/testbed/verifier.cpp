@@ -2,14 +2,29 @@
 
 #include <set>
 
+#include "fabric/restore/site_keys.hpp"
 #include "support/process/job.hpp"
 #include "support/signals.hpp"
 #include "sweep/checks/preflight.hpp"
+#include "sweep/checks/site_checks.hpp"
+#include "sweep/testbed/ibdiagnet.hpp"
 #include "sweep/testbed/placeholders.hpp"
 #include "sweep/testbed/testbed.hpp"
 #include "workload/tasks.hpp"
 
 namespace ibccsweep {
+namespace {
+
+/// As OpenSM's files have them now, also those that our own MADs do not need.
+ManagementKeys all_keys(const Campaign& campaign) {
+  const Site& site = campaign.required_site();
+  return site.fabric.kind == FabricKind::hardware &&
+                 site.subnet_manager.read_back == ReadBackMethod::ibdiagnet
+             ? site_keys(campaign.sweep.base, CcKeys::needed)
+             : keys_for(campaign);
+}
+
+}  // namespace
 
 void Verifier::await(const Trial& trial, std::optional<ExpectedState> expected) {
   expected_ = std::move(expected);
@@ -39,34 +54,53 @@ Captured Verifier::run(Strings arguments, const Path& directory,
                        const std::string& log_name) const {
   Captured result = capture_job({{std::move(arguments), attachment_, directory}},
                                 campaign_.required_site().subnet_manager.timeout, jobs_);
-  result.output = campaign_.sweep.base.redactor()(result.output);
+  result.output =
+      without_port_keys(campaign_.sweep.base.redactor()(result.output), all_keys(campaign_));
   replace_file(directory / log_name, result.output);
   return result;
 }
 
-void Verifier::compare_with_dump(const Path& directory) const {
+Source Verifier::take_dump(const Path& directory) const {
   const Site::SubnetManager& site = campaign_.required_site().subnet_manager;
-  const Path file = directory / site.dump_file;
+  const Path kept = directory / site.dump_file;
+  // ibdiagnet's files hold the ports' keys, so it writes them where nobody else can look.
+  const TemporaryDirectory scratch;
+  const bool is_own_command = site.dump_command != Site::SubnetManager().dump_command;
+  const Path file = is_own_command ? kept : scratch.path() / site.dump_file.filename();
+  const Strings command = is_own_command ? site.dump_command
+                                         : ibdiagnet_command(port_.local(), all_keys(campaign_),
+                                                             roles_.subnet(), scratch.path());
   const auto written = [&] {
     return exists(file) ? std::optional(last_write_time(file)) : std::nullopt;
   };
   const auto before = written();
   // ibdiagnet also fails for faults that have nothing to do with CC, so only its file counts.
-  const Captured result = run(site.dump_command, directory, "ibdiagnet.log");
-  if (!result.status || written() == before) {
-    throw Error("{} wrote no new {}: it {}", site.dump_command.front(), site.dump_file.string(),
+  const Captured result = run(command, directory, "ibdiagnet.log");
+  const bool is_new = written() != before;
+  const std::string sections = is_new ? cc_sections_of(read_file(file)) : "";
+  if (is_new) {
+    create_directories(kept.parent_path());
+    // A file outside the results is the site's own.
+    if (site.dump_file.is_relative() && *site.dump_file.begin() != "..")
+      replace_file(kept, sections);
+  }
+  if (!result.status || !is_new) {
+    throw Error("{} wrote no new {}: it {}", command.front(), site.dump_file.string(),
                 result.complaint());
   }
+  return make_source(kept, sections);
+}
 
+void Verifier::compare_with_dump(const Path& directory) const {
+  const Source dump = take_dump(directory);
   const Subnet& subnet = roles_.subnet();
   std::set<CableEnd> linked;
   for (const EndPort& end : subnet.ports) {
     for (const unsigned number : end.linked_ports) linked.emplace(subnet.node(end).guid, number);
   }
   const PortProtocol& protocol = *campaign_.mechanism->protocol();
-  const auto dumped =
-      protocol.read_dump(make_source(file, read_file(file)),
-                         [&](Guid node, unsigned port) { return linked.contains({node, port}); });
+  const auto dumped = protocol.read_dump(
+      dump, [&](Guid node, unsigned port) { return linked.contains({node, port}); });
 
   std::vector<Mismatch> mismatches;
   for (const EndPort& end : subnet.ports) {

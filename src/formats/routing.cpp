@@ -1,0 +1,73 @@
+#include "formats/routing.hpp"
+
+#include "topology/generation.hpp"
+
+namespace ibccsweep {
+namespace {
+
+RoutingFinding static_because(std::string_view reason) {
+  return {false, fmt::format("Routes are static, because {}.", reason)};
+}
+
+RoutingFinding adaptive_because(std::string_view reason) {
+  return {true, fmt::format("Routing is adaptive, because {}.", reason)};
+}
+
+/// What keeps routes static whatever the engine is. The options are those of NVIDIA's OpenSM.
+std::optional<std::string> what_pins_routes(const Topology& topology, const ConfigFile& config) {
+  constexpr unsigned kReliableConnections = 0x2;
+  if (config.number("ar_mode", 3) == 0) return "ar_mode is 0";
+  if ((config.number("ar_sl_mask", 1) & 1U) == 0) return "ar_sl_mask leaves out SL 0";
+  if ((config.number("ar_transport_mask", kReliableConnections) & kReliableConnections) == 0) {
+    return "ar_transport_mask leaves out reliable connections";
+  }
+  const auto generations = switch_generations(topology);
+  if (generations.size() == 1 && generations.contains(CcGeneration::standard)) {
+    return "the switches are older than EDR";
+  }
+  return std::nullopt;
+}
+
+bool is_read_by_nvidia(const Topology& topology, const ConfigFile& config,
+                       std::optional<Dialect> opensm) {
+  if (config.dialect()) return config.dialect() == Dialect::nvidia;
+  for (const Option& option : config.options()) {
+    if (option_type(option.key).value_or(OptionType()).only == Dialect::nvidia) return true;
+  }
+  if (opensm) return opensm == Dialect::nvidia;
+  return switch_generations(topology).contains(CcGeneration::dcqcn);
+}
+
+RoutingFinding routing_of_engine(const Topology& topology, const ConfigFile& config,
+                                 std::optional<Dialect> opensm) {
+  const std::string engines = config.meaning_of("routing_engine").value_or("");
+  const auto names = words(engines, ", \t");
+  if (names.empty() || engines == "(null)") {
+    return is_read_by_nvidia(topology, config, opensm)
+               ? adaptive_because(
+                     "NVIDIA's OpenSM uses ar_updn unless routing_engine names another")
+               : static_because("no routing_engine is set, and upstream OpenSM then uses minhop");
+  }
+  const std::string engine = "routing_engine is " + printable(names.front());
+  if (names.front().starts_with("ar_") || names.front().starts_with("dfp")) {
+    return adaptive_because(engine);
+  }
+  // Modes 1 and 2 turn it on beside any engine, and mode 3 leaves that to the engine.
+  const std::uint64_t mode = config.number("ar_mode", 3);
+  if ((mode == 1 || mode == 2) &&
+      config.meaning_of("adv_routing_engine").value_or("").starts_with("ar_")) {
+    return adaptive_because("ar_mode and adv_routing_engine turn it on");
+  }
+  return static_because(engine);
+}
+
+}  // namespace
+
+RoutingFinding find_routing(const Topology& topology, const ConfigFile& config,
+                            std::optional<Dialect> opensm) {
+  const RoutingFinding found = routing_of_engine(topology, config, opensm);
+  const auto reason = found.is_adaptive ? what_pins_routes(topology, config) : std::nullopt;
+  return reason ? static_because(*reason) : found;
+}
+
+}  // namespace ibccsweep

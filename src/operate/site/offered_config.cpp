@@ -1,0 +1,105 @@
+#include "operate/site/offered_config.hpp"
+
+#include "formats/cc_switches.hpp"
+
+namespace ibccsweep {
+namespace {
+
+ConfigFile read_whole_config(const Path& path) {
+  if (is_directory(path)) {
+    throw InputError(
+        "{0} is a directory; name a config, such as the {0}/tuned.conf that `tune` writes",
+        path.string());
+  }
+  ConfigFile config(load_source(path));
+  if (config.is_something_else()) throw InputError("{} is no opensm.conf", path.string());
+  if (Provenance::in(config.bytes()).is_cut_off) {
+    throw InputError(
+        "{} is cut off: it lacks the last of the `# ibccsweep` comments that were written at its "
+        "end; copy it again",
+        path.string());
+  }
+  return config;
+}
+
+}  // namespace
+
+OfferedConfig::OfferedConfig(const Path& path, const Mechanism& otherwise)
+    : config_(read_whole_config(path)),
+      provenance_(Provenance::in(config_.bytes())),
+      wanted_(config_, otherwise,
+              has_cc_on(config_, Dialect::nvidia) ? place_of(nvidia::kPolicyFile) : std::nullopt) {}
+
+/// The files that were written with a config lie beside it, wherever it has been moved since. The
+/// path in the config may by now lead to those of another run.
+std::optional<Path> OfferedConfig::place_of(const std::string& target) const {
+  const Path directory = config_.path().parent_path();
+  if (const auto name = find_in(provenance_.files, target)) return directory / *name;
+  const auto named = file_named_by(config_, target);
+  if (!named) return std::nullopt;
+  const Path beside = directory / named->filename();
+  if (!exists(beside)) return named;
+  if (!provenance_.results.empty() || !exists(*named)) return beside;
+  if (try_read_file(beside) == try_read_file(*named)) return named;
+  throw InputError(config_.find(target)->where,
+                   fmt::format("{} differs from the file that this line names, so it is not clear "
+                               "which is meant; correct the line, or remove one of the two",
+                               beside.string()));
+}
+
+SideFile OfferedConfig::side_file(const std::string& target) const {
+  return {target, load_policy(place_of(target).value_or(""))->bytes()};
+}
+
+std::optional<std::string> OfferedConfig::describe_edit() const {
+  if (!provenance_.options.empty() && provenance_.options != digest_of_options(config_)) {
+    return fmt::format("The options in {} have been changed since it was judged.",
+                       config_.path().string());
+  }
+  for (const auto& [target, judged] : provenance_.judged) {
+    const auto place = place_of(target);
+    if (!place || digest_of_side_file(side_file(target).text) != judged) {
+      return fmt::format(
+          "{} is not the file that was judged with {}: it was edited or cut off, or "
+          "is another run's.",
+          place.value_or(target).string(), config_.path().string());
+    }
+  }
+  return std::nullopt;
+}
+
+void OfferedConfig::require_whole_cc() const {
+  const std::string name = config_.path().string();
+  const Options options = config_.options();
+  if (const Strings faults = config_.cc_faults();
+      !faults.empty() && provenance_.options != digest_of_options(config_)) {
+    throw InputError("{}\nCorrect that, so that it is clear which CC is meant.",
+                     join(faults, "\n"));
+  }
+  if (!config_.dialect() || std::ranges::none_of(options, is_about_cc, &Option::key)) {
+    throw InputError(
+        "{} has no CC options; deploy takes the opensm.conf that `tune` or `best --conf` has "
+        "written",
+        name);
+  }
+  const bool is_upstream = config_.dialect() == Dialect::upstream;
+  const std::string needed = is_upstream ? "congestion_control" : nvidia::kSwitch;
+  if (!config_.find(needed))
+    throw InputError("{} has no line for {}; is it cut off?", name, needed);
+  if (wanted_.is_on && is_upstream && !config_.find("cc_cct")) {
+    throw InputError("{} turns CC on, but has no line for cc_cct; is it cut off?", name);
+  }
+  if (wanted_.is_on && !is_upstream && wanted_.cc.files.empty()) {
+    throw InputError("{} turns CC on, but names no {}; is it cut off?", name, nvidia::kPolicyFile);
+  }
+  const std::string bytes = config_.bytes();
+  const auto last_line = words(split(bytes, '\n').back());
+  if (!last_line.empty() && holds_cc_setting(last_line.front())) {
+    throw InputError(
+        "{} ends within its line for {}, so it may be cut off; if it is whole, add a "
+        "line break at its end",
+        name, last_line.front());
+  }
+}
+
+}  // namespace ibccsweep
