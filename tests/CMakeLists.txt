@@ -4,7 +4,7 @@ include(GoogleTest)
 
 # Unit tests: tests/ mirrors src/.
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER unit_sources EXCLUDE REGEX "/(fuzz|mechanism)/")
+list(FILTER unit_sources EXCLUDE REGEX "/(fuzz|mechanism|preload)/")
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(unit_tests PRIVATE -O0)
@@ -18,6 +18,13 @@ gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600 LABE
 add_executable(ibccsweep-with-pause mechanism/pause.cpp)
 target_compile_options(ibccsweep-with-pause PRIVATE -O0)
 target_link_libraries(ibccsweep-with-pause PRIVATE ibccsweep_cli ibccsweep_warnings)
+
+# Closes a window between two trials, for scenarios/window_test.sh.
+if(NOT IBCCSWEEP_SANITIZE)
+  add_library(closing_window MODULE preload/closing_window.cpp)
+  set_target_properties(closing_window PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  target_link_libraries(closing_window PRIVATE ibccsweep_warnings ${CMAKE_DL_LIBS})
+endif()
 
 # Scenarios drive the real program as a user would: one test per `test_` function.
 file(GLOB scenario_files CONFIGURE_DEPENDS scenarios/*_test.sh)

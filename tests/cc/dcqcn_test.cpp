@@ -65,6 +65,51 @@ TEST(DcqcnPolicy, KeepsCommentsAndSpacingAndAddsWhatIsMissing) {
   EXPECT_EQ(settings.get("profile3_min"), 7);
 }
 
+ExpectedState expected_under_policy(const std::string& policy) {
+  return mechanism().configure({}, {.policy = policy}).expected.value_or(ExpectedState());
+}
+
+TEST(DcqcnPolicy, HoldsAPortToTheValueOfSomeGroupAndSaysSo) {
+  const std::string all = PolicyFile::text_for({});
+  const std::string storage = all.substr(0, all.find("switch_config_start"));
+  const ExpectedState expected = expected_under_policy(
+      replace_all(replace_all(storage, "ALL_CAS", "storage"), "rpg_gd: 11", "rpg_gd: 9") + all);
+  const auto differences_with = [&](unsigned gd) {
+    Settings held = default_settings();
+    held["rpg_gd"] = gd;
+    return protocol().differences({}, expected.adapters, state_of(held).adapters);
+  };
+  EXPECT_THAT(differences_with(9), IsEmpty());
+  EXPECT_THAT(differences_with(11), IsEmpty());
+  EXPECT_EQ(differences_with(10).at(0).wanted, "11 or 9");
+  EXPECT_EQ(demand_in(false, expected.adapters).typical.get("rpg_gd"), 11);
+  EXPECT_TRUE(expected.is_conclusive(true));
+  EXPECT_FALSE(expected.is_conclusive(false));
+  EXPECT_THAT(expected.gaps.at(0).sentence, HasSubstr("groups differ in rpg_gd."));
+}
+
+TEST(DcqcnPolicy, NamesAllThatIsNotCompared) {
+  const std::string all = PolicyFile::text_for({});
+  EXPECT_THAT(expected_under_policy(all).gaps, IsEmpty());
+  for (const auto& [policy, named] : std::map<std::string, std::string>{
+           {all + "ca_algo_import_start\nca_algo_import_end\n", "PPCC"},
+           {replace_all(all, "ca_config_end", "cc_type: 1\nca_config_end"), "PPCC"},
+           {replace_all(all, "rpg_gd", "rpg_gdd"), "rpg_gdd"},
+           {replace_all(all, "ALL_CAS", "storage"), "Only some of the policy's groups"}}) {
+    const ExpectedState expected = expected_under_policy(policy);
+    EXPECT_FALSE(expected.is_conclusive(false)) << named;
+    EXPECT_THAT(expected.gaps.at(0).sentence, HasSubstr(named));
+  }
+}
+
+TEST(DcqcnPolicy, KeepsItsLineBreaksAndByteOrderMark) {
+  EXPECT_EQ(policy_of("\xEF\xBB\xBF"
+                      "ca_config_start\r\nrpg_gd: 1\r\nca_config_end")
+                .with({{"rpg_gd", Value::of(9)}}),
+            "\xEF\xBB\xBF"
+            "ca_config_start\r\nrpg_gd: 9\r\nca_config_end");
+}
+
 TEST(DcqcnPolicy, HasNoOneValueWhereGroupsDiffer) {
   const auto block = [](int gd) {
     return fmt::format("ca_config_start\nrpg_gd: {}\nrpg_threshold: 2\nca_config_end\n", gd);

@@ -4,6 +4,7 @@
 
 #include "fabric/opensm/live_file.hpp"
 #include "tests/helpers.hpp"
+#include "tests/property.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -17,52 +18,133 @@ TEST(ConfigFile, SetsOptionsInPlaceAndKeepsTheRest) {
       config("# top\nqos\tTRUE  # why\ncc_ca_cong_setting_ccti_timer 0x3 5\nlmc 1");
   EXPECT_EQ(base.with({{"new", "1"}, {"qos", "FALSE"}, {"cc_ca_cong_setting_ccti_timer 3", "9"}}),
             "# top\nqos FALSE  # why\ncc_ca_cong_setting_ccti_timer 3 9\nlmc 1\nnew 1\n");
+  EXPECT_EQ(base.with({{"qos", "TRUE"}, {"lmc", "0x1"}}), base.bytes());
   EXPECT_THAT(base.warnings(), IsEmpty());
 }
 
-TEST(ConfigFile, RepairsWhatIsPlainAndSaysSo) {
-  const ConfigFile base = config("\xEF\xBB\xBFlmc 1\r\nqos yes\r\nlmc 2\r\nSM_Priority 3\r\n");
-  EXPECT_EQ(base.with({}), "# lmc 1\nqos TRUE\nlmc 2\nsm_priority 3\n");
-  EXPECT_THAT(base.warnings(),
-              ElementsAre(HasSubstr("base:1: dropped the byte-order mark"),
-                          HasSubstr("base:2: wrote qos yes as TRUE"),
-                          HasSubstr("base:3: lmc is also set on line 1"), HasSubstr("base:4:")));
+TEST(ConfigFile, KeepsWhatOpenSmIgnoresAndSaysSo) {
+  const std::string bytes =
+      "\xEF\xBB\xBFlmc 1\r\nqos yes\r\nSM_Priority 3\r\nsm_sl 1\r\nsm_sl 2\r\n";
+  const ConfigFile base = config(bytes);
+  EXPECT_EQ(base.with({{"lmc", "2"}}), bytes + "lmc 2\r\n");
+  EXPECT_FALSE(base.find("lmc") || base.find("sm_priority"));
+  EXPECT_EQ(base.meaning_of("qos"), "FALSE");
+  EXPECT_THAT(
+      base.warnings(),
+      ElementsAre(
+          HasSubstr(
+              "base:1: OpenSM ignores lmc here, because the file starts with a byte-order mark"),
+          HasSubstr("base:2: OpenSM reads qos yes as FALSE"),
+          HasSubstr("base:3: OpenSM ignores \"SM_Priority\""),
+          HasSubstr("base:5: sm_sl is also set on line 4")));
 }
 
-TEST(ConfigFile, NamesWhatIsNotPlain) {
-  const ConfigFile base = config("sm_priority 010\nsweep_intervall 5\nlmc 0qos TRUE\n");
-  EXPECT_THAT(base.warnings(), Contains(HasSubstr("base:1: sm_priority 010 is ambiguous")));
-  EXPECT_THAT(base.warnings(), Contains(HasSubstr("did you mean \"sweep_interval\"")));
-  EXPECT_THAT(base.warnings(), Contains(HasSubstr("base:3: lmc must be a number")));
+TEST(ConfigFile, WarnsOfIgnoredLinesInNvidiasDialectToo) {
+  const ConfigFile base = config(
+      "mlnx_congestion_control 0\nRouting_Engine dor\nmlnx_congestion_contrl "
+      "2\nqos=TRUE\nsharp_enabled 2\n");
+  EXPECT_THAT(base.warnings(), ElementsAre(HasSubstr("Routing_Engine"), HasSubstr("qos=TRUE"),
+                                           HasSubstr("did you mean \"mlnx_congestion_control\"")));
+}
+
+TEST(ConfigFile, MeansWhatOpenSmMakesOfEachValue) {
+  const std::string rate = "cc_sw_cong_setting_marking_rate";
+  for (const auto& [text, key, meaning] : std::vector<std::array<std::string, 3>>{
+           {"sm_priority 010", "sm_priority", "8"},
+           {"lmc 2\nlmc 0qos TRUE", "lmc", "2"},
+           {rate + " 5\n" + rate + " 70000", rate, "5"},
+           {"cc_sw_cong_setting_threshold 16", "cc_sw_cong_setting_threshold", "0"},
+           {"cc_cct 0:5", "cc_cct", "(null)"},
+           {"cc_cct 0:0,0:16385", "cc_cct", "0:0,1:1"},
+           {"qos TRUE\rlmc 1", "qos", "FALSE"},
+           {"#" + std::string(1021, 'x') + "qos TRUE", "qos", "TRUE"}}) {
+    EXPECT_EQ(config(text).meaning_of(key), meaning) << text;
+    EXPECT_THAT(config(text).warnings(), Not(IsEmpty())) << text;
+  }
+  EXPECT_THAT(config("sweep_intervall 5\n").warnings(),
+              Contains(HasSubstr("did you mean \"sweep_interval\"")));
   EXPECT_THAT(refusal([] { return config("\nlog_prefix " + std::string(1012, 'x')); }),
               HasSubstr("base:2: this line has 1023 characters"));
 }
 
-TEST(ConfigFile, DoesNotTurnOnAKeyThatOpenSmIgnored) {
-  const ConfigFile base = config("M_KEY 0x55\n");
-  EXPECT_EQ(base.with({}), "M_KEY 0x55\n");
-  EXPECT_EQ(base.key_value("m_key"), 0);
-  EXPECT_THAT(base.warnings(), ElementsAre(HasSubstr("ignores: M_KEY")));
+TEST(ConfigFile, TreatsAKeyInAnyLetterCaseAsSecret) {
+  const ConfigFile base = config("M_KEY 0x5ec2e75ec2e7\n# was 5ec2e75ec2e7\n");
+  EXPECT_EQ(base.number("m_key"), 0);
+  EXPECT_EQ(base.redacted().bytes(), "# M_KEY <redacted>\n# was <redacted>\n");
+  EXPECT_THAT(base.warnings(), ElementsAre(HasSubstr("ignores \"M_KEY\"")));
+  EXPECT_EQ(changed_config_lines(base.bytes(), "Sm_Key 0x77\n"),
+            "-M_KEY <redacted>\n-# was <redacted>\n+Sm_Key <redacted>\n");
 }
 
-TEST(ConfigFile, NoLineComesOutTooLong) {
-  const std::string comment = "# " + std::string(1100, 'x') + " qos TRUE";
-  const std::string text = config(comment + "\nlmc 1 " + comment + "\ncc_cct 0:0,0:1 # mine\n")
+TEST(ConfigFile, WritesNoLineThatIsTooLong) {
+  const std::string text = config("cc_cct " + std::string(1100, '1') + " # mine\n")
                                .with({{"cc_cct", std::string(1015, '1')}});
-  for (const auto line : split(text, '\n')) EXPECT_LE(line.size(), 1022);
-  EXPECT_EQ(config(text).options().size(), 2);
-  EXPECT_THAT(text, HasSubstr("# mine"));
+  EXPECT_EQ(text, "# mine\ncc_cct " + std::string(1015, '1') + '\n');
+}
+
+TEST(ConfigFile, ChangesOnlyWhatItIsAskedToAndCanUndoThatToTheByte) {
+  const Strings lines{"qos TRUE",
+                      "qos true",
+                      "QOS TRUE",
+                      "lmc 1 # one",
+                      "\tlmc  '2'",
+                      "lmc x",
+                      "",
+                      "# note",
+                      "what 1",
+                      "cc_ca_cong_setting_ccti_timer 0x1 4",
+                      "cc_cct 0:0,0:1",
+                      "cc_cct 0",
+                      "#" + std::string(1021, '-') + "lmc 3"};
+  const Options wanted{{"qos", "FALSE"},
+                       {"lmc", "5"},
+                       {"cc_ca_cong_setting_ccti_timer 1", "9"},
+                       {"cc_cct", "1:0,1:1"}};
+  for_all(500, [&] {
+    const std::string line_break = pick(1) == 1 ? "\r\n" : "\n";
+    Strings chosen(pick(1, 8));
+    for (std::string& line : chosen) line = lines[pick(0, static_cast<unsigned>(lines.size()) - 1)];
+    const ConfigFile before = config(join(chosen, line_break) + (pick(1) == 1 ? line_break : ""));
+    Options changes = wanted;
+    std::erase_if(changes, [](const Option&) { return pick(1) == 1; });
+
+    const ConfigFile after = config(before.with(changes));
+    Strings keys;
+    for (const auto& [key, value] : changes) {
+      RC_ASSERT(after.meaning_of(key) == value);
+      keys.push_back(key);
+    }
+    for (const std::string& key : after.options_unlike(before)) RC_ASSERT(contains(keys, key));
+    RC_ASSERT(after.with_lines_of(before, keys) == before.bytes());
+  });
 }
 
 TEST(ConfigFile, RedactsKeysWhereverTheyStand) {
   const ConfigFile base = config(
       "m_key 0xfeedface01 # was 0xFEEDFACE01\n#sa_key 0x77\n# use feedface01\ncc_key "
       "010\nm_key_lease_period 9\n");
-  EXPECT_EQ(base.redacted().with({}),
+  EXPECT_EQ(base.redacted().bytes(),
             "# m_key <redacted>\n#sa_key <redacted>\n# use <redacted>\n# cc_key "
             "<redacted>\nm_key_lease_period 9\n");
-  EXPECT_THAT(base.warnings(), ElementsAre("base:4: cc_key is not a plain decimal or 0x number"));
-  EXPECT_EQ(base.key_value("cc_key"), 8);
+  EXPECT_THAT(base.warnings(),
+              ElementsAre("base:4: OpenSM reads cc_key <redacted> as an octal number"));
+  EXPECT_EQ(base.number("cc_key"), 8);
+}
+
+TEST(LiveFile, TakesARewriteAtARestartForItsOwnUnlessThatUndoesAChange) {
+  const Scratch scratch;
+  const Path path = scratch.write("o.conf", "lmc 1\nqos TRUE\n");
+  LiveFile file = LiveFile::read(path);
+  const std::string ours = "lmc 2\nqos TRUE\n";
+  file.swap_in(ours);
+  write_file(path, "lmc 2\nqos FALSE\n");
+  EXPECT_EQ(file.accept_rewrite(ours), ours);
+  write_file(path, "# rewritten\nqos TRUE\nlmc 2\n");
+  EXPECT_EQ(file.accept_rewrite(ours), read_file(path));
+  write_file(path, "# rewritten\nqos TRUE\nlmc 1\n");
+  EXPECT_THROW(file.accept_rewrite(ours), Error);
+  file.put_back();
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
 }
 
 TEST(LiveFile, PutsBackTheSameInodeBehindASymlink) {

@@ -18,7 +18,7 @@ held_gd() { probe | sed -En 's/^([0-9]+) x adapter.*0xff21, modifier 0: .{62}(..
 # dcqcn_site SWITCH [KEYS]: a site whose own policy has been applied, and whose config then says SWITCH.
 dcqcn_site() {
   mkdir etc
-  sed 's/^ca_config_end/    rpg_gd: 9\n&/' "$PROJECT/tests/fuzz/samples/policy.conf" >etc/policy.conf
+  sed 's/^ca_config_end/    rpg_gd: 9\n&/; /^ca_algo_import_start/,$d' "$PROJECT/tests/fuzz/samples/policy.conf" >etc/policy.conf
   printf 'sweep_interval 0\nmlnx_congestion_control 2\ncongestion_control_policy_file %s\n' "$PWD/etc/policy.conf" >etc/real.conf
   commands_site "${2:-}"
   if (($1 == 0)); then

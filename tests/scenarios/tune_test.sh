@@ -6,7 +6,7 @@ answer() { python3 -c "import json; a = json.load(open('r/tune.json')); print($1
 
 frees_the_victim_and_harms_nothing() {
   exits 0 ibccsweep tune two-switch.topo -o r --mechanism "$1"
-  has <(head -n 1 out) '^Deploy r/tuned.conf'
+  has <(head -n 1 out) '^Try r/tuned.conf'
   has out 'has not been checked against'
   has r/tune.json 'half of its gain within [0-9]+ ms'
   equal "$(answer 'a["scenarios"][0]["after"] >= 5 * a["scenarios"][0]["before"]')" True
@@ -53,9 +53,20 @@ test_present_settings_that_are_worse_than_none_are_named() {
   lacks r/tune.json 'tolerate allows'
 }
 
+test_running_it_again_keeps_edits_by_hand() {
+  exits 0 ibccsweep tune dcqcn.topo -o r --budget 10
+  echo '# approved by the change board' | tee -a r/tuned.conf r/tuned.congestion_control_policy.conf >>r/campaign.yaml
+  cp -r r edited
+  exits 0 ibccsweep tune dcqcn.topo -o r --budget 10
+  has err 'r/tuned.conf is not as .tune. would write it'
+  cmp edited/tuned.conf r/tuned.conf
+  cmp edited/tuned.congestion_control_policy.conf r/tuned.congestion_control_policy.conf
+  cmp edited/campaign.yaml r/campaign.yaml.edited-*
+}
+
 test_the_next_command_can_be_pasted() {
   exits 0 ibccsweep tune two-switch.topo -o "it's \$here" --budget 10
-  equal "$(bash -c "printf '%s|' $(sed -n 's/^Next: //p' out)")" "ibccsweep|deploy|it's \$here/tuned.conf|--site|site.yaml|"
+  equal "$(bash -c "printf '%s|' $(sed -n 's/^Next: //p' out)")" "ibccsweep|tune|site.yaml|-o|it's \$here-measured|--budget|10|"
   exits 0 ibccsweep best "it's \$here" --conf other.conf
   has out 'need not be what .tune. recommends'
 }
@@ -74,7 +85,7 @@ test_a_tuning_that_ran_out_of_time_goes_on() {
   absent r/tuned.conf
   exits 0 ibccsweep tune two-switch.topo -o r --budget 30
   exits 0 ibccsweep tune two-switch.topo -o unbroken --budget 30
-  diff <(sed 's| r/| unbroken/|' r/tune.json) unbroken/tune.json
+  diff <(sed 's| r/| unbroken/|; s| r-| unbroken-|' r/tune.json) unbroken/tune.json
 }
 
 test_fabrics_without_a_victim_get_a_reason() {

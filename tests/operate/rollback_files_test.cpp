@@ -1,4 +1,4 @@
-#include "operate/site/config_change.hpp"
+#include "operate/site/rollback_files.hpp"
 
 #include "tests/helpers.hpp"
 #include "tests/property.hpp"
@@ -35,8 +35,12 @@ TEST(Rollback, UndoesTheDeployAndKeepsLaterEdits) {
     const OptionValues original = merged(pick_options(of_cc), pick_options(others));
     const OptionValues deployed = merged(pick_options(of_cc), original);
     const OptionValues edits = pick_options(others);
+    const auto file_of = [](const OptionValues& options) {
+      return ConfigFile(make_source("config", text_of(options)));
+    };
     const std::string result =
-        without_deploy(text_of(merged(edits, deployed)), text_of(original), text_of(deployed));
+        without_deploy(file_of(merged(pick_options(of_cc), merged(edits, deployed))),
+                       file_of(original), file_of(deployed));
 
     OptionValues found;
     for (const auto& [key, value] : ConfigFile(make_source("result", result)).options()) {
@@ -45,12 +49,6 @@ TEST(Rollback, UndoesTheDeployAndKeepsLaterEdits) {
     RC_ASSERT(found == merged(edits, original));
     RC_ASSERT(result.starts_with("# a comment\n"));
   });
-}
-
-TEST(ChangedOptions, ShowsNoKey) {
-  const ConfigFile before(make_source("a", "sm_key 0x1234\nsm_priority 1\n"));
-  const ConfigFile after(make_source("b", "sm_key 0x5678\nsm_priority 2\n"));
-  EXPECT_EQ(changed_options(before, after), "-sm_priority 1\n+sm_priority 2\n");
 }
 
 }  // namespace

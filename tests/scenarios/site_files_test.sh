@@ -1,0 +1,208 @@
+#!/usr/bin/env bash
+# Deploy installs what was judged, and rollback works whatever has happened to the files since. The
+# site has NVIDIA's dialect, with a policy of its own.
+export fabric=dcqcn.topo
+
+held() { ibccsweep inspect site.yaml --against off.conf --json | sed -n "s/.*\"$1\": \([0-9]*\).*/\1/p" | sort -u || true; }
+deploy() { ibccsweep deploy "$@" --site site.yaml --yes; }
+roll_back() { exits 0 ibccsweep rollback site.yaml --yes; }
+etc_contents() { find etc -type f -exec md5sum {} + | sort; }
+
+# winner DIRECTORY RPG_GD: writes DIRECTORY/tuned.conf from the site's files, with simulated numbers.
+winner() {
+  campaign '{fabric: {kind: model, topology: dcqcn.topo, routes: minhop, simulate: 100us}, subnet_manager: {base_config: etc/opensm.conf}}' \
+    'baselines: []' "sweep: {rpg_gd: [$2]}" 'workloads: [{name: w, flows: {v: {from: h1, to: h9}}}]' 'objective: {maximize: v_gbps}'
+  exits 0 ibccsweep run c.yaml -o "$1"
+  exits 0 ibccsweep best "$1" --conf "$1/tuned.conf" --force
+}
+
+prepare() {
+  mkdir -p etc/policies
+  echo 'mlnx_congestion_control 1' >off.conf
+  sed 's/rpg_gd: .*/rpg_gd: 9/; s/$/\r/' "$PROJECT/tests/releases/1.1.0/dcqcn/policy.conf" >etc/policies/cc.conf
+  printf 'sweep_interval 0\nmlnx_congestion_control 2\ncongestion_control_policy_file %s\n' "$PWD/etc/policies/cc.conf" >etc/real.conf
+  commands_site 'timeout: 5s'
+  etc_contents >etc.before
+  winner a 10
+}
+
+is_as_at_first() {
+  rm -f etc/*.displaced-*
+  etc_contents | diff etc.before -
+  equal "$(held rpg_gd)" 9
+}
+
+test_the_policy_keeps_the_sites_bytes_and_the_diff_has_whole_paths() {
+  prepare
+  printf '# a later comment\r\n' >>etc/policies/cc.conf
+  exits 0 deploy a/tuned.conf
+  has err "^\+congestion_control_policy_file $PWD/etc/opensm.congestion_control_policy.conf$"
+  sed 's/rpg_gd: 9/rpg_gd: 10/' etc/policies/cc.conf | cmp - etc/opensm.congestion_control_policy.conf
+}
+
+test_later_edits_to_the_policy_are_never_undone() {
+  prepare
+  winner b 12
+  sed -i 's/rpg_hai_rate: [0-9]*/rpg_hai_rate: 77/' etc/policies/cc.conf
+  exits 2 deploy a/tuned.conf --unmeasured
+  has err 'cc.conf has been changed since'
+  has err '^-rpg_hai_rate: 77'
+
+  winner c 13
+  exits 0 deploy c/tuned.conf
+  exits 2 deploy a/tuned.conf
+  roll_back
+  sed -i 's/rpg_hai_rate: 77/rpg_hai_rate: 50/' etc/policies/cc.conf
+  # An earlier deploy from the same policy is no edit of the site's.
+  exits 0 deploy a/tuned.conf
+  exits 0 deploy b/tuned.conf
+  equal "$(held rpg_gd)" 12
+}
+
+test_only_what_was_judged_and_measured_is_deployed_unasked() {
+  prepare
+  sed '/rehearsal/d' site.yaml >real.yaml
+  exits 2 env -u IBCCSWEEP_EMULATED ibccsweep deploy a/tuned.conf --site real.yaml --yes
+  has err 'only simulated.*--unmeasured'
+
+  winner b 12
+  cp b/tuned.congestion_control_policy.conf a
+  exits 2 deploy a/tuned.conf
+  has err 'is not the file that was judged'
+  is_as_at_first
+  exits 0 deploy a/tuned.conf --unmeasured
+  has <(ibccsweep rollback site.yaml --history) 'deploy .* edited'
+}
+
+test_rollback_needs_no_sound_file() {
+  local damage
+  prepare
+  for damage in 'rm etc/real.conf' ': >etc/real.conf' 'head -c 200 /bin/sh >etc/real.conf' 'truncate -s 40 etc/real.conf' \
+    'rm etc/opensm.cong*' 'echo junk >>etc/opensm.congestion_control_policy.conf' 'rm -r etc/policies' ': >etc/policies/cc.conf'; do
+    exits 0 deploy a/tuned.conf
+    equal "$(held rpg_gd)" 10
+    sh -c "$damage"
+    roll_back
+    rm -f etc/policies/*.displaced-*
+    is_as_at_first
+  done
+}
+
+test_rollback_follows_a_link_that_was_redirected() {
+  prepare
+  exits 0 deploy a/tuned.conf
+  mkdir etc/v2
+  cp etc/real.conf etc/v2
+  ln -sf v2/real.conf etc/opensm.conf
+  roll_back
+  cmp etc/real.conf etc/v2/real.conf
+  equal "$(held rpg_gd)" 9
+  rm -r etc/v2
+  ln -sf real.conf etc/opensm.conf
+  is_as_at_first
+}
+
+test_a_deploy_that_was_undone_is_in_the_history() {
+  prepare
+  console refuse-sets h2 0x1c
+  exits 1 deploy a/tuned.conf
+  console refuse-sets h2 0
+  exits 0 deploy a/tuned.conf
+  roll_back
+  exits 0 ibccsweep rollback site.yaml --history
+  equal "$(grep -oE '(undone )?(deploy|rollback) ' out | xargs)" 'undone deploy deploy rollback'
+}
+
+# The restart command gives every port new keys, as NVIDIA's OpenSM may under a random seed.
+test_keys_that_change_at_each_restart_are_followed() {
+  prepare
+  eventually test -s "$OSM_CACHE_DIR/neighbors"
+  cp "$OSM_CACHE_DIR/neighbors" etc
+  ibnetdiscover -p | awk '{ print $4 }' | sort -u >guids
+  printf 'm_key_per_port TRUE\ncc_key_enable 2\n' >>etc/real.conf
+  cat >restart.sh <<SCRIPT
+set -e
+. "$PROJECT/tests/scenarios/helpers.sh"
+while read -r guid; do console mkey \$guid 0; done <guids
+OSM_CACHE_DIR=$OSM_CACHE_DIR ./site-opensm restart
+eventually is_master
+for kind in mkey cckey; do
+  while read -r guid; do printf '%s 0xfeed%04x%04x\n' \$guid \$RANDOM \$RANDOM; done <guids >keys
+  while read -r guid key; do console \$kind \$guid \$key; done <keys
+  mv keys etc/guid2\$kind
+done
+SCRIPT
+  sed -i 's|\./site-opensm, restart|bash, restart.sh|' site.yaml
+  bash restart.sh
+  unset OSM_CACHE_DIR # The key files lie beside the config, as under UFM.
+  exits 0 deploy a/tuned.conf
+  equal "$(held rpg_gd)" 10
+  roll_back
+  equal "$(held rpg_gd)" 9
+  lacks err 0xfeed
+}
+
+test_ibdiagnet_gets_the_port_and_the_keys_and_leaves_none_behind() {
+  prepare
+  sed -i 's/timeout: 5s/&, read_back: ibdiagnet/; s/kind: hardware/&, exempt: [s2, "h[2-9]"]/' site.yaml
+  printf 'cc_key 0xfeedface77\nM_KEY 0xfeedface88\n' >>etc/real.conf
+  {
+    printf 'START_PORTS\nPortGuid,MKey\n0x1,0xfeedface99\nEND_PORTS\n'
+    sed 's/51201,409601,99,51202,409602,98/51200,409600,100,51200,409600,100/' "$PROJECT/tests/fuzz/samples/ibdiagnet2.db_csv" |
+      grep -v '^0x0*200000,2,'
+  } >dump.csv
+  mkdir bin
+  cat >bin/ibdiagnet <<SCRIPT
+#!/bin/sh
+echo "\$@" >$PWD/arguments
+cp "\$9/guid2cckey" $PWD/given-keys
+cp $PWD/dump.csv "\$3/ibdiagnet2.db_csv"
+SCRIPT
+  chmod +x bin/ibdiagnet
+  sed -i '/^mlnx_cong/s/2/0/; /policy_file/d' etc/real.conf
+  campaign site.yaml 'settings: {rpg_gd: 11}' 'baselines: []' "$(job true)"
+  PATH=$PWD/bin:$PATH exits 0 run
+  has arguments "-i $(ibstat -l) -p [01] --security_keys "
+  has given-keys '^0x0*100001 0x0*feedface77$'
+  has r/trials/*1/ibdiagnet/ibdiagnet2.db_csv '^START_CC_HCA_RP_PARAMETERS'
+  lacks r feedface
+  lacks arguments feedface
+}
+
+test_ufm_draws_no_false_alarm_and_no_stray_copy() {
+  exits 0 ibccsweep init ufm -o ufm
+  cd ufm || return
+  sh rehearsal-ufm.sh
+  sed -i 's/^log_max_size .*/log_max_size 1/' rehearsal-opensm.conf # The next start changes it back.
+  sh rehearsal-ufm.sh
+  grep -v '^#' rehearsal-opensm.conf | sort >options.before
+  sed -i 's/duration: 20s/simulate: 200us/; /subject_to/,$d' campaign.yaml
+  {
+    ibccsweep run campaign.yaml --site ufm-rehearsal.yaml -o r --yes
+    ibccsweep best r --conf tuned.conf --force
+    ibccsweep deploy tuned.conf --site ufm-rehearsal.yaml --yes
+    sh rehearsal-ufm.sh
+    ibccsweep inspect ufm-rehearsal.yaml
+    ibccsweep rollback ufm-rehearsal.yaml --yes
+  } >said 2>&1 || fail "$(tail said)"
+  equal "$(sql 'SELECT status, verified, count(*) FROM results GROUP BY 1, 2')" 'ok|1|6'
+  lacks said someone
+  grep -v '^#' rehearsal-opensm.conf | sort | diff options.before -
+  equal "$(ls -d ./*rehearsal-opensm.c*) $(find . -maxdepth 1 -name '.?*' | wc -l)" './rehearsal-opensm.conf 0'
+
+  # An option that UFM sets back cannot be swept, and that too leaves nothing behind.
+  campaign ufm-rehearsal.yaml 'settings: {opensm_log_max_size: 5, rpg_gd: 10}' 'baselines: []' "$(job true)"
+  exits 1 ibccsweep run c.yaml -o other --yes --fail-fast
+  has err 'restart command has rewritten log_max_size'
+  equal "$(ls -d ./*rehearsal-opensm.c*)" ./rehearsal-opensm.conf
+}
+
+test_a_master_in_a_switch_gets_advice() {
+  SIM_HOST=s2 opensm -f switch.log >/dev/null 2>&1 &
+  eventually is_master
+  touch rehearsal-opensm.conf
+  exits 1 ibccsweep doctor rehearsal.yaml
+  has out 'runs in the switch s2'
+  has out 'no ib sm'
+  kill $!
+}
