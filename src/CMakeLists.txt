@@ -12,7 +12,7 @@ component(topology         USES support)
 component(formats          USES topology PRIVATE PkgConfig::ibmad)
 component(workload/flows   USES topology)
 component(workload/launch  USES support/process)
-component(workload/parsers USES support/sql)
+component(workload/parsers USES support/sql PRIVATE nlohmann_json::nlohmann_json)
 component(traffic          USES support/process workload/flows)
 component(model            USES workload/flows)
 

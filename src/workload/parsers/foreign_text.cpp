@@ -4,6 +4,7 @@
 #include <array>
 
 #include "workload/parsers/columns.hpp"
+#include "workload/parsers/nccl_messages.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -41,15 +42,13 @@ std::string without_decoration(std::string_view text) {
   return prefix.replace(tag.replace(colour.replace(std::move(plain), ""), ""), "");
 }
 
-std::string without_library_messages(std::string text) {
+std::string without_library_messages(std::string_view text, BenchmarkOutput& output) {
   static const Pattern message(
-      // n1:4100:4188 [0] NCCL INFO
-      R"((?:(?:\[[\d:. -]+\] )?[A-Za-z][\w.-]*:\d+:\d+ \[-?\d+\] (?:\S+ )?NCCL (?:INFO|WARN))"
       // [1741079720.646167] [n1:6875 :0]  ucp_context.c:586  UCX  WARN
-      R"(|\[\d+\.\d+\] +\[[\w.-]+:\d+ *:\w+\])"
+      R"((?:\[\d+\.\d+\] +\[[\w.-]+:\d+ *:\w+\])"
       // [n1:06875]
-      R"(|\[[A-Za-z][\w.-]*:\d{5,}\]) .*(?:\n|$))");
-  return message.replace(std::move(text), "");
+      R"(|\[[\w.-]+:\d{5,}\]) .*(?:\n|$))");
+  return message.replace(without_nccl_messages(text, output), "");
 }
 
 void look_for_trouble(const Lines& lines, BenchmarkOutput& output) {

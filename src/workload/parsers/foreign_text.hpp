@@ -13,7 +13,7 @@ namespace ibccsweep {
 std::string without_decoration(std::string_view text);
 
 /// Without the log messages of NCCL, UCX and Open MPI. A row that one of them split is whole again.
-std::string without_library_messages(std::string text);
+std::string without_library_messages(std::string_view text, BenchmarkOutput& output);
 
 /// Fails the output if the job died, and warns if its traffic may have gone round the fabric.
 void look_for_trouble(const Lines& lines, BenchmarkOutput& output);

@@ -86,6 +86,9 @@ class ImbReader {
 }  // namespace
 
 void read_imb(const Lines& lines, const ParserOptions& /*options*/, BenchmarkOutput& output) {
+  static const Pattern failed_check(
+      R"(Error .*size = \d+,sample #|Benchmark unsuccessful|BENCHMARKS? +FAILED)");
+  flag_lines(lines, failed_check, output);
   ImbReader reader(output);
   for (const auto line : lines) reader.read(line);
   reader.finish();

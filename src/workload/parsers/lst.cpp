@@ -75,7 +75,9 @@ void average_samples(const std::string& group, std::span<const Values* const> sa
 }  // namespace
 
 void read_lst(const Lines& lines, const ParserOptions& options, BenchmarkOutput& output) {
-  static const Pattern error(R"(^(?:Failed to|No session exists|Can't ))");
+  // A failed data check shows in `lst show_error`, as brw errors and as a node with errors.
+  static const Pattern error(R"(^(?:Failed to|No session exists|Can't |Total [1-9]\d* error nodes))"
+                             R"(|\[Session [1-9]\d* brw errors)");
   flag_lines(lines, error, output);
   read_samples(lines, options, output);
   std::map<std::string, std::vector<const Values*>> groups;

@@ -1,6 +1,9 @@
 // nccl-tests. `gbps` is the out-of-place bus bandwidth.
 
+#include "workload/parsers/nccl.hpp"
+
 #include <set>
+#include <utility>
 
 #include "workload/parsers/columns.hpp"
 #include "workload/parsers/formats.hpp"
@@ -34,25 +37,30 @@ std::optional<Values> nccl_row(const std::vector<Column>& columns, const Lines& 
   }
   auto row = read_cells(columns, std::span(cells).last(columns.size()));
   const auto bytes = scaled(cells[0]);
-  if (!row || !bytes) return std::nullopt;
+  // A number in place of the type shows that a cell has been added or lost before it.
+  if (!row || !bytes || to_number(cells[2])) return std::nullopt;
   row->insert({{"bytes", *bytes}, {"type", Value::word(printable(cells[2]))}});
   if (cells.size() > columns.size() + kLeading && !to_number(cells[kLeading])) {
     row->emplace("redop", Value::word(printable(cells[kLeading])));
   }
-  promote(*row, "gbps", "busbw_gbps");
-  promote(*row, "latency_us", "time_us cputime_us");
   return row;
+}
+
+bool is_nccl_heading(std::string_view line) {
+  static const Pattern heading(R"(^#\s+size\s+count\s)");
+  return heading.search(line).has_value();
 }
 
 class NcclReader {
  public:
-  explicit NcclReader(BenchmarkOutput& output) : output_(output) {}
+  explicit NcclReader(BenchmarkOutput& output) : output_(output), run_(output) {}
 
   void read(std::string_view line) {
-    static const Pattern title(R"(^# Collective test starting: (\S+?)(?:_perf)?$)");
+    static const Pattern title(R"(^# Collective test starting: (\S+)$)");
     static const Pattern rank(R"(^#\s+Rank\s+(\d+)\s)");
-    static const Pattern heading(R"(^#\s+size\s+count\s)");
-    if (const auto found = title.search(line)) operation_ = slug(found->at(1));
+    static const Pattern last_error(R"(^# error: (.*))");
+    if (const auto found = title.search(line)) run_.set_program(found->at(1));
+    if (const auto found = last_error.search(line)) run_.note_last_error(found->at(1));
     if (line.starts_with("# Collective test starting")) {
       running_ = true;
     } else if (line.starts_with("# nThread")) {
@@ -62,7 +70,7 @@ class NcclReader {
       ranks_.insert(number->at(1));
     } else if (line.starts_with("# Avg bus bandwidth")) {
       close_run();
-    } else if (heading.search(line)) {
+    } else if (is_nccl_heading(line)) {
       columns_ = nccl_columns(line);
       width_ = 0;
     } else if (!columns_.empty() && looks_like_row(line)) {
@@ -82,51 +90,78 @@ class NcclReader {
     auto row = nccl_row(columns_, cells, width_);
     if (!row) return flag_broken_row(line, output_);
     width_ = cells.size();
-    const auto number = [&](const char* name) {
-      return find_in(*row, name).value_or(Value()).number;
-    };
-    if (number("wrong") > 0 || number("in_place_wrong") > 0) {
-      output_.flag(Completion::failed, "the data check found wrong values");
-    }
-    // With two ranks or more, busbw is at least half of algbw. This is well above their rounding.
-    constexpr double kClearlyMovingGbps = 0.4;
-    const bool moved = number("algbw_gbps") > kClearlyMovingGbps;
-    only_copied_ = only_copied_ || (moved && number("gbps") == 0);
-    if (!operation_.empty()) row->emplace("operation", Value::word(operation_));
-    output_.rows.push_back(std::move(*row));
+    run_.add_row(std::move(*row));
   }
 
   void close_run() {
-    if (open_runs_ > 1) {
+    runs_overlap_ = runs_overlap_ || open_runs_ > 1;
+    if (runs_overlap_) {
       output_.flag(Completion::failed,
                    "a run starts before the one above has ended; if a launcher started both, build "
                    "nccl-tests with MPI=1, or its processes do not talk to each other");
-    } else if (only_copied_ || (ranks_.size() == 1 && ranks_.contains("0"))) {
-      output_.flag(Completion::failed,
-                   "the run had one rank, which sends nothing; start two or more, with nccl-tests "
-                   "built with MPI=1");
+    } else {
+      run_.close(ranks_.size() == 1 && ranks_.contains("0"));
     }
-    running_ = only_copied_ = false;
+    running_ = false;
     open_runs_ = 0;
     ranks_.clear();
     columns_.clear();
   }
 
   BenchmarkOutput& output_;
+  NcclRun run_;
   std::vector<Column> columns_;
-  std::string operation_;
   std::set<std::string_view> ranks_;
   std::size_t width_ = 0;  ///< of this table's rows, so that one cut short cannot shift its columns
   int open_runs_ = 0;
   bool running_ = false;
-  bool only_copied_ = false;  ///< data moved, but none of it between ranks
+  bool runs_overlap_ = false;  ///< from then on, no row can be assigned to its run
 };
 
 }  // namespace
 
+void NcclRun::set_program(std::string_view program) {
+  static const Pattern around_name(R"(^.*/|_perf$)");
+  operation_ = slug(around_name.replace(std::string(program), ""));
+}
+
+void NcclRun::add_row(Values row) {
+  promote(row, "gbps", "busbw_gbps");
+  promote(row, "latency_us", "time_us cputime_us");
+  const auto number = [&](const char* name) { return find_in(row, name).value_or(Value()).number; };
+  if (number("wrong") > 0 || number("in_place_wrong") > 0) {
+    output_.flag(Completion::failed, "the data check found wrong values");
+  }
+  // With two ranks or more, busbw is at least half of algbw. This is well above their rounding.
+  constexpr double kClearlyMovingGbps = 0.4;
+  const bool moved = number("algbw_gbps") > kClearlyMovingGbps;
+  only_copied_ = only_copied_ || (moved && number("gbps") == 0);
+  if (!operation_.empty()) row.emplace("operation", Value::word(operation_));
+  output_.rows.push_back(std::move(row));
+}
+
+void NcclRun::note_last_error(std::string_view error) {
+  if (!error.empty())
+    output_.warn("the run ended, but NCCL reported an error: " + last_line(error));
+}
+
+void NcclRun::close(bool had_one_rank) {
+  if (std::exchange(only_copied_, false) || had_one_rank) {
+    output_.flag(Completion::failed,
+                 "the run had one rank, which sends nothing; start two or more, with nccl-tests "
+                 "built with MPI=1");
+  }
+}
+
 void read_nccl(const Lines& lines, const ParserOptions& /*options*/, BenchmarkOutput& output) {
   static const Pattern error(R"(Test (?:NCCL |CUDA )?failure|Out of bounds values\s*:.*FAILED)");
   flag_lines(lines, error, output);
+  const auto is_json = [](std::string_view line) {
+    return line.find("\"nccl_version\"") != std::string_view::npos;
+  };
+  if (std::ranges::any_of(lines, is_json) && std::ranges::none_of(lines, is_nccl_heading)) {
+    return read_nccl_json(lines, output);
+  }
   NcclReader reader(output);
   for (const auto line : lines) reader.read(line);
   reader.finish();

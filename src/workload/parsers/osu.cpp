@@ -9,11 +9,12 @@
 namespace ibccsweep {
 namespace {
 
-/// A heading's words run together, as in `Avg Latency(us)Min Latency(us)`, so a column ends at its
-/// unit, unless it is one of the few that have none.
+/// Titles may run together, as in `Avg Latency(us)Min Latency(us)`, so a title ends at its unit.
+/// One that has no unit ends where two blanks follow, unless it is among those that are known.
 std::vector<Column> osu_columns(std::string_view heading) {
   static const Pattern column(
-      R"(^[\s#]*(?:(Size|Iterations|Validation|Messages/s)|(MB/s)|([^(]+)\(([^)]*)\)|(\S+)))");
+      R"(^[ #]*(?:(Size|Iterations|Validation|Messages/s|Transmit +Size)|(MB/s))"
+      R"(|([^ (]+(?: [^ (]+)*) *\(([^)]*)\)|(\S+(?: \S+)*)))");
   std::vector<Column> columns;
   while (const auto found = column.search(heading)) {
     const auto& group = *found;
@@ -39,8 +40,9 @@ std::string osu_operation(std::string_view title) {
 /// Every measured cell has decimals, two by default and at least that many in practice.
 bool ends_early(std::string_view line, const Column& last) {
   const std::string_view cell = words(line).back();
-  if (last.name == "validation") return cell != "Pass" && cell != "Fail";
-  const bool has_decimals = last.name != "iterations" && last.name != "bytes";
+  if (last.name == "validation") return !contains(words("Pass Fail passed failed skipped"), cell);
+  const bool has_decimals = (last.is_measured() && last.name != "bytes") ||
+                            last.name.ends_with("percent") || last.name == "messages_s";
   return has_decimals && cell.size() - std::min(cell.find('.'), cell.size()) < 3;
 }
 
@@ -51,8 +53,8 @@ class OsuReader {
   void read(std::string_view line, bool is_last) {
     static const Pattern title(R"(^# OSU (.*?) Test\b)");
     static const Pattern datatype(R"(^# Datatype: (\w+))");
-    static const Pattern heading(
-        R"(^#\s*(?:Size\s|Avg Latency|Overall\s*\()|^(?:Size\s.*|Avg Latency|Overall)\s*\((?:us|MB/s)\))");
+    static const Pattern heading(R"(^#\s*(?:Size\s|Avg Latency|MB/s|(?:Overall|Bandwidth)\s*\())"
+                                 R"(|^(?:Size\s.*|Avg Latency|Overall)\s*\((?:us|MB/s)\))");
     if (const auto named = title.search(line)) {
       read_title(osu_operation(named->at(1)));
     } else if (const auto type = datatype.search(line)) {
@@ -93,7 +95,8 @@ class OsuReader {
     if (!row || (is_last && ends_early(line, columns_.back()))) {
       return flag_broken_row(line, output_);
     }
-    if (find_in(*row, "validation").value_or(Value()).text.starts_with("Fail")) {
+    // The one-sided tests print "failed", and the others "Fail".
+    if (lower(find_in(*row, "validation").value_or(Value()).text).starts_with("fail")) {
       output_.flag(Completion::failed, "the data check failed");
     }
     promote(*row, "gbps", "bandwidth_gbps");
@@ -113,6 +116,8 @@ class OsuReader {
 }  // namespace
 
 void read_osu(const Lines& lines, const ParserOptions& /*options*/, BenchmarkOutput& output) {
+  static const Pattern failed_check("DATA VALIDATION ERROR|^FAILED:");
+  flag_lines(lines, failed_check, output);
   OsuReader reader(output);
   for (const std::string_view& line : lines) reader.read(line, &line == &lines.back());
   reader.finish();

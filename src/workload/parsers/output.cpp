@@ -120,7 +120,7 @@ BenchmarkOutput BenchmarkFormat::parse(std::string_view text, const ParserOption
   BenchmarkOutput output;
   std::string plain = without_decoration(text);
   look_for_trouble(trimmed_lines(plain), output);
-  plain = without_library_messages(std::move(plain));
+  plain = without_library_messages(plain, output);
   const Lines lines = trimmed_lines(plain);
   read(lines, options, output);
   if (output.status == Completion::ok && result_is_a_row && !output.rows.empty()) {

@@ -144,7 +144,8 @@ void read_perftest_json(std::string_view text, BenchmarkOutput& output) {
 
 void read_perftest(const Lines& lines, const ParserOptions& /*options*/, BenchmarkOutput& output) {
   static const Pattern error(
-      R"(^(?:Completion with error|Failed (?:status|to)|Unable to|Did not get Message|Port number \d+ state is)|Couldn't )");
+      R"(^(?:Completion with error|Failed (?:status|to)|Unable to|Did not get Message|Port number \d+ state is)|Couldn't )"
+      R"(|VALIDATION: (?:FAILED|ERROR|WARNING.* no data validated))");
   static const Pattern json_start(R"re((?:^|\{)\s*"?(?:test_info|results)"?\s*:\s*\{)re");
   flag_lines(lines, error, output);
   const bool has_table =

@@ -221,6 +221,69 @@ TEST(Parsers, WarnOfEachLibrarysFallback) {
   }
 }
 
+TEST(Parsers, FailOnEachBenchmarksFailedDataCheck) {
+  for (const auto& [name, line] : std::vector<std::pair<std::string, std::string>>{
+           {"perftest-bw", "VALIDATION: FAILED (server) - 3 error(s), first at QP 0, Chunk 2"},
+           {"perftest-bw", "VALIDATION: ERROR - validation_stop() failed"},
+           {"perftest-bw", "VALIDATION: WARNING (client) - no data validated"},
+           {"perftest-json", "VALIDATION: FAILED - 1 error(s), first at QP 0, Chunk 0"},
+           {"osu", "DATA VALIDATION ERROR: osu_bw exited with status 1 on message size 8."},
+           {"osu", "FAILED: 1 of the 4 combinations of ops and datatypes tested failed."},
+           {"imb", "1: Error PingPong,size = 1024,sample #3"},
+           {"imb", "!!!!  2  BENCHMARKS FAILED     !!!!"},
+           {"mpibench", "Receive buffer corruption detected on rank 1 at rbuffer[8] from rank 0"},
+           {"lst", "12345-192.0.2.7@o2ib: [Session 12 brw errors, 0 ping errors]"},
+           {"lst", "Total 1 error nodes in servers"},
+           {"nccl", "# Out of bounds values : 2 FAILED"}}) {
+    const std::string format(split(name, '-').front());
+    EXPECT_EQ(outcome(format.c_str(), sample(name + ".txt") + line + '\n'), "failed") << line;
+    EXPECT_EQ(outcome(format.c_str(), line + '\n' + sample(name + ".txt")), "failed") << line;
+  }
+}
+
+TEST(Parsers, PassADataCheckThatFoundNothing) {
+  for (const auto& [name, line] : std::vector<std::pair<std::string, std::string>>{
+           {"perftest-bw", "VALIDATION: PASSED - 125 chunks, 1024000 bytes [races=3]"},
+           {"imb", "!!!!  ALL BENCHMARKS SUCCESSFUL !!!!"},
+           {"lst", "Total 0 error nodes in servers"}}) {
+    EXPECT_EQ(find_format(split(name, '-').front()).parse(sample(name + ".txt") + line).status,
+              Completion::ok)
+        << line;
+  }
+}
+
+TEST(Osu, ReadsTheDataCheckOfOneSidedTests) {
+  const std::string head = "# Size      Latency (us)      Validation\n8      2.50      ";
+  EXPECT_EQ(outcome("osu", head + "passed"), "ok latency_us=2.5");
+  EXPECT_EQ(outcome("osu", head + "failed\n"), "failed");
+}
+
+TEST(Osu, ReadsAnyOrderOfTitlesOfSeveralWords) {
+  struct Extra {
+    std::string title, name, cell;
+  };
+  for_all(100, [] {
+    std::vector<Extra> extras{{"Transmit Size", "transmit_size", "512"},
+                              {"Some New Count", "some_new_count", "7"},
+                              {"P99 Tail Lat(us)", "p99_tail_lat_us", "9.25"},
+                              {"Pure Comm.(us)", "pure_comm_us", "3.75"},
+                              {"Validation", "validation", "Pass"},
+                              {"Iterations", "iterations", "100"}};
+    for (unsigned i = 1; i < extras.size(); ++i) std::swap(extras[i], extras[pick(0, i)]);
+    extras.resize(pick(1, 6));
+    std::string heading = "# Size       Avg Latency(us)";
+    std::string row = "1024                    2.50";
+    for (const Extra& extra : extras) {
+      heading += fmt::format("{:>18}", extra.title);
+      row += fmt::format("{:>18}", extra.cell);
+    }
+    const BenchmarkOutput output = find_format("osu").parse(heading + '\n' + row);
+    RC_ASSERT(output.metrics.at("latency_us").text == "2.5");
+    for (const Extra& extra : extras)
+      RC_ASSERT(output.rows.at(0).at(extra.name).text == extra.cell);
+  });
+}
+
 class EverySample : public testing::TestWithParam<std::string> {
  protected:
   std::string format_ = std::string(split(GetParam(), '-').front());
@@ -241,7 +304,7 @@ TEST_P(EverySample, ReadsTheSameBehindAnyLauncher) {
 TEST_P(EverySample, ReadsTheSameWithATagOrAMessageAfterAnyWord) {
   const Strings intruders{
       "[1,0]<stdout>:", "[1741079720.646167] [n1:6875 :0]  sock.c:58  UCX  WARN  slow 1.5\n",
-      "[n1:06875] 3 more processes have sent help message\n",
+      "[10-0-0-1:06875] 3 more processes have sent help message\n",
       "[2025-03-04 09:15:20] n1:4100:4188 [0] NCCL INFO Connected all trees\n"};
   const auto all_words = words(text_);
   for_all(100, [&] {
