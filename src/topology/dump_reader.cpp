@@ -37,12 +37,14 @@ class DumpReader {
     Location where;
   };
 
-  /// Lines of no known shape are headings, progress messages and warnings.
+  /// Lines of no known shape are headings, prompts, progress messages and warnings. A terminal's
+  /// log may have lost its tabs, so no blank is required where ibnetdiscover prints a tab.
   void read_line(std::string_view line) {
     static const Pattern identity(R"((?i)^(vendid|devid)=0x([0-9a-f]{1,6})\b)");
-    static const Pattern heading(R"((?i)^(switch|ca|hca|rt)\s+\d+\s+")");
+    static const Pattern heading(R"((?i)^(switch|ca|hca|rt)\s*\d+\s*")");
+    static const Pattern prompt(R"(^\[[^\]"]*@)");
     static const Pattern listing(R"(^(SW|CA|RT)\s+\d)");
-    if (line.starts_with('[')) {
+    if (line.starts_with('[') && !prompt.search(line)) {
       read_port(line);
     } else if (heading.search(line)) {
       read_heading(line);
@@ -56,7 +58,7 @@ class DumpReader {
 
   void read_heading(std::string_view line) {
     static const Pattern heading(
-        R"re(^(\w+)\s+(\d+)\s+"([^"]+)"\s*(?:#\s*(?:"(.*)")?(?:.*\blid +(\d+) +lmc +(\d+))?)?)re");
+        R"re(^([A-Za-z]+)\s*(\d+)\s*"([^"]+)"\s*(?:#\s*(?:"(.*)")?(?:.*\blid +(\d+) +lmc +(\d+))?)?)re");
     static const Pattern guid_in_id(R"(^\w-([0-9a-fA-F]{16})$)");
     const auto found = heading.search(line);
     if (!found) throw InputError("this node's line is cut off");

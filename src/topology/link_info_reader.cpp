@@ -3,6 +3,7 @@
 #include <map>
 
 #include "support/error.hpp"
+#include "support/number.hpp"
 #include "support/pattern.hpp"
 #include "support/text.hpp"
 #include "support/value.hpp"
@@ -29,17 +30,28 @@ std::optional<LinkRate> drawn_rate(std::string_view link) {
 struct LinkEnd {
   Guid guid{};  ///< only with -l
   Lid lid{};
-  unsigned port = 0;
+  std::string port;  ///< its number, or a label of ibdiagnet's such as B24D0F0/1/1
   std::string description;
 
   auto operator<=>(const LinkEnd&) const = default;
 };
 
-/// `fields` are LID and port number.
+/// `fields` are the LID and the port's number or label.
 LinkEnd link_end(std::string_view guid, const std::string_view* fields,
                  std::string_view description) {
   return {guid.empty() ? Guid{} : dump::guid_from(guid), dump::lid_from(fields[0]),
-          dump::port_number(fields[1]), join(words(description), " ")};
+          std::string(fields[1]), join(words(description), " ")};
+}
+
+/// Whether the far end of a cable, which has no lines of its own, shows that it is a switch.
+bool looks_like_switch(const LinkEnd& end) {
+  constexpr unsigned kMostAdapterPorts = 2;
+  static const Pattern adapter(
+      R"((?i) (?:mlx|hca|hfi|qib|mthca|ib[ops])|connectx|aggregation node)");
+  static const Pattern a_switch(
+      R"((?i)^MF0;|switch|quantum|infiniscale|spine|leaf|core|edge|(?:\b|ib)sw(?:\b|[\d_]))");
+  return !adapter.search(end.description) &&
+         (a_switch.search(end.description) || to_unsigned(end.port) > kMostAdapterPorts);
 }
 
 /// Collects the ports, and then pairs those whose lines name each other.
@@ -50,6 +62,7 @@ class LinkInfoReader {
       here_ = {source, here_.line + 1};
       located(here_, [&] { read_line(dump::plain_line(line)); });
     }
+    if (std::ranges::all_of(topology_.nodes, &Node::is_switch)) add_unlisted_adapters();
     for (const Link& link : links_) located(link.where, [&] { connect(link); });
     return std::move(topology_);
   }
@@ -77,8 +90,8 @@ class LinkInfoReader {
 
   void read_port(std::string_view line) {
     static const Pattern port_line(
-        R"re(^(?:(0x[0-9a-fA-F]+) +(?:(".*") +)?)?(\d+) +(\d+)\[[ \d]*\] *==\((.*?)==> *)re"
-        R"re((?:(?:(0x[0-9a-fA-F]+) +)?(\d+) +(\d+)\[[ \d]*\] +"(.*)"|\[ *\] +""|"Port not available"))re");
+        R"re(^(?:(0x[0-9a-fA-F]+) +(?:(".*") +)?)?(\d+) +([\w/]+)\[[ \d]*\] *==\((.*?)==> *)re"
+        R"re((?:(?:(0x[0-9a-fA-F]+) +)?(\d+) +([\w/]+)\[[ \d]*\] +"(.*)"|\[ *\] +""|"Port not available"))re");
     const auto found = port_line.search(line);
     if (!found) throw InputError("this line of iblinkinfo's output is cut off or altered");
     const auto& group = *found;
@@ -91,7 +104,7 @@ class LinkInfoReader {
 
     const LinkEnd near =
         link_end(stands_alone ? group[1] : "", &group[3], topology_.nodes.back().description);
-    const PortRef port = add_port(near, group[1]);
+    const PortRef port = add_port(near, group[1].empty() ? Guid{} : dump::guid_from(group[1]));
     if (group[7].empty()) return;
     const Link& link = links_.emplace_back(
         Link{port, near, link_end(group[6], &group[7], group[9]), drawn_rate(group[5]), here_});
@@ -122,18 +135,39 @@ class LinkInfoReader {
     add_node(NodeType::adapter, description);
   }
 
-  /// Adds it to the last node. `guid` is empty for a port of a switch.
-  PortRef add_port(const LinkEnd& end, std::string_view guid) {
+  /// Adds it to the last node. `guid` is 0 for a port of a switch. A label does not tell a port's
+  /// number, so a port with a label gets the number after that of the port above it.
+  PortRef add_port(const LinkEnd& end, Guid guid) {
     Node& node = topology_.nodes.back();
-    if (end.port == 0) throw InputError("port 0 takes no cable");
-    if (end.port >= node.ports.size()) node.ports.resize(end.port + 1);
-    Port& addressed = node.ports[node.is_switch() ? 0 : end.port];
+    const bool has_number = end.port.find_first_not_of("0123456789") == std::string::npos;
+    const unsigned number =
+        dump::port_number(has_number ? end.port : std::to_string(node.ports.size()));
+    if (number == 0) throw InputError("port 0 takes no cable");
+    if (number >= node.ports.size()) node.ports.resize(number + 1);
+    Port& addressed = node.ports[node.is_switch() ? 0 : number];
     addressed.lid = end.lid;
-    if (!node.is_switch()) addressed.guid = dump::guid_from(guid);
+    if (!node.is_switch()) addressed.guid = guid;
     if (node.guid == Guid{}) node.guid = addressed.guid;
     const auto [first, is_new] = lines_.emplace(std::pair(addressed.guid, end.port), here_.line);
     if (!is_new) throw InputError("this port is also on line {}", first->second);
-    return {topology_.nodes.size() - 1, end.port};
+    return {topology_.nodes.size() - 1, number};
+  }
+
+  /// With `--switches-only -l`, an adapter appears only as the far end of its one cable. A far end
+  /// that may be a switch is left out, so that `connect` refuses a listing that lacks a switch.
+  void add_unlisted_adapters() {
+    std::map<Guid, int> cables;
+    for (const Link& link : links_) ++cables[link.far.guid];
+    for (const Link& link : links_) {
+      const Guid guid = link.far.guid;
+      if (guid == Guid{} || nodes_by_guid_.contains(guid) || cables[guid] > 1 ||
+          looks_like_switch(link.far)) {
+        continue;
+      }
+      add_node(NodeType::adapter, link.far.description);
+      const PortRef port = located(link.where, [&] { return add_port(link.far, guid); });
+      ports_.emplace(std::pair(link.far, link.near), port);
+    }
   }
 
   void connect(const Link& link) {
@@ -149,9 +183,8 @@ class LinkInfoReader {
     if (first == last || first->second == link.port) {
       throw InputError(
           "this cable leads to {}, and no line leads back; the output is cut off, or is of a part "
-          "of "
-          "the fabric, as with --switches-only",
-          far);
+          "of the fabric. Use ibnetdiscover, or iblinkinfo without --switches-only{}",
+          far, link.far.guid == Guid{} ? " or with -l" : "");
     }
     dump::add_cable(topology_, link.port, first->second, link.rate);
   }
@@ -159,7 +192,7 @@ class LinkInfoReader {
   Topology topology_;
   std::vector<Link> links_;
   std::multimap<std::pair<LinkEnd, LinkEnd>, PortRef> ports_;  ///< by their near and far end
-  std::map<std::pair<Guid, unsigned>, int> lines_;             ///< by port GUID and number
+  std::map<std::pair<Guid, std::string>, int> lines_;  ///< by port GUID, and number or label
   std::map<Guid, std::size_t> nodes_by_guid_;
   Location here_;
 };

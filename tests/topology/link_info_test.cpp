@@ -1,5 +1,7 @@
 #include <map>
+#include <span>
 
+#include "support/pattern.hpp"
 #include "support/text.hpp"
 #include "tests/helpers.hpp"
 #include "tests/property.hpp"
@@ -112,6 +114,65 @@ TEST(LinkInfo, NamesTheLineOfAListingThatIsPartialOrDoubled) {
   EXPECT_THAT(refusal([&] { return read_listing(text + text); }), HasSubstr("also on line 2"));
   EXPECT_THAT(refusal([&] { return read_listing(replace_all(text, "Switch:", "")); }),
               HasSubstr("lacks the line that names its node"));
+}
+
+/// The lines of `iblinkinfo --switches-only -l`.
+std::string switch_lines(const Topology& topology) {
+  static const Pattern host_line(R"((?m)^0x\w+ " *h\d+ mlx5_0".*\n)");
+  return host_line.replace(listing_of(topology, true), "");
+}
+
+TEST(LinkInfo, FindsTheAdaptersOfAnyFatTreeInItsSwitchesLines) {
+  for_all(60, [] {
+    Topology tree = any_edr_tree();
+    if (pick(0, 1) == 1) forget_lids(tree);
+    const Topology read = read_listing(switch_lines(tree));
+    RC_ASSERT(read.hash() == tree.hash());
+    RC_ASSERT(read.summary() == tree.summary());
+  });
+}
+
+TEST(LinkInfo, DoesNotTakeAMissingSwitchForAnAdapter) {
+  for_all(100, [] {
+    const Topology tree = build_fat_tree({2 * pick(2, 3), pick(2, 3), LinkRate::parse("EDR")});
+    const auto switches = static_cast<unsigned>(tree.count_end_ports(NodeType::switch_node));
+    const Pattern lines_of_one(fmt::format(R"((?m)^0x\w+ " *s{}".*\n)", pick(1, switches)));
+    const std::string text = lines_of_one.replace(switch_lines(tree), "");
+    RC_ASSERT(refusal([&] { return read_listing(text); }).find("no line leads back") !=
+              std::string::npos);
+  });
+}
+
+TEST(LinkInfo, RefusesSwitchesLinesThatAreCutAfterAnyLine) {
+  const std::string text =
+      read_file(project_file("tests/faults-1.1/iblinkinfo-switches-only-line.txt"));
+  // The first two lines alone are a whole fabric of one switch.
+  const auto lines = words(text, "\n");
+  for (std::size_t count = 3; count < lines.size(); ++count) {
+    EXPECT_THAT(refusal([&] { return read_listing(join(std::span(lines).first(count), "\n")); }),
+                HasSubstr("no line leads back"))
+        << count;
+  }
+}
+
+TEST(LinkInfo, ReadsPortLabelsOnAdaptersAndSwitches) {
+  const Pattern port_number(R"( (\d+)\[)");
+  for_all(60, [&] {
+    const Topology tree = any_edr_tree();
+    const Strings labels{R"( B24D0F0/1/\1[)", R"( 1/\1/2[)", R"( sw\1p1[)"};
+    const std::string text =
+        pick(0, 2) == 0 ? switch_lines(tree) : listing_of(tree, pick(0, 1) == 1);
+    RC_ASSERT(read_listing(port_number.replace(text, labels[pick(0, 2)])).hash() == tree.hash());
+  });
+}
+
+TEST(Dump, ReadsAnyFatTreeFromATerminalsLogWithoutTabs) {
+  for_all(30, [] {
+    const std::string text = write_dump(any_edr_tree());
+    const std::string log =
+        "[root@n1 ~]# ibnetdiscover\n" + replace_all(text, "\t", "") + "[root@n1 ~]# ";
+    RC_ASSERT(write_dump(read_listing(log)) == write_dump(read_listing(text)));
+  });
 }
 
 TEST(Dump, ReadsAnyBlankAsASpaceInEveryLayout) {
