@@ -58,7 +58,8 @@ class Session {
  private:
   void run_step() {
     flows_ = plan_.flows(step_);
-    const std::vector<FlowEnd> ends = own_ends();
+    std::vector<FlowEnd> ends = own_ends();
+    join_partitions(ends);
     transport_.connect(exchange(ends, transport_.open(ends)));
 
     const auto steps = static_cast<double>(plan_.steps());
@@ -92,6 +93,16 @@ class Session {
                       hosts_[flow.from] + " -> " + hosts_[flow.to]});
     }
     return ends;
+  }
+
+  /// Both ends of a flow must be in one partition before either opens, so they swap their tables.
+  void join_partitions(std::vector<FlowEnd>& ends) {
+    const auto own = transport_.partitions();
+    if (!own) return;
+    const Strings peers = exchange(ends, Strings(ends.size(), own->text()));
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+      ends[i].join_partition(*own, PartitionTable::parse(peers.at(i)));
+    }
   }
 
   /// Gives each end's line to the other end, by way of the leader.

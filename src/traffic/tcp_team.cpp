@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 
 // The leader speaks first, so that the token never goes to another service on the same port. The
 // answer has a fixed length: the padded token, a fingerprint of the flows, and the rank.
-constexpr std::string_view kGreeting = "ibccsweep-flows 1\n";
+constexpr std::string_view kGreeting = "ibccsweep-flows 2\n";
 constexpr std::size_t kShortestToken = 16;
 constexpr std::size_t kTokenWidth = 64;
 constexpr std::size_t kPlanWidth = 16;
@@ -157,8 +157,10 @@ void TcpTeam::join_leader(const TrafficOptions& options, Deadline deadline) {
          wait_readable(socket.get(), deadline) && read_some(socket, greeting, kGreeting.size())) {
   }
   if (greeting != kGreeting) {
-    throw Error("what listens on port {} of {} is not rank 0; choose another control port",
-                options.control_port, leader);
+    throw Error(
+        "what listens on port {} of {} is not rank 0 of this release of ibccsweep; install one "
+        "release on all hosts, or choose another control port",
+        options.control_port, leader);
   }
   write_all(socket.get(), fmt::format("{}{:0{}}", credentials_, rank(), kRankWidth), leader);
   if (!channels_[0].emplace(std::move(socket)).receive(deadline)) {

@@ -11,6 +11,21 @@ std::byte byte_at(std::size_t flow, std::size_t offset) {
 
 }  // namespace
 
+void FlowEnd::join_partition(const PartitionTable& own, const PartitionTable& peers) {
+  const PartitionTable& sender = sends ? own : peers;
+  const PartitionTable& receiver = sends ? peers : own;
+  const auto shared = choose_partition(sender, receiver);
+  if (!shared) {
+    throw Error(
+        "{}: the two ports share no partition of which either is a full member. The sender's "
+        "P_Keys "
+        "are {}, and the receiver's are {}. Make the test hosts full members of one partition in "
+        "the subnet manager's partitions.conf",
+        label, sender.text(), receiver.text());
+  }
+  partition_index = sends ? shared->sender_index : shared->receiver_index;
+}
+
 void FlowEnd::fill(std::span<std::byte> message) const {
   for (std::size_t i = 0; i < message.size(); ++i) message[i] = byte_at(number, i);
 }

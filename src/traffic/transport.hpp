@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "traffic/partitions.hpp"
 #include "traffic/window.hpp"
 #include "workload/flows/plan.hpp"
 
@@ -15,9 +16,14 @@ struct FlowEnd {
   Flow flow;
   FlowShape shape;
   bool sends = false;
-  std::string label;  ///< `h1 -> h4`
+  std::string label;                  ///< `h1 -> h4`
+  std::uint16_t partition_index = 0;  ///< in the P_Key table of this rank's port
 
   [[nodiscard]] std::size_t peer() const { return sends ? flow.to : flow.from; }
+
+  /// Sets `partition_index` to a partition that the other end, given the same two tables, chooses
+  /// too. Throws Error if the two ports cannot talk in any.
+  void join_partition(const PartitionTable& own, const PartitionTable& peers);
 
   /// Every flow has contents of its own, so data that went to the wrong place shows too.
   void fill(std::span<std::byte> message) const;
@@ -39,6 +45,8 @@ class Transport {
 
   /// What this rank sends from, for the report.
   [[nodiscard]] virtual std::string describe() const = 0;
+  /// The P_Keys of this rank's port, or nothing if a library chooses the partition.
+  [[nodiscard]] virtual std::optional<PartitionTable> partitions() const { return std::nullopt; }
 
   /// Returns for each end what its peer needs in order to connect, on one line.
   virtual Strings open(std::vector<FlowEnd> ends) = 0;

@@ -46,6 +46,7 @@ test_perftest_flows_move_checked_data() {
 [[ ${*: -1} == 127.0.0.1 ]] && side=client || side=server
 file=$BUFFERS/$3.$side
 head -c 1M /dev/zero >"$file"
+echo "$*" >"$file.arguments"
 exec /usr/bin/ib_write_bw --mmap="$file" "$@"
 SCRIPT
   chmod +x bin/ib_write_bw
@@ -72,10 +73,35 @@ YAML
   equal "$(find w -name '*.client' | wc -l)" 4
   # It sends the first message of its buffer into the second of the server's.
   for client in w/*.client; do
+    has "$client.arguments" ' --pkey_index=0 '
     cmp --bytes=8192 "$client" "${client%.client}.server" 0 8192
     ! cmp --quiet --bytes=8192 "$client" /dev/zero || fail "$client sent only zeros"
   done
   ! pgrep -x ib_write_bw || fail 'ib_write_bw is still running'
+}
+
+# as_member P_KEY COMMAND...: runs it where the port's only P_Key reads as that.
+as_member() {
+  echo "$1" >"key-$1"
+  # shellcheck disable=SC2016 # the inner shell expands them
+  unshare --mount sh -ec 'mount --bind "$0" /sys/class/infiniband/rxe0/ports/1/pkeys/0; exec "$@"' "key-$1" "${@:2}"
+}
+
+test_a_flow_needs_one_full_member_of_a_partition() {
+  unset LD_PRELOAD
+  export IBCCSWEEP_TOKEN=a-long-enough-secret-token
+  local program flow=(--local --flows 'from=a to=b depth=4' --duration 500ms)
+  for program in ibccsweep-verbs ibccsweep-perftest; do
+    as_member 0x7fff "$program" "${flow[@]}" --rank 1 2>receiver.err &
+    exits 1 as_member 0x7fff "$program" "${flow[@]}" --rank 0
+    ! wait $! || fail 'the receiver went on'
+    has err 'a -> b: the two ports share no partition .* are 0x7fff, .* partitions.conf'
+  done
+
+  as_member 0xffff ibccsweep-verbs "${flow[@]}" --rank 1 &
+  exits 0 as_member 0x7fff ibccsweep-verbs "${flow[@]}" --rank 0
+  wait $!
+  has out '^flow .* from=a to=b '
 }
 
 is_listening() { [[ -n $(ss --no-header --listening --tcp sport 18600) ]]; }

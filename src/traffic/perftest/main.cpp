@@ -11,7 +11,7 @@ PerftestTransport on_own_port(const TrafficOptions& options) {
   const RdmaPort port = RdmaPort::open(options, TcpTeam::own_rank(options));
   Strings arguments{"-d", port.device, "-i", std::to_string(port.number)};
   if (port.gid_index) arguments.insert(arguments.end(), {"-x", std::to_string(*port.gid_index)});
-  return {options, arguments, port.text()};
+  return {options, arguments, port.text(), port.partitions};
 }
 
 }  // namespace

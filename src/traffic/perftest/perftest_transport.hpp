@@ -14,12 +14,15 @@ namespace ibccsweep {
 class PerftestTransport : public Transport {
  public:
   /// `port_arguments` name this rank's device to ib_write_bw.
-  PerftestTransport(const TrafficOptions& options, Strings port_arguments, std::string port_name)
+  PerftestTransport(const TrafficOptions& options, Strings port_arguments, std::string port_name,
+                    PartitionTable partitions)
       : options_(options),
         port_arguments_(std::move(port_arguments)),
-        port_name_(std::move(port_name)) {}
+        port_name_(std::move(port_name)),
+        partitions_(std::move(partitions)) {}
 
   [[nodiscard]] std::string describe() const override { return "ib_write_bw on " + port_name_; }
+  [[nodiscard]] std::optional<PartitionTable> partitions() const override { return partitions_; }
   Strings open(std::vector<FlowEnd> ends) override;
   void connect(const Strings& peers) override;
   void run(Window& window) override;
@@ -56,6 +59,7 @@ class PerftestTransport : public Transport {
   const TrafficOptions& options_;
   Strings port_arguments_;
   std::string port_name_;
+  PartitionTable partitions_;
   std::vector<FlowEnd> ends_;
   Strings server_ports_;
   std::deque<Process> processes_;

@@ -18,7 +18,8 @@ ibv_ah_attr path_to(const RdmaPort& local, const PortAddress& remote, unsigned s
   return path;
 }
 
-QueuePair::QueuePair(const RdmaPort& port, ibv_pd* domain, ibv_cq* completions, unsigned depth) {
+QueuePair::QueuePair(const RdmaPort& port, ibv_pd* domain, ibv_cq* completions, unsigned depth,
+                     std::uint16_t partition_index) {
   ibv_qp_init_attr wanted{
       .send_cq = completions,
       .recv_cq = completions,
@@ -28,6 +29,7 @@ QueuePair::QueuePair(const RdmaPort& port, ibv_pd* domain, ibv_cq* completions, 
   if (!pair_) fail("create", errno);
   change({.qp_state = IBV_QPS_INIT,
           .qp_access_flags = IBV_ACCESS_REMOTE_WRITE,
+          .pkey_index = partition_index,
           .port_num = port.number},
          IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
 }

@@ -20,7 +20,8 @@ ibv_ah_attr path_to(const RdmaPort& local, const PortAddress& remote, unsigned s
 class QueuePair {
  public:
   /// `depth` is how many writes may be under way. Throws Error.
-  QueuePair(const RdmaPort& port, ibv_pd* domain, ibv_cq* completions, unsigned depth);
+  QueuePair(const RdmaPort& port, ibv_pd* domain, ibv_cq* completions, unsigned depth,
+            std::uint16_t partition_index);
 
   [[nodiscard]] std::uint32_t number() const { return pair_->qp_num; }
   void connect(const RdmaPort& port, const PortAddress& remote, std::uint32_t remote_number,

@@ -43,6 +43,16 @@ void choose_address(RdmaPort& port, std::optional<unsigned> gid_index) {
   port.gid = *gid;
 }
 
+PartitionTable read_partitions(const RdmaPort& port) {
+  PartitionTable table;
+  for (int index = 0; index < port.attributes.pkey_tbl_len; ++index) {
+    __be16 key = 0;
+    const bool known = ibv_query_pkey(port.context.get(), port.number, index, &key) == 0;
+    table.keys.push_back(known ? be16toh(key) : 0);
+  }
+  return table;
+}
+
 }  // namespace
 
 RdmaPort RdmaPort::open(const TrafficOptions& options, std::size_t rank) {
@@ -69,6 +79,7 @@ RdmaPort RdmaPort::open(const TrafficOptions& options, std::size_t rank) {
           (wanted.port == 0 || wanted.port == port.number) &&
           (wanted_guid == Guid{} || wanted_guid == guid)) {
         choose_address(port, wanted.gid_index);
+        port.partitions = read_partitions(port);
         return port;
       }
       seen.push_back(fmt::format("{} port {} ({:#018x}, {})", port.device, port.number, raw(guid),

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "traffic/partitions.hpp"
 #include "workload/flows/options.hpp"
 
 namespace ibccsweep {
@@ -30,6 +31,7 @@ struct RdmaPort {
   ibv_port_attr attributes{};
   std::optional<std::uint8_t> gid_index;  ///< nothing where LIDs are enough
   ibv_gid gid{};
+  PartitionTable partitions;
 
   /// The first that fits what the options ask of `rank`. Throws Error, and says what there is.
   static RdmaPort open(const TrafficOptions& options, std::size_t rank);

@@ -94,7 +94,8 @@ void VerbsTransport::add_lane(std::size_t end, bool is_probe) {
   const bool bulk = ends_[end].sends && !is_probe;
   const unsigned depth = bulk ? depth_of(shape) : 1;
   const unsigned batch = bulk ? batch_size(shape) : 1;
-  lanes_.push_back({.pair = QueuePair(port_, domain_.get(), completions_.get(), depth),
+  lanes_.push_back({.pair = QueuePair(port_, domain_.get(), completions_.get(), depth,
+                                      ends_[end].partition_index),
                     .end = end,
                     .is_probe = is_probe,
                     .batches = depth / batch,

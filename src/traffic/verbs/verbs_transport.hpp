@@ -14,6 +14,9 @@ class VerbsTransport : public Transport {
   explicit VerbsTransport(RdmaPort port);
 
   [[nodiscard]] std::string describe() const override { return port_.text(); }
+  [[nodiscard]] std::optional<PartitionTable> partitions() const override {
+    return port_.partitions;
+  }
   Strings open(std::vector<FlowEnd> ends) override;
   void connect(const Strings& peers) override;
   void run(Window& window) override;
