@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstring>
 #include <map>
+#include <memory>
 
 #include "fabric/mad/mad_exchange.hpp"
 #include "fabric/mad/mad_protocol.hpp"
@@ -21,6 +22,48 @@ namespace ibccsweep {
 namespace {
 
 bool is_on_ibsim() { return ::dlsym(RTLD_DEFAULT, "sim_client_init") != nullptr; }
+
+bool takes_subnet_mads(const umad_port_t& port) {
+  constexpr unsigned kIsSmDisabled = 0x400;
+  return (be32toh(port.capmask) & kIsSmDisabled) == 0;
+}
+
+/// An XDR port with planes appears on two devices under one GUID. One of them takes only subnet
+/// MADs, and the other all the rest. Returns the other device's name if `local` is such a port.
+std::optional<std::string> paired_device(const LocalPort& local, bool local_takes_subnet_mads) {
+  const std::unique_ptr<umad_device_node, void (*)(umad_device_node*)> devices(
+      umad_get_ca_device_list(), umad_free_ca_device_list);
+  for (const umad_device_node* node = devices.get(); node != nullptr; node = node->next) {
+    umad_ca_t device{};
+    if (std::string_view(node->ca_name) == local.device.data() ||
+        umad_get_ca(node->ca_name, &device) < 0) {
+      continue;
+    }
+    const bool is_paired = std::ranges::any_of(device.ports, [&](const umad_port_t* port) {
+      return port != nullptr && Guid{be64toh(port->port_guid)} == local.guid &&
+             takes_subnet_mads(*port) != local_takes_subnet_mads;
+    });
+    umad_release_ca(&device);
+    if (is_paired) return node->ca_name;
+  }
+  return std::nullopt;
+}
+
+void refuse_port_without_all_mads(const LocalPort& local, bool local_takes_subnet_mads) {
+  if (const auto other = paired_device(local, local_takes_subnet_mads)) {
+    throw InputError(
+        "{} is an XDR port with planes, whose MADs are divided between that device and {}. "
+        "ibccsweep cannot open such a port; set fabric.device to a port without planes, or give "
+        "tune the output of ibnetdiscover",
+        local.name(), *other);
+  }
+  if (!local_takes_subnet_mads) {
+    throw InputError(
+        "{} takes no subnet MADs, so it is a virtual function or an XDR port with planes; set "
+        "fabric.device to a physical port without planes",
+        local.name());
+  }
+}
 
 LocalPort find_port(const std::string& device, unsigned number) {
   // A preloaded library that fails to load only draws a warning from the loader.
@@ -43,6 +86,7 @@ LocalPort find_port(const std::string& device, unsigned number) {
   std::ranges::copy(port.ca_name, local.device.begin());
   const bool ethernet = std::string_view(&port.link_layer[0]) == "Ethernet";
   const bool down = port.state <= 1;
+  const bool has_subnet_mads = takes_subnet_mads(port);
   umad_release_port(&port);
   if (ethernet) {
     throw InputError("{} runs Ethernet; set fabric.device to an InfiniBand port", local.name());
@@ -51,6 +95,7 @@ LocalPort find_port(const std::string& device, unsigned number) {
     throw InputError("{} is down; check its cable, or set fabric.device and fabric.port",
                      local.name());
   }
+  refuse_port_without_all_mads(local, has_subnet_mads);
   return local;
 }
 

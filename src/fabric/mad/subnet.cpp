@@ -2,9 +2,9 @@
 
 #include <infiniband/mad.h>
 
-#include <bit>
 #include <map>
 
+#include "fabric/mad/active_rate.hpp"
 #include "support/error.hpp"
 #include "support/value.hpp"
 
@@ -28,20 +28,6 @@ bool is_as_before(const Subnet& subnet, const EndPort& end, unsigned number, con
   if (number == 0) return true;
   const unsigned state = info.field(IB_PORT_STATE_F);
   return subnet.node(end).ports[number].peer ? state >= kPortActive : state <= kPortDown;
-}
-
-/// Nothing for a width or speed that we do not know.
-std::optional<LinkRate> active_rate(const Mad& port_info) {
-  const auto lanes = find_in(std::map<unsigned, unsigned>{{1, 1}, {2, 4}, {4, 8}, {8, 12}, {16, 2}},
-                             port_info.field(IB_PORT_LINK_WIDTH_ACTIVE_F));
-  const unsigned extended = port_info.field(IB_PORT_LINK_SPEED_EXT_ACTIVE_F);
-  const unsigned speed = extended != 0 ? extended : port_info.field(IB_PORT_LINK_SPEED_ACTIVE_F);
-  if (!lanes || !std::has_single_bit(speed) || speed > (extended != 0 ? 8U : 4U)) {
-    return std::nullopt;
-  }
-  return LinkRate{*lanes,
-                  static_cast<LaneSpeed>(raw(extended != 0 ? LaneSpeed::fdr : LaneSpeed::sdr) +
-                                         std::countr_zero(speed))};
 }
 
 class Explorer {
@@ -157,13 +143,14 @@ class Explorer {
       EndPort& end = subnet_.ports[index];
       take_description(end, *reply++);
       take_address(end, *reply);
+      const Mad& capabilities = reply->mad;
       for (unsigned number = end.ref.port; number <= last_port(end); ++number, ++reply) {
         if (!reply->ok()) note_unanswered({end.ref.node, number});
         const unsigned state = reply->ok() ? reply->mad.field(IB_PORT_STATE_F) : kPortDown;
         if (number == 0 || state <= kPortDown) continue;
         if (state < kPortActive) subnet_.active = false;
         const PortRef exit{end.ref.node, number};
-        subnet_.topology.port(exit).rate = active_rate(reply->mad);
+        subnet_.topology.port(exit).rate = active_rate(reply->mad, capabilities);
         if (subnet_.topology.port(exit).peer || end.path.size() >= kMostHops) continue;
         next.push_back({end.path, exit});
         next.back().path.push_back(static_cast<std::uint8_t>(number));
