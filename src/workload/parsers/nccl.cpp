@@ -141,8 +141,8 @@ void NcclRun::add_row(Values row) {
 }
 
 void NcclRun::note_last_error(std::string_view error) {
-  if (!error.empty())
-    output_.warn("the run ended, but NCCL reported an error: " + last_line(error));
+  if (error.empty()) return;
+  output_.warn("the run ended, but NCCL reported an error: " + last_line(error));
 }
 
 void NcclRun::close(bool had_one_rank) {

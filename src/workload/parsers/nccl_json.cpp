@@ -28,7 +28,9 @@ void read_nccl_result(const NcclJson& result, NcclRun& run, BenchmarkOutput& out
   };
   take(result, "size", {"bytes"});
   take(result, "type", {"type"});
-  if (result.contains("redop") && result.at("redop") != "") take(result, "redop", {"redop"});
+  if (result.contains("redop") && !cell_of(result.at("redop")).empty()) {
+    take(result, "redop", {"redop"});
+  }
   for (const auto& [key, prefix] : {std::pair{"out_of_place", ""}, {"in_place", "in_place_"}}) {
     const NcclJson& half = result.at(key);
     const auto named = [start = prefix](const char* title, const char* unit) {

@@ -107,7 +107,7 @@ std::string without_nccl_messages(std::string_view text, BenchmarkOutput& output
     const auto message = NcclMessageLine::find(line);
     std::optional<std::string_view> cell;
     if (message) {
-      const bool is_in_row = !message->starts_the_line() || !(kept.empty() || kept.back() == '\n');
+      const bool is_in_row = !message->starts_the_line() || (!kept.empty() && kept.back() != '\n');
       cell = hosts.text_before_host(*message, is_in_row);
       if (!cell) cell = guess_cell(message->word, output);
       if (cell && (is_in_row || !cell->empty())) kept.append(message->before).append(*cell);

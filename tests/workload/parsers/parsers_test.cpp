@@ -236,8 +236,9 @@ TEST(Parsers, FailOnEachBenchmarksFailedDataCheck) {
            {"lst", "Total 1 error nodes in servers"},
            {"nccl", "# Out of bounds values : 2 FAILED"}}) {
     const std::string format(split(name, '-').front());
-    EXPECT_EQ(outcome(format.c_str(), sample(name + ".txt") + line + '\n'), "failed") << line;
-    EXPECT_EQ(outcome(format.c_str(), line + '\n' + sample(name + ".txt")), "failed") << line;
+    const std::string text = sample(name + ".txt");
+    EXPECT_EQ(outcome(format.c_str(), fmt::format("{}{}\n", text, line)), "failed") << line;
+    EXPECT_EQ(outcome(format.c_str(), fmt::format("{}\n{}", line, text)), "failed") << line;
   }
 }
 
@@ -246,8 +247,8 @@ TEST(Parsers, PassADataCheckThatFoundNothing) {
            {"perftest-bw", "VALIDATION: PASSED - 125 chunks, 1024000 bytes [races=3]"},
            {"imb", "!!!!  ALL BENCHMARKS SUCCESSFUL !!!!"},
            {"lst", "Total 0 error nodes in servers"}}) {
-    EXPECT_EQ(find_format(split(name, '-').front()).parse(sample(name + ".txt") + line).status,
-              Completion::ok)
+    const std::string text = sample(name + ".txt");
+    EXPECT_EQ(find_format(split(name, '-').front()).parse(text + line).status, Completion::ok)
         << line;
   }
 }
@@ -279,8 +280,9 @@ TEST(Osu, ReadsAnyOrderOfTitlesOfSeveralWords) {
     }
     const BenchmarkOutput output = find_format("osu").parse(heading + '\n' + row);
     RC_ASSERT(output.metrics.at("latency_us").text == "2.5");
-    for (const Extra& extra : extras)
+    for (const Extra& extra : extras) {
       RC_ASSERT(output.rows.at(0).at(extra.name).text == extra.cell);
+    }
   });
 }
 
