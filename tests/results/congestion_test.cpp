@@ -26,8 +26,9 @@ TEST(Congestion, FindsTheRootOfAnIncastAndEveryPortBehindIt) {
     PortSamples samples;
     for (const PortRef sender : senders) {
       for (const PortRef exit : routes.path(tree, sender, target)) {
-        samples[exit].busy += 1 / static_cast<double>(senders.size());
-        samples[exit].waiting = 1 - samples[exit].busy;
+        const double busy =
+            samples[exit].busy.value_or(0) + (1 / static_cast<double>(senders.size()));
+        samples[exit] = {busy, 1 - busy};
       }
     }
     // The root is where all senders have met, which may be before the last link.
@@ -41,9 +42,69 @@ TEST(Congestion, FindsTheRootOfAnIncastAndEveryPortBehindIt) {
     RC_ASSERT(found.trees[0].victims.size() ==
               samples.size() - static_cast<std::size_t>(path.end() - root));
 
+    // The senders still lead to the root when switches on the way have stuck wait counters.
+    for (auto& [port, sample] : samples) {
+      if (tree.nodes[port.node].is_switch() && pick(0, 1) == 1) sample.waiting.reset();
+    }
+    const Congestion half_seen(tree, samples, leads_to);
+    RC_ASSERT(half_seen.state() == Congestion::State::congested);
+    RC_ASSERT(half_seen.trees.size() == 1U);
+    RC_ASSERT(is_full(half_seen.trees[0].root));
+
     for (auto& [port, sample] : samples) sample.waiting = 0;
-    RC_ASSERT(Congestion(tree, samples, leads_to).trees.empty());
+    RC_ASSERT(Congestion(tree, samples, leads_to).state() == Congestion::State::clear);
   });
+}
+
+TEST(Congestion, CountersThatTellNothingNeverMakeAHotspotOrAClearFabric) {
+  const Topology tree = build_fat_tree({.radix = 6, .levels = 2});
+  for_all(200, [&] {
+    PortSamples samples;
+    std::size_t unseen = 0;
+    const unsigned percent_stuck = pick(100);
+    for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
+      for (unsigned port = 1; port < tree.nodes[node].ports.size(); ++port) {
+        PortSample& sample = samples[{node, port}] = {pick(100) / 100.0, 0};
+        if (pick(0, 3) == 0) sample.busy.reset();
+        if (pick(0, 99) < percent_stuck) sample.waiting.reset();
+        unseen += sample.waiting ? 0 : 1;
+      }
+    }
+    const Congestion found(tree, samples, [](PortRef, PortRef) { return true; });
+    RC_ASSERT(found.unseen.size() == unseen);
+    RC_ASSERT(found.state() ==
+              (unseen > 0 ? Congestion::State::unknown : Congestion::State::clear));
+  });
+}
+
+TEST(Congestion, BlamesNoReceiverWhoseLinkMayBeFull) {
+  const Topology tree = build_fat_tree({.radix = 4, .levels = 1});
+  const PortRef exit = tree.port(HostIndex(tree, {}).at("h1")).peer.value_or(PortRef());
+  const auto cause = [&](PortSample sample) {
+    return Congestion(tree, {{exit, sample}}, [](PortRef, PortRef) { return true; })
+        .trees.at(0)
+        .cause;
+  };
+  EXPECT_EQ(cause({0.2, 0.05}), CongestionTree::Cause::slow_receiver);
+  EXPECT_EQ(cause({std::nullopt, 0.05}), CongestionTree::Cause::unknown);
+  EXPECT_EQ(cause({std::nullopt, 0.5}), CongestionTree::Cause::slow_receiver);
+}
+
+TEST(PortSample, HasOnlyTheSharesThatBothReadingsProve) {
+  const auto between = [](const PortCounters& before, const PortCounters& now) {
+    return PortSample::between(before, now, 8000, 8);
+  };
+  const PortCounters stuck{.xmit_bytes = 0, .wait_is_saturated = true};
+  EXPECT_EQ(between({100, 0}, {350, 4000}).waiting, 0.25);
+  EXPECT_EQ(between({100, 0}, {350, 4000}).busy, 0.5);
+  EXPECT_EQ(between(stuck, stuck).waiting, std::nullopt);
+  EXPECT_EQ(between(stuck, stuck).busy, 0);
+  EXPECT_EQ(between({kSaturatedWait - 500, 0}, stuck).waiting, 0.5);
+  EXPECT_EQ(between({kSaturatedWait - 5, 0}, stuck).waiting, std::nullopt);
+  EXPECT_EQ(between({100, 100}, {99, 99}).waiting, std::nullopt);
+  EXPECT_EQ(between({100, 100}, {99, 99}).busy, std::nullopt);
+  EXPECT_EQ(between({}, {100, 100}).waiting, std::nullopt);
+  EXPECT_EQ(between({100, 100}, {}).busy, std::nullopt);
 }
 
 }  // namespace

@@ -10,9 +10,11 @@ namespace {
 // Bits of the performance class's ClassPortInfo.
 constexpr unsigned kSumsPorts = 1U << 8;
 constexpr unsigned kWideData = 1U << 9 | 1U << 10;
+constexpr unsigned kCountsWaits = 1U << 12;
 constexpr unsigned kWideErrors = 1U << 1;  // in the second mask
 
 constexpr std::uint64_t kBytesPerUnit = 4;
+constexpr std::uint64_t kSaturatedWide = ~std::uint64_t{0};
 constexpr RetryPolicy kCounterRetries{.tries = 2};
 constexpr unsigned kAllPorts = 0xff;
 /// What a trial's MADs and a sweep of OpenSM's move through a switch, for each port of the subnet.
@@ -25,7 +27,9 @@ Count narrow(const Reply& reply, int field, unsigned bits) {
 }
 
 Count wide(const Reply& reply, int field) {
-  return reply.ok() ? Count(reply.mad.wide_field(field)) : std::nullopt;
+  const std::uint64_t value = reply.mad.wide_field(field);
+  if (!reply.ok() || value == kSaturatedWide) return std::nullopt;
+  return value;
 }
 
 Count rise(Count now, Count before) {
@@ -47,7 +51,8 @@ PortCounters narrow_counters(const Reply& reply) {
 
 PortCounters wide_counters(const Reply& reply) {
   return {wide(reply, IB_PC_EXT_XMT_WAIT_F), wide(reply, IB_PC_EXT_XMT_BYTES_F),
-          wide(reply, IB_PC_EXT_XMT_DISCARDS_F), wide(reply, IB_PC_EXT_LINK_DOWNED_F)};
+          wide(reply, IB_PC_EXT_XMT_DISCARDS_F), wide(reply, IB_PC_EXT_LINK_DOWNED_F),
+          reply.ok() && reply.mad.wide_field(IB_PC_EXT_XMT_WAIT_F) == kSaturatedWide};
 }
 
 }  // namespace
@@ -79,7 +84,8 @@ void CounterReader::learn_abilities(const MadPort& port, const Subnet& subnet) {
       const unsigned mask = reply.mad.field(IB_CPI_CAPMASK_F);
       const bool wide_data = (mask & kWideData) != 0;
       abilities_[*guid] = {(mask & kSumsPorts) != 0, wide_data,
-                           wide_data && (reply.mad.field(IB_CPI_CAPMASK2_F) & kWideErrors) != 0};
+                           wide_data && (reply.mad.field(IB_CPI_CAPMASK2_F) & kWideErrors) != 0,
+                           (mask & kCountsWaits) != 0};
     }
     ++guid;
   }
@@ -109,6 +115,8 @@ std::vector<PortCounters> CounterReader::ask(const MadPort& port,
     if (can.wide_data && !can.wide_errors) {
       counters.xmit_bytes = wide(*reply++, IB_PC_EXT_XMT_BYTES_F);
     }
+    // A port that lacks PortXmitWait answers with a value that never moves.
+    if (!can.counts_waits && !can.wide_errors) counters.xmit_wait.reset();
     if (counters.xmit_bytes) *counters.xmit_bytes *= kBytesPerUnit;
     answers.push_back(counters);
   }

@@ -12,7 +12,7 @@ namespace ibccsweep {
 /// A counter's value; nothing if it could not be read, or is stuck at its maximum.
 using Count = std::optional<std::uint64_t>;
 
-/// Where PortXmitWait sticks, on a port that lacks the 64-bit counter.
+/// PortXmitWait sticks at this value on a port that lacks the 64-bit counter.
 inline constexpr std::uint64_t kSaturatedWait = 0xffffffff;
 
 struct PortCounters {
@@ -52,6 +52,7 @@ class CounterReader {
     bool sums_ports = false;
     bool wide_data = false;
     bool wide_errors = false;
+    bool counts_waits = true;
   };
   /// A port, by who answers for it and its number there.
   using Query = std::pair<const EndPort*, unsigned>;

@@ -23,8 +23,10 @@ std::pair<FabricCounters, Clock::time_point> read_all_counters(CounterReader& re
   return {std::move(counters), start + ((Clock::now() - start) / 2)};
 }
 
-PortSamples to_samples(const Subnet& subnet, const FabricCounters& changes, Seconds length,
-                       const Strings& names, Strings& notes) {
+PortSamples to_samples(const Subnet& subnet, const FabricCounters& before,
+                       const FabricCounters& now, Seconds length, const Strings& names,
+                       Strings& notes) {
+  const FabricCounters changes = changes_between(before, now);
   PortSamples samples;
   std::map<std::string_view, Strings> troubles;
   for (const EndPort& end : subnet.ports) {
@@ -35,25 +37,19 @@ PortSamples to_samples(const Subnet& subnet, const FabricCounters& changes, Seco
                                   .rate.value_or(subnet.topology.usual_rate())
                                   .gbps()
                                   .bytes_in(length);
-      const std::uint64_t ticks =
-          change.wait_is_saturated ? kSaturatedWait : change.xmit_wait.value_or(0);
-      PortSample& sample = samples[port] = {
-          std::min(static_cast<double>(change.xmit_bytes.value_or(0)) / capacity, 1.0),
-          std::min(
-              static_cast<double>(ticks) * bytes_per_wait_tick(subnet.topology, port) / capacity,
-              1.0),
-          ticks};
+      samples[port] = PortSample::between(before.at({end.guid, number}), now.at({end.guid, number}),
+                                          capacity, bytes_per_wait_tick(subnet.topology, port));
       const auto note_if = [&](bool holds, std::string_view what) {
         if (holds) troubles[what].push_back(fmt::format("{} port {}", names[port.node], number));
       };
-      if (change.wait_is_saturated) {
-        sample.waiting = std::max(1 - sample.busy, Congestion::kWaiting);
-      }
       note_if(change.wait_is_saturated,
-              "PortXmitWait is stuck at its maximum, so these count as waiting whenever they do "
-              "not send. `perfquery -R` resets it");
-      note_if(!change.wait_is_saturated && (!change.xmit_wait || !change.xmit_bytes),
-              "These gave no counters, or someone reset them meanwhile");
+              "PortXmitWait is stuck at its maximum on these ports, and counts no more waiting "
+              "until `perfquery -R` resets it");
+      note_if(!change.wait_is_saturated && !change.xmit_wait,
+              "These ports gave no counters or lack PortXmitWait, or someone reset it meanwhile");
+      note_if(!change.xmit_bytes && (change.xmit_wait || change.wait_is_saturated),
+              "The rate of these ports is unknown, because PortXmitData is stuck at its maximum, "
+              "was reset meanwhile or gave no answer");
       note_if(change.link_downs > 0, "These links went down meanwhile");
       note_if(change.xmit_discards > 0, "These discarded packets");
     }
@@ -87,7 +83,7 @@ HotspotReport find_hotspots(const Path& site_file, Seconds length,
 
   Strings names = site.node_names();
   Strings notes;
-  PortSamples samples = to_samples(subnet, changes_between(before, now), end - start, names, notes);
+  PortSamples samples = to_samples(subnet, before, now, end - start, names, notes);
   ShortestPaths paths(subnet.topology);
   const bool is_adaptive = routing_of(campaign, subnet.topology).is_adaptive;
   Congestion congestion(subnet.topology, samples, [&](PortRef exit, PortRef to) {

@@ -87,11 +87,16 @@ void require_room_for_campaign(const Path& file) {
 
 std::string write_seen_campaign(const HotspotReport& report, const Routes& routes,
                                 const Campaign& site, const Path& file) {
+  if (report.congestion.state() == Congestion::State::unknown) {
+    return "No campaign was written, since the counters do not show whether there is a hotspot.";
+  }
   const auto& trees = report.congestion.trees;
-  std::vector<PortRef> senders =
-      trees.empty() ? std::vector<PortRef>() : report.senders_behind(trees[0], trees[0].root);
-  if (senders.empty() || trees[0].receivers.empty()) {
-    return "No campaign was written, since no host is held up by a hotspot.";
+  if (trees.empty()) return "No campaign was written, since there is no hotspot.";
+  std::vector<PortRef> senders = report.senders_behind(trees[0], trees[0].root);
+  if (senders.empty() || trees[0].receivers.empty() ||
+      !report.topology.nodes[trees[0].root.node].is_switch()) {
+    return "No campaign was written, since the counters do not show which hosts send and receive "
+           "at the worst hotspot.";
   }
   const CongestionTree& tree = trees[0];
   const auto victims = guess_victims(report, routes, tree, senders);

@@ -29,6 +29,9 @@ std::string to_json(const Inspection& found) {
 }
 
 std::string to_json(const HotspotReport& report) {
+  const auto gbps_of = [&](PortRef port) {
+    return report.sample(port).busy ? Json(report.gbps(port)) : Json();
+  };
   const auto entry_for = [&](const CongestionTree& tree, PortRef port) {
     const PortSample sample = report.sample(port);
     Json entry{{"node", report.names[port.node]},
@@ -36,24 +39,25 @@ std::string to_json(const HotspotReport& report) {
                {"port", port.port},
                {"peer", report.names[report.peer(port).node]},
                {"role", port == tree.root ? "root" : "victim"},
-               {"wait", sample.wait_ticks},
-               {"wait_share", sample.waiting},
-               {"gbps", report.gbps(port)},
+               {"wait", sample.waiting ? Json(sample.wait_ticks) : Json()},
+               {"wait_share", sample.waiting ? Json(*sample.waiting) : Json()},
+               {"gbps", gbps_of(port)},
                {"cause", CongestionTree::kCauses[tree.cause]},
                {"root", port_name(report, tree.root)},
                {"logged_events", find_in(report.logged_events, port.node).value_or(0)},
                {"senders", Json::array()}};
     for (const PortRef sender : report.senders_behind(tree, port)) {
-      entry["senders"].push_back(
-          {{"node", report.names[sender.node]}, {"gbps", report.gbps(sender)}});
+      entry["senders"].push_back({{"node", report.names[sender.node]}, {"gbps", gbps_of(sender)}});
     }
     return entry;
   };
 
-  Json json{{"verdict", verdict_of(report)},
+  Json json{{"state", Congestion::kStates[report.congestion.state()]},
+            {"verdict", verdict_of(report)},
             {"seconds", report.length.count()},
             {"ports", Json::array()},
             {"degraded", Json::array()},
+            {"unseen", Json::array()},
             {"notes", report.notes}};
   std::set<PortRef> listed;
   for (const CongestionTree& tree : report.congestion.trees) {
@@ -64,7 +68,8 @@ std::string to_json(const HotspotReport& report) {
   for (const CongestionTree& tree : report.congestion.trees) {
     for (const auto& victim : tree.victims) {
       if (listed.insert(victim.port).second) {
-        victims.emplace(report.sample(victim.port).waiting, entry_for(tree, victim.port));
+        victims.emplace(report.sample(victim.port).waiting.value_or(0),
+                        entry_for(tree, victim.port));
       }
     }
   }
@@ -74,6 +79,9 @@ std::string to_json(const HotspotReport& report) {
         {{"node", report.names[port.node]},
          {"port", port.port},
          {"rate", report.topology.port(port).rate.value_or(LinkRate()).text()}});
+  }
+  for (const PortRef port : report.congestion.unseen) {
+    json["unseen"].push_back({{"node", report.names[port.node]}, {"port", port.port}});
   }
   return dump(json) + '\n';
 }

@@ -37,8 +37,8 @@ class TreePicture {
   }
 
  private:
-  static constexpr unsigned kColumn = 290;
-  static constexpr unsigned kBox = 250;
+  static constexpr unsigned kColumn = 340;
+  static constexpr unsigned kBox = 300;
   static constexpr unsigned kRow = 48;
   static constexpr std::size_t kMostBranches = 12;
 
@@ -67,8 +67,8 @@ class TreePicture {
     const bool is_host = !report_.topology.nodes[port.node].is_switch();
     const char* colour = is_host ? "#f4f6f8" : "#ffe2a8";
     box(depth, row, depth == 0 ? "#ffb3a7" : colour, port_name(report_, port),
-        fmt::format("{}{:.3g} Gb/s, waits {:.0f}%", depth == 0 ? "root: " : "", report_.gbps(port),
-                    100 * report_.sample(port).waiting));
+        fmt::format("{}{}, {}", depth == 0 ? "root: " : "", rate_of(report_, port),
+                    waiting_of(report_, port)));
     std::vector<PortRef> branches;
     for (const auto& victim : tree_.victims) {
       if (victim.waits_for == port) branches.push_back(victim.port);

@@ -28,8 +28,7 @@ std::string describe_group(const Inspection::Group& group, std::size_t width) {
 std::string rates_of(const HotspotReport& report, const std::vector<PortRef>& senders) {
   Strings names;
   for (const PortRef sender : senders) {
-    names.push_back(
-        fmt::format("{} ({:.3g} Gb/s)", port_name(report, sender), report.gbps(sender)));
+    names.push_back(fmt::format("{} ({})", port_name(report, sender), rate_of(report, sender)));
   }
   return join_some(names, 8);
 }
@@ -55,9 +54,9 @@ std::string describe_tree(const HotspotReport& report, const CongestionTree& tre
                           std::size_t width) {
   constexpr std::size_t kMostVictims = 10;
   std::string text =
-      '\n' + wrapped(fmt::format("{} to {}, at {:.3g} Gb/s, is {}.", port_name(report, tree.root),
-                                 report.names[report.peer(tree.root).node], report.gbps(tree.root),
-                                 describe_cause(report, tree)),
+      '\n' + wrapped(fmt::format("{} to {}, at {}, is {}.", port_name(report, tree.root),
+                                 report.names[report.peer(tree.root).node],
+                                 rate_of(report, tree.root), describe_cause(report, tree)),
                      width);
   if (const auto events = find_in(report.logged_events, tree.root.node)) {
     text += fmt::format("  Its switch logged {}.\n", counted(*events, "congestion event"));
@@ -74,9 +73,8 @@ std::string describe_tree(const HotspotReport& report, const CongestionTree& tre
   std::ranges::stable_sort(links, std::greater(),
                            [&](PortRef port) { return report.sample(port).waiting; });
   for (const PortRef port : std::span(links).first(std::min(links.size(), kMostVictims))) {
-    text += indented(fmt::format("Victim: {} to {} waits {:.0f}% of the time. Behind it: {}",
-                                 port_name(report, port), report.names[report.peer(port).node],
-                                 100 * report.sample(port).waiting,
+    text += indented(fmt::format("Victim: {} to {} {}. Behind it: {}", port_name(report, port),
+                                 report.names[report.peer(port).node], waiting_of(report, port),
                                  rates_of(report, report.senders_behind(tree, port))),
                      width);
   }
@@ -123,12 +121,35 @@ std::string port_name(const HotspotReport& report, PortRef port) {
                     : report.names[port.node];
 }
 
+std::string rate_of(const HotspotReport& report, PortRef port) {
+  return report.sample(port).busy ? fmt::format("{:.3g} Gb/s", report.gbps(port))
+                                  : "an unknown rate";
+}
+
+std::string waiting_of(const HotspotReport& report, PortRef port) {
+  const auto waiting = report.sample(port).waiting;
+  return waiting ? fmt::format("waits {:.0f}% of the time", 100 * *waiting) : "may be waiting";
+}
+
 std::string verdict_of(const HotspotReport& report) {
   const auto& trees = report.congestion.trees;
   const std::string length = format_duration(report.length);
+  const std::size_t unseen = report.congestion.unseen.size();
+  const std::string blind_spot =
+      fmt::format("the counters of {} of {} could not show any waiting", grouped(unseen),
+                  counted(report.samples.size(), "port"));
   if (!trees.empty()) {
-    return fmt::format("{} in {}. The worst starts at {}.", counted(trees.size(), "hotspot"),
-                       length, port_name(report, trees[0].root));
+    return fmt::format(
+        "{} in {}. The worst {} {}.{}", counted(trees.size(), "hotspot"), length,
+        trees[0].cause == CongestionTree::Cause::unknown ? "can be followed only as far as"
+                                                         : "starts at",
+        port_name(report, trees[0].root),
+        unseen > 0 ? fmt::format(" There may be more, because {}.", blind_spot) : "");
+  }
+  if (unseen > 0) {
+    return fmt::format("Whether there was congestion in {} is unknown, because {}.{}", length,
+                       blind_spot,
+                       unseen < report.samples.size() ? " The other ports show no hotspot." : "");
   }
   if (report.congestion.is_evenly_loaded) {
     return fmt::format("No hotspot in {}: the fabric is busy, but evenly so.", length);

@@ -1,7 +1,10 @@
 #include "results/analysis/congestion.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
+
+#include "results/analysis/degraded_links.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -11,21 +14,11 @@ using Cause = CongestionTree::Cause;
 constexpr double kFull = 0.85;
 constexpr double kInUse = 0.002;
 
-/// Slower than most links of the same switch that lead to the same kind of node.
-bool is_degraded(const Topology& topology, PortRef end) {
-  const Port& own = topology.port(end);
-  if (!own.peer || !own.rate || !topology.nodes[end.node].is_switch()) return false;
-  int balance = 0;
-  for (const Port& other : topology.nodes[end.node].ports) {
-    if (!other.peer || !other.rate || &other == &own) continue;
-    const bool is_alike =
-        topology.nodes[other.peer->node].type == topology.nodes[own.peer->node].type;
-    // A link that has lost lanes stands out beside any other.
-    if (is_alike || other.rate->lanes > own.rate->lanes) {
-      balance += other.rate->gbps() > own.rate->gbps() ? 1 : -1;
-    }
-  }
-  return balance > 0;
+/// Why a switch's port waits for its adapter.
+Cause cause_at_receiver(const PortSample& sample) {
+  if (sample.busy >= kFull) return Cause::overload;
+  // A port that waits for long cannot be full, whatever its data counter would have said.
+  return sample.busy || sample.waiting > 1 - kFull ? Cause::slow_receiver : Cause::unknown;
 }
 
 class TreeFinder {
@@ -35,7 +28,7 @@ class TreeFinder {
     for (const PortRef end : topology.end_ports()) {
       if (end.port == 0 || topology.nodes[end.node].is_aggregation_node()) continue;
       hosts_.push_back(end);
-      if (of(peer(end)).busy >= kInUse || waits(peer(end))) receivers_.push_back(end);
+      if (may_be_in_use(peer(end)) || waits(peer(end))) receivers_.push_back(end);
     }
     if (receivers_.empty()) receivers_ = hosts_;  // the data counters tell nothing
   }
@@ -47,8 +40,7 @@ class TreeFinder {
     for (const auto& [port, sample] : samples_) {
       if (!is_switch(port)) continue;
       if (waits(port) && !is_switch(peer(port))) {
-        candidates.push_back(
-            grow(port, sample.busy >= kFull ? Cause::overload : Cause::slow_receiver));
+        candidates.push_back(grow(port, cause_at_receiver(sample)));
       }
       if (!waits(port) && sample.busy >= kFull) candidates.push_back(grow(port, Cause::overload));
     }
@@ -79,7 +71,7 @@ class TreeFinder {
         count([&](PortRef host) { return waits(peer(host)) || of(peer(host)).busy >= kFull; });
     const auto loaded = count([&](PortRef host) { return of(peer(host)).busy >= 0.25; });
     double all = 0;
-    for (const auto& [port, sample] : samples_) all += waits(port) ? sample.waiting : 0;
+    for (const auto& [port, sample] : samples_) all += waits(port) ? sample.waiting.value_or(0) : 0;
     return 2 * backed_up > 3 * taking_part || (loaded > taking_part && 2 * first_weight_ < all);
   }
 
@@ -88,6 +80,13 @@ class TreeFinder {
     return find_in(samples_, port).value_or(PortSample());
   }
   [[nodiscard]] bool waits(PortRef port) const { return of(port).waiting >= Congestion::kWaiting; }
+  [[nodiscard]] bool may_be_in_use(PortRef port) const {
+    return of(port).busy.value_or(1) >= kInUse;
+  }
+  /// Waiting may spread through a switch's port whose own wait counter tells nothing.
+  [[nodiscard]] bool may_wait(PortRef port) const {
+    return waits(port) || (is_switch(port) && !of(port).waiting && may_be_in_use(port));
+  }
   [[nodiscard]] bool is_switch(PortRef port) const {
     return topology_.nodes[port.node].is_switch();
   }
@@ -112,7 +111,7 @@ class TreeFinder {
       const auto [exit, receivers] = reached[next];
       for (const Port& entry : is_switch(exit) ? std::span(topology_.nodes[exit.node].ports)
                                                : std::span<const Port>()) {
-        if (!entry.peer || !waits(*entry.peer) || seen.contains(*entry.peer)) continue;
+        if (!entry.peer || !may_wait(*entry.peer) || seen.contains(*entry.peer)) continue;
         auto shared = served_by(*entry.peer, receivers);
         if (shared.empty()) continue;
         seen.insert(*entry.peer);
@@ -120,13 +119,24 @@ class TreeFinder {
         reached.emplace_back(*entry.peer, std::move(shared));
       }
     }
+    drop_unseen_ends(tree);
     return tree;
+  }
+
+  /// A port whose waiting is unknown stays in the tree only if a port behind it waits.
+  void drop_unseen_ends(CongestionTree& tree) const {
+    std::set<PortRef> waited_for;
+    const auto counts = [&](PortRef port) { return waits(port) || waited_for.contains(port); };
+    for (const auto& victim : std::views::reverse(tree.victims)) {
+      if (counts(victim.port)) waited_for.insert(victim.waits_for);
+    }
+    std::erase_if(tree.victims, [&](const auto& victim) { return !counts(victim.port); });
   }
 
   /// The waiting in a tree that no earlier one explains.
   [[nodiscard]] double weight(const CongestionTree& tree) const {
     const auto fresh = [&](PortRef port) {
-      return waits(port) && !explained_.contains(port) ? of(port).waiting : 0;
+      return waits(port) && !explained_.contains(port) ? of(port).waiting.value_or(0) : 0;
     };
     double sum = fresh(tree.root);
     for (const auto& victim : tree.victims) sum += fresh(victim.port);
@@ -160,6 +170,29 @@ class TreeFinder {
 
 }  // namespace
 
+PortSample PortSample::between(const PortCounters& before, const PortCounters& now, double capacity,
+                               double bytes_per_wait_tick) {
+  const auto share = [&](std::uint64_t count, double bytes_each) {
+    return std::min(static_cast<double>(count) * bytes_each / capacity, 1.0);
+  };
+  const PortCounters change = now.since(before);
+  PortSample sample{std::nullopt, std::nullopt};
+  if (change.xmit_bytes) sample.busy = share(*change.xmit_bytes, 1);
+
+  // A counter that stuck during the watch has risen at least as far as its maximum. That can prove
+  // that the port waits, and never that it does not.
+  Count ticks = change.xmit_wait;
+  if (now.wait_is_saturated && before.xmit_wait && *before.xmit_wait < kSaturatedWait) {
+    const std::uint64_t least = kSaturatedWait - *before.xmit_wait;
+    if (share(least, bytes_per_wait_tick) >= Congestion::kWaiting) ticks = least;
+  }
+  if (ticks) {
+    sample.wait_ticks = *ticks;
+    sample.waiting = share(*ticks, bytes_per_wait_tick);
+  }
+  return sample;
+}
+
 Congestion::Congestion(const Topology& topology, const PortSamples& samples,
                        const LeadsTo& leads_to) {
   TreeFinder finder(topology, samples, leads_to);
@@ -174,7 +207,13 @@ Congestion::Congestion(const Topology& topology, const PortSamples& samples,
     if (is_degraded(topology, port) && (port < peer || !is_degraded(topology, peer))) {
       degraded.push_back(port);
     }
+    if (!sample.waiting) unseen.push_back(port);
   }
+}
+
+Congestion::State Congestion::state() const {
+  if (!trees.empty()) return State::congested;
+  return unseen.empty() ? State::clear : State::unknown;
 }
 
 std::vector<PortRef> HotspotReport::senders_behind(const CongestionTree& tree, PortRef port) const {

@@ -6,17 +6,22 @@
 #include <optional>
 #include <vector>
 
+#include "fabric/mad/counters.hpp"
 #include "support/choices.hpp"
 #include "support/value.hpp"
 #include "topology/topology.hpp"
 
 namespace ibccsweep {
 
-/// What one port did while it was watched.
+/// What one port did while it was watched. A share that its counters could not tell is empty.
 struct PortSample {
-  double busy = 0;     ///< the share of the time in which it sent
-  double waiting = 0;  ///< and in which it had packets, but no credits
+  std::optional<double> busy = 0;     ///< the share of the time in which it sent
+  std::optional<double> waiting = 0;  ///< the share in which it had packets, but no credits
   std::uint64_t wait_ticks = 0;
+
+  /// The link could have carried `capacity` bytes between the two readings.
+  static PortSample between(const PortCounters& before, const PortCounters& now, double capacity,
+                            double bytes_per_wait_tick);
 };
 using PortSamples = std::map<PortRef, PortSample>;
 
@@ -30,7 +35,7 @@ struct CongestionTree {
       {"overload", "degraded link", "slow receiver", "unknown"}};
 
   struct Victim {
-    PortRef port;
+    PortRef port;  ///< it waits, or its waiting is unknown and a port behind it waits
     PortRef waits_for;
   };
 
@@ -41,16 +46,23 @@ struct CongestionTree {
 };
 
 struct Congestion {
+  enum class State : std::uint8_t { congested, clear, unknown };
+  static constexpr Choices<State, 3> kStates{{"congested", "clear", "unknown"}};
+
   /// A port waits if it does so for this share of the time.
   static constexpr double kWaiting = 0.01;
 
   /// Follows waiting ports down the routes.
   Congestion(const Topology& topology, const PortSamples& samples, const LeadsTo& leads_to);
 
+  /// A fabric is clear only if it has no hotspot and the waiting of every port is known.
+  [[nodiscard]] State state() const;
+
   std::vector<CongestionTree> trees;  ///< the one with the most waiting first
   bool is_evenly_loaded = false;      ///< ports wait, but everywhere alike, so there are no trees
   std::vector<PortRef>
       degraded;  ///< an end of each link that is slower than its like on the same switch
+  std::vector<PortRef> unseen;  ///< the ports whose waiting is unknown
 };
 
 /// What `hotspots` has seen.
@@ -66,8 +78,10 @@ struct HotspotReport {
   [[nodiscard]] PortSample sample(PortRef port) const {
     return find_in(samples, port).value_or(PortSample());
   }
+  /// It is 0 if the port's data counter could not tell.
   [[nodiscard]] double gbps(PortRef port) const {
-    return sample(port).busy * topology.port(port).rate.value_or(LinkRate()).gbps().count();
+    return sample(port).busy.value_or(0) *
+           topology.port(port).rate.value_or(LinkRate()).gbps().count();
   }
   [[nodiscard]] PortRef peer(PortRef port) const { return topology.port(port).peer.value_or(port); }
 
