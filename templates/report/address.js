@@ -1,16 +1,20 @@
 // Keeps the page and the browser's history in step. The address names a point, a trial or a section.
-// Each entry of the history also remembers the point that was in view, and the controls.
+// Each entry of the history also remembers the point that was in view, the controls, and the table's order and page.
 
 /** What had the focus when the reader left an entry of the history, by that entry's `depth`. */
 const focusByDepth = new Map();
 /** The present entry: the address of the point in view, and how many entries come before it. */
 const visit = {view: '', depth: 0};
 
+/** By name, `{save, restore}` for each part of the view that no control holds. */
+const rememberedStates = new Map();
+
 const rememberedControls = () => [...document.querySelectorAll('select[id]:not(#point-trial), input[id]')];
 
 function rememberView() {
   const controls = Object.fromEntries(rememberedControls().map(control => [control.id, control.value]));
-  history.replaceState({...visit, controls}, '');
+  const states = Object.fromEntries([...rememberedStates].map(([name, {save}]) => [name, save()]));
+  history.replaceState({...visit, controls, states}, '');
 }
 
 /** All get their values before any handler runs, since one handler may read several controls. */
@@ -21,6 +25,14 @@ function restoreControls(saved) {
   });
   for (const control of changed) control.value = saved[control.id];
   for (const control of changed) control.dispatchEvent(new Event(control.options ? 'change' : 'input'));
+}
+
+/** A part that is as it was is not drawn anew, so that the focus can return into it. */
+function restoreView({controls = {}, states = {}}) {
+  restoreControls(controls);
+  for (const [name, {save, restore}] of rememberedStates) {
+    if (states[name] && JSON.stringify(states[name]) !== JSON.stringify(save())) restore(states[name]);
+  }
 }
 
 const baselineCalled = name => baselines.find(each => field('baseline', each.rows[0]) === name);
@@ -55,10 +67,16 @@ function addressInBar() {
   }
 }
 
+/** The menu's link to the section of one point names the point that is there. */
+function noteView(address, point, row) {
+  visit.view = address;
+  if (point) document.getElementById('menu-point').href = `#${addressOf(point, row)}`;
+}
+
 /** An empty address shows the point that the page opens with. */
 function showAddress(address) {
   const {point = winner ?? points[0] ?? baselines[0], row} = address ? lookUp(address) : {};
-  visit.view = address;
+  noteView(address, point, row);
   if (point) showPoint(point, row);
 }
 
@@ -78,6 +96,7 @@ function followAddress() {
   const section = document.querySelector(`main section[id="${CSS.escape(address)}"]:not([hidden])`);
   const {point, problem} = address && !section ? lookUp(address) : {};
   visit.depth = visited?.depth ?? visit.depth + 1;
+  if (visited) restoreView(visited);
   showAddress(point ? address : visited?.view ?? (address ? visit.view : ''));
   sayOfAddress(problem);
   if (visited && focusByDepth.get(visit.depth)?.isConnected) {
@@ -90,7 +109,7 @@ function followAddress() {
 
 /** Makes an entry in the history for a point, or for its trial in `row`. */
 function recordAddress(point, row) {
-  visit.view = addressOf(point, row);
+  noteView(addressOf(point, row), point, row);
   sayOfAddress(null);
   if (addressInBar() !== visit.view) {
     focusByDepth.set(visit.depth++, document.activeElement);
@@ -108,7 +127,6 @@ function openPoint(point, row) {
 
 /** For when every section is on the page. */
 function startFollowingAddress() {
-  restoreControls(history.state?.controls ?? {});
   followAddress();
   addEventListener('popstate', followAddress);
   addEventListener('change', rememberView);

@@ -10,10 +10,21 @@ function thinned(dots) {
 
 const dotsOf = (label, data, colour, more = {}) => ({label, data, backgroundColor: colour, borderColor: colour, pointRadius: 2.5, ...more});
 const FAINT = '#8c959f80';
-const BASELINE = {pointStyle: 'rect', pointRadius: 5};
+const BASELINE = {pointStyle: 'rect', pointRadius: 5, isInFront: true};
+// A ring hides none of the dots near the best point.
+const RING = {pointRadius: 9, pointHoverRadius: 9, pointBackgroundColor: 'transparent', pointBorderWidth: 3, pointHoverBorderWidth: 3, isInFront: true};
 
 // Of overlapping dots or bars only one counts, so that a click opens what the tooltip names.
-Chart.Interaction.modes.single = (...query) => Chart.Interaction.modes.nearest(...query).slice(0, 1);
+// It is the nearest, but a dot of a set that `isInFront` goes before the crowd that it hides.
+Chart.Interaction.modes.single = (chart, event, options, useFinalPosition) => {
+  const pointer = Chart.helpers.getRelativePosition(event, chart);
+  const rank = ({datasetIndex, element}) => {
+    const centre = element.getCenterPoint();
+    return [chart.data.datasets[datasetIndex].isInFront ? 0 : 1, Math.hypot(centre.x - pointer.x, centre.y - pointer.y)];
+  };
+  const hits = Chart.Interaction.modes.point(chart, event, options, useFinalPosition).map(hit => [hit, ...rank(hit)]);
+  return hits.sort((a, b) => a[1] - b[1] || a[2] - b[2]).slice(0, 1).map(([hit]) => hit);
+};
 const ONE_AT_A_TIME = {mode: 'single', intersect: true};
 
 /** A scatter plot whose dots each have a `point`, and perhaps the `row` of a trial, which a click opens. */
@@ -57,9 +68,9 @@ function tradeOffSection() {
     const feasible = all.filter(dot => dot.point.feasible);
     const front = paretoFront(feasible, x, y);
     drawDots(box, [
-      dotsOf('best point', placed(winner ? [winner] : []), COLOURS[1], {pointStyle: 'triangle', pointRadius: 9}),
+      dotsOf('best point', placed(winner ? [winner] : []), COLOURS[1], RING),
       dotsOf('baseline', placed(baselines), '#000', BASELINE),
-      dotsOf('best trade-offs', front, COLOURS[0], {showLine: true, borderWidth: 2, pointRadius: 4}),
+      dotsOf('best trade-offs', front, COLOURS[0], {showLine: true, borderWidth: 2, pointRadius: 4, isInFront: true}),
       dotsOf('other points', thinned(feasible), FAINT),
       dotsOf('breaks a constraint', thinned(all.filter(dot => !dot.point.feasible)), COLOURS[3], {pointStyle: 'crossRot', pointRadius: 4}),
     ], scale(titleOf(x), {grace: '3%'}), scale(titleOf(y), {grace: '3%'}));
@@ -98,7 +109,7 @@ function progressSection() {
   const box = chartBox('The score of each trial, and the best so far');
   const draw = () => drawDots(box, [
     curve('best so far', records, 0, {stepped: true, pointStyle: 'line'}),
-    dotsOf('confirmation', tried.filter(confirms), COLOURS[1], {pointStyle: 'triangle', pointRadius: 5}),
+    dotsOf('confirmation', tried.filter(confirms), COLOURS[1], {pointStyle: 'triangle', pointRadius: 5, isInFront: true}),
     dotsOf('baseline', thinned(dots.filter(dot => dot.point.number == null)), '#000', BASELINE),
     dotsOf('trial', thinned(tried.filter(dot => !confirms(dot))), FAINT),
   ], scale('trial (in the order of running)', {ticks: {precision: 0}}), scale(titleOf(score)));

@@ -30,7 +30,7 @@ const sections = Object.entries(SECTIONS).map(([id, make]) => {
   section.hidden = !content;
   if (!content) return null;
   fill(section, el('h2', {tabindex: -1}, section.dataset.title), content.nodes ?? content);
-  document.querySelector('nav').append(el('a', {href: `#${id}`}, section.dataset.title));
+  document.querySelector('nav').append(el('a', {id: `menu-${id}`, href: `#${id}`}, section.dataset.title));
   return content;
 });
 for (const content of sections) content?.draw?.();

@@ -5,23 +5,6 @@ const folderOf = row => `trials/${String(field('trial', row)).padStart(6, '0')}/
 const fileLink = (row, name) => el('a', {href: folderOf(row) + encodeURIComponent(name)}, name);
 const folded = (title, text, open) => el('details', open ? {open: ''} : {}, el('summary', {}, title), el('pre', {tabindex: 0}, text));
 
-function configDifference(point) {
-  if (campaign.imported) return [note('An imported index lists only the settings on the left, and the fixed ones below.')];
-  const whole = note('The whole file, without its keys: ', fileLink(point.rows[0], 'opensm.conf'));
-  const place = data.configs.points.indexOf(point.number);
-  if (place < 0) return [whole];
-  const [changes, zeros] = [[], []];
-  for (const option of data.configs.options) {
-    const value = valueAt(option, place);
-    if (value === option.base) continue;
-    const lines = option.base == null && value === '0' && / \d+$/.test(option.name) ? zeros : changes;
-    if (option.base != null) lines.push(`-${option.name} ${option.base}`);
-    lines.push(`+${option.name} ${value}`);
-  }
-  return [el('pre', {id: 'difference', tabindex: 0}, changes.join('\n') || 'None.'),
-    zeros.length > 0 && folded(`And ${counted(zeros.length, 'line')} of zeros for single SLs`, zeros.join('\n')), whole];
-}
-
 function drawFlows(box, flows) {
   const span = extent(flows.map(flow => flow.interval * flow.rates.length))[1];
   const [unit, perSecond] = span < 1 ? ['ms', 1000] : ['s', 1];
@@ -66,7 +49,7 @@ function rawOutput(row) {
   const files = campaign.workloads.flatMap(name => [`${name}.out`, `${name}.err`]);
   return files.length > 0 && [
     el('h3', {}, 'Raw output and files'),
-    Object.entries(output ?? {}).map(([name, text]) => folded(name, text, field('reason', row) != null)),
+    Object.entries(output ?? {}).filter(([name]) => !name.startsWith('files/')).map(([name, text]) => folded(name, text, field('reason', row) != null)),
     note(output ? 'In ' : 'This page has no room for the raw output of every trial. It is in ',
       el('a', {href: folderOf(row)}, folderOf(row)), ':', files.flatMap(name => [' ', fileLink(row, name)])),
   ];
@@ -102,7 +85,7 @@ function showPoint(point, row = point.good[0] ?? point.rows[0]) {
     el('div.pair', {},
       el('div', {}, el('h3', {}, 'Settings'), pairs(point.settings()),
         point.good.length > 0 && [el('h3', {}, point.good.length > 1 ? `The mean of ${point.good.length} trials` : 'Metrics'), metricPairs(metric => point.mean(metric))]),
-      el('div', {}, el('h3', {}, 'Its config against the base file'), configDifference(point))),
+      el('div', {}, el('h3', {}, 'Its config against the base file'), configOf(point))),
     point.rows.length > 1 && el('div.controls', {}, trials), pointView.trial);
   showTrial(row);
 }

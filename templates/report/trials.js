@@ -1,7 +1,8 @@
 // The data, which src/report/html/page_data.cpp writes. It has a row for each trial, in `columns`.
 // A column has `values` by row; with `levels`, those are places in that list, and a column with a
-// single level has none. `best` is what `best --json` prints. `tuning` is what
-// `tune --json` prints. `output` and `traces` are there for as many trials as fit.
+// single level has none. `fixedColumns` are the settings that are no axes. `best` is what
+// `best --json` prints. `tuning` is what `tune --json` prints. `output` and `traces` are there for
+// as many trials as fit.
 
 const data = JSON.parse(document.getElementById('data').textContent);
 const campaign = data.campaign;

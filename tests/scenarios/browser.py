@@ -5,6 +5,7 @@ Every check also fails if the page logs an error, asks for anything but itself, 
 
 import base64
 import json
+import math
 import os
 import re
 import shutil
@@ -12,6 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from random_filters import RandomFilters
 from selenium import webdriver
 from selenium.webdriver import Keys
 from selenium.webdriver.chrome.service import Service
@@ -162,7 +164,7 @@ def table_and_point():
     for link in page.find_elements(By.CSS_SELECTOR, "#point a"):
         assert (RESULTS / link.get_dom_attribute("href")).exists()
     filter_by("treshold=1")
-    has("#trial-count", "no column treshold")
+    has("#trial-count", "not understood", "no column treshold")
 
 
 def history():
@@ -174,9 +176,8 @@ def history():
     equal(page.current_url, f"{address}#point-3")
     page.get(f"{address}#point-4")
     soon("#point h2", "Point 4")
-    one("nav a[href='#point']").click()
+    page.find_element(By.LINK_TEXT, "One point").click()
     has("#point h2", "Point 4")
-    page.back()
     page.back()
     soon("#point h2", "Point 3")
     page.back()
@@ -224,6 +225,52 @@ def controls_survive_leaving():
     equal(view(), chosen)
     page.refresh()
     equal(view(), chosen)
+
+
+def back_restores_the_view():
+    def view():
+        return texts(".heat th, .heat td, #trial-count, #trials td, [aria-sort]"), one("[aria-sort]").get_attribute("aria-sort"), datasets("#trade-off")
+
+    def sort_by(column):
+        page.find_element(By.XPATH, f"//*[@id='trials']//th/button[.='{column}']").click()
+
+    def shows(wanted):
+        WebDriverWait(page, 30).until(lambda _: view() == wanted, "an earlier view did not come back")
+
+    load("")
+    choose("#heat-x", "threshold")
+    choose("#heat-y", "marking_rate")
+    sort_by("trial")
+    one("#trials .controls button:last-child").click()
+    has("#trial-count", "26 to ")
+    first = view()
+    one(".heat button").click()
+    for menu, text in {"#heat-metric": "wait_us", "#heat-x": "marking_rate", "#hold-ccti_timer": "64", "#trade-x": "wait_us"}.items():
+        choose(menu, text)
+    filter_by("threshold=5")
+    sort_by("victim_gbps")
+    second = view()
+    page.back()
+    shows(first)
+    page.refresh()
+    shows(first)
+    page.get(f"{address}#trials")
+    sort_by("trial")
+    page.back()
+    shows(first)
+    assert first != second
+
+
+def the_menu_keeps_the_point_in_the_address():
+    for fragment, wanted in {"": f"point-{ibccsweep('best')['point']}", "point-4": "point-4", "trial-3": "trial-3", "cc-off": "point-cc-off"}.items():
+        load(fragment)
+        heading = texts("#point h2")
+        for section in ("Heat map", "One point", "One point"):
+            page.find_element(By.LINK_TEXT, section).click()
+        equal(page.current_url, f"{address}#{wanted}")
+        assert abs(js("return document.querySelector('#point').getBoundingClientRect().top")) < 5
+        load(wanted)
+        equal(texts("#point h2"), heading)
 
 
 def keyboard():
@@ -313,6 +360,26 @@ def every_trial():
     equal(len(datasets("#point")), 5)
     assert one(".heat .top button").get_attribute("title").startswith(f"point {ibccsweep('best')['point']}:")
     overlapping_dots()
+    filter_by("contributors_fairness>0.9")
+    has("#trial-count", f"of {len(ibccsweep('list', '--where', 'contributors_fairness>0.9')):,} trials")
+
+
+def clicks_on_the_front():
+    """The front lies on a crowd of other points. Its own dots may overlap, and then the nearest opens."""
+    choose("#trade-x", "score")
+    choose("#trade-y", "contributors_gbps")
+    chart = "const chart = Chart.getChart(document.querySelector('#trade-off canvas'));"
+    front = js(chart + """return chart.data.datasets.flatMap((set, k) => !/^best|^baseline/.test(set.label) ? [] :
+        chart.getDatasetMeta(k).data.map((dot, i) => [dot.x, dot.y, set.data[i].point.name]))""")
+    assert len(front) > 5
+    for x, y in [(round(x) + right, round(y) + down) for x, y, _ in front for right, down in ((0, 0), (-1, 2))]:
+        left, top = js(chart + "chart.canvas.scrollIntoView(); const box = chart.canvas.getBoundingClientRect(); return [box.left, box.top]")
+        js("document.querySelector('#point h2').textContent = ''")
+        for kind in ("mousePressed", "mouseReleased"):
+            page.execute_cdp_cmd("Input.dispatchMouseEvent", {"x": left + x, "y": top + y, "button": "left", "clickCount": 1, "type": kind})
+        opened = WebDriverWait(page, 30, 0.05).until(lambda _: texts("#point h2")[0]).split(",")[0].lower()
+        distances = {name: math.hypot(dot_x - x, dot_y - y) for dot_x, dot_y, name in front}
+        assert distances.get(opened, math.inf) < min(distances.values()) + 1, f"{opened} opened at {x}, {y}"
 
 
 def overlapping_dots():
@@ -362,14 +429,61 @@ def colours():
 
 def filters():
     found = {
-        "": 4, "4": 1, "trial 3": 1, "point 0": 1, "point=cc-off": 0, "var_text=Two Words": 2, "var_text='two words'": 2,
-        '"two words"': 2, "a=b": 2, "var_text=a=b": 2, "w_x=1.235": 2, "1.235": 2, "w_x = 1.23456": 2, "THRESHOLD=0xc": 2,
+        "": 4, "4": 1, "trial 3": 1, "point 0": 1, "point=cc-off": 0, "var_text=Two Words": 2, "var_text='two words'": 0,
+        '"two words"': 2, "a=b": 2, "var_text=a=b": 2, "w_x=1.235": 0, "1.235": 2, "w_x = 1.23456": 2, "THRESHOLD=0xc": 2,
         "threshold=12, var_text=a=b": 1, "trial=1 or trial=2": 2, "ccti_min=0": 4, "reason=exited": 2, "status<>ok": 2,
-        "exited with status 7": 2, "verified=0": 4, "var_text>5": 0,
+        "exited with status 7": 2, "verified=0": 4, "not exited": 2, "not (status=OK or trial 0) words": 1,
     }
     for text, count in found.items():
         filter_by(text or Keys.DELETE)
         equal((text, len(texts("#trials tbody tr"))), (text, count))
+    filter_by("threshold=5 feasable")
+    has("#trial-count", "searched every column for the text \u201cfeasable\u201d")
+    for text in (
+        "threshold>", "(threshold=5", "threshold=5)", "threshold in (5", "threshold in 5", "status in (ok, failed)", "treshold in (5)",
+        "status=ok&&threshold>8", "threshold=5 || threshold=12", "threshold=5 or", "threshold > 1,000", "threshold=five", "point=three",
+        "round(w_x) = 1", "case when threshold=5 then 1 end", "status='OK' collate nocase", "threshold & 4", "threshold=5 -- five",
+        "threshold << 1", "var_text + 1", "status glob 'o*'", "min(threshold) = 5", "(threshold, 1) = (5, 1)",
+    ):
+        filter_by(text)
+        equal((text, texts("#trial-count")[0].split(":")[0], texts("#trials tbody tr")), (text, "The filter was not understood", []))
+
+
+def filters_like_list():
+    """Reads every page of the table for each of many random expressions."""
+    trials = ibccsweep("list")
+    values = {name: [trial[name] for trial in trials] for name in trials[0]}
+    values |= {"ccti_increase": [1, 2, None], "cct": ["mellanox-default"], "role": ["regular"]}
+    expressions = RandomFilters(values, seed=1)
+    counts = set()
+    for _ in range(int(sys.argv[3])):
+        text = expressions.condition()
+        status, shown = js("""const filter = document.getElementById('filter'), next = document.querySelector('#trials .controls button:last-child');
+            filter.value = arguments[0];
+            filter.dispatchEvent(new Event('input'));
+            const onPage = () => [...document.querySelectorAll('#trials tbody td:first-child')].map(cell => Number(cell.textContent));
+            const shown = onPage();
+            while (next.ariaDisabled !== 'true') { next.click(); shown.push(...onPage()); }
+            return [document.getElementById('trial-count').textContent, shown]""", text)
+        assert "The filter" not in status, (text, status)
+        equal((text, sorted(shown)), (text, [trial["trial"] for trial in ibccsweep("list", "--where", text)]))
+        counts.add(len(shown))
+    assert len(counts) > len(trials) / 2, "the expressions choose too few different numbers of trials"
+
+
+def side_files():
+    """Each point and baseline shows the files that its trial had."""
+    for trial in ibccsweep("list"):
+        load(f"trial-{trial['trial']}")
+        files = list((RESULTS / f"trials/{trial['trial']:06}/files").glob("*"))
+        assert files
+        equal(sorted(texts("#point .side-file")), sorted(file.read_text() for file in files))
+        equal(sorted(RESULTS / link.get_dom_attribute("href") for link in page.find_elements(By.CSS_SELECTOR, "#point h3 a")), sorted(files))
+        if trial["point"] is not None:
+            has("#difference", "+congestion_control_policy_file trials/", "+qos_policy_file trials/")
+            changes = texts(".side-difference")[0].splitlines()
+            equal([line for line in changes if "rpg_gd" in line], ["-rpg_gd: 9", "+rpg_gd: 10"] if trial["rpg_gd"] == 10 else [])
+    equal(texts("#point b"), [])
 
 
 def winner_in_first_map():

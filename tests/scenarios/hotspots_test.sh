@@ -82,12 +82,20 @@ test_a_stuck_counter_of_64_bits_is_unknown_too() {
   equal "$(field 'j["state"], *(port["node"] for port in j["unseen"])')" 'unknown h2 mlx4_0'
 }
 
+test_a_stuck_data_counter_is_named_and_hides_no_waiting() {
+  prepare
+  console counter h2 1 PortCountersExtended.PortXmitData=18446744073709551615
+  hotspots --json
+  has out '"state": "clear"'
+  has out 'The rate of these ports is unknown.*: h2 mlx4_0 port 1\.'
+}
+
 test_ports_that_give_no_counters_are_unknown_in_every_output() {
   prepare
   console queue h3 0
   hotspots
   has out '^Whether there was congestion .* is unknown'
-  has <(xargs <out) '1 of 16 ports .* The other ports show no hotspot'
+  has <(xargs <out) '1 of 16 ports\. The other ports show no hotspot'
   local node
   for node in s1 s2 h{1..7}; do console queue "$node" 0; done
   hotspots --json --html tree.html --campaign seen.yaml

@@ -28,6 +28,16 @@ test_the_report_follows_its_address_and_the_keyboard() {
   browser navigation
 }
 
+test_back_restores_the_heat_map_and_the_table() {
+  small_grid 'search: {confirm: 3}'
+  browser back_restores_the_view
+}
+
+test_the_menu_keeps_the_point_in_the_address() {
+  small_grid
+  browser the_menu_keeps_the_point_in_the_address
+}
+
 test_a_heat_map_marks_the_best_the_equal_and_the_failed() {
   campaign model.yaml 'sweep: {var_a: [1, 2, 3], var_b: [1, 2]}' 'where: var_a < 3 or var_b = 2' 'baselines: []' 'objective: {minimize: w_cost}' \
     "$(job 'echo {{var_a}}{{var_b}} 100.{{var_a}}; test {{var_a}} != 3 || exit 3' "metrics: {cost: '(.+) ', latency: '(.+) ', flat: ' (.+)'}")"
@@ -47,6 +57,27 @@ test_the_filter_finds_what_the_table_shows() {
     "$(job 'echo 1.23456; test {{threshold}} = 5 || exit 7' "metrics: {x: '(.+)'}")"
   exits 1 run
   browser filters
+}
+
+test_the_filter_gives_the_rows_of_list() {
+  cat >job.sh <<'SCRIPT'
+awk -v n="$1" 'BEGIN { printf "%.12f\n", 0.9 + (n - 9) / 3e9 * n ^ 4; exit n % 7 == 0 }'
+SCRIPT
+  campaign model.yaml 'settings: {ccti_increase: 2, cct: mellanox-default}' 'baselines: [cc-off, current]' \
+    "sweep: {threshold: [0x5, 12], var_text: [Two Words, \"it's\", 12], var_version: [1.10, 1.9, 2]}" \
+    'objective: {maximize: w_x / 3, subject_to: [w_x > 0.9]}' "$(job 'sh job.sh {{trial}}' "metrics: {x: '(.+)'}")"
+  exits 1 run
+  browser filters_like_list r 600
+}
+
+test_a_points_config_has_its_policy_and_other_files() {
+  printf 'ca_config_start\n  group: ALL_CAS\n  rpg_gd: 9\nca_config_end\n' >policy.conf
+  printf '# <b>QoS</b>\nqos-ulps\n  default : {{var_sl}}\nend-qos-ulps\n' >qos.in
+  printf 'mlnx_congestion_control 2\ncongestion_control_policy_file %s\n' "$PWD/policy.conf" >base.conf
+  campaign '{fabric: {kind: model, topology: dcqcn.topo}, subnet_manager: {base_config: base.conf, files: {qos_policy_file: qos.in}}}' \
+    'settings: {opensm_qos: TRUE}' 'sweep: {rpg_gd: [9, 10], var_sl: [1, 3]}' 'baselines: [cc-off, current]' "$(job true)"
+  exits 0 run
+  browser side_files
 }
 
 test_a_winner_below_a_baseline_is_not_recommended() {
@@ -112,6 +143,7 @@ test_the_report_of_a_large_grid_stays_small() {
   exits 0 ibccsweep run "$PROJECT/experiments/llnl-grid.yaml" -o r
   (($(stat -c %s r/report.html) < 5000000)) || fail "the report has $(stat -c %s r/report.html) bytes"
   browser every_trial
+  browser clicks_on_the_front
   # Ten rounds of the same.
   local round
   mkdir large

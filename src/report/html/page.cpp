@@ -10,8 +10,9 @@ namespace {
 
 std::string scripts() {
   std::string text;
-  for (const auto name : words("common trials direction address charts heat_map filter table "
-                               "traces point tuning summary events timeline main")) {
+  for (const auto name :
+       words("common trials direction address charts heat_map sql_values shorthand "
+             "filter table traces config point tuning summary events timeline main")) {
     text += assets().at(fmt::format("templates/report/{}.js", name));
   }
   return text;

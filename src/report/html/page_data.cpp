@@ -1,9 +1,8 @@
 #include "report/html/page_data.hpp"
 
-#include <unordered_map>
-
 #include "report/export/json_views.hpp"
 #include "report/html/page_details.hpp"
+#include "report/html/page_levels.hpp"
 #include "results/analysis/best.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/point_setup.hpp"
@@ -13,31 +12,11 @@
 namespace ibccsweep {
 namespace {
 
-/// Digits that no reader sees would double the file's size.
-Json rounded(double number) {
-  if (number != std::floor(number)) return significant(number);
+/// Every digit is kept, since the page's filter must find the same trials as `list --where`.
+Json exact_number(double number) {
+  if (number != std::floor(number)) return number;
   return std::abs(number) <= 0x1p53 ? Json(static_cast<std::int64_t>(number)) : Json(number);
 }
-
-/// A column whose values repeat: each is listed once, and rows hold its place.
-class Levels {
- public:
-  std::size_t place_of(const Cell& cell) {
-    const auto [found, is_new] = places_.try_emplace(cell ? '=' + cell->text : "", levels_.size());
-    if (is_new) levels_.push_back(from(cell));
-    return found->second;
-  }
-  void add(const Cell& cell) { rows_.push_back(place_of(cell)); }
-  void store_in(Json& column) const {
-    column["levels"] = levels_;
-    if (levels_.size() > 1) column["values"] = rows_;
-  }
-
- private:
-  std::unordered_map<std::string, std::size_t> places_;
-  Json levels_ = Json::array();
-  std::vector<std::size_t> rows_;
-};
 
 class PageColumn {
  public:
@@ -57,7 +36,7 @@ class PageColumn {
   void add(const Trial& trial) {
     const Cell cell = trial.find(name_, {});
     if (is_numeric_) {
-      numbers_.push_back(cell && cell->number ? rounded(*cell->number) : Json());
+      numbers_.push_back(cell && cell->number ? exact_number(*cell->number) : Json());
     } else {
       levels_.add(cell);
     }
@@ -87,6 +66,7 @@ Json columns_of(const Results& results) {
   };
   add("count", {"trial", "point", "repeat"});
   add("word", {"baseline", "status", "role", "feasible", "verified", "reason"});
+  add("unlisted", {"fabric", "started"});
   add("axis", results.latest().space.names());
   add("metric", {"score"});
   add("metric", results.metric_names());
@@ -99,30 +79,23 @@ Json columns_of(const Results& results) {
   return json;
 }
 
-/// Of a very large sweep, only the best points have their config here.
-Json configs_of(const Run& run, const Standings& standings) {
-  constexpr std::size_t kMostPoints = 5000;
-  std::vector<const Standing*> chosen;
-  if (standings.points.size() > kMostPoints) chosen = standings.ranked();
-  if (chosen.empty()) {
-    for (const auto& [point, standing] : standings.points) chosen.push_back(&standing);
+/// A setting that is no axis has its first level in every point. `baselines` has the place of the
+/// level that each trial of a baseline had, by row.
+Json fixed_columns_of(const Results& results) {
+  const Values& fixed = results.latest().fixed;
+  Json columns = Json::array();
+  for (const auto& [name, value] : fixed) {
+    Levels levels;
+    levels.place_of(value);
+    std::map<std::string, std::size_t> baselines;
+    for (const Trial& trial : results.trials) {
+      if (!trial.slot.baseline) continue;
+      baselines[std::to_string(&trial - results.trials.data())] =
+          levels.place_of(trial.find(name, fixed));
+    }
+    levels.store_in(columns.emplace_back(Json{{"name", name}, {"baselines", baselines}}));
   }
-  chosen.resize(run.is_imported() ? 0 : std::min(chosen.size(), kMostPoints));
-  Json json{{"points", Json::array()}, {"options", Json::array()}};
-  Options options;
-  std::vector<Levels> values;
-  for (const Standing* standing : chosen) {
-    json["points"].push_back(standing->slot.point.value_or(0));
-    options = setup_of(run, standing->slot.axes).options();
-    values.resize(options.size());
-    for (std::size_t i = 0; i < options.size(); ++i) values[i].add(Value::word(options[i].value));
-  }
-  for (std::size_t i = 0; i < options.size(); ++i) {
-    const auto base = recorded_base_value(run, options[i].key);
-    values[i].store_in(json["options"].emplace_back(
-        Json{{"name", options[i].key}, {"base", base ? Json(*base) : Json()}}));
-  }
-  return json;
+  return columns;
 }
 
 Json tables_of(const Run& run) {
@@ -209,6 +182,7 @@ Json page_data(const Results& results, const Path& directory) {
   const Standings& standings = best ? best->standings : own.emplace(results);
   json["rows"] = results.trials.size();
   json["columns"] = columns_of(results);
+  json["fixedColumns"] = fixed_columns_of(results);
   json["superseded"] = superseded_rows(results);
   json["configs"] = configs_of(results.latest(), standings);
   json["tables"] = tables_of(results.latest());

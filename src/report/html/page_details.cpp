@@ -25,7 +25,7 @@ std::string excerpt(const Path& file) {
 }
 
 /// By name.
-Json files_of(const Run& run, const Path& directory) {
+Json files_of(const Run& run, const Trial& trial, const Path& directory) {
   const Redactor redact;
   Json files = Json::object();
   const auto add = [&](const std::string& name) {
@@ -44,6 +44,8 @@ Json files_of(const Run& run, const Path& directory) {
   for (const SideFile& file : render_files(run.definition, {})) {
     add(Path(kTrialFiles) / file.name());
   }
+  // A point's policy is among the page's configs.
+  if (trial.slot.baseline) add(Path(kTrialFiles) / SideFile{nvidia::kPolicyFile, {}}.name());
   return files;
 }
 
@@ -111,7 +113,7 @@ Json raw_output_of(const std::vector<const Trial*>& trials, const Run& run, cons
   for (const Trial* trial : trials) {
     if (all.size() >= kMostTrials || (all.size() >= kAlways && bytes > kRoomForOutput)) break;
     const Json& files = all[std::to_string(trial->number)] =
-        files_of(run, directory / trial->directory());
+        files_of(run, *trial, directory / trial->directory());
     bytes += size_in_page(files);
   }
   return all;

@@ -14,6 +14,10 @@ namespace ibccsweep {
 std::vector<const Trial*> trials_by_interest(const Results& results, const Standings& standings,
                                              const Standing* winner);
 
+/// The options and the files beside opensm.conf of the best few thousand points, packed as
+/// templates/report/config.js describes.
+Json configs_of(const Run& run, const Standings& standings);
+
 /// The files of the first of `trials`, by trial number and then by name.
 Json raw_output_of(const std::vector<const Trial*>& trials, const Run& run, const Path& directory);
 

@@ -136,7 +136,7 @@ std::string verdict_of(const HotspotReport& report) {
   const std::string length = format_duration(report.length);
   const std::size_t unseen = report.congestion.unseen.size();
   const std::string blind_spot =
-      fmt::format("the counters of {} of {} could not show any waiting", grouped(unseen),
+      fmt::format("the wait counter is stuck or unreadable on {} of {}", grouped(unseen),
                   counted(report.samples.size(), "port"));
   if (!trees.empty()) {
     return fmt::format(
