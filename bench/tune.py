@@ -67,7 +67,9 @@ def judge(dump: Path, tuned: Path, answer: Answer) -> tuple[float, float, str]:
         workload("permutation_512", "permutation", 100, 1000, seed=9, size=512),
     ]
     buffer = "256KiB" if answer["mechanism"] == "dcqcn" else "64KiB"
-    site = {"fabric": {"kind": "model", "topology": str(dump), "model": {"buffer": buffer}}, "subnet_manager": {"base_config": "tuned.conf"}}
+    # The dumps are tuned under both mechanisms, whatever their switches could do.
+    model = {"buffer": buffer, "routing": "static", "all_switches_mark": True}
+    site = {"fabric": {"kind": "model", "topology": str(dump), "model": model}, "subnet_manager": {"base_config": "tuned.conf"}}
     (tuned / "judge.yaml").write_text(json.dumps({"site": site, "workloads": workloads}))
     measure([IBCCSWEEP, "run", "judge.yaml", "-o", "judge"], tuned)
     export = subprocess.run([IBCCSWEEP, "export", tuned / "judge", "--format=json"], capture_output=True, check=True)
@@ -91,7 +93,7 @@ def main(dumps: list[Path], has_yardstick: bool, work: Path) -> None:
             card.at_most("GB", gigabytes, 2)
             if dump.name == "two-switch.topo":
                 card.at_least("the victim's gain", gain, 5)
-            if answer["recommendation"] == "deploy":
+            if answer["recommendation"] != "keep":
                 judged_gain, loss, scenario = judge(dump, tuned, answer)
                 card.at_most(f"worst loss in %, in {scenario}; the judge's victim gains {judged_gain:.1f} times", 100 * loss, 5)
             if not answer["scenarios"]:

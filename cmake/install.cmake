@@ -5,7 +5,7 @@ set(share ${CMAKE_INSTALL_DATADIR}/ibccsweep)
 install(TARGETS ibccsweep)
 install(DIRECTORY configs experiments templates DESTINATION ${share} USE_SOURCE_PERMISSIONS
   PATTERN report EXCLUDE PATTERN completion EXCLUDE PATTERN schema-definitions.json EXCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(FILES templates/completion/ibccsweep.bash RENAME ibccsweep
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
@@ -38,7 +38,7 @@ if(LOWDOWN)
     commands tune runbook first-campaign hardware guarantees emulator install)
   manual_page(ibccsweep-campaign 5 "what to vary, what to run and what counts as good"
     campaigns parameters dcqcn traffic benchmarks search unattended files)
-  manual_page(ibccsweep-site 5 "a fabric, and how to drive it" sites launchers policies model)
+  manual_page(ibccsweep-site 5 "a fabric, and how to drive it" sites ufm launchers policies model)
   manual_page(ibccsweep-results 5 "the results directory, and its views" results report)
 else()
   message(WARNING "lowdown was not found, so there will be no manual pages")

@@ -213,7 +213,7 @@ std::optional<ConfigFile> try_parse_config(std::string_view bytes) {
 
 std::string changed_config_lines(std::string_view before, std::string_view after) {
   const Redactor redact = redactor_of(fmt::format("{}\n{}", before, after));
-  return redact(changed_lines(before, after));
+  return changed_lines(redact(before), redact(after));
 }
 
 }  // namespace ibccsweep

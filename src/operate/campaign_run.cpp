@@ -301,7 +301,6 @@ void ask_permission(const std::string& announcement, bool confirmed) {
 }
 
 void require_room_for_results(const Path& directory, const SideFiles& files) {
-  if (directory.empty()) throw InputError("-o needs the name of a directory");
   std::error_code failure;
   Path existing = absolute(directory);
   while (!exists(symlink_status(existing, failure))) existing = existing.parent_path();

@@ -17,6 +17,11 @@ std::string changed_lines(std::string_view before, std::string_view after) {
   const auto removed = lines_of(before);
   const auto added = lines_of(after);
 
+  const auto shown = [](std::string_view line) {
+    Strings parts;
+    for (const std::string_view part : split(line, '\t')) parts.push_back(printable(part));
+    return join(parts, "\t") + '\n';
+  };
   // At each difference, the two go on from the nearest pair of lines that agree again.
   constexpr std::size_t kFarthest = 200;
   std::string text;
@@ -28,8 +33,8 @@ std::string changed_lines(std::string_view before, std::string_view after) {
         if (removed[a] == added[b]) std::tie(next_i, next_j) = std::pair(a, b);
       }
     }
-    for (; i < next_i; ++i) text += '-' + printable(removed[i]) + '\n';
-    for (; j < next_j; ++j) text += '+' + printable(added[j]) + '\n';
+    for (; i < next_i; ++i) text += '-' + shown(removed[i]);
+    for (; j < next_j; ++j) text += '+' + shown(added[j]);
     for (; i < removed.size() && j < added.size() && removed[i] == added[j]; ++j) ++i;
   }
   return text;

@@ -72,7 +72,7 @@ function summarySection() {
       settingsCard(keep ? `The best that was found: ${winner.name}` : `Recommended: ${winner.name}`), gainCard(), certaintyCard(), sourceCard()),
     ...best.warnings.slice(0, 10).map(text => el('p.warning', {}, withCode(`Warning: ${text}.`))),
     listing('The leading points', ['point', ...axes.map(axis => axis.label), 'trials', score.unit ? titleOf(score) : 'score', 'likely range (95%)', 'against the best'], ranking),
-    !campaign.imported && !keep && note('To deploy it: ', el('code', {}, 'ibccsweep best DIR --conf opensm.conf')),
+    !campaign.imported && !keep && note('To write its config: ', el('code', {}, 'ibccsweep best DIR --conf opensm.conf')),
   ];
 }
 

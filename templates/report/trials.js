@@ -72,5 +72,6 @@ const pointOfRow = row => byKey.get(keyOfRow(row));
 const points = [...byKey.values()].filter(point => point.number != null);
 const baselines = [...byKey.values()].filter(point => point.number == null);
 const isTuned = point => axes.every(axis => String(valueAt(axis, point.rows[0])) === String(tuning.settings[axis.name]));
-const winner = (tuning?.recommendation === 'deploy' ? points.find(isTuned) : null) ?? (best ? byKey.get(best.point) : null);
+const proposesChange = ['try', 'deploy'].includes(tuning?.recommendation);
+const winner = (proposesChange ? points.find(isTuned) : null) ?? (best ? byKey.get(best.point) : null);
 const shareOf = axis => best?.axis_shares[axis.name] ?? 0;

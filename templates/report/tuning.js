@@ -13,12 +13,11 @@ function gainInWords(change) {
 }
 
 function changesTable(label, changes) {
-  const deploys = tuning.recommendation === 'deploy';
   const rows = changes.map(change => [
     el('td.scenario', {}, change.description, change.with && `, with ${change.with}`),
     amountCell(change, change.before, change.share_before),
-    ...deploys ? [amountCell(change, change.after, change.share_after), el(change.gain >= 0.1 ? 'td.text.gain' : 'td.text', {}, gainInWords(change))] : []]);
-  return listing(label, [el('th.text', {scope: 'col'}, 'scenario'), 'now', ...deploys ? ['tuned', el('th.text', {scope: 'col'}, 'change')] : []], rows);
+    ...proposesChange ? [amountCell(change, change.after, change.share_after), el(change.gain >= 0.1 ? 'td.text.gain' : 'td.text', {}, gainInWords(change))] : []]);
+  return listing(label, [el('th.text', {scope: 'col'}, 'scenario'), 'now', ...proposesChange ? ['tuned', el('th.text', {scope: 'col'}, 'change')] : []], rows);
 }
 
 function tuningSection() {
@@ -30,9 +29,9 @@ function tuningSection() {
       note('The percentage beside a figure is its share of what the hosts\u2019 own links allow.')],
     tuning.next && el('p', {id: 'next-command'}, 'Next: ', el('code', {}, tuning.next)),
     hasFigures && el('div.cards', {},
-      winner && tuning.recommendation === 'deploy' && settingsCard(`The tuned settings: ${winner.name}`), sourceCard()),
+      winner && proposesChange && settingsCard(`The tuned settings: ${winner.name}`), sourceCard()),
     tuning.notes.map(text => el('p', {}, withCode(text))),
-    tuning.recommendation === 'deploy' && tuning.checks.length > 0 && el('details', {},
+    proposesChange && tuning.checks.length > 0 && el('details', {},
       el('summary', {}, 'Also checked on other hosts, and under other assumptions'), changesTable('Further checks', tuning.checks)),
     el('h3', {}, 'Assumed'), el('ul', {}, tuning.assumptions.map(text => el('li', {}, withCode(text)))),
   ];

@@ -119,10 +119,12 @@ TEST(Campaign, InheritsFromABaseOnlyIfThatHasCcOn) {
   EXPECT_EQ(settings_at(campaign_from("settings: {service_levels: [0]}", on), 0).level_map, 1);
 }
 
-TEST(Campaign, NamesAFaultOfTheBaseOnlyIfItWouldInheritIt) {
+TEST(Campaign, InheritsWhatOpenSmMakesOfTheBase) {
   const std::string base = "congestion_control TRUE\ncc_sw_cong_setting_threshold 16\n";
-  EXPECT_THAT(refusal([&] { return campaign_from("name: a", base); }),
-              HasSubstr("base.conf:2: threshold 16 is out of range"));
+  const Campaign inheriting = campaign_from("name: a", base);
+  EXPECT_EQ(settings_at(inheriting, 0).switches.threshold, 0);
+  EXPECT_THAT(inheriting.sweep.base.warnings(),
+              ElementsAre(HasSubstr("threshold 16 does not fit its field, so it acts as 0")));
   EXPECT_EQ(settings_at(campaign_from("sweep: {threshold: [4]}", base), 0).switches.threshold, 4);
 }
 

@@ -110,7 +110,7 @@ def first_screen():
     best = ibccsweep("best")
     gain = 100 * best["gain"] / best["baseline_score"]["mean"]
     has("#summary", f"Recommended: point {best['point']}", "Gain over CC off", f"+{gain:.1f}%", "A real gain", "Simulated")
-    has("#summary", f"Use point {best['point']}.", "To deploy it")
+    has("#summary", f"Use point {best['point']}.", "To write its config")
     assert one(".heat .top button").get_attribute("title").startswith(f"point {best['point']}:")
     has("#summary", "Subject to: victim_gbps > 1; threshold < 16")
     assert page.execute_script("return document.querySelector('.cards').getBoundingClientRect().bottom < innerHeight")
@@ -495,7 +495,7 @@ def winner_in_first_map():
 
 def keeps():
     has(".verdict", f"Keep {sys.argv[3]}")
-    lacks("#summary", "To deploy", "Recommended")
+    lacks("#summary", "To write its config", "Recommended")
 
 
 def like_hardware():
@@ -521,7 +521,7 @@ def tuned():
     equal(texts("#summary > *")[1], answer["verdict"].replace("`", ""))
     rows = js("return [...document.querySelector('#summary tbody').rows].map(row => [...row.cells].map(cell => cell.textContent))")
     equal([row[0] for row in rows], [change["description"] for change in answer["scenarios"]])
-    deploys = answer["recommendation"] == "deploy"
+    deploys = answer["recommendation"] != "keep"
     equal(answer["recommendation"], sys.argv[3])
     for row, change in zip(rows, answer["scenarios"]):
         equal(len(row), 4 if deploys else 2)
@@ -530,7 +530,7 @@ def tuned():
             assert abs(float(amount) - change[when]) <= max(0.005, change[when] / 200), (cell, change)
             equal(unit, change["unit"].replace("us", "\u00b5s"))
             equal(share, [f"{100 * change['share_' + when]:.0f}%"] if change["share_" + when] else [])
-    lacks("#summary", "To deploy it", "Recommended")
+    lacks("#summary", "To write its config", "Recommended")
     has("#summary", "Simulated", *answer["assumptions"])
     equal(texts("#summary .scroll ~ #next-command code"), [answer["next"]] if deploys else [])
     if deploys:

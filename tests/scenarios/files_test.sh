@@ -71,7 +71,7 @@ test_other_spellings() {
   tidy_study
   same_with 's/\[9, 15\]/["9", 0xF]/' c.yaml
   same_with 's/^( *)([a-z_]+):/\1\U\2:/; s/: (model|osu|2.5ms)$/: \U\1/' '*.yaml'
-  same_with 's/^[a-z_]+/\U&/; s/TRUE/true/' base.conf
+  same_with 's/^([a-z_]+) (.*)/\t\1 "\2" # why/' base.conf
   same_with 's/threshold/cc_sw_cong_setting_threshold/; s/cct:/cc_cct:/' c.yaml
   same_with '1i x-sender: &first {from: [h1, h2]}
 s/from: \[h1, h2\]$/<<: *first/' c.yaml

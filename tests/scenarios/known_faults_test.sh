@@ -55,7 +55,7 @@ test_routing_follows_the_switches_and_the_config() {
   campaign "{fabric: {kind: model, topology: $tree, routes: minhop, simulate: 100us}, subnet_manager: {base_config: $known/nvidia-no-engine.conf}}" \
     'settings: {mark_percent: 50}' 'workloads: [{name: w, pattern: incast}]'
   exits 0 ibccsweep doctor c.yaml
-  has out 'routing +Routing is adaptive'
+  has out 'routing +ok +Routing is adaptive'
   exits 0 run
   has r/index.jsonl 'adaptive routing'
 }

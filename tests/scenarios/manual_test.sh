@@ -53,6 +53,14 @@ test_the_page_on_tune_runs() {
   has said '^Rolled back'
 }
 
+test_the_page_on_ufm_runs() {
+  as_new_user
+  follow docs/ufm.md
+  has said '^Deployed tuned/tuned.conf'
+  has said '^Rolled back'
+  lacks err someone
+}
+
 test_the_first_campaign_runs() {
   as_new_user
   follow docs/first-campaign.md

@@ -41,7 +41,8 @@ OPTIONS = {
 def random_line(rng):
     name = rng.choice(list(OPTIONS))
     value = rng.choice(OPTIONS[name])
-    name = rng.choice([name] * 8 + [name.upper(), name.title(), name + ":"])
+    if len(value) < 900:  # Any other line that OpenSM would cut is refused.
+        name = rng.choice([name] * 8 + [name.upper(), name.title(), name + ":"])
     value = rng.choice([value] * 5 + [f'"{value}"'])
     line = rng.choice(["", "", " ", "\t"]) + name + rng.choice([" ", " ", "\t", "   "]) + value
     hidden = "#" + "-" * 1021 + "log_max_size 3"

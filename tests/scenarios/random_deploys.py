@@ -133,6 +133,7 @@ def main():
     finally:
         for subnet in subnets:
             subnet.shell.communicate()
+            shutil.rmtree(subnet.directory)  # The emulator cannot tidy a directory that has moved.
 
 
 main()

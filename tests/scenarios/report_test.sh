@@ -123,7 +123,7 @@ test_the_report_says_which_trials_are_not_verified() {
 
 test_the_report_of_tune_opens_with_its_answer() {
   exits 0 ibccsweep tune two-switch.topo -o r --budget 60
-  browser tuned r deploy
+  browser tuned r try
   exits 0 ibccsweep tune two-switch.topo -o strict --budget 10 --tolerate 0
   browser tuned strict keep
 }

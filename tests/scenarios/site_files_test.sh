@@ -160,10 +160,10 @@ cp $PWD/dump.csv "\$3/ibdiagnet2.db_csv"
 SCRIPT
   chmod +x bin/ibdiagnet
   sed -i '/^mlnx_cong/s/2/0/; /policy_file/d' etc/real.conf
-  campaign site.yaml 'settings: {rpg_gd: 11}' 'baselines: []' "$(job true)"
+  campaign site.yaml 'settings: {enable_clamp_tgt_rate: 0, rate_reduce_monitor_period: 77}' 'baselines: []' "$(job true)"
   PATH=$PWD/bin:$PATH exits 0 run
   has arguments "-i $(ibstat -l) -p [01] --security_keys "
-  has given-keys '^0x0*100001 0x0*feedface77$'
+  has given-keys '^0x0*100003 0x0*feedface77$'
   has r/trials/*1/ibdiagnet/ibdiagnet2.db_csv '^START_CC_HCA_RP_PARAMETERS'
   lacks r feedface
   lacks arguments feedface

@@ -65,7 +65,7 @@ test_a_bad_directory_or_host_is_refused_before_any_work() {
   touch file
   for bad in file file/r ''; do
     exits 2 ibccsweep tune site.yaml -o "$bad" --yes
-    has err 'not a directory|needs the name'
+    has err 'not a directory|cannot be empty'
   done
   exits 2 ibccsweep tune dcqcn.topo -o 'r#1'
   has err 'give -o another name'

@@ -140,7 +140,6 @@ void LiveFile::put_back() const {
   } else if (try_read_file(beside(kOriginal)) == bytes) {
     rename(beside(kOriginal), path);
   } else if (try_read_file(path) != bytes) {
-    create_directories(path.parent_path());
     replace_file(path, *bytes, access);
   }
   sync_directory(path.parent_path());

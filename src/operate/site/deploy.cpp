@@ -183,10 +183,13 @@ class Deployment {
     }
   }
 
-  /// Whether the config holds another subnet's deploy that is newer than any of this one's.
-  [[nodiscard]] bool holds_other_deploy() const {
-    return !sharers_.empty() && (own_latest_ == nullptr || own_latest_->journal.deploy.id <
-                                                               sharers_.back().journal.deploy.id);
+  /// Whether another subnet's deploy or rollback has changed the config since this one's last
+  /// deploy.
+  [[nodiscard]] bool was_changed_for_other_subnet() const {
+    if (own_latest_ == nullptr) return !sharers_.empty();
+    const std::uint64_t own = own_latest_->journal.deploy.id;
+    return (!sharers_.empty() && own < sharers_.back().journal.deploy.id) ||
+           change_.history().has_other_rollback_since(own);
   }
 
   /// Settings that have only strayed here from another subnet still need a record to roll them
@@ -194,7 +197,7 @@ class Deployment {
   [[nodiscard]] bool is_in_force() {
     const auto is_same = [](const LiveFile* file) { return file->bytes == file->deployed; };
     if (!journal_.reads_back || !std::ranges::all_of(live_files(), is_same)) return false;
-    if (holds_other_deploy()) return false;
+    if (was_changed_for_other_subnet()) return false;
     const LiveSite& site = change_.site();
     const auto [wrong, mismatches, excused, refused] =
         read_back_of(site).read(site.roles().cc_ports());
@@ -244,7 +247,7 @@ class Deployment {
   void commit() {
     for (const LiveFile* file : live_files()) file->drop_original();
     const Path record = change_.history().commit(change_.files().journal());
-    if (!holds_other_deploy()) return;
+    if (!was_changed_for_other_subnet()) return;
     leave_out_other_subnets(journal_, own_latest_, sharers_, change_.site().subnet());
     journal_.save(record);
   }

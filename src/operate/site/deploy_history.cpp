@@ -107,9 +107,10 @@ std::vector<DeployRecord> deploys_in_force() {
   return records;
 }
 
-DeployHistory::DeployHistory(Guid port, const Path& site_file)
+DeployHistory::DeployHistory(Guid port, const Path& site_file, Path live_config)
     : port_(port),
       site_file_(absolute(site_file).lexically_normal()),
+      live_config_(std::move(live_config)),
       directory_(deploys_directory() / format_guid(port)) {}
 
 std::uint64_t DeployHistory::note_deploy(const Path& config, const std::string& results,
@@ -138,11 +139,25 @@ void DeployHistory::note_rollback(const Journal& undone, const std::string& diff
         entry = std::move(earlier);
       }
     }
-    entry.update({{"action", "rollback"}, {"id", undone.deploy.id}, {"difference", difference}});
+    entry.update({{"action", "rollback"},
+                  {"live_config", live_config_.string()},
+                  {"id", undone.deploy.id},
+                  {"difference", difference}});
     append_entry(std::move(entry), port_, site_file_, directory_);
   } catch (const Error& error) {  // A full disk must not stop a rollback.
     log::warning("the history lacks this rollback: {}", error.what());
   }
+}
+
+bool DeployHistory::has_other_rollback_since(std::uint64_t id) const {
+  bool has_rollback = false;
+  for (const LogEntry& entry : log_entries()) {
+    if (entry.value("action", "") == "deploy" && id_of(entry) == id) has_rollback = false;
+    has_rollback =
+        has_rollback || (entry.contains("live_config") && entry.at("port") != format_guid(port_) &&
+                         is_same_place(entry.value("live_config", ""), live_config_));
+  }
+  return has_rollback;
 }
 
 Path DeployHistory::commit(const Path& journal) const {

@@ -25,13 +25,16 @@ std::vector<DeployRecord> deploys_in_force();
 /// The folder for the deploys through one local port.
 class DeployHistory {
  public:
-  DeployHistory(Guid port, const Path& site_file);
+  DeployHistory(Guid port, const Path& site_file, Path live_config);
 
   /// Enters a deploy before its first change, so that it is listed however it ends. Returns its id.
   [[nodiscard]] std::uint64_t note_deploy(const Path& config, const std::string& results,
                                           const std::string& numbers,
                                           const std::string& difference) const;
   void note_rollback(const Journal& undone, const std::string& difference) const;
+
+  /// Whether another port's rollback has changed our config since the deploy with this id.
+  [[nodiscard]] bool has_other_rollback_since(std::uint64_t id) const;
 
   /// Makes a deploy final, in one rename: its `journal` is no longer a pending restore. Returns the
   /// record's file.
@@ -43,6 +46,7 @@ class DeployHistory {
  private:
   Guid port_;
   Path site_file_;
+  Path live_config_;
   Path directory_;
 };
 

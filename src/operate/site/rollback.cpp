@@ -109,6 +109,10 @@ std::string rollback(const Path& site_file, bool confirmed) {
       confirmed);
 
   change.start_guardian();
+  create_directories(journal.files->config.path.parent_path());
+  for (const auto& [target, file] : journal.files->others) {
+    if (file.bytes) create_directories(file.path.parent_path());
+  }
   journal.save(record->file);
   rename(record->file, change.files().journal());  // From here on, it is a pending restore.
   sync_directory(record->file.parent_path());

@@ -27,7 +27,7 @@ SiteChange::SiteChange(const Site& site, const Path& site_file, const std::strin
       files_(state_directory(), port_),
       lock_(files_, purpose),
       live_config_(absolute(site.subnet_manager.base_config.value_or("")).lexically_normal()),
-      history_(port_, site_file) {
+      history_(port_, site_file, live_config_) {
   restore(files_);
 }
 
