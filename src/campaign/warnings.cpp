@@ -217,8 +217,9 @@ class CampaignWarnings {
       found_.push_back(place.prefix(describe_unmarking_switches(
           *fabric.topology, campaign_.unmarking_switches(Assumptions()))));
     }
-    if (const auto planes = describe_planes(*fabric.topology))
+    if (const auto planes = describe_planes(*fabric.topology)) {
       found_.push_back(place.prefix(*planes));
+    }
     if (unknown > 0) {
       found_.push_back(place.prefix(fmt::format("the rate of {} is unknown, and taken to be {}",
                                                 counted((unknown + 1) / 2, "cable"),

@@ -196,6 +196,7 @@ std::string check_option(std::string_view name, std::string_view value, Dialect 
     check_text(name, value);
     // Each of NVIDIA's releases has other engines.
     if (name == "routing_engine" && dialect == Dialect::upstream) return read_engines(value);
+    if (is_nvidia_value(name, lower(value))) return replace_all(lower(value), "2qos", "2QoS");
     return std::string(value);
   }
   if (name.ends_with("_high_limit") && value == "-1") return "-1";  // "unset"

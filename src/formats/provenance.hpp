@@ -18,7 +18,8 @@ struct Provenance {
   std::map<std::string, std::string> files;
   /// By SideFile::target, the `digest_of_side_file` of each file that was judged with the config.
   std::map<std::string, std::string> judged;
-  /// The same for the site's own file that each of those takes the place of, if there was one.
+  /// The same for the site's own file that each of those takes the place of. A missing file counts
+  /// as an empty one. Without a base file, nothing is known of the site's.
   std::map<std::string, std::string> replaced;
   std::string options;  ///< `digest_of_options` of the config itself
   /// Whether the config has the comment that precedes its CC options, and not the last one.

@@ -9,6 +9,10 @@ std::string SideFile::name() const {
                       : Path(target).filename().string();
 }
 
+std::string stem_of_side_files(const Path& config) {
+  return (config.extension() == ".conf" ? Path(config).replace_extension() : config).string() + '.';
+}
+
 bool names_rendered_file(const Option& option) {
   return names_input_file(option.key) && option.value.ends_with('.' + SideFile{option.key}.name());
 }

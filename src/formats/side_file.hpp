@@ -22,6 +22,10 @@ struct SideFile {
 };
 using SideFiles = std::vector<SideFile>;
 
+/// What the paths of the files that go beside a config start with: `tuned.` for `tuned.conf`, and
+/// `opensm.conf.1.` for `opensm.conf.1`.
+std::string stem_of_side_files(const Path& config);
+
 /// Whether the option names a file that ibccsweep has written to go with a config.
 bool names_rendered_file(const Option& option);
 

@@ -86,8 +86,9 @@ class CampaignRun {
       if (!is_stage()) write_report_or_warn(index_.results(), request_.results);
     } else {
       for (const std::string& warning : campaign_warnings(campaign_)) {
-        if (is_stage() && contains(campaign_.sweep.base.warnings(), warning))
+        if (is_stage() && contains(campaign_.sweep.base.warnings(), warning)) {
           continue;  // told once
+        }
         log::write(is_stage() && !duty() ? log::Level::debug : log::Level::warning, warning);
       }
       if (schedule.left() < schedule.planned()) {

@@ -11,10 +11,6 @@ namespace {
 // OpenSM would read the new text at its next sweep, before anyone has looked at it.
 constexpr const char* kInUse = "is in use by the base file";
 
-std::string stem_of_side_files(const Path& config) {
-  return (config.extension() == ".conf" ? Path(config).replace_extension() : config).string() + '.';
-}
-
 /// Results hold the base file only without its keys, so it has to be read again.
 std::optional<Path> base_of(const Run& run, const std::optional<Path>& given) {
   if (given) return given;
@@ -100,7 +96,7 @@ PointConfig::Rendered PointConfig::render(const Path& file, const std::optional<
     rendered.files[place] = side.text;
     provenance.judged[side.target] = digest_of_side_file(side.text);
     const auto before = predecessor_of(side, run_, config);
-    if (before) provenance.replaced[side.target] = digest_of_side_file(*before);
+    if (before || path) provenance.replaced[side.target] = digest_of_side_file(before.value_or(""));
     if (!side.has_option()) provenance.files[side.target] = place.filename();
     if (contains(setup_.cc.files, side)) {
       rendered.difference +=

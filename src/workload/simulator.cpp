@@ -53,8 +53,9 @@ SimulatedFlows Simulator::run(const std::string& foreground, const Conditions& c
       loads.push_back(load_of(*workload, placeholders, *conditions.routes));
     }
     std::vector<bool> can_mark(topology_.nodes.size(), true);
-    for (const std::size_t node : campaign_.unmarking_switches(*assumptions))
+    for (const std::size_t node : campaign_.unmarking_switches(*assumptions)) {
       can_mark[node] = false;
+    }
     const PortState off;
     const auto state_of = [&](PortRef port) -> const PortState& {
       return can_mark[port.node] ? conditions.state_of(port) : off;

@@ -91,10 +91,15 @@ TEST(DcqcnPolicy, HoldsAPortToTheValueOfSomeGroupAndSaysSo) {
 TEST(DcqcnPolicy, NamesAllThatIsNotCompared) {
   const std::string all = PolicyFile::text_for({});
   EXPECT_THAT(expected_under_policy(all).gaps, IsEmpty());
+  for (const char* sets : {"vl_profiles: Other", "vl_profiles: Other, Profiles1"}) {
+    EXPECT_FALSE(expected_under_policy(replace_all(all, "vl_profiles: Profiles1", sets))
+                     .is_conclusive(true));
+  }
   for (const auto& [policy, named] : std::map<std::string, std::string>{
            {all + "ca_algo_import_start\nca_algo_import_end\n", "PPCC"},
            {replace_all(all, "ca_config_end", "cc_type: 1\nca_config_end"), "PPCC"},
            {replace_all(all, "rpg_gd", "rpg_gdd"), "rpg_gdd"},
+           {all.substr(all.find("switch_config_start")), "leaves out enable_notify"},
            {replace_all(all, "ALL_CAS", "storage"), "Only some of the policy's groups"}}) {
     const ExpectedState expected = expected_under_policy(policy);
     EXPECT_FALSE(expected.is_conclusive(false)) << named;

@@ -1,18 +1,19 @@
-// A library to preload into ibccsweep. Once a trial has been recorded, it moves the clock on by a
-// day, so that any window closes at exactly that boundary between two trials.
+// A library to preload into ibccsweep. Each time a trial is recorded, it moves the clock on by
+// $SECONDS_PER_TRIAL, so that a window closes at a known boundary between two trials.
 
 #include <dlfcn.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <ctime>
 #include <string_view>
 
 namespace {
 
-std::atomic<bool>& has_recorded_trial() {
-  static std::atomic<bool> flag;
-  return flag;
+std::atomic<std::time_t>& skipped_seconds() {
+  static std::atomic<std::time_t> seconds;
+  return seconds;
 }
 
 template <typename Function>
@@ -25,8 +26,10 @@ Function* next_called(const char* name) {
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved.
 extern "C" ssize_t write(int file, const void* bytes, size_t size) {
   const std::string_view text(static_cast<const char*>(bytes), size);
-  if (text.starts_with("{\"") && text.find("\"trial\":") != std::string_view::npos) {
-    has_recorded_trial() = true;
+  const char* step = secure_getenv("SECONDS_PER_TRIAL");
+  if (step != nullptr && text.starts_with("{\"") &&
+      text.find("\"trial\":") != std::string_view::npos) {
+    skipped_seconds() += std::strtol(step, nullptr, 10);
   }
   return next_called<decltype(write)>("write")(file, bytes, size);
 }
@@ -34,7 +37,7 @@ extern "C" ssize_t write(int file, const void* bytes, size_t size) {
 extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
   static auto* const real = next_called<int(clockid_t, timespec*)>("clock_gettime");
   const int result = real(clock, time);
-  if (clock == CLOCK_MONOTONIC && has_recorded_trial()) time->tv_sec += 86400;
+  if (clock == CLOCK_MONOTONIC) time->tv_sec += skipped_seconds();
   return result;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

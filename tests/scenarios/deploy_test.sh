@@ -215,6 +215,13 @@ test_rollback_finds_ports_under_other_lids() {
   has <(ibccquery CACongestionSetting 20) 'Timer:\.+15$'
 }
 
+test_settings_that_the_control_map_leaves_out_are_named() {
+  prepare
+  sed -i 's/^\(cc_sw_cong_setting_control_map\) .*/\1 0x01/' a.conf
+  exits 0 deploy a.conf
+  has out 'control maps leave out cc_sw_cong_setting_threshold'
+}
+
 test_a_standby_and_a_simulated_config_draw_warnings() {
   prepare
   start_standby 1

@@ -15,7 +15,6 @@ test_site_with_yaml_anchors() { passes site-with-yaml-anchors; }
 test_symlink_change_hides_the_deploy() { passes symlink-change-hides-the-deploy; }
 test_tune_invents_todays_settings() { passes tune-invents-todays-settings; }
 test_two_subnets_share_one_undo_stack() { passes two-subnets-share-one-undo-stack; }
-# The two scripts on `tune --for` hunt for one moment by the clock. window_test.sh stops at every one.
 
 # assumes PATTERN ARGUMENT...: whether `tune` says so before it has searched.
 assumes() {

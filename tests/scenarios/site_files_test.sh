@@ -88,6 +88,77 @@ test_rollback_needs_no_sound_file() {
   done
 }
 
+test_rollback_drops_an_edit_that_stops_opensm() {
+  prepare
+  sed -i 's/timeout: 5s/timeout: 1s/' site.yaml
+  exits 0 deploy a/tuned.conf
+  echo 'guid 0x1234' >>etc/real.conf
+  roll_back
+  has err 'OpenSM did not start with those edits'
+  has <(cat etc/*.displaced-*) '^guid 0x1234$'
+  is_as_at_first
+}
+
+test_a_restore_keeps_what_the_admin_has_mended_since_it_failed() {
+  prepare
+  exits 0 deploy a/tuned.conf
+  mv site-opensm working
+  exits 3 ibccsweep rollback site.yaml --yes
+  mv working site-opensm
+  echo 'sm_priority 7' >>etc/real.conf
+  exits 0 ibccsweep restore
+  has etc/real.conf '^sm_priority 7$'
+  equal "$(held rpg_gd)" 9
+}
+
+test_rollback_tells_a_deleted_line_from_a_cut() {
+  prepare
+  printf 'sm_priority 3\nlog_max_size 5\n' >>etc/real.conf
+  exits 0 deploy a/tuned.conf
+  sed -i '$d' etc/real.conf
+  roll_back
+  has out 'Their other changes stay \(log_max_size\)'
+  lacks etc/real.conf log_max_size
+  has err '^\+rpg_gd: 9'
+
+  exits 0 deploy a/tuned.conf
+  sed -i '1i # a comment' etc/real.conf
+  truncate -s -8 etc/real.conf
+  roll_back
+  has out 'broken or cut off'
+  has etc/real.conf '^sm_priority 3$'
+}
+
+test_a_policy_is_named_after_its_own_config_and_shown_if_it_is_in_the_way() {
+  prepare
+  ln -s real.conf etc/opensm.conf.1
+  sed -i 's|etc/opensm.conf|&.1|' site.yaml
+  echo 'my draft' >etc/opensm.conf.1.congestion_control_policy.conf
+  exits 0 deploy a/tuned.conf
+  has etc/real.conf '/opensm.conf.1.congestion_control_policy.conf$'
+  has err '^-my draft$'
+}
+
+test_edits_to_a_deployed_policy_are_safe_from_a_config_that_was_never_judged() {
+  prepare
+  exits 0 deploy a/trials/000001/opensm.conf
+  has err 'only simulated'
+  exits 0 ibccsweep generate c.yaml -o g
+  sed -i 's/rpg_min_rate: [0-9]*/rpg_min_rate: 4000/' etc/opensm.congestion_control_policy.conf
+  exits 2 deploy g/conf/opensm_cc0.conf
+  has err 'may never have been measured'
+  has err '^-rpg_min_rate: 4000'
+}
+
+test_a_damaged_record_of_another_port_is_no_obstacle() {
+  prepare
+  exits 0 deploy a/tuned.conf
+  mkdir "$IBCCSWEEP_EMULATED/state/deploys/0x0000000000009999"
+  touch "$IBCCSWEEP_EMULATED/state/deploys/0x0000000000009999/1.rollback"
+  roll_back
+  is_as_at_first
+}
+
 test_rollback_follows_a_link_that_was_redirected() {
   prepare
   exits 0 deploy a/tuned.conf
@@ -173,9 +244,8 @@ test_ufm_draws_no_false_alarm_and_no_stray_copy() {
   exits 0 ibccsweep init ufm -o ufm
   cd ufm || return
   sh rehearsal-ufm.sh
-  sed -i 's/^log_max_size .*/log_max_size 1/' rehearsal-opensm.conf # The next start changes it back.
-  sh rehearsal-ufm.sh
   grep -v '^#' rehearsal-opensm.conf | sort >options.before
+  sed -i 's/^log_max_size .*/log_max_size 1/' rehearsal-opensm.conf # The next start changes it back.
   sed -i 's/duration: 20s/simulate: 200us/; /subject_to/,$d' campaign.yaml
   {
     ibccsweep run campaign.yaml --site ufm-rehearsal.yaml -o r --yes

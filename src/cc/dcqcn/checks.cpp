@@ -72,8 +72,9 @@ void refuse_settings_of_ppcc_adapters(const SweepPlan& plan) {
   const auto gaps = PolicyFile(plan.policy_file).gaps();
   const auto ppcc = std::ranges::find(gaps, true, &Gap::rules_out_model);
   for (const Field& field : fields()) {
-    if (ppcc == gaps.end() || is_on_switch(field.holder) || !plan.places.contains(field.name))
+    if (ppcc == gaps.end() || is_on_switch(field.holder) || !plan.places.contains(field.name)) {
       continue;
+    }
     throw InputError(
         plan.place(field.name),
         fmt::format("{} So {} may have no effect. Take the algorithm out of the policy, "

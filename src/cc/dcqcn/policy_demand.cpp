@@ -49,6 +49,18 @@ std::vector<Settings::Number> PolicyFile::values_of(const Field& field) const {
   return values;
 }
 
+bool PolicyFile::has_plain_profiles() const {
+  return std::ranges::all_of(blocks_, [&](const Block& block) {
+    const std::string list = block.text_of("vl_profiles");
+    const auto names = words(list, ", \t");
+    return names.empty() ||
+           (std::ranges::count(names, names.front()) == std::ssize(names) &&
+            std::ranges::any_of(blocks_, [&](const Block& set) {
+              return set.name == "profiles" && set.text_of("name") == names.front();
+            }));
+  });
+}
+
 Demand PolicyFile::demand() const {
   Demand demand;
   for (const Field& field : fields()) {
@@ -99,6 +111,12 @@ std::vector<Gap> PolicyFile::gaps() const {
                                 partial.text()),
                     partial.on_switches, partial.on_adapters});
   }
+  if (!has_plain_profiles()) {
+    gaps.push_back(
+        {"The policy's vl_profiles do not give every VL the same set of profiles from "
+         "this file. Only VL 0 is read back, and the model takes one set for all.",
+         true, false});
+  }
   if (!unknown.empty()) {
     gaps.push_back({fmt::format("What the policy says by {} is not compared or modelled, because "
                                 "ibccsweep does not know such a keyword or block.",
@@ -106,11 +124,16 @@ std::vector<Gap> PolicyFile::gaps() const {
                     true, true});
   }
   if (!omitted.names.empty()) {
-    const bool sets_nothing = demand().typical == Settings();
+    const Settings typical = demand().typical;
+    const auto sets_nothing_on = [&](bool is_switch) {
+      return std::ranges::none_of(fields(), [&](const Field& field) {
+        return is_on_switch(field.holder) == is_switch && typical[field];
+      });
+    };
     gaps.push_back({fmt::format("The policy leaves out {}. That is not compared, and the model "
                                 "takes its own defaults for it.",
                                 omitted.text()),
-                    sets_nothing, sets_nothing});
+                    sets_nothing_on(true), sets_nothing_on(false)});
   }
   return gaps;
 }

@@ -66,6 +66,8 @@ class PolicyFile {
   /// What its groups give the field, each value once and the widest group's first. One of them is
   /// nothing if some port may get no value at all.
   [[nodiscard]] std::vector<Settings::Number> values_of(const Field& field) const;
+  /// Whether each `vl_config` gives all VLs one set of profiles, which the file defines.
+  [[nodiscard]] bool has_plain_profiles() const;
   /// The names of the blocks that we do not know, and of such keywords in those that we do.
   [[nodiscard]] Strings unknown_words() const;
 

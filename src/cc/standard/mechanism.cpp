@@ -66,7 +66,14 @@ class StandardMechanism : public Mechanism {
 
   [[nodiscard]] CcConfig configure_as(const ConfigFile& base,
                                       const Basis& /*basis*/) const override {
-    return config_for(settings_of(base));
+    CcConfig config = config_for(settings_of(base));
+    if (const Strings unsent = options_not_sent(base); !unsent.empty()) {
+      config.expected->gaps.push_back(
+          {fmt::format("The config's control maps leave out {}, so OpenSM does not send that, and "
+                       "it counts as 0.",
+                       join_some(unsent, 6))});
+    }
+    return config;
   }
 
   /// With the control maps as the campaign gives them.

@@ -110,6 +110,25 @@ unsigned levels_with_cc_on(const ConfigFile& config, unsigned map) {
   return levels && map == kAllLevels ? 0 : map;
 }
 
+Strings options_not_sent(const ConfigFile& config) {
+  Strings keys;
+  const auto add_if = [&](bool is_left_out, const std::string& key) {
+    const std::string value = config.meaning_of(key).value_or("0");
+    if (is_left_out && value.find_first_not_of("0x:") != std::string::npos) keys.push_back(key);
+  };
+  const std::uint64_t switch_map = config.number("cc_sw_cong_setting_control_map");
+  const auto level_map = static_cast<unsigned>(config.number("cc_ca_cong_setting_control_map"));
+  for (const Field& field : has_cc_on(config) ? fields() : std::span<const Field>()) {
+    add_if(field.map_bit != 0 && (switch_map & field.map_bit) == 0,
+           std::string(field.parameter.option));
+    for (unsigned level = 0; field.holder == Field::Holder::level && level < kServiceLevels;
+         ++level) {
+      add_if(!has_level(level_map, level), level_key(field, level));
+    }
+  }
+  return keys;
+}
+
 Settings settings_of(const ConfigFile& config) {
   if (!has_cc_on(config)) return {};
   return read_cc_options(config, {.switch_map = 0, .level_map = 0}).complete();

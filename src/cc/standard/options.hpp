@@ -21,6 +21,10 @@ Settings read_cc_options(const ConfigFile& config, Settings start,
 /// that has none while others do, is in the map only to be turned off.
 unsigned levels_with_cc_on(const ConfigFile& config, unsigned map);
 
+/// The options that the config sets to more than zero, but that its control maps keep from the
+/// ports.
+Strings options_not_sent(const ConfigFile& config);
+
 /// What a subnet manager that runs on `config` leaves on a port that has just started.
 Settings settings_of(const ConfigFile& config);
 

@@ -77,7 +77,7 @@ bool LiveFile::is_rewrite_of(std::string_view text, std::string_view version) co
 }
 
 std::string LiveFile::accept_rewrite(const std::string& installed) {
-  const std::string found = try_read_file(path).value_or(installed);
+  std::string found = try_read_file(path).value_or(installed);
   const auto now = found != installed ? try_parse_config(found) : std::nullopt;
   if (!now) return installed;
   const ConfigFile ours = try_parse_config(installed).value();

@@ -56,11 +56,15 @@ std::string SiteFiles::hidden_prefix() const {
   return config.path.parent_path() / fmt::format(".{}.ibccsweep.", config.path.filename().string());
 }
 
-SiteOpenSm::SiteOpenSm(SiteCommands commands, SiteFiles& files, ConfigFile base, Path command_file)
+SiteOpenSm::SiteOpenSm(SiteCommands commands, SiteFiles& files, Path command_file)
     : commands_(std::move(commands)),
       files_(files),
-      base_(std::move(base)),
+
       command_file_(std::move(command_file)) {}
+
+ConfigFile SiteOpenSm::base() const {
+  return ConfigFile(make_source(files_.config.path, files_.config.bytes.value_or("")));
+}
 
 void SiteOpenSm::install(const Options& changes, const SideFiles& files) {
   installed_.clear();
@@ -70,7 +74,7 @@ void SiteOpenSm::install(const Options& changes, const SideFiles& files) {
   };
   for (const SideFile& file : files) swap_in(files_.others.at(file.target), file.text);
   swap_in(files_.config,
-          std::string(kBanner) + base_.with(with_files(changes, files, files_.hidden_prefix())));
+          std::string(kBanner) + base().with(with_files(changes, files, files_.hidden_prefix())));
   for (const auto& [target, file] : files_.others) {
     if (std::ranges::count(files, target, &SideFile::target) == 0) file.put_back();
   }
@@ -105,7 +109,7 @@ void SiteOpenSm::run(std::string_view name, const Strings& arguments,
                                   commands_.timeout, {note_command, meanwhile});
   discard(command_file_);
   if (!result.ok()) {
-    throw Error("the site's {} command {}", name, base_.redactor()(result.complaint()));
+    throw Error("the site's {} command {}", name, base().redactor()(result.complaint()));
   }
 }
 

@@ -46,7 +46,7 @@ class SiteOpenSm : public SubnetManager {
  public:
   /// `files` must outlive it. `command_file` gets the id of a command that is running, so that the
   /// guardian can let it finish.
-  SiteOpenSm(SiteCommands commands, SiteFiles& files, ConfigFile base, Path command_file);
+  SiteOpenSm(SiteCommands commands, SiteFiles& files, Path command_file);
 
   void install(const Options& changes, const SideFiles& files) override;
   void restart(const std::function<void()>& meanwhile) override {
@@ -61,12 +61,13 @@ class SiteOpenSm : public SubnetManager {
   void await_running_command() const;
 
  private:
+  /// The site's own config, as `files_` has it now.
+  [[nodiscard]] ConfigFile base() const;
   void run(std::string_view name, const Strings& arguments,
            const std::function<void()>& meanwhile) const;
 
   SiteCommands commands_;
   SiteFiles& files_;
-  ConfigFile base_;
   Path command_file_;
   std::map<Path, std::string> installed_;
 };

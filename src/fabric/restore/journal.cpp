@@ -98,6 +98,7 @@ Json store(const DeployDetails& deploy) {
             {"replaced", deploy.replaced}};
   for (const Guid guid : deploy.landmarks) json["landmarks"].push_back(format_guid(guid));
   for (const LiveFile& file : deploy.retired_files) json["retired_files"].push_back(store(file));
+  if (deploy.unedited_config) json["unedited_config"] = hex(*deploy.unedited_config);
   return json;
 }
 
@@ -105,6 +106,9 @@ DeployDetails load_deploy(const Json& json) {
   DeployDetails deploy{.id = json.at("id"), .replaced = json.at("replaced")};
   for (const Json& guid : json.at("landmarks")) deploy.landmarks.push_back(load_guid(guid));
   for (const Json& file : json.at("retired_files")) deploy.retired_files.push_back(load_file(file));
+  if (json.contains("unedited_config")) {
+    deploy.unedited_config = unhex(text_at(json, "unedited_config"));
+  }
   return deploy;
 }
 
@@ -128,6 +132,7 @@ Journal load_journal(const Json& json) {
       journal.files->others.emplace(text_at(file, "target"), load_file(file));
     }
     journal.swapped = config.at("swapped");
+    journal.files_are_back = config.value("is_back", false);
     // A journal of release 1.0.0 may name the units of all ports.
     journal.commands = SiteCommands{.restart = config.at("restart"),
                                     .directory = text_at(config, "directory"),
@@ -167,12 +172,13 @@ void Journal::save(const Path& file) const {
             {"by_policy", !reads_back},
             {"whole", whole},
             {"ports", Json::object()}};
-  if (deploy.id != 0) json["deploy"] = store(deploy);
+  if (deploy.id != 0 || deploy.unedited_config) json["deploy"] = store(deploy);
   if (opensm) json["opensm"] = opensm->string();
   if (files) {
     json["config"] = store(files->config);
     json["config"].update({{"restart", commands.restart},
                            {"swapped", swapped},
+                           {"is_back", files_are_back},
                            {"directory", commands.directory.string()}});
     for (const auto& [target, other] : files->others) {
       json["files"].emplace_back(store(other))["target"] = target;

@@ -18,6 +18,9 @@ struct DeployDetails {
   std::vector<LiveFile> retired_files;
   /// Provenance::replaced of the config that was deployed.
   std::map<std::string, std::string> replaced;
+  /// During a rollback that keeps someone's edits: the old config without them, in case OpenSM does
+  /// not start with them.
+  std::optional<std::string> unedited_config;
 };
 
 /// All that it takes to put a fabric back, with no campaign, site or results at hand.
@@ -37,6 +40,9 @@ struct Journal {
   /// A run that swaps the site's config.
   std::optional<SiteFiles> files;
   SiteCommands commands;
+  /// Whether an earlier restore has put the files back, so that the admin may have mended them
+  /// since.
+  bool files_are_back = false;
   bool swapped = false;  ///< whether OpenSM may have seen a config of ours
 
   const Mechanism* mechanism = nullptr;

@@ -58,14 +58,8 @@ class Restoration {
     }
     bool manager_is_back = problems_.empty();
     if (journal_.files) {
-      if (!journal_.whole) read_site_files_again();
-      SiteOpenSm manager(journal_.commands, *journal_.files, base_, files_.running_command());
-      const bool is_undone =
-          attempt(held_ ? "apply the settings that the ports had" : "turn CC off",
-                  [&] { undo_last_trial(manager); });
-      manager_is_back = attempt("put the subnet manager back on its own config",
-                                [&] { reinstate_site(manager); }) &&
-                        is_undone && manager_is_back && files_are_back_;
+      if (!journal_.whole || journal_.files_are_back) read_site_files_again();
+      manager_is_back = (put_site_back() || put_site_back_without_edits()) && manager_is_back;
     }
     if (port_ && journal_.opensm) route_with_own_manager(*port_, *journal_.opensm);
     // Settings that an unrestarted OpenSM will overwrite again still have to be sent once more.
@@ -80,9 +74,11 @@ class Restoration {
       sync_directory(files_.journal().parent_path());
       return log::info("{}", summary());
     }
-    if (manager_is_back) {
-      attempt("update the journal",
-              [&] { remainder_of(journal_, restored_).save(files_.journal()); });
+    journal_.files_are_back = files_are_back_;
+    if (manager_is_back || files_are_back_) {
+      attempt("update the journal", [&] {
+        (manager_is_back ? remainder_of(journal_, restored_) : journal_).save(files_.journal());
+      });
     }
     throw RestoreError(
         "could not restore everything:\n  {}\nMend that and run `ibccsweep restore`, or give it up "
@@ -102,11 +98,54 @@ class Restoration {
     }
   }
 
+  /// Returns whether the site's OpenSM runs on its own files again.
+  bool put_site_back() {
+    SiteOpenSm manager(journal_.commands, *journal_.files, files_.running_command());
+    const bool is_undone = attempt(held_ ? "apply the settings that the ports had" : "turn CC off",
+                                   [&] { undo_last_trial(manager); });
+    return attempt("put the subnet manager back on its own config",
+                   [&] { reinstate_site(manager); }) &&
+           is_undone && files_are_back_;
+  }
+
+  /// The edits stay if OpenSM does not start without them either, since they are not the cause
+  /// then.
+  bool put_site_back_without_edits() {
+    if (!journal_.deploy.unedited_config || !port_) return false;
+    LiveFile& config = journal_.files->config;
+    const auto exchange_versions = [&] {
+      std::swap(journal_.base_config, *journal_.deploy.unedited_config);
+      config.deployed = std::exchange(config.bytes, journal_.base_config);
+      base_ = journal_.base();
+    };
+    log::warning("{}; trying the old config without the edits that were made since the deploy",
+                 problems_.back());
+    Strings problems = std::exchange(problems_, {});
+    exchange_versions();
+    attempt("update the journal", [&] { journal_.save(files_.journal()); });
+    if (put_site_back()) {
+      log::warning(
+          "OpenSM did not start with those edits, so {} lacks them; they are in the version that "
+          "is kept beside it",
+          config.path.string());
+      return true;
+    }
+    problems_ = std::move(problems);
+    exchange_versions();
+    attempt("put back " + config.path.string(), [&] { config.put_back(); });
+    return false;
+  }
+
   /// An earlier restore has put them back, and the admin may have changed them since.
   void read_site_files_again() {
+    const auto rewritten = journal_.files->config.rewritten;
     journal_.files = SiteFiles::read(journal_.files->config.path, held_.value_or(CcConfig()).files);
-    base_ = ConfigFile(load_source(journal_.files->config.path));
+    journal_.files->config.rewritten = rewritten;
+    journal_.base_config = journal_.files->config.bytes.value_or("");
+    base_ = journal_.base();
     journal_.whole = true;
+    journal_.files_are_back = false;
+    journal_.deploy.unedited_config.reset();
     journal_.save(files_.journal());
   }
 
@@ -148,6 +187,7 @@ class Restoration {
 
   void reinstate_site(SiteOpenSm& manager) {
     journal_.files->config.put_back();  // first, so that it never names a file that has gone
+    files_are_back_ = true;
     for (const auto& other : journal_.files->others) {
       if (!attempt("put back " + other.second.path.string(), [&] { other.second.put_back(); })) {
         files_are_back_ = false;
@@ -279,7 +319,7 @@ class Restoration {
   ConfigFile base_;
   const PortProtocol* protocol_ = journal_.reads_back ? journal_.mechanism->protocol() : nullptr;
   std::optional<CcConfig> held_;  ///< what the ports held, if only OpenSM can put that back
-  bool files_are_back_ = true;
+  bool files_are_back_ = false;
   std::optional<MadPort> port_;
   std::optional<ManagedOpenSm> own_manager_;
   std::set<Guid> restored_;

@@ -1,6 +1,5 @@
 #include "operate/site/config_change.hpp"
 
-#include "support/diff.hpp"
 #include "support/log.hpp"
 
 namespace ibccsweep {
@@ -56,31 +55,39 @@ std::string in_layout_of(const std::string& site_policy, const WantedCc& wanted)
   return judged;
 }
 
-/// Whether `text` is what an earlier deploy has made of the site's file with the digest `original`.
-bool is_deployed_version(const std::string& target, const std::string& original,
-                         const ConfigChange::File& file, const std::string& text,
-                         std::span<const DeployRecord> in_force) {
-  return std::ranges::any_of(in_force, [&](const DeployRecord& record) {
-    const auto earlier = find_in(record.journal.files->others, file.path.string());
-    return earlier && earlier->deployed == text &&
-           find_in(record.journal.deploy.replaced, target).value_or(original) == original;
-  });
+/// Whether the file that is to be replaced holds nothing that the site has put there since the
+/// offered one was judged. It does not if it is what an earlier deploy made of the same original.
+bool is_free_of_later_edits(const std::string& target, const ConfigChange::File& file,
+                            const OfferedConfig& offered, std::span<const DeployRecord> in_force) {
+  const auto text = file.predecessor ? try_read_file(*file.predecessor) : std::nullopt;
+  const std::string now = digest_of_side_file(text.value_or(""));
+  const auto original = find_in(offered.provenance().replaced, target);
+  if (!text || now == original || now == digest_of_side_file(file.text)) return true;
+  const auto has_written_it = [&](const DeployRecord& record) {
+    const auto written = find_in(record.journal.files->others, file.predecessor->string());
+    const auto from = find_in(record.journal.deploy.replaced, target);
+    return written && now == digest_of_side_file(written->deployed.value_or("")) &&
+           (!original || !from || from == original);
+  };
+  if (std::ranges::any_of(in_force, has_written_it)) return true;
+  const auto has_deployed_it = [&](const DeployRecord& record) {
+    return record.journal.files->others.contains(*file.predecessor);
+  };
+  if (original || std::ranges::any_of(in_force, has_deployed_it)) return false;
+  log::warning(
+      "nothing shows that {} was made from {}, which it replaces; read the lines that change",
+      offered.config().path().string(), file.predecessor->string());
+  return true;
 }
 
 void require_no_later_edit(const std::string& target, const ConfigChange::File& file,
                            const OfferedConfig& offered, std::span<const DeployRecord> in_force) {
-  const auto original = find_in(offered.provenance().replaced, target);
-  const auto now = file.predecessor ? try_read_file(*file.predecessor) : std::nullopt;
-  if (!original || !now || digest_of_side_file(*now) == original ||
-      digest_of_side_file(*now) == digest_of_side_file(file.text) ||
-      is_deployed_version(target, *original, file, *now, in_force)) {
-    return;
-  }
+  if (is_free_of_later_edits(target, file, offered, in_force)) return;
   throw InputError(
-      "{0} has been changed since {1} was judged, and deploying would undo that; tune again from "
+      "{0} has been changed since {1} was made, and deploying would undo that; tune again from "
       "the files as they are now. These lines of it would change:\n{2}",
       file.predecessor->string(), offered.config().path().string(),
-      trim(changed_config_lines(*now, file.text)));
+      trim(changed_config_lines(read_file(*file.predecessor), file.text)));
 }
 
 }  // namespace
@@ -104,8 +111,7 @@ ConfigChange::ConfigChange(const ConfigFile& live, const OfferedConfig& offered,
     files.push_back(offered.side_file(target));
   }
 
-  const std::string stem =
-      absolute(live.path()).lexically_normal().replace_extension().string() + '.';
+  const std::string stem = stem_of_side_files(absolute(live.path()).lexically_normal());
   options_ = with_files(std::move(options_), files, stem);
   for (const SideFile& side : files) {
     const File& file = files_[side.target] =
@@ -131,7 +137,12 @@ std::string ConfigChange::difference(const ConfigFile& live) const {
     const auto before = file.predecessor ? try_read_file(*file.predecessor) : std::nullopt;
     text += fmt::format("--- {}\n+++ {}\n{}", before ? file.predecessor->string() : "no such file",
                         file.path.string(),
-                        or_none(live.redactor()(changed_lines(before.value_or(""), file.text))));
+                        or_none(changed_config_lines(before.value_or(""), file.text)));
+    if (exists(file.path) && !(before && is_same_place(*file.predecessor, file.path))) {
+      text += fmt::format(
+          "--- {0}, which is not in use, and is overwritten until a rollback\n+++ {0}\n{1}",
+          file.path.string(), or_none(changed_config_lines(read_file(file.path), file.text)));
+    }
   }
   return text;
 }

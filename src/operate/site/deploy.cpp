@@ -33,9 +33,16 @@ std::string admit_numbers(const OfferedConfig& offered, const Site& site, bool a
         offered.config().path().string(), numbers);
     allows_unmeasured = allows_unmeasured || (site.rehearsal && inside_emulator());
   }
+  if (numbers.empty()) {
+    log::warning(
+        "{} does not say that `tune` or `best` wrote it, so its settings may never have been "
+        "measured",
+        offered.config().path().string());
+  }
   if (doubt.empty()) return numbers;
-  if (!allows_unmeasured)
+  if (!allows_unmeasured) {
     throw InputError("{} To deploy it all the same, pass --unmeasured.", doubt);
+  }
   log::warning("{}", doubt);
   return numbers;
 }
@@ -47,7 +54,7 @@ class Deployment {
         offered_(offered),
         numbers_(admit_numbers(offered, site, request.allows_unmeasured)),
         change_(site, request.site_file, "a deploy of " + request.config.string()),
-        in_force_(deploys_in_force()) {
+        in_force_(deploys_in_force(change_.port())) {
     change_.open(load_hardware_site(request.site_file, wanted_.mechanism));
     standbys_ = change_.check_managers(false);
     plan_.emplace(live(), offered, in_force_);
@@ -135,8 +142,9 @@ class Deployment {
     DeployDetails& details = journal_.deploy;
     details.replaced = offered_.provenance().replaced;
     for (const EndPort& port : change_.site().subnet().ports) {
-      if (port.is_switch() && details.landmarks.size() < kMostLandmarks)
+      if (port.is_switch() && details.landmarks.size() < kMostLandmarks) {
         details.landmarks.push_back(port.guid);
+      }
     }
     // A deploy that turns CC off leaves the policy named, but out of use.
     std::set<Path> retired;
@@ -223,8 +231,7 @@ class Deployment {
 
   void install() {
     const MadPort& port = change_.site().port();
-    SiteOpenSm manager(journal_.commands, *journal_.files, live(),
-                       change_.files().running_command());
+    SiteOpenSm manager(journal_.commands, *journal_.files, change_.files().running_command());
     const auto restart = [&] {
       restart_and_await_exit(manager, port, journal_.timeout);
       refuse_foreign_master(await_sweep(port, after(journal_.timeout), [] {}));

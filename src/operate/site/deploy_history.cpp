@@ -68,8 +68,9 @@ std::map<std::uint64_t, std::string> actions_by_id(std::span<const LogEntry> ent
   for (const StateFiles& pending : StateFiles::pending(state_directory())) {
     actions[Journal::load(pending.journal()).deploy.id] = "unfinished deploy";
   }
-  for (const DeployRecord& record : deploys_in_force())
+  for (const DeployRecord& record : deploys_in_force(Guid{})) {
     actions[record.journal.deploy.id] = "deploy";
+  }
   for (const LogEntry& entry : entries) {
     if (entry.value("action", "") == "rollback") actions[id_of(entry)] = "deploy";
   }
@@ -93,11 +94,21 @@ bool DeployRecord::has_changed(const Path& config) const {
          (!journal.config_path.empty() && is_same_place(journal.config_path, config));
 }
 
-std::vector<DeployRecord> deploys_in_force() {
+std::vector<DeployRecord> deploys_in_force(Guid own_port) {
   std::vector<DeployRecord> records;
   for (const Path& file : stored_files(kRecordExtension)) {
-    if (!records.emplace_back(DeployRecord{file, Journal::load(file)}).journal.files) {
-      throw RestoreError("the journal {} is damaged", file.string());
+    try {
+      Journal journal = Journal::load(file);
+      if (!journal.files) throw RestoreError("the journal {} is damaged", file.string());
+      records.push_back({file, std::move(journal)});
+    } catch (const RestoreError& error) {
+      const std::string folder = file.parent_path().filename();
+      if (!folder.starts_with("0x") || folder == format_guid(own_port)) {
+        throw InputError(
+            "{}; to go on without a way to roll that deploy back, move the file out of {}",
+            error.what(), deploys_directory().string());
+      }
+      log::warning("{}", error.what());
     }
   }
   std::ranges::stable_sort(records, {}, [](const DeployRecord& record) {

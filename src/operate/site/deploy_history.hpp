@@ -19,8 +19,9 @@ struct DeployRecord {
   [[nodiscard]] bool has_changed(const Path& config) const;
 };
 
-/// On any subnet, the oldest first. Throws RestoreError if a record is damaged.
-std::vector<DeployRecord> deploys_in_force();
+/// On any subnet, the oldest first. A damaged record in another port's folder is left out, with a
+/// warning. Throws InputError for any other.
+std::vector<DeployRecord> deploys_in_force(Guid own_port);
 
 /// The folder for the deploys through one local port.
 class DeployHistory {

@@ -134,8 +134,9 @@ Inspection inspect(const Path& site_file, const std::optional<Path>& against) {
   for (const ExpectedState expected = wanted.expected(); const Gap& gap : expected.gaps) {
     found.notes.push_back(gap.sentence);
   }
-  if (const auto edit = offered ? offered->describe_edit() : std::nullopt)
+  if (const auto edit = offered ? offered->describe_edit() : std::nullopt) {
     found.notes.push_back(*edit);
+  }
   if (const auto holder =
           FabricLock::holder(StateFiles(state_directory(), site.port().local().guid))) {
     found.notes.push_back(fmt::format("The fabric is being changed by {}.", *holder));

@@ -1,6 +1,8 @@
 #include "operate/site/offered_config.hpp"
 
 #include "formats/cc_switches.hpp"
+#include "operate/winner_config.hpp"
+#include "results/index/index.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -22,11 +24,21 @@ ConfigFile read_whole_config(const Path& path) {
   return config;
 }
 
+/// The config of a trial has no comments on that, but lies within its results.
+Provenance origin_of(const ConfigFile& config) {
+  const Path trials = absolute(config.path()).lexically_normal().parent_path().parent_path();
+  if (trials.filename() != "trials" || !has_results(trials.parent_path())) {
+    return Provenance::in(config.bytes());
+  }
+  return {.numbers =
+              provenance_of(read_results(trials.parent_path()), trials.parent_path()).numbers};
+}
+
 }  // namespace
 
 OfferedConfig::OfferedConfig(const Path& path, const Mechanism& otherwise)
     : config_(read_whole_config(path)),
-      provenance_(Provenance::in(config_.bytes())),
+      provenance_(origin_of(config_)),
       wanted_(config_, otherwise,
               has_cc_on(config_, Dialect::nvidia) ? place_of(nvidia::kPolicyFile) : std::nullopt) {}
 
@@ -35,9 +47,9 @@ OfferedConfig::OfferedConfig(const Path& path, const Mechanism& otherwise)
 std::optional<Path> OfferedConfig::place_of(const std::string& target) const {
   const Path directory = config_.path().parent_path();
   if (const auto name = find_in(provenance_.files, target)) return directory / *name;
-  const auto named = file_named_by(config_, target);
+  auto named = file_named_by(config_, target);
   if (!named) return std::nullopt;
-  const Path beside = directory / named->filename();
+  Path beside = directory / named->filename();
   if (!exists(beside)) return named;
   if (!provenance_.results.empty() || !exists(*named)) return beside;
   if (try_read_file(beside) == try_read_file(*named)) return named;
@@ -84,13 +96,23 @@ void OfferedConfig::require_whole_cc() const {
   }
   const bool is_upstream = config_.dialect() == Dialect::upstream;
   const std::string needed = is_upstream ? "congestion_control" : nvidia::kSwitch;
-  if (!config_.find(needed))
+  if (!config_.find(needed)) {
     throw InputError("{} has no line for {}; is it cut off?", name, needed);
+  }
   if (wanted_.is_on && is_upstream && !config_.find("cc_cct")) {
     throw InputError("{} turns CC on, but has no line for cc_cct; is it cut off?", name);
   }
   if (wanted_.is_on && !is_upstream && wanted_.cc.files.empty()) {
     throw InputError("{} turns CC on, but names no {}; is it cut off?", name, nvidia::kPolicyFile);
+  }
+  // Release 1.1.0 recorded no digest, so only its place shows that a policy belongs to the config.
+  if (!wanted_.cc.files.empty() && !provenance_.results.empty() && provenance_.judged.empty()) {
+    const Path policy = place_of(nvidia::kPolicyFile).value_or("");
+    if (!is_same_place(policy, config_.path().parent_path() / policy.filename())) {
+      throw InputError(
+          "{} does not lie beside {}, and may be another run's; copy the right one there",
+          policy.string(), name);
+    }
   }
   const std::string bytes = config_.bytes();
   const auto last_line = words(split(bytes, '\n').back());

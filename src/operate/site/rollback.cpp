@@ -86,7 +86,7 @@ Strings remarks_on_other_managers(const std::vector<DeployRecord>& in_force, Sit
 std::string rollback(const Path& site_file, bool confirmed) {
   const Site site = load_deployable_site(site_file);
   SiteChange change(site, site_file, "a rollback");
-  const auto in_force = deploys_in_force();
+  const auto in_force = deploys_in_force(change.port());
   const DeployRecord* record = find_latest_deploy(in_force, site, change);
   if (record == nullptr) {
     throw InputError(

@@ -1,5 +1,7 @@
 #include "operate/site/rollback_files.hpp"
 
+#include <ranges>
+
 #include "fabric/restore/fabric_lock.hpp"
 #include "fabric/restore/restore_plan.hpp"
 #include "formats/provenance.hpp"
@@ -33,14 +35,33 @@ Path final_place_of(Path path) {
   return weakly_canonical(path);
 }
 
+/// Whether `now` lacks the end of `deployed` in a way that an editor would not leave: it ends
+/// within a line, or has lost some of the deploy's lines together with some of the site's own.
+bool is_cut_off(const ConfigFile& now, const ConfigFile& before, const ConfigFile& deployed) {
+  const Strings of_deploy = before.options_unlike(deployed);
+  const Options options = deployed.options();
+  bool lacks_deploys = false;
+  bool lacks_sites = false;
+  for (const Option& option : options | std::views::reverse) {
+    if (now.meaning_of(option.key) == deployed.meaning_of(option.key)) break;
+    (contains(of_deploy, option.key) || is_about_cc(option.key) ? lacks_deploys : lacks_sites) =
+        true;
+    if (now.find(option.key)) break;
+  }
+  const bool ends_within_line = deployed.bytes().ends_with('\n') && !now.bytes().ends_with('\n');
+  return lacks_sites && (lacks_deploys || ends_within_line);
+}
+
 /// Nothing if the file is so damaged that none of it should be kept.
 std::optional<ConfigFile> if_sound(const std::optional<std::string>& now,
                                    const LiveFile& recorded) {
   if (!now || is_trial_config(*now)) return std::nullopt;
   auto config = try_parse_config(*now);
   if (!config || now == recorded.bytes || now == recorded.deployed) return config;
-  const bool is_cut_off = recorded.deployed.value_or("").starts_with(*now);
-  if (is_cut_off || config->options().empty() || config->is_something_else()) return std::nullopt;
+  if (config->options().empty() || config->is_something_else() ||
+      is_cut_off(*config, config_in(recorded.bytes), config_in(recorded.deployed))) {
+    return std::nullopt;
+  }
   return config;
 }
 
@@ -51,8 +72,9 @@ bool is_unedited(const ConfigFile& now, const LiveFile& recorded,
   const auto has_cc_of = [&](const std::optional<std::string>& bytes) {
     const ConfigFile version = config_in(bytes);
     const Strings keys = options_to_take_back(now, version, version);
-    return recorded.is_rewrite_of(now.bytes(), bytes.value_or("")) ||
-           recorded.is_rewrite_of(now.bytes(), deployed.with_lines_of(version, keys));
+    // Where the site's manager rewrites the file, any line but those about CC may be its work.
+    if (recorded.rewritten) return std::ranges::none_of(now.options_unlike(version), is_about_cc);
+    return now.bytes() == bytes || now.bytes() == deployed.with_lines_of(version, keys);
   };
   return std::ranges::any_of(in_force, [&](const DeployRecord& record) {
     const LiveFile& config = record.journal.files->config;
@@ -101,6 +123,7 @@ RollbackPlan::RollbackPlan(Journal record, const Path& live_config,
   plan_config(live_config, in_force);
   plan_deployed_files(in_force);
   plan_retired_files();
+  describe_policy_change(config_in(recorded.deployed));
   // A symbolic link has been replaced or redirected, and may yet be pointed at this file again.
   if (recorded.path != journal.files->config.path &&
       try_read_file(recorded.path) == recorded.deployed) {
@@ -131,18 +154,23 @@ void RollbackPlan::plan_config(const Path& live_config, std::span<const DeployRe
         found ? "broken or cut off, and is kept under another name" : "missing"));
   } else if (found != recorded.deployed && found != recorded.bytes) {
     config.bytes = without_deploy(*now, config_in(recorded.bytes), config_in(recorded.deployed));
+    const Strings kept = config_in(config.bytes).options_unlike(config_in(recorded.bytes));
+    if (!kept.empty()) journal.deploy.unedited_config = recorded.bytes;
     if (is_unedited(*now, recorded, in_force)) {
       config.deployed = found;
     } else {
-      remarks.push_back(
-          fmt::format("Someone has edited {} since the deploy. Their other changes stay, and their "
-                      "whole version is kept beside it.",
-                      live_config.string()));
+      remarks.push_back(fmt::format(
+          "Someone has edited {} since the deploy. Their other changes stay{}, and their whole "
+          "version is kept beside it.",
+          live_config.string(),
+          kept.empty() ? ""
+                       : fmt::format(" ({})", now->redactor()(printable(join_some(kept, 8))))));
     }
   }
   journal.base_config = config.bytes.value_or("");
+  const bool is_text = found && try_parse_config(*found);
   difference =
-      changed_config_lines((now ? found : recorded.deployed).value_or(""), journal.base_config);
+      changed_config_lines((is_text ? found : recorded.deployed).value_or(""), journal.base_config);
 }
 
 void RollbackPlan::plan_deployed_files(std::span<const DeployRecord> in_force) {
@@ -201,6 +229,21 @@ void RollbackPlan::plan_retired_files() {
           "Someone has edited {} since the deploy. It stays as it is, and is in force again.",
           file.path.string()));
     }
+  }
+}
+
+void RollbackPlan::describe_policy_change(const ConfigFile& deployed) {
+  const auto now = file_named_by(deployed, nvidia::kPolicyFile);
+  const auto then = file_named_by(journal.base(), nvidia::kPolicyFile);
+  if (!now || !then) return;
+  auto text = try_read_file(*then);
+  for (const auto& [target, file] : journal.files->others) {
+    if (is_same_place(file.path, *then)) text = file.bytes;
+  }
+  const std::string lines =
+      changed_config_lines(try_read_file(*now).value_or(""), text.value_or(""));
+  if (!lines.empty()) {
+    difference += fmt::format("--- {}\n+++ {}\n{}", now->string(), then->string(), lines);
   }
 }
 

@@ -16,13 +16,14 @@ struct RollbackPlan {
   RollbackPlan(Journal record, const Path& live_config, std::span<const DeployRecord> in_force);
 
   Journal journal;
-  std::string difference;  ///< of the config, as lines with - and +
+  std::string difference;  ///< of the config and its policy, as lines with - and +
   Strings remarks;         ///< what has happened to the files since the deploy
 
  private:
   void plan_config(const Path& live_config, std::span<const DeployRecord> in_force);
   void plan_deployed_files(std::span<const DeployRecord> in_force);
   void plan_retired_files();
+  void describe_policy_change(const ConfigFile& deployed);
 };
 
 /// Makes the journal of a deploy that has just become final lead back to what its own subnet had.

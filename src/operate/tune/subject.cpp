@@ -49,8 +49,9 @@ std::string cc_options_of(const ConfigFile& base) {
 /// The measurement would find that out only after all of the simulation.
 void require_site_hosts(const Strings& hosts, const Site& site) {
   for (const std::string& host : hosts) {
-    if (contains(site.excluded, host))
+    if (contains(site.excluded, host)) {
       throw InputError("--hosts names {}, which the site excludes", printable(host));
+    }
     if (site.hosts.empty() || contains(site.hosts, host)) continue;
     throw InputError("--hosts names {}, which is not among the site's hosts{}", printable(host),
                      did_you_mean(host, site.hosts));

@@ -47,8 +47,9 @@ Hosts all_hosts(const Topology& topology, const HostIndex& index, Strings& assum
   for (const PortRef port : topology.end_ports()) {
     const Node& node = topology.nodes[port.node];
     if (node.type != NodeType::adapter || node.is_aggregation_node() ||
-        is_further_plane(topology, port))
+        is_further_plane(topology, port)) {
       continue;
+    }
     // No host has so many rails, so they would be many hosts with one name.
     constexpr std::size_t kMostRails = 32;
     const bool is_named =

@@ -54,7 +54,7 @@ class Tuning {
       answer_.is_finished = false;
       answer_.verdict =
           "Keep what you have for now: the time was up before there was an answer. Run the same "
-          "command to go on.";
+          "command to go on, with a longer --for if no trial has fitted in.";
     }
     answer_.notes.insert(answer_.notes.end(), subject_.warnings().begin(),
                          subject_.warnings().end());
@@ -205,12 +205,15 @@ class Tuning {
     const Path directory = (request_.directory / "").lexically_normal().parent_path();
     std::string command =
         fmt::format("ibccsweep tune site.yaml -o {}", shell_word(directory.string() + "-measured"));
-    if (const auto& hosts = request_.subject.hosts)
+    if (const auto& hosts = request_.subject.hosts) {
       command += " --hosts " + shell_word(join(*hosts, ","));
-    if (const auto& name = request_.subject.mechanism)
+    }
+    if (const auto& name = request_.subject.mechanism) {
       command += " --mechanism " + shell_word(*name);
-    if (request_.tolerance != TuneRequest().tolerance)
+    }
+    if (request_.tolerance != TuneRequest().tolerance) {
       command += fmt::format(" --tolerate {:g}%", 100 * request_.tolerance);
+    }
     if (request_.budget) command += fmt::format(" --budget {}", *request_.budget);
     return command;
   }

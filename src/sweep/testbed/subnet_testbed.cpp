@@ -46,8 +46,7 @@ void SubnetTestbed::prepare(const Launcher& /*launcher*/, JobRegistry& /*jobs*/)
     survey();
   } else if (journal_.files) {
     driver_.emplace(std::make_unique<SiteOpenSm>(commands_of(site_.subnet_manager, port_.local()),
-                                                 *journal_.files, campaign().sweep.base,
-                                                 files_.running_command()),
+                                                 *journal_.files, files_.running_command()),
                     site_.subnet_manager, port_, campaign().sweep.dialect);
   }
 
@@ -93,6 +92,7 @@ void SubnetTestbed::prove_restart() {
     throw InputError(error.what());
   }
   journal_.files = journal_.files->read_again(journal_.config_path, campaign().side_files());
+  journal_.base_config = journal_.files->config.bytes.value_or("");
   journal_.swapped = true;
   save_journal();
 }

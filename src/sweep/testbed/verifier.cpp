@@ -81,8 +81,9 @@ Source Verifier::take_dump(const Path& directory) const {
   if (is_new) {
     create_directories(kept.parent_path());
     // A file outside the results is the site's own.
-    if (site.dump_file.is_relative() && *site.dump_file.begin() != "..")
+    if (site.dump_file.is_relative() && *site.dump_file.begin() != "..") {
       replace_file(kept, sections);
+    }
   }
   if (!result.status || !is_new) {
     throw Error("{} wrote no new {}: it {}", command.front(), site.dump_file.string(),
