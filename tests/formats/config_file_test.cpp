@@ -49,10 +49,11 @@ TEST(ConfigFile, WarnsOfIgnoredLinesInNvidiasDialectToo) {
 
 TEST(ConfigFile, MeansWhatOpenSmMakesOfEachValue) {
   const std::string rate = "cc_sw_cong_setting_marking_rate";
+  const std::string rate_twice = rate + " 5\n" + rate + " 70000";
   for (const auto& [text, key, meaning] : std::vector<std::array<std::string, 3>>{
            {"sm_priority 010", "sm_priority", "8"},
            {"lmc 2\nlmc 0qos TRUE", "lmc", "2"},
-           {rate + " 5\n" + rate + " 70000", rate, "5"},
+           {rate_twice, rate, "5"},
            {"cc_sw_cong_setting_threshold 16", "cc_sw_cong_setting_threshold", "0"},
            {"cc_cct 0:5", "cc_cct", "(null)"},
            {"cc_cct 0:0,0:16385", "cc_cct", "0:0,1:1"},

@@ -264,6 +264,9 @@ test_ufm_draws_no_false_alarm_and_no_stray_copy() {
   campaign ufm-rehearsal.yaml 'settings: {opensm_log_max_size: 5, rpg_gd: 10}' 'baselines: []' "$(job true)"
   exits 1 ibccsweep run c.yaml -o other --yes --fail-fast
   has err 'restart command has rewritten log_max_size'
+  sed -i '$i sed -i "/^mlnx_congestion_control/s/2/0/" rehearsal-opensm.conf' rehearsal-ufm.sh
+  exits 1 ibccsweep deploy tuned.conf --site ufm-rehearsal.yaml --yes
+  has err 'files and ports are as they were.*has rewritten mlnx_congestion_control'
   equal "$(ls -d ./*rehearsal-opensm.c*)" ./rehearsal-opensm.conf
 }
 

@@ -181,8 +181,13 @@ class Restoration {
     manager.install(config.options, config.files);
     restart_with_retries(manager, *port_);
     await_sweep(*port_, after(journal_.timeout), [] {});
-    manager.accept_rewrite();
-    if (held_) put_ports_back(*port_);
+    if (!held_) return manager.accept_rewrite();
+    try {
+      manager.accept_rewrite();
+    } catch (const Error& error) {  // Our settings may then never have reached the ports either.
+      log::debug("{}", error.what());
+    }
+    put_ports_back(*port_);
   }
 
   void reinstate_site(SiteOpenSm& manager) {
