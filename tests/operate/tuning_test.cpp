@@ -30,6 +30,15 @@ TEST(Leaders, PreferASmallLossToASlightlyGreaterGain) {
       ElementsAre(Candidate{1}, Candidate{0}, Candidate{2}));
 }
 
+TEST(Leaders, NeverScoreHigherForAGreaterLoss) {
+  EXPECT_LT((Tradeoff{{0}, 6, 21.88}.gain_less_loss()), (Tradeoff{{1}, 2, 0.1}.gain_less_loss()));
+  for_all(100, [] {
+    const Tradeoff lesser{{0}, 1.0 * pick(1, 20), 0.01 * pick(0, 400)};
+    const Tradeoff greater{{1}, lesser.victim_factor, lesser.worst_loss + (0.01 * pick(1, 3000))};
+    RC_ASSERT(greater.gain_less_loss() <= lesser.gain_less_loss());
+  });
+}
+
 TEST(Leaders, KeepPlacesForThoseThatLoseLittleHoweverManyGainMore) {
   for_all(40, [] {
     std::vector<Tradeoff> found;

@@ -12,11 +12,12 @@ struct Tradeoff {
   double victim_factor = 1;
   double worst_loss = 0;  ///< a share
 
-  /// The gain, less about a fifth of it for each percent of loss.
-  [[nodiscard]] double appeal() const;
+  /// A candidate's score is its victims' gain, which falls by about a fifth for each percent that
+  /// it loses in its worst scenario.
+  [[nodiscard]] double gain_less_loss() const;
 };
 
-/// The dozen that are worth a closer look, the most appealing first.
+/// Chooses up to twelve candidates for a closer look, and puts the highest score first.
 ///
 /// Those with the greatest gains lose nearly all of `tolerance`, and may all fail on other hosts.
 /// So the last places go to the best of those that lose two thirds of it at most.

@@ -117,7 +117,7 @@ class Tuning {
       if (!leaders.empty()) latest_gains = request_.directory / folder;
       const auto best = std::ranges::max_element(
           found.standings().points, {},
-          [&](const auto& point) { return found.tradeoff(point.second).appeal(); });
+          [&](const auto& point) { return found.tradeoff(point.second).gain_less_loss(); });
       closest = found.candidate(best->second);
       return found.reaches_limit(leaders.empty() ? best->second : *leaders.front());
     };
