@@ -21,7 +21,8 @@ function baselineToKeep() {
 
 function advice(keep) {
   if (keep) return `Keep ${keep}: no point did clearly better.`;
-  return best.outcome === 'better' ? `Use ${winner.name}.` : `Confirm ${winner.name} before you use it.`;
+  if (best.outcome !== 'better') return `Confirm ${winner.name} before you use it.`;
+  return campaign.source === 'measured' ? `Use ${winner.name}.` : `Try ${winner.name} on your fabric.`;
 }
 
 function gainCard() {

@@ -110,7 +110,7 @@ def first_screen():
     best = ibccsweep("best")
     gain = 100 * best["gain"] / best["baseline_score"]["mean"]
     has("#summary", f"Recommended: point {best['point']}", "Gain over CC off", f"+{gain:.1f}%", "A real gain", "Simulated")
-    has("#summary", f"Use point {best['point']}.", "To write its config")
+    has("#summary", f"Try point {best['point']} on your fabric.", "To write its config")
     assert one(".heat .top button").get_attribute("title").startswith(f"point {best['point']}:")
     has("#summary", "Subject to: victim_gbps > 1; threshold < 16")
     assert page.execute_script("return document.querySelector('.cards').getBoundingClientRect().bottom < innerHeight")
