@@ -140,8 +140,10 @@ std::string ConfigFile::with(const Options& changes) const {
       continue;
     }
     const auto& [entry, is_accepted, line, last_line] = found->second;
+    // Reading a table is slow, so one with another number of entries counts as a change unread.
     const bool is_set_already =
         is_accepted && !entry.is_misread &&
+        std::ranges::count(entry.meaning, ',') == std::ranges::count(change.value, ',') &&
         entry.meaning ==
             read_as_opensm(split(change.key, ' ').front(), change.value, Dialect::nvidia).meaning;
     if (!lines_[last_line].hides_option) {
