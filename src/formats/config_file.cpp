@@ -10,11 +10,6 @@
 namespace ibccsweep {
 namespace {
 
-bool is_known_key(std::string_view key) {
-  const std::string_view name = split(key, ' ').front();
-  return option_type(name) || holds_cc_setting(name);
-}
-
 /// OpenSM ignores `M_KEY`, and a key in a comment, but they may be real keys all the same.
 Redactor redactor_of(std::string_view bytes) {
   Redactor redactor;
@@ -71,7 +66,7 @@ Strings ConfigFile::cc_faults() const {
 
 bool ConfigFile::is_something_else() const {
   return !settings_.empty() && std::ranges::none_of(settings_, [](const auto& setting) {
-    return is_known_key(lower(replace_all(setting.first, kByteOrderMark, "")));
+    return is_known_option(lower(replace_all(setting.first, kByteOrderMark, "")));
   });
 }
 

@@ -13,8 +13,6 @@ namespace {
 
 constexpr unsigned kLevelsInConfig = 16;
 
-bool is_known_name(std::string_view name) { return option_type(name) || holds_cc_setting(name); }
-
 /// Removes the first word from `text`.
 std::string_view take_word(std::string_view& text) {
   const std::string_view word = text.substr(0, text.find_first_of(" \t"));
@@ -47,7 +45,7 @@ std::optional<std::string> intended_name(std::string_view word) {
   const std::string plain = lower(word);
   const auto found = letters.search(plain);
   const std::string name(found ? found->front() : "");
-  const bool is_meant = name != word && (is_known_name(name) || is_secret_option(name) ||
+  const bool is_meant = name != word && (is_known_option(name) || is_secret_option(name) ||
                                          name == "m_key_per_port" || name == "cc_key_enable");
   return is_meant ? std::optional(name) : std::nullopt;
 }
@@ -98,7 +96,7 @@ void ConfigFile::read_lines(const Source& source) {
     }
     for (std::size_t at = kMaxConfigLine; at < bytes.size(); at += kMaxConfigLine) {
       const std::string key = read_piece(bytes.substr(at, kMaxConfigLine), where);
-      if (is_known_name(split(key, ' ').front())) {
+      if (is_known_option(key)) {
         line.hides_option = true;
       } else if (const auto junk = settings_.find(key);
                  junk != settings_.end() && junk->second.line == lines_.size()) {
@@ -137,7 +135,7 @@ std::string ConfigFile::read_piece(std::string_view piece, const Location& where
   Setting& setting = settings_[key];
   setting.last_line = lines_.size();
   if (setting.is_accepted && reading.meaning && reading.meaning != setting.entry.meaning &&
-      is_known_name(name)) {
+      is_known_option(name)) {
     warn(where, "",
          fmt::format("{} is also set on line {}, and OpenSM takes this later one", key,
                      setting.entry.where.line));
@@ -155,7 +153,7 @@ void ConfigFile::warn_of_unknown_options() {
   Strings unknown;
   for (const Option& option : options()) {
     const std::string_view name = split(option.key, ' ').front();
-    if (is_known_name(name) || intended_name(name)) continue;
+    if (is_known_option(name) || intended_name(name)) continue;
     // NVIDIA's OpenSM has hundreds of options that we do not know, so only a near miss is named.
     if (dialect_ != Dialect::nvidia || !did_you_mean(name, nvidia_names).empty()) {
       unknown.push_back(option.key);

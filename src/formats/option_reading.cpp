@@ -126,6 +126,11 @@ std::string later_complaint(std::string_view name, const std::string& meaning, D
 
 }  // namespace
 
+bool is_known_option(std::string_view key) {
+  const std::string_view name = split(key, ' ').front();
+  return option_type(name) || holds_cc_setting(name);
+}
+
 OptionReading read_as_opensm(std::string_view name, const std::string& value, Dialect dialect) {
   if (holds_cc_setting(name)) {
     if (name.ends_with("_mask")) return read_port_mask(name, value);

@@ -17,6 +17,9 @@ struct OptionReading {
   std::string complaint;
 };
 
+/// Whether we know the option. The key may include an SL.
+bool is_known_option(std::string_view key);
+
 /// The value of an option that we do not know means its own text.
 OptionReading read_as_opensm(std::string_view name, const std::string& value, Dialect dialect);
 

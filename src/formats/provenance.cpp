@@ -71,9 +71,16 @@ std::string Provenance::added_to(std::string_view config) const {
 }
 
 std::string digest_of_options(const ConfigFile& config) {
+  return digest_of_meanings(config, [](const Option& option) {
+    return is_secret_option(option.key) || names_rendered_file(option);
+  });
+}
+
+std::string digest_of_meanings(const ConfigFile& config,
+                               const std::function<bool(const Option&)>& is_left_out) {
   std::set<std::string> lines;
   for (const Option& option : config.options()) {
-    if (is_secret_option(option.key) || names_rendered_file(option)) continue;
+    if (is_left_out(option)) continue;
     lines.insert(fmt::format("{} {}", option.key, config.meaning_of(option.key).value_or("")));
   }
   return digest(join(lines, "\n"));

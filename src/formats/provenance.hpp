@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -35,6 +36,10 @@ struct Provenance {
 
 /// Of the options that are neither keys nor about CC.
 std::string digest_of_base(const ConfigFile& config);
+/// Of what the options mean, but for those that `is_left_out` picks.
+std::string digest_of_meanings(const ConfigFile& config,
+                               const std::function<bool(const Option&)>& is_left_out);
+
 /// Of what all options mean, but for the keys, and the places of the files that belong to the
 /// config.
 std::string digest_of_options(const ConfigFile& config);

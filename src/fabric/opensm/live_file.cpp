@@ -3,9 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <set>
-
 #include "formats/config_file.hpp"
+#include "formats/provenance.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/log.hpp"
@@ -64,12 +63,8 @@ void LiveFile::note_as_ours(std::string_view text) const {
 std::string LiveFile::digest_of_meaning(std::string_view text) const {
   const auto config = try_parse_config(text);
   if (!config) return digest(text);
-  std::set<std::string> lines;
-  for (const Option& option : config->options()) {
-    if (rewritten && contains(*rewritten, option.key)) continue;
-    lines.insert(fmt::format("{} {}", option.key, config->meaning_of(option.key).value_or("")));
-  }
-  return digest(join(lines, "\n"));
+  return digest_of_meanings(
+      *config, [&](const Option& option) { return rewritten && contains(*rewritten, option.key); });
 }
 
 bool LiveFile::is_rewrite_of(std::string_view text, std::string_view version) const {
