@@ -1,4 +1,4 @@
-# A cluster under NVIDIA's UFM. docs/ufm.md says what to check first.
+# A cluster under NVIDIA's UFM. docs/sites.md says what to check first.
 # This follows UFM's manual, and has not been tried against UFM: check the unit's name and the paths.
 version: 1
 fabric: {kind: hardware, device: mlx5_0, port: 1}   # the port that UFM manages the fabric through

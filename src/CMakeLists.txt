@@ -48,8 +48,8 @@ component(report/html      USES report/export support/assets PRIVATE nlohmann_js
 
 component(operate          USES campaign/yaml report/html sweep)
 component(operate/tune     USES operate)
-component(operate/site     USES operate/tune PRIVATE nlohmann_json::nlohmann_json)
-component(cli              USES campaign/starters operate/site results/import PRIVATE CLI11::CLI11)
+component(operate/site     USES operate PRIVATE nlohmann_json::nlohmann_json)
+component(cli              USES campaign/starters operate/site operate/tune results/import PRIVATE CLI11::CLI11)
 
 # The traffic programs must not need the libraries that only ibccsweep itself uses.
 set_source_files_properties(support/log.cpp support/process/spawn.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

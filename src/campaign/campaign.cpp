@@ -26,7 +26,7 @@ Strings Campaign::metric_names() const {
       names.push_back(std::move(metric));
     }
   }
-  if (site && site->fabric.kind == FabricKind::hardware) {
+  if (site && site->fabric.is_attached()) {
     names.insert(names.end(), fabric_metric::kAll.begin(), fabric_metric::kAll.end());
   }
   return names;

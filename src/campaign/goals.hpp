@@ -10,7 +10,16 @@ namespace ibccsweep {
 /// In an expression, `baseline_victim_gbps` is that metric of the point's baseline.
 inline constexpr std::string_view kBaselinePrefix = "baseline_";
 
+struct Campaign;
+
+/// The names that a campaign's objective and expectations may use. It also sets the campaign's
+/// aliases, and throws InputError if two metrics, parameters or columns share a name.
+Scope trial_scope(Campaign& campaign);
+
 struct Objective {
+  Objective(Expression its_score, Direction its_direction, std::vector<Expression> its_constraints,
+            const Scope& scope);
+
   Expression score;
   Direction direction = Direction::maximize;
   std::vector<Expression> constraints;

@@ -34,10 +34,18 @@ struct Site {
     std::string device;  ///< empty, or a port of 0, means the first active one
     unsigned port = 0;
     std::shared_ptr<const Topology> topology;
-    Assumptions model;
+    Assumptions model{.longest_window = Assumptions::kUsualLongestWindow};
     std::shared_ptr<const Routes> routes;  ///< null if OpenSM is to make them
     Strings exempt;
     bool shared = false;
+
+    /// Whether this host is attached to it. Such a fabric has its own hosts and keys, is found by
+    /// discovery, and outlasts a run. Any other is made from `topology` for one run.
+    [[nodiscard]] bool is_attached() const { return kind == FabricKind::hardware; }
+    /// Whether it has devices that answer MADs, real or emulated.
+    [[nodiscard]] bool has_devices() const { return kind != FabricKind::model; }
+    /// Whether a run starts an emulator of its own for it.
+    [[nodiscard]] bool needs_emulator() const { return kind == FabricKind::emulated; }
   };
 
   struct SubnetManager {
@@ -74,9 +82,7 @@ struct Site {
   bool rehearses_flows = false;
 
   /// Whether flows go through the packet model, and not through the site's traffic program.
-  [[nodiscard]] bool simulates_flows() const {
-    return fabric.kind != FabricKind::hardware || rehearses_flows;
-  }
+  [[nodiscard]] bool simulates_flows() const { return !fabric.is_attached() || rehearses_flows; }
 };
 
 }  // namespace ibccsweep

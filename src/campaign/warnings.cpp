@@ -204,7 +204,7 @@ class CampaignWarnings {
         if (port.peer && port.rate && port.rate->gbps() > fastest.gbps()) fastest = *port.rate;
       }
     }
-    for (const std::string& name : fabric.kind == FabricKind::model ? fabric.exempt : Strings()) {
+    for (const std::string& name : !fabric.has_devices() ? fabric.exempt : Strings()) {
       if (std::ranges::any_of(fabric.topology->nodes,
                               [&](const Node& node) { return node.is_called(name); })) {
         continue;

@@ -16,12 +16,12 @@ Values Mechanism::values_under(const CcConfig& config) const {
                                    {&config.expected->adapters, 1});
 }
 
-void Mechanism::require_dialect(std::optional<Dialect> dialect) const {
-  if (dialect.value_or(identity.dialect) == identity.dialect) return;
+void Mechanism::require_dialect(const Dialect* dialect) const {
+  if (dialect == nullptr || dialect == identity.dialect) return;
   throw InputError(
-      "the base file is for {} OpenSM, which would ignore {}; pass another with --base",
-      kDialects[*dialect],
-      identity.dialect == Dialect::nvidia ? "NVIDIA's CC policy" : "the standard CC options");
+      "the base file is for {} OpenSM, which would ignore the settings of {}; pass another with "
+      "--base",
+      dialect->name, identity.label);
 }
 
 }  // namespace ibccsweep

@@ -7,7 +7,6 @@
 #include "cc/parameter.hpp"
 #include "cc/setup.hpp"
 #include "cc/tuning_space.hpp"
-#include "formats/cc_switches.hpp"
 #include "model/congestion_control.hpp"
 #include "topology/generation.hpp"
 
@@ -23,10 +22,11 @@ class Mechanism {
   struct Identity {
     std::string_view name;                            ///< in journals, and so never to be changed
     std::string_view label;                           ///< in messages, such as "the standard CC"
-    Dialect dialect = Dialect::upstream;              ///< of the OpenSM that reads its options
+    const Dialect* dialect = &kUpstreamOpenSm;        ///< of the OpenSM that reads its options
     CcGeneration generation = CcGeneration::unknown;  ///< of the switches that do it
     bool has_model = true;
-    bool has_policy_file = false;  ///< whether it starts from Basis::policy
+    /// The option that names its policy file, whose text is Basis::policy. Empty if it has none.
+    std::string_view policy_option;
   };
 
   /// An SL that a campaign's traffic uses.
@@ -107,6 +107,14 @@ class Mechanism {
 
   /// Sets everything, so that nothing of an earlier trial survives on the fabric.
   [[nodiscard]] virtual CcConfig configure(const Values& parameters, const Basis& basis) const = 0;
+  /// Whether OpenSM turns this CC on under `config`.
+  [[nodiscard]] virtual bool is_on(const ConfigFile& config) const {
+    return config.has_cc_on(*identity.dialect);
+  }
+  /// The options without which `config` does not say in full what this CC is to do.
+  [[nodiscard]] virtual Strings required_options(const ConfigFile& /*config*/) const {
+    return {std::string(identity.dialect->cc_switch)};
+  }
   /// CC really off.
   [[nodiscard]] virtual CcConfig configure_off() const = 0;
   /// What OpenSM gives a port that has just started, under the site's own config.
@@ -118,7 +126,7 @@ class Mechanism {
   }
   /// Under these options, OpenSM leaves or makes the fabric as the site has it.
   [[nodiscard]] virtual Options site_options(const ConfigFile& /*base*/) const {
-    return {hands_off(identity.dialect)};
+    return {hands_off(*identity.dialect)};
   }
   /// Options that OpenSM must apply once before the site's config, which has `bytes`, goes back.
   [[nodiscard]] virtual Options undo_options(std::string_view /*bytes*/) const { return {}; }
@@ -150,7 +158,13 @@ class Mechanism {
     return can_read_back() && !protocol()->allows_sets();
   }
   /// Throws InputError if a config for that OpenSM would ignore this mechanism's options.
-  void require_dialect(std::optional<Dialect> dialect) const;
+  void require_dialect(const Dialect* dialect) const;
+  [[nodiscard]] bool has_policy_file() const { return !identity.policy_option.empty(); }
+  /// The policy file that OpenSM reads for it under `config`, if there is one.
+  [[nodiscard]] std::optional<Path> policy_named_by(const ConfigFile& config) const {
+    return file_named_by(config, identity.policy_option);
+  }
+  [[nodiscard]] SideFile policy_file() const { return {std::string(identity.policy_option)}; }
 
   /// What the parameters read on a fabric that holds `config`; none if that cannot be told.
   [[nodiscard]] Values values_under(const CcConfig& config) const;

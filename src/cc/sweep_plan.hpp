@@ -30,7 +30,7 @@ struct Basis {
 /// What a campaign varies and what it holds fixed, and the files that each point's config is made
 /// from. It is all that a mechanism sees of a campaign.
 struct SweepPlan {
-  Dialect dialect = Dialect::upstream;
+  const Dialect* dialect = &kUpstreamOpenSm;  ///< Never null.
   ConfigFile base;
   std::optional<Path> base_path;  ///< nothing if there is none, or it could not be read
   bool base_is_unread = false;    ///< the site has a live config, but it cannot be read here

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "cc/curve.hpp"
+#include "cc/space.hpp"
 #include "model/assumptions.hpp"
 #include "support/number.hpp"
 #include "support/text.hpp"
@@ -24,11 +26,18 @@ struct TuningScale {
   }
 };
 
-/// The settings among which `tune` looks, as a campaign file writes them.
+/// A congestion control table that follows a curve down to `min_rate`, a share of the link.
+struct TableShape {
+  Curve curve = Curve::linear;
+  double min_rate = 0;
+};
+
+/// The settings among which `tune` looks.
 struct TuningSpace {
-  std::string settings;  ///< the entries of a YAML map in braces
+  Values settings;
   /// Neighbouring values act alike. Widening only appends values.
-  std::vector<std::pair<std::string, Strings>> axes;
+  std::vector<Axis> axes;
+  std::map<std::string, TableShape> tables;  ///< by the names that the axes use
   /// Points to try before the search, each as a place on every axis.
   std::vector<std::vector<std::size_t>> first_guesses;
   std::uint64_t buffer_bytes =
@@ -39,13 +48,20 @@ struct TuningSpace {
 
 /// `count` whole numbers from `first`, each `factor` times the last, within `most` and without
 /// repeats.
-inline Strings geometric_values(double first, double factor, int count, double most) {
-  Strings values;
+inline std::vector<Value> geometric_values(double first, double factor, int count, double most) {
+  std::vector<Value> values;
   for (int step = 0; step < count; ++step) {
-    const std::string text =
-        format_number(std::clamp(std::round(first * std::pow(factor, step)), 1.0, most));
-    if (!contains(values, text)) values.push_back(text);
+    const Value value =
+        Value::of(std::clamp(std::round(first * std::pow(factor, step)), 1.0, most));
+    if (!contains(values, value)) values.push_back(value);
   }
+  return values;
+}
+
+/// Each of `numbers`, times `unit`.
+inline std::vector<Value> listed_values(std::initializer_list<double> numbers, double unit = 1) {
+  std::vector<Value> values;
+  for (const double number : numbers) values.push_back(Value::of(number * unit));
   return values;
 }
 

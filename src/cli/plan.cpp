@@ -27,9 +27,8 @@ int show_plan(const Invocation& invocation) {
       log::warning("{}", error.what());  // it may be meant for a larger machine
     }
     if (fabric.routes) Simulator(campaign).check(*fabric.routes);
-    const bool is_parallel =
-        fabric.kind == FabricKind::model &&
-        (grid.budget().method == SearchMethod::grid || campaign.workloads.size() > 1);
+    const bool is_parallel = !fabric.has_devices() && (grid.budget().method == SearchMethod::grid ||
+                                                       campaign.workloads.size() > 1);
     simulating = simulation_time(campaign) / (is_parallel ? threads : 1);
   }
   const Plan plan(campaign, grid, simulating,

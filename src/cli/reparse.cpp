@@ -18,7 +18,7 @@ int read_again(const Invocation& invocation) {
   if (index.results().runs.empty()) throw InputError("{} holds no results", invocation.at("DIR"));
   reparse(index, campaign);
   write_report_or_warn(index.results(), index.directory());
-  const RunOutcome outcome = judge(index.results());
+  const RunOutcome outcome = outcome_of(index.results());
   print(outcome.tally + '\n');
   note_caveats(index.results());
   return outcome.passed ? 0 : 1;

@@ -22,12 +22,12 @@ double parse_tolerance(std::string_view text) {
 }
 
 int recommend(const Invocation& invocation) {
-  tuning::TuneRequest request{.subject = {invocation.at("TOPOLOGY"), invocation.find("--base"),
-                                          std::nullopt, invocation.find("--mechanism")},
+  tuning::TuneRequest request{.fabric = {invocation.at("TOPOLOGY"), invocation.find("--base"),
+                                         std::nullopt, invocation.find("--mechanism")},
                               .directory = invocation.at("--output"),
                               .confirmed = invocation.has("--yes")};
   if (const auto hosts = invocation.find("--hosts")) {
-    request.subject.hosts = expand_hostlist(*hosts);
+    request.fabric.hosts = expand_hostlist(*hosts);
   }
   if (const auto share = invocation.find("--tolerate")) request.tolerance = parse_tolerance(*share);
   if (const auto span = invocation.find("--for")) {
@@ -56,9 +56,10 @@ Subcommand tune_command() {
            {"--hosts",
             "The hosts that send, such as node[01-32]; default: a guess from their names", "LIST"},
            {.name = "--mechanism",
-            .help = "standard or dcqcn; default: by the base file, or else the switches",
+            .help = join(tuning::tunable_mechanisms(), " or ") +
+                    "; default: by the base file, or else the switches",
             .value = "NAME",
-            .offers = {"standard", "dcqcn"}},
+            .offers = tuning::tunable_mechanisms()},
            {"--tolerate", "The loss allowed in any scenario; default 3%", "SHARE"},
            {"--for", "Stop after this long, with the fabric back as it was", "DURATION"},
            {"--budget", "Trials for the search, at least 10; default 150 to 250", "N"},

@@ -140,7 +140,7 @@ std::string ConfigFile::with(const Options& changes) const {
         is_accepted && !entry.is_misread &&
         std::ranges::count(entry.meaning, ',') == std::ranges::count(change.value, ',') &&
         entry.meaning ==
-            read_as_opensm(split(change.key, ' ').front(), change.value, Dialect::nvidia).meaning;
+            read_as_opensm(split(change.key, ' ').front(), change.value, kNvidiaOpenSm).meaning;
     if (!lines_[last_line].hides_option) {
       changed[last_line] = is_set_already ? nullptr : &change;
     } else if (!is_set_already) {

@@ -26,6 +26,11 @@ struct Option {
 
 using Options = std::vector<Option>;
 
+/// The change that makes OpenSM route the subnet and leave all CC settings as they are.
+inline Option hands_off(const Dialect& dialect) {
+  return {std::string(dialect.cc_switch), std::string(dialect.cc_untouched)};
+}
+
 /// Whether two paths lead to one place, where there need be no file yet.
 bool is_same_place(const std::filesystem::path& one, const std::filesystem::path& other);
 
@@ -54,8 +59,12 @@ class ConfigFile {
   [[nodiscard]] Strings cc_faults() const;
   /// Whether it has options, and none that OpenSM knows.
   [[nodiscard]] bool is_something_else() const;
-  /// Which OpenSM it was written for, if its options tell.
-  [[nodiscard]] std::optional<Dialect> dialect() const { return dialect_; }
+  /// Which OpenSM it was written for. Null if its options do not tell.
+  [[nodiscard]] const Dialect* dialect() const { return dialect_; }
+  /// Whether an OpenSM of `dialect` turns CC on under this config.
+  [[nodiscard]] bool has_cc_on(const Dialect& dialect) const {
+    return meaning_of(dialect.cc_switch) == dialect.cc_on;
+  }
 
   /// Nothing unless a line that OpenSM accepts sets it.
   [[nodiscard]] std::optional<Entry> find(std::string_view key) const;
@@ -110,7 +119,7 @@ class ConfigFile {
   std::map<std::string, Setting, std::less<>> settings_;
   Strings warnings_;
   Strings warned_options_;  ///< for each warning, the option that its line seems to be about
-  std::optional<Dialect> dialect_;
+  const Dialect* dialect_ = nullptr;
 };
 
 /// The config that these bytes would be, or nothing if ConfigFile refuses them.

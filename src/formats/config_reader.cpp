@@ -20,15 +20,15 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-std::optional<Dialect> dialect_of(const SourceFile& source) {
-  std::optional<Dialect> dialect;
+const Dialect* dialect_of(const SourceFile& source) {
+  const Dialect* dialect = nullptr;
   for (std::string_view line : source.lines()) {
     line = trim(line);
     const std::string key = lower(take_word(line));
-    const auto only = option_type(key).value_or(OptionType()).only;
+    const Dialect* only = option_type(key).value_or(OptionType()).only;
     // A file that has been carried over to NVIDIA's OpenSM keeps upstream's lines.
     if (contains(nvidia::kCcOptions, key)) return only;
-    if (only == Dialect::upstream || holds_cc_setting(key)) dialect = Dialect::upstream;
+    if (only == &kUpstreamOpenSm || holds_cc_setting(key)) dialect = &kUpstreamOpenSm;
   }
   return dialect;
 }
@@ -116,8 +116,8 @@ std::string ConfigFile::read_piece(std::string_view piece, const Location& where
   std::string key = key_with_level(name, rest);
   const std::string value(rest);
 
-  const Dialect likely = is_nvidia_value(name, value) ? Dialect::nvidia : Dialect::upstream;
-  OptionReading reading = read_as_opensm(name, value, dialect_.value_or(likely));
+  const Dialect& likely = is_nvidia_value(name, value) ? kNvidiaOpenSm : kUpstreamOpenSm;
+  OptionReading reading = read_as_opensm(name, value, dialect_ != nullptr ? *dialect_ : likely);
   if (key != name && std::stoul(key.substr(name.size())) >= kLevelsInConfig) {
     reading = {std::nullopt, "OpenSM ignores this line, because the SLs end at 15"};
   }
@@ -150,23 +150,23 @@ std::string ConfigFile::read_piece(std::string_view piece, const Location& where
 
 void ConfigFile::warn_of_unknown_options() {
   const Strings nvidia_names{nvidia::kSwitch, nvidia::kPolicyFile, "routing_engine"};
+  const bool knows_all = dialect_ == nullptr || dialect_->has_known_options;
   Strings unknown;
   for (const Option& option : options()) {
     const std::string_view name = split(option.key, ' ').front();
     if (is_known_option(name) || intended_name(name)) continue;
     // NVIDIA's OpenSM has hundreds of options that we do not know, so only a near miss is named.
-    if (dialect_ != Dialect::nvidia || !did_you_mean(name, nvidia_names).empty()) {
+    if (knows_all || !did_you_mean(name, nvidia_names).empty()) {
       unknown.push_back(option.key);
     }
   }
   if (unknown.empty()) return;
   const Location where = settings_.at(unknown.front()).entry.where;
   for (std::string& name : unknown) name = shortened(printable(name), 60);
-  warn(
-      where, "",
-      fmt::format("{} ignores {}: {}{}", dialect_ == Dialect::nvidia ? "OpenSM" : "upstream OpenSM",
-                  counted(unknown.size(), "unknown option"), join_some(unknown, 8),
-                  unknown.size() == 1 ? did_you_mean(unknown[0], option_names()) : ""));
+  warn(where, "",
+       fmt::format("{} ignores {}: {}{}", knows_all ? "upstream OpenSM" : "OpenSM",
+                   counted(unknown.size(), "unknown option"), join_some(unknown, 8),
+                   unknown.size() == 1 ? did_you_mean(unknown[0], option_names()) : ""));
 }
 
 void ConfigFile::warn(const Location& where, std::string_view key, std::string_view message) {

@@ -115,7 +115,8 @@ OptionReading read_entries(std::string_view name, const std::string& value) {
 }
 
 /// What is wrong with a value that OpenSM's parser accepts, such as a routing engine that it lacks.
-std::string later_complaint(std::string_view name, const std::string& meaning, Dialect dialect) {
+std::string later_complaint(std::string_view name, const std::string& meaning,
+                            const Dialect& dialect) {
   try {
     const std::string right = check_option(name, meaning, dialect);
     return right == meaning ? "" : fmt::format("OpenSM knows {} only as {}", meaning, right);
@@ -131,7 +132,8 @@ bool is_known_option(std::string_view key) {
   return option_type(name) || holds_cc_setting(name);
 }
 
-OptionReading read_as_opensm(std::string_view name, const std::string& value, Dialect dialect) {
+OptionReading read_as_opensm(std::string_view name, const std::string& value,
+                             const Dialect& dialect) {
   if (holds_cc_setting(name)) {
     if (name.ends_with("_mask")) return read_port_mask(name, value);
     if (name == "cc_cct" || name.ends_with("_delay")) return read_entries(name, value);

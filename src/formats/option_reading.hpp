@@ -21,6 +21,7 @@ struct OptionReading {
 bool is_known_option(std::string_view key);
 
 /// The value of an option that we do not know means its own text.
-OptionReading read_as_opensm(std::string_view name, const std::string& value, Dialect dialect);
+OptionReading read_as_opensm(std::string_view name, const std::string& value,
+                             const Dialect& dialect);
 
 }  // namespace ibccsweep

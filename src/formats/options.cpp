@@ -59,12 +59,12 @@ constexpr auto kGroups = std::to_array<Group>({
      "qos_rtr_max_vls qos_sw0_max_vls qos_swe_max_vls scatter_ports sminfo_polling_timeout "
      "sweep_interval transaction_retries transaction_timeout"},
     {{Syntax::number, ~0ULL}, "cc_key guid m_key sa_key sm_key subnet_prefix"},
-    {{Syntax::flag, 0, Dialect::upstream}, "congestion_control nue_include_switches"},
-    {{Syntax::number, 0xff, Dialect::upstream}, "nue_max_num_vls"},
-    {{Syntax::number, 2, Dialect::nvidia}, "mlnx_congestion_control"},
-    {{Syntax::text, 0, Dialect::nvidia}, "congestion_control_policy_file ppcc_algo_dir"},
-    {{Syntax::number, 0xff, Dialect::nvidia}, "ar_mode ar_transport_mask shield_mode"},
-    {{Syntax::number, 0xffff, Dialect::nvidia}, "ar_sl_mask hbf_sl_mask"},
+    {{Syntax::flag, 0, &kUpstreamOpenSm}, "congestion_control nue_include_switches"},
+    {{Syntax::number, 0xff, &kUpstreamOpenSm}, "nue_max_num_vls"},
+    {{Syntax::number, 2, &kNvidiaOpenSm}, "mlnx_congestion_control"},
+    {{Syntax::text, 0, &kNvidiaOpenSm}, "congestion_control_policy_file ppcc_algo_dir"},
+    {{Syntax::number, 0xff, &kNvidiaOpenSm}, "ar_mode ar_transport_mask shield_mode"},
+    {{Syntax::number, 0xffff, &kNvidiaOpenSm}, "ar_sl_mask hbf_sl_mask"},
 });
 
 constexpr std::string_view kCcOptionsOfPort =
@@ -84,8 +84,8 @@ constexpr std::array<std::string_view, 12> kRoutingEngines{"minhop", "updn", "dn
 constexpr std::string_view kNvidiaRoutingEngines =
     "ar_updn ar_ftree ar_torus ar_dor dfp dfp2 chain pqft kdor-hc";
 
-const std::map<std::string_view, OptionType>& known_options() {
-  static const auto options = [] {
+std::map<std::string_view, OptionType>& known_options() {
+  static auto options = [] {
     std::map<std::string_view, OptionType> table;
     for (const Group& group : kGroups) {
       for (const auto name : words(group.names)) table.emplace(name, group.type);
@@ -130,6 +130,10 @@ std::optional<OptionType> option_type(std::string_view name) {
   return found->second;
 }
 
+void add_cc_option(std::string_view name, const Dialect& dialect) {
+  known_options()[name] = {.only = &dialect, .is_of_added_mechanism = true};
+}
+
 bool takes_service_level(std::string_view name) {
   static const auto names = words(kCcOptionsOfLevel);
   return contains(names, name);
@@ -149,7 +153,8 @@ bool names_input_file(const std::string& option) {
 
 bool is_cc_option(std::string_view key) {
   const std::string_view name = split(key, ' ').front();
-  return name == "congestion_control" || holds_cc_setting(name);
+  return name == kUpstreamOpenSm.cc_switch || holds_cc_setting(name) ||
+         option_type(name).value_or(OptionType()).is_of_added_mechanism;
 }
 
 bool is_about_cc(std::string_view key) {
@@ -176,11 +181,11 @@ bool is_nvidia_value(std::string_view name, std::string_view value) {
          });
 }
 
-std::string check_option(std::string_view name, std::string_view value, Dialect dialect) {
+std::string check_option(std::string_view name, std::string_view value, const Dialect& dialect) {
   const OptionType type = option_type(name).value_or(OptionType());
   value = trim(value);
   if (is_nvidia_value(name, value)) {
-    if (dialect == Dialect::upstream) {
+    if (dialect.has_known_options) {
       throw InputError("only NVIDIA's OpenSM takes {} {}; upstream's would use its default", name,
                        printable(value));
     }
@@ -195,7 +200,7 @@ std::string check_option(std::string_view name, std::string_view value, Dialect 
   if (type.kind == Syntax::text) {
     check_text(name, value);
     // Each of NVIDIA's releases has other engines.
-    if (name == "routing_engine" && dialect == Dialect::upstream) return read_engines(value);
+    if (name == "routing_engine" && dialect.has_known_options) return read_engines(value);
     if (is_nvidia_value(name, lower(value))) return replace_all(lower(value), "2qos", "2QoS");
     return std::string(value);
   }

@@ -28,22 +28,21 @@ std::optional<std::string> what_pins_routes(const Topology& topology, const Conf
   return std::nullopt;
 }
 
-bool is_read_by_nvidia(const Topology& topology, const ConfigFile& config,
-                       std::optional<Dialect> opensm) {
-  if (config.dialect()) return config.dialect() == Dialect::nvidia;
+const Dialect& reader_of(const Topology& topology, const ConfigFile& config,
+                         const Dialect* opensm) {
+  if (config.dialect() != nullptr) return *config.dialect();
   for (const Option& option : config.options()) {
-    if (option_type(option.key).value_or(OptionType()).only == Dialect::nvidia) return true;
+    if (const Dialect* only = option_type(option.key).value_or(OptionType()).only) return *only;
   }
-  if (opensm) return opensm == Dialect::nvidia;
-  return switch_generations(topology).contains(CcGeneration::dcqcn);
+  return opensm != nullptr ? *opensm : dialect_for(topology);
 }
 
 RoutingFinding routing_of_engine(const Topology& topology, const ConfigFile& config,
-                                 std::optional<Dialect> opensm) {
+                                 const Dialect* opensm) {
   const std::string engines = config.meaning_of("routing_engine").value_or("");
   const auto names = words(engines, ", \t");
   if (names.empty() || engines == "(null)") {
-    return is_read_by_nvidia(topology, config, opensm)
+    return reader_of(topology, config, opensm).routes_adaptively_by_default
                ? adaptive_because(
                      "NVIDIA's OpenSM uses ar_updn unless routing_engine names another")
                : static_because("no routing_engine is set, and upstream OpenSM then uses minhop");
@@ -63,8 +62,13 @@ RoutingFinding routing_of_engine(const Topology& topology, const ConfigFile& con
 
 }  // namespace
 
+const Dialect& dialect_for(const Topology& topology) {
+  return switch_generations(topology).contains(CcGeneration::dcqcn) ? kNvidiaOpenSm
+                                                                    : kUpstreamOpenSm;
+}
+
 RoutingFinding find_routing(const Topology& topology, const ConfigFile& config,
-                            std::optional<Dialect> opensm) {
+                            const Dialect* opensm) {
   const RoutingFinding found = routing_of_engine(topology, config, opensm);
   const auto reason = found.is_adaptive ? what_pins_routes(topology, config) : std::nullopt;
   return reason ? static_because(*reason) : found;

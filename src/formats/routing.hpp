@@ -11,9 +11,12 @@ struct RoutingFinding {
   std::string sentence;
 };
 
-/// Goes by the config's options. Where those do not tell which OpenSM reads it, it takes `opensm`,
-/// or else NVIDIA's if the fabric has Quantum switches.
+/// The OpenSM that a fabric with these switches most likely runs: NVIDIA's if any is a Quantum.
+const Dialect& dialect_for(const Topology& topology);
+
+/// Decides by the config's options. Where those do not tell which OpenSM reads the config, that is
+/// `opensm`, or the likely one for the topology if `opensm` is null.
 RoutingFinding find_routing(const Topology& topology, const ConfigFile& config,
-                            std::optional<Dialect> opensm);
+                            const Dialect* opensm);
 
 }  // namespace ibccsweep

@@ -45,7 +45,7 @@ Options with_files(Options changes, const SideFiles& files, const std::string& p
   for (const SideFile& file : files) {
     if (!file.has_option()) continue;
     const Path path = std::filesystem::absolute(prefix + file.name()).lexically_normal();
-    changes.push_back({file.target, check_option(file.target, path.native(), Dialect::upstream)});
+    changes.push_back({file.target, check_option(file.target, path.native(), kUpstreamOpenSm)});
   }
   return changes;
 }

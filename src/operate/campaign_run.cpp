@@ -55,8 +55,7 @@ class CampaignRun {
   explicit CampaignRun(const RunRequest& request)
       : request_(request),
         fabric_(claim_fabric(request)),
-        // Only now: until the claim, the site's config may have been a killed run's.
-        campaign_(load_campaign(request.files)),
+        campaign_(request.make(request.files)),
         index_(request.results),
         hooks_(campaign_, absolute(request.results), jobs_) {
     if (!index_.results().runs.empty()) {
@@ -98,8 +97,9 @@ class CampaignRun {
     }
     throw_if_interrupted();
     if (!is_stage()) note_caveats(index_.results());
-    RunOutcome outcome = judge(index_.results());
+    RunOutcome outcome = outcome_of(index_.results());
     outcome.is_finished = !has_run_out_of_time_;
+
     return outcome;
   }
 
@@ -115,7 +115,7 @@ class CampaignRun {
   static std::unique_ptr<Fabric> claim_fabric(const RunRequest& request) {
     CampaignFiles files = request.files;
     files.live_config_optional = true;
-    const Campaign campaign = load_campaign(files);
+    const Campaign campaign = request.make(files);
     const Site& site = campaign.required_site();
     require(check_rehearsal(site));
     require_runnable(campaign);
@@ -255,8 +255,9 @@ class CampaignRun {
       return conclude(RunEnding::interrupted, "");
     }
     if (cause == nullptr) catch_up_with_baselines(index_, campaign_);
-    conclude(cause == nullptr && judge(index_.results()).passed ? RunEnding::ok : RunEnding::failed,
-             cause != nullptr ? cause->what() : "");
+    conclude(
+        cause == nullptr && outcome_of(index_.results()).passed ? RunEnding::ok : RunEnding::failed,
+        cause != nullptr ? cause->what() : "");
   }
 
   /// Throws nothing, because the restore comes after it.
@@ -323,7 +324,7 @@ void require_room_for_results(const Path& directory, const SideFiles& files) {
 
 RunOutcome run_campaign(const RunRequest& request) { return CampaignRun(request).run(); }
 
-RunOutcome judge(const Results& results) {
+RunOutcome outcome_of(const Results& results) {
   const auto attempts = results.last_attempts();
   return {tally(results), std::ranges::all_of(attempts, [](const auto& attempt) {
             return !attempt.second->has_failed();

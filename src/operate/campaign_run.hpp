@@ -17,6 +17,9 @@ struct RunRequest {
   /// starts from what it found.
   std::optional<Path> from;
   std::optional<std::size_t> top;
+  /// Makes the campaign. It is called again once the fabric is claimed, since until then the site's
+  /// config may have been that of a killed run.
+  std::function<Campaign(const CampaignFiles&)> make = load_campaign;
 };
 
 struct RunOutcome {
@@ -40,6 +43,6 @@ class WindowTooShort : public InputError {
 /// Runs or resumes a campaign, and leaves the fabric as it found it however that ends.
 RunOutcome run_campaign(const RunRequest& request);
 
-RunOutcome judge(const Results& results);
+RunOutcome outcome_of(const Results& results);
 
 }  // namespace ibccsweep

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "cc/registry/registry.hpp"
 #include "fabric/emulator/emulator.hpp"
 #include "fabric/opensm/binary.hpp"
 #include "fabric/opensm/site_commands.hpp"
@@ -45,7 +46,7 @@ class Doctor {
     if (!site_.fabric.routes) {  // a model needs it only for flows
       attempt(
           "opensm", [&] { return look_at_opensm(); },
-          site_.fabric.kind == FabricKind::model ? Verdict::warning : Verdict::failure);
+          !site_.fabric.has_devices() ? Verdict::warning : Verdict::failure);
     }
     if (uses_stand_in(campaign_)) {
       add({{"stand-in", Verdict::warning, std::string(kStandInNotice)}});
@@ -55,7 +56,7 @@ class Doctor {
           "verify", [&] { return look_at_verify(); },
           campaign_.site_templates.verify.empty() ? Verdict::warning : Verdict::failure);
     }
-    if (site_.fabric.kind == FabricKind::hardware) {
+    if (site_.fabric.is_attached()) {
       look_at_hardware();
     } else {
       attempt("topology", [&] { return look_at_topology(); });
@@ -69,7 +70,7 @@ class Doctor {
       });
     }
     look_at_launching();
-    if (site_.fabric.kind == FabricKind::hardware) look_at_traffic();
+    if (site_.fabric.is_attached()) look_at_traffic();
     return std::move(findings_);
   }
 
@@ -165,7 +166,8 @@ class Doctor {
         site_.subnet_manager.apply != ApplyMethod::direct) {
       SiteFiles::read(*path, campaign_.side_files());
     }
-    const bool on = has_cc_on(campaign_.sweep.base, campaign_.sweep.dialect);
+    const bool on =
+        mechanism_set_by(campaign_.sweep.base, *campaign_.mechanism).is_on(campaign_.sweep.base);
     return fmt::format("{}: {}, CC {}", path->string(),
                        counted(campaign_.sweep.base.options().size(), "option"), on ? "on" : "off");
   }
@@ -193,8 +195,9 @@ class Doctor {
   [[nodiscard]] std::string look_at_verify() const {
     if (campaign_.site_templates.verify.empty()) {
       throw Error(
-          "the policy of NVIDIA's OpenSM {} read back; without subnet_manager.verify, all trials "
-          "say verified false",
+          "the settings of {} {} read back; without subnet_manager.verify, all trials say verified "
+          "false",
+          campaign_.mechanism->identity.label,
           campaign_.mechanism->can_read_back() ? "is not" : "cannot be");
     }
     const std::string program = verify_command(campaign_, first_point_).front();
@@ -206,16 +209,16 @@ class Doctor {
   }
 
   [[nodiscard]] std::string look_at_topology() const {
-    if (site_.fabric.kind == FabricKind::emulated) const Emulator trial(*site_.fabric.topology);
+    if (site_.fabric.needs_emulator()) const Emulator trial(*site_.fabric.topology);
     return site_.fabric.topology->summary();
   }
 
   std::string look_at_launcher() {
     const Launcher& launcher = site_.launcher;
     // The hosts of an emulated fabric are not machines, unless ssh is told to reach them.
-    const bool real = launcher.kind == LauncherKind::ssh ||
-                      (launcher.kind == LauncherKind::mpirun &&
-                       site_.fabric.kind == FabricKind::hardware && !inside_emulator());
+    const bool real =
+        launcher.kind == LauncherKind::ssh ||
+        (launcher.kind == LauncherKind::mpirun && site_.fabric.is_attached() && !inside_emulator());
     if (launcher.kind == LauncherKind::ssh && site_.hosts.empty()) {
       return "ssh, not tried, because the site names no hosts";
     }

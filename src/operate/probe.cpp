@@ -72,7 +72,7 @@ std::string probe_fabric(const Campaign& campaign) {
   constexpr std::size_t kFirstParts = 3;
   constexpr std::size_t kAbilityBytes = 16;
   const Site& site = campaign.required_site();
-  if (site.fabric.kind != FabricKind::hardware) {
+  if (!site.fabric.is_attached()) {
     throw InputError("--probe needs a site of kind: hardware");
   }
   const MadPort port(local_attachment(site.fabric.device, site.fabric.port),

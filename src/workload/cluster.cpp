@@ -65,7 +65,7 @@ void Cluster::check() {
 }
 
 bool asks_local_slurm(const Site& site) {
-  return site.fabric.kind == FabricKind::hardware && Slurm::is_configured_here() &&
+  return site.fabric.is_attached() && Slurm::is_configured_here() &&
          (!inside_emulator() || site.launcher.kind != LauncherKind::local);
 }
 

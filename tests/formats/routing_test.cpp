@@ -29,13 +29,12 @@ TEST(Routing, IsAdaptiveOnlyWhereEngineOptionsAndSwitchesAllAllowIt) {
            {"routing_engine ar_ftree\nar_sl_mask 0xFFFE", false},
            {"routing_engine ar_ftree\nar_sl_mask 0x1", true},
            {"routing_engine ar_ftree\nar_transport_mask 0x8", false}}) {
-    const RoutingFinding found =
-        find_routing(hdr, ConfigFile(make_source("c", text)), std::nullopt);
+    const RoutingFinding found = find_routing(hdr, ConfigFile(make_source("c", text)), nullptr);
     EXPECT_EQ(found.is_adaptive, is_adaptive) << text;
     EXPECT_THAT(found.sentence, HasSubstr(is_adaptive ? "is adaptive" : "are static"));
   }
-  EXPECT_FALSE(find_routing(hdr, {}, Dialect::upstream).is_adaptive);
-  EXPECT_FALSE(find_routing(faulty_dump("edr-iblinkinfo.txt"), {}, std::nullopt).is_adaptive);
+  EXPECT_FALSE(find_routing(hdr, {}, &kUpstreamOpenSm).is_adaptive);
+  EXPECT_FALSE(find_routing(faulty_dump("edr-iblinkinfo.txt"), {}, nullptr).is_adaptive);
 }
 
 TEST(Generation, IsTheSameByDeviceIdByDescriptionAndByLinks) {

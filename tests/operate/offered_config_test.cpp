@@ -9,7 +9,7 @@ namespace {
 std::string verdict_on_offer(const Scratch& scratch, std::string_view bytes) {
   return refusal([&] {
     const OfferedConfig offered(scratch.write("tuned.conf", bytes),
-                                usual_mechanism(Dialect::upstream));
+                                usual_mechanism(kUpstreamOpenSm));
     offered.require_whole_cc();
     if (const auto edit = offered.describe_edit()) throw InputError(*edit);
   });

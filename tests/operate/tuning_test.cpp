@@ -3,7 +3,6 @@
 #include "cc/units.hpp"
 #include "operate/tune/leaders.hpp"
 #include "operate/tune/placement.hpp"
-#include "operate/tune/plateau.hpp"
 #include "tests/helpers.hpp"
 #include "tests/property.hpp"
 #include "topology/fat_tree.hpp"
@@ -13,7 +12,8 @@ namespace ibccsweep::tuning {
 namespace {
 
 TEST(Plateau, PutsALeaderBesideACliffBehindALesserOneWithout) {
-  const TuningSpace space{.axes = {{"a", {"1", "2", "3", "4", "5", "6"}}, {"b", {"on", "off"}}}};
+  const TuningSpace space{
+      .axes = {{"a", listed_values({1, 2, 3, 4, 5, 6})}, {"b", listed_values({0, 1})}}};
   const Candidate peak{1, 0};
   const Candidate plain{4, 0};
   EXPECT_THAT(surroundings(peak, space), ElementsAre(peak, Candidate{0, 0}, Candidate{2, 0}));
@@ -65,8 +65,8 @@ TEST(FirstGuesses, WaitForAboutOneMarkOfEachSenderAtAnyLinkRate) {
     for (const Candidate& guess : space.first_guesses) {
       RC_ASSERT(guess.size() == space.axes.size());
       std::map<std::string, std::string> values;
-      for (std::size_t axis = 0; const auto& [name, all] : space.axes) {
-        values[name] = all.at(guess[axis++]);
+      for (std::size_t axis = 0; const Axis& each : space.axes) {
+        values[each.name] = each.values.at(guess[axis++]).text;
       }
       const Seconds timer = Seconds(kTimerTick) * std::stod(values.at("ccti_timer"));
       const double marks = timer / scale.packet_time() / (std::stod(values.at("marking_rate")) + 1);
@@ -77,7 +77,7 @@ TEST(FirstGuesses, WaitForAboutOneMarkOfEachSenderAtAnyLinkRate) {
   });
 }
 
-TEST(Survey, ReadsRailsStorageAndMissingNamesFromDescriptions) {
+TEST(HostRoles, ReadsRailsStorageAndMissingNamesFromDescriptions) {
   Topology tree = build_fat_tree({.radix = 6});
   const HostIndex hosts(tree, {});
   const std::map<std::string, std::string> renamed{{"h1", "oss01 mlx5_0"},
@@ -89,25 +89,25 @@ TEST(Survey, ReadsRailsStorageAndMissingNamesFromDescriptions) {
     tree.nodes[hosts.at(host).node].description = description;
   }
 
-  const Survey survey(tree, {}, std::nullopt);
-  EXPECT_EQ(survey.host_count(), 15);
-  ASSERT_EQ(survey.storage.size(), 1);
-  EXPECT_EQ(survey.storage[0].name, "oss01");
-  const std::string said = join(survey.assumptions, "\n");
+  const HostRoles roles(tree, {}, std::nullopt);
+  EXPECT_EQ(roles.host_count(), 15);
+  ASSERT_EQ(roles.storage.size(), 1);
+  EXPECT_EQ(roles.storage[0].name, "oss01");
+  const std::string said = join(roles.assumptions, "\n");
   EXPECT_THAT(said, HasSubstr("no host name for 1 adapter port"));
   EXPECT_THAT(said, HasSubstr("left out: login1"));
   EXPECT_THAT(said, HasSubstr("1 host has several: gpu1"));
-  EXPECT_EQ(Survey(tree, {}, Strings{"oss01", "h9"}).host_count(), 2);
+  EXPECT_EQ(HostRoles(tree, {}, Strings{"oss01", "h9"}).host_count(), 2);
 }
 
-TEST(Survey, TakesNoDeviceNameOrCommonWordForAHost) {
+TEST(HostRoles, TakesNoDeviceNameOrCommonWordForAHost) {
   for (const auto& [radix, description] :
        {std::pair{4U, "HCA-1"}, {4U, "mlx5_0 h1"}, {10U, "node HCA-1"}}) {
     Topology tree = build_fat_tree({.radix = radix});
     for (const PortRef port : tree.end_ports()) {
       if (Node& node = tree.nodes[port.node]; !node.is_switch()) node.description = description;
     }
-    EXPECT_EQ(Survey(tree, {}, std::nullopt).host_count(), radix * radix / 2) << description;
+    EXPECT_EQ(HostRoles(tree, {}, std::nullopt).host_count(), radix * radix / 2) << description;
   }
 }
 
@@ -121,24 +121,23 @@ TEST(HostChooser, FindsAVictimWithEverySeedOrWithNone) {
       hosts.push_back(fmt::format("h{}", (6 * leaf) + pick(1, 6)));
     }
     hosts.push_back(fmt::format("h{}", pick(1, 72)));
-    const Survey survey(tree, {}, hosts);
+    const HostRoles roles(tree, {}, hosts);
     for (const unsigned seed : {1, 2, 3, 4}) {
-      RC_ASSERT(HostChooser(survey, tree, routes, seed).hotspot(6).has_value() ==
-                (survey.host_count() == 13));
+      RC_ASSERT(HostChooser(roles, tree, routes, seed).hotspot(6).has_value() ==
+                (roles.host_count() == 13));
     }
   });
 }
 
-TEST(Suite, SendsToStorageOnASmallFabricToo) {
+TEST(ScenarioBuilder, SendsToStorageOnASmallFabricToo) {
   Topology tree = build_fat_tree({.radix = 4});
   tree.nodes[HostIndex(tree, {}).at("h8").node].description = "oss1 mlx5_0";
-  const Survey survey(tree, {}, std::nullopt);
+  const HostRoles roles(tree, {}, std::nullopt);
   const Routes routes = minhop_routes(tree);
-  const auto scenarios = Suite(survey, tree, routes, {}, false).for_search();
-  EXPECT_EQ(std::ranges::count_if(scenarios,
-                                  [](const Scenario& scenario) {
-                                    return scenario.keys.find(R"(to: "oss1")") != std::string::npos;
-                                  }),
+  const auto scenarios = ScenarioBuilder(roles, tree, routes, {}, false).for_search();
+  EXPECT_EQ(std::ranges::count_if(
+                scenarios,
+                [](const Scenario& scenario) { return scenario.flows[0].to == Strings{"oss1"}; }),
             1);
 }
 
@@ -146,15 +145,15 @@ TEST(HostChooser, GivesAVictimThatSharesALinkButNoHostWithTheHotspot) {
   for_all(40, [] {
     const Topology tree = build_fat_tree({.radix = 2 * pick(2, 5), .levels = pick(2, 3)});
     const Routes routes = minhop_routes(tree);
-    const Survey survey(tree, {}, std::nullopt);
-    const auto found = HostChooser(survey, tree, routes, pick(0, 1000)).hotspot(pick(2, 24));
+    const HostRoles roles(tree, {}, std::nullopt);
+    const auto found = HostChooser(roles, tree, routes, pick(0, 1000)).hotspot(pick(2, 24));
     RC_ASSERT(found.has_value());
     const auto& [hot, senders, from, to] = found.value();
 
     std::set<PortRef> hosts{hot.port, from.port, to.port};
     const auto victim = routes.path(tree, from.port, to.port);
     bool shares = false;
-    for (const Survey::Host& sender : senders) {
+    for (const HostRoles::Host& sender : senders) {
       hosts.insert(sender.port);
       for (const PortRef exit : routes.path(tree, sender.port, hot.port)) {
         shares |= contains(victim, exit);
@@ -169,11 +168,11 @@ TEST(HostChooser, GivesAVictimThatIsNotAtTheSendersOwnBottleneck) {
   for_all(40, [] {
     const Topology tree = build_fat_tree({.radix = 2 * pick(3, 5), .levels = pick(2, 3)});
     const Routes routes = minhop_routes(tree);
-    const Survey survey(tree, {}, std::nullopt);
-    const HostChooser chooser(survey, tree, routes, pick(0, 1000));
+    const HostRoles roles(tree, {}, std::nullopt);
+    const HostChooser chooser(roles, tree, routes, pick(0, 1000));
     // Two of the six senders at most share its switch, and so its way out.
     RC_ASSERT(chooser.room_for_victim(chooser.hotspot(6).value()).count() >=
-              0.49 * survey.link.count());
+              0.49 * roles.link.count());
   });
 }
 

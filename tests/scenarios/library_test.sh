@@ -18,7 +18,7 @@ test_every_template_passes_plan_by_itself_and_is_in_the_manual() {
     has out '^  ibccsweep '
     lacks "$name" '\.\./'
     exits 0 ibccsweep plan "$name/campaign.yaml"
-    has "$PROJECT/docs/first-campaign.md" "^\| [^|]*\`$name\`"
+    has "$PROJECT/docs/campaigns.md" "^\| [^|]*\`$name\`"
   done
   equal "$(cd lustre && echo *)" 'campaign.yaml congest.sh end-session.sh site.yaml'
 }

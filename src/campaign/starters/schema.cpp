@@ -68,6 +68,8 @@ Json parameter_map(bool swept) {
 std::string json_schema(FileKind kind) {
   Json definitions = Json::parse(assets().at("templates/schema-definitions.json"));
   definitions["format"] = {{"enum", format_names()}};
+  for (const Mechanism* each : mechanisms())
+    definitions["mechanism"]["enum"].push_back(each->identity.name);
   definitions["settings"] = parameter_map(false);
   definitions["sweep"] = parameter_map(true);
   const Json schema{{"$schema", "https://json-schema.org/draft/2020-12/schema"},

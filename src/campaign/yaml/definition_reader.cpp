@@ -8,7 +8,7 @@ namespace {
 /// Keys that are labels or file names, or that enter the definition by their meaning.
 bool is_left_out(const std::string& key) {
   static const auto keys = words(
-      "version name site settings sweep together repeats baselines site.version "
+      "version name site mechanism settings sweep together repeats baselines site.version "
       "site.fabric.topology site.fabric.routes site.subnet_manager.base_config "
       "site.subnet_manager.config site.subnet_manager.files site.subnet_manager.base_policy");
   return key.starts_with("x-") || key.starts_with("site.x-") || contains(keys, key);

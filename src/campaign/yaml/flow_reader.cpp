@@ -83,7 +83,7 @@ class TrafficReader {
     // Without a site nothing is run, but the rest of the workload should still be checked.
     if (site_ == nullptr) return {"1", "2", "3", "4", "5"};
     // On hardware, only hosts that someone has named get loaded.
-    if (!site_->hosts.empty() || !index_ || site_->fabric.kind == FabricKind::hardware) {
+    if (!site_->hosts.empty() || !index_ || site_->fabric.is_attached()) {
       return site_->hosts;
     }
     Strings hosts = index_->all();

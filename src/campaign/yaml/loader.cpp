@@ -32,7 +32,8 @@ void check_keys(const Yaml& root) {
     fabric->fail_at_key("fabric belongs to a site; a campaign names one under site");
   }
   root.allow(
-      "version name site settings sweep together where workloads repeats baselines objective "
+      "version name site mechanism settings sweep together where workloads repeats baselines "
+      "objective "
       "search expect hooks",
       "x-");  // a home for YAML anchors
 }
@@ -120,10 +121,15 @@ void read_site_templates(const Yaml& site, const std::optional<Strings>& placeho
   }
 }
 
-void read_commands(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign) {
-  Strings placeholders = campaign.sweep.parameter_names();
-  placeholders.insert(placeholders.end(), {"config", "point", "baseline", "repeat", "trial",
-                                           "trial_dir", "campaign_dir"});
+Strings placeholders_of(const Campaign& campaign) {
+  Strings names = campaign.sweep.parameter_names();
+  names.insert(names.end(),
+               {"config", "point", "baseline", "repeat", "trial", "trial_dir", "campaign_dir"});
+  return names;
+}
+
+void read_commands(const Yaml& root, Campaign& campaign) {
+  const Strings placeholders = placeholders_of(campaign);
   if (const auto workloads = root.find("workloads")) {
     read_workloads(*workloads, placeholders, campaign);
   }
@@ -133,7 +139,6 @@ void read_commands(const Yaml& root, const std::optional<Yaml>& site, Campaign& 
       campaign.hooks[kHooks.parse("hook", entry.key())] = read_arguments(entry, placeholders);
     }
   }
-  if (site) read_site_templates(*site, placeholders, campaign);
 }
 
 /// Tries each value of each axis in the keys of flows that are swept.
@@ -206,43 +211,41 @@ void read_schedule(const Yaml& root, Campaign& campaign) {
 }
 
 /// The emulator carries no data, so a rehearsal puts its flows through the packet model.
-void prepare_rehearsal(const Yaml& root, const CampaignFiles& files, Site& site) {
+void prepare_rehearsal(const CampaignFiles& files, Site& site) {
+  site.rehearses_flows = site.rehearsal && site.fabric.is_attached() && files.emulated_topology;
+  if (!site.rehearses_flows) return;
+  site.fabric.topology =
+      std::make_shared<const Topology>(read_dump(load_source(*files.emulated_topology)));
+}
+
+bool has_flows(const Yaml& root) {
   const auto workloads = root.find("workloads");
-  if (!site.rehearsal || site.fabric.kind != FabricKind::hardware || !files.emulated_topology ||
-      !workloads) {
-    return;
-  }
-  site.rehearses_flows = std::ranges::any_of(workloads->items(), [](const Yaml& workload) {
-    return workload.find("flows") || workload.find("pattern");
-  });
-  if (site.rehearses_flows) {
-    site.fabric.topology =
-        std::make_shared<const Topology>(read_dump(load_source(*files.emulated_topology)));
-  }
+  return workloads && std::ranges::any_of(workloads->items(), [](const Yaml& workload) {
+           return workload.find("flows") || workload.find("pattern");
+         });
 }
 
 /// The model routes as the site's config says, unless the site or a swept option decides that.
-/// Returns whether that has made it adaptive.
-bool adopt_routing_of_base(const Yaml& site, Campaign& campaign) {
+void adopt_routing_of_base(const Yaml& site, Campaign& campaign) {
   Site::Fabric& fabric = campaign.site->fabric;
   const auto model = site.at("fabric").find("model");
   if (!campaign.site->simulates_flows() || (model && model->find("routing")) ||
       campaign.sweep.sets_option("routing_engine") ||
-      !find_routing(*fabric.topology, campaign.sweep.base, Dialect::upstream).is_adaptive) {
-    return false;
+      !find_routing(*fabric.topology, campaign.sweep.base, &kUpstreamOpenSm).is_adaptive) {
+    return;
   }
   fabric.model.routing = RoutingKind::adaptive;
-  return true;
 }
 
 /// What the model has concluded by itself decides its numbers as much as what it was told.
-void define_conclusions(bool has_adopted_routing, Campaign& campaign) {
+void define_conclusions(Campaign& campaign) {
   const auto inherits_routing = [&](const Workload& workload) {
     return workload.has_flows() &&
            !campaign.definition.contains(fmt::format("workloads.{}.model.routing", workload.name));
   };
-  if (has_adopted_routing && std::ranges::any_of(campaign.workloads, inherits_routing)) {
-    campaign.definition["site.fabric.model.routing"] = "adaptive";
+  if (campaign.simulates() && campaign.site->fabric.model.routing == RoutingKind::adaptive &&
+      std::ranges::any_of(campaign.workloads, inherits_routing)) {
+    campaign.definition.try_emplace("site.fabric.model.routing", "adaptive");
   }
   if (campaign.has_unmarking_switches()) {
     campaign.definition["site.fabric.model.all_switches_mark"] = "false";
@@ -262,41 +265,58 @@ void refuse_dump(const Source& source) {
       "`ibccsweep init hardware` writes a site file to edit");
 }
 
-Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files) {
-  Campaign campaign{.name = files.campaign.stem(), .source = source, .sweep = {.file = source}};
-  if (const auto name = root.find("name")) campaign.name = name->text();
-
-  const auto site = find_site(root, files, campaign);
+/// The first step of making a campaign: its site, base file, mechanism and policy.
+std::optional<Yaml> read_starting_point(const Yaml& root, const CampaignFiles& files,
+                                        bool sends_flows, Campaign& campaign) {
+  auto site = find_site(root, files, campaign);
   if (site) {
     check_version(*site);
-    prepare_rehearsal(root, files, campaign.site.emplace(read_site(*site)));
+    campaign.site = read_site(*site);
+    if (sends_flows) prepare_rehearsal(files, *campaign.site);
   }
   read_base(site, files, campaign);
   campaign.sweep.base_is_unread =
       campaign.site && campaign.site->subnet_manager.base_config && !campaign.sweep.base_path;
   campaign.mechanism = files.mechanism;
-  recognise_mechanism(root, site, files.emulated_topology.has_value(), campaign);
+  read_mechanism(root, site, files.emulated_topology.has_value(), campaign);
   read_base_policy(site, files.live_config_optional, campaign);
-  read_sweep(root, campaign);
+  return site;
+}
+
+/// The step after the sweep: those parts of the site that depend on the campaign's parameters.
+void read_rest_of_site(const Yaml& root, const std::optional<Yaml>& site, bool is_on_its_own,
+                       Campaign& campaign) {
   const auto manager = site ? site->find("subnet_manager") : std::nullopt;
   if (const auto templates = manager ? manager->find("files") : std::nullopt) {
-    read_files(*templates, root.is_null(), campaign);
+    read_files(*templates, is_on_its_own, campaign);
   }
   campaign.mechanism->adapt_to_files(campaign.sweep, placeholders_in_traffic(root, site));
-  const bool has_adopted_routing = site && adopt_routing_of_base(*site, campaign);
-  if (!root.is_null()) {
-    read_commands(root, site, campaign);
-  } else if (site) {
-    read_site_templates(*site, std::nullopt, campaign);
-  }
+  if (!site) return;
+  adopt_routing_of_base(*site, campaign);
+  read_site_templates(
+      *site, is_on_its_own ? std::nullopt : std::optional(placeholders_of(campaign)), campaign);
+}
+
+/// The last step: the checks of the whole, and its definition.
+void conclude(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign) {
   for (const Workload& workload : campaign.workloads) {
     if (workload.has_flows()) check_flows(campaign, workload);
   }
+  define(root, site, campaign);
+  define_conclusions(campaign);
+  if (!root.is_null()) check_options_apply(campaign);
+}
+
+Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files) {
+  Campaign campaign{.name = files.campaign.stem(), .source = source, .sweep = {.file = source}};
+  if (const auto name = root.find("name")) campaign.name = name->text();
+  const auto site = read_starting_point(root, files, has_flows(root), campaign);
+  read_sweep(root, campaign);
+  read_rest_of_site(root, site, root.is_null(), campaign);
+  read_commands(root, campaign);
   read_schedule(root, campaign);
   read_goals(root, campaign);
-  define(root, site, campaign);
-  define_conclusions(has_adopted_routing, campaign);
-  if (!root.is_null()) check_options_apply(campaign);
+  conclude(root, site, campaign);
   return campaign;
 }
 
@@ -309,6 +329,19 @@ Campaign load_campaign(const CampaignFiles& files) {
   check_version(root);
   check_keys(root);
   return load(source, root, files);
+}
+
+Campaign build_campaign(const CampaignFiles& files, bool sends_flows,
+                        const std::function<CampaignNotes(Campaign&)>& fill) {
+  const Source unwritten = make_source(files.campaign, "");
+  Campaign campaign{.source = unwritten, .sweep = {.file = unwritten}};
+  const auto site = read_starting_point(Yaml(), files, sends_flows, campaign);
+  const CampaignNotes notes = fill(campaign);
+  read_rest_of_site(Yaml(), site, false, campaign);
+  campaign.source = make_source(files.campaign, to_yaml(campaign, notes));
+  // The definition is that of the record, so that `run` can go on from the record too.
+  conclude(Yaml::parse(campaign.source), site, campaign);
+  return campaign;
 }
 
 Site load_site(const Path& file) {

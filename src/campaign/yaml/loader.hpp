@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "campaign/campaign.hpp"
+#include "campaign/yaml/writer.hpp"
 
 namespace ibccsweep {
 
@@ -18,6 +19,12 @@ struct CampaignFiles {
 
 /// Throws InputError, with file and line, for the first fault.
 Campaign load_campaign(const CampaignFiles& files);
+
+/// Reads `files.site`, and lets `fill` add the sweep, the workloads, the schedule and the goals.
+/// The campaign's `source` is its record in YAML, which is meant for `files.campaign` and not yet
+/// saved.
+Campaign build_campaign(const CampaignFiles& files, bool sends_flows,
+                        const std::function<CampaignNotes(Campaign&)>& fill);
 
 /// The site of a site file or a campaign, without reading the config or policy that it names.
 Site load_site(const Path& file);

@@ -5,11 +5,10 @@
 
 namespace ibccsweep {
 
-/// Sets the mechanism, unless the campaign has one, and the dialect of OpenSM: by the binary that
-/// the site names, or else by the base file, or else by the options that the campaign uses. The
-/// site and the base file must have been read.
-void recognise_mechanism(const Yaml& root, const std::optional<Yaml>& site, bool on_emulator,
-                         Campaign& campaign);
+/// Sets the dialect of the site's OpenSM and, unless the campaign has one already, the mechanism.
+/// The site and the base file must have been read.
+void read_mechanism(const Yaml& root, const std::optional<Yaml>& site, bool on_emulator,
+                    Campaign& campaign);
 
 /// Reads the policy that `subnet_manager.base_policy` or else the base file names, if the mechanism
 /// starts from one. Throws InputError if the fabric runs under one that cannot be read, unless it

@@ -102,9 +102,9 @@ Assumptions read_assumptions(const Yaml& yaml, Assumptions model) {
 }
 
 void read_model(const Yaml& yaml, Site::Fabric& fabric) {
-  fabric.model = read_assumptions(yaml, {.longest_window = Assumptions::kUsualLongestWindow});
+  fabric.model = read_assumptions(yaml, fabric.model);
   if (const auto routes = yaml.find("routes")) {
-    if (fabric.kind != FabricKind::model) {
+    if (fabric.has_devices()) {
       routes->fail_at_key("routes belongs to kind: model; other fabrics have their OpenSM's");
     }
     const bool is_own =

@@ -23,7 +23,7 @@ void check_other_name(const std::string& name, const Campaign& campaign) {
   if (is_secret_option(option)) {
     throw InputError("{} is a secret, and results would show it; set it in the base file", option);
   }
-  if (option == "congestion_control" && campaign.sweep.dialect == Dialect::upstream) {
+  if (option == campaign.sweep.dialect->cc_switch && is_cc_option(option)) {
     throw InputError(
         "congestion_control is always TRUE, because FALSE leaves the last settings on the "
         "fabric; the cc-off baseline turns CC off");
@@ -112,20 +112,9 @@ ParameterReader::ParameterReader(const Yaml& entry, Campaign& campaign)
     parameter_ = ref->parameter;
     const Mechanism& owner = *mechanism_with(name_);
     if (&owner == campaign.mechanism) return;
-    const auto is_the_mechanisms = [&](const auto& place) {
-      return mechanism_with(place.first) == campaign.mechanism;
-    };
-    if (std::ranges::any_of(campaign.sweep.places, is_the_mechanisms) ||
-        campaign.sweep.dialect == Dialect::upstream ||
-        owner.identity.dialect == campaign.mechanism->identity.dialect) {
-      entry.fail_at_key(
-          fmt::format("{} belongs to {}, and this campaign sets {}; a campaign has one kind of CC",
-                      name_, owner.identity.label, campaign.mechanism->identity.label));
-    }
-    entry.fail_at_key(fmt::format(
-        "this is for NVIDIA's OpenSM, which would ignore {}; sweep the DCQCN parameters (see "
-        "`ibccsweep init dcqcn`), or send the standard settings with apply: direct",
-        parameter_->option));
+    entry.fail_at_key(
+        fmt::format("{} belongs to {}, and this campaign sets {}; a campaign has one kind of CC",
+                    name_, owner.identity.label, campaign.mechanism->identity.label));
   }
   entry.check_key([&] { check_other_name(name_, campaign); });
 }
@@ -133,7 +122,7 @@ ParameterReader::ParameterReader(const Yaml& entry, Campaign& campaign)
 Value ParameterReader::parse(std::string_view text) const {
   if (parameter_ != nullptr) return parameter_->parse(text);
   if (name_.starts_with(kVariablePrefix)) return free_value(std::string(text));
-  return free_value(check_option(without_option_prefix(name_), text, campaign_.sweep.dialect));
+  return free_value(check_option(without_option_prefix(name_), text, *campaign_.sweep.dialect));
 }
 
 Value ParameterReader::value(const Yaml& yaml) const {

@@ -21,10 +21,10 @@ void refuse_keys(const Yaml& map, std::string_view keys, std::string_view reason
 Site::Fabric read_fabric(const Yaml& yaml) {
   yaml.allow("kind device port topology simulate model routes exempt shared");
   Site::Fabric fabric{.kind = yaml.at("kind").choice(kFabricKinds)};
-  if (fabric.kind != FabricKind::hardware) {
+  if (!fabric.is_attached()) {
     refuse_keys(yaml, "device port", "belongs to kind: hardware");
   }
-  if (fabric.kind != FabricKind::hardware || yaml.find("topology")) {
+  if (!fabric.is_attached() || yaml.find("topology")) {
     fabric.topology = std::make_shared<const Topology>(read_topology(yaml.at("topology")));
   }
   if (const auto device = yaml.find("device")) fabric.device = device->text();
@@ -69,7 +69,7 @@ void read_read_back(const Yaml& yaml, Site::SubnetManager& manager) {
   manager.dump_file = yaml.at("file").text();
 }
 
-Site::SubnetManager read_subnet_manager(const Yaml& yaml, FabricKind kind) {
+Site::SubnetManager read_subnet_manager(const Yaml& yaml, const Site::Fabric& fabric) {
   yaml.allow(
       "binary base_config base_policy apply control config reload restart files verify read_back "
       "timeout allow_standby");
@@ -82,7 +82,7 @@ Site::SubnetManager read_subnet_manager(const Yaml& yaml, FabricKind kind) {
 
   if (const auto method = yaml.find("read_back")) read_read_back(*method, manager);
 
-  if (kind == FabricKind::model) {
+  if (!fabric.has_devices()) {
     refuse_keys(yaml, "verify read_back", "has no fabric to ask on kind: model");
   }
   if (manager.apply == ApplyMethod::direct) {
@@ -94,7 +94,7 @@ Site::SubnetManager read_subnet_manager(const Yaml& yaml, FabricKind kind) {
     if (const auto base = yaml.find("base_config")) manager.base_config = base->path();
     return manager;
   }
-  if (kind != FabricKind::hardware) {
+  if (!fabric.is_attached()) {
     yaml.at("control").fail("control: commands needs kind: hardware; other fabrics are managed");
   }
   refuse_keys(yaml, "base_config", "has no use under control: commands, where config is the base");
@@ -164,7 +164,7 @@ Site read_site(const Yaml& yaml) {
   yaml.allow("version fabric subnet_manager launcher traffic hosts exclude ports rehearsal", "x-");
   Site site{.fabric = read_fabric(yaml.at("fabric"))};
   if (const auto manager = yaml.find("subnet_manager")) {
-    site.subnet_manager = read_subnet_manager(*manager, site.fabric.kind);
+    site.subnet_manager = read_subnet_manager(*manager, site.fabric);
   }
   if (const auto launcher = yaml.find("launcher")) site.launcher = read_launcher(*launcher);
   if (const auto traffic = yaml.find("traffic")) site.traffic = read_sender(*traffic);
@@ -177,7 +177,7 @@ Site read_site(const Yaml& yaml) {
     std::erase_if(site.hosts, [&](const std::string& host) { return excluded.contains(host); });
     if (site.hosts.empty() && yaml.find("hosts")) exclude->fail("exclude leaves none of hosts");
   }
-  if (yaml.find("exclude") && site.hosts.empty() && site.fabric.kind == FabricKind::hardware) {
+  if (yaml.find("exclude") && site.hosts.empty() && site.fabric.is_attached()) {
     yaml.at("exclude").fail("exclude needs hosts to take them from");
   }
   return site;

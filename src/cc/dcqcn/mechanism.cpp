@@ -10,6 +10,7 @@
 #include "cc/dcqcn/protocol.hpp"
 #include "cc/dcqcn/simulated.hpp"
 #include "cc/dcqcn/tuning.hpp"
+#include "cc/nvidia_switch.hpp"
 
 namespace ibccsweep::dcqcn {
 namespace {
@@ -54,9 +55,9 @@ class DcqcnMechanism : public Mechanism {
   DcqcnMechanism()
       : Mechanism({.name = "dcqcn",
                    .label = "DCQCN",
-                   .dialect = Dialect::nvidia,
+                   .dialect = &kNvidiaOpenSm,
                    .generation = CcGeneration::dcqcn,
-                   .has_policy_file = true}) {}
+                   .policy_option = nvidia::kPolicyFile}) {}
 
   [[nodiscard]] std::span<const Parameter> parameters() const override {
     return dcqcn::parameters();
@@ -123,9 +124,7 @@ class DcqcnMechanism : public Mechanism {
 
   /// With no base file, a base policy counts as being in force.
   [[nodiscard]] CcConfig configure_as(const ConfigFile& base, const Basis& basis) const override {
-    const bool is_on =
-        base.options().empty() ? !basis.policy.empty() : has_cc_on(base, Dialect::nvidia);
-    if (!is_on) return configure_off();
+    if (base.options().empty() ? basis.policy.empty() : !is_on(base)) return configure_off();
     if (!basis.policy.empty()) return configure({}, basis);
     ExpectedState unknown = state_of(Settings());
     unknown.gaps = {
@@ -141,11 +140,11 @@ class DcqcnMechanism : public Mechanism {
   }
 
   [[nodiscard]] Options site_options(const ConfigFile& base) const override {
-    return {lasting_nvidia_switch(base)};
+    return {nvidia::lasting_switch(base)};
   }
 
   [[nodiscard]] Options undo_options(std::string_view bytes) const override {
-    return ignores_nvidia_cc(bytes) ? configure_off().options : Options();
+    return nvidia::undo_options(bytes);
   }
 
   [[nodiscard]] std::string describe_reach(const SweepPlan& /*plan*/) const override {
@@ -159,9 +158,9 @@ class DcqcnMechanism : public Mechanism {
   }
 
   [[nodiscard]] StandIn stand_in(const ConfigFile& config) const override {
-    if (nvidia_switch(config) == nvidia::kDisable) return setter_of(disabled());
+    if (nvidia::switch_in(config) == nvidia::kDisable) return setter_of(disabled());
     const auto file = file_named_by(config, nvidia::kPolicyFile);
-    if (!has_cc_on(config, Dialect::nvidia) || !file) return nullptr;
+    if (!is_on(config) || !file) return nullptr;
     return setter_of(PolicyFile(load_source(*file)).demand().typical);
   }
 

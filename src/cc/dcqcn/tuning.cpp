@@ -8,24 +8,32 @@ TuningSpace space_for(const TuningScale& scale) {
   const auto times = [&](double packets, int count) {
     return geometric_values(packets * packet_us, 2, count, 131071);
   };
-  return {.settings = fmt::format(
-              "enable: 1, enable_notify: 1, enable_react: 1, mode: 0, aqs_weight: 0, rpg_gd: 11, "
-              "rpg_min_dec_fac: 50, "
-              "rpg_max_rate: 0, rpg_min_rate: {:.0f}, rate_to_set_on_first_cnp: {:.0f}, "
-              "rpg_byte_reset: 524287, "
-              "dce_tcp_g: 1019, min_time_between_cnps: 0, enable_clamp_tgt_rate_after_time_inc: 1",
-              std::max(megabits / 1000, 1.0), megabits),
-          .axes = {{"mark_min", {"8KiB", "16KiB", "32KiB", "64KiB", "96KiB"}},
-                   {"mark_max", {"128KiB", "200KiB", "400KiB", "800KiB"}},
-                   {"mark_percent", {"2", "5", "10", "25", "50", "100"}},
+  const auto of = Value::of;
+  return {.settings = {{"enable", of(1)},
+                       {"enable_notify", of(1)},
+                       {"enable_react", of(1)},
+                       {"mode", of(0)},
+                       {"aqs_weight", of(0)},
+                       {"rpg_gd", of(11)},
+                       {"rpg_min_dec_fac", of(50)},
+                       {"rpg_max_rate", of(0)},
+                       {"rpg_min_rate", of(std::round(std::max(megabits / 1000, 1.0)))},
+                       {"rate_to_set_on_first_cnp", of(std::round(megabits))},
+                       {"rpg_byte_reset", of(524287)},
+                       {"dce_tcp_g", of(1019)},
+                       {"min_time_between_cnps", of(0)},
+                       {"enable_clamp_tgt_rate_after_time_inc", of(1)}},
+          .axes = {{"mark_min", listed_values({8, 16, 32, 64, 96}, 1024)},
+                   {"mark_max", listed_values({128, 200, 400, 800}, 1024)},
+                   {"mark_percent", listed_values({2, 5, 10, 25, 50, 100})},
                    {"rate_reduce_monitor_period", times(12, 6)},
                    {"rpg_time_reset", times(24, 6)},
                    {"dce_tcp_rtt", geometric_values(3 * packet_us, 4, 4, 131071)},
-                   {"initial_alpha_value", {"16", "64", "256", "1023"}},
+                   {"initial_alpha_value", listed_values({16, 64, 256, 1023})},
                    {"rpg_ai_rate", geometric_values(megabits / 8000, 3, 5, 65535)},
                    {"rpg_hai_rate", geometric_values(megabits / 1600, 3, 5, 65535)},
-                   {"rpg_threshold", {"1", "3", "5"}},
-                   {"enable_clamp_tgt_rate", {"0", "1"}}},
+                   {"rpg_threshold", listed_values({1, 3, 5})},
+                   {"enable_clamp_tgt_rate", listed_values({0, 1})}},
           .buffer_bytes = 256 << 10};
 }
 

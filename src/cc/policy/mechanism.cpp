@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cc/nvidia_switch.hpp"
 #include "support/number.hpp"
 #include "support/template.hpp"
 
@@ -45,16 +46,17 @@ void default_switch(SweepPlan& plan) {
       plan.sets_option(nvidia::kPolicyFile) || plan.sets_option(nvidia::kAlgorithms) ||
       std::ranges::any_of(plan.templates,
                           [&](const SideFile& file) { return holds_policy(plan, file); });
-  const std::string value = gives_policy ? nvidia::kEnable : lasting_nvidia_switch(plan.base).value;
+  const std::string value =
+      gives_policy ? nvidia::kEnable : nvidia::lasting_switch(plan.base).value;
   plan.fixed[kSwitchParameter] = {value, to_number(value)};
   plan.origins[kSwitchParameter] =
-      value == nvidia_switch(plan.base) ? Origin::base_file : Origin::fallback;
+      value == nvidia::switch_in(plan.base) ? Origin::base_file : Origin::fallback;
 }
 
 class PolicyMechanism : public Mechanism {
  public:
   PolicyMechanism()
-      : Mechanism({"policy", "the policy of NVIDIA's OpenSM", Dialect::nvidia, CcGeneration::dcqcn,
+      : Mechanism({"policy", "the policy of NVIDIA's OpenSM", &kNvidiaOpenSm, CcGeneration::dcqcn,
                    false}) {}
 
   [[nodiscard]] std::span<const Parameter> parameters() const override { return {}; }
@@ -94,12 +96,11 @@ class PolicyMechanism : public Mechanism {
   }
 
   [[nodiscard]] Options site_options(const ConfigFile& base) const override {
-    return {lasting_nvidia_switch(base)};
+    return {nvidia::lasting_switch(base)};
   }
 
-  /// A config that has OpenSM ignore CC would leave the last trial's policy on the fabric.
   [[nodiscard]] Options undo_options(std::string_view bytes) const override {
-    return ignores_nvidia_cc(bytes) ? configure_off().options : Options();
+    return nvidia::undo_options(bytes);
   }
 
   void strip_for_baseline(const SweepPlan& plan, Setup& setup) const override {

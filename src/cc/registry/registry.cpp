@@ -26,10 +26,21 @@ const Mechanism* first_mechanism(Test test) {
 
 std::span<const Mechanism* const> mechanisms() { return registered(); }
 
-void register_mechanism(const Mechanism& mechanism) { registered().push_back(&mechanism); }
+void register_mechanism(const Mechanism& mechanism) {
+  registered().push_back(&mechanism);
+  for (const Parameter& parameter : mechanism.parameters()) {
+    add_cc_option(parameter.option, *mechanism.identity.dialect);
+  }
+}
 
 const Mechanism* mechanism_named(std::string_view name) {
   return first_mechanism([&](const Mechanism& each) { return each.identity.name == name; });
+}
+
+const Mechanism& parse_mechanism(std::string_view what, std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Mechanism* each : registered()) names.push_back(each->identity.name);
+  return *registered().at(parse_choice(what, name, names));
 }
 
 const Mechanism* mechanism_with(std::string_view parameter) {
@@ -38,9 +49,22 @@ const Mechanism* mechanism_with(std::string_view parameter) {
   });
 }
 
-const Mechanism& usual_mechanism(Dialect dialect) {
-  return *first_mechanism([&](const Mechanism& each) { return each.identity.dialect == dialect; });
+const Mechanism& usual_mechanism(const Dialect& dialect) {
+  return *first_mechanism([&](const Mechanism& each) { return each.identity.dialect == &dialect; });
 }
+
+const Mechanism& mechanism_set_by(const ConfigFile& config, const Mechanism& otherwise) {
+  if (config.dialect() == nullptr) return otherwise;
+  const auto claim = [&](const Mechanism* each) {
+    const bool has_line = std::ranges::any_of(each->parameters(), [&](const Parameter& parameter) {
+      return config.find(parameter.option).has_value();
+    });
+    return std::tuple(each->identity.dialect == config.dialect(), each->is_on(config), has_line);
+  };
+  return *std::ranges::max(registered(), {}, claim);  // Of equal claims, the first one wins.
+}
+
+const Mechanism& mechanism_for_own_files() { return policy::mechanism(); }
 
 std::optional<ParameterRef> find_parameter(std::string_view name) {
   for (const Mechanism* each : registered()) {
@@ -62,7 +86,7 @@ const Mechanism& mechanism_of_run(const Strings& parameters) {
   for (const std::string& name : parameters) {
     if (const Mechanism* owner = mechanism_with(name)) return *owner;
   }
-  return policy::mechanism();  // the only one that has no parameters
+  return mechanism_for_own_files();
 }
 
 void mark_cc_axes(std::vector<Axis>& axes) {

@@ -12,10 +12,17 @@ void register_mechanism(const Mechanism& mechanism);
 
 /// Null if there is none.
 const Mechanism* mechanism_named(std::string_view name);
+/// Throws InputError, which names `what`, if there is none.
+const Mechanism& parse_mechanism(std::string_view what, std::string_view name);
 /// The one that has this parameter; null if none has.
 const Mechanism* mechanism_with(std::string_view parameter);
-/// The first that an OpenSM of `dialect` sets.
-const Mechanism& usual_mechanism(Dialect dialect);
+/// The mechanism to assume where nothing but the OpenSM is known.
+const Mechanism& usual_mechanism(const Dialect& dialect);
+/// The mechanism that `config` turns on, or else has lines for. It is `otherwise` if the config
+/// does not even tell which OpenSM it is for.
+const Mechanism& mechanism_set_by(const ConfigFile& config, const Mechanism& otherwise);
+/// The mechanism of a campaign that has no CC parameters, and sweeps files of the admin's own.
+const Mechanism& mechanism_for_own_files();
 
 /// The mechanism that a run with these parameters had.
 const Mechanism& mechanism_of_run(const Strings& parameters);

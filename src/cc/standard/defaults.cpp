@@ -31,7 +31,7 @@ void fill_unset(SweepPlan& plan) {
     return plan.places.contains(std::string(name));
   };
 
-  const bool inherits = has_cc_on(plan.base);
+  const bool inherits = plan.base.has_cc_on(kUpstreamOpenSm);
   if (inherits) {
     const unsigned default_levels = settings.level_map;
     // The base file's SL map says which of its per-SL lines count, whatever the campaign's is.

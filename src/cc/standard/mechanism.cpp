@@ -37,7 +37,7 @@ std::string index_lines(const Settings& settings) {
 class StandardMechanism : public Mechanism {
  public:
   StandardMechanism()
-      : Mechanism({"standard", "the standard CC", Dialect::upstream, CcGeneration::standard}) {}
+      : Mechanism({"standard", "the standard CC", &kUpstreamOpenSm, CcGeneration::standard}) {}
 
   [[nodiscard]] std::span<const Parameter> parameters() const override {
     return standard::parameters();
@@ -62,6 +62,9 @@ class StandardMechanism : public Mechanism {
     return space_for(scale);
   }
 
+  [[nodiscard]] Strings required_options(const ConfigFile& config) const override {
+    return is_on(config) ? Strings{"cc_cct"} : Mechanism::required_options(config);
+  }
   [[nodiscard]] CcConfig configure_off() const override { return config_for(Settings()); }
 
   [[nodiscard]] CcConfig configure_as(const ConfigFile& base,

@@ -118,7 +118,8 @@ Strings options_not_sent(const ConfigFile& config) {
   };
   const std::uint64_t switch_map = config.number("cc_sw_cong_setting_control_map");
   const auto level_map = static_cast<unsigned>(config.number("cc_ca_cong_setting_control_map"));
-  for (const Field& field : has_cc_on(config) ? fields() : std::span<const Field>()) {
+  for (const Field& field :
+       config.has_cc_on(kUpstreamOpenSm) ? fields() : std::span<const Field>()) {
     add_if(field.map_bit != 0 && (switch_map & field.map_bit) == 0,
            std::string(field.parameter.option));
     for (unsigned level = 0; field.holder == Field::Holder::level && level < kServiceLevels;
@@ -130,7 +131,7 @@ Strings options_not_sent(const ConfigFile& config) {
 }
 
 Settings settings_of(const ConfigFile& config) {
-  if (!has_cc_on(config)) return {};
+  if (!config.has_cc_on(kUpstreamOpenSm)) return {};
   return read_cc_options(config, {.switch_map = 0, .level_map = 0}).complete();
 }
 

@@ -3,7 +3,6 @@
 #include <functional>
 
 #include "cc/standard/fields.hpp"
-#include "formats/cc_switches.hpp"
 #include "formats/config_file.hpp"
 
 // CC settings as options of opensm.conf, in both directions.

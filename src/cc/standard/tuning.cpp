@@ -7,11 +7,11 @@ namespace ibccsweep::standard {
 
 namespace {
 
-constexpr std::array kCurves{"exponential", "quadratic", "linear"};
+constexpr std::array kSearchedCurves{Curve::exponential, Curve::quadratic, Curve::linear};
 
-std::size_t place_nearest(const Strings& values, double wanted) {
-  const auto distance = [&](const std::string& value) {
-    return std::abs(std::log(to_number(value).value_or(1) / wanted));
+std::size_t place_nearest(const std::vector<Value>& values, double wanted) {
+  const auto distance = [&](const Value& value) {
+    return std::abs(std::log(value.number.value_or(1) / wanted));
   };
   return std::ranges::min_element(values, {}, distance) - values.begin();
 }
@@ -21,15 +21,12 @@ std::size_t place_nearest(const Strings& values, double wanted) {
 /// swinging. The harmless settings that tame a wide hotspot lie in this narrow band, which a search
 /// from scattered points often misses.
 void add_first_guesses(TuningSpace& space, const TuningScale& scale) {
-  const auto values_of = [&](std::size_t axis) -> const Strings& {
-    return space.axes[axis].second;
-  };
+  const auto values_of = [&](std::size_t axis) -> const auto& { return space.axes[axis].values; };
   const double ticks_per_packet = scale.packet_time() / Seconds(kTimerTick);
   const std::size_t tables = values_of(0).size();
-  for (std::size_t table = tables - (2 * kCurves.size()); table < tables; ++table) {
-    if (table % kCurves.size() == kCurves.size() - 1) {
-      continue;  // a linear table's first steps are too large
-    }
+  for (std::size_t table = tables - (2 * kSearchedCurves.size()); table < tables; ++table) {
+    // A linear table's first steps are too large.
+    if (space.tables.at(values_of(0)[table].text).curve == Curve::linear) continue;
     for (const double threshold : {1, 4}) {
       for (const double marking_rate : {7, 15, 23}) {
         const double timer = scale.senders * (marking_rate + 1) * ticks_per_packet;
@@ -48,24 +45,26 @@ TuningSpace space_for(const TuningScale& scale) {
   // The slowest entry leaves a sender this share of its link: from a quarter to half its fair
   // share.
   const unsigned deepest = std::max(2 * scale.senders, 16U) * (scale.is_widened ? 4 : 1);
-  Strings tables;
-  for (unsigned share = 4; share < 2 * deepest; share *= 2) {
-    for (const std::string_view curve : kCurves) {
-      tables.push_back(fmt::format("{{name: {0}-{1}, curve: {0}, min_rate: {2}}}", curve, share,
-                                   format_number(1.0 / share)));
-    }
-  }
   // Packets under 2 KiB are not marked: there are so many of them in a second that their senders
   // would be slowed far too much.
-  TuningSpace space{.settings =
-                        "switch_control_map: 0x1f, port_control: qp, ccti_min: 0, ccti_increase: "
-                        "1, packet_size: 32",
-                    .axes = {{"cct", tables},
-                             {"threshold", {"1", "4", "8", "11", "13", "15"}},
-                             {"marking_rate", {"0", "1", "3", "7", "15", "23"}},
+  TuningSpace space{.settings = {{"switch_control_map", Value::of(0x1f)},
+                                 {"port_control", Value::word("qp")},
+                                 {"ccti_min", Value::of(0)},
+                                 {"ccti_increase", Value::of(1)},
+                                 {"packet_size", Value::of(32)}},
+                    .axes = {{"cct"},
+                             {"threshold", listed_values({1, 4, 8, 11, 13, 15})},
+                             {"marking_rate", listed_values({0, 1, 3, 7, 15, 23})},
                              {"ccti_timer", geometric_values(2 * tick, 1.5, 16, 65535)},
-                             {"victim_mask", {"none", "all"}}},
+                             {"victim_mask", {Value::word("none"), Value::word("all")}}},
                     .throttling_limit = CongestionTable::kMaxEntries - 1};
+  for (unsigned share = 4; share < 2 * deepest; share *= 2) {
+    for (const Curve curve : kSearchedCurves) {
+      const std::string name = fmt::format("{}-{}", kCurves[curve], share);
+      space.axes[0].values.push_back(Value::word(name));
+      space.tables[name] = {curve, 1.0 / share};
+    }
+  }
   add_first_guesses(space, scale);
   return space;
 }

@@ -49,7 +49,7 @@ void ManagerStandIn::read_config_of(pid_t manager) {
     for (const Mechanism* mechanism : mechanisms()) {
       if (auto set = mechanism->stand_in(config)) setters.push_back(std::move(set));
     }
-    if (!setters.empty() && dialect_of_binary(process / "exe") == Dialect::nvidia) setters.clear();
+    if (!setters.empty() && dialect_of_binary(process / "exe") == &kNvidiaOpenSm) setters.clear();
   } catch (const Error& error) {
     log::debug("the stand-in for NVIDIA's OpenSM sets nothing: {}", error.what());
   }

@@ -24,17 +24,17 @@ std::string opensm_version(const Path& binary) {
   return found ? std::string(found->front()) : "";
 }
 
-std::optional<Dialect> dialect_of_binary(const std::optional<std::string>& binary) {
+const Dialect* dialect_of_binary(const std::optional<std::string>& binary) {
   const auto program = find_tool(binary.value_or("opensm"));
-  if (!program) return std::nullopt;
+  if (!program) return nullptr;
   // The names of its options are in it. NVIDIA's older releases still have upstream's.
   const std::string bytes = try_read_file(*program).value_or("");
-  if (bytes.find(nvidia::kSwitch) != std::string::npos) return Dialect::nvidia;
-  if (bytes.find("cc_sw_cong_setting_threshold") != std::string::npos) return Dialect::upstream;
+  if (bytes.find(kNvidiaOpenSm.cc_switch) != std::string::npos) return &kNvidiaOpenSm;
+  if (bytes.find("cc_sw_cong_setting_threshold") != std::string::npos) return &kUpstreamOpenSm;
 
   const std::string version = opensm_version(*program);  // of a wrapper script
-  if (version.empty()) return std::nullopt;
-  return version.find("MLNX") != std::string::npos ? Dialect::nvidia : Dialect::upstream;
+  if (version.empty()) return nullptr;
+  return version.find("MLNX") != std::string::npos ? &kNvidiaOpenSm : &kUpstreamOpenSm;
 }
 
 }  // namespace ibccsweep

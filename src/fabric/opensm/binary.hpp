@@ -15,7 +15,7 @@ Path find_opensm(const std::optional<std::string>& binary);
 /// Such as `OpenSM 3.3.23`; empty if it does not say.
 std::string opensm_version(const Path& binary);
 
-/// Nothing if there is no such program, or it is no OpenSM.
-std::optional<Dialect> dialect_of_binary(const std::optional<std::string>& binary);
+/// Null if there is no such program, or it is no OpenSM.
+const Dialect* dialect_of_binary(const std::optional<std::string>& binary);
 
 }  // namespace ibccsweep

@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 
-#include "formats/cc_switches.hpp"
 #include "formats/side_file.hpp"
 
 namespace ibccsweep {

@@ -270,7 +270,8 @@ class Restoration {
   }
 
   void list_newcomers() const {
-    const char* gets = has_cc_on(base_) ? "gets the original config's CC settings" : "gets CC off";
+    const char* gets =
+        journal_.mechanism->is_on(base_) ? "gets the original config's CC settings" : "gets CC off";
     if (held_) gets = "gets what the other ports had";
     for (const auto& [guid, entry] : journal_.snapshot.ports) {
       if (entry.joined) {

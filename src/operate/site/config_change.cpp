@@ -11,7 +11,7 @@ Options further_options(const ConfigFile& live, const ConfigFile& offered) {
   std::erase_if(options, [&](const Option& option) {
     return is_secret_option(option.key) || !offered.find(option.key) ||
            live.meaning_of(option.key) == offered.meaning_of(option.key) ||
-           (is_about_cc(option.key) && option.key != nvidia::kAlgorithms);
+           is_written_by_mechanism(option.key);
   });
   return options;
 }
@@ -97,7 +97,8 @@ ConfigChange::ConfigChange(const ConfigFile& live, const OfferedConfig& offered,
     : options_(offered.wanted().cc.options) {
   require_same_base(live, offered);
   SideFiles files = offered.wanted().cc.files;
-  if (const auto policy = file_named_by(live, nvidia::kPolicyFile); policy && !files.empty()) {
+  if (const auto policy = offered.wanted().mechanism->policy_named_by(live);
+      policy && !files.empty()) {
     files[0].text = in_layout_of(try_read_file(*policy).value_or(files[0].text), offered.wanted());
   }
   for (Option& option : further_options(live, offered.config())) {

@@ -118,8 +118,8 @@ class Deployment {
 
   /// The restore may need a policy of its own beside the config.
   [[nodiscard]] SideFiles files_of_restore() const {
-    return wanted_.mechanism->identity.has_policy_file ? SideFiles{{nvidia::kPolicyFile}}
-                                                       : SideFiles();
+    return wanted_.mechanism->has_policy_file() ? SideFiles{wanted_.mechanism->policy_file()}
+                                                : SideFiles();
   }
 
   void enter_files(SiteFiles files) {
@@ -148,7 +148,7 @@ class Deployment {
     }
     // A deploy that turns CC off leaves the policy named, but out of use.
     std::set<Path> retired;
-    if (const auto policy = file_named_by(live(), nvidia::kPolicyFile)) retired.insert(*policy);
+    if (const auto policy = wanted_.mechanism->policy_named_by(live())) retired.insert(*policy);
     for (const auto& [target, file] : plan_->files()) {
       if (!file.predecessor) continue;
       retired.insert(*file.predecessor);
@@ -162,8 +162,8 @@ class Deployment {
   }
 
   void prepare_journal() {
-    if (const auto dialect = live().dialect();
-        dialect && dialect != wanted_.mechanism->identity.dialect) {
+    if (const Dialect* dialect = live().dialect();
+        dialect != nullptr && dialect != wanted_.mechanism->identity.dialect) {
       throw InputError(
           "{} has {} CC, which the OpenSM that reads {} would ignore; tune again with that file as "
           "--base",
@@ -338,7 +338,7 @@ class Deployment {
 }  // namespace
 
 std::string deploy(const DeployRequest& request) {
-  const OfferedConfig offered(request.config, usual_mechanism(Dialect::upstream));
+  const OfferedConfig offered(request.config, usual_mechanism(kUpstreamOpenSm));
   offered.require_whole_cc();
   return Deployment(request, offered, load_deployable_site(request.site_file)).run();
 }

@@ -9,7 +9,6 @@
 #include "fabric/mad/forwarding.hpp"
 #include "fabric/mad/snapshot.hpp"
 #include "fabric/restore/fabric_lock.hpp"
-#include "operate/tune/subject.hpp"
 #include "support/signals.hpp"
 #include "workload/simulator.hpp"
 
@@ -40,7 +39,7 @@ std::pair<const Mechanism*, FabricSnapshot> settings_held(const MadPort& port,
     };
     if (std::ranges::any_of(snapshot.ports, is_set)) return {mechanism, std::move(snapshot)};
   }
-  return {&usual_mechanism(Dialect::upstream), {}};
+  return {&usual_mechanism(kUpstreamOpenSm), {}};
 }
 
 /// Returns once the emulator has read them all.
@@ -65,10 +64,9 @@ std::string feed_emulator(const Path& campaign_file,
         "emulate`");
   }
   const TemporaryDirectory scratch;
-  write_file(
-      scratch.path() / "site.yaml",
-      fmt::format("fabric: {{kind: model, topology: {}, simulate: {{from: 2ms, to: 32ms}}}}\n",
-                  tuning::yaml_text(dump->native())));
+  const Assumptions brief{
+      .window = Seconds(0.002), .longest_window = Seconds(0.032), .warmup = Seconds(0.0005)};
+  write_file(scratch.path() / "site.yaml", to_yaml(Site{.fabric = {.model = brief}}, {*dump}));
   Campaign campaign =
       load_campaign({.campaign = campaign_file, .site = scratch.path() / "site.yaml"});
   const Workload& workload = workload_called(campaign, workload_name);

@@ -3,7 +3,6 @@
 #include "fabric/emulator/emulator.hpp"
 #include "fabric/mad/counters.hpp"
 #include "fabric/mad/forwarding.hpp"
-#include "formats/cc_switches.hpp"
 #include "operate/site/live_site.hpp"
 #include "operate/site/seen_campaign.hpp"
 #include "support/log.hpp"

@@ -104,7 +104,7 @@ class Inspector {
 Inspection inspect(const Path& site_file, const std::optional<Path>& against) {
   const Campaign own = load_hardware_site(site_file);
   if (own.sweep.base.is_something_else()) throw InputError("the site's config is no opensm.conf");
-  const Mechanism& usual = usual_mechanism(own.sweep.dialect);
+  const Mechanism& usual = usual_mechanism(*own.sweep.dialect);
   const auto offered = against ? std::optional(OfferedConfig(*against, usual)) : std::nullopt;
   for (const std::string& warning : offered ? offered->config().warnings() : Strings()) {
     if (!is_same_place(*against, own.sweep.base.path())) log::warning("{}", warning);

@@ -4,7 +4,6 @@
 
 #include "campaign/yaml/loader.hpp"
 #include "fabric/restore/fabric_lock.hpp"
-#include "formats/cc_switches.hpp"
 #include "formats/node_name_map.hpp"
 #include "support/log.hpp"
 #include "sweep/checks/site_checks.hpp"
@@ -26,7 +25,7 @@ std::map<Guid, std::string> read_name_map(const ConfigFile& config) {
 }  // namespace
 
 void require_hardware(const Site& site) {
-  if (site.fabric.kind == FabricKind::hardware) return;
+  if (site.fabric.is_attached()) return;
   throw InputError(
       "this needs a site of kind: hardware; to try it without one, run it within `ibccsweep "
       "emulate`");

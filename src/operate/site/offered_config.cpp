@@ -1,6 +1,6 @@
 #include "operate/site/offered_config.hpp"
 
-#include "formats/cc_switches.hpp"
+#include "cc/registry/registry.hpp"
 #include "operate/winner_config.hpp"
 #include "results/index/index.hpp"
 
@@ -39,8 +39,11 @@ Provenance origin_of(const ConfigFile& config) {
 OfferedConfig::OfferedConfig(const Path& path, const Mechanism& otherwise)
     : config_(read_whole_config(path)),
       provenance_(origin_of(config_)),
-      wanted_(config_, otherwise,
-              has_cc_on(config_, Dialect::nvidia) ? place_of(nvidia::kPolicyFile) : std::nullopt) {}
+      wanted_(config_, otherwise, place_of_policy(mechanism_set_by(config_, otherwise))) {}
+
+std::optional<Path> OfferedConfig::place_of_policy(const Mechanism& mechanism) const {
+  return mechanism.is_on(config_) ? place_of(mechanism.policy_file().target) : std::nullopt;
+}
 
 /// The files that were written with a config lie beside it, wherever it has been moved since. The
 /// path in the config may by now lead to those of another run.
@@ -88,26 +91,24 @@ void OfferedConfig::require_whole_cc() const {
     throw InputError("{}\nCorrect that, so that it is clear which CC is meant.",
                      join(faults, "\n"));
   }
-  if (!config_.dialect() || std::ranges::none_of(options, is_about_cc, &Option::key)) {
+  if (config_.dialect() == nullptr || std::ranges::none_of(options, is_about_cc, &Option::key)) {
     throw InputError(
         "{} has no CC options; deploy takes the opensm.conf that `tune` or `best --conf` has "
         "written",
         name);
   }
-  const bool is_upstream = config_.dialect() == Dialect::upstream;
-  const std::string needed = is_upstream ? "congestion_control" : nvidia::kSwitch;
-  if (!config_.find(needed)) {
-    throw InputError("{} has no line for {}; is it cut off?", name, needed);
+  const Mechanism& mechanism = *wanted_.mechanism;
+  for (const std::string& needed : mechanism.required_options(config_)) {
+    if (!config_.find(needed))
+      throw InputError("{} has no line for {}; is it cut off?", name, needed);
   }
-  if (wanted_.is_on && is_upstream && !config_.find("cc_cct")) {
-    throw InputError("{} turns CC on, but has no line for cc_cct; is it cut off?", name);
-  }
-  if (wanted_.is_on && !is_upstream && wanted_.cc.files.empty()) {
-    throw InputError("{} turns CC on, but names no {}; is it cut off?", name, nvidia::kPolicyFile);
+  if (wanted_.is_on && mechanism.has_policy_file() && wanted_.cc.files.empty()) {
+    throw InputError("{} turns CC on, but names no {}; is it cut off?", name,
+                     mechanism.identity.policy_option);
   }
   // Release 1.1.0 recorded no digest, so only its place shows that a policy belongs to the config.
   if (!wanted_.cc.files.empty() && !provenance_.results.empty() && provenance_.judged.empty()) {
-    const Path policy = place_of(nvidia::kPolicyFile).value_or("");
+    const Path policy = place_of_policy(mechanism).value_or("");
     if (!is_same_place(policy, config_.path().parent_path() / policy.filename())) {
       throw InputError(
           "{} does not lie beside {}, and may be another run's; copy the right one there",
@@ -116,7 +117,8 @@ void OfferedConfig::require_whole_cc() const {
   }
   const std::string bytes = config_.bytes();
   const auto last_line = words(split(bytes, '\n').back());
-  if (!last_line.empty() && holds_cc_setting(last_line.front())) {
+  if (!last_line.empty() && is_cc_option(last_line.front()) &&
+      last_line.front() != mechanism.identity.dialect->cc_switch) {
     throw InputError(
         "{} ends within its line for {}, so it may be cut off; if it is whole, add a "
         "line break at its end",

@@ -27,6 +27,9 @@ class OfferedConfig {
  private:
   [[nodiscard]] std::optional<Path> place_of(const std::string& target) const;
 
+  /// Nothing unless the config turns the mechanism on, and that has a policy.
+  [[nodiscard]] std::optional<Path> place_of_policy(const Mechanism& mechanism) const;
+
   ConfigFile config_;
   Provenance provenance_;
   WantedCc wanted_;

@@ -88,7 +88,7 @@ ExpectedState expected_under(const Journal& journal,
                              std::optional<std::string> LiveFile::* version) {
   const ConfigFile config = config_in(journal.files->config.*version);
   Basis basis;
-  if (const auto policy = file_named_by(config, nvidia::kPolicyFile)) {
+  if (const auto policy = journal.mechanism->policy_named_by(config)) {
     const auto own = find_in(journal.files->others, policy->string());
     basis.policy = (own ? (*own).*version : try_read_file(*policy)).value_or("");
   }
@@ -192,8 +192,8 @@ void RollbackPlan::plan_deployed_files(std::span<const DeployRecord> in_force) {
     }
   }
   // The restore has OpenSM apply a policy that is made from the snapshot.
-  if (!journal.mechanism->identity.has_policy_file) return;
-  const SideFile policy{nvidia::kPolicyFile};
+  if (!journal.mechanism->has_policy_file()) return;
+  const SideFile policy = journal.mechanism->policy_file();
   files.others[policy.target] = {files.hidden_prefix() + policy.name(), std::nullopt,
                                  files.config.access};
 }
@@ -201,7 +201,7 @@ void RollbackPlan::plan_deployed_files(std::span<const DeployRecord> in_force) {
 void RollbackPlan::plan_retired_files() {
   SiteFiles& files = *journal.files;
   const ConfigFile config = journal.base();
-  const auto policy = file_named_by(config, nvidia::kPolicyFile);
+  const auto policy = journal.mechanism->policy_named_by(config);
   const auto is_policy = [&](const LiveFile& file) {
     return policy && is_same_place(file.path, *policy);
   };
@@ -233,8 +233,8 @@ void RollbackPlan::plan_retired_files() {
 }
 
 void RollbackPlan::describe_policy_change(const ConfigFile& deployed) {
-  const auto now = file_named_by(deployed, nvidia::kPolicyFile);
-  const auto then = file_named_by(journal.base(), nvidia::kPolicyFile);
+  const auto now = journal.mechanism->policy_named_by(deployed);
+  const auto then = journal.mechanism->policy_named_by(journal.base());
   if (!now || !then) return;
   auto text = try_read_file(*then);
   for (const auto& [target, file] : journal.files->others) {

@@ -1,9 +1,7 @@
 #include "operate/site/seen_campaign.hpp"
 
 #include "cc/registry/registry.hpp"
-#include "formats/cc_switches.hpp"
-#include "operate/tune/stage.hpp"
-#include "operate/tune/subject.hpp"
+#include "operate/scenario_campaign.hpp"
 #include "sweep/checks/site_checks.hpp"
 #include "topology/dump.hpp"
 
@@ -43,35 +41,28 @@ std::vector<HostPair> guess_victims(const HotspotReport& report, const Routes& r
   return flows;
 }
 
-class FlowWriter {
- public:
-  explicit FlowWriter(const Topology& topology) : topology_(topology), index_(topology, {}) {}
+/// A port goes by its host's name where that is plain and names no other port, and else by its
+/// GUID.
+std::string name_of(PortRef port, const Topology& topology, const HostIndex& index) {
+  static const Pattern plain(R"(^[A-Za-z][\w.-]*$)");
+  const std::string host(topology.nodes[port.node].host());
+  return plain.search(host) && index.find(host) == std::vector{port}
+             ? host
+             : format_guid(topology.port(port).guid);
+}
 
-  [[nodiscard]] std::string group(const std::string& name,
-                                  const std::vector<HostPair>& flows) const {
-    Strings from;
-    Strings to;
-    for (const auto& [sender, receiver] : flows) {
-      from.push_back(name_of(sender));
-      if (!contains(to, name_of(receiver))) to.push_back(name_of(receiver));
-    }
-    return fmt::format("      {}: {{from: \"{}\", to: \"{}\"{}}}\n", name, join(from, ","),
-                       join(to, ","),
-                       to.size() > 1 && to.size() == from.size() ? ", pairing: in-order" : "");
+FlowGroup group_of(std::string name, const std::vector<HostPair>& flows, const Topology& topology) {
+  const HostIndex index(topology, {});
+  FlowGroup group{std::move(name)};
+  for (const auto& [sender, receiver] : flows) {
+    group.from.push_back(name_of(sender, topology, index));
+    if (std::string to = name_of(receiver, topology, index); !contains(group.to, to))
+      group.to.push_back(std::move(to));
   }
-
- private:
-  [[nodiscard]] std::string name_of(PortRef port) const {
-    static const Pattern plain(R"(^[A-Za-z][\w.-]*$)");
-    const std::string host(topology_.nodes[port.node].host());
-    return plain.search(host) && index_.find(host) == std::vector{port}
-               ? host
-               : format_guid(topology_.port(port).guid);
-  }
-
-  const Topology& topology_;
-  HostIndex index_;
-};
+  if (group.to.size() > 1 && group.to.size() == group.from.size())
+    group.pairing = Pairing::in_order;
+  return group;
+}
 
 }  // namespace
 
@@ -112,44 +103,44 @@ std::string write_seen_campaign(const HotspotReport& report, const Routes& route
 
   const Gbps link = report.topology.port(senders[0]).rate.value_or(LinkRate()).gbps();
   const TuningScale scale{link, static_cast<unsigned>(senders.size())};
-  const FlowWriter writer(report.topology);
-  tuning::Scenario scenario{
-      "seen",
-      "    flows:\n" + writer.group("senders", hot),
-      {{"hotspot", "the hotspot at " + report.names[tree.root.node], "seen_senders_gbps"}}};
-  if (!victims.empty()) {
-    scenario.keys += writer.group("victims", victims);
-    scenario.measures.push_back({"victims", "the flows that it holds up", "seen_victims_gbps"});
-  }
-  scenario.measures.back().kind = tuning::Measure::Kind::victim;
-  const tuning::Stage stage{.name = "hotspot",
-                            .comment =
-                                "The worst hotspot that `ibccsweep hotspots` saw. Who sends to "
-                                "whom is a guess that fits the counters.",
-                            .site = companion(file, kCompanions[0]).filename(),
-                            .space = usual_mechanism(site.sweep.dialect).tuning_space(scale),
-                            .scenarios = {scenario},
-                            .tolerance = 0.03,
-                            .schedule = "search: {method: adaptive, budget: 60}"};
+  const Mechanism& mechanism =
+      mechanism_set_by(site.sweep.base, usual_mechanism(*site.sweep.dialect));
+  ScenarioCampaign search{.name = "hotspot",
+                          .heading = {"This is the worst hotspot that `ibccsweep hotspots` saw. "
+                                      "Who sends to whom is a guess that fits the counters."},
+                          .mechanism = &mechanism,
+                          .space = mechanism.tuning_space(scale),
+                          .tolerance = kUsualTolerance};
+  search.schedule.search = {.method = SearchMethod::adaptive, .budget = 60};
 
-  const double window_us =
-      std::ceil(scale.packet_time().count() * 1e6 * (3000 + (400 * scale.senders)));
-  const auto name = [&](std::size_t which) {
-    return tuning::yaml_text(companion(file, kCompanions.at(which)).filename().native());
-  };
-  std::string keys = fmt::format(
-      "version: 1\nfabric:\n  kind: model\n  topology: {}\n  routes: {}\n  simulate: {{from: "
-      "{:.0f}us, to: {:.0f}us}}\n  model: {{buffer: {}, routing: {}}}\n",
-      name(1), name(2), window_us, 8 * window_us, stage.space.buffer_bytes,
-      routing_of(site, report.topology).is_adaptive ? "adaptive" : "static");
-  if (site.sweep.base_path) {
-    keys += fmt::format("subnet_manager: {{base_config: {}}}\n",
-                        tuning::yaml_text(absolute(*site.sweep.base_path).native()));
+  Site modelled{.fabric = {.kind = FabricKind::model},
+                .subnet_manager = {.base_config = site.sweep.base_path}};
+  Assumptions& model = modelled.fabric.model;
+  model.window =
+      Seconds(1e-6 * std::ceil(scale.packet_time().count() * 1e6 * (3000 + (400 * scale.senders))));
+  model.longest_window = 8 * model.window;
+  model.warmup = model.window / 4;
+  model.buffer_bytes = search.space.buffer_bytes;
+  if (routing_of(site, report.topology).is_adaptive) model.routing = RoutingKind::adaptive;
+
+  Scenario& seen = search.scenarios.emplace_back(Scenario{
+      "seen",
+      {group_of("senders", hot, report.topology)},
+      model,
+      {{"hotspot", "the hotspot at " + report.names[tree.root.node], "seen_senders_gbps"}}});
+  if (!victims.empty()) {
+    seen.flows.push_back(group_of("victims", victims, report.topology));
+    seen.measures.push_back({"victims", "the flows that it holds up", "seen_victims_gbps"});
   }
-  replace_file(companion(file, kCompanions[0]), keys);
-  replace_file(companion(file, kCompanions[1]), write_dump(report.topology));
-  replace_file(companion(file, kCompanions[2]), write_route_dump(report.topology, routes));
-  replace_file(file, stage.text());
+  seen.measures.back().is_victim = true;
+
+  const Path site_file = companion(file, kCompanions[0]);
+  const Path dump = companion(file, kCompanions[1]);
+  const Path tables = companion(file, kCompanions[2]);
+  replace_file(site_file, to_yaml(modelled, {dump.filename(), tables.filename()}));
+  replace_file(dump, write_dump(report.topology));
+  replace_file(tables, write_route_dump(report.topology, routes));
+  replace_file(file, search.to_yaml(modelled, site_file.filename()));
   return fmt::format("To look for settings that tame it: ibccsweep run {} -o results",
                      shell_word(file.string()));
 }

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "operate/tune/scenario_builder.hpp"
+
 namespace ibccsweep::tuning {
 namespace {
 
@@ -34,7 +36,7 @@ void advise_change(const StageFindings& findings, const Standing& winner, const 
   answer.settings = findings.results().latest().parameters(winner.slot.axes);
   list_changes(findings, winner, answer);
   const Change& victim = answer.scenarios.front();
-  const double loss = -100 * findings.worst_gain(winner);
+  const double loss = 100 * findings.tradeoff(winner).worst_loss;
   answer.verdict =
       fmt::format("{} takes {} from {:.3g} to {:.3g} Gb/s, and {}.",
                   answer.advice == Recommendation::Advice::deploy
@@ -45,19 +47,18 @@ void advise_change(const StageFindings& findings, const Standing& winner, const 
                               : fmt::format("no scenario loses more than {:.1f}%", loss));
   // A victim that gains nothing under the main assumptions either is plain to see in the table.
   const auto is_futile = [&](const Change& check) {
-    return check.name.starts_with("victim") && 1 + check.gain() < kWorthAChange &&
+    return check.is_victim && check.gain() < kWorthAChange &&
            std::ranges::any_of(
                answer.scenarios,
                [&](const Change& main) {
-                 return main.description == check.description && 1 + main.gain() >= kWorthAChange;
+                 return main.description == check.description && main.gain() >= kWorthAChange;
                });
   };
   if (const auto futile = std::ranges::find_if(answer.checks, is_futile);
       futile != answer.checks.end()) {
     answer.notes.push_back(
         fmt::format("The gain is not certain: with {}, a victim gains next to nothing. Only a "
-                    "measurement can tell "
-                    "which holds for your fabric.",
+                    "measurement can tell which holds for your fabric.",
                     futile->assumption));
   }
   if (const Strings unsettled = findings.unsettled(winner); !unsettled.empty()) {
@@ -72,7 +73,7 @@ void say_how_soon(const StageFindings& check, const Candidate& winner, Recommend
   const Scenario& hotspot = check.widest_hotspot();
   for (const auto& [point, standing] : check.standings().points) {
     if (check.candidate(standing) != winner) continue;
-    if (const auto time = check.time_to_free(standing, hotspot)) {
+    if (const auto time = check.time_to_free(standing)) {
       answer.notes.push_back(
           fmt::format("In the model, {} has half of its gain within {:.0f} ms of the hotspot's "
                       "start. Beside a shorter hotspot it may gain little.",
@@ -81,12 +82,21 @@ void say_how_soon(const StageFindings& check, const Candidate& winner, Recommend
   }
 }
 
-void advise_keep(const StageFindings& findings, double tolerance, Recommendation& answer) {
+void advise_keep(const StageFindings& findings, Recommendation& answer) {
   list_changes(findings, findings.baseline(), answer);
   answer.verdict = fmt::format(
-      "Keep what you have. No setting was found that speeds up the victims of a hotspot by a "
-      "tenth, and costs no more than {:g}% anywhere.",
-      100 * tolerance);
+      "Keep what you have. No setting was found that speeds up the victims of a hotspot by {:g}%, "
+      "and costs no more than {:g}% anywhere.",
+      100 * kWorthAChange, 100 * findings.tolerance());
+  if (const auto open = findings.points_that(StageFindings::Assessment::too_noisy); !open.empty()) {
+    answer.verdict = fmt::format(
+        "Keep what you have. A candidate makes victims {:.2g} times as fast, but after {} the "
+        "measurements are too noisy to tell whether it costs more than {:g}% elsewhere. Measure "
+        "again on a quieter fabric, or with a greater --tolerate.",
+        findings.victim_factor(*open.front()), counted(open.front()->trials.size(), "round"),
+        100 * findings.tolerance());
+    return;
+  }
   const Standing* fastest = nullptr;
   for (const auto& [point, standing] : findings.standings().points) {
     if (standing.summary() && (fastest == nullptr || findings.victim_factor(standing) >
@@ -94,29 +104,26 @@ void advise_keep(const StageFindings& findings, double tolerance, Recommendation
       fastest = &standing;
     }
   }
-  if (fastest == nullptr || findings.victim_factor(*fastest) < kWorthAChange ||
-      findings.worst_gain(*fastest) >= -tolerance) {
-    return;
-  }
+  if (fastest == nullptr || findings.victim_factor(*fastest) <= 1 + kWorthAChange) return;
   const Change worst = std::ranges::min(findings.changes(*fastest), {}, &Change::gain);
+  if (!worst.judgement.loses_more_than_tolerated) return;
   answer.notes.push_back(
       fmt::format("The best candidate makes victims {:.2g} times as fast, but {}.{}",
                   findings.victim_factor(*fastest), what_it_costs(worst),
                   worst.gain() > -1 ? " --tolerate allows a greater loss." : ""));
 }
 
-void compare_with_cc_off(const StageFindings& check, const Standing& chosen, double tolerance,
+void compare_with_cc_off(const StageFindings& check, const Standing& chosen,
                          Recommendation& answer) {
   if (check.cc_off() == nullptr) return;
   auto changes = check.changes(*check.cc_off(), chosen);
   std::erase_if(changes, [&](const Change& change) {
-    return !change.assumption.empty() || change.gain() >= -tolerance;
+    return !change.assumption.empty() || change.judgement.ruling != Ruling::real_loss;
   });
   if (changes.empty()) return;
   answer.verdict += fmt::format(
       " But in the model, {} CC is worse than none in {}. At worst it {}. To look for settings "
-      "that do no "
-      "harm against CC off, tune a dump of this fabric with no --base.",
+      "that do no harm against CC off, tune a dump of this fabric with no --base.",
       answer.proposes_change() ? "even the tuned" : "your present",
       counted(changes.size(), "scenario"),
       what_it_costs(std::ranges::min(changes, {}, &Change::gain)));
@@ -126,11 +133,11 @@ void compare_with_own_level(const StageFindings& check, const Standing& chosen,
                             Recommendation& answer) {
   const auto apart = check.baseline().summary(kOwnLevelMetric);
   const Change victim = check.changes(chosen).front();
-  if (!apart || apart->mean < kWorthAChange * victim.after) return;
+  if (!apart || apart->mean < (1 + kWorthAChange) * victim.after) return;
   answer.notes.push_back(
       fmt::format("A service level of its own would cure the victim better: {:.3g} Gb/s in the "
-                  "model, against {:.3g}. If you know which "
-                  "traffic makes the hotspots, such as storage, give it another SL and virtual "
+                  "model, against {:.3g}. If you know which traffic makes the hotspots, such as "
+                  "storage, give it another SL and virtual "
                   "lane; see `ibccsweep init qos`.",
                   apart->mean, victim.after));
 }

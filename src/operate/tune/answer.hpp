@@ -13,11 +13,11 @@ void advise_change(const StageFindings& findings, const Standing& winner, const 
 void say_how_soon(const StageFindings& check, const Candidate& winner, Recommendation& answer);
 
 /// Says what the most promising of the candidates would have cost.
-void advise_keep(const StageFindings& findings, double tolerance, Recommendation& answer);
+void advise_keep(const StageFindings& findings, Recommendation& answer);
 
 /// Adds to the verdict if `chosen`, the winner or what the fabric holds now, loses more than
-/// `tolerance` against CC off.
-void compare_with_cc_off(const StageFindings& check, const Standing& chosen, double tolerance,
+/// the tolerance against CC off.
+void compare_with_cc_off(const StageFindings& check, const Standing& chosen,
                          Recommendation& answer);
 
 /// Adds a note if a service level would cure the victim better than the recommendation does.

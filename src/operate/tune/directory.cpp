@@ -16,16 +16,16 @@ constexpr const char* kRequestFile = "request.txt";
 
 /// What decides the answer, apart from the fabric: a line for the file, and words for its change.
 std::vector<std::pair<std::string, std::string>> terms_of(const TuneRequest& request,
-                                                          const Subject& subject) {
+                                                          const TunedFabric& fabric) {
   Strings hosts;
-  for (const HostGroup& leaf : subject.survey().leaves) {
-    for (const Survey::Host& host : leaf) hosts.push_back(host.name);
+  for (const HostGroup& leaf : fabric.roles().leaves) {
+    for (const HostRoles::Host& host : leaf) hosts.push_back(host.name);
   }
-  return {{fmt::format("mechanism {}", subject.mechanism().identity.name), "of another mechanism"},
+  return {{fmt::format("mechanism {}", fabric.mechanism().identity.name), "of another mechanism"},
           {"hosts " + digest(join(hosts, ",")), "of other hosts"},
           {fmt::format("tolerate {:.6g}", request.tolerance), "with another --tolerate"},
-          {fmt::format("budget {}", request.budget_for(subject)), "with another --budget"},
-          {"cc_options " + digest(subject.cc_options()),
+          {fmt::format("budget {}", request.budget_for(fabric)), "with another --budget"},
+          {"cc_options " + digest(fabric.cc_options()),
            "that started from other CC settings than opensm.conf has now"}};
 }
 
@@ -33,27 +33,27 @@ std::vector<std::pair<std::string, std::string>> terms_of(const TuneRequest& req
 
 void require_free_directory(const Path& directory) {
   require_room_for_results(directory, {});
-  if (!exists(directory / Subject::kSiteFile) && exists(directory) && !is_empty(directory)) {
+  if (!exists(directory / TunedFabric::kSiteFile) && exists(directory) && !is_empty(directory)) {
     throw InputError("{} is in the way; give -o a new directory, or one that tune has made",
                      directory.string());
   }
 }
 
-void claim_directory(const TuneRequest& request, const Subject& subject) {
+void claim_directory(const TuneRequest& request, const TunedFabric& fabric) {
   const Path& directory = request.directory;
-  if (subject.mechanism().identity.has_policy_file) {
-    require_room_for_results(directory / "search-wider", {{nvidia::kPolicyFile}});
+  if (fabric.mechanism().has_policy_file()) {
+    require_room_for_results(directory / "search-wider", {fabric.mechanism().policy_file()});
   }
-  const bool is_resumed = exists(directory / Subject::kSiteFile);
+  const bool is_resumed = exists(directory / TunedFabric::kSiteFile);
   create_directories(directory);
-  for (const auto& [name, text] : subject.files()) {
+  for (const auto& [name, text] : fabric.files()) {
     if (!is_resumed) replace_file(directory / name, text);
-    if (!subject.changes_hardware()) require_same(directory, directory / name, text);
+    if (!fabric.changes_hardware()) require_same(directory, directory / name, text);
   }
 
   const auto earlier = try_read_file(directory / kRequestFile);
   std::string text;
-  for (const auto& [line, difference] : terms_of(request, subject)) {
+  for (const auto& [line, difference] : terms_of(request, fabric)) {
     if (earlier && !contains(split(*earlier, '\n'), line)) refuse(directory, difference);
     text += line + '\n';
   }

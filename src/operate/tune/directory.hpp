@@ -13,7 +13,7 @@ void require_free_directory(const Path& directory);
 
 /// Writes the fabric's files and what was asked. Throws InputError, before anything is changed, if
 /// the directory holds something else than this same tuning.
-void claim_directory(const TuneRequest& request, const Subject& subject);
+void claim_directory(const TuneRequest& request, const TunedFabric& fabric);
 
 /// Throws InputError if `file`, which lies in `directory`, has another text already.
 void require_same(const Path& directory, const Path& file, const std::string& text);

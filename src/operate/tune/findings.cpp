@@ -2,31 +2,31 @@
 
 #include <ranges>
 
-#include "results/index/index.hpp"
-#include "workload/parsers/output.hpp"
-
 namespace ibccsweep::tuning {
 namespace {
 
-double mean_of(const Standing& standing, const std::string& metric) {
-  return standing.summary(metric).value_or(Summary({0})).mean;
+Summary summary_of(const Standing& standing, const std::string& metric) {
+  return standing.summary(metric).value_or(Summary({0}));
 }
 
-std::vector<double> series_in(const Values& flow, const std::string& name) {
-  std::vector<double> series;
-  for (const auto& text : split(flow.at(name).text, ',')) {
-    series.push_back(to_number(text).value_or(0));
-  }
-  return series;
+std::vector<FlowRate> flows_of(const Standing& standing, const Scenario& scenario,
+                               std::string_view group) {
+  std::vector<FlowRate> flows;
+  std::ranges::copy_if(
+      standing.trials.front()->flows, std::back_inserter(flows),
+      [&](const FlowRate& flow) { return flow.workload == scenario.name && flow.group == group; });
+  return flows;
 }
 
 }  // namespace
 
-StageFindings::StageFindings(Stage stage, Path directory)
+StageFindings::StageFindings(ScenarioCampaign stage, Results results, double tolerance)
     : stage_(std::move(stage)),
-      directory_(std::move(directory)),
-      results_(read_results(directory_)),
-      standings_(results_) {
+      results_(std::move(results)),
+      standings_(results_),
+      standard_{.tolerance = tolerance,
+                .looks = kRoundsToJudgeAfter.size(),
+                .is_exact = results_.is_simulated()} {
   const Standing* now = standings_.baseline_for({}, Baseline::current);
   if (now != nullptr && now->summary()) return;
   throw Error("there is no result for the settings that the fabric holds now{}",
@@ -39,38 +39,57 @@ Candidate StageFindings::candidate(const Standing& standing) const {
                                    : stage_.candidates.at(point);
 }
 
-double StageFindings::victim_factor(const Standing& standing) const {
-  return mean_of(standing, "score") / std::max(mean_of(baseline(), "score"), 1e-9);
+StageFindings::Assessment StageFindings::assess(const Standing& standing) const {
+  // A point that was dropped early is not feasible, and lacks some of the measures.
+  if (!standing.feasible() || !standing.summary()) return Assessment::fails;
+  Standard for_victims = standard_;
+  for_victims.tolerance = kWorthAChange;
+  const Ruling victims =
+      judge({summary_of(baseline(), "score"), summary_of(standing, "score")}, for_victims).ruling;
+  if (victim_factor(standing) <= 1 + kWorthAChange) return Assessment::fails;
+  bool is_clear = victims == Ruling::real_gain;
+  for (const Recommendation::Change& change : changes(standing)) {
+    if (change.judgement.ruling == Ruling::real_loss) return Assessment::fails;
+    is_clear = is_clear && change.judgement.is_harmless;
+  }
+  return is_clear ? Assessment::passes : Assessment::too_noisy;
 }
 
-std::vector<const Standing*> StageFindings::harmless_gains() const {
+std::vector<const Standing*> StageFindings::points_that(Assessment assessment) const {
   auto order = standings_.ranked();
-  // Most of a point's repeats can meet a constraint that their mean does not.
-  std::erase_if(order, [&](const Standing* standing) {
-    return victim_factor(*standing) < kWorthAChange || worst_gain(*standing) < -stage_.tolerance;
-  });
+  std::erase_if(order, [&](const Standing* standing) { return assess(*standing) != assessment; });
   return order;
+}
+
+double StageFindings::victim_factor(const Standing& standing) const {
+  return summary_of(standing, "score").mean / std::max(summary_of(baseline(), "score").mean, 1e-9);
 }
 
 std::vector<Recommendation::Change> StageFindings::changes(const Standing& from,
                                                            const Standing& to) const {
   std::vector<Recommendation::Change> all;
+  std::vector<BeforeAndAfter> figures;
   for (const Scenario& scenario : stage_.scenarios) {
     for (const Measure& measure : scenario.measures) {
-      if (!to.summary(measure.metric)) continue;
+      const auto after = to.summary(measure.metric);
+      if (!after) continue;
+      figures.push_back({summary_of(from, measure.metric), *after, measure.direction});
       all.push_back({measure.name, measure.description, scenario.assumption, measure.metric,
-                     mean_of(from, measure.metric), mean_of(to, measure.metric), measure.ideal});
+                     figures.back().before.mean, after->mean, measure.ideal, measure.is_victim});
     }
+  }
+  for (auto change = all.begin(); const Judgement& judgement : judge(figures, standard_)) {
+    change++->judgement = judgement;
   }
   return all;
 }
 
-double StageFindings::worst_gain(const Standing& standing) const {
-  double worst = 0;
+Tradeoff StageFindings::tradeoff(const Standing& standing) const {
+  Tradeoff found{candidate(standing), victim_factor(standing)};
   for (const Recommendation::Change& change : changes(standing)) {
-    worst = std::min(worst, change.gain());
+    found.worst_loss = std::max(found.worst_loss, -change.gain());
   }
-  return worst;
+  return found;
 }
 
 Strings StageFindings::unsettled(const Standing& standing) const {
@@ -78,8 +97,7 @@ Strings StageFindings::unsettled(const Standing& standing) const {
   for (const Scenario& scenario : stage_.scenarios) {
     if (const auto settled = standing.summary(scenario.name + "_settled");
         settled && settled->mean < 1 && !scenario.measures.empty()) {
-      names.push_back(scenario.measures[0].description +
-                      (scenario.assumption.empty() ? "" : " with " + scenario.assumption));
+      names.push_back(scenario.qualified(scenario.measures[0].description));
     }
   }
   return names;
@@ -88,41 +106,27 @@ Strings StageFindings::unsettled(const Standing& standing) const {
 const Scenario& StageFindings::widest_hotspot() const {
   return *std::ranges::find_if(
       stage_.scenarios | std::views::reverse, [](const Scenario& scenario) {
-        return !scenario.measures.empty() && scenario.measures[0].kind == Measure::Kind::victim &&
+        return !scenario.measures.empty() && scenario.measures[0].is_victim &&
                scenario.assumption.empty();
       });
 }
 
-std::vector<Values> StageFindings::flows_of(const Standing& standing, const Scenario& scenario,
-                                            std::string_view group) const {
-  const auto report =
-      try_read_file(directory_ / standing.trials.front()->directory() / (scenario.name + ".out"));
-  if (!report) return {};
-  std::vector<Values> flows = find_format("flows").parse(*report).rows;
-  std::erase_if(flows, [&](const Values& flow) { return flow.at("group").text != group; });
-  return flows;
-}
-
 bool StageFindings::reaches_limit(const Standing& standing) const {
-  if (!stage_.space.throttling_limit) return false;
-  std::vector<double> last;
-  for (const Values& flow : flows_of(standing, widest_hotspot(), "senders")) {
-    last.push_back(series_in(flow, "series_ccti").back());
+  std::vector<double> throttlings;
+  for (const FlowRate& flow : flows_of(standing, widest_hotspot(), "senders")) {
+    throttlings.push_back(flow.throttling.value_or(0));
   }
-  return !last.empty() && Summary(last).median >= 0.95 * *stage_.space.throttling_limit;
+  return stage_.space.throttling_limit && !throttlings.empty() &&
+         Summary(throttlings).median >= 0.95 * *stage_.space.throttling_limit;
 }
 
-std::optional<Seconds> StageFindings::time_to_free(const Standing& standing,
-                                                   const Scenario& hotspot) const {
-  const auto flows = flows_of(standing, hotspot, "victim");
-  const std::string& metric = hotspot.measures[0].metric;
-  const double before = mean_of(baseline(), metric);
-  const double after = mean_of(standing, metric);
-  if (flows.empty() || after < 2 * before) return std::nullopt;
-  const std::vector<double> rates = series_in(flows[0], "series_gbps");
-  const auto freed =
-      std::ranges::find_if(rates, [&](double rate) { return rate >= (before + after) / 2; });
-  return Seconds(flows[0].at("interval_s").number.value_or(0)) * (1 + (freed - rates.begin()));
+std::optional<Seconds> StageFindings::time_to_free(const Standing& standing) const {
+  const auto flows = flows_of(standing, widest_hotspot(), "victim");
+  const std::string& metric = widest_hotspot().measures[0].metric;
+  // Three quarters of a rate that has doubled are at least half of the gain.
+  const bool has_doubled =
+      summary_of(standing, metric).mean >= 2 * summary_of(baseline(), metric).mean;
+  return has_doubled && !flows.empty() ? flows[0].rise_time : std::nullopt;
 }
 
 }  // namespace ibccsweep::tuning

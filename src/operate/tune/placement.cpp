@@ -6,25 +6,25 @@
 
 namespace ibccsweep::tuning {
 
-HostChooser::HostChooser(const Survey& survey, const Topology& topology, const Routes& routes,
+HostChooser::HostChooser(const HostRoles& roles, const Topology& topology, const Routes& routes,
                          std::uint64_t seed)
     : topology_(topology),
       routes_(routes),
       usual_rate_(topology.usual_rate()),
-      leaves_(survey.leaves) {
-  const auto draw = [&](const Survey::Host& host) {
+      leaves_(roles.leaves) {
+  const auto draw = [&](const HostRoles::Host& host) {
     return mix(raw(topology.port(host.port).guid), seed);
   };
   std::size_t fullest = 0;
   for (HostGroup& leaf : leaves_) {
     // A host on a slow link would stand for few others.
-    std::ranges::sort(leaf, {}, [&](const Survey::Host& host) {
-      return std::pair(host.rate != survey.link, draw(host));
+    std::ranges::sort(leaf, {}, [&](const HostRoles::Host& host) {
+      return std::pair(host.rate != roles.link, draw(host));
     });
     fullest = std::max(fullest, leaf.size());
   }
   std::ranges::sort(leaves_, {}, [&](const HostGroup& leaf) {
-    return std::tuple(leaf.front().rate != survey.link, 2 * leaf.size() < fullest,
+    return std::tuple(leaf.front().rate != roles.link, 2 * leaf.size() < fullest,
                       mix(draw(leaf.front()), seed));
   });
 }
@@ -51,18 +51,19 @@ HostGroup HostChooser::whole_switches(std::size_t ports) const {
   for (std::size_t leaf = 0, taken = 0; leaf < leaves_.size() && (leaf < 2 || taken < ports);
        ++leaf) {
     chosen.insert(chosen.end(), leaves_[leaf].begin(), leaves_[leaf].end());
-    for (const Survey::Host& host : leaves_[leaf]) taken += host.rails;
+    for (const HostRoles::Host& host : leaves_[leaf]) taken += host.rails;
   }
   return chosen;
 }
 
 /// The hosts that `from` reaches over the link by which `neighbour` leaves their switch for `hot`.
-HostGroup HostChooser::victim_receivers(const Survey::Host& from, const Survey::Host& neighbour,
-                                        const Survey::Host& hot) const {
+HostGroup HostChooser::victim_receivers(const HostRoles::Host& from,
+                                        const HostRoles::Host& neighbour,
+                                        const HostRoles::Host& hot) const {
   const PortRef uplink = routes_.path(topology_, neighbour.port, hot.port).at(1);
   HostGroup receivers;
   for (const HostGroup& leaf : leaves_) {
-    std::ranges::copy_if(leaf, std::back_inserter(receivers), [&](const Survey::Host& to) {
+    std::ranges::copy_if(leaf, std::back_inserter(receivers), [&](const HostRoles::Host& to) {
       return to.port != hot.port && to.port != from.port &&
              routes_.path(topology_, from.port, to.port).at(1) == uplink;
     });
@@ -73,7 +74,7 @@ HostGroup HostChooser::victim_receivers(const Survey::Host& from, const Survey::
 Gbps HostChooser::room_for_victim(const Hotspot& hotspot) const {
   const double each = hotspot.hot.rate.count() / static_cast<double>(hotspot.senders.size());
   std::map<PortRef, double> taken;
-  for (const Survey::Host& sender : hotspot.senders) {
+  for (const HostRoles::Host& sender : hotspot.senders) {
     for (const PortRef port : routes_.path(topology_, sender.port, hotspot.hot.port)) {
       taken[port] += each;
     }
@@ -89,7 +90,7 @@ Gbps HostChooser::room_for_victim(const Hotspot& hotspot) const {
 void HostChooser::add_senders(Hotspot& hotspot, std::size_t senders) const {
   const std::array taken{hotspot.hot.port, hotspot.from.port, hotspot.senders[0].port,
                          hotspot.to.port};
-  for (const Survey::Host& host : spread(senders + taken.size())) {
+  for (const HostRoles::Host& host : spread(senders + taken.size())) {
     if (hotspot.senders.size() < senders && !contains(taken, host.port)) {
       hotspot.senders.push_back(host);
     }
@@ -102,9 +103,9 @@ std::optional<HostChooser::Hotspot> HostChooser::hotspot(std::size_t senders) co
   for (const HostGroup& target : leaves_) {
     for (const HostGroup& source : leaves_) {
       if (&source == &target || source.size() < 2) continue;
-      for (const Survey::Host& hot : target) {
+      for (const HostRoles::Host& hot : target) {
         std::vector<Hotspot> found;
-        for (const Survey::Host& to : victim_receivers(source[0], source[1], hot)) {
+        for (const HostRoles::Host& to : victim_receivers(source[0], source[1], hot)) {
           Hotspot spot{hot, {source[1]}, source[0], to};
           add_senders(spot, senders);
           if (spot.senders.size() > 1) found.push_back(std::move(spot));

@@ -4,24 +4,24 @@
 #include <optional>
 #include <vector>
 
-#include "operate/tune/survey.hpp"
+#include "operate/tune/host_roles.hpp"
 
 namespace ibccsweep::tuning {
 
-using HostGroup = std::vector<Survey::Host>;
+using HostGroup = std::vector<HostRoles::Host>;
 
 /// Chooses the hosts of each scenario. Another seed chooses others.
 class HostChooser {
  public:
   /// Senders that overload one host, and a flow between two others that shares a link with them.
   struct Hotspot {
-    Survey::Host hot;
+    HostRoles::Host hot;
     HostGroup senders;
-    Survey::Host from;
-    Survey::Host to;
+    HostRoles::Host from;
+    HostRoles::Host to;
   };
 
-  HostChooser(const Survey& survey, const Topology& topology, const Routes& routes,
+  HostChooser(const HostRoles& roles, const Topology& topology, const Routes& routes,
               std::uint64_t seed);
 
   /// With up to that many senders. Nothing if no flow between switches shares a link with any.
@@ -41,8 +41,9 @@ class HostChooser {
 
  private:
   void add_senders(Hotspot& hotspot, std::size_t senders) const;
-  [[nodiscard]] HostGroup victim_receivers(const Survey::Host& from, const Survey::Host& neighbour,
-                                           const Survey::Host& hot) const;
+  [[nodiscard]] HostGroup victim_receivers(const HostRoles::Host& from,
+                                           const HostRoles::Host& neighbour,
+                                           const HostRoles::Host& hot) const;
 
   const Topology& topology_;
   const Routes& routes_;

@@ -4,7 +4,6 @@
 #include "operate/campaign_run.hpp"
 #include "operate/tune/answer.hpp"
 #include "operate/tune/directory.hpp"
-#include "operate/tune/plateau.hpp"
 #include "operate/winner_config.hpp"
 #include "report/caveats.hpp"
 #include "report/export/json_views.hpp"
@@ -27,26 +26,49 @@ constexpr double kSearchShare = 0.9;
 /// `--for` has run out within a stage.
 struct WindowClosed : std::exception {};
 
+ScenarioCampaign stage_on(const TunedFabric& fabric, std::string name, std::string purpose,
+                          TuningSpace space) {
+  return {.name = std::move(name),
+          .heading = {std::move(purpose)},
+          .mechanism = &fabric.mechanism(),
+          .space = std::move(space)};
+}
+
+ScenarioCampaign search_stage(const TunedFabric& fabric, TuningSpace space, double tolerance,
+                              unsigned budget) {
+  ScenarioCampaign stage = stage_on(
+      fabric, "search",
+      "This campaign looks for settings that free the victims of a hotspot, and slow nothing else.",
+      std::move(space));
+  stage.scenarios = fabric.scenarios().for_search();
+  stage.tolerance = tolerance;
+  stage.schedule.search = {.method = SearchMethod::adaptive,
+                           .budget = budget,
+                           .confirm = Search::Confirmation{0, 3},
+                           .drops_early = true};
+  return stage;
+}
+
 class Tuning {
  public:
   explicit Tuning(const TuneRequest& request)
       : request_(request),
-        subject_(request.subject, request.directory),
-        space_(subject_.space()),
-        answer_{.mechanism = std::string(subject_.mechanism().identity.name),
-                .assumptions = subject_.assumptions()} {}
+        fabric_(request.fabric, request.directory),
+        space_(fabric_.space()),
+        answer_{.mechanism = std::string(fabric_.mechanism().identity.name),
+                .assumptions = fabric_.assumptions()} {}
 
   Recommendation run() && {
-    if (subject_.changes_hardware() && !request_.confirmed && !is_terminal(Stream::in)) {
+    if (fabric_.changes_hardware() && !request_.confirmed && !is_terminal(Stream::in)) {
       throw InputError(
           "tune will change this site's fabric for a while, and there is no terminal to ask on; "
           "pass --yes to agree");
     }
-    claim_directory(request_, subject_);
-    for (const std::string& warning : subject_.warnings()) log::warning("{}", warning);
+    claim_directory(request_, fabric_);
+    for (const std::string& warning : fabric_.warnings()) log::warning("{}", warning);
     try {
-      if (subject_.obstacle()) {
-        give_up(*subject_.obstacle());
+      if (fabric_.obstacle()) {
+        give_up(*fabric_.obstacle());
       } else {
         conclude(check(rank(search())));
       }
@@ -56,8 +78,7 @@ class Tuning {
           "Keep what you have for now: the time was up before there was an answer. Run the same "
           "command to go on, with a longer --for if no trial has fitted in.";
     }
-    answer_.notes.insert(answer_.notes.end(), subject_.warnings().begin(),
-                         subject_.warnings().end());
+    answer_.notes.insert(answer_.notes.end(), fabric_.warnings().begin(), fabric_.warnings().end());
     replace_file(request_.directory / kRecommendationFile, to_json(answer_));
     if (has_results(request_.directory)) {
       write_report_or_warn(read_results(request_.directory), request_.directory);
@@ -66,52 +87,60 @@ class Tuning {
   }
 
  private:
-  /// Runs or resumes it. `folder` is empty for the last stage.
-  [[nodiscard]] Path run_stage(Stage stage, const std::string& folder,
-                               const std::optional<Path>& from = std::nullopt) const {
-    Path directory = folder.empty() ? request_.directory : request_.directory / folder;
-    if (stage.site.empty()) {
-      stage.site = fmt::format("{}{}", folder.empty() ? "" : "../", Subject::kSiteFile);
-    }
-    if (stage.candidates.empty()) {
-      require_same(request_.directory, directory / kCampaignFile, stage.text());
-    }
-    write_stage(directory, kCampaignFile, stage.text());
+  /// Runs or resumes a stage in `folder`, which is empty for the last one. It runs in the model
+  /// unless `request.files` names a site.
+  [[nodiscard]] Results run_stage(const ScenarioCampaign& stage, const std::string& folder,
+                                  RunRequest run = {}) const {
+    run.results = folder.empty() ? request_.directory : request_.directory / folder;
+    const Path site_name =
+        run.files.site.value_or(Path(folder.empty() ? "" : "..") / TunedFabric::kSiteFile);
+    run.files = {.campaign = run.results / kCampaignFile,
+                 .site = run.files.site.value_or(request_.directory / TunedFabric::kSiteFile),
+                 .emulated_topology = emulated_topology()};
+    run.make = [&](const CampaignFiles& files) {
+      Campaign campaign = stage.build(files, site_name);
+      if (files.live_config_optional) return campaign;  // This one is only checked, and not run.
+      if (stage.candidates.empty())
+        require_same(request_.directory, files.campaign, campaign.source->text());
+      write_stage(run.results, kCampaignFile, campaign.source->text());
+      return campaign;
+    };
     // A stage with no scenarios only records a verdict that is final already.
-    const auto window_end = stage.scenarios.empty() ? std::nullopt : request_.window_end;
-    const RunRequest run{
-        .files = {.campaign = directory / kCampaignFile, .emulated_topology = emulated_topology()},
-        .results = directory,
-        .policy = {.window_end = window_end, .stage = stage.name},
-        .extend = true,
-        .confirmed = request_.confirmed,
-        .jobs = available_cores(),
-        .from = from};
+    run.policy = {.window_end = stage.scenarios.empty() ? std::nullopt : request_.window_end,
+                  .stage = stage.name};
+    run.extend = true;
+    run.confirmed = request_.confirmed;
+    run.jobs = available_cores();
     try {
-      if (run_campaign(run).is_finished) return directory;
+      if (run_campaign(run).is_finished) return read_results(run.results);
     } catch (const WindowTooShort& error) {
       log::warning("{}", error.what());
     }
     throw WindowClosed();
   }
 
+  /// The last run of a stage that has begun, from which a resumed tuning goes on.
+  [[nodiscard]] std::optional<Run> run_so_far(const std::string& folder) const {
+    const Path directory = request_.directory / folder;
+    return has_results(directory) ? std::optional(read_results(directory).latest()) : std::nullopt;
+  }
+
   void give_up(const std::string& reason) {
     answer_.verdict = "Keep what you have. " + reason;
-    (void)run_stage({.name = "tune",
-                     .comment = reason,
-                     .space = space_,
-                     .candidates = {Candidate(space_.axes.size())}},
-                    "");
+    ScenarioCampaign stage = stage_on(fabric_, "tune", reason, space_);
+    stage.candidates = {Candidate(space_.axes.size())};
+    (void)run_stage(stage, "");
   }
 
   /// The leaders among the harmless gains. If there are none, the point that came closest.
   std::vector<Candidate> search() {
+    const double tolerance = request_.tolerance * kSearchShare;
     std::vector<Tradeoff> gains;
     Candidate closest;
     std::optional<Path> latest_gains;  // each stage starts from the last that found any
     // Returns whether the best that it found needs a wider space.
-    const auto look = [&](const Stage& stage, const std::string& folder) {
-      const StageFindings found(stage, run_stage(stage, folder, latest_gains));
+    const auto look = [&](const ScenarioCampaign& stage, const std::string& folder) {
+      const StageFindings found(stage, run_stage(stage, folder, {.from = latest_gains}), tolerance);
       const auto leaders = found.harmless_gains();
       for (const Standing* leader : leaders) gains.push_back(found.tradeoff(*leader));
       if (!leaders.empty()) latest_gains = request_.directory / folder;
@@ -121,18 +150,23 @@ class Tuning {
       closest = found.candidate(best->second);
       return found.reaches_limit(leaders.empty() ? best->second : *leaders.front());
     };
-    const auto searching = [&](unsigned budget) {
-      return search_stage(subject_.suite(), space_, "", request_.tolerance * kSearchShare, budget);
-    };
-
-    const unsigned budget = request_.budget_for(subject_);
-    if (!space_.first_guesses.empty()) look(guess_stage(searching(budget)), "guesses");
-    if (look(searching(budget), "search")) {
+    const unsigned budget = request_.budget_for(fabric_);
+    const ScenarioCampaign search = search_stage(fabric_, space_, tolerance, budget);
+    if (!space_.first_guesses.empty()) {
+      ScenarioCampaign guesses = search;
+      guesses.name = "guesses";
+      guesses.heading = {
+          "This campaign tries the settings that the link rate and the number of senders suggest."};
+      guesses.candidates = space_.first_guesses;
+      guesses.schedule.search = {.drops_early = true};
+      look(guesses, guesses.name);
+    }
+    if (look(search, search.name)) {
       answer_.notes.emplace_back(
           "The senders of a hotspot reached the end of their table, so longer tables were searched "
           "too.");
-      space_ = subject_.space(true);
-      look(searching(std::max(budget / 3, 10U)), "search-wider");
+      space_ = fabric_.space(true);
+      look(search_stage(fabric_, space_, tolerance, std::max(budget / 3, 10U)), "search-wider");
     }
     return gains.empty() ? std::vector<Candidate>{closest}
                          : choose_leaders(std::move(gains), request_.tolerance);
@@ -146,14 +180,14 @@ class Tuning {
     for (const Candidate& leader : leaders) {
       std::ranges::copy(surroundings(leader, space_), std::inserter(points, points.end()));
     }
-    const Stage stage{
-        .name = "plateau",
-        .comment = "Tries the settings that are one step from each leader of the search.",
-        .space = space_,
-        .candidates = {points.begin(), points.end()},
-        .scenarios = subject_.suite().for_plateau(),
-        .tolerance = std::min(2 * request_.tolerance, 0.9)};
-    const StageFindings found(stage, run_stage(stage, stage.name));
+    ScenarioCampaign stage = stage_on(
+        fabric_, "plateau",
+        "This campaign tries the settings that are one step from each leader of the search.",
+        space_);
+    stage.candidates = {points.begin(), points.end()};
+    stage.scenarios = fabric_.scenarios().for_plateau();
+    stage.tolerance = std::min(2 * request_.tolerance, 0.9);
+    const StageFindings found(stage, run_stage(stage, stage.name), *stage.tolerance);
     std::map<Candidate, double> worth;
     for (const Standing* point : found.standings().ranked()) {
       worth[found.candidate(*point)] = found.victim_factor(*point);
@@ -163,41 +197,52 @@ class Tuning {
 
   /// Takes on a few more leaders at a time, until one passes.
   [[nodiscard]] std::unique_ptr<StageFindings> check(const std::vector<Candidate>& leaders) const {
-    const std::string folder = subject_.measured_site() ? "check" : "";
-    const Path directory = request_.directory / folder;
-    Stage stage{.name = "check",
-                .comment =
-                    "Checks the leaders of the search on hosts that it never saw, under other "
-                    "assumptions, and on the whole fabric.",
-                .space = space_,
-                .scenarios = subject_.suite().for_check(),
-                .tolerance = request_.tolerance,
-                .schedule = "search: {seed: 2, drop_early: true}",
-                .tries_cc_off = !subject_.cc_options().empty()};
-    for (std::size_t count = has_results(directory) ? read_results(directory).latest().space.size()
-                                                    : kCheckedTogether;
-         ; count += kCheckedTogether) {
+    const std::string folder = fabric_.measured_site() ? "check" : "";
+    ScenarioCampaign stage =
+        stage_on(fabric_, "check",
+                 "This campaign checks the leaders of the search on hosts that it never saw, under "
+                 "other assumptions, and on the whole fabric.",
+                 space_);
+    stage.scenarios = fabric_.scenarios().for_check();
+    stage.tolerance = request_.tolerance;
+    stage.schedule.search = {.seed = 2, .drops_early = true};
+    if (!fabric_.cc_options().empty()) stage.schedule.baselines.push_back(Baseline::cc_off);
+    const auto earlier = run_so_far(folder);
+    for (std::size_t count = earlier ? earlier->space.size() : kCheckedTogether;;
+         count += kCheckedTogether) {
       stage.candidates = leaders;
       stage.candidates.resize(std::min(count, leaders.size()));
-      auto found = std::make_unique<StageFindings>(stage, run_stage(stage, folder));
+      auto found =
+          std::make_unique<StageFindings>(stage, run_stage(stage, folder), request_.tolerance);
       if (count >= leaders.size() || !found->harmless_gains().empty()) return found;
     }
   }
 
+  /// Adds rounds on the site until the judge can tell, or the last round is reached.
   [[nodiscard]] std::unique_ptr<StageFindings> measure(const StageFindings& checked) const {
-    Stage stage{.name = "measure",
-                .comment = "Measures the candidates that have passed in the model.",
-                .site = subject_.measured_site().value_or(""),
-                .space = space_,
-                .scenarios = subject_.suite().for_check(),
-                .tolerance = request_.tolerance,
-                .schedule = "repeats: 3"};
-    std::erase_if(stage.scenarios,
-                  [](const Scenario& scenario) { return !scenario.is_for_hardware; });
+    ScenarioCampaign stage =
+        stage_on(fabric_, "measure",
+                 "This campaign measures the candidates that have passed in the model.", space_);
+    std::ranges::copy_if(fabric_.scenarios().for_check(), std::back_inserter(stage.scenarios),
+                         &Scenario::is_for_hardware);
     for (const Standing* passed : checked.harmless_gains()) {
       stage.candidates.push_back(checked.candidate(*passed));
     }
-    return std::make_unique<StageFindings>(stage, run_stage(stage, ""));
+    const auto earlier = run_so_far("");
+    std::unique_ptr<StageFindings> found;
+    for (const unsigned rounds : kRoundsToJudgeAfter) {
+      const bool is_behind = earlier && to_number(earlier->definition.at("repeats")) > rounds;
+      if (is_behind && rounds != kRoundsToJudgeAfter.back()) continue;
+      if (found)
+        log::info("the measurements are too noisy to judge yet, so they go on to {} rounds",
+                  rounds);
+      stage.schedule.repeats = rounds;
+      found = std::make_unique<StageFindings>(
+          stage, run_stage(stage, "", {.files = {.site = fabric_.measured_site()}}),
+          request_.tolerance);
+      if (!found->is_undecided()) break;
+    }
+    return found;
   }
 
   /// The same request, for a site file that is still to be written.
@@ -205,10 +250,10 @@ class Tuning {
     const Path directory = (request_.directory / "").lexically_normal().parent_path();
     std::string command =
         fmt::format("ibccsweep tune site.yaml -o {}", shell_word(directory.string() + "-measured"));
-    if (const auto& hosts = request_.subject.hosts) {
+    if (const auto& hosts = request_.fabric.hosts) {
       command += " --hosts " + shell_word(join(*hosts, ","));
     }
-    if (const auto& name = request_.subject.mechanism) {
+    if (const auto& name = request_.fabric.mechanism) {
       command += " --mechanism " + shell_word(*name);
     }
     if (request_.tolerance != TuneRequest().tolerance) {
@@ -226,7 +271,7 @@ class Tuning {
             .render(config, std::nullopt, provenance_of(results, request_.directory));
     log::debug("{}", rendered.difference);
     answer_.advice =
-        subject_.measured_site() ? Recommendation::Advice::deploy : Recommendation::Advice::try_it;
+        fabric_.measured_site() ? Recommendation::Advice::deploy : Recommendation::Advice::try_it;
     advise_change(findings, winner, config, answer_);
     for (const Path& kept : write_unless_edited(rendered)) {
       answer_.notes.push_back(fmt::format(
@@ -236,16 +281,16 @@ class Tuning {
       log::warning("{}", answer_.notes.back());
     }
 
-    if (!subject_.measured_site()) {
+    if (!fabric_.measured_site()) {
       answer_.next_command = command_to_measure();
       answer_.notes.emplace_back(
           "`deploy` takes only settings that were measured. For that, describe your cluster in "
           "site.yaml (`ibccsweep init hardware` writes one to edit), and run the command below.");
       return;
     }
-    answer_.next_command = fmt::format(
-        "ibccsweep deploy {} --site {}", shell_word(config.string()),
-        shell_word(subject_.changes_hardware() ? request_.subject.source : "site.yaml"));
+    answer_.next_command =
+        fmt::format("ibccsweep deploy {} --site {}", shell_word(config.string()),
+                    shell_word(fabric_.changes_hardware() ? request_.fabric.source : "site.yaml"));
     if (results.is_simulated()) {
       answer_.notes.emplace_back(
           "This was a rehearsal, so its flows were simulated. `deploy` takes its config only on a "
@@ -255,14 +300,14 @@ class Tuning {
 
   void conclude(const std::unique_ptr<StageFindings>& checked) {
     const auto passed = checked->harmless_gains();
-    const auto measured = subject_.measured_site() && !passed.empty() ? measure(*checked) : nullptr;
-    if (subject_.measured_site() && passed.empty()) {
+    const auto measured = fabric_.measured_site() && !passed.empty() ? measure(*checked) : nullptr;
+    if (fabric_.measured_site() && passed.empty()) {
       give_up("No candidate has passed in the model, so the fabric was not touched.");
     }
     const StageFindings& last = measured ? *measured : *checked;
     answer_.simulated = last.results().is_simulated();
     if (const auto winners = last.harmless_gains(); winners.empty()) {
-      advise_keep(last, request_.tolerance, answer_);
+      advise_keep(last, answer_);
     } else {
       propose(last, *winners.front());
       say_how_soon(*checked, last.candidate(*winners.front()), answer_);
@@ -271,20 +316,20 @@ class Tuning {
     if (last.results().had_stand_in()) answer_.notes.emplace_back(kStandInNotice);
     if (last.results().lacks_verification()) answer_.notes.emplace_back(kUnverifiedNotice);
     const Standing& simulated = passed.empty() ? checked->baseline() : *passed.front();
-    compare_with_cc_off(*checked, simulated, request_.tolerance, answer_);
+    compare_with_cc_off(*checked, simulated, answer_);
     compare_with_own_level(*checked, simulated, answer_);
   }
 
   const TuneRequest& request_;
-  Subject subject_;
+  TunedFabric fabric_;
   TuningSpace space_;
   Recommendation answer_;
 };
 
 }  // namespace
 
-unsigned TuneRequest::budget_for(const Subject& fabric) const {
-  return budget.value_or(fabric.survey().host_count() < 16 ? 150 : 250);
+unsigned TuneRequest::budget_for(const TunedFabric& tuned) const {
+  return budget.value_or(tuned.roles().host_count() < 16 ? 150 : 250);
 }
 
 Recommendation tune(const TuneRequest& request) {
@@ -292,20 +337,20 @@ Recommendation tune(const TuneRequest& request) {
   return Tuning(request).run();
 }
 
-std::map<std::string, std::string> starter_files(const SubjectOptions& options) {
-  const Subject subject(options, "");
-  if (subject.obstacle()) {
-    throw InputError("there is nothing to search for on this fabric. {}", *subject.obstacle());
+std::map<std::string, std::string> starter_files(const FabricOptions& options) {
+  const TunedFabric fabric(options, "");
+  if (fabric.obstacle()) {
+    throw InputError("there is nothing to search for on this fabric. {}", *fabric.obstacle());
   }
   const TuneRequest usual;
-  Stage stage = search_stage(subject.suite(), subject.space(), "site.yaml", usual.tolerance,
-                             usual.budget_for(subject));
-  stage.comment +=
-      "\n# " + join(subject.assumptions(), "\n# ") +
-      "\n#   ibccsweep run campaign.yaml -o results\n#   ibccsweep best results --conf tuned.conf";
-  auto files = subject.files();
-  files["site.yaml"] = files.extract(Subject::kSiteFile).mapped();
-  files[kCampaignFile] = stage.text();
+  ScenarioCampaign stage =
+      search_stage(fabric, fabric.space(), usual.tolerance, usual.budget_for(fabric));
+  std::ranges::copy(fabric.assumptions(), std::back_inserter(stage.heading));
+  stage.heading.insert(stage.heading.end(), {"  ibccsweep run campaign.yaml -o results",
+                                             "  ibccsweep best results --conf tuned.conf"});
+  auto files = fabric.files();
+  files["site.yaml"] = files.extract(TunedFabric::kSiteFile).mapped();
+  files[kCampaignFile] = stage.to_yaml(fabric.model_site(), "site.yaml");
   return files;
 }
 

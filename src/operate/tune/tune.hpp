@@ -2,20 +2,20 @@
 
 #include <optional>
 
-#include "operate/tune/subject.hpp"
+#include "operate/tune/tuned_fabric.hpp"
 #include "results/analysis/recommendation.hpp"
 
 namespace ibccsweep::tuning {
 
 struct TuneRequest {
-  SubjectOptions subject;
+  FabricOptions fabric;
   Path directory;
-  double tolerance = 0.03;
+  double tolerance = kUsualTolerance;
   std::optional<unsigned> budget;  ///< of the search, in place of what suits the fabric
   std::optional<Deadline> window_end;
   bool confirmed = false;
 
-  [[nodiscard]] unsigned budget_for(const Subject& fabric) const;
+  [[nodiscard]] unsigned budget_for(const TunedFabric& tuned) const;
 };
 
 /// Searches, prefers a plateau, checks on the whole fabric and, given a site, measures. Each stage
@@ -24,6 +24,6 @@ struct TuneRequest {
 Recommendation tune(const TuneRequest& request);
 
 /// The search that `tune` would start with, as files for `init`, by name.
-std::map<std::string, std::string> starter_files(const SubjectOptions& options);
+std::map<std::string, std::string> starter_files(const FabricOptions& options);
 
 }  // namespace ibccsweep::tuning

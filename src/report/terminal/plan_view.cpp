@@ -20,10 +20,8 @@ std::string describe_site(const Campaign& campaign) {
   const Site& site = *campaign.site;
   Strings parts{fmt::format("{} fabric", kFabricKinds[site.fabric.kind])};
   if (site.fabric.topology) parts.back() += fmt::format(" ({})", site.fabric.topology->summary());
-  if (campaign.mechanism->identity.dialect == Dialect::nvidia) {
-    parts.emplace_back("NVIDIA's OpenSM");
-  }
-  if (site.fabric.kind != FabricKind::model) {
+  parts.push_back(fmt::format("{} OpenSM", campaign.mechanism->identity.dialect->name));
+  if (site.fabric.has_devices()) {
     parts.push_back(fmt::format("control: {}", kControls[site.subnet_manager.control]));
     parts.push_back(fmt::format("apply: {}", kApplyMethods[site.subnet_manager.apply]));
   }

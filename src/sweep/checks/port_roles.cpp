@@ -37,7 +37,7 @@ PortRoles::PortRoles(const Campaign& campaign, Subnet subnet)
       start_(std::move(subnet)),
       subnet_(start_) {
   // On an emulated fabric, commands run on real hosts that the topology knows nothing of.
-  if (campaign.required_site().fabric.kind == FabricKind::hardware) find_hosts(campaign);
+  if (campaign.required_site().fabric.is_attached()) find_hosts(campaign);
   const bool hosts_are_named = !participants_.empty();
   for (const EndPort& port : subnet_.ports) {
     if (port.is_switch() || (hosts_are_named && participants_.contains(port.guid))) {

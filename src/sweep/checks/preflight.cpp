@@ -70,7 +70,7 @@ void require_programs(const Campaign& campaign) {
     // On a model, a failed trial costs nothing; and a program with a path may yet be built by a
     // hook.
     const Template& program = workload.command.front();
-    if (site.fabric.kind == FabricKind::model || workload.is_launched() || own_path ||
+    if (!site.fabric.has_devices() || workload.is_launched() || own_path ||
         !program.is_constant()) {
       continue;
     }
@@ -92,7 +92,7 @@ void check_options(const Campaign& campaign) {
     throw InputError(Location{campaign.sweep.policy_file}.prefix(
         gap.sentence + " So nothing can be said of simulated rates under this policy."));
   }
-  if ((site.fabric.kind == FabricKind::model && !campaign.simulates()) ||
+  if ((!site.fabric.has_devices() && !campaign.simulates()) ||
       site.subnet_manager.control != Control::managed) {
     return;
   }
@@ -118,27 +118,28 @@ void require_runnable(const Campaign& campaign) {
 
 bool uses_stand_in(const Campaign& campaign) {
   const Site& site = campaign.required_site();
-  const bool is_emulated = site.fabric.kind == FabricKind::emulated ||
-                           (site.fabric.kind == FabricKind::hardware && inside_emulator());
+  const bool is_emulated =
+      site.fabric.needs_emulator() || (site.fabric.is_attached() && inside_emulator());
   return is_emulated && campaign.mechanism->is_set_by_manager_only() &&
-         dialect_of_binary(site.subnet_manager.binary) != Dialect::nvidia;
+         dialect_of_binary(site.subnet_manager.binary) != campaign.mechanism->identity.dialect;
 }
 
 std::optional<std::string> dialect_conflict(const Campaign& campaign) {
   const Site& site = campaign.required_site();
   const Site::SubnetManager& manager = site.subnet_manager;
   // A site's own OpenSM need not be the one on the PATH, so its config is the better witness.
-  const bool settled = manager.control == Control::commands && campaign.sweep.base.dialect();
-  if (settled || uses_stand_in(campaign) || site.fabric.kind == FabricKind::model ||
+  const bool settled =
+      manager.control == Control::commands && campaign.sweep.base.dialect() != nullptr;
+  if (settled || uses_stand_in(campaign) || !site.fabric.has_devices() ||
       manager.apply == ApplyMethod::direct) {
     return std::nullopt;
   }
-  const auto found = dialect_of_binary(manager.binary);
-  if (!found || found == campaign.sweep.dialect) return std::nullopt;
+  const Dialect* found = dialect_of_binary(manager.binary);
+  if (found == nullptr || found == campaign.sweep.dialect) return std::nullopt;
   return fmt::format(
       "{} is {} OpenSM, and would ignore the CC options of {}, which this site or campaign is "
       "written for; name the OpenSM that is meant under subnet_manager.binary",
-      find_opensm(manager.binary).string(), kDialects[*found], kDialects[campaign.sweep.dialect]);
+      find_opensm(manager.binary).string(), found->name, campaign.sweep.dialect->name);
 }
 
 Strings verify_command(const Campaign& campaign, const Lookup& placeholders) {

@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::size_t kLongestList = 20;
 constexpr const char* kOtherReadBacks =
-    ". If they do run DCQCN, they answer otherwise than we assume: set subnet_manager.read_back to "
+    ". If they do run this CC, they answer otherwise than we assume: set subnet_manager.read_back "
+    "to "
     "ibdiagnet, or to none with or without a verify command, and please report it with `doctor "
     "--probe FILE`";
 
@@ -109,7 +110,7 @@ std::optional<Finding> check_command(std::string_view key, const Strings& comman
 }
 
 /// Why a port is unfit, worded to stand before a list of ports; nothing if it is fit.
-std::optional<std::string> find_unfitness(const FabricSnapshot::Entry& port, bool through_upstream,
+std::optional<std::string> find_unfitness(const FabricSnapshot::Entry& port, bool needs_routes,
                                           const PortProtocol::Requirement& requirement) {
   if (port.status != 0 && port.status != Mad::kUnsupported) {
     return fmt::format("CC MADs get {} for {} from", describe_status(port.status),
@@ -124,7 +125,7 @@ std::optional<std::string> find_unfitness(const FabricSnapshot::Entry& port, boo
            "missing?) from";
   }
   if (port.answer == Answer::unreachable) return "the subnet manager has given no route to";
-  if (port.redirects && through_upstream) {
+  if (port.redirects && needs_routes) {
     return "only apply: direct follows a redirection of CC MADs, and OpenSM would get one from";
   }
   return requirement ? requirement(port.is_switch, port.abilities) : std::nullopt;
@@ -163,9 +164,9 @@ std::size_t count_opensm_processes() {
 
 RoutingFinding routing_of(const Campaign& campaign, const Topology& topology) {
   const Site& site = campaign.required_site();
-  std::optional<Dialect> opensm;
-  if (site.fabric.kind != FabricKind::hardware || inside_emulator()) {
-    opensm = Dialect::upstream;
+  const Dialect* opensm = nullptr;
+  if (!site.fabric.is_attached() || inside_emulator()) {
+    opensm = &kUpstreamOpenSm;
   } else if (site.subnet_manager.binary) {
     opensm = dialect_of_binary(site.subnet_manager.binary);
   }
@@ -189,8 +190,8 @@ Findings check_commands(const Site& site, const LocalPort& local) {
 
 Findings check_apply(const Campaign& campaign, const Topology& topology) {
   const Site& site = campaign.required_site();
-  if (campaign.mechanism->identity.dialect != Dialect::upstream ||
-      site.fabric.kind == FabricKind::model || site.subnet_manager.apply == ApplyMethod::direct ||
+  if (!campaign.mechanism->identity.dialect->needs_routes_for_cc || !site.fabric.has_devices() ||
+      site.subnet_manager.apply == ApplyMethod::direct ||
       topology.count_end_ports(NodeType::switch_node) > 0) {
     return {};
   }
@@ -213,7 +214,7 @@ Findings check_switches(const Campaign& campaign, const Topology& topology) {
 
 ManagementKeys keys_for(const Campaign& campaign) {
   const Site& site = campaign.required_site();
-  if (site.fabric.kind != FabricKind::hardware) return keys_of(campaign.sweep.base);
+  if (!site.fabric.is_attached()) return keys_of(campaign.sweep.base);
   const CcKeys cc = campaign.protocol() != nullptr ? CcKeys::needed : CcKeys::not_needed;
   const auto option = per_port_key_option(campaign.sweep.base, cc);
   if (option && site.subnet_manager.control == Control::managed) {
@@ -272,9 +273,8 @@ FabricSnapshot take_snapshot(const Campaign& campaign, const MadPort& port,
 
 Findings check_cc_support(const Campaign& campaign, const PortRoles& roles,
                           const FabricSnapshot& snapshot) {
-  const bool through_upstream =
-      campaign.required_site().subnet_manager.apply != ApplyMethod::direct &&
-      campaign.sweep.dialect == Dialect::upstream;
+  const bool needs_routes = campaign.required_site().subnet_manager.apply != ApplyMethod::direct &&
+                            campaign.sweep.dialect->needs_routes_for_cc;
   const auto requirement = campaign.mechanism->protocol()->requirement(campaign.sweep);
 
   const bool by_manager = campaign.mechanism->is_set_by_manager_only();
@@ -283,7 +283,7 @@ Findings check_cc_support(const Campaign& campaign, const PortRoles& roles,
   const auto ports = roles.cc_ports();
   for (const EndPort& port : ports) {
     if (const auto problem =
-            find_unfitness(snapshot.ports.at(port.guid), through_upstream, requirement)) {
+            find_unfitness(snapshot.ports.at(port.guid), needs_routes, requirement)) {
       unfit[*problem].push_back(port.name());
     }
   }

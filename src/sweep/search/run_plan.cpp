@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 
 /// A rough line through the times of OpenSM on the emulator; real switches are slower.
 Seconds time_to_apply(const Campaign& campaign) {
-  if (!campaign.site || campaign.site->fabric.kind == FabricKind::model) return 0s;
+  if (!campaign.site || !campaign.site->fabric.has_devices()) return 0s;
   const Site& site = *campaign.site;
   const auto ports = static_cast<double>(
       site.fabric.topology ? site.fabric.topology->end_ports().size() : site.hosts.size());

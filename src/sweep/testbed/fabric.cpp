@@ -69,10 +69,10 @@ class ModelFabric : public Fabric {
 }  // namespace
 
 std::unique_ptr<Fabric> Fabric::claim(const Site& site, const std::string& purpose) {
-  if (site.fabric.kind == FabricKind::hardware) {
+  if (site.fabric.is_attached()) {
     return std::make_unique<HardwareFabric>(site, purpose);
   }
-  if (site.fabric.kind == FabricKind::emulated) return std::make_unique<EmulatedFabric>(site);
+  if (site.fabric.needs_emulator()) return std::make_unique<EmulatedFabric>(site);
   return std::make_unique<ModelFabric>();
 }
 

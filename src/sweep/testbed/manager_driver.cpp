@@ -10,11 +10,12 @@
 namespace ibccsweep {
 
 ManagerDriver::ManagerDriver(std::unique_ptr<SubnetManager> manager,
-                             const Site::SubnetManager& site, const MadPort& port, Dialect dialect)
+                             const Site::SubnetManager& site, const MadPort& port,
+                             const Dialect& dialect)
     : manager_(std::move(manager)),
       site_(site),
       port_(port),
-      reload_verdict_(site.control == Control::managed && dialect == Dialect::upstream
+      reload_verdict_(site.control == Control::managed && dialect.reloads_cc
                           ? ReloadVerdict::works
                           : ReloadVerdict::open) {}
 

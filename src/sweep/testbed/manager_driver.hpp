@@ -20,7 +20,7 @@ class ManagerDriver {
   enum class Trigger : std::uint8_t { none, reload, unproven_reload, restart };
 
   ManagerDriver(std::unique_ptr<SubnetManager> manager, const Site::SubnetManager& site,
-                const MadPort& port, Dialect dialect);
+                const MadPort& port, const Dialect& dialect);
 
   [[nodiscard]] const SubnetManager& manager() const { return *manager_; }
   [[nodiscard]] Seconds slowest_restart() const { return slowest_restart_; }

@@ -30,7 +30,8 @@ Routing route_with_opensm(const Campaign& campaign, const Setup& setup) {
                          attachment.environment, true},
                         campaign.sweep.base);
   Options changes = setup.other_options;
-  changes.push_back(hands_off(dialect_of_binary(binary).value_or(Dialect::upstream)));
+  const Dialect* dialect = dialect_of_binary(binary);
+  changes.push_back(hands_off(dialect != nullptr ? *dialect : kUpstreamOpenSm));
   manager.install(changes, setup.other_files);
   manager.restart(nullptr);
   const Seconds patience = site.subnet_manager.timeout + (50ms * topology.nodes.size());

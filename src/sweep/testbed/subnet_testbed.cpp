@@ -40,14 +40,14 @@ void SubnetTestbed::prepare(const Launcher& /*launcher*/, JobRegistry& /*jobs*/)
                                    files_.opensm(), attachment(), kind() == FabricKind::emulated};
     auto manager = std::make_unique<ManagedOpenSm>(own, campaign().sweep.base);
     // CC MADs need LIDs and routes, and this OpenSM gives them without touching CC.
-    manager->install({hands_off(campaign().sweep.dialect)}, {});
-    driver_.emplace(std::move(manager), site_.subnet_manager, port_, campaign().sweep.dialect)
+    manager->install({hands_off(*campaign().sweep.dialect)}, {});
+    driver_.emplace(std::move(manager), site_.subnet_manager, port_, *campaign().sweep.dialect)
         .restart();
     survey();
   } else if (journal_.files) {
     driver_.emplace(std::make_unique<SiteOpenSm>(commands_of(site_.subnet_manager, port_.local()),
                                                  *journal_.files, files_.running_command()),
-                    site_.subnet_manager, port_, campaign().sweep.dialect);
+                    site_.subnet_manager, port_, *campaign().sweep.dialect);
   }
 
   if (campaign().protocol() != nullptr) {

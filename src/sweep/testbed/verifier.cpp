@@ -18,8 +18,7 @@ namespace {
 /// As OpenSM's files have them now, also those that our own MADs do not need.
 ManagementKeys all_keys(const Campaign& campaign) {
   const Site& site = campaign.required_site();
-  return site.fabric.kind == FabricKind::hardware &&
-                 site.subnet_manager.read_back == ReadBackMethod::ibdiagnet
+  return site.fabric.is_attached() && site.subnet_manager.read_back == ReadBackMethod::ibdiagnet
              ? site_keys(campaign.sweep.base, CcKeys::needed)
              : keys_for(campaign);
 }

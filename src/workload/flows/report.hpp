@@ -40,6 +40,9 @@ struct FlowRate {
   std::string from;
   std::string to;
   Gbps gbps;
+  // Only the packet model gives these two.
+  std::optional<double> throttling;  ///< how far CC had slowed its sender by the end
+  std::optional<Seconds> rise_time;  ///< from its start until it first had three quarters of `gbps`
 };
 
 /// How many intervals each of `flows` flows may have, so that a report stays small.

@@ -1,4 +1,4 @@
-#include "operate/tune/suite.hpp"
+#include "operate/tune/scenario_builder.hpp"
 
 #include "topology/hostlist.hpp"
 #include "workload/flows/patterns.hpp"
@@ -12,32 +12,40 @@ constexpr std::size_t kEveryHost = kMaxHosts;
 
 Strings host_names(const HostGroup& hosts) {
   Strings names;
-  for (const Survey::Host& host : hosts) names.push_back(host.name);
+  for (const HostRoles::Host& host : hosts) names.push_back(host.name);
   return names;
 }
 
-std::string hostlist(const Strings& names) { return '"' + join(names, ",") + '"'; }
-std::string hostlist(const HostGroup& hosts) { return hostlist(host_names(hosts)); }
+FlowGroup flows_between(std::string name, const HostGroup& from, const HostGroup& to,
+                        FlowShape shape = {}) {
+  return {std::move(name), host_names(from), host_names(to), Pairing::all, shape};
+}
+
+std::vector<FlowGroup> flows_of(const HostChooser::Hotspot& spot, const FlowShape& victim) {
+  return {flows_between("victim", {spot.from}, {spot.to}, victim),
+          flows_between("senders", spot.senders, {spot.hot})};
+}
 
 }  // namespace
 
 /// Adds scenarios on one choice of hosts, under one set of assumptions. Times count in packets.
-class Suite::Builder {
+class ScenarioBuilder::Variant {
  public:
   /// `patience` stretches all simulated times.
-  Builder(const Suite& suite, std::vector<Scenario>& scenarios, std::uint64_t seed, double patience)
-      : suite_(suite),
+  Variant(const ScenarioBuilder& builder, std::vector<Scenario>& scenarios, std::uint64_t seed,
+          double patience)
+      : builder_(builder),
         scenarios_(scenarios),
-        hosts_(suite.survey_, suite.topology_, suite.routes_, seed),
+        hosts_(builder.roles_, builder.topology_, builder.routes_, seed),
         seed_(seed),
-        packet_us_(TuningScale{suite.survey_.link}.packet_time().count() * 1e6),
+        packet_us_(TuningScale{builder.roles_.link}.packet_time().count() * 1e6),
         patience_(patience),
-        model_(suite.model_) {}
+        model_(builder.model_) {}
 
   /// The same builder for further checks, whose names end in `suffix`.
-  [[nodiscard]] Builder varied(std::string suffix, std::string assumption,
+  [[nodiscard]] Variant varied(std::string suffix, std::string assumption,
                                const std::function<void(Assumptions&)>& change = nullptr) const {
-    Builder other = *this;
+    Variant other = *this;
     other.suffix_ = '_' + std::move(suffix);
     other.assumption_ = std::move(assumption);
     if (change) change(other.model_);
@@ -46,7 +54,7 @@ class Suite::Builder {
 
   void hotspots() const {
     hotspot(kSmallHotspot);
-    if (suite_.survey_.host_count() > 2 * kSmallHotspot) hotspot(kWidestHotspot);
+    if (builder_.roles_.host_count() > 2 * kSmallHotspot) hotspot(kWidestHotspot);
   }
 
   void hotspot(std::size_t size) const {
@@ -55,33 +63,32 @@ class Suite::Builder {
     const std::size_t count = spot->senders.size();
     const std::string name = fmt::format("hotspot{}", count);
     const std::string beside = fmt::format("beside a hotspot of {} senders", count);
-    add(name, victim_flows(*spot, "probe: true"), 3000 + (400 * count), 8,
+    add(name, flows_of(*spot, {.probe = Probe::beside}), 3000 + (400 * count), 8,
         {{fmt::format("victim{}", count), "a flow " + beside, "victim_gbps",
-          std::min(spot->from.rate, spot->to.rate).count(), Measure::Kind::victim},
-         {name, "that hotspot itself", "senders_gbps", spot->hot.rate.count(),
-          Measure::Kind::hotspot},
+          std::min(spot->from.rate, spot->to.rate).count(), true},
+         {name, "that hotspot itself", "senders_gbps", spot->hot.rate.count()},
          {fmt::format("latency{}", count), "a small message's round trip " + beside,
-          "victim_latency_us"}});
+          "victim_latency_us", std::nullopt, false, Direction::minimize}});
   }
 
   void own_level() const {
     if (const auto spot = hosts_.hotspot(kSmallHotspot)) {
-      add("own_level", victim_flows(*spot, "sl: 1"), 4000, 1, {}, false);
+      add("own_level", flows_of(*spot, {.service_level = 1}), 4000, 1, {}, false);
     }
   }
 
   /// Adds nothing if the fabric has no more hosts than an earlier incast took.
   void incast(std::size_t size) const {
     HostGroup senders = hosts_.spread(size + 1);
-    const bool is_to_storage = size >= kWidestHotspot && !suite_.survey_.storage.empty();
-    const Survey::Host hot = is_to_storage
-                                 ? suite_.survey_.storage[seed_ % suite_.survey_.storage.size()]
-                                 : senders.front();
+    const bool is_to_storage = size >= kWidestHotspot && !builder_.roles_.storage.empty();
+    const HostRoles::Host hot =
+        is_to_storage ? builder_.roles_.storage[seed_ % builder_.roles_.storage.size()]
+                      : senders.front();
     senders.erase(senders.begin());
     const std::string name =
         fmt::format("{}{}", is_to_storage ? "storage" : "incast", senders.size());
-    add(name, fmt::format("all: {{from: {}, to: \"{}\"}}", hostlist(senders), hot.name),
-        3000 + (300 * senders.size()), senders.size() > 100 ? 2 : 8,
+    add(name, {flows_between("all", senders, {hot})}, 3000 + (300 * senders.size()),
+        senders.size() > 100 ? 2 : 8,
         {{name,
           fmt::format("{} hosts send to {}", senders.size(),
                       is_to_storage ? "a storage server" : "one"),
@@ -93,9 +100,7 @@ class Suite::Builder {
     const auto half = static_cast<std::ptrdiff_t>(from.size() / 2);
     const HostGroup to(from.end() - half, from.end());
     from.resize(half);
-    add("bisection",
-        fmt::format("all: {{from: {}, to: {}, pairing: in-order}}", hostlist(from), hostlist(to)),
-        2500, 4,
+    add("bisection", {{"all", host_names(from), host_names(to), Pairing::in_order}}, 2500, 4,
         {{"bisection", fmt::format("{} hosts send to {} others", half, half), "all_gbps",
           std::min(capacity(from, false), capacity(to, false))}});
   }
@@ -105,9 +110,12 @@ class Suite::Builder {
     const Strings names = host_names(hosts);
     const std::string name = fmt::format("permutation{}_{}k", hosts.size(), kibibytes);
     add(name,
-        fmt::format("all: {{from: {}, to: {}, pairing: in-order, size: {}KiB{}}}", hostlist(names),
-                    hostlist(pattern_groups(TrafficPattern::permutation, names, seed_).front().to),
-                    kibibytes, rails()),
+        {{"all",
+          names,
+          pattern_groups(TrafficPattern::permutation, names, seed_).front().to,
+          Pairing::in_order,
+          {.message_bytes = std::uint64_t{kibibytes} << 10,
+           .rails = builder_.has_rails_ ? FlowShape::kAllRails : 1}}},
         (kibibytes < 4 ? 800 : 2000) / (hosts.size() > 100 ? 2 : 1), hosts.size() > 100 ? 2 : 4,
         {{name,
           fmt::format("{} hosts each send {} KiB messages to another", hosts.size(), kibibytes),
@@ -117,7 +125,7 @@ class Suite::Builder {
   void all_to_all(std::size_t size) const {
     const HostGroup hosts = hosts_.spread(size);
     const std::string name = fmt::format("alltoall{}", hosts.size());
-    add(name, fmt::format("all: {{from: {0}, to: {0}}}", hostlist(hosts)), 2500, 4,
+    add(name, {flows_between("all", hosts, hosts)}, 2500, 4,
         {{name, fmt::format("{} hosts all send to each other", hosts.size()), "all_gbps",
           capacity(hosts, false)}});
   }
@@ -125,13 +133,13 @@ class Suite::Builder {
   /// The ring's first step is the victim's flow.
   void allreduce() const {
     constexpr std::size_t kRanks = 8;
-    constexpr double kBytesEach = 128 << 10;
+    constexpr std::uint64_t kBytesEach = 128 << 10;
     const auto spot = hosts_.hotspot(kSmallHotspot);
     if (!spot) return;
     HostGroup ring{spot->from, spot->to};
-    for (const Survey::Host& host : hosts_.spread(kRanks + kSmallHotspot + 3)) {
+    for (const HostRoles::Host& host : hosts_.spread(kRanks + kSmallHotspot + 3)) {
       const auto is_in = [&](const HostGroup& group) {
-        return std::ranges::count(group, host.port, &Survey::Host::port) > 0;
+        return std::ranges::count(group, host.port, &HostRoles::Host::port) > 0;
       };
       if (ring.size() < kRanks && host.port != spot->hot.port && !is_in(ring) &&
           !is_in(spot->senders)) {
@@ -139,14 +147,13 @@ class Suite::Builder {
       }
     }
     const auto ranks = static_cast<double>(ring.size());
-    add("allreduce",
-        fmt::format("job: {{collective: allreduce, hosts: {}, size: {}}}, senders: {{from: {}, to: "
-                    "\"{}\"}}",
-                    hostlist(ring), kBytesEach * ranks, hostlist(spot->senders), spot->hot.name),
-        8000, 4,
+    FlowGroup job = FlowGroup::of(Collective::allreduce, "job", host_names(ring));
+    job.shape.message_bytes = kBytesEach * ring.size();
+    add("allreduce", {job, flows_between("senders", spot->senders, {spot->hot})}, 8000, 4,
         {{"allreduce", fmt::format("an allreduce of {} hosts beside an incast", ring.size()),
           "job_time_us",
-          2 * (ranks - 1) * kBytesEach / suite_.survey_.link.bytes_in(Seconds(1e-6))}},
+          2 * (ranks - 1) * kBytesEach / builder_.roles_.link.bytes_in(Seconds(1e-6)), false,
+          Direction::minimize}},
         false);
   }
 
@@ -156,12 +163,11 @@ class Suite::Builder {
   void bursts() const {
     constexpr double kPackets = 64;
     HostGroup senders = hosts_.spread(9);
-    const Survey::Host hot = senders.front();
+    const HostRoles::Host hot = senders.front();
     senders.erase(senders.begin());
+    const Seconds pause = whole_microseconds(1.5 * kPackets * static_cast<double>(senders.size()));
     add("bursts",
-        fmt::format("all: {{from: {}, to: \"{}\", size: 256KiB, pause: {:.1f}us}}",
-                    hostlist(senders), hot.name,
-                    1.5 * kPackets * static_cast<double>(senders.size()) * packet_us_),
+        {flows_between("all", senders, {hot}, {.message_bytes = 256 << 10, .pause = pause})},
         80'000, 1,
         {{"bursts", fmt::format("{} hosts send bursts to one", senders.size()), "all_gbps",
           hot.rate.count()}},
@@ -180,7 +186,7 @@ class Suite::Builder {
 
   /// What CC does if the model's guess at the switches is wrong.
   void under_other_assumptions(bool all) const {
-    std::vector<Builder> others{varied("half_buffer", "half the buffer",
+    std::vector<Variant> others{varied("half_buffer", "half the buffer",
                                        [](Assumptions& model) { model.buffer_bytes /= 2; }),
                                 varied("early_marks", "marking at half the queue",
                                        [](Assumptions& model) { model.threshold_scale = 0.5; })};
@@ -196,30 +202,28 @@ class Suite::Builder {
       others.push_back(varied("static", "static routes",
                               [](Assumptions& model) { model.routing = RoutingKind::by_tables; }));
     }
-    for (const Builder& other : others) other.hotspot(kSmallHotspot);
-    for (const Builder& other : others) other.bisection();
-    for (const Builder& other : others) other.permutation(kSamplePorts, 64);
+    for (const Variant& other : others) other.hotspot(kSmallHotspot);
+    for (const Variant& other : others) other.bisection();
+    for (const Variant& other : others) other.permutation(kSamplePorts, 64);
   }
 
  private:
-  [[nodiscard]] const char* rails() const { return suite_.has_rails_ ? ", rails: all" : ""; }
+  /// The time of so many packets, rounded up so that a campaign file can state it exactly.
+  [[nodiscard]] Seconds whole_microseconds(double packets) const {
+    return Seconds(std::ceil(packets * packet_us_) * 1e-6);
+  }
 
   [[nodiscard]] double capacity(const HostGroup& hosts, bool on_all_rails) const {
     double sum = 0;
-    for (const Survey::Host& host : hosts) {
+    for (const HostRoles::Host& host : hosts) {
       sum += host.rate.count() *
-             static_cast<double>(on_all_rails && suite_.has_rails_ ? host.rails : 1);
+             static_cast<double>(on_all_rails && builder_.has_rails_ ? host.rails : 1);
     }
     return sum;
   }
 
-  static std::string victim_flows(const HostChooser::Hotspot& spot, std::string_view more) {
-    return fmt::format(R"(victim: {{from: "{}", to: "{}", {}}}, senders: {{from: {}, to: "{}"}})",
-                       spot.from.name, spot.to.name, more, hostlist(spot.senders), spot.hot.name);
-  }
-
   /// The window may grow to `growth` times its `packets`.
-  void add(std::string name, const std::string& flows, std::size_t packets, unsigned growth,
+  void add(std::string name, std::vector<FlowGroup> flows, std::size_t packets, unsigned growth,
            std::vector<Measure> measures, bool is_for_hardware = true) const {
     name += suffix_;
     if (std::ranges::count(scenarios_, name, &Scenario::name) > 0) return;
@@ -227,19 +231,14 @@ class Suite::Builder {
       measure.name += suffix_;
       measure.metric = fmt::format("{}_{}", name, measure.metric);
     }
-    const double window = std::ceil(static_cast<double>(packets) * packet_us_ * patience_);
-    scenarios_.push_back(
-        {name,
-         fmt::format("    flows: {{{0}}}\n    simulate: {{from: {1}us, to: {2}us}}\n"
-                     "    model: {{warmup: {1}us, buffer: {3}, mtu: {6}, routing: {4}, "
-                     "threshold_scale: {5}}}\n",
-                     flows, format_number(window), format_number(window * growth),
-                     model_.buffer_bytes, kRoutingKinds[model_.routing], model_.threshold_scale,
-                     model_.mtu),
-         std::move(measures), assumption_, is_for_hardware && assumption_.empty()});
+    Assumptions model = model_;
+    model.window = model.warmup = whole_microseconds(static_cast<double>(packets) * patience_);
+    model.longest_window = model.window * growth;
+    scenarios_.push_back({name, std::move(flows), model, std::move(measures), assumption_,
+                          is_for_hardware && assumption_.empty()});
   }
 
-  const Suite& suite_;
+  const ScenarioBuilder& builder_;
   std::vector<Scenario>& scenarios_;
   HostChooser hosts_;
   std::uint64_t seed_;
@@ -250,34 +249,34 @@ class Suite::Builder {
   std::string assumption_;
 };
 
-std::vector<Scenario> Suite::hotspots() const {
+std::vector<Scenario> ScenarioBuilder::hotspots() const {
   std::vector<Scenario> scenarios;
-  Builder(*this, scenarios, 1, 1).hotspots();
+  Variant(*this, scenarios, 1, 1).hotspots();
   return scenarios;
 }
 
-std::vector<Scenario> Suite::for_search() const {
+std::vector<Scenario> ScenarioBuilder::for_search() const {
   std::vector<Scenario> scenarios = hotspots();
-  const Builder builder(*this, scenarios, 1, 1);
-  builder.everyday_traffic();
-  builder.under_other_assumptions(false);
+  const Variant main(*this, scenarios, 1, 1);
+  main.everyday_traffic();
+  main.under_other_assumptions(false);
   return scenarios;
 }
 
-std::vector<Scenario> Suite::for_plateau() const {
+std::vector<Scenario> ScenarioBuilder::for_plateau() const {
   std::vector<Scenario> scenarios;
-  Builder(*this, scenarios, 4, 1).hotspots();
+  Variant(*this, scenarios, 4, 1).hotspots();
   return scenarios;
 }
 
-std::vector<Scenario> Suite::for_check() const {
+std::vector<Scenario> ScenarioBuilder::for_check() const {
   std::vector<Scenario> scenarios;
-  const Builder first(*this, scenarios, 2, 2);
+  const Variant first(*this, scenarios, 2, 2);
   first.hotspots();
   first.own_level();
   first.everyday_traffic();
 
-  const Builder second = Builder(*this, scenarios, 3, 2).varied("elsewhere", "other hosts");
+  const Variant second = Variant(*this, scenarios, 3, 2).varied("elsewhere", "other hosts");
   second.hotspots();
   second.everyday_traffic();
   first.under_other_assumptions(true);

@@ -5,11 +5,14 @@
 #include <string>
 
 #include "campaign/campaign.hpp"
-#include "operate/tune/suite.hpp"
+#include "operate/tune/scenario_builder.hpp"
 
 namespace ibccsweep::tuning {
 
-struct SubjectOptions {
+/// The names that `--mechanism` takes.
+Strings tunable_mechanisms();
+
+struct FabricOptions {
   std::string source;  ///< a dump, a generated tree or a site file
   std::optional<Path> base;
   std::optional<Strings> hosts;
@@ -17,26 +20,27 @@ struct SubjectOptions {
 };
 
 /// The fabric that is to be tuned, as the model takes it.
-class Subject {
+class TunedFabric {
  public:
   /// Reads the dump, or discovers the site's fabric unless `directory` holds it from an earlier
   /// call. Writes nothing. Throws InputError.
-  Subject(const SubjectOptions& options, const Path& directory);
-  Subject(const Subject&) = delete;
-  Subject& operator=(const Subject&) = delete;
-  ~Subject() = default;
+  TunedFabric(const FabricOptions& options, const Path& directory);
+  TunedFabric(const TunedFabric&) = delete;
+  TunedFabric& operator=(const TunedFabric&) = delete;
+  ~TunedFabric() = default;
 
   /// The site file for the model, and the files that it names.
   [[nodiscard]] const std::map<std::string, std::string>& files() const { return files_; }
   static constexpr const char* kSiteFile = "model.yaml";
+  [[nodiscard]] const Site& model_site() const { return model_site_; }
 
   /// The user's site file, if there is a fabric to measure on.
   [[nodiscard]] const std::optional<Path>& measured_site() const { return measured_site_; }
   [[nodiscard]] bool changes_hardware() const { return changes_hardware_; }
 
   [[nodiscard]] const Mechanism& mechanism() const { return *mechanism_; }
-  [[nodiscard]] const Survey& survey() const { return *survey_; }
-  [[nodiscard]] const Suite& suite() const { return *suite_; }
+  [[nodiscard]] const HostRoles& roles() const { return *roles_; }
+  [[nodiscard]] const ScenarioBuilder& scenarios() const { return *builder_; }
   [[nodiscard]] TuningSpace space(bool is_widened = false) const;
   [[nodiscard]] const Strings& assumptions() const { return assumptions_; }
 
@@ -55,24 +59,21 @@ class Subject {
   void look_at_switches(bool is_mechanism_forced);
   void look_at_policy(const std::optional<Campaign>& site, const ConfigFile& base);
   RoutingKind choose_routing(const std::optional<Campaign>& site, const ConfigFile& base);
-  void write_site(const std::optional<Campaign>& site, const std::optional<Path>& base);
+  void make_files(const std::optional<Campaign>& site, const std::optional<Path>& base);
 
   Topology topology_;
   std::optional<Routes> routes_;
   std::optional<Path> measured_site_;
   bool changes_hardware_ = false;
   const Mechanism* mechanism_ = nullptr;
-  std::optional<Survey> survey_;
-  std::optional<Suite> suite_;
+  std::optional<HostRoles> roles_;
+  std::optional<ScenarioBuilder> builder_;
   Strings assumptions_;
   Strings warnings_;
-  bool all_switches_mark_ = false;
+  Site model_site_{.fabric = {.kind = FabricKind::model}};
   std::string cc_options_;
   std::optional<std::string> obstacle_;
   std::map<std::string, std::string> files_;
 };
-
-/// As one YAML value.
-std::string yaml_text(std::string_view text);
 
 }  // namespace ibccsweep::tuning

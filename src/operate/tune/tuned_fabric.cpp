@@ -1,4 +1,4 @@
-#include "operate/tune/subject.hpp"
+#include "operate/tune/tuned_fabric.hpp"
 
 #include "campaign/yaml/loader.hpp"
 #include "campaign/yaml/site_reader.hpp"
@@ -7,7 +7,6 @@
 #include "fabric/mad/forwarding.hpp"
 #include "fabric/opensm/site_commands.hpp"
 #include "fabric/restore/fabric_lock.hpp"
-#include "formats/cc_switches.hpp"
 #include "formats/provenance.hpp"
 #include "operate/wanted_cc.hpp"
 #include "support/secrets.hpp"
@@ -77,9 +76,15 @@ Topology with_usual_rates(Topology topology, Strings& assumptions) {
 
 }  // namespace
 
-std::string yaml_text(std::string_view text) { return '\'' + replace_all(text, "'", "''") + '\''; }
+Strings tunable_mechanisms() {
+  Strings names;
+  for (const Mechanism* each : mechanisms()) {
+    if (!each->tuning_space({Gbps(100)}).axes.empty()) names.emplace_back(each->identity.name);
+  }
+  return names;
+}
 
-Subject::Subject(const SubjectOptions& options, const Path& directory) {
+TunedFabric::TunedFabric(const FabricOptions& options, const Path& directory) {
   std::optional<Campaign> site;
   std::optional<Path> base_path = options.base;
   std::optional<Strings> hosts = options.hosts;
@@ -87,8 +92,8 @@ Subject::Subject(const SubjectOptions& options, const Path& directory) {
   if (is_site_file(options.source)) {
     site = load_campaign_or_site({.campaign = options.source, .base = options.base});
     const Site& keys = site->required_site();
-    changes_hardware_ = keys.fabric.kind == FabricKind::hardware;
-    if (keys.fabric.kind != FabricKind::model) {
+    changes_hardware_ = keys.fabric.is_attached();
+    if (keys.fabric.has_devices()) {
       measured_site_ =
           absolute(site->site_source ? site->site_source->path() : Path(options.source));
     }
@@ -116,14 +121,14 @@ Subject::Subject(const SubjectOptions& options, const Path& directory) {
   cc_options_ = cc_options_of(base);
   warnings_ = base.warnings();
 
-  survey_.emplace(topology_, site ? site->required_site().ports : GivenPorts(), hosts);
-  assumptions_.insert(assumptions_.begin(), survey_->assumptions.begin(),
-                      survey_->assumptions.end());
+  roles_.emplace(topology_, site ? site->required_site().ports : GivenPorts(), hosts);
+  assumptions_.insert(assumptions_.begin(), roles_->assumptions.begin(), roles_->assumptions.end());
   choose_mechanism(options.mechanism, base);
   look_at_switches(options.mechanism.has_value());
   look_at_policy(site, base);
-  const Assumptions model{.buffer_bytes = space().buffer_bytes,
-                          .routing = choose_routing(site, base)};
+  Assumptions& model = model_site_.fabric.model;
+  model.buffer_bytes = space().buffer_bytes;
+  model.routing = choose_routing(site, base);
   assumptions_.push_back(fmt::format("Each switch port has {} KiB of buffer for a virtual lane.",
                                      model.buffer_bytes >> 10));
   if (!base_path) {
@@ -131,19 +136,19 @@ Subject::Subject(const SubjectOptions& options, const Path& directory) {
         "CC is off now, and OpenSM has its default options; --base names your opensm.conf.");
   }
 
-  write_site(site, base_path);
+  make_files(site, base_path);
   if (!routes_) routes_ = minhop_routes(topology_);
-  suite_.emplace(*survey_, topology_, *routes_, model, !measured_site_);
+  builder_.emplace(*roles_, topology_, *routes_, model, !measured_site_);
   look_for_obstacle();
 }
 
-void Subject::look_for_obstacle() {
-  if (survey().leaves.size() < 2) {
+void TunedFabric::look_for_obstacle() {
+  if (roles().leaves.size() < 2) {
     obstacle_ =
-        survey().host_count() < 2
+        roles().host_count() < 2
             ? "With fewer than two hosts that can reach each other, nothing can congest."
             : "All hosts are on one switch, so a hotspot holds up no flow between other hosts.";
-  } else if (suite().hotspots().empty()) {
+  } else if (scenarios().hotspots().empty()) {
     obstacle_ =
         "CC has no victim to free among these hosts. That takes two flows which leave one switch "
         "by the same link: "
@@ -151,7 +156,7 @@ void Subject::look_for_obstacle() {
   }
 }
 
-void Subject::discover_fabric(const Campaign& site, const Path& directory) {
+void TunedFabric::discover_fabric(const Campaign& site, const Path& directory) {
   const Site::Fabric& fabric = site.required_site().fabric;
   if (!changes_hardware_) {
     topology_ = *fabric.topology;
@@ -172,29 +177,31 @@ void Subject::discover_fabric(const Campaign& site, const Path& directory) {
   if (subnet.active) routes_ = read_routes(port, subnet).carried_over(subnet.topology, topology_);
 }
 
-void Subject::choose_mechanism(const std::optional<std::string>& name, const ConfigFile& base) {
+void TunedFabric::choose_mechanism(const std::optional<std::string>& name, const ConfigFile& base) {
   if (name) {
-    mechanism_ = mechanism_named(lower(*name));
-    if (mechanism_ == nullptr || space().axes.empty()) {
-      throw InputError("--mechanism is standard or dcqcn, not \"{}\"", printable(*name));
+    if (!contains(tunable_mechanisms(), lower(*name))) {
+      throw InputError("--mechanism is {}, not \"{}\"", join(tunable_mechanisms(), " or "),
+                       printable(*name));
     }
+    mechanism_ = mechanism_named(lower(*name));
     mechanism_->require_dialect(base.dialect());
     return;
   }
-  const bool is_recent = switch_generations(topology_).contains(CcGeneration::dcqcn);
-  mechanism_ =
-      &usual_mechanism(base.dialect().value_or(is_recent ? Dialect::nvidia : Dialect::upstream));
-  assumptions_.push_back(
-      fmt::format("The fabric does {}, going by its {}. Use --mechanism to choose another.",
-                  mechanism_->identity.label, base.dialect() ? "opensm.conf" : "switches"));
-  if (is_recent && mechanism_->identity.generation != CcGeneration::dcqcn) {
-    assumptions_.emplace_back(
-        "These switches act on the standard settings. That is not known: NVIDIA documents only "
-        "DCQCN for them, under its own OpenSM.");
+  const Mechanism& of_switches = usual_mechanism(dialect_for(topology_));
+  mechanism_ = &mechanism_set_by(base, of_switches);
+  assumptions_.push_back(fmt::format(
+      "The fabric does {}, going by its {}. Use --mechanism to choose another.",
+      mechanism_->identity.label, base.dialect() != nullptr ? "opensm.conf" : "switches"));
+  if (of_switches.has_policy_file() && !mechanism_->has_policy_file()) {
+    assumptions_.push_back(
+        fmt::format("These switches act on {}. That is not known: their maker documents only {} "
+                    "for them, under {} OpenSM.",
+                    mechanism_->identity.label, of_switches.identity.label,
+                    of_switches.identity.dialect->name));
   }
 }
 
-void Subject::look_at_switches(bool is_mechanism_forced) {
+void TunedFabric::look_at_switches(bool is_mechanism_forced) {
   if (const auto planes = describe_planes(topology_)) assumptions_.push_back(*planes);
   const auto unmarking = switches_that_cannot_mark(topology_, mechanism_->identity.generation);
   if (unmarking.empty()) return;
@@ -202,7 +209,7 @@ void Subject::look_at_switches(bool is_mechanism_forced) {
   if (unmarking.size() < topology_.count_end_ports(NodeType::switch_node)) {
     assumptions_.push_back(sentence);
   } else if (is_mechanism_forced) {
-    all_switches_mark_ = true;
+    model_site_.fabric.model.all_switches_mark = true;
     assumptions_.emplace_back(
         "All switches mark packets, as --mechanism asks. By NVIDIA's firmware notes, none of them "
         "can.");
@@ -212,10 +219,10 @@ void Subject::look_at_switches(bool is_mechanism_forced) {
 }
 
 /// Today's settings and every candidate's are made from the site's policy.
-void Subject::look_at_policy(const std::optional<Campaign>& site, const ConfigFile& base) {
-  if (!mechanism_->identity.has_policy_file) return;
+void TunedFabric::look_at_policy(const std::optional<Campaign>& site, const ConfigFile& base) {
+  if (!mechanism_->has_policy_file()) return;
   const auto path = site && site->sweep.policy_file ? site->sweep.policy_file->path()
-                                                    : file_named_by(base, nvidia::kPolicyFile);
+                                                    : mechanism_->policy_named_by(base);
   const WantedCc today(base, *mechanism_, path);
   ExpectedState expected = today.expected();
   if (!today.is_on && path && exists(*path)) {
@@ -231,49 +238,35 @@ void Subject::look_at_policy(const std::optional<Campaign>& site, const ConfigFi
   }
 }
 
-RoutingKind Subject::choose_routing(const std::optional<Campaign>& site, const ConfigFile& base) {
+RoutingKind TunedFabric::choose_routing(const std::optional<Campaign>& site,
+                                        const ConfigFile& base) {
   const auto [is_adaptive, sentence] = site && measured_site_
                                            ? routing_of(*site, topology_)
-                                           : find_routing(topology_, base, std::nullopt);
+                                           : find_routing(topology_, base, nullptr);
   const char* tables = routes_ ? " They are those in the switches' tables."
                                : " They are taken to be as OpenSM's engine minhop would make them.";
   assumptions_.push_back(sentence + (is_adaptive ? "" : tables));
   return is_adaptive ? RoutingKind::adaptive : RoutingKind::by_tables;
 }
 
-void Subject::write_site(const std::optional<Campaign>& site, const std::optional<Path>& base) {
+void TunedFabric::make_files(const std::optional<Campaign>& site, const std::optional<Path>& base) {
+  ModelFiles named{kTopologyFile};
   files_[kTopologyFile] = write_dump(topology_);
-  if (routes_) files_[kRoutesFile] = write_route_dump(topology_, *routes_);
-  const Site keys = site ? site->required_site() : Site();
-
-  Strings exempt;
-  for (const std::string& name : keys.fabric.exempt) exempt.push_back(yaml_text(name));
-  Strings manager;
-  if (base) {
-    manager.push_back("base_config: " + yaml_text(absolute(*base).lexically_normal().native()));
+  if (routes_) files_[named.routes.emplace(kRoutesFile)] = write_route_dump(topology_, *routes_);
+  model_site_.subnet_manager.base_config = base;
+  if (site) {
+    model_site_.fabric.exempt = site->required_site().fabric.exempt;
+    model_site_.ports = site->required_site().ports;
+    if (site->sweep.policy_file && mechanism_->has_policy_file())
+      named.base_policy = site->sweep.policy_file->path();
   }
-  if (site && site->sweep.policy_file && mechanism_->identity.has_policy_file) {
-    manager.push_back("base_policy: " +
-                      yaml_text(absolute(site->sweep.policy_file->path()).native()));
-  }
-  Strings ports;
-  for (const auto& [host, guid] : keys.ports) {
-    ports.push_back(fmt::format("{}: {}", yaml_text(host), format_guid(guid)));
-  }
-
-  std::string& text = files_[kSiteFile] = fmt::format(
-      "# The packet model of this fabric.\nversion: 1\nfabric: {{kind: model, topology: {}, "
-      "routes: {}, exempt: [{}]{}}}\n",
-      kTopologyFile, routes_ ? kRoutesFile : "minhop", join(exempt, ", "),
-      all_switches_mark_ ? ", model: {all_switches_mark: true}" : "");
-  if (!manager.empty()) text += fmt::format("subnet_manager: {{{}}}\n", join(manager, ", "));
-  if (!ports.empty()) text += fmt::format("ports: {{{}}}\n", join(ports, ", "));
+  files_[kSiteFile] = to_yaml(model_site_, named);
 }
 
-TuningSpace Subject::space(bool is_widened) const {
-  const auto senders =
-      static_cast<unsigned>(std::min<std::size_t>(survey_->host_count(), Suite::kWidestHotspot));
-  return mechanism_->tuning_space({survey_->link, senders, is_widened});
+TuningSpace TunedFabric::space(bool is_widened) const {
+  const auto senders = static_cast<unsigned>(
+      std::min<std::size_t>(roles_->host_count(), ScenarioBuilder::kWidestHotspot));
+  return mechanism_->tuning_space({roles_->link, senders, is_widened});
 }
 
 }  // namespace ibccsweep::tuning

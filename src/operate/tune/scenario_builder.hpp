@@ -5,53 +5,25 @@
 #include <vector>
 
 #include "cc/tuning_space.hpp"
+#include "operate/scenario_campaign.hpp"
 #include "operate/tune/placement.hpp"
 #include "support/direction.hpp"
 
 namespace ibccsweep::tuning {
 
-/// A number that a recommendation must not make worse.
-struct Measure {
-  enum class Kind : std::uint8_t { victim, hotspot, other };
-
-  std::string name;
-  std::string description;
-  std::string metric;
-  std::optional<double> ideal;  ///< what the hosts' own links would allow
-  Kind kind = Kind::other;
-
-  [[nodiscard]] Direction direction() const {
-    return metric.ends_with("_us") ? Direction::minimize : Direction::maximize;
-  }
-};
-
-/// One workload of the campaigns that `tune` writes.
-struct Scenario {
-  std::string name;
-  std::string keys;  ///< its flows and times, as YAML
-  std::vector<Measure> measures;
-  std::string assumption;       ///< empty, or how it departs from the main ones: another placement,
-                                ///< buffer or the like
-  bool is_for_hardware = true;  ///< whether the traffic programs can send it
-};
-
-/// The victim is on a service level of its own here. It has no measures, since it only informs.
+/// The victim's rate on a service level of its own. It only informs, and is not judged.
 inline constexpr const char* kOwnLevelMetric = "own_level_victim_gbps";
 
 /// Makes scenarios from a topology. Each list has the cheapest and most telling first.
-class Suite {
+class ScenarioBuilder {
  public:
   /// The most senders of a hotspot whose victim is to be freed.
   static constexpr unsigned kWidestHotspot = 24;
 
   /// With `has_rails`, hosts use all their adapters where a job would.
-  Suite(const Survey& survey, const Topology& topology, const Routes& routes,
-        const Assumptions& model, bool has_rails)
-      : survey_(survey),
-        topology_(topology),
-        routes_(routes),
-        model_(model),
-        has_rails_(has_rails) {}
+  ScenarioBuilder(const HostRoles& roles, const Topology& topology, const Routes& routes,
+                  const Assumptions& model, bool has_rails)
+      : roles_(roles), topology_(topology), routes_(routes), model_(model), has_rails_(has_rails) {}
 
   /// A small and a large hotspot, each with a victim. None if the fabric can have no victim.
   [[nodiscard]] std::vector<Scenario> hotspots() const;
@@ -67,9 +39,9 @@ class Suite {
   [[nodiscard]] std::vector<Scenario> for_check() const;
 
  private:
-  class Builder;
+  class Variant;
 
-  const Survey& survey_;
+  const HostRoles& roles_;
   const Topology& topology_;
   const Routes& routes_;
   Assumptions model_;

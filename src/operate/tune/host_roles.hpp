@@ -10,7 +10,7 @@
 namespace ibccsweep::tuning {
 
 /// Who can send on a fabric, as far as its dump tells.
-struct Survey {
+struct HostRoles {
   struct Host {
     std::string name;  ///< its port's GUID, if the dump does not name it
     PortRef port;      ///< of its first adapter
@@ -20,7 +20,7 @@ struct Survey {
 
   /// `named` replaces the guess at which hosts compute. Throws InputError for one that is not
   /// there.
-  Survey(const Topology& topology, const GivenPorts& ports, const std::optional<Strings>& named);
+  HostRoles(const Topology& topology, const GivenPorts& ports, const std::optional<Strings>& named);
 
   std::vector<std::vector<Host>>
       leaves;  ///< the hosts that compute, by the switch of their first adapter

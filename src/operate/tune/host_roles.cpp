@@ -1,4 +1,4 @@
-#include "operate/tune/survey.hpp"
+#include "operate/tune/host_roles.hpp"
 
 #include "support/pattern.hpp"
 #include "topology/generation.hpp"
@@ -7,7 +7,7 @@
 namespace ibccsweep::tuning {
 namespace {
 
-using Hosts = std::vector<Survey::Host>;
+using Hosts = std::vector<HostRoles::Host>;
 
 /// An adapter keeps its maker's description, or a new system's name, until someone sets another.
 bool is_unnamed(const Node& node) {
@@ -21,7 +21,7 @@ bool is_unnamed(const Node& node) {
 
 std::string names_of(const Hosts& hosts) {
   Strings names;
-  for (const Survey::Host& host : hosts) names.push_back(host.name);
+  for (const HostRoles::Host& host : hosts) names.push_back(host.name);
   return join_some(names, 4);
 }
 
@@ -34,7 +34,7 @@ Hosts take_out(Hosts& hosts, Test test) {
   return others;
 }
 
-Survey::Host host_called(std::string name, const Topology& topology, const HostIndex& index) {
+HostRoles::Host host_called(std::string name, const Topology& topology, const HostIndex& index) {
   const PortRef port = index.at(name);
   const std::size_t rails = index.find(name).size();
   return {std::move(name), port, rails,
@@ -76,7 +76,7 @@ void keep_largest_island(const Topology& topology, Hosts& hosts, Strings& assump
   Hosts largest;
   while (hosts.size() > largest.size()) {
     const PortRef first = hosts.front().port;
-    Hosts island = take_out(hosts, [&](const Survey::Host& host) {
+    Hosts island = take_out(hosts, [&](const HostRoles::Host& host) {
       return host.port == first || !paths.between(host.port, first, 1, 0).empty();
     });
     if (island.size() > largest.size()) largest = std::move(island);
@@ -97,9 +97,9 @@ Hosts set_servers_aside(Hosts& hosts, Strings& assumptions) {
   static const Pattern service(R"((?i)login|mgmt|master|ufm|admin|service|frontend|head|gateway)");
   Hosts rest = hosts;
   Hosts stores = take_out(
-      rest, [](const Survey::Host& host) { return storage.search(host.name).has_value(); });
+      rest, [](const HostRoles::Host& host) { return storage.search(host.name).has_value(); });
   const Hosts servers = take_out(
-      rest, [](const Survey::Host& host) { return service.search(host.name).has_value(); });
+      rest, [](const HostRoles::Host& host) { return service.search(host.name).has_value(); });
   if (2 * rest.size() <= hosts.size()) return {};
   hosts = std::move(rest);
   if (!stores.empty()) {
@@ -115,8 +115,8 @@ Hosts set_servers_aside(Hosts& hosts, Strings& assumptions) {
 
 }  // namespace
 
-Survey::Survey(const Topology& topology, const GivenPorts& ports,
-               const std::optional<Strings>& named) {
+HostRoles::HostRoles(const Topology& topology, const GivenPorts& ports,
+                     const std::optional<Strings>& named) {
   const HostIndex index(topology, ports);
   Hosts hosts = named ? Hosts() : all_hosts(topology, index, assumptions);
   for (const std::string& name : named.value_or(Strings())) {
@@ -153,7 +153,7 @@ Survey::Survey(const Topology& topology, const GivenPorts& ports,
   }
 }
 
-std::size_t Survey::host_count() const {
+std::size_t HostRoles::host_count() const {
   std::size_t count = 0;
   for (const Hosts& leaf : leaves) count += leaf.size();
   return count;
