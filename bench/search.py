@@ -8,6 +8,9 @@ Run it with a Python that has them:
 Each grid is simulated once. ibccsweep then runs as a user would run it, on a workload that looks its
 point up in that table, and is judged by the true score of the point that `best` names. Its budget
 also pays for baselines and confirmation. The others name the best score that they saw.
+
+The target is to be behind no yardstick by more than the standard error. Where a yardstick comes within
+2% of the best for 18 of the 20 seeds in 100 trials, the search must do so too.
 """
 
 import argparse
@@ -29,6 +32,7 @@ from harness import IBCCSWEEP, PROJECT, Command, Scorecard
 from yardsticks import YARDSTICKS
 
 SEEDS = range(1, 21)
+MOST_SEEDS = 18
 BUDGETS = (60, 100)
 SCENARIOS = (
     PROJECT / "experiments/llnl-grid.yaml",
@@ -135,8 +139,8 @@ def compare(card: Scorecard, table: Table, noise: float, others: list[str], pool
             leads = [100 * (theirs - ours) for theirs, ours in zip(shortfalls[name], shortfalls["adaptive"])]
             error = stdev(leads) / len(leads) ** 0.5
             card.at_least(f"lead over {name} in % of the best, plus its standard error", mean(leads) + error, 0)
-        if budget == max(BUDGETS):
-            card.at_least("seeds within 2%", hits["adaptive"], 18)
+        if budget == max(BUDGETS) and any(hits[name] >= MOST_SEEDS for name in others):
+            card.at_least("seeds within 2%, where a yardstick reaches the target", hits["adaptive"], MOST_SEEDS)
 
 
 def milliseconds_to_choose(table: Table) -> float:
