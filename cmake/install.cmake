@@ -35,11 +35,11 @@ endfunction()
 
 if(LOWDOWN)
   manual_page(ibccsweep 1 "tune InfiniBand congestion control"
-    commands tune runbook first-campaign hardware guarantees emulator install)
+    runbook commands tune guarantees emulator install)
   manual_page(ibccsweep-campaign 5 "what to vary, what to run and what counts as good"
-    campaigns parameters dcqcn traffic benchmarks search unattended files)
-  manual_page(ibccsweep-site 5 "a fabric, and how to drive it" sites ufm launchers policies model)
-  manual_page(ibccsweep-results 5 "the results directory, and its views" results report)
+    campaigns parameters dcqcn traffic search)
+  manual_page(ibccsweep-site 5 "a fabric, and how to drive it" sites model)
+  manual_page(ibccsweep-results 5 "the results directory, and its views" results)
 else()
   message(WARNING "lowdown was not found, so there will be no manual pages")
 endif()

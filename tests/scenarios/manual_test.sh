@@ -16,56 +16,61 @@ as_new_user() {
   cd user || return
 }
 
-# follow PAGE [FIRST]: runs each of its shell blocks that calls ibccsweep, in order, and each from here.
-# What they print is in `said`.
+# follow PAGE [N...]: runs those of the page's shell blocks, or all of them, in one shell as a reader would.
+# What they print is in `out`.
 follow() {
-  local number
-  for ((number = ${2:-1}; ; ++number)); do
-    block "$1" sh $number >example.sh || break
-    grep -q '^ibccsweep ' example.sh || continue
-    exits 0 bash -euo pipefail example.sh
-    cat out >>said
-  done
+  local page=$1 number
+  shift
+  if (($# == 0)); then
+    for ((number = 1; ; ++number)); do block "$page" sh $number || break; done
+  else
+    for number; do block "$page" sh "$number"; done
+  fi >example.sh
+  exits 0 bash -euo pipefail example.sh
 }
 
 without_figures() { sed -E 's/[-+]?[0-9][0-9.]*/N/g; s/ +/ /g' | paste -sd ' '; }
 
 test_the_readme_runs_and_shows_what_tune_prints() {
   as_new_user
-  follow README.md
+  follow README.md 2
   has tuned/tuned.conf '^congestion_control TRUE'
-  has best.conf '^congestion_control TRUE'
   block README.md text 1 >shown
-  equal "$(head -n "$(wc -l <shown)" said | without_figures)" "$(without_figures <shown)"
+  equal "$(head -n "$(wc -l <shown)" out | without_figures)" "$(without_figures <shown)"
+}
 
-  block README.md yaml 1 >example.yaml
-  exits 0 ibccsweep run example.yaml -o example
+test_the_runbook_leads_from_a_dump_to_a_rollback() {
+  as_new_user
+  # The first step is the README's example, which is too slow to run twice.
+  equal "$(block docs/runbook.md sh 1)" "$(block README.md sh 2)"
+  follow docs/runbook.md 2 3
+  has out '^Deploy rehearsed/tuned.conf'
+  has out 'All 9 ports hold it'
+  has out '^Rolled back'
 }
 
 test_the_page_on_tune_runs() {
   as_new_user
-  # Its first example is the README's, which takes long enough once.
-  equal "$(block docs/tune.md sh 1)" "$(block README.md sh 2)"
-  follow docs/tune.md 2
-  has said '^Deploy tuned/tuned.conf'
-  has said '^Campaign search'
-  has said 'All 9 ports hold it'
-  has said '^Rolled back'
+  follow docs/tune.md
+  has out '^Campaign search'
 }
 
-test_the_page_on_ufm_runs() {
+test_the_rehearsal_of_ufm_runs() {
   as_new_user
-  follow docs/ufm.md
-  has said '^Deployed tuned/tuned.conf'
-  has said '^Rolled back'
+  follow docs/sites.md
+  has out '^Deployed tuned/tuned.conf'
+  has out '^Rolled back'
   lacks err someone
 }
 
 test_the_first_campaign_runs() {
   as_new_user
-  follow docs/first-campaign.md
-  has study/best.conf '^congestion_control TRUE'
-  has study/results/report.html '<html'
+  follow docs/campaigns.md
+  has best.conf '^congestion_control TRUE'
+  has results/report.html '<html'
+
+  block docs/campaigns.md yaml 1 >example.yaml
+  exits 0 ibccsweep run example.yaml -o example
 }
 
 test_the_traffic_of_the_model_runs() {
@@ -76,8 +81,7 @@ test_the_traffic_of_the_model_runs() {
 
 test_moving_counters_show_a_hotspot() {
   as_new_user
-  block docs/emulator.md sh 3 >example.sh
-  exits 0 bash -euo pipefail example.sh
+  follow docs/emulator.md 2
   has out '^1 hotspot'
 }
 
