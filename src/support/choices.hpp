@@ -10,8 +10,7 @@
 
 namespace ibccsweep {
 
-/// The place of `word` among `names`, in any letter case. `what` names the setting in the
-/// InputError.
+/// Returns the index of `word` in `names`, in any case. An InputError calls the setting `what`.
 std::size_t parse_choice(std::string_view what, std::string_view word,
                          std::span<const std::string_view> names);
 

@@ -45,7 +45,7 @@ std::uint64_t memory_limit() {
       least = std::min<std::uint64_t>(least, limit.rlim_cur);
     }
   }
-  // A limit on any group above ours holds for us too, as that of a Slurm job does for its steps.
+  // The limit of a parent cgroup applies to us too, as a Slurm job's limit does to its steps.
   const std::string groups = try_read_file("/proc/self/cgroup").value_or("");
   for (Path group = trim(split(groups, ':').back()); group.has_root_directory();
        group = group.has_relative_path() ? group.parent_path() : Path()) {

@@ -16,7 +16,7 @@ std::optional<std::string> environment_value(const char* name);
 std::string host_name();
 std::string user_name();
 
-/// In bytes: the least of the machine's memory, our `ulimit -v` and `-d`, and our cgroup's limit.
+/// Returns, in bytes, the least of the machine's memory, `ulimit -v`, `-d` and our cgroup limit.
 std::uint64_t memory_limit();
 
 /// The processors that we may run on.

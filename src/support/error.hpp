@@ -59,7 +59,7 @@ class RestoreError : public Error {
 /// We have been asked to stop. It is not an Error, so no handler of failures swallows it.
 struct StopRequest : std::exception {};
 
-/// A signal asked for it: exit status 128 + signal.
+/// A signal has asked us to stop. The exit status is 128 plus the signal's number.
 struct Interrupted : StopRequest {
   explicit Interrupted(int number) : signal(number) {}
   int signal;
@@ -68,7 +68,7 @@ struct Interrupted : StopRequest {
 /// The moment given to `stop_at` has come.
 struct TimeIsUp : StopRequest {};
 
-/// Runs `read`, and pins any InputError that has no place yet to `where`.
+/// Runs `read`, and adds the location `where` to any InputError that has none yet.
 template <typename Read>
 auto located(const Location& where, const Read& read) {
   try {
@@ -79,7 +79,6 @@ auto located(const Location& where, const Read& read) {
   }
 }
 
-/// The text for an `errno` value.
 std::string errno_text(int number);
 
 /// Throws `what: <errno's text>`.

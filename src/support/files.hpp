@@ -14,7 +14,6 @@ namespace ibccsweep {
 
 using Path = std::filesystem::path;
 
-/// Owns a file descriptor.
 class Descriptor {
  public:
   Descriptor() = default;
@@ -42,7 +41,7 @@ void allow_many_descriptors();
 
 /// A file with no name, in memory.
 Descriptor memory_file();
-/// A name under which the same file can be opened afresh.
+/// Returns a path by which the file behind `fd` can be opened again, with its own offset.
 Path path_of_descriptor(int fd);
 
 /// `what` names the destination in the error.
@@ -65,11 +64,11 @@ struct FileAccess {
   gid_t group = static_cast<gid_t>(-1);
 
   static FileAccess of(const Path& path);
-  /// Where the group cannot be kept, its rights are dropped rather than given to another group.
+  /// Gives the file this access. If its group cannot be set, the group it has gains no rights.
   void apply(int fd) const;
 };
 
-/// Writes beside `path`, syncs and renames, so that readers and crashes see all of it or none.
+/// Replaces `path` by a rename: a reader, even after a crash, sees the old file or the new one.
 void replace_file(const Path& path, std::string_view bytes,
                   const std::optional<FileAccess>& access = std::nullopt);
 
@@ -87,7 +86,7 @@ class TemporaryDirectory {
   Path path_;
 };
 
-/// Removes a file or tree if it can. For clean-up, where a failure has no one to tell.
+/// Removes a file or tree and ignores any failure, as clean-up code must.
 void discard(const Path& path) noexcept;
 
 }  // namespace ibccsweep

@@ -10,7 +10,7 @@ namespace ibccsweep {
 /// XXH3 in 16 hex digits. It notices change; it is no defence against forgery.
 std::string digest(std::string_view bytes);
 
-/// The same of a file of any size.
+/// Returns the digest of a file's contents, without holding them all in memory.
 std::string digest_file(const std::filesystem::path& path);
 
 /// A well-mixed function of both arguments, the same on every platform.

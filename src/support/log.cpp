@@ -22,8 +22,8 @@ spdlog::level::level_enum to_spdlog(Level level) {
   return kLevels.at(static_cast<std::size_t>(level));
 }
 
-/// Adds to spdlog's sink for standard error a status line below the messages, and that it never
-/// waits for a terminal that has stopped reading.
+/// Extends spdlog's sink for standard error in two ways: it keeps a status line below the messages,
+/// and it never waits for a terminal that has stopped reading.
 class ScreenSink : public spdlog::sinks::ansicolor_stderr_sink_st {
  public:
   ScreenSink()
@@ -49,7 +49,7 @@ class ScreenSink : public spdlog::sinks::ansicolor_stderr_sink_st {
     (void)std::fputs(("\r\x1b[K" + line).c_str(), stderr);
   }
 
-  /// A slow reader gets a moment; one that has stalled gets nothing until it reads again.
+  /// Waits up to 500 ms for standard error to take output, but not again while it stays stalled.
   bool is_read() {
     pollfd stream{STDERR_FILENO, POLLOUT, 0};
     stalled_ = ::poll(&stream, 1, stalled_ ? 0 : 500) != 1;
@@ -83,8 +83,8 @@ struct Log {
     logger.sinks().push_back(sink);
   }
 
-  /// We open it ourselves. spdlog's own file sink would leave it open in the OpenSM that we
-  /// restart, and would create the results directory.
+  /// Opens the log file. spdlog's own file sink is not used, because a restarted OpenSM would
+  /// inherit its descriptor, and because it would create the results directory.
   void open_file() {
     set_second_sink(nullptr);
     if (!file && !path.empty()) file.reset(std::fopen(path.c_str(), "ae"));
@@ -92,7 +92,7 @@ struct Log {
     if (file) set_second_sink(std::make_shared<FileSink>(file.get()));
   }
 
-  /// Leaves out the screen.
+  /// Writes the message to the second sink only, and not to the screen.
   void copy(const spdlog::details::log_msg& message) {
     try {
       if (logger.sinks().size() > 1) logger.sinks().back()->log(message);

@@ -20,8 +20,8 @@ void set_threshold(Level level);
 /// Also appends every message, debug ones too, to `file`.
 void copy_to(const std::filesystem::path& file);
 
-/// While one exists, messages for that file wait in memory. It may lie on a file system that hangs
-/// until the fabric is restored.
+/// While a HoldCopy exists, messages for the log file wait in memory, because that file may be on a
+/// file system that hangs until the fabric is restored.
 class HoldCopy {
  public:
   HoldCopy();
@@ -35,11 +35,11 @@ void set_status_line(std::string line);
 
 void write(Level level, std::string_view message);
 
-/// The message that we exit with. Standard error gets it bare, so that editors can follow a
-/// `file:line:` at its start.
+/// Logs the message that we exit with. Standard error gets it without a timestamp, so that editors
+/// can follow a `file:line:` at its start.
 void fatal(std::string_view message);
 
-/// A remark that belongs with a result. It is bare too, and no threshold hides it.
+/// Prints a remark about a result, without a timestamp and whatever the threshold is.
 void notice(std::string_view message);
 
 template <typename... Args>

@@ -8,7 +8,7 @@
 // Numbers as people write them. `what` names the setting in the InputError for a bad one.
 namespace ibccsweep {
 
-/// Digits in `base` and nothing else; base 16 may start with `0x`. For text that programs wrote.
+/// Reads text that a program wrote: only digits in `base`, with an optional `0x` in base 16.
 std::optional<std::uint64_t> to_unsigned(std::string_view text, int base = 10);
 
 /// A finite decimal or `0x` number, if that is all that `text` holds.
@@ -26,7 +26,7 @@ std::uint64_t parse_integer(std::string_view what, std::string_view text, std::u
 /// The shortest text that reads back as the same number; whole numbers have no exponent.
 std::string format_number(double number);
 
-/// To eight digits. Sums that differ only by the order of their terms then compare equal.
+/// Rounds to eight digits, so that sums of the same terms in another order compare equal.
 double significant(double number);
 
 }  // namespace ibccsweep

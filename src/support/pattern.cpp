@@ -50,8 +50,8 @@ std::optional<Pattern::Groups> Pattern::search_last(std::string_view text, std::
     throw_if_interrupted();
     if (matches % 64 == 0 && thread_time() - begun > allowed) {
       throw Error(
-          "its pattern takes over {}, since it matches very often and looks far ahead each time; "
-          "start it with some fixed text, or leave out its .*",
+          "its pattern takes over {}, because it matches very often and looks far ahead each time; "
+          "start the pattern with some fixed text, or remove the .* from it",
           format_duration(allowed));
     }
     auto groups = search_from(text, start);

@@ -24,10 +24,9 @@ class Pattern {
 
   /// The groups of the first match, from 0 for the whole match.
   [[nodiscard]] std::optional<Groups> search(std::string_view text) const;
-  /// The groups of the last match in which group 1 took part, of those that start from `first` on
-  /// and before `end`.
-  /// One search is linear, but each of very many may look far ahead. So this throws Interrupted,
-  /// and throws Error after 3 s of processor time and one more for each MiB.
+  /// Returns the groups of the last match that starts in [`first`, `end`) and fills group 1. Each
+  /// search takes linear time, but very many of them may each look far ahead. So this function
+  /// throws Interrupted on a signal, and Error after 3 s of processor time plus 1 s for each MiB.
   [[nodiscard]] std::optional<Groups> search_last(std::string_view text, std::size_t first = 0,
                                                   std::size_t end = std::string_view::npos) const;
   /// `rewrite` may name groups as `\1`.

@@ -6,8 +6,7 @@
 
 namespace ibccsweep {
 
-/// A data rate, in 10^9 bits a second. Benchmarks also speak in MB/s and MiB/s, so it is no bare
-/// number.
+/// A data rate in 10^9 bit/s. It is a type because benchmarks also report MB/s and MiB/s.
 class Gbps {
  public:
   constexpr Gbps() = default;

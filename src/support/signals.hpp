@@ -16,13 +16,13 @@ int stop_signal();
 /// The latest stop signal that a process, not the terminal, sent since the last call; or 0.
 int take_sent_signal();
 
-/// From `moment` on, whatever would throw Interrupted for a signal throws TimeIsUp. So it does once
-/// the wall clock shows `on_the_wall`, which comes sooner if that clock is set forward.
+/// From `moment` on, whatever would throw Interrupted for a signal throws TimeIsUp. That also
+/// happens once the wall clock reaches `on_the_wall`, in case that clock is set forward.
 void stop_at(Deadline moment, WallTime on_the_wall = WallTime::max());
 
 void throw_if_interrupted();
 
-/// While one exists, nothing throws Interrupted: for clean-up that must run to its end.
+/// While an Uninterruptible exists, nothing throws Interrupted, so a clean-up runs to its end.
 class Uninterruptible {
  public:
   Uninterruptible();

@@ -23,8 +23,8 @@ class SourceFile {
   ~SourceFile() = default;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// What the names of files in it are relative to. For text that came through a descriptor, such
-  /// as `/dev/stdin` or `<(command)`, that is the working directory, which is the empty path.
+  /// Returns the directory that paths in this file are relative to. For text from a descriptor,
+  /// such as `/dev/stdin` or `<(command)`, that is the working directory, given as the empty path.
   [[nodiscard]] std::filesystem::path directory() const;
   [[nodiscard]] std::filesystem::path absolute_directory() const;
   [[nodiscard]] const std::string& text() const { return text_; }

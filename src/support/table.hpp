@@ -8,7 +8,7 @@
 
 namespace ibccsweep {
 
-/// Nothing is an empty field in CSV, `null` in JSON and a dash on the terminal.
+/// A cell without a value is an empty field in CSV, `null` in JSON and a dash on the terminal.
 using Cell = std::optional<Value>;
 
 struct Table {
@@ -16,7 +16,6 @@ struct Table {
   std::vector<std::vector<Cell>> rows;
 };
 
-/// A cell as a table shows it.
 std::string display(const Cell& cell, int digits = 6);
 
 }  // namespace ibccsweep

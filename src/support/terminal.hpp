@@ -10,13 +10,13 @@ enum class Stream : std::uint8_t { in, out, err };
 
 bool is_terminal(Stream stream);
 
-/// On a terminal, unless `NO_COLOR` is set or `TERM` is `dumb`.
+/// Colour is used on a terminal, unless `NO_COLOR` is set or `TERM` is `dumb`.
 bool wants_colour(Stream stream);
 
 /// Whether a line can be redrawn in place.
 bool can_redraw(Stream stream);
 
-/// In columns; 80 if unknown.
+/// Returns the width in columns, or 80 if it is unknown.
 std::size_t terminal_width(Stream stream);
 
 /// The width that a result should fit: `$COLUMNS`, or the terminal's. Nothing for a pipe or a file.

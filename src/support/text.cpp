@@ -10,7 +10,7 @@
 namespace ibccsweep {
 namespace {
 
-/// The bytes of the first character; 0 if it is a control character, or not valid in UTF-8 or XML.
+/// Returns the first character's length, or 0 for a control character or invalid UTF-8 or XML.
 std::size_t harmless_length(std::string_view text) {
   if (text[0] >= ' ' && text[0] <= '~') return 1;
   const auto* end = text.begin();

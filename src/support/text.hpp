@@ -27,15 +27,15 @@ std::string last_line(std::string_view text);
 /// drive a terminal nor break an XML file.
 std::string printable(std::string_view text);
 
-/// As one word of a command that the user may paste into a shell; in quotes only if it needs them.
+/// Quotes `text`, if it needs that, so that the user can paste it into a shell as one word.
 std::string shell_word(std::string_view text);
 
 /// UTF-8 text of at most `width` code points, with dots where it was cut.
 std::string shortened(std::string text, std::size_t width);
-/// Broken between words into lines of at most `width`, each with its newline.
+/// Breaks `text` between words into lines of at most `width`, each with its newline.
 std::string wrapped(std::string_view text, std::size_t width);
 
-/// Code points in UTF-8 text.
+/// Counts the code points in UTF-8 text.
 std::size_t display_width(std::string_view text);
 
 /// `2,808`

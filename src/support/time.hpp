@@ -30,7 +30,7 @@ std::string format_duration(Seconds span);
 /// ISO 8601 in UTC, with milliseconds.
 std::string format_timestamp(WallTime time);
 
-/// The reverse; nothing for any other text.
+/// Reads what format_timestamp writes, and returns nothing for other text.
 std::optional<WallTime> parse_timestamp(std::string_view text);
 
 }  // namespace ibccsweep

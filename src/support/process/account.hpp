@@ -15,7 +15,7 @@ class Account {
   /// Whether `name` is empty or our own, so that there is nothing to change.
   static bool is_own(const std::string& name);
 
-  /// The same command with the user's identity, groups and home.
+  /// Returns `command`, changed to run with this user's identity, groups and home.
   [[nodiscard]] Command adopt(Command command) const;
   /// Lets the user's group add files to a directory of ours, but not replace those that we made.
   /// Does nothing where the file system forbids it.

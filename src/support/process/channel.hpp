@@ -10,14 +10,14 @@
 
 namespace ibccsweep {
 
-/// Whole messages between us and another process. Its closing tells either side that the other
-/// is gone, however that came about.
+/// A Channel carries whole messages between us and another process. When it closes, each side knows
+/// that the other is gone, even if that one was killed.
 class Channel {
  public:
   explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
 
   static std::pair<Channel, Channel> create();
-  /// A helper's end, which it gets as its standard input.
+  /// Returns a helper process's end of the channel, which is its standard input.
   static Channel inherited();
 
   [[nodiscard]] int descriptor() const { return socket_.get(); }

@@ -33,7 +33,7 @@ Child::Child(Child&& other) noexcept
 Child::~Child() {
   if (id_ == 0) return;
   ::kill(id_, SIGKILL);
-  // A process stuck in a driver does not die even now, and must not hold up our clean-up.
+  // A process stuck in a driver survives even SIGKILL, so the wait for it has a limit.
   const Uninterruptible shield;
   (void)wait(after(Seconds(2)));
   ::waitpid(id_, nullptr, WNOHANG);

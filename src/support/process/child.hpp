@@ -25,11 +25,10 @@ struct Command {
   int output = kNull;
   int errors = kNull;
   std::vector<int> inherit;  ///< further descriptors, kept under their numbers
-  /// In a session of its own, so that Ctrl-C comes to us alone and we stop things in order.
+  /// A child in its own session does not get Ctrl-C, so we can stop things in the right order.
   bool own_session = true;
   int death_signal = 0;  ///< what the kernel sends it if we die
-  /// If set, and within a Job: its input is one of the HeartbeatPipes, which first carries this
-  /// text.
+  /// If this is set, a Job connects the input to a heartbeat pipe, and sends this text first.
   std::optional<std::string> heartbeat_pipe;
 };
 
@@ -38,16 +37,15 @@ struct ExitStatus {
   int signal = 0;
 
   [[nodiscard]] bool ok() const { return code == 0 && signal == 0; }
-  /// As a shell reports it.
+  /// Returns the status as a shell reports it in `$?`.
   [[nodiscard]] int number() const { return signal != 0 ? 128 + signal : code; }
   /// `exited with status 3`, `was killed by signal 9 (Killed)`
   [[nodiscard]] std::string text() const;
 };
 
-/// A child process, killed if it outlives the object. It stays a zombie until then, so its id
-/// cannot pass to another process while we may still signal it. That, and waiting in a way that a
-/// signal can cut short, is what Boost.Process's own child lacks; `spawn` uses it only to start
-/// one.
+/// A child process that is killed if it outlives this object. It is not reaped before then, so its
+/// id cannot pass to another process while we may still signal it. Boost.Process's child does not
+/// do that, and a signal cannot end its waits, so only `spawn` uses that library.
 class Child {
  public:
   /// Throws Error if the program cannot be started.
@@ -59,11 +57,11 @@ class Child {
   [[nodiscard]] pid_t id() const { return id_; }
   void signal(int number) const;
 
-  /// Nothing while it runs.
+  /// Returns nothing while the process still runs.
   [[nodiscard]] std::optional<ExitStatus> status() const;
   /// Nothing if the deadline came first. Throws Interrupted.
   [[nodiscard]] std::optional<ExitStatus> wait(Deadline deadline) const;
-  /// SIGTERM, and SIGKILL after `grace`.
+  /// Sends SIGTERM, and SIGKILL if the process is still there after `grace`.
   void stop(Seconds grace) const;
 
  private:

@@ -12,7 +12,7 @@ namespace ibccsweep {
 namespace {
 
 // A command is a run of fields, each a letter and then text up to a NUL: `d`irectory, `a`rgument,
-// `e`nvironment entry, `u`nset variable, and last an empty `z` that shows that it is whole.
+// `e`nvironment entry, `u`nset variable, and last an empty `z` that marks the command as complete.
 std::string note_field(char kind, const std::string& text) { return kind + text + '\0'; }
 
 std::vector<Command> read_note(std::string_view text) {
@@ -61,11 +61,11 @@ void CleanupNote::run_pending(const Path& file) {
   const Uninterruptible shield;
   auto commands = read_note(try_read_file(file).value_or(""));
   for (Command& command : commands) {
-    log::info("running the cleanup of a workload that was cut off");
+    log::info("running the cleanup of a workload that was cut off before it could clean up");
     try {
       if (!is_directory(command.directory)) command.directory = "/";
       const Captured result = capture(command, kCleanupTimeout);
-      if (!result.ok()) log::warning("the cleanup {}", result.complaint());
+      if (!result.ok()) log::warning("the cleanup command {}", result.complaint());
     } catch (const std::runtime_error& error) {
       log::warning("the cleanup failed: {}", error.what());
     }

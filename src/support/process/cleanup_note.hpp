@@ -12,13 +12,13 @@ inline constexpr Seconds kCleanupTimeout{60};
 /// `restore` can run them if we are killed.
 class CleanupNote {
  public:
-  /// In `file`, which survives a reboot and goes with the object; without one, in memory.
+  /// Keeps the note in `file`, to survive a reboot, or else in memory. The destructor removes it.
   explicit CleanupNote(std::optional<Path> file);
   CleanupNote(const CleanupNote&) = delete;
   CleanupNote& operator=(const CleanupNote&) = delete;
   ~CleanupNote();
 
-  /// Returns the note's size before it. `cut_back_to` that size removes the command again.
+  /// Returns the note's earlier size. Passing that to `cut_back_to` removes the command again.
   [[nodiscard]] off_t add(const Command& command) const;
   void cut_back_to(off_t size_before) const;
   [[nodiscard]] int descriptor() const { return note_.get(); }

@@ -24,7 +24,7 @@ constexpr std::string_view kIbsimElsewhere = "install ibsim";
 constexpr std::array kInstallAdvice{
     InstallAdvice{"debian",
                   "the package opensm has it, but installing that starts a subnet manager on every "
-                  "port, so unpack it as ibccsweep(1) shows",
+                  "port, so unpack it instead, as man ibccsweep shows",
                   "install the package ibsim-utils (apt install ibsim-utils)",
                   "install the package libumad2sim0 (apt install libumad2sim0)"},
     InstallAdvice{"fedora", "install the package opensm (dnf install opensm)", kIbsimOnRhel,

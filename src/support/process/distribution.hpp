@@ -6,7 +6,7 @@
 
 namespace ibccsweep {
 
-/// What ibccsweep runs or loads, and its own packages do not hold.
+/// The software that ibccsweep runs or loads, but does not ship in its own packages.
 enum class Software : std::uint8_t { opensm, ibsim, umad2sim };
 
 /// A clause for an error: how to get `software` on the distribution that `os_release` describes.

@@ -14,13 +14,13 @@ namespace ibccsweep {
 /// we do.
 class HeartbeatPipes {
  public:
-  /// Returns the end for the command. Only before `beat`.
+  /// Adds a pipe, and returns the end that the command reads. It must not be called after `beat`.
   Descriptor add(std::string opening);
   /// Writes what fits of the opening texts, and counts the commands that have yet to read theirs.
   /// ssh reads nothing before it has logged in, so these are the connections still being made.
   std::size_t unread();
 
-  /// Starts the heartbeat, in a thread: we may wait for long elsewhere.
+  /// Starts the heartbeat in a thread of its own, because the main thread may block for long.
   void beat();
   void send(std::string_view line) const;
   /// Closes all pipes, which tells the remote processes to end.

@@ -10,8 +10,8 @@ namespace ibccsweep {
 /// This same binary, started in one of its internal roles, with a channel to it.
 class Helper {
  public:
-  /// `command` gives the arguments after the role, and the surroundings. When the object ends, the
-  /// channel closes and the helper has `patience` to finish.
+  /// `command` gives the arguments after the role, the environment and the directory. The
+  /// destructor closes the channel, and then waits up to `patience` for the helper to end.
   Helper(std::string_view role, Command command, Seconds patience);
   Helper(const Helper&) = delete;
   Helper& operator=(const Helper&) = delete;

@@ -14,11 +14,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Long enough for mpirun to end its ranks on other hosts.
+/// The time between SIGTERM and SIGKILL is long enough for mpirun to end its remote ranks.
 constexpr Seconds kGrace = 3s;
 
-/// Connections that may be logging in at a time; from its tenth on, sshd drops some. A job of
-/// hundreds has more, as those surely go to different servers.
+/// Only this many ssh connections log in at a time, because sshd drops some from the tenth on. A
+/// job of hundreds of commands is allowed more, since those must go to different servers.
 constexpr std::size_t kAtOnce = 8;
 
 constexpr std::size_t kMostOutput = 1 << 20;
@@ -86,7 +86,7 @@ std::optional<ExitStatus> Job::wait(Deadline deadline) {
 
 void Job::end() noexcept {
   heartbeat_.cut();
-  if (!all_up_) tree_.watched.clear();  // without a heartbeat, no far side has begun
+  if (!all_up_) tree_.watched.clear();  // no remote command starts before the first heartbeat
   // Searching /proc costs more than a short command does. It can be skipped if no process at all
   // was created after ours, and the ids have had no time to wrap around.
   const bool nothing_left = children_.size() == 1 && children_.front().status() &&
@@ -96,13 +96,12 @@ void Job::end() noexcept {
     if (!nothing_left) tree_.end(kGrace);
     for (const pid_t session : tree_.sessions) jobs_.remove(session);
   } catch (const std::exception& error) {
-    log::error("cannot end a job's processes: {}", error.what());
+    log::error("cannot end a job's processes, so some may still be running: {}", error.what());
   }
 }
 
 std::string likely_cause(std::string_view output) {
-  // Our traffic programs' own errors, and the line of Open MPI's crash report that names the
-  // signal.
+  // Our traffic programs' errors, and Open MPI's line that names a signal, always give the cause.
   static const Pattern decisive(R"(^(?:ibccsweep-[a-z]+|\[\S+:\d+\] Signal): )");
   static const Pattern remark(
       R"(^(?:srun|salloc|slurmstepd[-\w]*): (?:error: )?(?:\S+ tasks? [\d,-]+: |\*\*\* |Terminating |Job step |launch/|Relinquishing |Job allocation \d+ has been revoked))");
@@ -127,7 +126,7 @@ std::string Captured::complaint() const {
 }
 
 Captured capture(Command command, Seconds timeout, const CaptureEvents& events) {
-  // Not a pipe: a daemon would hold it open, and die of SIGPIPE once we stop reading.
+  // The output goes to a file, because a daemon would hold a pipe open and later die of SIGPIPE.
   const Descriptor sink = memory_file();
   command.output = command.errors = sink.get();
 

@@ -19,7 +19,7 @@ class Job {
   Job& operator=(const Job&) = delete;
   ~Job();
 
-  /// The first failure, or success once all have ended; nothing if the deadline came first.
+  /// Returns the first failure, or success once all commands end, or nothing at the deadline.
   [[nodiscard]] std::optional<ExitStatus> wait(Deadline deadline);
   /// Sends a line down every heartbeat pipe.
   void tell(std::string_view line) const { heartbeat_.send(line); }
@@ -45,7 +45,7 @@ struct Captured {
   std::string output;                ///< both streams
 
   [[nodiscard]] bool ok() const { return status && status->ok(); }
-  /// How it ended, and the last thing that it said.
+  /// Says how the command ended, with the line of its output that most likely tells why.
   [[nodiscard]] std::string complaint() const;
 };
 
@@ -58,11 +58,10 @@ struct CaptureEvents {
   std::function<void()> running;  ///< called every few milliseconds
 };
 
-/// Runs a short command to its end. Unlike a Job, it may leave a daemon behind, unless it times
-/// out.
+/// Runs a short command to its end. Unlike a Job, it may leave a daemon, unless it times out.
 Captured capture(Command command, Seconds timeout, const CaptureEvents& events = {});
 
-/// The same for a Job.
+/// Runs the commands as one Job, and captures their output.
 Captured capture_job(std::vector<Command> commands, Seconds timeout, JobRegistry& jobs);
 
 }  // namespace ibccsweep

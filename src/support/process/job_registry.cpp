@@ -29,7 +29,7 @@ void JobRegistry::save() {
     line += fmt::format(" {}{}", watched ? "~" : "", session);
   }
   line += '\n';
-  // If this fails, the mark still finds nearly everything.
+  // If this write fails, the mark in the environment still finds nearly all of our processes.
   [[maybe_unused]] const ssize_t written = ::pwrite(file_.get(), line.data(), line.size(), 0);
 }
 

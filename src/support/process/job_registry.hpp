@@ -23,7 +23,7 @@ class JobRegistry {
   void remove(pid_t session);
 
   [[nodiscard]] int descriptor() const { return file_.get(); }
-  /// All jobs that the registry behind `descriptor` still lists, and whatever they left.
+  /// Returns the jobs that the registry in `descriptor` lists, with all they started.
   static ProcessTree read(int descriptor);
 
  private:

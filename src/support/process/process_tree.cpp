@@ -26,7 +26,7 @@ pid_t to_pid(std::string_view text) { return static_cast<pid_t>(to_unsigned(text
 std::optional<Process> read_process(pid_t id) {
   const auto stat = try_read_file(fmt::format("/proc/{}/stat", id));
   if (!stat) return std::nullopt;
-  // The fields of proc(5) from the third on; the name before them may hold anything.
+  // The fields of proc(5) are split from the third on, since the name may hold any character.
   const auto fields = words(std::string_view(*stat).substr(stat->rfind(')') + 1));
   if (fields.size() < 20) return std::nullopt;
   const bool dead = (fields[0] == "Z" || fields[0] == "X") && to_pid(fields[17]) <= 1;  // threads
@@ -39,7 +39,7 @@ bool bears(pid_t id, const std::string& mark) {
   return entries && (entries->starts_with(mark) || entries->find('\0' + mark) != std::string::npos);
 }
 
-/// Grows `known`, from id to birth, with every member now alive, and returns those.
+/// Returns the members that are alive, and adds the id and birth of each to `known`.
 std::vector<pid_t> survey(const ProcessTree& tree, std::map<pid_t, std::string>& known) {
   std::map<pid_t, Process> table;
   std::multimap<pid_t, pid_t> children;

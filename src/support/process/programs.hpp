@@ -9,7 +9,6 @@
 
 namespace ibccsweep {
 
-/// The ibccsweep binary that is running.
 Path own_program();
 
 /// The arguments that start this same binary as one of its helper processes.
@@ -28,7 +27,7 @@ Path private_programs();
 
 /// As find_program, and then among the private programs.
 std::optional<Path> find_tool(const std::string& name);
-/// The same, or throws InputError, naming `package`.
+/// Works like find_tool, but throws an InputError that names `package` if the tool is missing.
 Path require_tool(const std::string& name, std::string_view package);
 
 }  // namespace ibccsweep

@@ -44,9 +44,9 @@ Path locate(const Command& command) {
   return *found;
 }
 
-/// What Boost.Process lacks, done between vfork and exec, where only system calls are safe: a new
-/// session, a death signal, and default signal handling. Its own `args` would put the program's
-/// path in argv[0], which mpirun takes for an option, and its `start_dir` ignores a failure.
+/// Sets up the session, the death signal and default signal handling between vfork and exec, where
+/// only system calls are safe. It also replaces Boost.Process's `args`, whose path in argv[0]
+/// mpirun takes for an option, and its `start_dir`, which ignores a failure.
 class ChildSetup : public bp::extend::handler {
  public:
   explicit ChildSetup(const Command& command)

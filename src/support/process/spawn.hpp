@@ -4,8 +4,8 @@
 
 namespace ibccsweep {
 
-/// Starts the process; the caller reaps it. Apart from Child so that Boost.Process, which is slow
-/// to compile, stays in a file that seldom changes.
+/// Starts the process, which the caller must reap. This is separate from Child so that
+/// Boost.Process, which is slow to compile, stays in a file that seldom changes.
 pid_t spawn(const Command& command);
 
 }  // namespace ibccsweep

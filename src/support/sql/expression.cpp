@@ -27,7 +27,7 @@ struct Expression::Compiled {
     return statements.emplace(types, database.prepare(sql)).first->second;
   }
 
-  /// SQLite reports one missing name at a time, so compiling until it is content finds them all.
+  /// SQLite reports one missing name at a time, so this compiles again until none is missing.
   void find_names(const Scope& scope) {
     constexpr std::string_view kMissing = "no such column: ";
     for (;;) {
@@ -61,7 +61,7 @@ Expression::Expression(std::string source, const Scope& scope)
   compiled_->source = std::move(source);
   compiled_->database.allow_only_pure_selects();
   compiled_->find_names(scope);
-  // `a) , (b` compiles inside our parentheses, but not without them.
+  // Text such as `a) , (b` compiles inside our parentheses, so it is also compiled without them.
   Compiled bare{.source = "CASE 1 WHEN 1 THEN " + compiled_->source + "\nEND"};
   bare.find_names({compiled_->names});
 }

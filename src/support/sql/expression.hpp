@@ -12,7 +12,7 @@ namespace ibccsweep {
 
 /// The names that an expression may use.
 struct Scope {
-  /// Offered in "did you mean".
+  /// An error offers these names in its "did you mean".
   Strings names;
   /// Accepts names that cannot be listed in advance, or throws InputError with a better reason.
   std::function<bool(const std::string& name)> also_accepts;

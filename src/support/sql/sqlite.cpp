@@ -57,7 +57,7 @@ std::optional<Value> Statement::run() {
 }
 
 Database::Database() : handle_(open_in_memory(), sqlite3_close_v2) {
-  // Otherwise the typo in `"treshold" > 3` is a string, and the comparison is true.
+  // By default SQLite takes the misspelt name in `"treshold" > 3` for a string, and says true.
   sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
 }
 
@@ -74,7 +74,7 @@ Statement Database::prepare(const std::string& sql) {
     throw InputError(sqlite3_errmsg(handle_.get()));
   }
   Statement statement(handle);
-  if (!trim(rest).empty()) throw InputError("more than one statement");
+  if (!trim(rest).empty()) throw InputError("only one SQL statement is allowed");
   return statement;
 }
 

@@ -33,7 +33,7 @@ class Database {
   Database();
 
   void execute(const std::string& sql);
-  /// Exactly one statement. Throws InputError with SQLite's message.
+  /// Compiles exactly one statement. Throws InputError with SQLite's message.
   Statement prepare(const std::string& sql);
   /// From now on, only plain SELECTs that give the same answer each time compile.
   void allow_only_pure_selects();
