@@ -11,7 +11,7 @@ namespace ibccsweep {
 /// prints. Throws InputError, with the line, for a dump that is cut off or contradicts itself.
 Topology read_dump(const Source& source);
 
-/// The default layout, which ibsim also reads.
+/// Writes ibnetdiscover's default layout, which ibsim also reads.
 std::string write_dump(const Topology& topology);
 
 /// `S-0002c903007b78b0`: how the default layout, and so ibsim, names a node.

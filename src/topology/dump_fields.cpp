@@ -44,7 +44,8 @@ NodeType type_from(std::string_view word) {
 void add_cable(Topology& topology, PortRef near, PortRef far, std::optional<LinkRate> rate) {
   const Port& here = topology.port(near);
   if (here.peer.value_or(far) != far || topology.port(far).peer.value_or(near) != near) {
-    throw InputError("another line puts a different cable on one of these two ports");
+    throw InputError(
+        "this line contradicts another, which puts a different cable on one of these two ports");
   }
   const bool keep = here.rate && (!rate || here.rate->gbps() < rate->gbps());
   topology.connect(near, far, keep ? here.rate : rate);

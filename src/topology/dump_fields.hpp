@@ -5,7 +5,7 @@
 
 #include "topology/topology.hpp"
 
-// What the readers of dumps share. Each throws InputError for a value that is out of range.
+// The readers of dumps share these functions, which throw InputError for a value out of range.
 namespace ibccsweep::dump {
 
 /// The line without blanks around it, and with a space for each tab or no-break space.
@@ -16,11 +16,11 @@ unsigned port_number(std::string_view digits);
 Lid lid_from(std::string_view digits);
 unsigned lmc_from(std::string_view digits);
 Guid guid_from(std::string_view digits);
-/// From a word such as `Switch`, `SW`, `Ca`, `Rt` or `Router`.
+/// Reads a node's type from a word such as `Switch`, `SW`, `Ca`, `Rt` or `Router`.
 NodeType type_from(std::string_view word);
 
 /// Records a cable as one of its ends describes it. Where the ends disagree on the rate, the slower
-/// one sets the pace. Throws InputError if either port has another cable.
+/// rate is kept. Throws InputError if either port has another cable.
 void add_cable(Topology& topology, PortRef near, PortRef far, std::optional<LinkRate> rate);
 
 }  // namespace ibccsweep::dump

@@ -61,7 +61,7 @@ class DumpReader {
         R"re(^([A-Za-z]+)\s*(\d+)\s*"([^"]+)"\s*(?:#\s*(?:"(.*)")?(?:.*\blid +(\d+) +lmc +(\d+))?)?)re");
     static const Pattern guid_in_id(R"(^\w-([0-9a-fA-F]{16})$)");
     const auto found = heading.search(line);
-    if (!found) throw InputError("this node's line is cut off");
+    if (!found) throw InputError("the line that describes this node is cut off");
     const std::string id(found->at(3));
     if (ids_.contains(id)) throw InputError("node {} is described twice", id);
 
@@ -82,7 +82,7 @@ class DumpReader {
         R"re([^#]*(?:#\s*(?:lid +(\d+) +lmc +(\d+))?(?:.*\slid +\d+\s+(\d+[xX]\w+))?)?)re");
     const auto found = port_line.search(line);
     if (!found) throw InputError("expected a port such as [1] \"S-0002c90200419cb8\"[5]");
-    if (topology_.nodes.empty()) throw InputError("this port comes before any node");
+    if (topology_.nodes.empty()) throw InputError("this port comes before any node's line");
 
     Node& node = topology_.nodes.back();
     const unsigned number = port_number(found->at(1));
@@ -126,7 +126,7 @@ class DumpReader {
 
     const PortRef ref{ids_.at(id), port_number(fields[2])};
     Node& node = topology_.nodes[ref.node];
-    if (ref.port == 0) throw InputError("port 0 takes no cable");
+    if (ref.port == 0) throw InputError("this line lists port 0, which takes no cable");
     if (ref.port >= node.ports.size()) node.ports.resize(ref.port + 1);
     Port& addressed = node.ports[node.is_switch() ? 0 : ref.port];
     addressed.guid = node.guid;
@@ -154,13 +154,17 @@ class DumpReader {
   void connect(const Cable& cable) {
     const auto id = ids_.find(cable.far_id);
     if (id == ids_.end()) {
-      throw InputError("this cable leads to {}, which the dump does not describe; is it cut off?",
-                       cable.far_id);
+      throw InputError(
+          "this cable leads to {}, which the dump does not describe; is the dump cut off?",
+          cable.far_id);
     }
     const PortRef far{id->second, cable.far_port};
     Node& node = topology_.nodes[far.node];
     if (far.port == 0 || far.port >= node.ports.size() || far == cable.near) {
-      throw InputError("this cable cannot end at port {} of {}", far.port, node.description);
+      throw InputError(
+          "this cable cannot end at port {} of {}, because that port does not exist, takes no "
+          "cable, or is where the cable starts",
+          far.port, node.description);
     }
     Port& other = node.ports[far.port];
     if (!node.is_switch() && other.guid == Guid{}) other.guid = Guid{raw(node.guid) + far.port};
@@ -182,8 +186,9 @@ class DumpReader {
 Topology read_dump(const Source& source) {
   Topology topology = is_link_info(*source) ? read_link_info(source) : DumpReader().read(source);
   if (topology.count_links() == 0) {
-    throw InputError(Location{source},
-                     "no links found; expected the output of ibnetdiscover or iblinkinfo");
+    throw InputError(
+        Location{source},
+        "the file lists no links; it must be the output of ibnetdiscover or iblinkinfo");
   }
   return topology;
 }

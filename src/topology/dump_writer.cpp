@@ -24,14 +24,14 @@ const Spelling& spelling(const Node& node) {
 /// PortInfo's masks of the enabled widths, speeds and extended speeds.
 std::string router_rate_options(LinkRate rate) {
   static const std::map<unsigned, unsigned> widths{{1, 1}, {4, 2}, {8, 4}, {12, 8}, {2, 16}};
-  // By LaneSpeed. ibsim knows none above HDR.
+  // The masks are indexed by LaneSpeed. ibsim knows no speed above HDR.
   static constexpr std::array<unsigned, 9> kSpeedMasks{1, 3, 7, 7, 7, 7, 7, 7, 7};
   static constexpr std::array<unsigned, 9> kExtendedMasks{0, 0, 0, 0, 1, 3, 7, 7, 7};
   return fmt::format(" w={} s={} e={}", widths.at(rate.lanes), kSpeedMasks.at(raw(rate.speed)),
                      kExtendedMasks.at(raw(rate.speed)));
 }
 
-/// Nor does ibsim read a router's LIDs, so these commands set them.
+/// ibsim does not read a router's LIDs from its lines, so these commands set them.
 std::string router_address_commands(const Node& router) {
   std::string text;
   for (unsigned number = 1; number < router.ports.size(); ++number) {

@@ -29,10 +29,11 @@ void add_nodes(Topology& tree, std::size_t hosts, std::size_t switches, unsigned
 
 Topology build_fat_tree(const FatTree& shape) {
   if (shape.radix < 2 || shape.radix > Node::kMaxPorts || shape.radix % 2 != 0) {
-    throw InputError("a fat tree's radix is an even number from 2 to 254, not {}", shape.radix);
+    throw InputError("a fat tree's radix must be an even number from 2 to 254, not {}",
+                     shape.radix);
   }
   if (shape.levels < 1 || shape.levels > 3) {
-    throw InputError("a fat tree has 1 to 3 levels, not {}", shape.levels);
+    throw InputError("a fat tree must have 1 to 3 levels, not {}", shape.levels);
   }
   const std::size_t half = shape.radix / 2;
   std::size_t top = 1;  // switches in the top level; each level below has twice as many
@@ -40,8 +41,8 @@ Topology build_fat_tree(const FatTree& shape) {
   const std::size_t hosts = top * shape.radix;
   const std::size_t switches = top * ((2 * shape.levels) - 1);
   if (hosts + switches > kUnicastLids) {
-    throw InputError("this fat tree needs {} LIDs, and a subnet has {}", grouped(hosts + switches),
-                     grouped(kUnicastLids));
+    throw InputError("this fat tree needs {} LIDs, but a subnet has only {}",
+                     grouped(hosts + switches), grouped(kUnicastLids));
   }
 
   Topology tree;

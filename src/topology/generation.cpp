@@ -60,7 +60,7 @@ const SwitchModel* model_described_by(const Node& node) {
     for (const SwitchModel& model : kSwitchModels) all.emplace_back(model.products);
     return all;
   }();
-  // In `MF0;name:model/U1`, the name is the admin's own.
+  // Only the model in `MF0;name:model/U1` is searched, because the admin chose the name.
   const std::string_view product = split(node.description, ':').back();
   for (std::size_t i = 0; i < patterns.size(); ++i) {
     if (patterns[i].search(product)) return &kSwitchModels.at(i);
@@ -71,7 +71,7 @@ const SwitchModel* model_described_by(const Node& node) {
 Identification identify_by_links(const Node& node, LaneSpeed fastest) {
   constexpr std::size_t kFewestPortsOfQuantum = 40;  // an EDR switch has 36, and one for SHARP
   if (fastest >= LaneSpeed::hdr) return {CcGeneration::dcqcn, "Quantum or later, by their links"};
-  // A switch that a generator or a simulator made up has no maker in its GUID, and stands for any.
+  // A generated or simulated switch has no vendor in its GUID, so its links say nothing of it.
   if (node.device != 0 || raw(node.guid) >> 40 == 0) return {};
   if (fastest < LaneSpeed::edr) return {CcGeneration::standard, "FDR or older, by their links"};
   return node.ports.size() > kFewestPortsOfQuantum
@@ -149,9 +149,9 @@ std::string describe_unmarking_switches(const Topology& topology,
     models.insert(identify(topology.nodes[node]).name);
   }
   return fmt::format(
-      "{} cannot mark packets for this CC, so the model counts on no marks from there: {}. By "
-      "NVIDIA's firmware notes, EDR switches only log congestion, and older ones lack DCQCN. These "
-      "are {}.",
+      "{} cannot mark packets for this CC, so the model assumes no marks from there: {}. According "
+      "to NVIDIA's firmware notes, EDR switches only log congestion, and older ones lack DCQCN. "
+      "These switches are {}.",
       counted(switches.size(), "switch", "switches"), join_some(names, kMostNamed),
       join(models, "; "));
 }
@@ -162,7 +162,7 @@ bool is_further_plane(const Topology& topology, PortRef port) {
   if (node.type != NodeType::adapter || own.rate.value_or(LinkRate()).speed != LaneSpeed::xdr) {
     return false;
   }
-  // The planes of a port share its address. A port of one lane is no product, so it is a plane too.
+  // The planes of a port share its address. No real port has one lane, so that is a plane too.
   return std::any_of(node.ports.begin(), node.ports.begin() + port.port, [&](const Port& earlier) {
     return earlier.peer && (earlier.guid == own.guid ||
                             (own.lid != Lid{} && earlier.lid == own.lid) || own.rate->lanes == 1);

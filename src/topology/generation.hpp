@@ -14,12 +14,12 @@ enum class CcGeneration : std::uint8_t {
   unknown,
 };
 
-/// A switch goes by its device id. A dump without those, such as iblinkinfo's, still tells by the
-/// switch's description, or else by its fastest link.
+/// Identifies a switch by its device id. If the dump has none, as iblinkinfo's does not, the
+/// switch's description decides, or else its fastest link.
 CcGeneration generation_of(const Node& node);
 
-/// For each generation that the fabric has: how many switches of each model, such as
-/// `Quantum-2 (NDR)`. A name that rests on less than a device id says on what.
+/// Counts the switches of each model, such as `Quantum-2 (NDR)`, in each generation. If a model was
+/// not identified by its device id, its name says how it was identified.
 std::map<CcGeneration, std::map<std::string, std::size_t>> switch_generations(
     const Topology& topology);
 
@@ -27,7 +27,7 @@ std::map<CcGeneration, std::map<std::string, std::size_t>> switch_generations(
 std::vector<std::size_t> switches_that_cannot_mark(const Topology& topology,
                                                    CcGeneration generation);
 
-/// A sentence that names those switches.
+/// Returns a message that names the switches which cannot mark, and says why they cannot.
 std::string describe_unmarking_switches(const Topology& topology,
                                         const std::vector<std::size_t>& switches);
 

@@ -42,10 +42,10 @@ std::vector<PortRef> HostIndex::find(const std::string& host) const {
 PortRef HostIndex::at(const std::string& host) const {
   if (const auto ports = find(host); !ports.empty()) return ports.front();
   if (given_.contains(host)) {
-    throw InputError("no adapter has the port GUID that ports gives for {}", host);
+    throw InputError("no adapter has the port GUID that the site's `ports` gives for {}", host);
   }
   const bool is_switch = topology_.nodes[topology_.find(host).front()].is_switch();
-  throw InputError("{} is {}, and flows run between hosts", printable(host),
+  throw InputError("{} is {}, but flows can only run between hosts", printable(host),
                    is_switch ? "a switch" : "not a cabled adapter");
 }
 
@@ -61,7 +61,7 @@ Strings HostIndex::all() const {
     const bool named = !host.empty() && !ports.empty() && ports.front() == ref;
     names.push_back(named ? host : format_guid(topology_.port(ref).guid));
   }
-  // h2 before h10, and the same order whichever way the dump was walked.
+  // Sorting by length first puts h2 before h10, whatever the order of the dump is.
   std::ranges::sort(names, {}, [](const std::string& name) {
     return std::pair(name.size(), std::string_view(name));
   });

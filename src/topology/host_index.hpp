@@ -9,7 +9,7 @@
 
 namespace ibccsweep {
 
-/// Port GUIDs for the hosts whose node descriptions do not tell.
+/// The site gives these port GUIDs for hosts whose node descriptions do not name them.
 using GivenPorts = std::map<std::string, Guid>;
 
 /// Finds a host's adapter ports by the first word of their node descriptions, with or without a
@@ -18,9 +18,9 @@ class HostIndex {
  public:
   HostIndex(const Topology& topology, GivenPorts given);
 
-  /// In the order of their descriptions, so the first is the host's first adapter.
+  /// Returns the host's ports, sorted by description so that its first adapter comes first.
   [[nodiscard]] std::vector<PortRef> find(const std::string& host) const;
-  /// The first. Throws InputError if there is none.
+  /// Returns the host's first port. Throws InputError if it has none.
   [[nodiscard]] PortRef at(const std::string& host) const;
 
   /// A name for each cabled adapter but the aggregation nodes: its host's, or its port's GUID where
@@ -34,7 +34,7 @@ class HostIndex {
   std::multimap<std::string, PortRef> by_short_name_;
 };
 
-/// Without its domain, in lower case.
+/// Returns the name without its domain, in lower case.
 std::string short_host_name(std::string_view host);
 
 }  // namespace ibccsweep

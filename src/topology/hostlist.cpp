@@ -12,7 +12,7 @@ void check_count(std::size_t count) {
   if (count > kMaxHosts) throw InputError("a hostlist takes at most {} hosts", grouped(kMaxHosts));
 }
 
-/// What stands between one pair of brackets. Numbers are padded to the width of the first.
+/// Expands the text between two brackets. Each number is padded to the width of its range's first.
 Strings expand_ranges(std::string_view ranges) {
   Strings numbers;
   for (const auto range : split(ranges, ',')) {

@@ -14,7 +14,7 @@ namespace {
 
 bool draws_link(std::string_view line) { return line.find("==(") != std::string_view::npos; }
 
-/// From ` 4X 25.78125 Gbps Active/ LinkUp`, which has the signalling rate of one lane.
+/// Reads text such as ` 4X 25.78125 Gbps Active/ LinkUp`, which has one lane's signalling rate.
 std::optional<LinkRate> drawn_rate(std::string_view link) {
   static const Pattern rate(R"(^ *(\d+)X +([\d.]+) +Gbps( +\(FDR10\))?)");
   static const std::map<std::string_view, std::string_view> speeds{
@@ -26,7 +26,7 @@ std::optional<LinkRate> drawn_rate(std::string_view link) {
   return LinkRate::recognise(fmt::format("{}x{}", found->at(1), speed));
 }
 
-/// A port, in the terms in which the line of its peer names it.
+/// A LinkEnd identifies a port by the fields that the line of its peer shows for it.
 struct LinkEnd {
   Guid guid{};  ///< only with -l
   Lid lid{};
@@ -122,8 +122,7 @@ class LinkInfoReader {
     node.guid = node.ports[0].guid = guid;
   }
 
-  /// Without headings, a switch is known by its GUID, which stands on the line of each of its
-  /// ports.
+  /// With -l there are no headings, so a GUID that repeats on the next line shows a switch.
   void enter_node(Guid guid, std::string_view description) {
     const auto known = find_in(nodes_by_guid_, guid);
     if (known && *known + 1 == topology_.nodes.size()) return make_switch(guid);
@@ -135,14 +134,14 @@ class LinkInfoReader {
     add_node(NodeType::adapter, description);
   }
 
-  /// Adds it to the last node. `guid` is 0 for a port of a switch. A label does not tell a port's
-  /// number, so a port with a label gets the number after that of the port above it.
+  /// Adds a port to the last node. `guid` is 0 for a port of a switch. A label does not tell a
+  /// port's number, so a labelled port gets the number after that of the port above it.
   PortRef add_port(const LinkEnd& end, Guid guid) {
     Node& node = topology_.nodes.back();
     const bool has_number = end.port.find_first_not_of("0123456789") == std::string::npos;
     const unsigned number =
         dump::port_number(has_number ? end.port : std::to_string(node.ports.size()));
-    if (number == 0) throw InputError("port 0 takes no cable");
+    if (number == 0) throw InputError("this line lists port 0, which takes no cable");
     if (number >= node.ports.size()) node.ports.resize(number + 1);
     Port& addressed = node.ports[node.is_switch() ? 0 : number];
     addressed.lid = end.lid;
@@ -182,8 +181,8 @@ class LinkInfoReader {
     }
     if (first == last || first->second == link.port) {
       throw InputError(
-          "this cable leads to {}, and no line leads back; the output is cut off, or is of a part "
-          "of the fabric. Use ibnetdiscover, or iblinkinfo without --switches-only{}",
+          "this cable leads to {}, and no line leads back, so the output is cut off or covers only "
+          "a part of the fabric. Use ibnetdiscover, or iblinkinfo without --switches-only{}",
           far, link.far.guid == Guid{} ? " or with -l" : "");
     }
     dump::add_cable(topology_, link.port, first->second, link.rate);

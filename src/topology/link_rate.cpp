@@ -33,7 +33,7 @@ std::optional<LinkRate> LinkRate::recognise(std::string_view text) {
 
 LinkRate LinkRate::parse(std::string_view text) {
   if (const auto rate = recognise(text)) return *rate;
-  throw InputError("\"{}\" is not a link rate such as 4xEDR: 1, 2, 4, 8 or 12 lanes of {}",
+  throw InputError("\"{}\" is not a link rate such as 4xEDR; use 1, 2, 4, 8 or 12 lanes of {}",
                    printable(text), join(kSpeeds.names, ", "));
 }
 

@@ -17,7 +17,7 @@ struct LinkRate {
 
   /// `4xEDR`, or `EDR` for four lanes. Throws InputError.
   static LinkRate parse(std::string_view text);
-  /// Nothing for what dumps print when they do not know, such as `4x???`.
+  /// Returns nothing for an unknown rate, which dumps print as `4x???`, for example.
   static std::optional<LinkRate> recognise(std::string_view text);
 
   [[nodiscard]] std::string text() const;

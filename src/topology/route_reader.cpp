@@ -34,19 +34,20 @@ class RouteReader {
       } else if (table_ && line.ends_with("lids dumped")) {
         close_table(line);
       } else if (table_ && line.find("iberror") != std::string_view::npos) {
-        throw InputError(here_, "the dump of this table failed; take it again");
+        throw InputError(here_,
+                         "the dump of this table failed with an iberror; take the dump again");
       }
     }
     require_closed();
     if (!any) {
       throw InputError(Location{source},
-                       "this is no output of ibroute or dump_fts, and no opensm-lfts.dump");
+                       "the file has no forwarding table; give the output of ibroute or dump_fts, "
+                       "or OpenSM's opensm-lfts.dump");
     }
   }
 
   Routes finish() && {
-    // What the tables say of a port's LID comes first, since the topology may be older than they
-    // are.
+    // The topology may be older than the tables, so its LIDs are used only where they have none.
     for (const PortRef ref : topology_.end_ports()) {
       const Lid lid = topology_.port(ref).lid;
       if (!owners_.contains(raw(lid))) routes_.lids.emplace(ref, lid);
@@ -66,10 +67,13 @@ class RouteReader {
     const Guid guid{match ? to_unsigned(match->at(1), 16).value_or(0) : 0};
     table_ = find_in(switches_, guid);
     if (!table_) {
-      throw InputError(here_, fmt::format("the topology has no switch {}", format_guid(guid)));
+      throw InputError(
+          here_, fmt::format("the topology has no switch {}; is this table from another fabric?",
+                             format_guid(guid)));
     }
     if (!routes_.tables[*table_].empty()) {
-      throw InputError(here_, "this switch has a table already");
+      throw InputError(here_,
+                       "this switch has a table already; give each switch's table only once");
     }
     routes_.tables[*table_].assign(1, Routes::kNoRoute);
     opened_at_ = here_;
@@ -98,7 +102,8 @@ class RouteReader {
     const auto [owner, is_new] = owners_.emplace(*lid, *guid);
     if (owner->second != *guid) {
       throw InputError(here_,
-                       "another table has this LID for another port; take all dumps at one time");
+                       "another table has this LID for another port, so the LIDs changed between "
+                       "the dumps; take all dumps at one time");
     }
     // With LMC a port has several LIDs, of which flows use the first.
     if (const auto ref = is_new ? find_in(ports_, Guid{*guid}) : std::nullopt) {
@@ -107,12 +112,13 @@ class RouteReader {
     }
   }
 
-  /// OpenSM's own trailer, which does not say `valid`, has the highest LID and not a count.
+  /// The count is checked only after `valid`: OpenSM's closing line has the highest LID instead.
   void close_table(std::string_view line) {
     const auto fields = words(line);
     if (fields[1] == "valid" && to_unsigned(fields[0]) != entries_) {
-      throw InputError(
-          here_, fmt::format("the table above has {}", counted(entries_, "entry", "entries")));
+      throw InputError(here_,
+                       fmt::format("the table above has {}, but this line gives another count",
+                                   counted(entries_, "entry", "entries")));
     }
     table_.reset();
   }

@@ -14,7 +14,7 @@ std::vector<PortRef> Routes::path(const Topology& topology, PortRef from, PortRe
     return Error("there is no route from {} to {}: {}", topology.label(from.node),
                  topology.label(to.node), why);
   };
-  if (lid == 0) throw fail("the latter has no LID");
+  if (lid == 0) throw fail("the destination has no LID");
 
   std::vector<PortRef> exits{from};
   while (exits.size() <= kMostHops) {
@@ -22,7 +22,7 @@ std::vector<PortRef> Routes::path(const Topology& topology, PortRef from, PortRe
     if (entry == to) return exits;
     const std::size_t here = entry.value_or(exits.back()).node;
     const Node& node = topology.nodes[here];
-    if (!entry || !node.is_switch()) throw fail("it ends at " + topology.label(here));
+    if (!entry || !node.is_switch()) throw fail("the path ends at " + topology.label(here));
     const auto& table = tables.at(entry->node);
     if (table.empty()) throw fail("there is no forwarding table of " + topology.label(here));
     const unsigned port = lid < table.size() ? table[lid] : kNoRoute;
@@ -31,7 +31,7 @@ std::vector<PortRef> Routes::path(const Topology& topology, PortRef from, PortRe
     }
     exits.push_back({entry->node, port});
   }
-  throw fail("it runs in a circle");
+  throw fail("the path runs in a circle");
 }
 
 Routes Routes::carried_over(const Topology& from, const Topology& to) && {

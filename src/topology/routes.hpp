@@ -13,7 +13,7 @@ namespace ibccsweep {
 struct Routes {
   static constexpr std::uint8_t kNoRoute = 255;
 
-  /// By node, and then by LID: the port to leave by.
+  /// `tables[node][lid]` is the port by which a packet leaves that switch.
   std::vector<std::vector<std::uint8_t>> tables;
   std::map<PortRef, Lid> lids;
 
@@ -23,7 +23,7 @@ struct Routes {
   /// The same routes for another view of the same fabric, which has its nodes in another order.
   [[nodiscard]] Routes carried_over(const Topology& from, const Topology& to) &&;
 
-  /// Of the tables alone.
+  /// Returns a hash of the tables. It leaves out `lids`.
   [[nodiscard]] std::string hash() const;
 };
 
@@ -32,7 +32,7 @@ struct Routes {
 /// another fabric.
 Routes read_route_dumps(const Topology& topology, const std::vector<Source>& dumps);
 
-/// In the layout of OpenSM's opensm-lfts.dump, for the adapter ports.
+/// Writes the routes to the adapter ports in the layout of OpenSM's opensm-lfts.dump.
 std::string write_route_dump(const Topology& topology, const Routes& routes);
 
 }  // namespace ibccsweep

@@ -16,12 +16,11 @@ class ShortestPaths {
  public:
   explicit ShortestPaths(const Topology& topology) : topology_(topology) {}
 
-  /// The ports of the switch `node` that lead a hop closer to the adapter port `to`. None if no way
-  /// leads there.
+  /// Returns the ports of the switch `node` that lead one hop closer to the adapter port `to`.
   std::vector<unsigned> exits(std::size_t node, PortRef to);
 
-  /// Up to `most` paths between two adapter ports. Those that share a beginning are neighbours in
-  /// the list. Where not all fit, `seed` chooses.
+  /// Returns up to `most` paths between two adapter ports, which `seed` chooses if there are more.
+  /// Paths that begin alike are neighbours in the list.
   std::vector<PortPath> between(PortRef from, PortRef to, std::size_t most, std::uint64_t seed);
 
  private:
@@ -30,12 +29,11 @@ class ShortestPaths {
               std::vector<PortPath>& found);
 
   const Topology& topology_;
-  std::map<std::size_t, std::vector<std::uint8_t>>
-      hops_;  ///< by the switch that they lead to, and then by node
+  std::map<std::size_t, std::vector<std::uint8_t>> hops_;  ///< by destination, then by node
 };
 
-/// Tables as OpenSM's default engine, minhop, makes them: for one destination after another, each
-/// switch takes the least used of its shortest ways. The LIDs are our own.
+/// Makes tables as OpenSM's default engine, minhop, does: for each destination in turn, a switch
+/// takes the least used of its shortest ways. The LIDs are newly assigned, not the topology's.
 Routes minhop_routes(const Topology& topology);
 
 }  // namespace ibccsweep

@@ -80,15 +80,15 @@ struct Topology {
   [[nodiscard]] std::size_t count_end_ports(NodeType type) const;
   [[nodiscard]] std::size_t count_links() const;
 
-  /// The commonest rate of its cables; 4xSDR if none has one.
+  /// Returns the commonest rate of the cables, or 4xSDR if none has a rate.
   [[nodiscard]] LinkRate usual_rate() const;
 
-  /// Its description, with its GUID if other nodes have the same.
+  /// Returns the node's description, followed by its GUID if the description is not unique.
   [[nodiscard]] std::string label(std::size_t node) const;
   /// The nodes called `name`. Throws InputError if there are none.
   [[nodiscard]] std::vector<std::size_t> find(std::string_view name) const;
 
-  /// Of port GUIDs, cables and rates; not of LIDs, descriptions or the order of nodes.
+  /// Hashes the port GUIDs, cables and rates, but not LIDs, descriptions or the order of nodes.
   [[nodiscard]] std::string hash() const;
   /// `2 switches, 7 adapter ports, 8 links`
   [[nodiscard]] std::string summary() const;
