@@ -15,7 +15,6 @@ struct PartitionTable {
 
   /// `0x7fff 0x0000 0x8001`, without the empty entries at the end; `none` if all are empty.
   [[nodiscard]] std::string text() const;
-  /// The inverse of `text`.
   static PartitionTable parse(std::string_view text);
 };
 

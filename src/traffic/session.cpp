@@ -19,7 +19,7 @@ using namespace std::chrono_literals;
 
 void emit(std::string_view text) { write_all(STDOUT_FILENO, text, "standard output"); }
 
-/// Lines that start with a number, which is how a message tells of several flows at once.
+/// Splits a message about several flows into its lines, each of which starts with a flow number.
 std::multimap<std::size_t, std::string_view> numbered_lines(std::string_view text) {
   std::multimap<std::size_t, std::string_view> lines;
   for (const auto line : words(text, "\n")) {
@@ -29,7 +29,7 @@ std::multimap<std::size_t, std::string_view> numbered_lines(std::string_view tex
   return lines;
 }
 
-/// Empty lines are a launcher's heartbeat.
+/// Any input but an empty line means stop, as does its end. Empty lines are the heartbeat.
 bool input_says_stop() {
   for (char byte = 0; wait_readable(STDIN_FILENO, Clock::now());) {
     if (::read(STDIN_FILENO, &byte, 1) <= 0 || byte != '\n') return true;
@@ -71,11 +71,11 @@ class Session {
     std::this_thread::sleep_until(times.start);
     const Seconds late = Clock::now() - times.start - times.warmup;
     if (late > times.length / 2 && std::ranges::any_of(ends, &FlowEnd::sends)) {
-      throw Error("{} woke up {} into a window of {}; lengthen the warm-up", hosts_[team_.rank()],
-                  format_duration(late), format_duration(times.length));
+      throw Error("{} woke up {} late for a measuring window of {}; lengthen the warm-up",
+                  hosts_[team_.rank()], format_duration(late), format_duration(times.length));
     }
     transport_.run(window);
-    // A leader that only receives must still watch the window. Other such ranks sleep through it.
+    // The leader must watch the window even if it only receives. Other receivers need not.
     while (team_.leads() && window.tick()) std::this_thread::sleep_for(20ms);
     if (options_.until_input && !stopped_) team_.scatter(Strings(team_.size()));
 
@@ -125,7 +125,7 @@ class Session {
     return peers;
   }
 
-  /// A moment on our own clock, once all are ready, that is far enough off for all to hear of it.
+  /// Waits for all ranks, and returns a start on our own clock that all can hear of in time.
   Clock::time_point common_start() {
     team_.gather("");
     const Deadline start =
@@ -159,8 +159,8 @@ class Session {
       if (!end.sends) continue;
       if (end.shape.has_bulk() && window.is_coarse(i) && !std::exchange(called_coarse_, true)) {
         warn(end.label +
-             " ended under 20 messages in its window, so its rate is coarse; lengthen duration, or "
-             "lower size");
+             " ended under 20 messages in its measuring window, which is too few for a precise "
+             "rate; raise `duration`, or lower `size`");
       }
       const FlowResult result = window.result(i, end.shape);
       message += fmt::format("{} {} {}\n", end.number, result.gbps ? result.gbps->count() : -1,
@@ -168,8 +168,8 @@ class Session {
                                        hosts_[end.flow.to], result));
     }
     if (late > 0s && !message.empty()) {
-      warn(fmt::format("{} missed the first {} of the window", hosts_[team_.rank()],
-                       format_duration(late)));
+      warn(fmt::format("{} started late and missed the first {} of the measuring window",
+                       hosts_[team_.rank()], format_duration(late)));
     }
 
     const std::string all = join(team_.gather(std::move(message)), "");
@@ -184,7 +184,7 @@ class Session {
     emit(text + summary(rates));
   }
 
-  /// For people who watch a test of several steps.
+  /// Returns a line of progress for people who watch a test of several steps.
   [[nodiscard]] std::string summary(const std::vector<double>& rates) const {
     if (plan_.steps() == 1 || rates.empty()) return "";
     const auto [least, most] = std::ranges::minmax(rates);

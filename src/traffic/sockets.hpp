@@ -5,14 +5,14 @@
 #include "support/files.hpp"
 #include "support/time.hpp"
 
-// TCP for control messages: no delay on small writes. Failures are Errors.
+// These TCP sockets carry control messages, so small writes are not delayed. Failures throw Error.
 namespace ibccsweep {
 
-/// On all addresses of both families, or on the loopback alone. Port 0 takes any that is free.
+/// Listens on all IPv4 and IPv6 addresses, or on the loopback alone. Port 0 takes any free port.
 Descriptor listen_on(unsigned port, bool loopback_only);
 unsigned port_of(const Descriptor& socket);
 
-/// Does not wait; the descriptor is closed if nobody is calling.
+/// Accepts a connection without waiting. If there is none, the descriptor is invalid.
 Descriptor accept_from(const Descriptor& listener);
 
 /// Tries again until the deadline, because the other side may not have started yet.

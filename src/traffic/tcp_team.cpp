@@ -29,7 +29,7 @@ constexpr Seconds kTimeToAssemble = 2min;
 std::string credentials_for(const TrafficOptions& options) {
   const std::string token = environment_value(kTokenVariable).value_or("");
   if (token.size() < kShortestToken || token.size() > kTokenWidth) {
-    throw InputError("set {} to the same secret of {} to {} characters on every host",
+    throw InputError("{} must hold a secret of {} to {} characters, the same on every host",
                      kTokenVariable, kShortestToken, kTokenWidth);
   }
   const TrafficOptions shared{.plan = options.plan, .until_input = options.until_input};
@@ -41,14 +41,14 @@ std::string credentials_for(const TrafficOptions& options) {
                      fingerprint);
 }
 
-/// In a time that does not tell how much of a guess was right.
+/// Compares in constant time, so that the timing does not tell how much of a guess was right.
 bool same_token(std::string_view a, std::string_view b) {
   unsigned difference = 0;
   for (std::size_t i = 0; i < kTokenWidth; ++i) difference |= a[i] ^ b[i];
   return difference == 0;
 }
 
-/// Reads what is there, up to `width` in all. False once the other side is gone.
+/// Fills `text` up to `width` bytes with what has arrived. Returns false if the peer is gone.
 bool read_some(const Descriptor& socket, std::string& text, std::size_t width) {
   std::string buffer(width - text.size(), '\0');
   const ssize_t count = ::recv(socket.get(), buffer.data(), buffer.size(), MSG_DONTWAIT);
@@ -98,14 +98,15 @@ class Reception {
 
 std::size_t TcpTeam::own_rank(const TrafficOptions& options) {
   std::optional<std::size_t> rank = options.rank;
-  // The innermost launcher first: mpirun may run within a Slurm job.
+  // The innermost launcher's variable comes first, because mpirun may run within a Slurm job.
   for (const char* name :
        {"IBCCSWEEP_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
     if (!rank) rank = to_unsigned(environment_value(name).value_or(""));
   }
   if (!rank) throw InputError("no launcher has given this process a rank; pass --rank");
   if (const std::size_t size = options.plan.hosts().size(); *rank >= size) {
-    throw InputError("there is no rank {} among {}", *rank, counted(size, "host"));
+    throw InputError("there is no rank {}, because the flows name only {}", *rank,
+                     counted(size, "host"));
   }
   return *rank;
 }
@@ -139,7 +140,7 @@ void TcpTeam::admit_all(const TrafficOptions& options, Deadline deadline) {
       if (!same_token(answer, credentials_)) continue;
       const std::size_t peer = to_unsigned(answer.substr(credentials_.size())).value_or(0);
       if (!answer.starts_with(credentials_) || peer >= size()) {
-        throw Error("rank {} was given other flows or times than rank 0", peer);
+        throw Error("rank {} was started with other flows or times than rank 0", peer);
       }
       if (peer == 0 || channels_[peer]) throw Error("two processes claim rank {}", peer);
       channels_[peer].emplace(std::move(socket));
@@ -158,14 +159,15 @@ void TcpTeam::join_leader(const TrafficOptions& options, Deadline deadline) {
   }
   if (greeting != kGreeting) {
     throw Error(
-        "what listens on port {} of {} is not rank 0 of this release of ibccsweep; install one "
+        "the program on TCP port {} of {} is not rank 0 of this release of ibccsweep; install one "
         "release on all hosts, or choose another control port",
         options.control_port, leader);
   }
   write_all(socket.get(), fmt::format("{}{:0{}}", credentials_, rank(), kRankWidth), leader);
   if (!channels_[0].emplace(std::move(socket)).receive(deadline)) {
-    throw Error("rank 0 on {} did not admit us; are {} and the flows the same there?", leader,
-                kTokenVariable);
+    throw Error(
+        "rank 0 on {} did not admit us; check that {} and the flows are the same on that host",
+        leader, kTokenVariable);
   }
 }
 

@@ -17,7 +17,7 @@ class TcpTeam : public Team {
   /// Returns once this rank has joined, or for the leader, once all have.
   explicit TcpTeam(const TrafficOptions& options);
 
-  /// From `--rank`, or the launcher. Throws InputError.
+  /// Takes the rank from `--rank`, or from the launcher's environment. Throws InputError.
   static std::size_t own_rank(const TrafficOptions& options);
 
   void send(std::size_t to, std::string_view message) override;

@@ -26,11 +26,11 @@ class Team {
   /// Whether `receive(0)` would return or throw at once.
   virtual bool leader_has_spoken() = 0;
 
-  // Every rank must call these.
+  // The next calls are collective: every rank must make them.
 
   /// The leader gets all messages, by rank; the others get none.
   Strings gather(std::string message);
-  /// Each rank gets its own of the leader's messages.
+  /// The leader passes one message for each rank, and each rank gets back its own.
   std::string scatter(Strings messages);
   void barrier() { scatter(gather("")); }
   /// How far this rank's clock is ahead of the leader's, to within half a round trip.

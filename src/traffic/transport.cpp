@@ -3,7 +3,7 @@
 namespace ibccsweep {
 namespace {
 
-/// Never zero, which is what a buffer holds that nothing has reached.
+/// The pattern has no zero bytes, so that a buffer which nothing has reached fails the check.
 std::byte byte_at(std::size_t flow, std::size_t offset) {
   const std::uint64_t mixed = (offset + (flow << 32) + 1) * 0x9e3779b97f4a7c15;
   return static_cast<std::byte>(mixed >> 56 | 1);
@@ -33,7 +33,8 @@ void FlowEnd::fill(std::span<std::byte> message) const {
 void FlowEnd::verify(std::span<const std::byte> message) const {
   for (std::size_t i = 0; i < message.size(); ++i) {
     if (message[i] == byte_at(number, i)) continue;
-    throw Error("{}: byte {} of {} is not what was sent", label, i, message.size());
+    throw Error("{}: the data check failed, because byte {} of {} is not what was sent", label, i,
+                message.size());
   }
 }
 

@@ -25,13 +25,13 @@ struct FlowEnd {
   /// too. Throws Error if the two ports cannot talk in any.
   void join_partition(const PartitionTable& own, const PartitionTable& peers);
 
-  /// Every flow has contents of its own, so data that went to the wrong place shows too.
+  /// Fills `message` with a pattern of this flow's own, so that misdelivered data is noticed.
   void fill(std::span<std::byte> message) const;
   /// Throws Error unless `message` is what `fill` makes.
   void verify(std::span<const std::byte> message) const;
 };
 
-/// How often a probe is sent, if the last one is back.
+/// This is the least time between two probes. A probe also waits until the last one is back.
 inline constexpr std::chrono::microseconds kProbeGap{200};
 
 /// A way to move the flows' data. For each step, every rank makes these calls in this order, and

@@ -14,25 +14,25 @@ class Window {
     Clock::time_point start;
     Seconds warmup{0};
     Seconds length{0};
-    /// For a window that will be ended early: the series starts fine, and coarsens as it grows.
+    /// Set if the window may be ended early. The series then starts fine, and coarsens as it grows.
     bool open_ended = false;
   };
-  /// Called every few milliseconds, with whether the warm-up is over. True closes the window.
+  /// A Watch is called every few milliseconds, and returns true to close the window.
   using Watch = std::function<bool(bool measuring)>;
 
   Window(Times times, std::size_t flows, std::size_t samples, Watch watch);
 
-  /// Takes the time for the calls below. False once the window has closed.
+  /// Sets the time that the calls below use. Returns false once the window has closed.
   bool tick(Clock::time_point now = Clock::now());
   [[nodiscard]] Clock::time_point now() const { return now_; }
   [[nodiscard]] bool is_measuring() const { return now_ >= opens_ && now_ < closes_; }
 
-  /// Bytes that have just been acknowledged.
+  /// Counts bytes that have just been acknowledged.
   void count(std::size_t flow, std::uint64_t bytes);
-  /// A probe that has just come back. One that was under way when the window closed counts too, or
-  /// the worst delays would be the ones left out.
+  /// Records a probe that has just come back. One that was under way when the window closed counts
+  /// too, because otherwise the worst delays would be left out.
   void probe(std::size_t flow, Clock::time_point sent);
-  /// In place of `count`, for a program that does its own measuring.
+  /// A program that does its own measuring calls this in place of `count`.
   void set_rate(std::size_t flow, Gbps rate) { tallies_.at(flow).gbps = rate; }
 
   [[nodiscard]] FlowResult result(std::size_t flow, const FlowShape& shape) const;

@@ -73,7 +73,7 @@ struct Requests* requests_create(int slots) {
   struct Requests* requests = (struct Requests*)malloc(sizeof *requests);
   if (!requests) return NULL;
   requests->slots = slots;
-  /* One more, because calloc may return null for a size of zero. */
+  /* One spare slot is allocated, because calloc may return null for a size of zero. */
   requests->handles = (MPI_Request*)calloc(slots + 1, sizeof(MPI_Request));
   requests->statuses = (MPI_Status*)calloc(slots + 1, sizeof(MPI_Status));
   if (!requests->handles || !requests->statuses) {

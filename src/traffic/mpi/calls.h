@@ -13,7 +13,7 @@ void world_finish(void);
 void world_abort(int status);
 int world_rank(void);
 int world_size(void);
-/* Several lines, for some libraries. */
+/* Some libraries return several lines. */
 const char* world_library_version(void);
 
 /* Blocking messages, on a communicator of their own. */
@@ -26,7 +26,7 @@ int control_has_message(int from);
 /* Numbered slots, each for one send or receive that is under way. */
 struct Requests;
 
-/* Null if there is no memory. */
+/* Returns null if there is no memory. */
 struct Requests* requests_create(int slots);
 void requests_destroy(struct Requests* requests);
 /* Completes only when the peer has begun to receive. */

@@ -21,8 +21,8 @@ void send_over_mpi(const TrafficOptions& options) {
   MpiTeam team;
   if (const std::size_t hosts = options.plan.hosts().size(); team.size() != hosts) {
     throw InputError(
-        "the flows name {}, and MPI has {}; start one on each, and under srun choose the --mpi "
-        "that this library needs",
+        "the flows name {}, but MPI has {}; start one rank on each host, and with srun pass the "
+        "--mpi option that your MPI library needs",
         counted(hosts, "host"), counted(team.size(), "rank"));
   }
   MpiTransport transport;

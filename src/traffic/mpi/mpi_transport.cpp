@@ -5,8 +5,8 @@
 namespace ibccsweep {
 namespace {
 
-/// Each receive needs a buffer of its own, so large messages get fewer: enough to keep a link busy,
-/// and few enough to stay in the cache.
+/// Each receive needs a buffer of its own, so fewer large messages are under way: enough to keep a
+/// link busy, and few enough to stay in the cache.
 std::size_t default_depth(const FlowShape& shape) {
   constexpr std::uint64_t kBytesUnderWay = 512 << 10;
   return std::clamp<std::uint64_t>(kBytesUnderWay / shape.message_bytes, 2, 64);

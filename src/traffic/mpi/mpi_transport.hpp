@@ -10,8 +10,8 @@ namespace ibccsweep {
 
 using OwnedRequests = std::unique_ptr<Requests, decltype(&requests_destroy)>;
 
-/// Flows as streams of synchronous sends. Like an RDMA write, one completes only when the other
-/// side has taken it, so a sender cannot count what a library has merely buffered.
+/// Sends flows as streams of synchronous sends. Like an RDMA write, such a send completes only when
+/// the receiver has taken it, so data that a library has merely buffered is not counted.
 class MpiTransport : public Transport {
  public:
   [[nodiscard]] std::string describe() const override;
@@ -44,7 +44,7 @@ class MpiTransport : public Transport {
 
   std::vector<FlowEnd> ends_;
   std::vector<Stream> streams_;
-  // By slot: one for each message that may be under way.
+  // These three are indexed by slot. Each message that may be under way has a slot.
   OwnedRequests requests_{nullptr, requests_destroy};
   std::vector<std::size_t> stream_of_;
   std::vector<bool> filled_;

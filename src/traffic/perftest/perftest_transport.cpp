@@ -63,13 +63,14 @@ Strings PerftestTransport::open(std::vector<FlowEnd> ends) {
   Strings lines(ends_.size(), "-");
   for (std::size_t index = 0; index < ends_.size(); ++index) {
     if (ends_[index].sends) continue;
-    // One at a time, so that no two are offered the same free port.
+    // The servers start one at a time, so that no two are offered the same free port.
     const unsigned port = port_of(listen_on(0, true));
     lines[index] = std::to_string(port);
     start(index, lines[index]);
-    // It prints that it is waiting before it listens, and takes any connection for its client.
+    // ib_write_bw says "waiting" before it listens, and would take a test connection for a client.
     for (const Backoff backoff; !is_listened_on(port); backoff.pause()) {
-      if (processes_.back().has_ended()) processes_.back().fail("ended before its client came");
+      if (processes_.back().has_ended())
+        processes_.back().fail("ended before its client connected");
     }
   }
   return lines;
@@ -78,7 +79,7 @@ Strings PerftestTransport::open(std::vector<FlowEnd> ends) {
 void PerftestTransport::start(std::size_t index, const std::string& port) {
   const FlowEnd& end = ends_[index];
   const auto text = [](auto number) { return std::to_string(number); };
-  // Its default unit has a hundred times the resolution of --report_gbits.
+  // --report_gbits is not passed, because the default unit has a hundred times its resolution.
   Strings line{"ib_write_bw", "-F",
                "-p",          port,
                "-s",          text(end.shape.message_bytes),
@@ -146,7 +147,7 @@ void PerftestTransport::run_for_set_time(Window& window) {
   }
 }
 
-/// The mean of the rows, one a second, that come within the window; or else the one just before.
+/// A flow's rate is the mean of the rows printed within the window, or else the row before it.
 void PerftestTransport::run_until_told(Window& window) {
   std::map<std::size_t, std::size_t> rows_before;
   await([&](const Process& process) {

@@ -9,7 +9,7 @@
 
 namespace ibccsweep {
 
-/// Each flow as an ib_write_bw server and client, which do all the sending and measuring. The
+/// Runs each flow as an ib_write_bw server and client, which do all the sending and measuring. The
 /// clients start together once every server listens, and their output is passed on as it is.
 class PerftestTransport : public Transport {
  public:
@@ -33,7 +33,7 @@ class PerftestTransport : public Transport {
    public:
     Process(const FlowEnd& end, std::size_t its_index, Strings arguments);
 
-    /// Whether it has ended well. Throws Error if it has ended otherwise.
+    /// Returns whether the process has ended. Throws Error if it has failed.
     [[nodiscard]] bool has_ended() const;
     [[nodiscard]] std::string text() const;
     /// The rate in each row so far.

@@ -5,7 +5,7 @@
 int main(int argc, char** argv) {
   using namespace ibccsweep;  // NOLINT(*-using-namespace)
   return traffic_main("verbs", std::span(argv, argc), [](const TrafficOptions& options) {
-    // The port first: a host without one should say so at once, and not after the team has met.
+    // The port is opened first, so that a host without one fails before it waits for the others.
     VerbsTransport transport(RdmaPort::open(options, TcpTeam::own_rank(options)));
     TcpTeam team(options);
     run_session(options, "verbs", team, transport);

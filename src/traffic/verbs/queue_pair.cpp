@@ -9,7 +9,7 @@ ibv_ah_attr path_to(const RdmaPort& local, const PortAddress& remote, unsigned s
       .dlid = remote.lid, .sl = static_cast<std::uint8_t>(service_level), .port_num = local.number};
   if (local.gid_index) {
     if (remote.gid.global.interface_id == 0) {
-      throw Error("{} is addressed by GID, and its peer by LID; give both a GID index",
+      throw Error("{} is addressed by GID, but its peer by LID; give both a GID index",
                   local.device);
     }
     path.is_global = 1;
@@ -45,8 +45,8 @@ void QueuePair::connect(const RdmaPort& port, const PortAddress& remote,
          IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
              IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
 
-  // 4.096 us * 2^n. InfiniBand does not drop, so there a late answer means congestion, which is
-  // what we came to see: wait a second before sending again. Ethernet gets perftest's 67 ms.
+  // The timeout is 4.096 us * 2^n. InfiniBand drops nothing, so a late answer there means the
+  // congestion that we measure, and gets a second. Ethernet gets perftest's 67 ms.
   const bool lossless = port.attributes.link_layer != IBV_LINK_LAYER_ETHERNET;
   change({.qp_state = IBV_QPS_RTS,
           .max_rd_atomic = 1,
@@ -63,7 +63,7 @@ void QueuePair::change(ibv_qp_attr attributes, int mask) {
 
 void QueuePair::fail(std::string_view action, int cause) {
   throw Error("cannot {} a queue pair: {}{}", action, errno_text(cause),
-              cause == ENOMEM ? "; raise `ulimit -l`, or lower depth or qps" : "");
+              cause == ENOMEM ? "; raise `ulimit -l`, or lower the flows' `depth` or `qps`" : "");
 }
 
 }  // namespace ibccsweep

@@ -15,7 +15,7 @@ std::optional<ibv_gid> gid_at(const RdmaPort& port, int index) {
   return known && gid.global.interface_id != 0 ? std::optional(gid) : std::nullopt;
 }
 
-/// The last IPv4 address, which is RoCE v2 where a device lists each address for both versions.
+/// Chooses the last IPv4 GID, which is RoCE v2 on a device that lists both versions.
 std::uint8_t roce_gid_index(const RdmaPort& port) {
   int chosen = 0;
   for (int index = 0; index < std::min(port.attributes.gid_tbl_len, 256); ++index) {
@@ -39,7 +39,9 @@ void choose_address(RdmaPort& port, std::optional<unsigned> gid_index) {
     return;
   }
   const auto gid = gid_at(port, *port.gid_index);
-  if (!gid) throw Error("{} port {} has no GID {}", port.device, port.number, *port.gid_index);
+  if (!gid) {
+    throw Error("{} port {} has no GID at index {}", port.device, port.number, *port.gid_index);
+  }
   port.gid = *gid;
 }
 

@@ -19,7 +19,6 @@ struct VerbsDeleter {
   }
 };
 
-/// Owns an object of libibverbs.
 template <typename Object, auto Release>
 using Owned = std::unique_ptr<Object, VerbsDeleter<Release>>;
 
@@ -33,7 +32,7 @@ struct RdmaPort {
   ibv_gid gid{};
   PartitionTable partitions;
 
-  /// The first that fits what the options ask of `rank`. Throws Error, and says what there is.
+  /// Opens the first active port that the options allow for `rank`. An Error lists all ports.
   static RdmaPort open(const TrafficOptions& options, std::size_t rank);
 
   /// `mlx5_0 port 1, LID 4`

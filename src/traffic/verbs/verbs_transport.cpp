@@ -41,7 +41,7 @@ Strings VerbsTransport::open(std::vector<FlowEnd> ends) {
   completions_.reset(
       ibv_create_cq(port_.context.get(), static_cast<int>(entries), nullptr, nullptr, 0));
   if (!completions_) {
-    throw Error("cannot create a completion queue of {} entries: {}; lower depth or qps",
+    throw Error("cannot create a completion queue of {} entries: {}; lower `depth` or `qps`",
                 grouped(entries), errno_text(errno));
   }
 
@@ -68,7 +68,7 @@ VerbsTransport::Buffer VerbsTransport::make_buffer(const FlowEnd& end) {
   const std::size_t size = (message + probe + kPage - 1) / kPage * kPage;
   Buffer buffer;
   buffer.memory.reset(static_cast<std::byte*>(std::aligned_alloc(kPage, size)));
-  if (!buffer.memory) throw Error("cannot allocate {} bytes", grouped(size));
+  if (!buffer.memory) throw Error("cannot allocate {} bytes for a message", grouped(size));
   const std::span bytes(buffer.memory.get(), size);
   std::ranges::fill(bytes, std::byte{0});
   buffer.message = bytes.first(message);
@@ -83,8 +83,8 @@ VerbsTransport::Buffer VerbsTransport::make_buffer(const FlowEnd& end) {
                           (end.sends ? 0 : IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE);
   buffer.region.reset(ibv_reg_mr(domain_.get(), bytes.data(), size, access));
   if (!buffer.region) {
-    throw Error("cannot register {} bytes: {}; raise `ulimit -l`, or lower size", grouped(size),
-                errno_text(errno));
+    throw Error("cannot register {} bytes for RDMA: {}; raise `ulimit -l`, or lower `size`",
+                grouped(size), errno_text(errno));
   }
   return buffer;
 }
@@ -147,7 +147,7 @@ void VerbsTransport::run(Window& window) {
     if (lane.is_probe) resting_probes_.push_back(&lane);
   }
   if (unsettled_ == 0) return;
-  // In rounds, so that all flows start at once however many there are.
+  // The first writes are posted in rounds, so that all flows start at once however many there are.
   for (unsigned round = 0; round < deepest; ++round) {
     for (Lane& lane : lanes_) {
       if (ends_[lane.end].sends && !lane.is_probe && round < lane.batches) {
@@ -156,8 +156,8 @@ void VerbsTransport::run(Window& window) {
     }
   }
 
-  // After the window, each lane needs one write home for its data to be checked. Draining the rest
-  // could take long under a harsh table, so they go with their queue pairs.
+  // After the window, each lane waits for one completed write, so that its data can be checked. The
+  // other writes are dropped with their queue pairs, as harsh throttling would make them slow.
   std::array<ibv_wc, 16> completions{};
   unsigned idle = 0;
   for (bool open = true; open || unsettled_ > 0;) {
@@ -175,7 +175,8 @@ void VerbsTransport::run(Window& window) {
 void VerbsTransport::complete(const ibv_wc& completion, Window& window, bool open) {
   Lane& lane = lanes_[completion.wr_id];
   if (completion.status != IBV_WC_SUCCESS) {
-    throw Error("{}: {}", ends_[lane.end].label, ibv_wc_status_str(completion.status));
+    throw Error("{}: an RDMA write failed: {}", ends_[lane.end].label,
+                ibv_wc_status_str(completion.status));
   }
   if (lane.is_probe) {
     window.probe(lane.end, lane.sent);

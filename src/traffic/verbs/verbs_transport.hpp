@@ -7,8 +7,8 @@
 
 namespace ibccsweep {
 
-/// Flows as RDMA writes on reliable connections. One thread keeps every send queue full from one
-/// completion queue; a receiver's processor has nothing to do.
+/// Sends flows as RDMA writes on reliable connections. One thread keeps every send queue full from
+/// one completion queue; a receiver's processor has nothing to do.
 class VerbsTransport : public Transport {
  public:
   explicit VerbsTransport(RdmaPort port);
@@ -23,7 +23,7 @@ class VerbsTransport : public Transport {
   void close() override;
 
  private:
-  /// An end's message, followed by its probe. A peer gets the key to this and nothing else.
+  /// Holds a flow end's message, followed by its probe. The peer can write to no other memory.
   struct Buffer {
     Owned<std::byte, ::free> memory;
     std::span<std::byte> message;
