@@ -10,21 +10,21 @@ void check_limits(Traffic traffic, std::span<const FlowGroup> groups) {
     const FlowShape& shape = group.shape;
     if (traffic == Traffic::mpi && shape.service_level != groups.front().shape.service_level) {
       throw InputError(
-          "an MPI process sends on one SL, and {} and {} differ; use traffic: verbs, or make one "
-          "a workload alongside the other",
+          "an MPI process sends on one SL, but the groups {} and {} have different SLs; use "
+          "`traffic: verbs`, or make one group a workload that runs alongside the other",
           groups.front().name, group.name);
     }
     if (shape.is_timed() || shape.rails > 1) {
       throw InputError(
-          "only the packet model sends flows with pause, rails or collective; on hardware, run a "
-          "benchmark as a command for {}",
+          "only the packet model sends flows with `pause`, `rails` or `collective`; on hardware, "
+          "run a benchmark as a command in place of the group {}",
           group.name);
     }
     if (traffic == Traffic::mpi && shape.queue_pairs > 1) {
-      throw InputError("MPI chooses its own queue pairs; drop qps, or use traffic: verbs");
+      throw InputError("MPI chooses its own queue pairs; remove `qps`, or use `traffic: verbs`");
     }
     if (traffic == Traffic::perftest && shape.has_probe()) {
-      throw InputError("ib_write_bw cannot time probes; drop probe, or use traffic: verbs");
+      throw InputError("ib_write_bw cannot time probes; remove `probe`, or use `traffic: verbs`");
     }
   }
 }

@@ -23,7 +23,7 @@ struct PerftestTimes {
   unsigned margin = 1;
   unsigned total = 3;
 
-  /// For one step of `plan`, rounded up.
+  /// Computes the times for one step of `plan`, rounded up to whole seconds.
   explicit PerftestTimes(const TrafficPlan& plan);
 };
 

@@ -18,15 +18,16 @@ together and are measured in one window. Rank 0 prints the report.
   --flows GROUP      'name=victim from=h1 to=h4', with any of pairing=all|in-order|in-steps,
                      sl=0, size=64KiB, depth=128, qps=1 and probe=false|true|only
   --duration TIME    the measuring window; default 10s
-  --warmup TIME      before the window; default a tenth of it, up to 2s
+  --warmup TIME      the time before the window; default a tenth of the window, up to 2s
   --until-input      end the window when rank 0 reads a line or the end of its standard input
 
-Not for MPI, which has its own ways. The ranks must share a secret in $IBCCSWEEP_TOKEN.
-  --rank N           default: what the launcher put in the environment
+Only the verbs and perftest programs use the next options, and need one secret in
+$IBCCSWEEP_TOKEN on all hosts.
+  --rank N           the rank of this copy; default: what the launcher put in the environment
   --control-port N   the TCP port on which rank 0 listens; default 18600
   --local            all ranks are on this machine, whatever the hosts are called
-  --device NAME, --port N   default: the first active port
-  --guids GUID,...   by rank: the port that it must use
+  --device NAME, --port N   the RDMA port to send from; default: the first active port
+  --guids GUID,...   the GUID of the port that each rank must use, in the order of ranks
   --gid-index N      address by GID; default: LID on InfiniBand, and an IPv4 GID on RoCE
 
 Example: srun -w h1,h2 {0} --flows 'from=h1 to=h2 probe=true'
@@ -87,12 +88,12 @@ void check_options(const TrafficOptions& options) {
     throw InputError("--until-input cannot end flows that run in steps");
   }
   if (!options.guids.empty() && options.guids.size() != plan.hosts().size()) {
-    throw InputError("--guids has {} for {}", counted(options.guids.size(), "GUID"),
-                     counted(plan.hosts().size(), "host"));
+    throw InputError("--guids has {} for {}; give one GUID for each host",
+                     counted(options.guids.size(), "GUID"), counted(plan.hosts().size(), "host"));
   }
   for (std::set<std::string> names; const FlowGroup& group : plan.groups) {
     if (!names.insert(group.name).second) {
-      throw InputError("two groups are called {}; give each a name=", printable(group.name));
+      throw InputError("two groups are called {}; give each its own name=", printable(group.name));
     }
   }
 }

@@ -9,7 +9,7 @@
 
 namespace ibccsweep {
 
-/// Holds the run's token. In the environment, other users of a host cannot read it.
+/// The run's token is passed in this variable, because other users could read a command line.
 inline constexpr const char* kTokenVariable = "IBCCSWEEP_TOKEN";
 
 /// Which RDMA port to send from. What is left empty matches any.
@@ -34,7 +34,7 @@ struct TrafficOptions {
 
   /// Throws InputError.
   static TrafficOptions parse(Strings arguments);
-  /// The inverse of `parse`.
+  /// Returns a command line from which `parse` reads the same options.
   [[nodiscard]] Strings arguments() const;
 
   /// Where rank `number` can be reached.

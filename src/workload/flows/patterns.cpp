@@ -8,7 +8,7 @@
 namespace ibccsweep {
 namespace {
 
-/// One cycle through all hosts, so that none is left to send to itself.
+/// Returns each host's receiver. They form one cycle, so that no host sends to itself.
 Strings partners(const Strings& hosts, std::uint64_t seed) {
   std::vector<std::size_t> cycle(hosts.size());
   std::iota(cycle.begin(), cycle.end(), 0);
@@ -45,10 +45,10 @@ std::optional<HostPair> victim_of(std::size_t hot, std::size_t count, const Path
 
 std::vector<FlowGroup> pattern_groups(TrafficPattern pattern, const Strings& hosts,
                                       std::uint64_t seed) {
-  // A victim's two, a hot receiver, and two that are too much for it.
+  // `victim` needs two hosts for the victim flow, a hot receiver, and two senders to overload it.
   const std::size_t fewest = pattern == TrafficPattern::victim ? 5 : 2;
   if (hosts.size() < fewest) {
-    throw InputError("{} needs at least {} hosts, and has {}; name them under hosts",
+    throw InputError("{} needs at least {} hosts, but has only {}; name them under hosts",
                      kTrafficPatterns[pattern], fewest, hosts.size());
   }
   const auto middle = hosts.begin() + static_cast<std::ptrdiff_t>(hosts.size() / 2);

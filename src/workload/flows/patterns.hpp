@@ -13,8 +13,8 @@ enum class TrafficPattern : std::uint8_t { incast, victim, permutation, bisectio
 inline constexpr Choices<TrafficPattern, 5> kTrafficPatterns{
     {"incast", "victim", "permutation", "bisection", "all-to-all"}};
 
-/// The pattern's groups over `hosts`. Those of `victim` are still without hosts, because they
-/// depend on routes. Throws InputError if there are too few hosts.
+/// Returns the pattern's groups over `hosts`. Those of `victim` depend on routes, so they have no
+/// hosts until place_victim is called. Throws InputError if there are too few hosts.
 std::vector<FlowGroup> pattern_groups(TrafficPattern pattern, const Strings& hosts,
                                       std::uint64_t seed);
 

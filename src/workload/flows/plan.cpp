@@ -60,7 +60,7 @@ void FlowShape::set(std::string_view key, std::string_view text) {
     probe = kProbes.parse(key, text);
   } else if (key == "pause") {
     pause = parse_duration(key, text);
-    if (pause > Seconds(60)) throw InputError("pause may be up to 60s");
+    if (pause > Seconds(60)) throw InputError("pause must not be longer than 60s");
   } else if (key == "rails") {
     rails = lower(trim(text)) == "all" ? kAllRails : count(1, kAllRails);
   } else {
@@ -110,10 +110,10 @@ std::string FlowGroup::text() const {
 }
 
 void FlowGroup::check() const {
-  if (from.empty() || to.empty()) throw InputError("flows need hosts in both from and to");
+  if (from.empty() || to.empty()) throw InputError("flows need hosts in both `from` and `to`");
   for (const Strings* hosts : {&from, &to}) {
     if (std::set(hosts->begin(), hosts->end()).size() < hosts->size()) {
-      throw InputError("a host is listed twice in {}", hosts == &from ? "from" : "to");
+      throw InputError("a host is listed twice in `{}`", hosts == &from ? "from" : "to");
     }
   }
   if (pairing == Pairing::all) {
@@ -121,8 +121,9 @@ void FlowGroup::check() const {
     return;
   }
   if (pairing == Pairing::in_order && from.size() != to.size()) {
-    throw InputError("pairing: in-order needs as many hosts in to as in from, not {} and {}",
-                     to.size(), from.size());
+    throw InputError(
+        "`pairing: in-order` needs as many hosts in `to` as in `from`, but they have {} and {}",
+        to.size(), from.size());
   }
   for (std::size_t step = 0; step < steps(); ++step) {
     for_each_pair(*this, step, [&](std::size_t i, std::size_t j) {

@@ -31,7 +31,7 @@ inline constexpr Choices<Pairing, 3> kPairings{{"all", "in-order", "in-steps"}};
 inline constexpr Choices<Probe, 3> kProbes{{"false", "true", "only"}};
 
 inline constexpr unsigned kProbeBytes = 8;
-/// Of a verbs queue pair, as in perftest.
+/// This is the default depth of a verbs send queue, the same as perftest's.
 inline constexpr unsigned kDefaultDepth = 128;
 
 /// `65536`, `64KiB` or `64K`, up to 1 GiB; `kB`, `MB` and `GB` are powers of ten.
@@ -50,16 +50,15 @@ struct FlowShape {
   Probe probe = Probe::none;
 
   // Only the packet model sends these.
-  std::optional<Seconds>
-      pause;           ///< the mean rest after each message, of which one is then under way
-  unsigned rails = 1;  ///< the most adapters of each host to use
+  std::optional<Seconds> pause;  ///< the mean rest between single messages
+  unsigned rails = 1;            ///< the most adapters of each host to use
   std::optional<Collective> collective;
 
   /// Throws InputError.
   void set(std::string_view key, std::string_view text);
 
   [[nodiscard]] bool has_bulk() const { return probe != Probe::only; }
-  /// Whether it has a completion time, of a message or an operation.
+  /// Whether the flow reports how long each message or collective operation takes.
   [[nodiscard]] bool is_timed() const { return pause || collective; }
   [[nodiscard]] bool has_probe() const { return probe != Probe::none; }
 };
@@ -84,7 +83,7 @@ struct FlowGroup {
   [[nodiscard]] std::size_t steps() const;
 };
 
-/// By indices into a plan's groups and hosts.
+/// A Flow names its group and its hosts by their indices in the plan.
 struct Flow {
   std::uint32_t group = 0;
   std::uint32_t from = 0;
@@ -99,12 +98,12 @@ struct TrafficPlan {
   Seconds warmup{0};    ///< of all steps together
   Seconds duration{0};  ///< the measuring windows of all steps together
 
-  /// In the order in which the groups first name them, which is the order of ranks.
+  /// Returns the hosts in the order in which the groups first name them, which is that of ranks.
   [[nodiscard]] Strings hosts() const;
   [[nodiscard]] std::size_t steps() const;
-  /// In all steps.
+  /// Counts the flows of all steps together.
   [[nodiscard]] std::size_t flow_count() const;
-  /// Those that run at the same time. A group with fewer steps than another starts over.
+  /// Returns the flows of one step. A group with fewer steps than another starts over.
   [[nodiscard]] std::vector<Flow> flows(std::size_t step) const;
 };
 

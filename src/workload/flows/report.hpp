@@ -19,7 +19,7 @@ struct Latency {
   double median_us = 0;
   double p99_us = 0;
 
-  /// By nearest rank. There must be a sample.
+  /// Takes the percentiles by nearest rank. There must be at least one sample.
   static Latency of(std::vector<float> microseconds);
 };
 
@@ -49,7 +49,7 @@ std::size_t series_length(std::size_t flows);
 std::string report_heading(std::string_view source, std::size_t flows, std::size_t steps,
                            Seconds warmup_each);
 
-/// Without a newline, so that a source can add fields of its own. Steps count from 0 here.
+/// The line has no newline, so that a source can add fields of its own. `step` counts from 0.
 std::string flow_line(const FlowGroup& group, std::size_t step, std::string_view from,
                       std::string_view to, const FlowResult& result);
 

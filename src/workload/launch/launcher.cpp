@@ -15,7 +15,7 @@ namespace {
 struct Prepared {
   Task task;
   std::string setup;
-  bool reaches_hosts = false;  ///< and has no watchdog of its own there, so it needs one even here
+  bool reaches_hosts = false;  ///< it starts unwatched remote processes, so it is watched here
 };
 
 Command run_here(Prepared prepared,
@@ -66,7 +66,7 @@ Command run_on_submit_host(const Launcher& launcher, Prepared prepared) {
   return run_here(std::move(prepared), watched ? std::optional(watchdog) : std::nullopt);
 }
 
-/// One copy per rank, all on this machine.
+/// Starts one copy for each rank, all on this machine or all on `via`.
 std::vector<Command> launch_locally(const Launcher& launcher, const Task& task,
                                     const Placement& placement) {
   std::vector<Command> copies;
@@ -84,10 +84,10 @@ std::vector<Command> launch_locally(const Launcher& launcher, const Task& task,
   return copies;
 }
 
-/// One connection per host, whatever its number of ranks.
+/// Opens one ssh connection to each host, however many ranks it has.
 std::vector<Command> launch_by_ssh(const Launcher& launcher, Task task,
                                    const Placement& placement) {
-  if (placement.hosts.empty()) throw Error("launching by ssh needs hosts");
+  if (placement.hosts.empty()) throw Error("launching by ssh needs a list of hosts");
   Strings ssh = ssh_line(launcher.arguments, task.user);
   if (!launcher.via.empty()) {
     const std::string jump = script::quote_all(ssh_line(launcher.via_arguments, task.user));
@@ -134,7 +134,7 @@ Prepared for_mpirun(const Launcher& launcher, Task task, const Placement& placem
   for (const auto& [name, value] : task.command.environment) {
     if (value) line.insert(line.end(), {"-x", name});
   }
-  // Open MPI's daemons end the ranks, but not what those have started in other sessions.
+  // Remote ranks need a watchdog: Open MPI does not end what they start in other sessions.
   const bool remote = !placement.hosts.empty();
   if (remote) {
     line.insert(line.end(), {"bash", "-c", script::watchdog({.listens = true}), "ibccsweep"});
@@ -156,8 +156,7 @@ Prepared for_srun(const Launcher& launcher, Task task, const Placement& placemen
   Strings line{"srun", "--job-name=ibccsweep", "--export=ALL", "--kill-on-bad-exit=1"};
   const Strings own = SlurmArguments(launcher.arguments).step;
   line.insert(line.end(), own.begin(), own.end());
-  // Before Slurm 22.05, --overlap shares only CPUs. With --mem=0, a step takes no memory from
-  // others.
+  // Before Slurm 22.05, --overlap shares only CPUs, so --mem=0 is needed to share memory too.
   line.insert(line.end(), {"--jobid=" + launcher.slurm_job, "--overlap", "--mem=0", "--input=all"});
   if (placement.ranks || !placement.hosts.empty()) {
     line.push_back(fmt::format("--ntasks={}", placement.total()));
@@ -165,8 +164,8 @@ Prepared for_srun(const Launcher& launcher, Task task, const Placement& placemen
 
   std::string setup;
   if (!placement.hosts.empty()) {
-    // Only a host file sets the order of ranks. This one has no name, so none can be left behind.
-    // It also sets the number of nodes: from 23.11.4 on, srun refuses --nodes beside it.
+    // Only a host file sets the order of ranks. It is unlinked at once, so it cannot be left
+    // behind. It also sets the number of nodes, and from 23.11.4 on srun refuses --nodes beside it.
     line.emplace_back("--distribution=arbitrary");
     setup = fmt::format(
         "_file=$(mktemp) && exec 7<>\"$_file\" && rm \"$_file\" || exit\n"
@@ -177,7 +176,7 @@ Prepared for_srun(const Launcher& launcher, Task task, const Placement& placemen
   } else if (placement.ranks_per_host) {
     line.push_back(fmt::format("--ntasks-per-node={}", *placement.ranks_per_host));
   }
-  // What sbatch left for its own steps would contradict ours.
+  // The task counts that sbatch exported for its own steps would contradict ours.
   task.command.environment.insert({{"SLURM_NTASKS", std::nullopt},
                                    {"SLURM_NPROCS", std::nullopt},
                                    {"SLURM_NTASKS_PER_NODE", std::nullopt}});
@@ -204,7 +203,7 @@ std::size_t Placement::per_host() const {
 
 void Placement::check() const {
   if (hosts.empty() || total() <= per_host() * hosts.size()) return;
-  throw InputError("{} do not fit on {} at {} each", counted(total(), "rank"),
+  throw InputError("{} do not fit on {} when ranks_per_host is {}", counted(total(), "rank"),
                    counted(hosts.size(), "host"), per_host());
 }
 

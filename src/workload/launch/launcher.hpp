@@ -50,17 +50,17 @@ struct Launcher {
 
   /// The commands that start `task` on every rank. Throws Error.
   [[nodiscard]] std::vector<Command> launch(Task task, const Placement& placement) const;
-  /// Runs it once where the launcher itself runs: on `via`, or here.
+  /// Returns a command that runs the task once where the launcher runs: on `via`, or here.
   [[nodiscard]] Command submit(Task task) const;
-  /// Runs it once on this machine.
+  /// Returns a command that runs the task once on this machine.
   static Command here(Task task);
 
   /// Whether the launcher's own programs and modules are those of this machine.
   [[nodiscard]] bool submits_here() const { return via.empty() && kind != LauncherKind::ssh; }
 };
 
-/// ibsim's library does not survive MPI's threads and forks, has only ten slots, and hides the
-/// real RDMA devices.
+/// Removes ibsim's library from LD_PRELOAD. It does not survive MPI's threads and forks, has only
+/// ten slots, and hides the real RDMA devices.
 void drop_simulator_library(Command& command);
 
 }  // namespace ibccsweep

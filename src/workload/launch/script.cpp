@@ -105,7 +105,7 @@ std::string load(const Strings& modules) {
 std::string watchdog(const Watchdog& how) {
   std::string ranks;
   for (const std::size_t rank : how.ranks) ranks += fmt::format(" {}", rank);
-  // Seconds until SIGKILL. A rank with no heartbeat pipe is ended by mpirun, which may not wait.
+  // SIGKILL follows after 3 s, or at once under mpirun (no heartbeat pipe), which may not wait.
   const int patience = how.silence ? 3 : 0;
   return fmt::format("_silence={} _listens={:d} _patience={} _ranks=({}) _complaint={}{}",
                      std::ceil(how.silence.value_or(Seconds(0)).count()), how.listens, patience,

@@ -13,7 +13,7 @@
 // quoted, so that it arrives as it was typed.
 namespace ibccsweep::script {
 
-/// One word.
+/// Quotes `text` as one word for the shell.
 std::string quote(std::string_view text);
 std::string quote_all(const Strings& arguments);
 
@@ -28,10 +28,10 @@ std::string load(const Strings& modules);
 inline constexpr std::string_view kNoHeartbeat = "ibccsweep-tether: the heartbeat has stopped";
 
 struct Watchdog {
-  /// The longest that it waits for a heartbeat. Nothing if it has no heartbeat pipe of its own.
+  /// This is the longest wait for a heartbeat. It is unset if the watchdog has no heartbeat pipe.
   std::optional<Seconds> silence;
   bool listens = false;  ///< whether the command reads the heartbeat pipe too
-  /// Runs a copy for each, with IBCCSWEEP_RANK set. Empty for one plain copy.
+  /// One copy runs for each of these, with IBCCSWEEP_RANK set. If it is empty, one copy runs.
   std::span<const std::size_t> ranks;
 };
 

@@ -59,7 +59,7 @@ Launcher Slurm::allocate(const Strings& hosts, Deadline deadline) {
   return launcher_;
 }
 
-/// Where the site has not chosen, MPI programs would each start as a job of one rank.
+/// Chooses PMIx if no MPI type is set, since each rank would otherwise start as a job of its own.
 void Slurm::choose_mpi() {
   static const Pattern no_default(R"((?m)^MpiDefault\s*= (?:none|\(null\)))");
   const bool chosen = std::ranges::any_of(
@@ -79,8 +79,10 @@ void Slurm::join_enclosing(const Strings& hosts) {
   if (const auto loss = queue_state().loss) throw Error("SLURM_JOB_ID is set, but {}", *loss);
   const std::string owner = last_line(ask({"squeue", "--noheader", "--format=%u", "--jobs", job}));
   if (const std::string& user = surroundings_.user; !user.empty() && user != owner) {
-    throw Error("Slurm job {} is {}'s, so {} cannot start steps in it; start ibccsweep outside it",
-                job, owner, user);
+    throw Error(
+        "Slurm job {} belongs to {}, so {} cannot start steps in it; start ibccsweep outside that "
+        "job",
+        job, owner, user);
   }
   const std::string nodes =
       ask({"sh", "-c",
@@ -98,7 +100,7 @@ void Slurm::join_enclosing(const Strings& hosts) {
 void Slurm::queue_for(const Strings& hosts, Deadline deadline) {
   static const Pattern granted(R"((?m)^ibccsweep holds (\d+)\n)");
   if (const Strings unfit = unusable(hosts); !unfit.empty()) {
-    throw Error("Slurm cannot give us {}; mend that, or list them under exclude",
+    throw Error("Slurm cannot give us {}; fix those hosts, or list them under `exclude`",
                 join_some(unfit, kMostHostsNamed));
   }
 
@@ -128,9 +130,10 @@ void Slurm::queue_for(const Strings& hosts, Deadline deadline) {
       launcher_.slurm_job = match->at(1);
       return log::info("holding Slurm job {}", launcher_.slurm_job);
     }
-    if (passed(deadline)) throw Error("Slurm did not give us the hosts within the window");
+    if (passed(deadline)) throw Error("Slurm did not allocate the hosts within the window");
     if (!passed(next_word)) continue;
-    log::info("waiting, with the fabric untouched: {}", last_line(said.output));
+    log::info("waiting for Slurm to allocate the hosts, with the fabric untouched: {}",
+              last_line(said.output));
     next_word = after(5min);
   }
 }
@@ -143,7 +146,8 @@ Slurm::QueueState Slurm::queue_state() {
   const std::string& own = launcher_.slurm_job;
   QueueState now;
   if (!own.empty()) {
-    now.loss = fmt::format("Slurm job {} is over: cancelled, pre-empted or out of time", own);
+    now.loss =
+        fmt::format("Slurm job {} is over: it was cancelled, pre-empted or out of time", own);
   }
   for (const auto line : split(queue, '\n')) {
     const auto fields = words(line);
@@ -174,7 +178,7 @@ Strings Slurm::unusable(const Strings& hosts) const {
   for (const std::string& host : hosts) {
     const auto state = states.find(host);
     if (state == states.end()) {
-      unfit.push_back(host + " (not one of its nodes)");
+      unfit.push_back(host + " (not a Slurm node)");
     } else if (out_of_service.search(state->second)) {
       unfit.push_back(fmt::format("{} ({})", host, printable(state->second)));
     }

@@ -34,7 +34,7 @@ class Slurm {
   // These throw Error if Slurm does not answer.
 
   [[nodiscard]] QueueState queue_state();
-  /// Those of `hosts` that Slurm does not know or would not give us, each with its state.
+  /// Returns the `hosts` that Slurm does not know or would not allocate, each with its state.
   [[nodiscard]] Strings unusable(const Strings& hosts) const;
 
  private:

@@ -12,18 +12,17 @@
 // What the readers of benchmark tables share.
 namespace ibccsweep {
 
-/// Factors to 10^9 bit/s.
+/// These factors convert MB/s and MiB/s to 10^9 bit/s.
 inline constexpr double kFromMegabytes = 8e6 / 1e9;
 inline constexpr double kFromMebibytes = 8.0 * (1 << 20) / 1e9;
 
-/// `RR Two-sided Lat` as `rr_two_sided_lat`.
+/// Turns a title such as `RR Two-sided Lat` into a name such as `rr_two_sided_lat`.
 std::string slug(std::string_view text);
 
 /// `text` times `factor`, without the noise that the product leaves in the last digits. Nothing
 /// unless that is a finite number, and not negative.
 std::optional<Value> scaled(std::string_view text, double factor = 1);
 
-/// A column, as its heading describes it.
 struct Column {
   std::string name;
   double factor = 1;
@@ -38,7 +37,7 @@ struct Column {
 std::optional<Values> read_cells(std::span<const Column> columns,
                                  std::span<const std::string_view> cells);
 
-/// Gives the first of the blank-separated `candidates` that the row has the name `name`.
+/// Renames to `name` the first of the blank-separated `candidates` that the row has.
 void promote(Values& row, const std::string& name, std::string_view candidates);
 
 /// Whether a line starts with a whole number, as the rows of most tables do, or ends in padded

@@ -1,4 +1,4 @@
-// ibccsweep's own traffic programs, and its packet model.
+// Reads the reports of ibccsweep's own traffic programs and of its packet model.
 
 #include <map>
 #include <set>
@@ -111,13 +111,13 @@ void read_flows(const Lines& lines, const ParserOptions& /*options*/, BenchmarkO
   if (!heading) return;
   output.simulated = find_in(*heading, "source") == Value::word("model");
   if (GroupTotals::number_in(*heading, "version") != 1) {
-    return output.flag(Completion::failed, "the report is not of version 1");
+    return output.flag(Completion::failed, "the flow report is not in format version 1");
   }
   const double promised = GroupTotals::number_in(*heading, "flows").value_or(0);
   if (!ended || promised != static_cast<double>(output.rows.size())) {
     return output.flag(Completion::incomplete,
                        fmt::format("the report has {} of {} flows{}", output.rows.size(), promised,
-                                   ended ? "" : ", and no end"));
+                                   ended ? "" : ", and no end line"));
   }
 
   std::map<std::string, GroupTotals> groups;

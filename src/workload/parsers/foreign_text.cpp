@@ -9,9 +9,9 @@
 namespace ibccsweep {
 namespace {
 
-/// For a library that says that it could not use the fabric, or a part of it.
+/// Warns if the line is a library's message that it could not use the fabric, or a part of it.
 void warn_of_fallback(std::string_view line, BenchmarkOutput& output) {
-  // The pattern has a group for each of these.
+  // The pattern below has one group for each of these libraries, in this order.
   static constexpr std::array kLibraries{"UCX", "NCCL", "Open MPI", "Intel MPI"};
   static const Pattern fallback(
       R"(((?:network )?(?:device|transport)s? '\S*' (?:is|are) not available))"
@@ -30,8 +30,7 @@ void warn_of_fallback(std::string_view line, BenchmarkOutput& output) {
 
 std::string without_decoration(std::string_view text) {
   static const Pattern colour("\x1b\\[[0-9;]*m");
-  // mpirun --timestamp-output and --tag-output mark each piece that a rank writes, also within a
-  // line.
+  // mpirun's --timestamp-output and --tag-output mark each write of a rank, even within a line.
   static const Pattern tag(R"((?:\[?[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+ \d\d:\d\d:\d\d \d{4}\]?)?)"
                            R"((?:\[[^\[\]\n]*\d,\d+\](?:\[[^\[\]\n]*:\d+\])?)?<std(?:out|err)>:)");
   // srun --label and mpiexec -prepend-rank

@@ -2,7 +2,7 @@
 
 #include "workload/parsers/output.hpp"
 
-// One file each. A new format is a new file, a line here, and a row in output.cpp.
+// Each format has its own file. A new format also needs a line here and a row in output.cpp.
 namespace ibccsweep {
 
 using FormatReader = void(const Lines& lines, const ParserOptions& options,

@@ -1,4 +1,4 @@
-// GPCNeT's network_test and network_load_test. Rates are per rank.
+// Reads the output of GPCNeT's network_test and network_load_test. Rates are per rank.
 
 #include "workload/parsers/columns.hpp"
 #include "workload/parsers/formats.hpp"

@@ -1,4 +1,4 @@
-// The Intel MPI Benchmarks.
+// Reads the output of the Intel MPI Benchmarks.
 
 #include "workload/parsers/columns.hpp"
 #include "workload/parsers/formats.hpp"
@@ -64,7 +64,7 @@ class ImbReader {
     static const Pattern skipped(R"(time-out|out-of-mem|int-overflow)");
     if (const auto why = skipped.search(line)) {
       return output_.warn(
-          fmt::format("no result for {} bytes: {}", words(line).front(), why->front()));
+          fmt::format("IMB gave no result for {} bytes: {}", words(line).front(), why->front()));
     }
     auto row = read_cells(columns_, words(line));
     if (!row) return flag_broken_row(line, output_);

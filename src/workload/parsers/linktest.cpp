@@ -1,5 +1,5 @@
-// LinkTest. Its units change with the size of each number, and some versions repeat pairs and
-// miscompute their averages, so the log is checked against itself.
+// Reads LinkTest's output. Its units change with the size of each number. Some versions repeat
+// pairs and miscompute their averages, so the log is checked for consistency.
 
 #include <algorithm>
 #include <cmath>
@@ -49,7 +49,7 @@ class LinktestReader {
             rate->at("gbps");
       }
     } else if (line.find("infe") != std::string_view::npos) {
-      output_.warn("an interim average or time estimate is infinite");
+      output_.warn("LinkTest printed an infinite interim average or time estimate");
     }
   }
 

@@ -1,4 +1,4 @@
-// `lst stat`, of Lustre's LNet self-test. Its Avg is over the nodes of a group.
+// Reads the output of `lst stat`, of Lustre's LNet self-test. Its Avg is over a group's nodes.
 
 #include <numeric>
 
@@ -12,8 +12,8 @@ double lst_factor(std::string_view unit, const ParserOptions& options, Benchmark
   if (unit == "MiB/s") return kFromMebibytes;
   if (!options.megabyte) {
     output.warn(
-        "took MB/s for 2^20 bytes a second, as before Lustre 2.8.57; for lst stat --mbs, set "
-        "megabyte to decimal");
+        "MB/s was read as 2^20 bytes a second, as lst meant it before Lustre 2.8.57; if you ran "
+        "lst stat --mbs, set megabyte to decimal");
   }
   return options.megabyte == Megabyte::decimal ? kFromMegabytes : kFromMebibytes;
 }
@@ -52,15 +52,16 @@ void average_samples(const std::string& group, std::span<const Values* const> sa
                      const ParserOptions& options, BenchmarkOutput& output) {
   const std::size_t warmup = options.warmup.value_or(samples.size() > 1 ? 1 : 0);
   if (samples.size() <= warmup) {
-    return output.flag(Completion::incomplete,
-                       fmt::format("{} has no sample after the warm-up of {}", group, warmup));
+    return output.flag(
+        Completion::incomplete,
+        fmt::format("{} has no sample after the warm-up, which skips {}", group, warmup));
   }
   for (const char* column : {"read_gbps", "write_gbps"}) {
     std::vector<double> rates;
     for (const Values* sample : samples) {
       if (const auto rate = find_in(*sample, column)) rates.push_back(rate->number.value_or(0));
     }
-    // With --read or --write, every sample lacks the other; a lone one is more likely cut off.
+    // With --read or --write, all samples lack one direction. A lone sample is more likely cut off.
     if (rates.empty() && samples.size() > 1) continue;
     if (rates.size() < samples.size()) {
       return output.flag(Completion::incomplete, fmt::format("a sample of {} is cut off", group));

@@ -1,4 +1,4 @@
-// LLNL's mpiBench. It prints microseconds, and no unit.
+// Reads the output of LLNL's mpiBench, which prints microseconds without naming the unit.
 
 #include "workload/parsers/columns.hpp"
 #include "workload/parsers/formats.hpp"
@@ -6,7 +6,7 @@
 namespace ibccsweep {
 namespace {
 
-/// An operation, and then pairs such as `Avg: 2.4698`.
+/// A row has the name of an operation, and then pairs such as `Avg: 2.4698`.
 std::optional<Values> mpibench_row(const Lines& cells) {
   std::vector<Column> columns;
   Lines values;
@@ -40,7 +40,7 @@ void read_mpibench(const Lines& lines, const ParserOptions& /*options*/, Benchma
       flag_broken_row(line, output);
     }
   }
-  if (running) output.flag(Completion::incomplete, "there is no END mpiBench line");
+  if (running) output.flag(Completion::incomplete, "the output has no END mpiBench line");
 }
 
 }  // namespace ibccsweep

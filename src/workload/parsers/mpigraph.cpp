@@ -1,4 +1,4 @@
-// LLNL's mpiGraph. It prints MiB/s, and no unit.
+// Reads the output of LLNL's mpiGraph, which prints MiB/s without naming the unit.
 
 #include "workload/parsers/columns.hpp"
 #include "workload/parsers/formats.hpp"
@@ -46,7 +46,7 @@ void read_mpigraph(const Lines& lines, const ParserOptions& /*options*/, Benchma
       flag_broken_row(line, output);
     }
   }
-  if (running) output.flag(Completion::incomplete, "there is no END mpiGraph line");
+  if (running) output.flag(Completion::incomplete, "the output has no END mpiGraph line");
 }
 
 }  // namespace ibccsweep

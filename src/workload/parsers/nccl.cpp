@@ -1,4 +1,4 @@
-// nccl-tests. `gbps` is the out-of-place bus bandwidth.
+// Reads the output of nccl-tests. `gbps` is the out-of-place bus bandwidth.
 
 #include "workload/parsers/nccl.hpp"
 
@@ -11,7 +11,7 @@
 namespace ibccsweep {
 namespace {
 
-/// The columns from the first time on. Those before it vary, and some of them can be empty.
+/// Returns the columns from the first `time` on. Those before it vary, and some can be empty.
 std::vector<Column> nccl_columns(std::string_view heading) {
   std::vector<Column> columns;
   int times = 0;
@@ -80,7 +80,7 @@ class NcclReader {
 
   void finish() {
     if (running_) {
-      output_.flag(Completion::incomplete, "there is no closing Avg bus bandwidth line");
+      output_.flag(Completion::incomplete, "the output has no closing Avg bus bandwidth line");
     }
   }
 
@@ -97,8 +97,8 @@ class NcclReader {
     runs_overlap_ = runs_overlap_ || open_runs_ > 1;
     if (runs_overlap_) {
       output_.flag(Completion::failed,
-                   "a run starts before the one above has ended; if a launcher started both, build "
-                   "nccl-tests with MPI=1, or its processes do not talk to each other");
+                   "a run starts before the one above has ended; if one launcher started both, "
+                   "build nccl-tests with MPI=1 so that its processes talk to each other");
     } else {
       run_.close(ranks_.size() == 1 && ranks_.contains("0"));
     }
@@ -132,7 +132,7 @@ void NcclRun::add_row(Values row) {
   if (number("wrong") > 0 || number("in_place_wrong") > 0) {
     output_.flag(Completion::failed, "the data check found wrong values");
   }
-  // With two ranks or more, busbw is at least half of algbw. This is well above their rounding.
+  // With two ranks or more, busbw is at least half of algbw, so at this rate it cannot print as 0.
   constexpr double kClearlyMovingGbps = 0.4;
   const bool moved = number("algbw_gbps") > kClearlyMovingGbps;
   only_copied_ = only_copied_ || (moved && number("gbps") == 0);

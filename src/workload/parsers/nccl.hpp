@@ -13,11 +13,11 @@ class NcclRun {
  public:
   explicit NcclRun(BenchmarkOutput& output) : output_(output) {}
 
-  /// Names the operation of the rows that follow after a program, such as `build/all_reduce_perf`.
+  /// Sets the operation of the next rows from a program's name, such as `build/all_reduce_perf`.
   void set_program(std::string_view program);
   /// `row` has the table's names for its columns, such as `busbw_gbps` and `in_place_wrong`.
   void add_row(Values row);
-  /// Warns of the last error that NCCL kept, which the run has outlived.
+  /// Warns of the last error that NCCL recorded in a run that still finished.
   void note_last_error(std::string_view error);
   /// Fails the output if no data left a rank. The next row belongs to a new run.
   void close(bool had_one_rank);

@@ -85,7 +85,7 @@ void read_nccl_json(const Lines& lines, BenchmarkOutput& output) {
     }
   } catch (const NcclJson::out_of_range& error) {
     const std::string_view cause = error.what();
-    output.flag(Completion::incomplete, fmt::format("the JSON is not that of a finished run:{}",
+    output.flag(Completion::incomplete, fmt::format("the JSON does not describe a finished run:{}",
                                                     cause.substr(cause.find(']') + 1)));
   } catch (const NcclJson::exception&) {
     // The library's message would quote the file, which may hold secrets from the environment.

@@ -90,8 +90,8 @@ std::optional<std::string_view> guess_cell(std::string_view word, BenchmarkOutpu
   if (!found) return std::nullopt;
   const std::string_view cell = word.substr(0, found->at(1).size() + found->at(2).size());
   output.warn(fmt::format(
-      "a message of NCCL interrupts a line at \"{}\", and \"{}\" was taken for its host's name; "
-      "set NCCL_DEBUG_FILE to keep such messages out of the output",
+      "an NCCL log message interrupts a line at \"{}\", and \"{}\" was taken as a guess for its "
+      "host's name; set NCCL_DEBUG_FILE to keep such messages out of the output",
       printable(word), printable(word.substr(cell.size()))));
   return cell;
 }

@@ -1,5 +1,5 @@
-// The OSU micro-benchmarks. They print no end marker, so a log that is cut between two rows cannot
-// be told from a shorter run.
+// Reads the output of the OSU micro-benchmarks. They print no end marker, so a log that is cut
+// between two rows looks like a shorter run.
 
 #include <algorithm>
 
@@ -37,7 +37,7 @@ std::string osu_operation(std::string_view title) {
   return name.ends_with(kLatency) ? name.substr(0, name.size() - kLatency.size()) : name;
 }
 
-/// Every measured cell has decimals, two by default and at least that many in practice.
+/// Returns whether the last cell is cut off. In practice a measurement has two decimals or more.
 bool ends_early(std::string_view line, const Column& last) {
   const std::string_view cell = words(line).back();
   if (last.name == "validation") return !contains(words("Pass Fail passed failed skipped"), cell);

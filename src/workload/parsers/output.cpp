@@ -49,7 +49,7 @@ bool measured_something(const BenchmarkOutput& output, bool result_is_a_row) {
          (result_is_a_row && std::ranges::any_of(output.rows, has_figure));
 }
 
-/// A log that went through a spreadsheet or a translator's locale.
+/// Reports a decimal comma, which a log gets from a spreadsheet or from another locale.
 void name_decimal_comma(const Lines& lines, BenchmarkOutput& output) {
   static const Pattern number(R"((?:^| )(\d+,\d+),?(?: |$))");
   for (const auto line : lines) {
@@ -61,8 +61,8 @@ void name_decimal_comma(const Lines& lines, BenchmarkOutput& output) {
   }
 }
 
-/// The last row gives the plain names; in a log of several operations, each one's last row gives
-/// names of its own.
+/// Takes `gbps` and `latency_us` from the last row. In a log of several operations, the last row of
+/// each also gives metrics that start with the operation's name.
 void choose_rows(const ParserOptions& options, BenchmarkOutput& output) {
   const Values* last = nullptr;
   std::map<std::string, const Values*> by_operation;
@@ -79,7 +79,7 @@ void choose_rows(const ParserOptions& options, BenchmarkOutput& output) {
   if (last == nullptr) {
     Strings columns;
     for (const auto& [name, value] : output.rows.back()) columns.push_back(name);
-    return output.flag(Completion::failed, fmt::format("no row has {}; the columns are {}",
+    return output.flag(Completion::failed, fmt::format("no row satisfies {}; the columns are {}",
                                                        options.row->source(), join(columns, ", ")));
   }
 
@@ -109,10 +109,10 @@ void ParserOptions::set_row(const std::string& expression) {
 
 void BenchmarkFormat::check(const ParserOptions& options) const {
   if (options.row && !result_is_a_row) {
-    throw InputError("the result of {} is not one row, so there is none to choose", name);
+    throw InputError("the result of {} is not one row, so `row` cannot be used with it", name);
   }
   if ((options.warmup || options.megabyte) && name != "lst") {
-    throw InputError("warmup and megabyte are for lst only");
+    throw InputError("`warmup` and `megabyte` apply to the parser lst only");
   }
 }
 

@@ -12,7 +12,7 @@
 
 namespace ibccsweep {
 
-/// From best to worst.
+/// The values are in order from best to worst.
 enum class Completion : std::uint8_t { ok, incomplete, failed };
 
 inline constexpr Choices<Completion, 3> kCompletions{{"ok", "incomplete", "failed"}};
@@ -58,12 +58,12 @@ struct BenchmarkFormat {
   /// Fills in the rows and the status, and the metrics if no single row is the result.
   void (*read)(const Lines& lines, const ParserOptions& options, BenchmarkOutput& output);
   bool result_is_a_row = true;
-  /// Whether a run whose every figure is 0 was starved, and so did not fail to measure.
+  /// Whether a run in which every figure is 0 counts as starved flows, rather than as a failure.
   bool zero_is_a_result = false;
 
   /// Throws InputError for an option that this format has no use for.
   void check(const ParserOptions& options) const;
-  /// Takes any bytes, and never throws for them.
+  /// Accepts any bytes. Bad output is reported in the status, and never by an exception.
   [[nodiscard]] BenchmarkOutput parse(std::string_view text,
                                       const ParserOptions& options = {}) const;
 };

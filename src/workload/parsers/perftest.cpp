@@ -1,4 +1,4 @@
-// ib_write_bw, ib_read_lat and the rest of perftest, as text or as --out_json.
+// Reads the output of ib_write_bw, ib_read_lat and the rest of perftest, as text or --out_json.
 
 #include <algorithm>
 #include <cmath>
@@ -56,7 +56,7 @@ class PerftestTableReader {
     if (!any_row_ && (open_ || !operation_.empty())) {
       output_.flag(Completion::incomplete, "the output ends before the first row of results");
     } else if (open_) {
-      output_.flag(Completion::incomplete, "the table has no closing rule");
+      output_.flag(Completion::incomplete, "the table has no closing rule (a line of dashes)");
     }
   }
 
@@ -84,7 +84,7 @@ class PerftestTableReader {
   bool any_row_ = false;
 };
 
-/// The file names no unit, but size times message rate tells which of the two it is.
+/// The JSON does not say if rates are MiB/s or Gb/s, but size times message rate tells which.
 std::optional<double> json_rate_factor(const Values& fields) {
   const auto number = [&](const char* name) {
     return find_in(fields, name).value_or(Value()).number.value_or(0);
@@ -92,7 +92,7 @@ std::optional<double> json_rate_factor(const Values& fields) {
   if (number("bw_average") == 0) return 1;  // in either unit
   const double implied_gbps = number("msgsize") * number("msgrate") * kFromMegabytes;
   for (const double factor : {kFromMebibytes, 1.0}) {
-    // They are 119 times apart, so the coarse rounding of small rates cannot confuse them.
+    // The units differ by a factor of 119, so the coarse rounding of small rates cannot mislead.
     if (std::abs(std::log(number("bw_average") * factor / implied_gbps)) < 1) return factor;
   }
   return std::nullopt;
@@ -106,7 +106,7 @@ void read_perftest_json(std::string_view text, BenchmarkOutput& output) {
 
   static const Pattern split_number(R"(\d,\d)");
   if (split_number.search(body->at(1))) {
-    return output.flag(Completion::failed, "a number has a comma in it");
+    return output.flag(Completion::failed, "a number in the JSON has a comma in it");
   }
 
   if (flag_negative(body->at(1), output)) return;
@@ -121,7 +121,7 @@ void read_perftest_json(std::string_view text, BenchmarkOutput& output) {
   const auto factor = json_rate_factor(fields);
   if (fields.contains("bw_average") && !factor) {
     return output.flag(Completion::failed,
-                       "BW_average fits MsgSize and MsgRate neither as MiB/s nor as Gb/s");
+                       "BW_average is not MsgSize times MsgRate, in either MiB/s or Gb/s");
   }
 
   Values row;

@@ -1,4 +1,4 @@
-// Other people's benchmark logs, against the values that their manifest gives.
+// These tests parse other people's benchmark logs, and expect the values in their manifest.
 
 #include "tests/helpers.hpp"
 #include "workload/parsers/columns.hpp"

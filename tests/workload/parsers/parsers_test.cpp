@@ -1,4 +1,4 @@
-// Small outputs written for these tests, each with a trap that real ones have.
+// These tests parse small made-up outputs, each with a trap that real ones have.
 
 #include "support/pattern.hpp"
 #include "tests/helpers.hpp"
@@ -95,7 +95,7 @@ TEST(Imb, SkipsRowsWithNoResult) {
   EXPECT_EQ(outcome("imb", text),
             "ok barrier_latency_us=2.5 latency_us=2.5 pingpong_gbps=16 pingpong_latency_us=524.29");
   EXPECT_THAT(find_format("imb").parse(text).warnings,
-              ElementsAre("no result for 2097152 bytes: time-out"));
+              ElementsAre("IMB gave no result for 2097152 bytes: time-out"));
   EXPECT_EQ(outcome("imb", text, row_where("operation = 'barrier' AND processes = 2")),
             "ok barrier_latency_us=1.5 latency_us=1.5");
   EXPECT_THAT(outcome("imb", replace_all(text, "Benchmarks 2021.3", "Benchmark Suite V3.2")),
