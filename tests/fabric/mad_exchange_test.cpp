@@ -49,7 +49,7 @@ class ScriptedDevices : public MadTransport {
   std::uint32_t transaction_ = 0;
 };
 
-/// `each` requests for each of the LIDs from 1 to `devices`, numbered by their modifiers.
+/// Makes `each` requests for every LID from 1 to `devices`, numbered by their modifiers.
 std::vector<Request> numbered_requests(unsigned devices, unsigned each) {
   std::vector<Request> requests;
   for (unsigned i = 0; i < devices * each; ++i) {

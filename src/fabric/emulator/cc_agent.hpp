@@ -7,20 +7,20 @@
 
 namespace ibccsweep {
 
-/// The congestion control agent of one emulated switch or adapter port. It sees to the key, the
-/// log and the faults, and passes all other attributes to the mechanisms.
+/// The congestion control agent of one emulated switch or adapter port. It handles the key, the log
+/// and the faults, and passes all other attributes to the mechanisms.
 class CcAgent {
  public:
   enum class Behaviour : std::uint8_t { answering, refusing, silent };
 
   explicit CcAgent(const Node& node);
 
-  /// Nothing where a device stays silent: when told to, and for a wrong key.
+  /// Returns nothing if the device stays silent, as it does when muted or given a wrong key.
   std::optional<Mad> answer(const Mad& request);
 
   void set_behaviour(Behaviour behaviour) { behaviour_ = behaviour; }
 
-  /// With 0 it accepts them again.
+  /// Makes the agent refuse every Set with `status`. A status of 0 lets it accept them again.
   void refuse_sets(unsigned status) { set_status_ = status; }
 
   /// From now on it ignores every MAD without this key.

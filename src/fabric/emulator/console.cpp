@@ -76,7 +76,7 @@ class ConsoleCommand {
 
   [[nodiscard]] const Node& node() const { return topology_.nodes[node_]; }
 
-  /// The first argument.
+  /// Parses the command's first argument as a number.
   [[nodiscard]] std::uint64_t number(std::string_view what, std::uint64_t most = ~0ULL) const {
     if (arguments_.empty()) throw InputError("{} is missing", what);
     return parse_integer(what, arguments_.front(), 0, most);
@@ -90,7 +90,7 @@ class ConsoleCommand {
     return {node_, count("the port", static_cast<unsigned>(node().ports.size() - 1))};
   }
 
-  /// As ibsim's console names it.
+  /// Returns the name that ibsim's console has for the port.
   [[nodiscard]] std::string place(PortRef port) const {
     return fmt::format("\"{}\"[{}]", dump_id(topology_.nodes[port.node]), port.port);
   }
@@ -110,7 +110,7 @@ class ConsoleCommand {
     return device->second;
   }
 
-  /// ibsim does not count a link's failure, as both of its ends would.
+  /// Also raises LinkDownedCounter at both ends, as real ports do and ibsim does not.
   [[nodiscard]] std::string unlink() const {
     std::string lines = fmt::format("Unlink {}\n", place_of_cables());
     for (unsigned number = 1; number < node().ports.size(); ++number) {
@@ -127,7 +127,7 @@ class ConsoleCommand {
   [[nodiscard]] std::string set_load() const {
     if (arguments_.size() != 3) {
       throw InputError(
-          "expected a port, and the percentages of the time in which it sends and waits");
+          "load needs a port, and the percentages of the time in which it sends and waits");
     }
     const PortRef port = named_port();
     const double percent =
@@ -142,7 +142,7 @@ class ConsoleCommand {
 
   [[nodiscard]] std::string set_counter() const {
     const auto parts = split(arguments_.size() == 2 ? arguments_[1] : "", '=');
-    if (parts.size() != 2) throw InputError("expected a port, and then Attribute.Field=value");
+    if (parts.size() != 2) throw InputError("counter needs a port and Attribute.Field=value");
     const auto value = [&] { return parse_integer(parts[0], parts[1], 0, ~0ULL); };
     if (lower(parts[0]) == "portcountersextended.portxmitwait") {
       wide_counters(named_port()).xmit_wait = value();

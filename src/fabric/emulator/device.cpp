@@ -7,7 +7,7 @@
 namespace ibccsweep {
 namespace {
 
-/// A ClassPortInfo that names the new address.
+/// Returns an answer that redirects the request, with the new address in a ClassPortInfo.
 Mad redirection(const Mad& request, Lid lid) {
   constexpr std::uint32_t kQueueKey = 0x80010000;
   Mad answer = request.response(Mad::kRedirect);

@@ -7,8 +7,8 @@
 
 namespace ibccsweep {
 
-/// What an emulated switch or adapter port does that ibsim does not: it has a CC agent, and on
-/// request the faults and limits of real devices.
+/// Adds to an emulated switch or adapter port what ibsim lacks: a CC agent and, on request, the
+/// faults and limits of real devices.
 struct EmulatedDevice {
   /// The queue pair that a device redirects its CC MADs to.
   static constexpr std::uint32_t kRedirectedQueuePair = 0x40;
@@ -54,7 +54,7 @@ struct EmulatedDevice {
   /// Keeps what the port's earlier load has added to its counters.
   void set_load(unsigned port, Load load);
 
-  /// Of one port, or with 255 the sums of all.
+  /// Returns the counters of one port, or the sums over all ports if `selected` is 255.
   [[nodiscard]] WideCounters counters_now(unsigned selected) const;
 
   Handling handle(const Mad& request, const Arrival& arrival);

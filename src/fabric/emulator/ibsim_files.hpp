@@ -4,7 +4,7 @@
 
 #include "support/files.hpp"
 
-// Where ibsim is installed. Both throw an InputError that names the package to install.
+// These find ibsim's files. Both throw an InputError that names the package to install.
 namespace ibccsweep {
 
 Path find_ibsim();

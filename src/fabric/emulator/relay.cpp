@@ -19,7 +19,7 @@ using namespace std::chrono_literals;
 using Type = sim::Control::Type;
 
 constexpr std::chrono::milliseconds kTick = 50ms;
-/// After this a kernel reports a timeout to OpenSM, which by default asks for four tries of 200 ms.
+/// After this long, a kernel reports a timeout to OpenSM, whose default is four tries of 200 ms.
 constexpr std::chrono::milliseconds kManagerTimeout = 800ms;
 /// Marks our own queries, in the part of the transaction id that holds a client's agent.
 constexpr std::size_t kAgentOffset = 10;
@@ -47,7 +47,7 @@ bool is_for_a_manager(const Mad& mad) {
          (mad.method() == Method::trap || mad.attribute().id == attribute::kSmInfo.id);
 }
 
-/// ibsim's library has no timers: without this, the program would wait for ever.
+/// Marks a request as timed out. ibsim's library has no timers, so a program would wait for ever.
 sim::Packet timed_out(sim::Packet request) {
   request.status = htobe32(ETIMEDOUT);
   return request;
@@ -176,7 +176,7 @@ void Relay::attach(const sim::Socket::Call& call) {
 
 void Relay::detach(std::uint32_t slot) {
   auto& client = clients_.at(slot);
-  // Otherwise the port would go on claiming to run a subnet manager.
+  // ibsim must be told that the manager is gone, or its port would go on claiming to run one.
   if (client && client->is_manager) ask_simulator({.slot = slot, .type = Type::set_manager});
   ask_simulator({.slot = slot, .type = Type::disconnect});
   client.reset();
@@ -200,7 +200,7 @@ sim::Control Relay::ask_simulator(const sim::Control& request) {
     for (const Deadline deadline = after(60s); !passed(deadline);) {
       wait_readable(simulator_.descriptor(), after(1ms));
       if (const auto answer = simulator_.receive_control()) return answer->control;
-      // ibsim spins, deaf to us, for as long as a client's socket is full.
+      // ibsim does not answer while a client's socket is full, so those sockets are drained here.
       for (auto& client : clients_) {
         if (client) from_simulator(*client);
       }
@@ -258,7 +258,7 @@ void Relay::from_simulator(Client& client) {
       const Guid guid{mad.wide_field(IB_NODE_PORT_GUID_F)};
       deliver(client, request.mapped(), packet.status == 0 ? std::optional(guid) : std::nullopt);
     } else if (client.is_manager || client.classes.test(raw(mad.mad_class()))) {
-      // Anything else was meant for the slot's last owner, and would crash this one.
+      // Any other MAD was meant for the slot's last client, and would crash this one.
       if (const auto device = client.to_amend.extract(mad.transaction())) {
         device.mapped()->amend(mad);
       }

@@ -82,7 +82,7 @@ class Relay {
   void from_client(Client& client);
   void from_simulator(Client& client);
   void ask_where_it_arrives(Client& client, const sim::Packet& packet);
-  /// `port` is where it arrives, if anywhere.
+  /// Hands the request to the device at `port`. Without a port, the request times out.
   void deliver(Client& client, Held request, std::optional<Guid> port);
   static void report_timeouts(Client& client);
 

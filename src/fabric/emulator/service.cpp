@@ -33,7 +33,7 @@ Command simulator_command(const EmulatorFiles& files, const Topology& topology,
   std::size_t ports = 0;
   for (const Node& node : topology.nodes) ports += node.ports.size();
   // Every switch gets a table with room for this many LIDs, which on a large fabric is much of
-  // ibsim's memory. Small ones get all that there are.
+  // ibsim's memory. A small fabric gets room for all unicast LIDs.
   std::size_t lids = std::size_t{1} << 14;
   for (const PortRef ref : topology.end_ports()) {
     const Port& port = topology.port(ref);
@@ -74,14 +74,14 @@ class Service {
     if (::mkfifo(files_.console().c_str(), 0600) != 0) {
       throw_errno("cannot create the emulator's console");
     }
-    // Open for writing too, so that it never reports the end of the file.
+    // The FIFO is opened for writing too, so that it never reports the end of the file.
     console_ = open_file(files_.console(), O_RDWR | O_NONBLOCK);
     for (const Backoff backoff; !relay_.reach_simulator(); backoff.pause()) check_simulator();
   }
 
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
-  /// Without ibsim, they would hang for ever.
+  /// Ends the processes that use the fabric, because they would hang for ever without ibsim.
   ~Service() {
     try {
       users().end(Seconds(0));

@@ -10,7 +10,7 @@ struct EmulatorFiles {
   Path directory;
 
   [[nodiscard]] Path topology() const { return directory / "fabric.topo"; }
-  /// The same with the link rates of the user's dump, which ibsim may not know.
+  /// This copy of the topology keeps the link rates of the user's dump, which ibsim may not know.
   [[nodiscard]] Path topology_for_model() const { return directory / "model.topo"; }
   [[nodiscard]] Path console() const { return directory / "console"; }
   [[nodiscard]] Path log() const { return directory / "ibsim.log"; }

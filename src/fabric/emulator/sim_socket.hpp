@@ -60,10 +60,10 @@ class Socket {
   [[nodiscard]] bool connect(const std::string& name) const;
 
   [[nodiscard]] std::optional<Call> receive_control() const;
-  /// To the connected peer if `address` is empty.
+  /// Sends to `address`, or to the connected peer if that is empty.
   [[nodiscard]] bool send_control(const Control& control, const std::string& address = {}) const;
 
-  /// What has arrived, up to one batch.
+  /// Returns the packets that have arrived, up to one batch.
   [[nodiscard]] std::vector<Packet> receive_packets() const;
   /// Sends as many as the peer takes, and leaves the rest in `queue`.
   void send_packets(std::deque<Packet>& queue) const;

@@ -7,7 +7,7 @@ namespace ibccsweep {
 /// The same nodes, cables and LIDs in a form that ibsim takes.
 ///
 /// ibsim gives port n of an adapter the GUID of its node plus n. So that ports keep their GUIDs,
-/// the node's is moved where that is possible. Rates above HDR become HDR.
+/// the node's GUID is changed where possible. Rates above HDR become HDR.
 Topology for_simulator(Topology topology);
 
 /// The first adapter that a program can attach to. Throws InputError if there is none.

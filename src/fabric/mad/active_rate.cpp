@@ -22,8 +22,7 @@ unsigned second_extended_speed(const Mad& port_info, const Mad& capabilities) {
   return port_info.get(Mad::kData + 56, 1) >> 5 & 3;
 }
 
-/// Each of PortInfo's three fields for the speed has a bit for each speed from `slowest` to
-/// `fastest`.
+/// Decodes one of PortInfo's speed fields, which has a bit for each of `slowest` to `fastest`.
 std::optional<LaneSpeed> speed_from_bit(unsigned field, LaneSpeed slowest, LaneSpeed fastest) {
   const int speed = raw(slowest) + std::countr_zero(field);
   if (!std::has_single_bit(field) || speed > raw(fastest)) return std::nullopt;

@@ -16,12 +16,12 @@ bool is_from(const EndPort& port, const Reply& node_info) {
 
 std::string why_no_state(const Reading& reading) {
   if (reading.status != 0) return describe_status(reading.status);
-  return reading.answer == Answer::silent ? "silence" : "the port unreachable";
+  return reading.answer == Answer::silent ? "silence" : "that the port is unreachable";
 }
 
 }  // namespace
 
-/// `replies` are to the Gets of the port's parts, in order.
+/// `replies` are the answers to the Gets of the port's parts, in order.
 Reading CcPorts::interpret(const EndPort& port, std::span<const Reply> replies) const {
   Reading reading;
   for (const Reply& reply : replies) {

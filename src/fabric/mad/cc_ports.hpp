@@ -10,7 +10,6 @@
 #include "cc/port_protocol.hpp"
 #include "fabric/mad/subnet.hpp"
 
-// The CC state of many ports at once.
 namespace ibccsweep {
 
 enum class Answer : std::uint8_t {
@@ -27,8 +26,7 @@ struct Reading {
   std::size_t failed_part = 0;  ///< the first for which it gave no state
 };
 
-/// Whether each port is also asked for its GUID, so that a LID that has moved cannot pass for the
-/// port that had it.
+/// Says whether each port is also asked for its GUID, which shows if its LID has moved.
 enum class Identity : std::uint8_t { ask, assume };
 
 /// A field of one port that does not hold what it should.
@@ -61,10 +59,10 @@ class CcPorts {
                                           const std::function<std::size_t(const EndPort&)>& parts,
                                           Identity identity = Identity::ask) const;
 
-  /// Sends only what differs from `known`; and nothing at all unless the protocol allows Sets.
+  /// Sends only what differs from `known`. It sends nothing if the protocol does not allow Sets.
   [[nodiscard]] Refusals write(std::span<const Change> changes) const;
 
-  /// If anything differs, a Set that the port has refused comes first.
+  /// Returns how the port differs from `wanted`. A Set that it has refused is listed first.
   [[nodiscard]] std::vector<Mismatch> compare(const EndPort& port, const PortState& wanted,
                                               const Reading& reading,
                                               const Refusals& refusals = {}) const;

@@ -17,7 +17,7 @@ constexpr std::uint64_t kBytesPerUnit = 4;
 constexpr std::uint64_t kSaturatedWide = ~std::uint64_t{0};
 constexpr RetryPolicy kCounterRetries{.tries = 2};
 constexpr unsigned kAllPorts = 0xff;
-/// What a trial's MADs and a sweep of OpenSM's move through a switch, for each port of the subnet.
+/// A trial's MADs and a sweep move at most this through a switch, for each port of the subnet.
 constexpr std::uint64_t kManagementBytes = 32768;
 
 Count narrow(const Reply& reply, int field, unsigned bits) {

@@ -6,7 +6,7 @@
 
 #include "fabric/mad/subnet.hpp"
 
-// Performance counters. They are only ever read: other tools depend on them too.
+// Performance counters are only read, and never reset, because other tools depend on them too.
 namespace ibccsweep {
 
 /// A counter's value; nothing if it could not be read, or is stuck at its maximum.
@@ -22,7 +22,7 @@ struct PortCounters {
   Count link_downs;
   bool wait_is_saturated = false;
 
-  /// A counter that fell was reset by someone, and has no known change.
+  /// Returns how much each counter rose. One that fell has been reset, so its change is unknown.
   [[nodiscard]] PortCounters since(const PortCounters& before) const;
 };
 
@@ -54,7 +54,7 @@ class CounterReader {
     bool wide_errors = false;
     bool counts_waits = true;
   };
-  /// A port, by who answers for it and its number there.
+  /// A Query names a cabled port by the end port that answers for it, and by its number.
   using Query = std::pair<const EndPort*, unsigned>;
 
   void learn_abilities(const MadPort& port, const Subnet& subnet);

@@ -26,7 +26,7 @@ Routes read_routes(const MadPort& port, const Subnet& subnet) {
     auto& table = routes.tables[end.ref.node];
     const auto replies = port.exchange(requests);
     for (auto reply = replies.begin(); const unsigned block : blocks) {
-      if (!reply->ok()) throw Error("{} does not give its forwarding table", end.name());
+      if (!reply->ok()) throw Error("cannot read the forwarding table of {}", end.name());
       const auto entries = std::span(reply++->mad.bytes).subspan(Mad::kData, kLidsPerBlock);
       table.resize(std::size_t{block} * kLidsPerBlock, Routes::kNoRoute);
       table.insert(table.end(), entries.begin(), entries.end());

@@ -21,7 +21,7 @@ struct ManagementKeys {
   /// GUID without that key.
   std::map<CableEnd, Guid> neighbors;
 
-  /// OpenSM's directory for those three files, and which of them this fabric needs.
+  /// The three maps above are read from OpenSM's files, of which a fabric may need only some.
   struct Files {
     std::filesystem::path directory;
     bool has_m_keys = false;
@@ -32,7 +32,7 @@ struct ManagementKeys {
   /// Reads the files, and returns whether they have changed since the last time. Throws InputError.
   bool read_files();
 
-  /// 0 for a class that takes no key.
+  /// Returns the port's key for MADs of this class, or 0 if the class takes no key.
   [[nodiscard]] std::uint64_t key_for(MadClass kind, Guid port) const;
 };
 

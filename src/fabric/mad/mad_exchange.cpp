@@ -16,7 +16,7 @@ namespace {
 constexpr int kMostBusyAnswers = 9;  // with pauses that double from 2 ms
 constexpr int kMostRedirections = 2;
 
-/// The same for all requests that one agent of one device answers.
+/// Returns a key that is the same for all requests to one agent of one device.
 std::uint64_t agent_key(const Request& request) {
   const Mad& mad = request.mad;
   std::uint64_t key = raw(request.lid);
@@ -133,7 +133,7 @@ class Exchange {
       agent.has_answered = true;
       take_answer(attempt, reply);
     } else if (--attempt.tries_left > 0) {
-      // First in line, so that an agent that is gone is known as such after one request's tries.
+      // The retry goes first, so that a dead agent costs the tries of only one request.
       agent.queue[--agent.sent] = attempt;
     } else if (!agent.has_answered) {
       agent.sent = agent.queue.size();

@@ -169,7 +169,7 @@ void serve(const Channel& channel, const std::string& device, unsigned port) {
 }  // namespace
 
 void serve_mads(const std::string& device, unsigned port) {
-  // A SIGTERM to all our processes must leave us to carry the restore. We end with the channel.
+  // The restore needs this helper, so it ignores stop signals and ends when its channel closes.
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) (void)std::signal(number, SIG_IGN);
   const Channel channel = Channel::inherited();
   try {

@@ -13,7 +13,7 @@ inline constexpr std::size_t kCopy = 24;
 inline constexpr std::size_t kSize = 32;
 }  // namespace dropped_tail
 
-/// The other end of a MadPort, and the only code that calls libibumad.
+/// Runs the helper process behind a MadPort. This is the only code that calls libibumad.
 [[noreturn]] void serve_mads(const std::string& device, unsigned port);
 
 }  // namespace ibccsweep

@@ -25,7 +25,7 @@ MadPort::MadPort(const Attachment& attachment, ManagementKeys keys)
   const auto refusal = helper_.channel().receive(deadline);
   if (refusal && !refusal->empty()) throw InputError(*refusal);
   const auto hello = helper_.channel().receive(deadline);
-  if (!hello) throw Error("the process that opens the InfiniBand port did not answer");
+  if (!hello) throw Error("the helper process that opens the InfiniBand port did not answer");
   local_ = from_message<LocalPort>(*hello).at(0);
 }
 
@@ -54,7 +54,7 @@ bool MadPort::follow_key_files() const {
   try {
     return keys_.read_files();
   } catch (const InputError& error) {  // OpenSM may be writing them just now.
-    log::debug("going on with the keys that were read before: {}", error.what());
+    log::debug("keeping the old keys, because OpenSM's key files are unreadable: {}", error.what());
     return false;
   }
 }
@@ -90,7 +90,7 @@ std::vector<Reply> MadPort::exchange(std::span<const Request> requests,
 std::vector<Reply> MadPort::send(std::span<const Request> requests, RetryPolicy patience) const {
   if (requests.empty()) return {};
   throw_if_interrupted();
-  // Leaving half-way would put the channel out of step for the restore that follows.
+  // An interrupt must wait for the replies, or the restore that follows would read them as its own.
   const Uninterruptible shield;
   const Seconds longest =
       30s + Seconds(1ms) * patience.milliseconds * patience.tries * requests.size();
@@ -98,7 +98,7 @@ std::vector<Reply> MadPort::send(std::span<const Request> requests, RetryPolicy 
   if (channel.send(as_message<RetryPolicy>({&patience, 1})) && channel.send(as_message(requests))) {
     if (const auto replies = channel.receive(after(longest))) return from_message<Reply>(*replies);
   }
-  throw Error("lost the process that sends MADs through {}", local_.name());
+  throw Error("the helper process that sends MADs through {} has died or hangs", local_.name());
 }
 
 Reply MadPort::ask(const Request& request, RetryPolicy patience) const {

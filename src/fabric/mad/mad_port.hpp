@@ -41,7 +41,7 @@ class MadPort {
 
   [[nodiscard]] Request get(Addressee to, Attribute attribute, unsigned modifier = 0) const;
   [[nodiscard]] Request set(Addressee to, Attribute attribute, unsigned modifier = 0) const;
-  /// For the port `guid`, which is at the end of `path`.
+  /// Makes a directed-route Get for the port `guid`, which is at the end of `path`.
   [[nodiscard]] Request get(const DirectedPath& path, Guid guid, Attribute attribute,
                             unsigned modifier = 0) const;
 

@@ -23,9 +23,9 @@ bool outranks(const Manager& one, const Manager& other) {
                                         : one.port.guid < other.port.guid;
 }
 
-/// OpenSM drops administration queries during its first sweep, but for a moment at the start of it.
-/// A path query gets no answer in that moment either, unless it waits there until the sweep has
-/// given out LIDs. So what is answered after a path query has been, is answered after the sweep.
+/// OpenSM drops administration queries during its first sweep, except for a moment at its start. A
+/// path query gets no answer even then, unless it waits until the sweep has given out LIDs. So if a
+/// path query is answered, and then another query, the sweep is over.
 bool has_swept(const MadPort& port, Lid master) {
   constexpr RetryPolicy kBrief{.milliseconds = 25, .tries = 1};
   const Request info = port.get({.lid = master}, attribute::kAdministrationInfo);
@@ -50,7 +50,7 @@ std::vector<Manager> find_managers(const MadPort& port, const Subnet& subnet) {
       managers.push_back(manager_from(end, reply.mad));
       continue;
     }
-    // It may have ended just now, and its port will then soon stop claiming it.
+    // The manager may have ended just now, and then its port will soon stop claiming to run one.
     pause_for(std::chrono::milliseconds(100));
     const Reply info = port.ask(port.get(end.path, end.guid, attribute::kPortInfo, end.ref.port));
     if (info.ok() && claims_subnet_manager(info.mad)) {
@@ -70,7 +70,9 @@ std::optional<Manager> foreign_master(const MadPort& port, const std::vector<Man
 }
 
 void refuse_foreign_master(const std::optional<Manager>& master) {
-  if (master) throw Error("the subnet is not ours: its manager is the {}", master->text());
+  if (master) {
+    throw Error("the subnet is not ours to change: it is managed by the {}", master->text());
+  }
 }
 
 OwnManager ask_own_manager(const MadPort& port, bool ask_if_ready) {
@@ -98,7 +100,7 @@ std::optional<Manager> await_sweep(const MadPort& port, Deadline deadline,
       if (master && (outranks(*master, *own.self) || passed(deadline))) return master;
     }
     if (!passed(deadline)) continue;
-    if (!own.self) throw Error("no subnet manager came up on {}", port.local().name());
+    if (!own.self) throw Error("no subnet manager came up on {}; see its log", port.local().name());
     throw Error(
         "the subnet manager is {} and has not finished a sweep; either it cannot route this fabric "
         "with these options, or subnet_manager.timeout is too short",

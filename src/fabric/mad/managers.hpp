@@ -7,7 +7,7 @@
 
 #include "fabric/mad/subnet.hpp"
 
-// The subnet managers on a fabric, as MADs show them. Their logs are no evidence.
+// These functions find subnet managers and their state by MADs, and never rely on their logs.
 namespace ibccsweep {
 
 /// The values are those of SMInfo, and one for a port that claims a manager that does not answer.
@@ -28,7 +28,7 @@ std::vector<Manager> find_managers(const MadPort& port, const Subnet& subnet);
 /// The master, if it is on any port but ours.
 std::optional<Manager> foreign_master(const MadPort& port, const std::vector<Manager>& managers);
 
-/// Throws Error, naming it, if there is such a master.
+/// Throws an Error that names the master, if foreign_master has found one.
 void refuse_foreign_master(const std::optional<Manager>& master);
 
 /// What the manager on our own port is doing.

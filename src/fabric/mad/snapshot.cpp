@@ -10,7 +10,7 @@ FabricSnapshot FabricSnapshot::take(const MadPort& port, const PortProtocol& pro
   }
   FabricSnapshot snapshot;
   for (auto end = ports.begin(); const Reply& reply : port.exchange(requests)) {
-    // A port that keeps its abilities to itself may still take settings. The read below decides.
+    // A port that does not report its abilities may still take settings. The read below decides.
     snapshot.ports[end->guid] = {
         .name = end->name(),
         .is_switch = end->is_switch(),

@@ -16,7 +16,7 @@ struct FabricSnapshot {
     Answer answer = Answer::given;  ///< anything else means that there is no state to put back
     PortState state;                ///< all that the port can hold
     bool joined = false;  ///< it came later, so `state` is the original config's and not its own
-    // For the checks before a run. The journal does not keep these.
+    // Only the checks before a run use the next members, so the journal does not keep them.
     PortProtocol::Abilities abilities;
     std::string_view failed_part;  ///< the name of the attribute for which it gave no state
     unsigned status = 0;           ///< with which it refused

@@ -38,7 +38,7 @@ class Explorer {
     for (std::vector<Step> ring{{}}; !ring.empty();) ring = describe(identify(ring));
     if (subnet_.ports.empty()) {
       throw Error(
-          "{} does not answer subnet MADs; the base file must have the fabric's m_key, or its "
+          "{} does not answer subnet MADs; check that the base file has the fabric's m_key, or its "
           "m_key_per_port and m_key_protection_level",
           port_.local().name());
     }
@@ -61,7 +61,7 @@ class Explorer {
     std::optional<PortRef> from;
   };
 
-  /// Who OpenSM last saw there, for the sake of its key; 0 if we cannot tell.
+  /// Returns the GUID that OpenSM last saw at the step's end, to choose the M_Key; 0 if unknown.
   [[nodiscard]] Guid expected_at(const Step& step) const {
     if (!step.from) return port_.local().guid;
     const auto [index, number] = *step.from;
@@ -208,7 +208,7 @@ bool is_unchanged(const MadPort& port, const Subnet& subnet) {
   std::vector<const EndPort*> asked;
   for (const EndPort& end : subnet.ports) {
     for (unsigned number = end.ref.port; number <= last_port(end); ++number) {
-      // The answer of an adapter vouches for its cable, and one end of any other cable for both.
+      // One end of each cable is enough to ask: the adapter's, or between switches the lower one.
       const auto peer = subnet.node(end).ports[number].peer;
       const bool is_vouched_for =
           end.is_switch() && peer &&

@@ -19,7 +19,7 @@ struct EndPort {
   DirectedPath path;  ///< from our own port
   bool runs_subnet_manager = false;
   unsigned port_count = 0;  ///< of its node, cabled or not
-  /// Of a switch: the ports with a cable, but for the one to its own aggregation node.
+  /// For a switch, these are the cabled ports, except the one to its own aggregation node.
   std::vector<unsigned> linked_ports;
 
   [[nodiscard]] Device device() const { return {is_switch(), port_count, linked_ports}; }
@@ -34,7 +34,7 @@ struct Subnet {
   std::vector<EndPort> ports;  ///< our own first, then by distance
   /// Whether a subnet manager has given every port a LID and activated every link.
   bool active = true;
-  /// Ports that did not say how they are, or whose link is up to a node that does not answer.
+  /// These ports did not answer PortInfo, or have a link that is up to a node that does not answer.
   Strings unanswered;
 
   [[nodiscard]] const Node& node(const EndPort& port) const {
@@ -44,7 +44,7 @@ struct Subnet {
   [[nodiscard]] std::vector<unsigned> cabled_ports(const EndPort& port) const;
 };
 
-/// From an answer to PortInfo.
+/// Returns whether a PortInfo says that a subnet manager runs on the port.
 bool claims_subnet_manager(const Mad& port_info);
 
 /// Walks the subnet by directed routes, all nodes at one distance in each batch of MADs. It works
