@@ -11,7 +11,7 @@
 
 namespace ibccsweep {
 
-/// Goes with every simulated number.
+/// This notice is shown with every simulated number.
 inline constexpr std::string_view kModelNotice =
     "Flows are simulated by a packet model that has not been checked against hardware. It ranks "
     "candidates, and does not predict a fabric.";
@@ -31,8 +31,7 @@ struct Assumptions {
   static constexpr Seconds kUsualLongestWindow{0.16};
 
   Seconds window{0.01};
-  /// Until the flows are steady, each window becomes warm-up for one of twice the length, up to
-  /// this.
+  /// Until the flows are steady, the window is repeated at twice its length, up to this limit.
   Seconds longest_window{0};
   Seconds warmup{0.0025};
   std::uint64_t buffer_bytes = 65536;  ///< for each input port and virtual lane
@@ -45,7 +44,7 @@ struct Assumptions {
   double threshold_scale =
       1;  ///< switches mark at this multiple of the queue that their settings name
 
-  /// Whether even those switches mark whose generation is known not to.
+  /// Whether all switches mark packets, even those of a generation that is known not to.
   bool all_switches_mark = false;
 
   static unsigned credits_for(unsigned payload) {

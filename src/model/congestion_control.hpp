@@ -9,8 +9,7 @@
 
 namespace ibccsweep::model {
 
-/// How switches mark packets and senders slow down: the part of the model that a mechanism
-/// supplies.
+/// A mechanism supplies this part of the model: how switches mark packets and senders slow down.
 ///
 /// The engine calls it only for ports with a backlog and for senders that are being limited, so an
 /// uncongested packet costs no virtual call. Links and senders are numbered from 0 as they are
@@ -39,7 +38,7 @@ class CongestionControl {
   CongestionControl& operator=(const CongestionControl&) = delete;
   virtual ~CongestionControl() = default;
 
-  /// Returns the backlog, in credits, from which on `marks` is to be asked; kNone for never.
+  /// Returns the least backlog, in credits, at which `marks` is to be called; kNone for never.
   virtual std::uint32_t add_switch_port(Id link, PortRef port, std::uint32_t buffer_credits) = 0;
   virtual bool marks(Id link, const Departure& packet, Random& random) = 0;
 
@@ -52,7 +51,7 @@ class CongestionControl {
   /// Nothing means no pause, and none until the next `notify`.
   virtual std::optional<Time> pause_after(Id sender, Time now, Time packet_time) = 0;
 
-  // For measuring. Both speak of the moment that `advance_to` was last called with.
+  // These serve the measurement. The last two describe the time that `advance_to` was last given.
 
   virtual void advance_to(Time now) = 0;
   /// How hard the sender is throttled, in the mechanism's own steps.
@@ -61,7 +60,7 @@ class CongestionControl {
   [[nodiscard]] virtual bool is_recovering(Id sender) const = 0;
 };
 
-/// Each simulated step starts with a fresh one.
+/// Each simulated step gets a new CongestionControl from this factory.
 using ControlFactory = std::function<std::unique_ptr<CongestionControl>()>;
 
 }  // namespace ibccsweep::model

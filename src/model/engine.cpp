@@ -6,7 +6,7 @@ namespace ibccsweep::model {
 Engine::Engine(Network network, std::uint64_t seed)
     : net_(std::move(network)), random_(seed), departures_(net_.paces.size()) {
   timed_events_.push({});  // never due, so that there is always a top
-  // Senders that started in perfect step would stay so, as no real ones do.
+  // Senders start at random times, because simulated ones that start in step stay in step.
   const Time slowest = net_.paces.empty() ? 1 : std::ranges::max(net_.paces);
   for (Sender& sender : net_.senders) {
     sender.opens = 1 + static_cast<Time>(random_.next() % slowest);
@@ -136,7 +136,7 @@ inline void Engine::enqueue(Packet packet, Hop hop) {
   }
 }
 
-/// Round robin twice over: among the virtual lanes that have credits, and among each one's inputs.
+/// Serves the virtual lanes that have credits in turn, and the inputs of each lane in turn.
 inline void Engine::serve(Id link_id) {
   Link& link = net_.outputs[link_id].link;
   for (Id asked = 0; asked <= net_.last_lane; ++asked) {
@@ -214,8 +214,7 @@ inline void Engine::arrive(Packet packet) {
   enqueue(packet, net_.hops[packet.hop]);
 }
 
-/// Among the hops in the ring of `first`, by what the switch itself can see: its own queues and
-/// credits.
+/// Returns the least loaded hop in the ring of `first`, by the switch's own queues and credits.
 inline Id Engine::least_loaded(Id first) const {
   Id best = first;
   std::int64_t least = std::numeric_limits<std::int64_t>::max();

@@ -13,7 +13,7 @@ namespace ibccsweep::model {
 /// the next buffer while the credits for the last one are back.
 class Engine {
  public:
-  /// Where every packet is, by counting them: nothing here is taken from the credits.
+  /// Says where every packet is. It counts the packets themselves, so it can check the credits.
   struct PacketAudit {
     std::uint64_t packets = 0;
     /// By channel: the credits of the packets in the buffer that it feeds, or on their way to it.
@@ -27,7 +27,7 @@ class Engine {
   /// Calls `poll` every few milliseconds of real time, so that it can throw.
   void run_until(Time end, const std::function<void()>& poll);
 
-  /// With its timers and stalls brought up to date by `run_until`.
+  /// Returns the network, whose timers and stall times `run_until` has brought up to date.
   [[nodiscard]] const Network& network() const { return net_; }
   [[nodiscard]] std::uint64_t made() const { return made_; }
   [[nodiscard]] std::uint64_t delivered() const { return delivered_; }
@@ -40,7 +40,7 @@ class Engine {
     Id next = kNone;
   };
 
-  /// False once nothing more is due before `end`.
+  /// Handles the next event. Returns false if none is due before `end`.
   bool step(Time end);
   void look_ahead_of_arrivals() const;
   void look_ahead_of_departures(const FixedDelayQueue& events) const;
@@ -50,7 +50,7 @@ class Engine {
 
   Link& link_of(Id channel) { return net_.outputs[net_.link_of(channel)].link; }
 
-  // In the fabric.
+  // These move packets through the fabric.
   void enqueue(Packet packet, Hop hop);
   void serve(Id link);
   void transmit(Packet packet, Hop hop);
@@ -59,7 +59,7 @@ class Engine {
   [[nodiscard]] Id least_loaded(Id first) const;
   void give_credits(Id channel, std::uint32_t credits);
 
-  // In the hosts.
+  // These act for the hosts.
   void post(Id pair);
   void make_ready(Id pair);
   void offer(Id sender);

@@ -15,15 +15,14 @@ struct Packet {
   bool ends_message = false;
 };
 
-/// Packets whose next event comes a fixed time after they are added. They fall due in that order,
-/// so unlike a heap this costs the same however many there are, and shows what is about to be
-/// needed.
+/// Holds packets whose next event comes a fixed time after they are added, so they fall due in
+/// order. Unlike a heap, it costs the same at any size, and shows which packets come next.
 class FixedDelayQueue {
  public:
   struct Entry {
     Time due = kNever;
     Packet packet;
-    Id channel = kNone;  ///< of its hop, which saves a look at that
+    Id channel = kNone;  ///< the channel of its hop, copied here to save a look-up
   };
 
   [[nodiscard]] Time due() const { return due_; }
@@ -67,7 +66,7 @@ struct TimedEvent {
   Id subject = 0;  ///< a sender for the first two kinds, and a queue pair for the others
   Kind kind = Kind::sender_opens;
 
-  /// A total order, so that results do not depend on how a library's heap breaks ties.
+  /// The order is total, so that results do not depend on how a library's heap breaks ties.
   auto operator<=>(const TimedEvent&) const = default;
 };
 

@@ -96,7 +96,7 @@ class Observer {
     }
   }
 
-  /// Enough for a 99th percentile, and no load to speak of.
+  /// Returns a number of probes that is enough for a 99th percentile, but adds hardly any load.
   static Time probes_each(std::span<const RoutedFlow> flows) {
     return flows.size() > 10'000 ? 100 : 1000;
   }
@@ -128,7 +128,7 @@ class Observer {
     }
   }
 
-  /// With each queue pair's share of its flow's mean index.
+  /// Calls `visit` for each bulk queue pair, with its share of its flow's mean table index.
   template <typename Visit>
   void for_each_index(const Visit& visit) {
     const Network& network = engine_.network();
@@ -173,7 +173,7 @@ class Observer {
     }
   }
 
-  /// In microseconds. What is still under way counts if it has already taken longer than the rest.
+  /// Returns completion times in microseconds. Unfinished work counts if it is already the slowest.
   [[nodiscard]] std::vector<float> times_of(const TrafficSource& source,
                                             FlowOutcome& outcome) const {
     const auto microseconds = [](Time time) { return static_cast<float>(time) * 1e-6F; };

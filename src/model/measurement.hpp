@@ -18,12 +18,12 @@ struct FlowOutcome {
   std::uint64_t burst_bytes = 0;
   /// The mean table index of its queue pairs in each half.
   std::array<double, 2> index_in_halves{};
-  /// The window was too short for it: nothing arrived, no probe came back, or it spent all that
-  /// time coming down from an earlier index.
+  /// Whether the window was too short for the flow: nothing arrived, no probe came back, or the
+  /// flow spent the whole window recovering from earlier throttling.
   bool cut_short = false;
 };
 
-/// Within the window.
+/// Says what a port did within the measuring window.
 struct PortLoad {
   Seconds stalled{0};
   Seconds sending{0};

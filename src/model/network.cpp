@@ -22,7 +22,7 @@ Time time_to_send(unsigned payload, Gbps rate) {
   return std::llround((payload + Assumptions::kHeaderBytes) * 8e3 / rate.count());
 }
 
-/// Numbers things in the order in which flows first use them, which keeps a path's together.
+/// Numbers links and queues in the order of first use, so that a path's are close in memory.
 class Builder {
  public:
   Builder(Network& network, const Topology& topology, const Assumptions& assumptions,
@@ -47,7 +47,7 @@ class Builder {
       for (const unsigned payload : payloads_of(flow.shape)) place_of(payloads_, payload);
       if (flow.shape.has_probe()) place_of(payloads_, kProbeBytes);
     }
-    if (payloads_.size() > 256) throw Error("the model takes up to 256 sizes of packets");
+    if (payloads_.size() > 256) throw Error("the model allows at most 256 packet sizes");
     for (const unsigned payload : payloads_) {
       network_.sizes.push_back({payload, Assumptions::credits_for(payload)});
     }
@@ -119,7 +119,7 @@ class Builder {
     return flow.shape.service_level % assumptions_.virtual_lanes;
   }
 
-  /// Of a message's first packet and its last.
+  /// Returns the payloads of a message's first packet and of its last.
   [[nodiscard]] std::array<unsigned, 2> payloads_of(const FlowShape& shape) const {
     const std::uint64_t mtu = assumptions_.mtu;
     return {static_cast<unsigned>(std::min(shape.message_bytes, mtu)),
@@ -154,7 +154,7 @@ class Builder {
       if (assumptions_.receive_gbps) each.push_back({end_of(each).node, 0});
     }
     const PortPath& path = paths[0];
-    // What is under way lies in buffers, or is the acknowledgement of what has left them.
+    // `room` is the most that can be unacknowledged: the path's buffers, plus the way back.
     const double room =
         (static_cast<double>(path.size() + 1) * static_cast<double>(assumptions_.buffer_bytes)) +
         (static_cast<double>(pair.way_back) * gbps_of(path.front()).count() / 8e3);

@@ -73,15 +73,15 @@ struct Queue {
   Id next = kNone;
 };
 
-/// A step of a queue pair's path. Before the first and after the last is one with no channel, whose
-/// `queue` is the queue pair.
+/// A Hop is one step of a queue pair's path. Each path starts and ends with a hop that has no
+/// channel, and whose `queue` holds the number of the queue pair.
 struct Hop {
   Id channel = kNone;
   Id queue = kNone;
 };
 
-/// What CC slows down as one: a queue pair, or a whole SL of a port. It feeds the queue that has
-/// its own number.
+/// A Sender is what CC slows down as a unit: a queue pair, or a whole SL of a port. Sender n feeds
+/// queue n.
 struct alignas(32) Sender {
   IdQueue pairs;        ///< those that have something to send
   bool armed = false;   ///< it has a packet at the port, or is waiting out a pause
@@ -102,7 +102,7 @@ struct alignas(64) QueuePair {
   std::uint32_t messages_allowed = 1;
   std::uint8_t full_size = 0;  ///< into `Network::sizes`
   std::uint8_t last_size = 0;
-  /// False where the buffers on the way fill before the send queue does, which saves the events.
+  /// Acknowledgements are not simulated if the path's buffers fill before the send queue does.
   bool acknowledged = false;
   bool is_probe = false;
   Id flow = 0;
@@ -122,8 +122,7 @@ struct RoutedFlow {
   PortPath path;
   FlowShape shape;
   std::vector<PortPath> other_rails;
-  /// Flows of one collective share this, have as many rails each, and come in the order of their
-  /// senders.
+  /// The flows of one collective have the same group and number of rails, and are sorted by sender.
   Id group = 0;
 
   [[nodiscard]] unsigned bulk_pairs() const {
@@ -137,9 +136,9 @@ struct Network {
           std::unique_ptr<CongestionControl> cc, const Assumptions& assumptions, Time probe_pause,
           std::uint64_t seed = 1);
 
-  /// The first channel of the same link, by whose number the link is known too.
+  /// Returns the first channel of the same link. That channel's number is also the link's id.
   [[nodiscard]] Id link_of(Id channel) const { return channel & ~last_lane; }
-  /// Links counted from 0, as `ports` and `control` know them.
+  /// Returns the link's index, counted from 0, as `ports` and `control` use it.
   [[nodiscard]] Id link_number(Id channel) const { return channel >> std::popcount(last_lane); }
   [[nodiscard]] PortRef port_of(Id channel) const { return ports[link_number(channel)]; }
 
@@ -153,12 +152,12 @@ struct Network {
   double threshold_scale = 1;
 
   std::vector<OutputPort> outputs;  ///< by channel
-  /// One for each link. Port 0 of an adapter stands for its own way to memory.
+  /// Each link has a port here. An adapter's port 0 stands for its path to the host's memory.
   std::vector<PortRef> ports;
   std::vector<Queue> queues;
   std::vector<Hop> hops;
-  /// Only under adaptive routing. By hop: the next in a ring of those that a packet could take in
-  /// its place.
+  /// Under adaptive routing, the hops that a packet can choose between form a ring. This gives each
+  /// hop's successor in its ring.
   std::vector<Id> other_hops;
   std::vector<Sender> senders;
   std::vector<QueuePair> pairs;

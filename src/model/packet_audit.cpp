@@ -3,8 +3,8 @@
 namespace ibccsweep::model {
 namespace {
 
-/// Which channels can still send. One can if it has credits, or will get some back: from a packet
-/// that is moving, or that waits for a channel that can.
+/// Finds the channels that can still send. A channel can if it has credits, or will get some back
+/// from a packet that is moving or that waits for a channel which can send.
 class LiveChannels {
  public:
   explicit LiveChannels(std::size_t channels) : live_(channels), frees_(channels) {}

@@ -26,10 +26,10 @@ class Halves {
     }
   }
 
-  /// The rate can be flat for as long as a rising index has not yet begun to bite. Two packets, or
-  /// one step of the index, are no more than where the halves happen to be cut. Random pauses
-  /// make counts of n bursts differ by up to 0.8 sqrt(n) in standard deviation, and three times
-  /// that is put down to chance.
+  /// Returns whether both halves have the same rate and table index. The index is compared because
+  /// the rate can stay flat while it rises. A difference of two packets, or of one step of the
+  /// index, comes only from where the halves are cut. With random pauses, counts of n bursts differ
+  /// by a standard deviation of up to 0.8 sqrt(n), and three times that is allowed.
   [[nodiscard]] bool agree(unsigned mtu) const {
     const auto close = [](const std::array<double, 2>& pair, double share, double slack) {
       return std::abs(pair[0] - pair[1]) <= (share * std::max(pair[0], pair[1])) + slack;
@@ -197,11 +197,12 @@ class Simulation {
     }
     if (names.empty() || !deadlock_.empty()) return;
     deadlock_ = fmt::format(
-        "the simulated fabric deadlocked: its routes have a credit loop, and {} wait for good",
+        "the simulated fabric deadlocked: its routes have a credit loop, and {} wait for credits "
+        "that can never come",
         join_some(names, 6));
   }
 
-  /// Those that waited longest for credits, and then the busiest.
+  /// Lists the ports that waited longest for credits, and then the busiest.
   [[nodiscard]] std::string hottest_ports() const {
     constexpr std::size_t kMostPorts = 10;
     std::vector<std::pair<PortRef, PortLoad>> ports(ports_.begin(), ports_.end());

@@ -37,8 +37,8 @@ struct Simulated {
   std::string failure;  ///< empty unless the fabric deadlocked
 };
 
-/// Shares nothing, so any number may run side by side. `poll` may throw, to call it off. Throws
-/// Error if a flow has no route.
+/// Simulations share no state, so any number may run side by side. `poll` may throw to stop one.
+/// Throws Error if a flow has no route.
 Simulated simulate(const Scenario& scenario, const std::function<void()>& poll);
 
 }  // namespace ibccsweep::model

@@ -7,7 +7,7 @@ namespace ibccsweep::model {
 
 void PausingSource::acknowledged(Id pair, Time now, Random& random, std::vector<Post>& posts) {
   complete(posted_, now);
-  // At random, or it would keep meeting the same phase of the other traffic.
+  // The pause is random, or the messages would keep meeting the same phase of other traffic.
   posted_ = now + static_cast<Time>((own_ ? *own_ : random).next() % (2 * mean_pause_ + 1));
   posts.push_back({pair, posted_});
 }

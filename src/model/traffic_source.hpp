@@ -50,7 +50,7 @@ class BulkSource : public TrafficSource {
 /// Sends one message at a time on one queue pair, and rests after each: a probe, or on/off traffic.
 class PausingSource : public TrafficSource {
  public:
-  /// With random numbers of its `own`, its pauses are the same under any CC settings.
+  /// Given its `own` random numbers, the source makes the same pauses under any CC settings.
   explicit PausingSource(Time mean_pause, std::optional<Random> own = std::nullopt)
       : mean_pause_(mean_pause), own_(own) {}
 

@@ -8,7 +8,7 @@
 
 namespace ibccsweep::model {
 
-/// In picoseconds.
+/// Simulated time is in picoseconds.
 using Time = std::int64_t;
 using Id = std::uint32_t;
 
@@ -18,7 +18,7 @@ inline constexpr Time kNever = std::numeric_limits<Time>::max();
 inline Time to_time(Seconds span) { return std::llround(span.count() * 1e12); }
 inline Seconds to_seconds(Time time) { return Seconds(static_cast<double>(time) * 1e-12); }
 
-/// SplitMix64. The standard library's distributions differ between its implementations.
+/// This is SplitMix64. The standard library is not used, as its distributions are not portable.
 class Random {
  public:
   explicit Random(std::uint64_t seed) : state_(seed) {}

@@ -1,4 +1,4 @@
-// Each part of the model against what arithmetic says of it.
+// These tests compare each part of the model with what arithmetic predicts.
 
 #include "tests/model/two_switches.hpp"
 
@@ -65,7 +65,7 @@ TEST(Model, PaysForHeadersAndWaitsForAcknowledgements) {
   TwoSwitches fabric;
   fabric.add("h1", "h2", {.message_bytes = 26});
   fabric.add("h4", "h5", {.message_bytes = 4096, .depth = 1});
-  // Two hops out, each a packet time and a delay, and two back with headers alone.
+  // The way out is two hops of a packet time and a delay. The way back carries only headers.
   const double round_trip_ns = 2 * ((4096 + 26 + 26) / 2.0 + 2 * 150);
   fabric.timing = {100us, 2ms};
   EXPECT_THAT(fabric.shares(), ElementsAre(share(0.5), share(2048 / round_trip_ns)));

@@ -1,4 +1,4 @@
-// The model on fabrics that nobody designed.
+// These tests run the model on random fabrics and on faulty routes.
 
 #include "model/engine.hpp"
 #include "model/simulation.hpp"

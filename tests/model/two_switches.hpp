@@ -58,7 +58,7 @@ struct TwoSwitches {
     return measure(topology, flows, simulated_control(same), assumptions, timing, [] {});
   }
 
-  /// As shares of a host's link.
+  /// The rates are shares of a host's link.
   [[nodiscard]] std::vector<double> shares() const {
     std::vector<double> rates;
     for (const FlowOutcome& flow : run().flows) {
