@@ -22,8 +22,8 @@ double expected_improvement(Surrogate::Belief belief, double best) {
   return belief.deviation * ((z * normal_below(z)) + density);
 }
 
-/// Maps merits to 0..1 so that differences among the best count most. Whatever lies below the
-/// median is all alike to a search, however far below.
+/// Maps merits to 0..1 so that differences among the best count most. All merits below the median
+/// map to 0, since a search need not tell them apart.
 std::vector<double> stretched(const std::vector<double>& merits) {
   std::vector<double> sorted = merits;
   std::ranges::sort(sorted);
@@ -46,7 +46,7 @@ std::vector<std::size_t> descending(const std::vector<double>& values) {
   return order;
 }
 
-/// Thins out a long history: the better half of the room goes to the best, and the rest evenly.
+/// Thins a long history to kMostFitted points: half are the best, and half a sample of the rest.
 void thin_out(std::vector<Features>& places, std::vector<double>& values) {
   if (values.size() <= kMostFitted) return;
   const auto order = descending(values);
@@ -144,8 +144,8 @@ void AdaptiveModel::observe(const Observation& observation) {
   }
 }
 
-/// On a scale on which the first percent on either side of a constraint's edge count most. None for
-/// as long as no point has broken a constraint.
+/// Returns the margins of the observed points, scaled so that the first few percent on either side
+/// of a constraint's edge count most. Returns none until a point has broken a constraint.
 std::pair<std::vector<Features>, std::vector<double>> AdaptiveModel::known_margins() const {
   constexpr double kNearTheEdge = 0.02;
   std::vector<Features> places;
@@ -160,8 +160,8 @@ std::pair<std::vector<Features>, std::vector<double>> AdaptiveModel::known_margi
   return {places, margins};
 }
 
-/// A point that failed counts as the worst. The scale ends at the best feasible one. Those beyond
-/// it add their lead, up to a limit, so that the slope towards a constraint's edge stays in sight.
+/// Returns the values to fit. A failed point gets 0, and the best feasible point 1. An infeasible
+/// point that scores higher gets up to 2, so that the fit sees the slope towards the constraint.
 std::vector<double> AdaptiveModel::targets() const {
   std::optional<double> best;
   double worst = std::numeric_limits<double>::max();
@@ -186,7 +186,7 @@ std::vector<double> AdaptiveModel::targets() const {
   return values;
 }
 
-/// All 1 for as long as no point has broken a constraint.
+/// Every chance is 1 until a point has broken a constraint.
 std::vector<double> AdaptiveModel::chances_of_feasibility(
     const std::vector<std::uint64_t>& points) {
   std::vector<double> chances(points.size(), 1);
@@ -236,8 +236,8 @@ std::optional<std::uint64_t> AdaptiveModel::initial_point() {
       .next([this](std::uint64_t point) { return is_fresh(point); });
 }
 
-/// A random sample, the best that the hints know, and the surroundings of the best so far: every
-/// value of one axis, and the next values of two.
+/// Returns the points to choose from: a random sample, the best hinted points, and the points near
+/// the leaders, which differ by up to kReach values on one axis or by one value on two.
 std::vector<std::uint64_t> AdaptiveModel::candidates(
     const std::vector<std::uint64_t>& best_so_far) {
   constexpr std::size_t kSurrounded = 5;

@@ -23,7 +23,7 @@ class AdaptiveModel {
 
   /// Replaces any earlier observation of the same point.
   void observe(const Observation& observation);
-  /// A point that has not been observed; nothing if there is none.
+  /// Returns the point to try next, or nothing if all have been observed.
   std::optional<std::uint64_t> next();
   /// The observed points that are feasible, the most promising first. Their neighbours' results
   /// count too, so a lucky trial alone does not put a point ahead.
@@ -38,7 +38,7 @@ class AdaptiveModel {
   const Description& describe(std::uint64_t point);
   [[nodiscard]] double hint_at(const Features& features) const;
   [[nodiscard]] bool is_fresh(std::uint64_t point) const;
-  /// False for a point that cannot act otherwise than one that was observed.
+  /// Returns false for a point that was observed, or must act just like one that was.
   bool is_informative(std::uint64_t point);
   std::optional<std::uint64_t> initial_point();
   std::vector<std::uint64_t> candidates(const std::vector<std::uint64_t>& best_so_far);
@@ -56,7 +56,7 @@ class AdaptiveModel {
   std::unordered_map<std::uint64_t, Description> descriptions_;
 
   std::vector<Observation> observations_;
-  // These two are by observation.
+  // These two have an entry for each observation.
   std::vector<Features> places_;
   std::vector<double> targets_;
 

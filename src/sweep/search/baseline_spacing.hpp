@@ -4,8 +4,7 @@
 
 namespace ibccsweep {
 
-/// When a run comes back to its first baseline, to show whether the fabric drifts. Such a trial is
-/// a control.
+/// Says how often a run repeats its first baseline to show drift. Such a trial is a control.
 struct BaselineSpacing {
   std::uint64_t every = 0;  ///< trials of points between two baselines; 0 for no controls
 
@@ -17,7 +16,7 @@ struct BaselineSpacing {
     return every > 0 && points_since_baseline >= every;
   }
 
-  /// How many fall between that many points.
+  /// Returns how many controls fall between this many trials of points.
   [[nodiscard]] std::uint64_t controls_among(std::uint64_t points) const {
     return every > 0 ? (points - 1) / every : 0;
   }

@@ -12,7 +12,7 @@ std::vector<const Standing*> ranking_in(const Standings& standings) {
   if (!ranking.empty()) return ranking;
   throw InputError(
       "--from: no point of that run is feasible and has a score; if its campaign has no objective, "
-      "give it one and reparse");
+      "add one and run ibccsweep reparse");
 }
 
 void require_axes(const Run& other, const Campaign& campaign) {
@@ -35,7 +35,7 @@ std::uint64_t counterpart(const Space& space, const Values& theirs) {
   throw InputError("has {}, which this sweep lacks", join(lacking.empty() ? all : lacking, " "));
 }
 
-/// A point that is tried under other CC settings would not be that point.
+/// Throws InputError if this campaign would run their point with other CC settings.
 void require_same_settings(const Run& other, const Values& theirs, const Campaign& campaign) {
   for (const auto& [name, ours] : campaign.sweep.fixed) {
     const auto value = find_in(theirs, name);
@@ -48,7 +48,7 @@ void require_same_settings(const Run& other, const Values& theirs, const Campaig
   const std::string table = "cct." + theirs.at("cct").text;
   if (campaign.definition.contains(table) &&
       find_in(other.definition, table) != campaign.definition.at(table)) {
-    throw InputError("has a table {} with other entries than this campaign's",
+    throw InputError("has a table {} whose entries differ from this campaign's",
                      theirs.at("cct").text);
   }
 }
@@ -64,20 +64,20 @@ std::vector<std::uint64_t> leading_points(const Results& other, std::size_t coun
   for (const auto& [name, theirs] : run.fixed) {
     const auto ours = find_in(campaign.sweep.fixed, name);
     if (!ours || ours == theirs) continue;
-    log::warning("--from: that run had {}={}, and this campaign has {}", name, theirs.text,
+    log::warning("--from: that run had {}={}, but this campaign has {}", name, theirs.text,
                  ours->text);
   }
 
   for (const std::string& name : run.space.names()) {
     if (find_parameter(name) || campaign.sweep.space.find(name) != nullptr) continue;
     log::warning(
-        "--from: that run swept {}, and this campaign does not, so its points may do otherwise "
-        "here",
+        "--from: that run swept {}, but this campaign does not, so its points may score "
+        "differently here",
         name);
   }
   if (const auto unsettled = std::ranges::count_if(other.trials, &Trial::is_unsettled);
       unsettled > 0) {
-    log::warning("--from: {} of that run had not settled, and may deserve another rank",
+    log::warning("--from: {} of that run had not settled, so its ranking may be wrong",
                  counted(unsettled, "trial"));
   }
 
@@ -98,7 +98,7 @@ std::vector<std::uint64_t> leading_points(const Results& other, std::size_t coun
                        error.what());
     }
   }
-  if (points.empty()) throw InputError("--from: where admits none of that run's points");
+  if (points.empty()) throw InputError("--from: `where` excludes that run's ranked points");
   return points;
 }
 
@@ -111,8 +111,8 @@ std::vector<Hint> hints_from(const Results& other, const Campaign& campaign) {
     return Merit::of(standing.trials, standings.direction).value.value_or(0);
   };
 
-  // Every look-up goes through all hints, so of very many the best are kept, and a sample of the
-  // rest.
+  // Every look-up reads all hints, so a large run gives only its best points and a sample of
+  // others.
   constexpr std::size_t kMostHints = 3000;
   const std::size_t stride = 1 + (standings.points.size() / kMostHints);
   const double good = merit_of(*ranking[std::min<std::size_t>(ranking.size() - 1, 200)]);
@@ -129,8 +129,9 @@ std::vector<Hint> hints_from(const Results& other, const Campaign& campaign) {
       hints.push_back({std::move(axes), merit});
     }
   }
-  if (hints.empty()) throw InputError("--from: that run has none of this campaign's tables");
-  log::info("starting from what {} of that run suggest", counted(hints.size(), "point"));
+  if (hints.empty()) throw InputError("--from: that run tried none of this campaign's cct tables");
+  log::info("the search is guided by {} of the run that --from names",
+            counted(hints.size(), "point"));
   return hints;
 }
 

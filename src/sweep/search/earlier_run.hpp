@@ -8,9 +8,8 @@
 
 namespace ibccsweep {
 
-/// The points of `campaign` that have the values of the `count` best in `other`, by mean score
-/// among the feasible.
-/// Throws InputError if `other` has no scores, or one of those has no counterpart.
+/// Returns the points of `campaign` that match the `count` feasible points of `other` with the best
+/// mean score. Throws InputError if `other` has no scores, or one of those has no match.
 std::vector<std::uint64_t> leading_points(const Results& other, std::size_t count,
                                           const Campaign& campaign);
 

@@ -7,11 +7,11 @@
 namespace ibccsweep {
 namespace {
 
-/// The pressure is the first feature. Between too little and too much of it lies only a narrow
-/// ridge, so a step in it counts for more than a step in any other.
+/// The first feature is the pressure: how hard CC slows a sender. Only a narrow range of it is
+/// good, so a step in it counts for more than a step in any other feature.
 constexpr double kPressureSpan = 5;
 
-/// Between 0 and the number of values, and between two places for a value that lies between them.
+/// Returns the index of `value` in `sorted`, interpolated if it lies between two entries.
 double rank_among(const std::vector<double>& sorted, double value) {
   const auto above = std::ranges::lower_bound(sorted, value);
   if (above == sorted.begin()) return 0;
@@ -51,7 +51,7 @@ Features FeatureMap::unscaled(const Values& axes) const {
     const Axis& axis = campaign_.sweep.space.axes()[a];
     const Value& value = axes.at(axis.name);
     if (!sorted_[a].empty()) {
-      // By rank, which is as even on a logarithmic axis as on a linear one.
+      // The rank is used, because it is as evenly spaced on a logarithmic axis as on a linear one.
       features.push_back(rank_among(sorted_[a], value.number.value_or(0)));
     } else if (axis.name != "cct") {
       constexpr std::size_t kMostWords = 16;  // more than that share features

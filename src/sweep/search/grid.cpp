@@ -51,10 +51,11 @@ Grid::Grid(const Campaign& campaign, const Share& share)
     sample_points();
   }
   if (share.shard.count > 1 && !share.points && campaign.schedule.search.budget) {
-    throw InputError(campaign.place("search.budget"),
-                     "a search with a budget cannot be split into shards");
+    throw InputError(
+        campaign.place("search.budget"),
+        "a search with a budget cannot be split into shards; remove the budget, or --shard");
   }
-  // No budget comes near that many, and sums of them cannot overflow.
+  // Counts are capped at a number that no budget comes near, so that their sums cannot overflow.
   constexpr std::uint64_t kCountless = 1000 * Space::kMaxPoints;
   budget_ =
       TrialBudget::of(campaign, std::min(points_, kCountless), std::min(baselines(), kCountless),
@@ -79,7 +80,7 @@ bool Grid::where_admits(std::uint64_t point) const {
   const auto conflict = check_ ? check_(lookup) : std::nullopt;
   if (!conflict) return true;
   if (points_ > 0 && !space.is_listable()) {
-    return false;  // too rare for the sample, and no reason to end a search
+    return false;  // a conflict that the sample missed must not end a running search
   }
   throw InputError(campaign_.place(conflict->parameter), conflict->text);
 }
@@ -125,8 +126,8 @@ void Grid::list_points(const Share& share) {
     ++combinations_;
   }
   if (dealt == 0) {
-    throw InputError(campaign_.place("where"),
-                     fmt::format("where holds for none of the {}", counted(space.size(), "point")));
+    throw InputError(campaign_.place("where"), fmt::format("`where` holds for none of the {}",
+                                                           counted(space.size(), "point")));
   }
 }
 
@@ -138,11 +139,10 @@ void Grid::sample_points() {
   std::uint64_t admitted = 0;
   for (std::uint64_t i = 0; i < kSample; ++i) admitted += where_admits(shuffle[i]) ? 1 : 0;
   if (admitted == 0) {
-    throw InputError(
-        campaign_.place("where"),
-        fmt::format(
-            "where holds for none of a sample of {} points, and there are too many to try them all",
-            grouped(kSample)));
+    throw InputError(campaign_.place("where"),
+                     fmt::format("`where` holds for none of a sample of {} points, and the sweep "
+                                 "is too large to check whole",
+                                 grouped(kSample)));
   }
   points_ = admitted == kSample ? space.size() : space.size() / kSample * admitted;
   combinations_ = 1;
@@ -158,7 +158,7 @@ std::uint64_t Grid::baselines() const {
 std::optional<Slot> Grid::Cursor::next() {
   const Campaign& campaign = grid_.campaign_;
   const std::uint64_t size = grid_.chosen_.size();
-  // A round passes over the points once for each kind of baseline, and once for their own sake.
+  // A round passes over the points once for each kind of baseline, and once more to run them.
   for (; repeat_ <= campaign.schedule.repeats; ++repeat_, step_ = since_baseline_ = 0) {
     while (step_ < size * (campaign.schedule.baselines.size() + 1)) {
       const std::uint64_t pass = step_ / size;

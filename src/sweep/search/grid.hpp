@@ -40,7 +40,7 @@ class Grid {
   [[nodiscard]] const TrialBudget& budget() const { return budget_; }
   [[nodiscard]] std::uint64_t trials() const { return budget_.trials(); }
 
-  /// Those of all shards together.
+  /// Counts the trials of all shards together.
   [[nodiscard]] std::uint64_t unsharded_trials() const { return unsharded_trials_; }
 
   /// Walks all slots, a round per repeat: its baselines, then its points in a seeded random order,
@@ -59,7 +59,7 @@ class Grid {
   };
 
  private:
-  /// Throws InputError if it does, and the mechanism does not.
+  /// Throws InputError if `where` admits a point whose values the mechanism refuses.
   [[nodiscard]] bool where_admits(std::uint64_t point) const;
   void list_points(const Share& share);
   void sample_points();
@@ -70,7 +70,7 @@ class Grid {
   const Campaign& campaign_;
   Mechanism::PointCheck check_;
   std::vector<std::uint64_t> replayed_;  ///< the share's points, if the space is too large to list
-  // By place: all points, or else those in `replayed_`.
+  // The next three have a bit for each point in `replayed_`, or if that is empty, in the space.
   std::vector<bool> admitted_;
   std::vector<bool> chosen_;
   /// The first chosen point of each combination of the other axes, which gets the baselines.

@@ -7,7 +7,7 @@ GridSearch::GridSearch(const Inputs& inputs)
   for (const Trial& trial : inputs.results.trials) {
     Turn& turn = turns_[trial.slot.key()];
     if (trial.ran() || turn == Turn::never) {
-      turn = Turn::never;  // the Schedule sees to retries
+      turn = Turn::never;  // the Schedule handles retries
     } else {
       turn = trial.status == Status::not_applied && trial.slot.point ? Turn::last : Turn::first;
       any_last_ = any_last_ || turn == Turn::last;

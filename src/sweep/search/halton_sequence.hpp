@@ -14,8 +14,7 @@ class HaltonSequence {
  public:
   HaltonSequence(const Space& space, std::uint64_t seed);
 
-  /// The first point that is `wanted`; nothing if there is none. A point that is refused once must
-  /// stay so.
+  /// Returns the first point that is `wanted`, if any. `wanted` must never accept one it refused.
   std::optional<std::uint64_t> next(const std::function<bool(std::uint64_t)>& wanted);
 
  private:

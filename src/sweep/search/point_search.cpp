@@ -26,8 +26,8 @@ std::optional<Slot> PointSearch::baseline_before(const Values& axes) const {
       history().failed_baselines >= campaign_.schedule.repeats && campaign_.goals.uses_baseline();
   if (lacking && history().failed_baselines >= campaign_.schedule.repeats + 2) {
     throw Error(
-        "stopping: the baseline keeps failing, and the objective needs it; mend that, and pass "
-        "--retry-failed");
+        "stopping: the baseline keeps failing, and the objective needs it; fix the cause, and run "
+        "again with --retry-failed");
   }
   if (!lacking && !spacing_.is_due(history().points_since_baseline)) return std::nullopt;
   return control_slot(

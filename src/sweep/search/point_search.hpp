@@ -15,7 +15,7 @@ class PointSearch : public SearchStrategy {
   std::optional<Slot> next(std::uint64_t trials_left) final;
 
  protected:
-  /// One that has not been tried; nothing if there is none.
+  /// Returns a point that has not been tried, or nothing if none is left.
   virtual std::optional<std::uint64_t> choose_point() = 0;
 
  private:
@@ -44,7 +44,7 @@ class RandomSearch : public PointSearch {
   HaltonSequence sequence_;
 };
 
-/// Goes where the scores so far promise most.
+/// Chooses the points that the scores so far make most promising.
 class AdaptiveSearch : public PointSearch {
  public:
   explicit AdaptiveSearch(const Inputs& inputs)

@@ -9,7 +9,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A rough line through the times of OpenSM on the emulator; real switches are slower.
+/// Estimates from a rough linear fit to OpenSM's times on the emulator. Real switches are slower.
 Seconds time_to_apply(const Campaign& campaign) {
   if (!campaign.site || campaign.site->fabric.kind == FabricKind::model) return 0s;
   const Site& site = *campaign.site;

@@ -9,9 +9,9 @@ struct Plan {
   const Campaign& campaign;
   const Grid& grid;
   Strings warnings;
-  /// Applying settings, and the workloads that state a duration.
+  /// The estimate covers applying the settings, and the workloads that state a duration.
   Seconds estimate{0};
-  /// The same, if each workload with no duration ran into its timeout.
+  /// This is the estimate if each workload without a duration runs into its timeout.
   Seconds longest{0};
 
   std::uint64_t model_bytes = 0;  ///< for each thread of the packet model

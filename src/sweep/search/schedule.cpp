@@ -46,7 +46,7 @@ std::optional<Slot> Schedule::next() {
     queue_.swap(postponed_);
     exploring_ = !queue_.empty();
   }
-  // Equal rounds need not wait for each other's results.
+  // If no leaders are dropped between rounds, all rounds can be planned at once.
   while (!exploring_ && rounds_planned_ < budget_.rounds.size() &&
          (queue_.empty() || !budget_.drops_leaders())) {
     plan_round();
@@ -82,7 +82,7 @@ std::uint64_t Schedule::slots_to_explore(const Grid& grid) const {
   return count;
 }
 
-/// Each round starts one further along, so that no rival always runs first.
+/// Each round starts one place further along, so that no leader always runs first.
 void Schedule::plan_round() {
   if (rounds_planned_ == 0) {
     leaders_ = strategy_->leaders();

@@ -15,9 +15,9 @@ class Schedule {
   Schedule(const Campaign& campaign, const Grid& grid, const Results& results, bool retry_failed,
            std::span<const Hint> hints);
 
-  /// With the trials of earlier runs.
+  /// Counts the planned trials, including those of earlier runs.
   [[nodiscard]] std::uint64_t planned() const { return planned_; }
-  /// Of those, at the start.
+  /// Counts the planned trials that were still to run when the Schedule was made.
   [[nodiscard]] std::uint64_t left() const { return left_; }
 
   [[nodiscard]] bool is_done();
@@ -39,8 +39,7 @@ class Schedule {
   std::uint64_t left_ = 0;
 
   std::deque<Slot> queue_;  ///< what is decided: retries, and at the end the confirmation
-  /// Retries that could not be applied. They wait until all else is explored, so as not to block
-  /// it.
+  /// Retries whose settings could not be applied wait here, so that they do not block the others.
   std::deque<Slot> postponed_;
   bool exploring_ = true;
   unsigned rounds_planned_ = 0;

@@ -13,13 +13,13 @@ struct Hint {
   double merit = 0;
 };
 
-/// Which slots a run explores, and in what order. The Schedule sees to the budget, retries and the
+/// Which slots a run explores, and in what order. The Schedule handles the budget, retries and the
 /// confirmation of the leaders.
 ///
 /// A choice must depend only on the campaign and the history, so that a run can be resumed.
 class SearchStrategy {
  public:
-  /// What a strategy works from. All of it outlives the strategy, but for the hints.
+  /// A strategy works from these. All of them outlive it, except the hints.
   struct Inputs {
     const Campaign& campaign;
     const Grid& grid;
@@ -28,8 +28,8 @@ class SearchStrategy {
     std::span<const Hint> hints;
   };
 
-  /// The one that the grid's budget calls for. A replay of another run's best points is the grid
-  /// strategy, on a Grid that has only those.
+  /// Makes the strategy that the grid's budget calls for. To replay another run's best points, the
+  /// grid strategy is used on a Grid that has only those.
   static std::unique_ptr<SearchStrategy> make(const Inputs& inputs);
 
   explicit SearchStrategy(const TrialHistory& history) : history_(history) {}
@@ -43,7 +43,7 @@ class SearchStrategy {
   /// The slot that will come after `skipped` more. Null where that depends on results.
   virtual const Slot* peek(std::size_t /*skipped*/) { return nullptr; }
 
-  /// A point has all its repeats, or one of them has been run again.
+  /// Is called when a point has all its repeats, and when one of them has been run again.
   virtual void observe(std::uint64_t /*point*/) {}
 
   /// The points that are worth confirming, the most promising first.

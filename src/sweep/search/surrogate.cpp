@@ -75,7 +75,7 @@ struct Surrogate::State {
   }
   [[nodiscard]] double noise() const { return std::exp(2 * logs[width]); }
 
-  /// Of the log posterior, with the mean and the variance at their best.
+  /// Returns the gradient of the log posterior, at the best mean and variance.
   [[nodiscard]] VectorXd gradient() const {
     const Index count = scaled.rows();
     const MatrixXd surprise =
@@ -123,7 +123,7 @@ void Surrogate::fit(std::span<const Features> places, std::span<const double> va
   }
   state.factor.compute(covariance);
 
-  // Weighted so that a cluster of good points does not raise our hopes of all the rest.
+  // The mean is weighted so that a cluster of good points does not raise all other predictions.
   const Eigen::Map<const VectorXd> seen(values.data(), count);
   const VectorXd shares = state.factor.solve(VectorXd::Ones(count));
   state.mean = shares.dot(seen) / shares.sum();

@@ -10,8 +10,8 @@ namespace ibccsweep {
 
 /// A Gaussian process with a Matérn 3/2 kernel, a length scale for each feature, and noise.
 ///
-/// Part of the kernel sees only the first feature and one other at a time. What a value did in one
-/// corner of the space then counts for something in all others.
+/// Part of the kernel sees only the first feature and one other at a time. So what a value did in
+/// one corner of the space also informs the predictions everywhere else.
 class Surrogate {
  public:
   struct Belief {

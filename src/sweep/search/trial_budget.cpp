@@ -5,7 +5,7 @@
 namespace ibccsweep {
 namespace {
 
-/// About an eighth of a budget, and more of a small one, since two trials each are the least.
+/// Confirmation takes about an eighth of a budget, or more of a small one, as leaders run twice.
 Search::Confirmation usual_confirmation(std::uint64_t budget) {
   if (budget < 12) return {0, 0};
   if (budget < 24) return {2, 2};
@@ -18,7 +18,7 @@ Search::Confirmation usual_confirmation(std::uint64_t budget) {
 constexpr std::uint64_t kLeastToEliminate = 100;
 constexpr std::array kElimination{8U, 6U, 4U, 3U, 2U, 2U};
 
-/// Of a capped budget, whose leaders share `baselines` trials in each round.
+/// Sets the confirmation rounds of a capped budget. Each also has `baselines` baseline trials.
 void set_rounds(TrialBudget& budget, std::vector<unsigned> rounds, std::uint64_t baselines) {
   const std::uint64_t all = budget.trials();
   budget.rounds = std::move(rounds);

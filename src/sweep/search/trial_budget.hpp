@@ -14,13 +14,13 @@ struct TrialBudget {
   std::vector<unsigned> rounds;
   std::uint64_t confirming = 0;
 
-  /// `points` and `baselines` are those of one round. A run of only some of the campaign's points
-  /// tries just those: it is `partial`.
+  /// `points` and `baselines` are the counts of one round. A `partial` run, of only some of the
+  /// campaign's points, has no controls and no confirmation.
   static TrialBudget of(const Campaign& campaign, std::uint64_t points, std::uint64_t baselines,
                         bool partial);
 
-  /// For a run that has spent `explored` trials before its confirmation. If the usual elimination
-  /// of leaders no longer fits, as after a small `--extend`, it gets the shorter confirmation.
+  /// Returns the budget of a run that has spent `explored` trials before its confirmation. It gets
+  /// a shorter confirmation if eliminating leaders no longer fits, as after a small `--extend`.
   [[nodiscard]] TrialBudget after(std::uint64_t explored) const;
 
   [[nodiscard]] unsigned leaders() const { return rounds.empty() ? 0 : rounds.front(); }

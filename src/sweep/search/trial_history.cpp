@@ -43,7 +43,7 @@ bool TrialHistory::take_note(std::size_t index) {
   return is_complete;
 }
 
-/// `--extend` may have raised `repeats` since. The points of earlier runs count as they are.
+/// Returns `repeats` as it was in the trial's own run, because `--extend` may have raised it since.
 std::size_t TrialHistory::repeats_asked_for(const Trial& trial) const {
   const auto recorded = find_in(results_.runs.at(trial.run - 1).definition, "repeats");
   return to_unsigned(recorded.value_or("")).value_or(campaign_.schedule.repeats);
@@ -76,7 +76,7 @@ Observation TrialHistory::observation_of(std::uint64_t point) const {
           margins.empty() ? std::nullopt : std::optional(Summary(margins).median)};
 }
 
-/// A constraint that is no plain comparison counts as 1 or -1, and so does a trial that failed.
+/// A constraint that is not a plain comparison has a margin of 1 or -1. A failed trial has -1.
 std::optional<double> TrialHistory::margin_of(const Trial& trial) const {
   if (trial.status != Status::ok || !campaign_.goals.objective) return -1;
   const Objective& objective = *campaign_.goals.objective;

@@ -13,8 +13,8 @@ struct Observation {
   std::uint64_t point = 0;
   std::optional<double> merit;  ///< nothing if its trials failed
   bool feasible = true;
-  /// The share by which its tightest constraint holds, or if negative fails. Nothing if it was
-  /// dropped before any failed.
+  /// The margin is the share by which the tightest constraint holds, or fails if it is negative. It
+  /// is unset if the point was dropped before any constraint failed.
   std::optional<double> margin;
 };
 
@@ -38,7 +38,7 @@ class TrialHistory {
   [[nodiscard]] Observation observation_of(std::uint64_t point) const;
   [[nodiscard]] std::vector<std::uint64_t> ranked_points() const;
 
-  /// Of the latest confirmation's first `rounds`.
+  /// Returns the point's merit in the first `rounds` rounds of the latest confirmation.
   [[nodiscard]] Merit confirmed_merit(std::uint64_t point, unsigned rounds) const;
 
   /// The latest point, if it lacks repeats.
@@ -46,7 +46,7 @@ class TrialHistory {
   std::uint64_t points_since_baseline = 0;
   unsigned controls = 0;
   unsigned failed_baselines = 0;  ///< in a row
-  /// Only a confirmation that comes after all exploring counts, so --extend makes for a new one.
+  /// Counts the confirmation trials since the last exploring one, so --extend starts a new count.
   std::uint64_t confirmed = 0;
   unsigned highest_repeat = 0;
   unsigned repeats_before_confirmation = 0;
