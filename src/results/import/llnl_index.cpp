@@ -41,7 +41,8 @@ void check_entries(const std::vector<LlnlIndex::Entry>& entries) {
   for (const auto& [file, point, parameters, where] : entries) {
     if (parameters.empty()) {
       throw InputError(
-          where, "no cc_ lines follow this; is it the index of LLNL's script, or of `generate`?");
+          where,
+          "no cc_ lines follow this line; give the index that LLNL's script or `generate` wrote");
     }
     for (const std::string& name : names) {
       if (!parameters.contains(name)) {
@@ -75,7 +76,7 @@ LlnlIndex::LlnlIndex(const Source& source) {
       const Value value =
           is_table ? table_value(text, tables, table_names) : ref->parameter->parse(text);
       if (!entries.back().parameters.emplace(ref->name(), value).second) {
-        throw InputError("{} comes twice for {}", key, printable(entries.back().file));
+        throw InputError("{} is set twice for {}", key, printable(entries.back().file));
       }
     });
   }

@@ -22,7 +22,7 @@ struct LlnlIndex {
   TableSet tables;
 };
 
-/// A config's name without its folder, in lower case: people retype the rest.
+/// Returns a config's name without its folder and in lower case, as people type both differently.
 std::string file_key(std::string_view name);
 
 }  // namespace ibccsweep

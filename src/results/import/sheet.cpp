@@ -51,7 +51,7 @@ std::string as_name(const std::string& heading) {
   return join(words(text), "_");
 }
 
-/// The number that `text` is under one convention.
+/// Reads `text` as a number with this decimal mark, or returns nothing if it is not one.
 std::optional<double> read_with(DecimalMark mark, const std::string& text) {
   const auto grammar = [](std::string_view decimal, std::string_view thousands) {
     return Pattern(fmt::format(
@@ -92,7 +92,7 @@ Sheet::Sheet(const Source& source, const std::string& key, std::optional<Decimal
     return;
   }
   throw InputError(Location{source},
-                   fmt::format("no row has the heading {} with others beside it", key));
+                   fmt::format("no row has the heading {} and at least one other column", key));
 }
 
 void Sheet::take_rows(std::span<Row> rows) {
@@ -119,7 +119,7 @@ void Sheet::take_rows(std::span<Row> rows) {
   }
 }
 
-/// By the first number that has only one reading. Any that contradicts it is refused later.
+/// The first number that fits only one decimal mark decides. Numbers that disagree fail later.
 void Sheet::find_mark() {
   for (const Row& row : rows_) {
     for (const std::string& cell : row.cells) {
@@ -147,7 +147,7 @@ std::optional<double> Sheet::number(const Row& row, std::size_t column) const {
     return InputError(row.where,
                       fmt::format("{} \"{}\" {}", headings_[column], printable(text), why));
   };
-  if (!by_point && !by_comma) throw fail("is not a number, as others in its column are");
+  if (!by_point && !by_comma) throw fail("is not a number, unlike other cells of its column");
   if (mark_) {
     if (const auto value = mark_ == DecimalMark::point ? by_point : by_comma) return value;
     throw fail(

@@ -23,7 +23,7 @@ class Sheet {
   /// is their decimal mark. Throws InputError.
   Sheet(const Source& source, const std::string& key, std::optional<DecimalMark> mark);
 
-  /// As names: `Victim (Gb/s)` is `victim_gbps`.
+  /// Returns the headings as names: `Victim (Gb/s)` becomes `victim_gbps`.
   [[nodiscard]] const Strings& headings() const { return headings_; }
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
   /// Whether any of its cells is a number.
