@@ -67,12 +67,12 @@ Setup Campaign::setup(const Slot& slot) const {
   const auto with = [&](CcConfig cc) {
     return Setup::of(std::move(cc), parameters, render_files(definition, parameters));
   };
-  if (!slot.baseline) return with(mechanism->configure(parameters, sweep.basis));
+  if (!slot.baseline) return with(mechanism->writer.configure(parameters, sweep.basis));
 
   Setup baseline =
-      with(slot.baseline == Baseline::cc_off ? mechanism->configure_off()
+      with(slot.baseline == Baseline::cc_off ? mechanism->writer.configure_off()
                                              : CcConfig{mechanism->site_options(sweep.base)});
-  mechanism->strip_for_baseline(sweep, baseline);
+  mechanism->rules.strip_for_baseline(sweep, baseline);
   return baseline;
 }
 
@@ -81,7 +81,7 @@ SideFiles Campaign::side_files() const {
 }
 
 const PortProtocol* Campaign::protocol() const {
-  return !site || site->subnet_manager.read_back == ReadBackMethod::mads ? mechanism->protocol()
+  return !site || site->subnet_manager.read_back == ReadBackMethod::mads ? mechanism->protocol
                                                                          : nullptr;
 }
 
@@ -89,7 +89,7 @@ std::vector<Gap> Campaign::gaps() const {
   const CcConfig first = setup({.point = 0, .axes = sweep.space.at(0)}).cc;
   std::vector<Gap> found = first.expected.value_or(ExpectedState()).gaps;
   if (!contains(schedule.baselines, Baseline::current)) return found;
-  const CcConfig current = mechanism->configure_as(sweep.base, sweep.basis);
+  const CcConfig current = mechanism->writer.configure_as(sweep.base, sweep.basis);
   for (const ExpectedState held = current.expected.value_or(ExpectedState());
        const Gap& gap : held.gaps) {
     if (std::ranges::count(found, gap.sentence, &Gap::sentence) == 0) found.push_back(gap);
@@ -99,8 +99,7 @@ std::vector<Gap> Campaign::gaps() const {
 
 std::vector<std::size_t> Campaign::unmarking_switches(const Assumptions& model) const {
   if (model.all_switches_mark) return {};
-  return switches_that_cannot_mark(*required_site().fabric.topology,
-                                   mechanism->identity.generation);
+  return switches_that_cannot_mark(*required_site().fabric.topology, mechanism->generation);
 }
 
 bool Campaign::has_unmarking_switches() const {

@@ -7,13 +7,12 @@ namespace ibccsweep {
 MechanismChoice choose_mechanism(const MechanismClues& clues) {
   const Mechanism* named = clues.named;
   const std::array witnesses{clues.of_binary, clues.of_base, clues.of_options,
-                             named != nullptr ? named->identity.dialect : &kUpstreamOpenSm};
+                             named != nullptr ? named->dialect : &kUpstreamOpenSm};
   const Dialect* dialect = *std::ranges::find_if(witnesses, std::identity());
   if (named != nullptr) {
     // On the emulator, a stand-in sets what only the missing OpenSM could.
     return {named, dialect,
-            named->identity.dialect != dialect && !clues.sends_own_mads &&
-                !named->is_set_by_manager_only()};
+            named->dialect != dialect && !clues.sends_own_mads && !named->is_set_by_manager_only()};
   }
   const Mechanism& usual = usual_mechanism(clues.sends_own_mads ? kUpstreamOpenSm : *dialect);
   return {usual.has_policy_file() && clues.sweeps_own_files ? &mechanism_for_own_files() : &usual,

@@ -55,7 +55,7 @@ class CampaignWarnings {
 
   void check_mechanism() {
     const Mechanism& mechanism = *campaign_.mechanism;
-    for (std::string& warning : mechanism.warnings(campaign_.sweep, used_levels())) {
+    for (std::string& warning : mechanism.rules.warnings(campaign_.sweep, used_levels())) {
       found_.push_back(std::move(warning));
     }
     for (const Gap& gap : campaign_.gaps()) {
@@ -65,12 +65,12 @@ class CampaignWarnings {
     found_.push_back(campaign_.place("site.subnet_manager")
                          .prefix(fmt::format("{} {} read back, so without "
                                              "subnet_manager.verify all trials say verified false",
-                                             mechanism.identity.label,
+                                             mechanism.label,
                                              mechanism.can_read_back() ? "is not" : "cannot be")));
   }
 
-  [[nodiscard]] std::vector<Mechanism::UsedLevel> used_levels() const {
-    std::vector<Mechanism::UsedLevel> used;
+  [[nodiscard]] std::vector<CampaignRules::UsedLevel> used_levels() const {
+    std::vector<CampaignRules::UsedLevel> used;
     for (const Workload& workload : campaign_.workloads) {
       if (workload.is_launched()) {
         used.push_back({0, fmt::format("{} sends on it unless it chooses another", workload.name)});

@@ -12,8 +12,8 @@ inline std::string switch_in(const ConfigFile& config) {
 }
 
 /// The value that brings a fabric back to `config` from any trial. It is never `kIgnore`.
-inline Option lasting_switch(const ConfigFile& config) {
-  return {kSwitch, switch_in(config) == kEnable ? kEnable : kDisable};
+inline Options site_options(const ConfigFile& config) {
+  return {{kSwitch, switch_in(config) == kEnable ? kEnable : kDisable}};
 }
 
 /// A config that has OpenSM ignore CC would leave the last trial's policy on the fabric. So before

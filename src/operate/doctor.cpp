@@ -197,7 +197,7 @@ class Doctor {
       throw Error(
           "the settings of {} {} read back; without subnet_manager.verify, all trials say verified "
           "false",
-          campaign_.mechanism->identity.label,
+          campaign_.mechanism->label,
           campaign_.mechanism->can_read_back() ? "is not" : "cannot be");
     }
     const std::string program = verify_command(campaign_, first_point_).front();
@@ -316,7 +316,7 @@ class Doctor {
     if (campaign_.protocol() == nullptr) {
       findings_.push_back(
           {"cc", Verdict::ok,
-           fmt::format("left to {}; no port is asked", campaign_.mechanism->identity.label)});
+           fmt::format("left to {}; no port is asked", campaign_.mechanism->label)});
     } else if (roles.subnet().active || !managers.empty()) {
       add(check_cc_support(campaign_, roles, take_snapshot(campaign_, port, roles)));
       add(describe_support(port, roles.subnet()));

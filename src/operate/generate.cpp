@@ -140,6 +140,7 @@ void write_config(const Path& path, std::string_view text,
 
 void generate(const Campaign& campaign, const Grid& grid, const Path& directory) {
   campaign.mechanism->require_dialect(campaign.sweep.dialect);
+  const ConfigWriter& writer = campaign.mechanism->writer;
   campaign.sweep.space.require_listable(campaign.place("sweep"));
   std::optional<FileAccess> access;
   // A pipe or a device has no permissions worth keeping, but may still have brought keys.
@@ -171,7 +172,9 @@ void generate(const Campaign& campaign, const Grid& grid, const Path& directory)
     const Values axes = campaign.sweep.space.at(point);
     const Values parameters = campaign.sweep.parameters(axes);
     const auto [config, index_lines] =
-        campaign.mechanism->generate(parameters, campaign.sweep.basis);
+        writer.generate != nullptr
+            ? writer.generate(parameters, campaign.sweep.basis)
+            : ConfigWriter::Generated{writer.configure(parameters, campaign.sweep.basis)};
     const Setup setup =
         Setup::of(config, parameters, render_files(campaign.definition, parameters));
 

@@ -42,7 +42,7 @@ std::string probe_lines(const MadPort& port, const Subnet& subnet,
 Findings describe_support(const MadPort& port, const Subnet& subnet) {
   Findings findings;
   for (const Mechanism* mechanism : mechanisms()) {
-    const PortProtocol* protocol = mechanism->protocol();
+    const PortProtocol* protocol = mechanism->protocol;
     if (protocol == nullptr) continue;
     std::vector<Request> requests;
     for (const EndPort& end : subnet.ports) {
@@ -61,9 +61,8 @@ Findings describe_support(const MadPort& port, const Subnet& subnet) {
           kind.first ? counted(count, "adapter port") : counted(count, "switch", "switches"),
           kind.second));
     }
-    findings.push_back(
-        {"supports", Verdict::ok,
-         fmt::format("asked for {}, {}", mechanism->identity.label, join(parts, "; "))});
+    findings.push_back({"supports", Verdict::ok,
+                        fmt::format("asked for {}, {}", mechanism->label, join(parts, "; "))});
   }
   return findings;
 }
@@ -83,9 +82,9 @@ std::string probe_fabric(const Campaign& campaign) {
       "# The CC attributes of {} fabric, by ibccsweep {}. It has no keys, addresses or names.\n",
       inside_emulator() ? "an emulated" : "a", IBCCSWEEP_VERSION);
   for (const Mechanism* mechanism : mechanisms()) {
-    const PortProtocol* protocol = mechanism->protocol();
+    const PortProtocol* protocol = mechanism->protocol;
     if (protocol == nullptr) continue;
-    text += fmt::format("\n[{}]\n", mechanism->identity.name);
+    text += fmt::format("\n[{}]\n", mechanism->name);
     text += probe_lines(port, subnet, [&](const EndPort&) {
       return PortProtocol::Part{protocol->abilities_attribute(), 0, kAbilityBytes};
     });

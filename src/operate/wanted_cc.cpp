@@ -10,12 +10,12 @@ WantedCc::WantedCc(const ConfigFile& config, const Mechanism& otherwise, std::op
   SweepPlan plan;
   if (is_on && policy) {
     plan.policy_file =
-        located(config.find(mechanism->identity.policy_option).value_or(ConfigFile::Entry()).where,
+        located(config.find(mechanism->policy_option).value_or(ConfigFile::Entry()).where,
                 [&] { return load_policy(*policy); });
     plan.basis.policy = plan.policy_file->bytes();
     mechanism->complete(plan);  // This names the file and the line of any fault in the policy.
   }
-  cc = mechanism->configure_as(config, plan.basis);
+  cc = mechanism->writer.configure_as(config, plan.basis);
 }
 
 }  // namespace ibccsweep

@@ -39,7 +39,7 @@ void refuse_destination_if(bool refused, const Path& path, std::string_view why)
 /// What the site has in the place of a file that was judged.
 std::optional<std::string> predecessor_of(const SideFile& side, const Run& run,
                                           const ConfigFile& base) {
-  if (side.target == mechanism_of(run).identity.policy_option) {
+  if (side.target == mechanism_of(run).policy_option) {
     return find_in(run.definition, kBasePolicyKey);
   }
   const auto path = side.has_option() ? file_named_by(base, side.target) : side.target;

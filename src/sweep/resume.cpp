@@ -191,7 +191,7 @@ Strings differences_between(const Run& first, const Run& second) {
 Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts facts) {
   facts.merge(facts_of_this_moment());
   if (campaign.sweep.base_path) facts["base_file"] = absolute(*campaign.sweep.base_path);
-  facts["mechanism"] = campaign.mechanism->identity.name;
+  facts["mechanism"] = campaign.mechanism->name;
   facts["campaign_file"] = absolute(campaign.source->path());
   const Redactor redact = campaign.sweep.base.redactor();
   return {.name = campaign.name,

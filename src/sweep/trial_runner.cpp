@@ -16,7 +16,7 @@ TrialRunner::TrialRunner(Parts parts)
       shown_base_(parts.campaign.sweep.base.redacted()),
       redact_(parts.campaign.sweep.base.redactor()),
       off_values_(
-          parts.campaign.mechanism->values_under(parts.campaign.mechanism->configure_off())),
+          parts.campaign.mechanism->values_under(parts.campaign.mechanism->writer.configure_off())),
       current_values_(parts.testbed.current_values()),
       scorer_(parts.campaign, results_) {
   for (const Trial& trial : parts.index.results().trials) scorer_.observe(trial);

@@ -63,7 +63,7 @@ SimulatedFlows Simulator::run(const std::string& foreground, const Conditions& c
     // Every point gets the same random numbers, so that chance does little to their ranking.
     result = model::simulate(
         {topology_, *conditions.routes, loads,
-         [&] { return campaign_.mechanism->simulate(state_of); }, *assumptions,
+         [&] { return campaign_.mechanism->imitation.simulate(state_of); }, *assumptions,
          mix(conditions.repeat, campaign_.schedule.search.seed), conditions.observe_ports},
         poll);
   } catch (const Error& error) {

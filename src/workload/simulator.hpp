@@ -24,7 +24,7 @@ class Simulator {
     Values axes;
     unsigned repeat = 1;
     std::shared_ptr<const Routes> routes;
-    Mechanism::StateOf state_of;
+    Imitation::StateOf state_of;
     model::PortObserver observe_ports;
   };
 

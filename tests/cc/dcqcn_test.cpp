@@ -66,7 +66,7 @@ TEST(DcqcnPolicy, KeepsCommentsAndSpacingAndAddsWhatIsMissing) {
 }
 
 ExpectedState expected_under_policy(const std::string& policy) {
-  return mechanism().configure({}, {.policy = policy}).expected.value_or(ExpectedState());
+  return mechanism().writer.configure({}, {.policy = policy}).expected.value_or(ExpectedState());
 }
 
 TEST(DcqcnPolicy, HoldsAPortToTheValueOfSomeGroupAndSaysSo) {
@@ -233,7 +233,7 @@ TEST(DcqcnRestore, NeedsPortsThatOnePolicyCanSet) {
   Settings second = first;
   second["rpg_gd"] = 10;
   const auto held = [&] {
-    return settings_held_by(std::vector<Mechanism::HeldState>{
+    return settings_held_by(std::vector<RestoreRules::HeldState>{
         {"h1", false, held_state(false, first)}, {"h2", false, held_state(false, second)}});
   };
   EXPECT_THAT(refusal(held), HasSubstr("rpg_gd is 10 on h2, and 11 on h1"));
@@ -291,7 +291,7 @@ TEST(IbdiagnetDump, RefusesWhatIsNotWhole) {
 TEST(DcqcnCampaign, TakesUnitsAndRefusesMixtures) {
   const Campaign campaign = campaign_from(
       "settings: {mark_min: 50KiB, rpg_time_reset: 2ms, rpg_ai_rate: 1.5Gb/s, enable: true}");
-  EXPECT_EQ(campaign.mechanism->identity.name, "dcqcn");
+  EXPECT_EQ(campaign.mechanism->name, "dcqcn");
   for (const auto& [name, number] : {std::pair("mark_min", 51200),
                                      {"rpg_time_reset", 2000},
                                      {"rpg_ai_rate", 1500},
@@ -316,6 +316,7 @@ TEST(Manual, ListsEveryDcqcnParameterAsTheTableHasIt) {
 TEST(DcqcnTraits, PointsWithTheSameRatioOfRecoveryToCutsHaveTheSamePressure) {
   const auto pressure = [](int time_reset, int cut_period) {
     return mechanism()
+        .search
         .traits({{"rpg_time_reset", Value::of(time_reset)},
                  {"rate_reduce_monitor_period", Value::of(cut_period)}},
                 {})

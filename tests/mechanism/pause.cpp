@@ -5,6 +5,7 @@
 
 #include "cc/registry/registry.hpp"
 #include "cli/program.hpp"
+#include "support/environment.hpp"
 #include "support/number.hpp"
 
 namespace ibccsweep::pausing {
@@ -77,7 +78,7 @@ class EmulatedPort : public EmulatedSettings {
 
 class Control : public model::CongestionControl {
  public:
-  explicit Control(Mechanism::StateOf state_of) : state_of_(std::move(state_of)) {}
+  explicit Control(Imitation::StateOf state_of) : state_of_(std::move(state_of)) {}
 
   std::uint32_t add_switch_port(model::Id /*link*/, PortRef port,
                                 std::uint32_t /*buffer_credits*/) override {
@@ -109,50 +110,71 @@ class Control : public model::CongestionControl {
     bool notified = false;
   };
 
-  Mechanism::StateOf state_of_;
+  Imitation::StateOf state_of_;
   std::vector<Sender> senders_;
 };
 
+/// It also turns the standard CC off, so that the two never act together.
 CcConfig config_with(double backlog, double packets) {
-  return {{{name_on(true), format_number(backlog)}, {name_on(false), format_number(packets)}},
+  return {{hands_off(kUpstreamOpenSm),
+           {name_on(true), format_number(backlog)},
+           {name_on(false), format_number(packets)}},
           ExpectedState{{{static_cast<std::uint8_t>(backlog)}},
                         {{static_cast<std::uint8_t>(packets)}}}};
 }
 
-class PauseMechanism : public Mechanism {
- public:
-  PauseMechanism() : Mechanism({"pause", "the pausing CC"}) {}
+CcConfig configure(const Values& values, const Basis& /*basis*/) {
+  return config_with(values.at(name_on(true)).number.value(),
+                     values.at(name_on(false)).number.value());
+}
 
-  [[nodiscard]] std::span<const Parameter> parameters() const override { return kParameters; }
+CcConfig configure_as(const ConfigFile& base, const Basis& /*basis*/) {
+  return config_with(static_cast<double>(base.number(name_on(true))),
+                     static_cast<double>(base.number(name_on(false))));
+}
 
-  [[nodiscard]] CcConfig configure(const Values& values, const Basis& /*basis*/) const override {
-    return config_with(values.at(name_on(true)).number.value(),
-                       values.at(name_on(false)).number.value());
-  }
-  [[nodiscard]] CcConfig configure_off() const override { return config_with(0, 0); }
-  [[nodiscard]] CcConfig configure_as(const ConfigFile& /*base*/,
-                                      const Basis& /*basis*/) const override {
-    return configure_off();
-  }
+TuningSpace space_for(const TuningScale& /*scale*/) {
+  return {.axes = {{name_on(true), listed_values({100, 150, 200, 250})},
+                   {name_on(false), listed_values({2, 3, 4, 5, 6})}}};
+}
 
-  [[nodiscard]] const PortProtocol* protocol() const override { return &protocol_; }
-  [[nodiscard]] std::unique_ptr<EmulatedSettings> emulate(const Node& /*node*/) const override {
-    return std::make_unique<EmulatedPort>();
-  }
-  [[nodiscard]] std::unique_ptr<model::CongestionControl> simulate(
-      StateOf state_of) const override {
-    return std::make_unique<Control>(std::move(state_of));
-  }
+/// No OpenSM knows these options, so the emulator sets the ports as one would.
+Imitation::StandIn stand_in(const ConfigFile& config) {
+  if (!config.find(name_on(true)) || environment_value("NO_PAUSE_STAND_IN")) return nullptr;
+  return [wanted = configure_as(config, {}).expected.value()](const Node& node,
+                                                              const Imitation::Exchange& exchange) {
+    Mad request = Mad::request(Method::set, kSetting);
+    request.set_data(wanted.of(node.is_switch())[0]);
+    exchange(request);
+  };
+}
 
- private:
-  Protocol protocol_;
-};
+const Mechanism& mechanism() {
+  static const Protocol protocol;
+  static const Mechanism pause{
+      .name = "pause",
+      .label = "the pausing CC",
+      .parameters = kParameters,
+      .protocol = &protocol,
+      .writer = {.configure = configure,
+                 .configure_off = [] { return config_with(0, 0); },
+                 .configure_as = configure_as,
+                 .is_on = [](auto& config) { return config.number(name_on(true)) > 0; }},
+      .search = {.tuning_space = space_for},
+      .imitation = {.emulate = [](auto&) -> std::unique_ptr<EmulatedSettings> {
+                      return std::make_unique<EmulatedPort>();
+                    },
+                    .stand_in = stand_in,
+                    .simulate = [](auto state_of) -> std::unique_ptr<model::CongestionControl> {
+                      return std::make_unique<Control>(std::move(state_of));
+                    }}};
+  return pause;
+}
 
 }  // namespace
 }  // namespace ibccsweep::pausing
 
 int main(int argc, char** argv) {
-  static const ibccsweep::pausing::PauseMechanism mechanism;
-  ibccsweep::register_mechanism(mechanism);
+  ibccsweep::register_mechanism(ibccsweep::pausing::mechanism());
   return ibccsweep::run_program(argc, argv);
 }

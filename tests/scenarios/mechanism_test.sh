@@ -29,7 +29,7 @@ test_is_applied_and_read_back_on_the_emulator() {
 
 test_is_found_missing_where_opensm_ignores_it() {
   pause_campaign '{fabric: {kind: emulated, topology: two-switch.topo}, subnet_manager: {apply: reload, timeout: 2s}}'
-  exits 1 run --fail-fast
+  NO_PAUSE_STAND_IN=1 exits 1 run --fail-fast
   has err 'pause_backlog'
   equal "$(sql 'select status from trials where point is not null')" not-applied
 }
@@ -41,4 +41,34 @@ test_has_its_values_checked_and_does_not_mix() {
   campaign '{fabric: {kind: model, topology: two-switch.topo}}' 'sweep: {pause_packets: [1], threshold: [3]}'
   exits 2 ibccsweep plan c.yaml
   has err 'threshold'
+}
+
+test_is_tuned_deployed_inspected_and_rolled_back() {
+  cat >inside.sh <<'SCRIPT'
+set -e
+. "$PROJECT/tests/scenarios/helpers.sh"
+ibccsweep() { ibccsweep-with-pause "$@"; }
+commands_site
+cp etc/opensm.conf before.conf
+exits 0 ibccsweep tune site.yaml -o r --mechanism pause --budget 20 --tolerate 60% --hosts 'h[1-7]' --yes
+has out '^Deploy r/tuned.conf'
+has r/campaign.yaml '^mechanism: pause$'
+exits 1 ibccsweep inspect site.yaml --against r/tuned.conf
+has out pause_backlog
+exits 0 ibccsweep deploy r/tuned.conf --site site.yaml --yes
+has out 'All 9 ports hold its CC settings'
+lacks err 'unknown option'
+exits 0 ibccsweep inspect site.yaml --json
+has out '"mechanism": "pause"'
+exits 0 ibccsweep rollback site.yaml --yes
+cmp before.conf etc/opensm.conf
+exits 1 ibccsweep inspect site.yaml --against r/tuned.conf
+SCRIPT
+  exits 0 ibccsweep emulate two-switch.topo -- bash inside.sh
+}
+
+test_can_be_named_by_a_campaign_that_has_none_of_its_parameters() {
+  campaign '{fabric: {kind: model, topology: two-switch.topo}}' 'mechanism: pause'
+  exits 0 ibccsweep plan c.yaml
+  has out 'pause_backlog +64'
 }

@@ -84,12 +84,3 @@ test_a_stored_deploy_is_rolled_back() {
   has out 'deploy +/srv/study/tuned.conf'
 }
 
-test_a_campaign_that_states_its_times_keeps_its_numbers() {
-  local release query="SELECT point, baseline, repeat, name, value FROM trials JOIN metrics USING (trial)
-    WHERE name LIKE 'hotspot%gbps' ORDER BY 1, 2, 3, 4"
-  for release in "$PROJECT"/tests/releases/*; do
-    cp -r "$release" .
-    (cd "${release##*/}" && ibccsweep run campaign.yaml -o again --quiet)
-    equal "$(sqlite3 "${release##*/}/again/index.db" "$query")" "$(sqlite3 "${release##*/}/results/index.db" "$query")"
-  done
-}

@@ -47,7 +47,7 @@ Json parameter_map(bool swept) {
            {"additionalProperties", false}};
   std::vector<Parameter> parameters;
   for (const Mechanism* mechanism : mechanisms()) {
-    std::ranges::copy(mechanism->parameters(), std::back_inserter(parameters));
+    std::ranges::copy(mechanism->parameters, std::back_inserter(parameters));
   }
   for (const Parameter& parameter : parameters) {
     const Json schema = shape(one_value(parameter),
@@ -68,8 +68,7 @@ Json parameter_map(bool swept) {
 std::string json_schema(FileKind kind) {
   Json definitions = Json::parse(assets().at("templates/schema-definitions.json"));
   definitions["format"] = {{"enum", format_names()}};
-  for (const Mechanism* each : mechanisms())
-    definitions["mechanism"]["enum"].push_back(each->identity.name);
+  for (const Mechanism* each : mechanisms()) definitions["mechanism"]["enum"].push_back(each->name);
   definitions["settings"] = parameter_map(false);
   definitions["sweep"] = parameter_map(true);
   const Json schema{{"$schema", "https://json-schema.org/draft/2020-12/schema"},

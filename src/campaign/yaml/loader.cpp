@@ -290,7 +290,7 @@ void read_rest_of_site(const Yaml& root, const std::optional<Yaml>& site, bool i
   if (const auto templates = manager ? manager->find("files") : std::nullopt) {
     read_files(*templates, is_on_its_own, campaign);
   }
-  campaign.mechanism->adapt_to_files(campaign.sweep, placeholders_in_traffic(root, site));
+  campaign.mechanism->rules.adapt_to_files(campaign.sweep, placeholders_in_traffic(root, site));
   if (!site) return;
   adopt_routing_of_base(*site, campaign);
   read_site_templates(

@@ -66,14 +66,14 @@ void check_site_suits_mechanism(const Campaign& campaign) {
     throw InputError(campaign.place("site.subnet_manager.apply"),
                      fmt::format("{} is set only through {} OpenSM, because the form of its Sets "
                                  "is partly guessed; use apply: restart",
-                                 mechanism.identity.label, mechanism.identity.dialect->name));
+                                 mechanism.label, mechanism.dialect->name));
   }
   if (manager.read_back != ReadBackMethod::mads && !mechanism.is_set_by_manager_only()) {
     throw InputError(
         campaign.place("site.subnet_manager.read_back"),
         fmt::format(
             "read_back is for parameters that only OpenSM can set, and this campaign sets {}",
-            mechanism.identity.label));
+            mechanism.label));
   }
 }
 
@@ -83,7 +83,7 @@ void read_mechanism(const Yaml& root, const std::optional<Yaml>& site, bool on_e
                     Campaign& campaign) {
   const Yaml manager = site.value_or(Yaml()).find("subnet_manager").value_or(Yaml());
   const Site keys = campaign.site.value_or(Site());
-  const Dialect* with_policy = mechanism_for_own_files().identity.dialect;
+  const Dialect* with_policy = mechanism_for_own_files().dialect;
   const bool sets_policy = names_option_of(*with_policy, root.find("settings"), kOptionPrefix) ||
                            names_option_of(*with_policy, root.find("sweep"), kOptionPrefix) ||
                            names_option_of(*with_policy, manager.find("files"), "");
@@ -106,12 +106,11 @@ void read_mechanism(const Yaml& root, const std::optional<Yaml>& site, bool on_e
   campaign.sweep.dialect = dialect;
   if (!is_ignored || !entry) return;
   const auto parameter = find_parameter(canonical_name(entry->key()));
-  const Mechanism::Identity& usual = usual_mechanism(*dialect).identity;
+  const Mechanism& usual = usual_mechanism(*dialect);
   entry->fail_at_key(fmt::format(
       "this is for {} OpenSM, which would ignore {}; sweep the parameters of {} (mechanism: {}){}",
-      dialect->name, parameter ? parameter->parameter->option : mechanism->identity.label,
-      usual.label, usual.name,
-      mechanism->can_read_back() ? ", or send these settings with apply: direct" : ""));
+      dialect->name, parameter ? parameter->parameter->option : mechanism->label, usual.label,
+      usual.name, mechanism->can_read_back() ? ", or send these settings with apply: direct" : ""));
 }
 
 void read_base_policy(const std::optional<Yaml>& site, bool may_be_missing, Campaign& campaign) {
@@ -127,7 +126,7 @@ void read_base_policy(const std::optional<Yaml>& site, bool may_be_missing, Camp
     try {
       plan.policy_file = load_policy(*named);
     } catch (const InputError& error) {
-      const Location where = plan.base.find(mechanism.identity.policy_option)->where;
+      const Location where = plan.base.find(mechanism.policy_option)->where;
       const std::string advice = fmt::format(
           "{}; name a copy of that policy under subnet_manager.base_policy", error.what());
       if (!may_be_missing && mechanism.is_on(plan.base)) throw InputError(where, advice);
@@ -169,14 +168,13 @@ std::set<std::string> placeholders_in_traffic(const Yaml& root, const std::optio
 void check_options_apply(const Campaign& campaign) {
   require_enabling_option(campaign, "qos_policy_file", "qos", "TRUE");
   for (const Mechanism* each : mechanisms()) {
-    const Dialect& dialect = *each->identity.dialect;
+    const Dialect& dialect = *each->dialect;
     if (each->has_policy_file())
-      require_enabling_option(campaign, each->identity.policy_option, dialect.cc_switch,
-                              dialect.cc_on);
+      require_enabling_option(campaign, each->policy_option, dialect.cc_switch, dialect.cc_on);
   }
   if (!campaign.site) return;
-  if (const Mechanism::Identity& cc = campaign.mechanism->identity;
-      !cc.has_model && campaign.simulates()) {
+  if (const Mechanism& cc = *campaign.mechanism;
+      cc.imitation.simulate == nullptr && campaign.simulates()) {
     throw InputError(
         campaign.place("site.fabric.kind"),
         fmt::format("the packet model knows the parameters of a mechanism, and nothing of {}",

@@ -31,7 +31,7 @@ void check_other_name(const std::string& name, const Campaign& campaign) {
   if (name.starts_with(kOptionPrefix)) return require_option(option, campaign);
   Strings known;
   for (const Mechanism* mechanism : mechanisms()) {
-    for (const Parameter& parameter : mechanism->parameters()) known.emplace_back(parameter.name);
+    for (const Parameter& parameter : mechanism->parameters) known.emplace_back(parameter.name);
   }
   if (option_type(name)) known = {std::string(kOptionPrefix) + name};
   const std::string hint =
@@ -114,7 +114,7 @@ ParameterReader::ParameterReader(const Yaml& entry, Campaign& campaign)
     if (&owner == campaign.mechanism) return;
     entry.fail_at_key(
         fmt::format("{} belongs to {}, and this campaign sets {}; a campaign has one kind of CC",
-                    name_, owner.identity.label, campaign.mechanism->identity.label));
+                    name_, owner.label, campaign.mechanism->label));
   }
   entry.check_key([&] { check_other_name(name_, campaign); });
 }

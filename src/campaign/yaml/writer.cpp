@@ -124,7 +124,7 @@ std::string to_yaml(const Campaign& campaign, const CampaignNotes& notes) {
   root["version"] = 1;
   root["name"] = campaign.name;
   root["site"] = notes.site.string();
-  root["mechanism"] = std::string(campaign.mechanism->identity.name);
+  root["mechanism"] = std::string(campaign.mechanism->name);
   add_sweep(root, campaign.sweep, notes);
   add_schedule(root, campaign.schedule);
   if (const auto& objective = campaign.goals.objective) {

@@ -4,7 +4,7 @@
 
 namespace ibccsweep::dcqcn {
 
-Mechanism::PointCheck rules_between_parameters(const SweepPlan& plan) {
+CampaignRules::PointCheck rules_between_parameters(const SweepPlan& plan) {
   auto ranges = PolicyFile(make_source("the base policy", plan.basis.policy)).marking_ranges();
   if (ranges.empty()) {
     ranges.emplace_back(Settings().get("profile1_min"), Settings().get("profile1_max"));
@@ -23,7 +23,7 @@ Mechanism::PointCheck rules_between_parameters(const SweepPlan& plan) {
   return [=, range = blamed("mark_min", "mark_max"), rate = blamed("rpg_min_rate", "rpg_max_rate"),
           mode = blamed("mode", "mark_max"), range_advice = advice("mark_min", "mark_max", "<"),
           rate_advice = advice("rpg_min_rate", "rpg_max_rate", "<=")](
-             const Lookup& lookup) -> std::optional<Mechanism::Conflict> {
+             const Lookup& lookup) -> std::optional<CampaignRules::Conflict> {
     const auto number = [&](const char* name) { return lookup(name).value_or(Value()).number; };
     for (const auto& [own_least, own_most] : ranges) {
       const double least = number("mark_min").value_or(own_least.value_or(0));

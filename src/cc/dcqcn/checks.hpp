@@ -5,7 +5,7 @@
 namespace ibccsweep::dcqcn {
 
 /// The rules between parameters, such as that `mark_min` is below `mark_max`.
-Mechanism::PointCheck rules_between_parameters(const SweepPlan& plan);
+CampaignRules::PointCheck rules_between_parameters(const SweepPlan& plan);
 
 /// Settings that are valid, but probably not meant.
 Strings find_doubtful_settings(const SweepPlan& plan);

@@ -64,7 +64,7 @@ class DcqcnPort : public EmulatedSettings {
 };
 
 void set_known_fields(const Settings& settings, const PortProtocol::Part& part, Holder holder,
-                      const Mechanism::Exchange& exchange) {
+                      const Imitation::Exchange& exchange) {
   const auto held = exchange(Mad::request(Method::get, part.attribute, part.modifier));
   if (!held || held->status() != 0) return;
   AttributeData data = held->data();
@@ -81,8 +81,8 @@ std::unique_ptr<EmulatedSettings> emulated_port(const Node& node) {
   return std::make_unique<DcqcnPort>(node);
 }
 
-Mechanism::StandIn setter_of(Settings settings) {
-  return [settings = std::move(settings)](const Node& node, const Mechanism::Exchange& exchange) {
+Imitation::StandIn setter_of(Settings settings) {
+  return [settings = std::move(settings)](const Node& node, const Imitation::Exchange& exchange) {
     const std::size_t parts = 1 + (2 * (node.is_switch() ? node.ports.size() - 1 : 1));
     for (std::size_t index = 0; index < parts; ++index) {
       const Holder holder = holder_at(node.is_switch(), index);

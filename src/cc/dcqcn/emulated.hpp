@@ -9,6 +9,6 @@ namespace ibccsweep::dcqcn {
 std::unique_ptr<EmulatedSettings> emulated_port(const Node& node);
 
 /// Sets the known fields on a port, and leaves the others as they are.
-Mechanism::StandIn setter_of(Settings settings);
+Imitation::StandIn setter_of(Settings settings);
 
 }  // namespace ibccsweep::dcqcn

@@ -23,7 +23,7 @@ using Holders = std::map<std::uint32_t, const std::string*>;
 
 }  // namespace
 
-Settings settings_held_by(std::span<const Mechanism::HeldState> ports) {
+Settings settings_held_by(std::span<const RestoreRules::HeldState> ports) {
   std::map<std::string, Holders> by_field;
   for (const auto& [name, is_switch, state] : ports) {
     for (const Settings& settings : settings_in(is_switch, state)) {

@@ -9,6 +9,6 @@ namespace ibccsweep::dcqcn {
 ///
 /// Throws InputError, naming the field and two ports, if no policy can. That is no obstacle while
 /// the field has no effect, because no switch marks or no adapter takes part; it is then unknown.
-Settings settings_held_by(std::span<const Mechanism::HeldState> ports);
+Settings settings_held_by(std::span<const RestoreRules::HeldState> ports);
 
 }  // namespace ibccsweep::dcqcn

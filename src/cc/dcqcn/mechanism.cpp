@@ -50,131 +50,93 @@ double pressure_of(const Values& values) {
                    std::max(microseconds("rate_reduce_monitor_period"), 1.0));
 }
 
-class DcqcnMechanism : public Mechanism {
- public:
-  DcqcnMechanism()
-      : Mechanism({.name = "dcqcn",
-                   .label = "DCQCN",
-                   .dialect = &kNvidiaOpenSm,
-                   .generation = CcGeneration::dcqcn,
-                   .policy_option = nvidia::kPolicyFile}) {}
-
-  [[nodiscard]] std::span<const Parameter> parameters() const override {
-    return dcqcn::parameters();
+/// A parameter to which the site's policy gives no one value gets none, so that it stays as it is.
+bool inherit_from_policy(SweepPlan& plan) {
+  if (plan.basis.policy.empty()) return false;
+  for (const auto& [name, value] : PolicyFile(plan.policy_file).settings().values()) {
+    if (plan.places.contains(name)) continue;
+    plan.fixed.emplace(name, value);
+    plan.origins.emplace(name, Origin::base_policy);
   }
+  return true;
+}
 
-  /// A parameter to which the site's policy gives no one value gets none, so that it stays as it
-  /// is.
-  void complete(SweepPlan& plan) const override {
-    if (plan.basis.policy.empty()) return Mechanism::complete(plan);
-    for (const auto& [name, value] : PolicyFile(plan.policy_file).settings().values()) {
-      if (plan.places.contains(name)) continue;
-      plan.fixed.emplace(name, value);
-      plan.origins.emplace(name, Origin::base_policy);
-    }
+void refuse_own_policy(SweepPlan& plan, const std::set<std::string>& /*in_traffic*/) {
+  for (const char* option : {nvidia::kSwitch, nvidia::kPolicyFile}) {
+    if (!plan.sets_option(option)) continue;
+    throw InputError(plan.place(fmt::format("{}{}", kOptionPrefix, option)),
+                     fmt::format("ibccsweep sets {} itself for the DCQCN parameters; a campaign "
+                                 "has either those or a policy of your own. To start from your "
+                                 "policy, name it under subnet_manager.base_policy",
+                                 option));
   }
+}
 
-  void adapt_to_files(SweepPlan& plan, const std::set<std::string>& /*in_traffic*/) const override {
-    for (const char* option : {nvidia::kSwitch, nvidia::kPolicyFile}) {
-      if (!plan.sets_option(option)) continue;
-      throw InputError(
-          plan.place(fmt::format("{}{}", kOptionPrefix, option)),
-          fmt::format("ibccsweep sets {} itself for the DCQCN parameters; a campaign has either "
-                      "those or a policy of your own. "
-                      "To start from your policy, name it under subnet_manager.base_policy",
-                      option));
-    }
-  }
+SearchGuide::Traits traits_of(const Values& values, const Basis& /*basis*/) {
+  const auto is_off = [&](const char* name) { return find_in(values, name) == Value::of(0); };
+  return {.features = {pressure_of(values)},
+          .is_inert = is_off("enable") || is_off("enable_notify") || is_off("enable_react")};
+}
 
-  [[nodiscard]] Strings warnings(const SweepPlan& plan,
-                                 std::span<const UsedLevel> /*used*/) const override {
-    return find_doubtful_settings(plan);
-  }
+CcConfig configure(const Values& values, const Basis& basis) {
+  const std::string policy = base_policy(basis).with(values);
+  const PolicyFile rendered = policy_in(policy);
+  ExpectedState expected = state_of(rendered.demand());
+  // A policy of our own making has no gaps, and a search renders too many to look for them.
+  if (!basis.policy.empty()) expected.gaps = rendered.gaps();
+  return config_with(policy, std::move(expected));
+}
 
-  void require_runnable(const SweepPlan& plan) const override {
-    refuse_settings_of_ppcc_adapters(plan);
-  }
+CcConfig configure_off() { return {{{nvidia::kSwitch, nvidia::kDisable}}, state_of(disabled())}; }
 
-  [[nodiscard]] PointCheck point_check(const SweepPlan& plan) const override {
-    return rules_between_parameters(plan);
-  }
+/// With no base file, a base policy counts as being in force.
+CcConfig configure_as(const ConfigFile& base, const Basis& basis) {
+  if (base.options().empty() ? basis.policy.empty() : !base.has_cc_on(kNvidiaOpenSm))
+    return configure_off();
+  if (!basis.policy.empty()) return configure({}, basis);
+  ExpectedState unknown = state_of(Settings());
+  unknown.gaps = {
+      {"The config turns CC on and names no policy. NVIDIA's defaults are not known, "
+       "so no setting is compared, and the model takes its own defaults.",
+       true, true}};
+  return {nvidia::site_options(base), std::move(unknown)};
+}
 
-  [[nodiscard]] Traits traits(const Values& values, const Basis& /*basis*/) const override {
-    const auto is_off = [&](const char* name) { return find_in(values, name) == Value::of(0); };
-    return {.features = {pressure_of(values)},
-            .is_inert = is_off("enable") || is_off("enable_notify") || is_off("enable_react")};
-  }
+CcConfig configure_like(std::span<const RestoreRules::HeldState> ports) {
+  const Settings held = settings_held_by(ports);
+  return config_with(PolicyFile::text_for(held), state_of(held));
+}
 
-  [[nodiscard]] CcConfig configure(const Values& values, const Basis& basis) const override {
-    const std::string policy = base_policy(basis).with(values);
-    const PolicyFile rendered = policy_in(policy);
-    ExpectedState expected = state_of(rendered.demand());
-    // A policy of our own making has no gaps, and a search renders very many.
-    if (!basis.policy.empty()) expected.gaps = rendered.gaps();
-    return config_with(policy, std::move(expected));
-  }
-
-  [[nodiscard]] TuningSpace tuning_space(const TuningScale& scale) const override {
-    return space_for(scale);
-  }
-
-  [[nodiscard]] CcConfig configure_off() const override {
-    return {{{nvidia::kSwitch, nvidia::kDisable}}, state_of(disabled())};
-  }
-
-  /// With no base file, a base policy counts as being in force.
-  [[nodiscard]] CcConfig configure_as(const ConfigFile& base, const Basis& basis) const override {
-    if (base.options().empty() ? basis.policy.empty() : !is_on(base)) return configure_off();
-    if (!basis.policy.empty()) return configure({}, basis);
-    ExpectedState unknown = state_of(Settings());
-    unknown.gaps = {
-        {"The config turns CC on and names no policy. NVIDIA's defaults are not known, "
-         "so no setting is compared, and the model takes its own defaults.",
-         true, true}};
-    return {site_options(base), std::move(unknown)};
-  }
-
-  [[nodiscard]] CcConfig configure_like(std::span<const HeldState> ports) const override {
-    const Settings held = settings_held_by(ports);
-    return config_with(PolicyFile::text_for(held), state_of(held));
-  }
-
-  [[nodiscard]] Options site_options(const ConfigFile& base) const override {
-    return {nvidia::lasting_switch(base)};
-  }
-
-  [[nodiscard]] Options undo_options(std::string_view bytes) const override {
-    return nvidia::undo_options(bytes);
-  }
-
-  [[nodiscard]] std::string describe_reach(const SweepPlan& /*plan*/) const override {
-    return "DCQCN, on all SLs, by a policy file";
-  }
-
-  [[nodiscard]] const PortProtocol* protocol() const override { return &dcqcn::protocol(); }
-
-  [[nodiscard]] std::unique_ptr<EmulatedSettings> emulate(const Node& node) const override {
-    return emulated_port(node);
-  }
-
-  [[nodiscard]] StandIn stand_in(const ConfigFile& config) const override {
-    if (nvidia::switch_in(config) == nvidia::kDisable) return setter_of(disabled());
-    const auto file = file_named_by(config, nvidia::kPolicyFile);
-    if (!is_on(config) || !file) return nullptr;
-    return setter_of(PolicyFile(load_source(*file)).demand().typical);
-  }
-
-  [[nodiscard]] std::unique_ptr<model::CongestionControl> simulate(
-      StateOf state_at) const override {
-    return simulated_control(std::move(state_at));
-  }
-};
+Imitation::StandIn stand_in(const ConfigFile& config) {
+  if (nvidia::switch_in(config) == nvidia::kDisable) return setter_of(disabled());
+  const auto file = file_named_by(config, nvidia::kPolicyFile);
+  if (!config.has_cc_on(kNvidiaOpenSm) || !file) return nullptr;
+  return setter_of(PolicyFile(load_source(*file)).demand().typical);
+}
 
 }  // namespace
 
 const Mechanism& mechanism() {
-  static const DcqcnMechanism instance;
-  return instance;
+  static const Mechanism dcqcn{
+      .name = "dcqcn",
+      .label = "DCQCN",
+      .dialect = &kNvidiaOpenSm,
+      .generation = CcGeneration::dcqcn,
+      .policy_option = nvidia::kPolicyFile,
+      .parameters = parameters(),
+      .protocol = &protocol(),
+      .writer = {configure, configure_off, configure_as},
+      .rules = {.inherit = inherit_from_policy,
+                .adapt_to_files = refuse_own_policy,
+                .warnings = [](auto& plan, auto) { return find_doubtful_settings(plan); },
+                .point_check = rules_between_parameters,
+                .require_runnable = refuse_settings_of_ppcc_adapters,
+                .describe_reach =
+                    [](auto&) { return std::string("DCQCN, on all SLs, by a policy file"); }},
+      .search = {traits_of, space_for},
+      .restore = {configure_like, nvidia::site_options, nvidia::undo_options},
+      .imitation = {emulated_port, stand_in, simulated_control}};
+  return dcqcn;
 }
 
 }  // namespace ibccsweep::dcqcn

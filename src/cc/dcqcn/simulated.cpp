@@ -56,7 +56,7 @@ struct AverageQueue {
 
 class DcqcnControl : public model::CongestionControl {
  public:
-  explicit DcqcnControl(Mechanism::StateOf state_of) : state_of_(std::move(state_of)) {}
+  explicit DcqcnControl(Imitation::StateOf state_of) : state_of_(std::move(state_of)) {}
 
   std::uint32_t add_switch_port(Id link, PortRef port, std::uint32_t buffer_credits) override {
     const PortState& state = state_of_({port.node, 0});
@@ -142,7 +142,7 @@ class DcqcnControl : public model::CongestionControl {
     return entry->second;
   }
 
-  Mechanism::StateOf state_of_;
+  Imitation::StateOf state_of_;
   std::map<std::pair<bool, const PortState*>, Settings> settings_;
   std::map<const PortState*, Marking> markings_;
   std::map<const PortState*, Reaction> reactions_;
@@ -152,7 +152,7 @@ class DcqcnControl : public model::CongestionControl {
 
 }  // namespace
 
-std::unique_ptr<model::CongestionControl> simulated_control(Mechanism::StateOf state_of) {
+std::unique_ptr<model::CongestionControl> simulated_control(Imitation::StateOf state_of) {
   return std::make_unique<DcqcnControl>(std::move(state_of));
 }
 

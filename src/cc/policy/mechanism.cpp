@@ -47,86 +47,60 @@ void default_switch(SweepPlan& plan) {
       std::ranges::any_of(plan.templates,
                           [&](const SideFile& file) { return holds_policy(plan, file); });
   const std::string value =
-      gives_policy ? nvidia::kEnable : nvidia::lasting_switch(plan.base).value;
+      gives_policy ? nvidia::kEnable : nvidia::site_options(plan.base)[0].value;
   plan.fixed[kSwitchParameter] = {value, to_number(value)};
   plan.origins[kSwitchParameter] =
       value == nvidia::switch_in(plan.base) ? Origin::base_file : Origin::fallback;
 }
 
-class PolicyMechanism : public Mechanism {
- public:
-  PolicyMechanism()
-      : Mechanism({"policy", "the policy of NVIDIA's OpenSM", &kNvidiaOpenSm, CcGeneration::dcqcn,
-                   false}) {}
+void adapt_to_files(SweepPlan& plan, const std::set<std::string>& in_traffic) {
+  mark_policy_axes(plan, in_traffic);
+  if (!plan.sets_option(nvidia::kSwitch)) default_switch(plan);
+}
 
-  [[nodiscard]] std::span<const Parameter> parameters() const override { return {}; }
+Strings warn_of_ignoring(const SweepPlan& plan,
+                         std::span<const CampaignRules::UsedLevel> /*used*/) {
+  Strings found;
+  plan.warn_if(
+      found, kSwitchParameter, [](const Value& value) { return value.number == 0; },
+      "means ignore, which leaves the last settings on the fabric; 1 turns CC off");
+  return found;
+}
 
-  void adapt_to_files(SweepPlan& plan, const std::set<std::string>& in_traffic) const override {
-    mark_policy_axes(plan, in_traffic);
-    if (!plan.sets_option(nvidia::kSwitch)) default_switch(plan);
-  }
+void refuse_ignoring(const SweepPlan& plan) {
+  if (!contains(plan.values_of(kSwitchParameter), Value::word(nvidia::kIgnore))) return;
+  throw InputError(plan.place(kSwitchParameter),
+                   "0 means ignore, so its trials would run under the settings of the trial "
+                   "before; 1 turns CC off");
+}
 
-  [[nodiscard]] Strings warnings(const SweepPlan& plan,
-                                 std::span<const UsedLevel> /*used*/) const override {
-    Strings found;
-    plan.warn_if(
-        found, kSwitchParameter, [](const Value& value) { return value.number == 0; },
-        "means ignore, which leaves the last settings on the fabric; 1 turns CC off");
-    return found;
-  }
+void strip_policy(const SweepPlan& plan, Setup& setup) {
+  std::erase_if(setup.other_files, [&](const SideFile& file) { return holds_policy(plan, file); });
+  std::erase_if(setup.other_options,
+                [](const Option& option) { return contains(nvidia::kCcOptions, option.key); });
+}
 
-  void require_runnable(const SweepPlan& plan) const override {
-    if (!contains(plan.values_of(kSwitchParameter), Value::word(nvidia::kIgnore))) return;
-    throw InputError(plan.place(kSwitchParameter),
-                     "0 means ignore, so its trials would run under the settings of the one "
-                     "before; 1 turns CC off");
-  }
-
-  [[nodiscard]] CcConfig configure(const Values& values, const Basis& /*basis*/) const override {
-    return {{{nvidia::kSwitch, values.at(kSwitchParameter).text}}};
-  }
-
-  [[nodiscard]] CcConfig configure_off() const override {
-    return {{{nvidia::kSwitch, nvidia::kDisable}}};
-  }
-
-  [[nodiscard]] CcConfig configure_as(const ConfigFile& base,
-                                      const Basis& /*basis*/) const override {
-    return {site_options(base)};
-  }
-
-  [[nodiscard]] Options site_options(const ConfigFile& base) const override {
-    return {nvidia::lasting_switch(base)};
-  }
-
-  [[nodiscard]] Options undo_options(std::string_view bytes) const override {
-    return nvidia::undo_options(bytes);
-  }
-
-  void strip_for_baseline(const SweepPlan& plan, Setup& setup) const override {
-    std::erase_if(setup.other_files,
-                  [&](const SideFile& file) { return holds_policy(plan, file); });
-    std::erase_if(setup.other_options,
-                  [](const Option& option) { return contains(nvidia::kCcOptions, option.key); });
-  }
-
-  [[nodiscard]] const PortProtocol* protocol() const override { return nullptr; }
-
-  [[nodiscard]] std::unique_ptr<EmulatedSettings> emulate(const Node& /*node*/) const override {
-    return nullptr;
-  }
-
-  [[nodiscard]] std::unique_ptr<model::CongestionControl> simulate(
-      StateOf /*state_of*/) const override {
-    throw std::logic_error("a policy has no model");
-  }
-};
+CcConfig with_switch(std::string value) { return {{{nvidia::kSwitch, std::move(value)}}}; }
 
 }  // namespace
 
 const Mechanism& mechanism() {
-  static const PolicyMechanism instance;
-  return instance;
+  static const Mechanism policy{
+      .name = "policy",
+      .label = "the policy of NVIDIA's OpenSM",
+      .dialect = &kNvidiaOpenSm,
+      .generation = CcGeneration::dcqcn,
+      .writer = {
+          .configure = [](auto& values,
+                          auto&) { return with_switch(values.at(kSwitchParameter).text); },
+          .configure_off = [] { return with_switch(nvidia::kDisable); },
+          .configure_as = [](auto& base, auto&) { return CcConfig{nvidia::site_options(base)}; }},
+      .rules = {.adapt_to_files = adapt_to_files,
+                .warnings = warn_of_ignoring,
+                .require_runnable = refuse_ignoring,
+                .strip_for_baseline = strip_policy},
+      .restore = {.site_options = nvidia::site_options, .undo_options = nvidia::undo_options}};
+  return policy;
 }
 
 }  // namespace ibccsweep::policy

@@ -28,38 +28,38 @@ std::span<const Mechanism* const> mechanisms() { return registered(); }
 
 void register_mechanism(const Mechanism& mechanism) {
   registered().push_back(&mechanism);
-  for (const Parameter& parameter : mechanism.parameters()) {
-    add_cc_option(parameter.option, *mechanism.identity.dialect);
+  for (const Parameter& parameter : mechanism.parameters) {
+    add_cc_option(parameter.option, *mechanism.dialect);
   }
 }
 
 const Mechanism* mechanism_named(std::string_view name) {
-  return first_mechanism([&](const Mechanism& each) { return each.identity.name == name; });
+  return first_mechanism([&](const Mechanism& each) { return each.name == name; });
 }
 
 const Mechanism& parse_mechanism(std::string_view what, std::string_view name) {
   std::vector<std::string_view> names;
-  for (const Mechanism* each : registered()) names.push_back(each->identity.name);
+  for (const Mechanism* each : registered()) names.push_back(each->name);
   return *registered().at(parse_choice(what, name, names));
 }
 
 const Mechanism* mechanism_with(std::string_view parameter) {
   return first_mechanism([&](const Mechanism& each) {
-    return find_parameter(each.parameters(), parameter).has_value();
+    return find_parameter(each.parameters, parameter).has_value();
   });
 }
 
 const Mechanism& usual_mechanism(const Dialect& dialect) {
-  return *first_mechanism([&](const Mechanism& each) { return each.identity.dialect == &dialect; });
+  return *first_mechanism([&](const Mechanism& each) { return each.dialect == &dialect; });
 }
 
 const Mechanism& mechanism_set_by(const ConfigFile& config, const Mechanism& otherwise) {
   if (config.dialect() == nullptr) return otherwise;
   const auto claim = [&](const Mechanism* each) {
-    const bool has_line = std::ranges::any_of(each->parameters(), [&](const Parameter& parameter) {
+    const bool has_line = std::ranges::any_of(each->parameters, [&](const Parameter& parameter) {
       return config.find(parameter.option).has_value();
     });
-    return std::tuple(each->identity.dialect == config.dialect(), each->is_on(config), has_line);
+    return std::tuple(each->dialect == config.dialect(), each->is_on(config), has_line);
   };
   return *std::ranges::max(registered(), {}, claim);  // Of equal claims, the first one wins.
 }
@@ -68,7 +68,7 @@ const Mechanism& mechanism_for_own_files() { return policy::mechanism(); }
 
 std::optional<ParameterRef> find_parameter(std::string_view name) {
   for (const Mechanism* each : registered()) {
-    if (const auto found = find_parameter(each->parameters(), name)) return found;
+    if (const auto found = find_parameter(each->parameters, name)) return found;
   }
   return std::nullopt;
 }

@@ -22,7 +22,7 @@ bool keeps_level(const SweepPlan& plan, unsigned level) {
 
 }  // namespace
 
-void fill_unset(SweepPlan& plan) {
+bool fill_unset(SweepPlan& plan) {
   const Values defaults = default_values(parameters());
   Settings settings =
       to_settings(defaults, {{"linear", preset_table("linear").value_or(CongestionTable{})}});
@@ -49,6 +49,7 @@ void fill_unset(SweepPlan& plan) {
     plan.origins.emplace(name,
                          find_in(defaults, name) == value ? Origin::fallback : Origin::base_file);
   }
+  return true;
 }
 
 }  // namespace ibccsweep::standard

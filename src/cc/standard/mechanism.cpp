@@ -34,96 +34,73 @@ std::string index_lines(const Settings& settings) {
       settings.table.entries.empty() ? "(null)" : settings.table.text());
 }
 
-class StandardMechanism : public Mechanism {
- public:
-  StandardMechanism()
-      : Mechanism({"standard", "the standard CC", &kUpstreamOpenSm, CcGeneration::standard}) {}
+CcConfig configure(const Values& values, const Basis& basis) {
+  return config_for(to_settings(values, basis.tables).complete());
+}
 
-  [[nodiscard]] std::span<const Parameter> parameters() const override {
-    return standard::parameters();
+CcConfig configure_as(const ConfigFile& base, const Basis& /*basis*/) {
+  CcConfig config = config_for(settings_of(base));
+  if (const Strings unsent = options_not_sent(base); !unsent.empty()) {
+    config.expected->gaps.push_back({fmt::format(
+        "The config's control maps leave out {}, so OpenSM does not send that, and it counts as 0.",
+        join_some(unsent, 6))});
   }
+  return config;
+}
 
-  void complete(SweepPlan& plan) const override { fill_unset(plan); }
+/// Unlike a trial, `generate` keeps the control maps as the campaign gives them.
+ConfigWriter::Generated generate(const Values& values, const Basis& basis) {
+  const Settings settings = to_settings(values, basis.tables);
+  return {{cc_options(settings)}, index_lines(settings)};
+}
 
-  [[nodiscard]] Strings warnings(const SweepPlan& plan,
-                                 std::span<const UsedLevel> used) const override {
-    return find_idle_settings(plan, used);
+std::string describe_reach(const SweepPlan& plan) {
+  constexpr std::size_t kShown = 8;
+  Strings lists;
+  for (const Value& value : plan.values_of("service_levels")) lists.push_back(value.text);
+  for (const std::string& name : plan.parameter_names()) {
+    const auto level = find_parameter(parameters(), name).value_or(ParameterRef()).level;
+    if (level && !contains(lists, std::to_string(*level))) lists.push_back(std::to_string(*level));
   }
+  return fmt::format("all 16 SLs: CC on for SL {}, and off for the others",
+                     join_some(lists, kShown, " or "));
+}
 
-  [[nodiscard]] Traits traits(const Values& values, const Basis& basis) const override {
-    return traits_of(to_settings(values, basis.tables).complete());
-  }
+std::unique_ptr<model::CongestionControl> simulate(Imitation::StateOf state_at) {
+  // Ports that share a state share its decoded table.
+  using Decoded = std::map<std::pair<bool, const PortState*>, Settings>;
+  return simulated_control([state_at = std::move(state_at),
+                            decoded = Decoded()](PortRef port) mutable -> const Settings& {
+    const PortState& state = state_at(port);
+    const auto [entry, is_new] = decoded.try_emplace({port.port == 0, &state});
+    if (is_new) entry->second = settings_in(port.port == 0, state);
+    return entry->second;
+  });
+}
 
-  [[nodiscard]] CcConfig configure(const Values& values, const Basis& basis) const override {
-    return config_for(to_settings(values, basis.tables).complete());
-  }
-
-  [[nodiscard]] TuningSpace tuning_space(const TuningScale& scale) const override {
-    return space_for(scale);
-  }
-
-  [[nodiscard]] Strings required_options(const ConfigFile& config) const override {
-    return is_on(config) ? Strings{"cc_cct"} : Mechanism::required_options(config);
-  }
-  [[nodiscard]] CcConfig configure_off() const override { return config_for(Settings()); }
-
-  [[nodiscard]] CcConfig configure_as(const ConfigFile& base,
-                                      const Basis& /*basis*/) const override {
-    CcConfig config = config_for(settings_of(base));
-    if (const Strings unsent = options_not_sent(base); !unsent.empty()) {
-      config.expected->gaps.push_back(
-          {fmt::format("The config's control maps leave out {}, so OpenSM does not send that, and "
-                       "it counts as 0.",
-                       join_some(unsent, 6))});
-    }
-    return config;
-  }
-
-  /// With the control maps as the campaign gives them.
-  [[nodiscard]] Generated generate(const Values& values, const Basis& basis) const override {
-    const Settings settings = to_settings(values, basis.tables);
-    return {{cc_options(settings)}, index_lines(settings)};
-  }
-
-  [[nodiscard]] std::string describe_reach(const SweepPlan& plan) const override {
-    constexpr std::size_t kShown = 8;
-    Strings lists;
-    for (const Value& value : plan.values_of("service_levels")) lists.push_back(value.text);
-    for (const std::string& name : plan.parameter_names()) {
-      const auto level = find_parameter(parameters(), name).value_or(ParameterRef()).level;
-      if (level && !contains(lists, std::to_string(*level))) {
-        lists.push_back(std::to_string(*level));
-      }
-    }
-    return fmt::format("all 16 SLs: CC on for SL {}, and off for the others",
-                       join_some(lists, kShown, " or "));
-  }
-
-  [[nodiscard]] const PortProtocol* protocol() const override { return &standard::protocol(); }
-
-  [[nodiscard]] std::unique_ptr<EmulatedSettings> emulate(const Node& node) const override {
-    return emulated_port(node);
-  }
-
-  [[nodiscard]] std::unique_ptr<model::CongestionControl> simulate(
-      StateOf state_at) const override {
-    // Ports that share a state share its decoded table.
-    using Decoded = std::map<std::pair<bool, const PortState*>, Settings>;
-    return simulated_control([state_at = std::move(state_at),
-                              decoded = Decoded()](PortRef port) mutable -> const Settings& {
-      const PortState& state = state_at(port);
-      const auto [entry, is_new] = decoded.try_emplace({port.port == 0, &state});
-      if (is_new) entry->second = settings_in(port.port == 0, state);
-      return entry->second;
-    });
-  }
-};
+SearchGuide::Traits traits_of_point(const Values& values, const Basis& basis) {
+  return traits_of(to_settings(values, basis.tables).complete());
+}
 
 }  // namespace
 
 const Mechanism& mechanism() {
-  static const StandardMechanism instance;
-  return instance;
+  static const Mechanism standard{.name = "standard",
+                                  .label = "the standard CC",
+                                  .generation = CcGeneration::standard,
+                                  .parameters = parameters(),
+                                  .protocol = &protocol(),
+                                  .writer = {.configure = configure,
+                                             .configure_off = [] { return config_for(Settings()); },
+                                             .configure_as = configure_as,
+                                             .generate = generate,
+                                             .required_option = "cc_cct"},
+                                  .rules = {.inherit = fill_unset,
+                                            .warnings = find_idle_settings,
+                                            .describe_reach = describe_reach},
+                                  .search = {traits_of_point, space_for},
+                                  .imitation = {.emulate = emulated_port, .simulate = simulate}};
+  return standard;
 }
 
 }  // namespace ibccsweep::standard

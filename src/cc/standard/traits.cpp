@@ -50,7 +50,7 @@ struct Loop {
 
 }  // namespace
 
-Mechanism::Traits traits_of(const Settings& settings) {
+SearchGuide::Traits traits_of(const Settings& settings) {
   const Loop loop(settings);
   const bool reacts = loop.threshold > 0 && loop.level.ccti_increase > 0;
   return {{loop.pressure(), std::log(1 + loop.longest_delay()), std::log(1 + loop.steps_to_half())},

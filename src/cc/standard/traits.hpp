@@ -6,6 +6,6 @@
 namespace ibccsweep::standard {
 
 /// Describes complete settings by what they do to a sender.
-Mechanism::Traits traits_of(const Settings& settings);
+SearchGuide::Traits traits_of(const Settings& settings);
 
 }  // namespace ibccsweep::standard

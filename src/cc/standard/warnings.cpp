@@ -74,7 +74,7 @@ void check_reaction(const SweepPlan& plan, Strings& found) {
   }
 }
 
-void check_used_levels(const SweepPlan& plan, std::span<const Mechanism::UsedLevel> used,
+void check_used_levels(const SweepPlan& plan, std::span<const CampaignRules::UsedLevel> used,
                        Strings& found) {
   std::set<unsigned> named;  // SLs that have parameters of their own
   for (const std::string& name : plan.parameter_names()) {
@@ -82,7 +82,7 @@ void check_used_levels(const SweepPlan& plan, std::span<const Mechanism::UsedLev
       named.insert(*ref->level);
     }
   }
-  for (const Mechanism::UsedLevel& each : used) {
+  for (const CampaignRules::UsedLevel& each : used) {
     if (named.contains(each.level)) continue;
     plan.warn_if(
         found, "service_levels",
@@ -93,7 +93,7 @@ void check_used_levels(const SweepPlan& plan, std::span<const Mechanism::UsedLev
 
 }  // namespace
 
-Strings find_idle_settings(const SweepPlan& plan, std::span<const Mechanism::UsedLevel> used) {
+Strings find_idle_settings(const SweepPlan& plan, std::span<const CampaignRules::UsedLevel> used) {
   Strings found;
   check_marking(plan, found);
   check_control_map(plan, found);

@@ -5,6 +5,6 @@
 namespace ibccsweep::standard {
 
 /// Settings that make others do nothing, and SLs that carry traffic without CC.
-Strings find_idle_settings(const SweepPlan& plan, std::span<const Mechanism::UsedLevel> used);
+Strings find_idle_settings(const SweepPlan& plan, std::span<const CampaignRules::UsedLevel> used);
 
 }  // namespace ibccsweep::standard

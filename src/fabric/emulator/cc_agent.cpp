@@ -20,7 +20,7 @@ CcAgent::CcAgent(const Node& node)
                      ? Behaviour::refusing
                      : Behaviour::answering) {
   for (const Mechanism* mechanism : mechanisms()) {
-    if (auto settings = mechanism->emulate(node)) settings_.push_back(std::move(settings));
+    if (const auto emulate = mechanism->imitation.emulate) settings_.push_back(emulate(node));
   }
 }
 

@@ -28,7 +28,7 @@ void ManagerStandIn::observe(pid_t manager, const Mad& answer) {
   if (device == devices_.by_port.end() || !set_in_this_sweep_.insert(port).second) return;
 
   CcAgent& agent = device->second.cc;
-  for (const Mechanism::StandIn& set : setters_[manager]) {
+  for (const Imitation::StandIn& set : setters_[manager]) {
     set(*nodes_.at(port), [&](Mad request) {
       request.set_key(agent.key());
       return agent.answer(request);
@@ -47,8 +47,10 @@ void ManagerStandIn::read_config_of(pid_t manager) {
   try {
     const ConfigFile config(load_source(process / "cwd" / named->at(1)));
     for (const Mechanism* mechanism : mechanisms()) {
-      if (auto set = mechanism->stand_in(config)) setters.push_back(std::move(set));
+      if (mechanism->imitation.stand_in == nullptr) continue;
+      if (auto set = mechanism->imitation.stand_in(config)) setters.push_back(std::move(set));
     }
+    // The real thing needs no stand-in.
     if (!setters.empty() && dialect_of_binary(process / "exe") == &kNvidiaOpenSm) setters.clear();
   } catch (const Error& error) {
     log::debug("the stand-in for NVIDIA's OpenSM sets nothing: {}", error.what());

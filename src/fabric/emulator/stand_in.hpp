@@ -22,7 +22,7 @@ class ManagerStandIn {
 
   EmulatedDevices& devices_;
   std::map<Guid, const Node*> nodes_;                         ///< by port
-  std::map<pid_t, std::vector<Mechanism::StandIn>> setters_;  ///< by subnet manager
+  std::map<pid_t, std::vector<Imitation::StandIn>> setters_;  ///< by subnet manager
   std::set<Guid> set_in_this_sweep_;
 };
 

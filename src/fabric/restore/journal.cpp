@@ -168,7 +168,7 @@ void Journal::save(const Path& file) const {
             {"base_config", hex(base_config)},
             {"config_path", config_path.string()},
             {"timeout", timeout.count()},
-            {"mechanism", mechanism->identity.name},
+            {"mechanism", mechanism->name},
             {"by_policy", !reads_back},
             {"whole", whole},
             {"ports", Json::object()}};

@@ -265,8 +265,9 @@ class Restoration {
   void look_for_newcomers(const MadPort& port, const Subnet& subnet) {
     const auto unknown = ports_without_state(journal_.snapshot, subnet.ports);
     if (unknown.empty()) return;
-    adopt_newcomers(journal_.snapshot, FabricSnapshot::take(port, *protocol_, unknown),
-                    journal_.mechanism->configure_as(base_, {}).expected.value_or(ExpectedState()));
+    adopt_newcomers(
+        journal_.snapshot, FabricSnapshot::take(port, *protocol_, unknown),
+        journal_.mechanism->writer.configure_as(base_, {}).expected.value_or(ExpectedState()));
   }
 
   void list_newcomers() const {
@@ -323,7 +324,7 @@ class Restoration {
   StateFiles files_;
   Journal journal_;
   ConfigFile base_;
-  const PortProtocol* protocol_ = journal_.reads_back ? journal_.mechanism->protocol() : nullptr;
+  const PortProtocol* protocol_ = journal_.reads_back ? journal_.mechanism->protocol : nullptr;
   std::optional<CcConfig> held_;  ///< what the ports held, if only OpenSM can put that back
   bool files_are_back_ = false;
   std::optional<MadPort> port_;

@@ -4,17 +4,17 @@ namespace ibccsweep {
 
 Options options_to_undo(const Journal& journal) {
   if (!journal.files || !journal.swapped || journal.reads_back) return {};
-  return journal.mechanism->undo_options(journal.files->config.bytes.value_or(""));
+  return journal.mechanism->restore.undo_options(journal.files->config.bytes.value_or(""));
 }
 
 CcConfig config_to_restore(const Mechanism& mechanism, const FabricSnapshot& snapshot) {
-  std::vector<Mechanism::HeldState> ports;
+  std::vector<RestoreRules::HeldState> ports;
   for (const auto& [guid, entry] : snapshot.ports) {
     if (entry.answer == Answer::given && !entry.joined) {
       ports.push_back({entry.name, entry.is_switch, entry.state});
     }
   }
-  return mechanism.configure_like(ports);
+  return mechanism.restore.configure_like(ports);
 }
 
 std::vector<EndPort> ports_without_state(const FabricSnapshot& snapshot,

@@ -45,7 +45,7 @@ std::string in_layout_of(const std::string& site_policy, const WantedCc& wanted)
   try {
     const Mechanism& mechanism = *wanted.mechanism;
     std::string changed =
-        mechanism.configure(mechanism.values_under(wanted.cc), {.policy = site_policy})
+        mechanism.writer.configure(mechanism.values_under(wanted.cc), {.policy = site_policy})
             .files.at(0)
             .text;
     if (digest_of_side_file(changed) == digest_of_side_file(judged)) return changed;

@@ -163,12 +163,11 @@ class Deployment {
 
   void prepare_journal() {
     if (const Dialect* dialect = live().dialect();
-        dialect != nullptr && dialect != wanted_.mechanism->identity.dialect) {
+        dialect != nullptr && dialect != wanted_.mechanism->dialect) {
       throw InputError(
           "{} has {} CC, which the OpenSM that reads {} would ignore; tune again with that file as "
           "--base",
-          request_.config.string(), wanted_.mechanism->identity.name,
-          change_.live_config().string());
+          request_.config.string(), wanted_.mechanism->name, change_.live_config().string());
     }
     if (const auto conflict = dialect_conflict(campaign())) throw InputError(*conflict);
 

@@ -31,11 +31,11 @@ const Workload& workload_called(const Campaign& campaign, const std::optional<st
 std::pair<const Mechanism*, FabricSnapshot> settings_held(const MadPort& port,
                                                           const Subnet& subnet) {
   for (const Mechanism* mechanism : mechanisms()) {
-    if (!mechanism->identity.has_model || !mechanism->can_read_back()) continue;
-    FabricSnapshot snapshot = FabricSnapshot::take(port, *mechanism->protocol(), subnet.ports);
+    if (mechanism->imitation.simulate == nullptr || !mechanism->can_read_back()) continue;
+    FabricSnapshot snapshot = FabricSnapshot::take(port, *mechanism->protocol, subnet.ports);
     const auto is_set = [&](const auto& entry) {
       return !entry.second.is_switch && !entry.second.state.empty() &&
-             !mechanism->protocol()->is_blank(entry.second.state);
+             !mechanism->protocol->is_blank(entry.second.state);
     };
     if (std::ranges::any_of(snapshot.ports, is_set)) return {mechanism, std::move(snapshot)};
   }

@@ -35,7 +35,7 @@ class Inspector {
       : site_(site),
         wanted_(wanted),
         expected_(wanted.expected()),
-        protocol_(*wanted.mechanism->protocol()),
+        protocol_(*wanted.mechanism->protocol),
         names_(site.node_names()) {}
 
   void add_ports(Inspection& found) {
@@ -119,7 +119,7 @@ Inspection inspect(const Path& site_file, const std::optional<Path>& against) {
   site.require_routed();
 
   const auto path = against ? against : own.sweep.base_path;
-  Inspection found{std::string(wanted.mechanism->identity.name),
+  Inspection found{std::string(wanted.mechanism->name),
                    path ? path->string() + (wanted.is_on ? "" : ", which has CC off") : "CC off"};
   Inspector(site, wanted).add_ports(found);
   for (Inspection::Group& group : found.groups) {

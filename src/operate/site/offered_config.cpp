@@ -98,13 +98,14 @@ void OfferedConfig::require_whole_cc() const {
         name);
   }
   const Mechanism& mechanism = *wanted_.mechanism;
-  for (const std::string& needed : mechanism.required_options(config_)) {
-    if (!config_.find(needed))
+  for (const std::string_view needed :
+       {mechanism.dialect->cc_switch, wanted_.is_on ? mechanism.writer.required_option : ""}) {
+    if (!needed.empty() && !config_.find(needed))
       throw InputError("{} has no line for {}; is it cut off?", name, needed);
   }
   if (wanted_.is_on && mechanism.has_policy_file() && wanted_.cc.files.empty()) {
     throw InputError("{} turns CC on, but names no {}; is it cut off?", name,
-                     mechanism.identity.policy_option);
+                     mechanism.policy_option);
   }
   // Release 1.1.0 recorded no digest, so only its place shows that a policy belongs to the config.
   if (!wanted_.cc.files.empty() && !provenance_.results.empty() && provenance_.judged.empty()) {
@@ -118,7 +119,7 @@ void OfferedConfig::require_whole_cc() const {
   const std::string bytes = config_.bytes();
   const auto last_line = words(split(bytes, '\n').back());
   if (!last_line.empty() && is_cc_option(last_line.front()) &&
-      last_line.front() != mechanism.identity.dialect->cc_switch) {
+      last_line.front() != mechanism.dialect->cc_switch) {
     throw InputError(
         "{} ends within its line for {}, so it may be cut off; if it is whole, add a "
         "line break at its end",

@@ -92,7 +92,7 @@ ExpectedState expected_under(const Journal& journal,
     const auto own = find_in(journal.files->others, policy->string());
     basis.policy = (own ? (*own).*version : try_read_file(*policy)).value_or("");
   }
-  return journal.mechanism->configure_as(config, basis).expected.value_or(ExpectedState());
+  return journal.mechanism->writer.configure_as(config, basis).expected.value_or(ExpectedState());
 }
 
 bool is_usable_policy(const ConfigFile& config, const Mechanism& mechanism) {
@@ -276,7 +276,7 @@ void leave_out_other_subnets(Journal& journal, const DeployRecord* own,
     for (const EndPort& port : subnet.ports) {
       const auto held = journal.snapshot.ports.find(port.guid);
       if (held != journal.snapshot.ports.end() && held->second.answer == Answer::given &&
-          journal.mechanism->protocol()
+          journal.mechanism->protocol
               ->differences(port.device(), strayed.of(port.is_switch()), held->second.state)
               .empty()) {
         held->second.state = original.of(port.is_switch());

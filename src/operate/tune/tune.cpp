@@ -55,7 +55,7 @@ class Tuning {
       : request_(request),
         fabric_(request.fabric, request.directory),
         space_(fabric_.space()),
-        answer_{.mechanism = std::string(fabric_.mechanism().identity.name),
+        answer_{.mechanism = std::string(fabric_.mechanism().name),
                 .assumptions = fabric_.assumptions()} {}
 
   Recommendation run() && {

@@ -79,7 +79,7 @@ Topology with_usual_rates(Topology topology, Strings& assumptions) {
 Strings tunable_mechanisms() {
   Strings names;
   for (const Mechanism* each : mechanisms()) {
-    if (!each->tuning_space({Gbps(100)}).axes.empty()) names.emplace_back(each->identity.name);
+    if (each->search.tuning_space != nullptr) names.emplace_back(each->name);
   }
   return names;
 }
@@ -189,21 +189,20 @@ void TunedFabric::choose_mechanism(const std::optional<std::string>& name, const
   }
   const Mechanism& of_switches = usual_mechanism(dialect_for(topology_));
   mechanism_ = &mechanism_set_by(base, of_switches);
-  assumptions_.push_back(fmt::format(
-      "The fabric does {}, going by its {}. Use --mechanism to choose another.",
-      mechanism_->identity.label, base.dialect() != nullptr ? "opensm.conf" : "switches"));
+  assumptions_.push_back(
+      fmt::format("The fabric does {}, going by its {}. Use --mechanism to choose another.",
+                  mechanism_->label, base.dialect() != nullptr ? "opensm.conf" : "switches"));
   if (of_switches.has_policy_file() && !mechanism_->has_policy_file()) {
     assumptions_.push_back(
         fmt::format("These switches act on {}. That is not known: their maker documents only {} "
                     "for them, under {} OpenSM.",
-                    mechanism_->identity.label, of_switches.identity.label,
-                    of_switches.identity.dialect->name));
+                    mechanism_->label, of_switches.label, of_switches.dialect->name));
   }
 }
 
 void TunedFabric::look_at_switches(bool is_mechanism_forced) {
   if (const auto planes = describe_planes(topology_)) assumptions_.push_back(*planes);
-  const auto unmarking = switches_that_cannot_mark(topology_, mechanism_->identity.generation);
+  const auto unmarking = switches_that_cannot_mark(topology_, mechanism_->generation);
   if (unmarking.empty()) return;
   const std::string sentence = describe_unmarking_switches(topology_, unmarking);
   if (unmarking.size() < topology_.count_end_ports(NodeType::switch_node)) {
@@ -226,7 +225,7 @@ void TunedFabric::look_at_policy(const std::optional<Campaign>& site, const Conf
   const WantedCc today(base, *mechanism_, path);
   ExpectedState expected = today.expected();
   if (!today.is_on && path && exists(*path)) {
-    expected = mechanism_->configure({}, {.policy = load_source(*path)->bytes()})
+    expected = mechanism_->writer.configure({}, {.policy = load_source(*path)->bytes()})
                    .expected.value_or(expected);
   }
   for (const Gap& gap : expected.gaps) {
@@ -266,7 +265,7 @@ void TunedFabric::make_files(const std::optional<Campaign>& site, const std::opt
 TuningSpace TunedFabric::space(bool is_widened) const {
   const auto senders = static_cast<unsigned>(
       std::min<std::size_t>(roles_->host_count(), ScenarioBuilder::kWidestHotspot));
-  return mechanism_->tuning_space({roles_->link, senders, is_widened});
+  return mechanism_->search.tuning_space({roles_->link, senders, is_widened});
 }
 
 }  // namespace ibccsweep::tuning

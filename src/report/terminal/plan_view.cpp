@@ -20,7 +20,7 @@ std::string describe_site(const Campaign& campaign) {
   const Site& site = *campaign.site;
   Strings parts{fmt::format("{} fabric", kFabricKinds[site.fabric.kind])};
   if (site.fabric.topology) parts.back() += fmt::format(" ({})", site.fabric.topology->summary());
-  parts.push_back(fmt::format("{} OpenSM", campaign.mechanism->identity.dialect->name));
+  parts.push_back(fmt::format("{} OpenSM", campaign.mechanism->dialect->name));
   if (site.fabric.has_devices()) {
     parts.push_back(fmt::format("control: {}", kControls[site.subnet_manager.control]));
     parts.push_back(fmt::format("apply: {}", kApplyMethods[site.subnet_manager.apply]));

@@ -34,7 +34,7 @@ Setup setup_of(const Run& run, const Values& axes) {
   if (const auto table = find_in(parameters, "cct")) {
     basis.tables.emplace(table->text, table_called(run, table->text));
   }
-  return Setup::of(mechanism_of(run).configure(parameters, basis), parameters,
+  return Setup::of(mechanism_of(run).writer.configure(parameters, basis), parameters,
                    render_files(run.definition, parameters));
 }
 

@@ -86,7 +86,7 @@ void check_options(const Campaign& campaign) {
   if (const auto conflict = dialect_conflict(campaign)) {
     throw InputError(campaign.place("site.subnet_manager").prefix(*conflict));
   }
-  campaign.mechanism->require_runnable(campaign.sweep);
+  campaign.mechanism->rules.require_runnable(campaign.sweep);
   for (const Gap& gap : campaign.simulates() ? campaign.gaps() : std::vector<Gap>()) {
     if (!gap.rules_out_model) continue;
     throw InputError(Location{campaign.sweep.policy_file}.prefix(
@@ -121,7 +121,7 @@ bool uses_stand_in(const Campaign& campaign) {
   const bool is_emulated =
       site.fabric.needs_emulator() || (site.fabric.is_attached() && inside_emulator());
   return is_emulated && campaign.mechanism->is_set_by_manager_only() &&
-         dialect_of_binary(site.subnet_manager.binary) != campaign.mechanism->identity.dialect;
+         dialect_of_binary(site.subnet_manager.binary) != campaign.mechanism->dialect;
 }
 
 std::optional<std::string> dialect_conflict(const Campaign& campaign) {

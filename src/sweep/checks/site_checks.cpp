@@ -134,7 +134,7 @@ std::optional<std::string> find_unfitness(const FabricSnapshot::Entry& port, boo
 /// Whether switches of `generation` do the campaign's CC, and the words for that.
 std::pair<Verdict, std::string_view> suitability(CcGeneration generation,
                                                  const Mechanism& mechanism) {
-  const bool fits = generation == mechanism.identity.generation;
+  const bool fits = generation == mechanism.generation;
   if (generation == CcGeneration::log_only) {
     return {Verdict::warning,
             "by NVIDIA's firmware notes these only log congestion and mark no packets, so no "
@@ -190,7 +190,7 @@ Findings check_commands(const Site& site, const LocalPort& local) {
 
 Findings check_apply(const Campaign& campaign, const Topology& topology) {
   const Site& site = campaign.required_site();
-  if (!campaign.mechanism->identity.dialect->needs_routes_for_cc || !site.fabric.has_devices() ||
+  if (!campaign.mechanism->dialect->needs_routes_for_cc || !site.fabric.has_devices() ||
       site.subnet_manager.apply == ApplyMethod::direct ||
       topology.count_end_ports(NodeType::switch_node) > 0) {
     return {};
@@ -275,7 +275,7 @@ Findings check_cc_support(const Campaign& campaign, const PortRoles& roles,
                           const FabricSnapshot& snapshot) {
   const bool needs_routes = campaign.required_site().subnet_manager.apply != ApplyMethod::direct &&
                             campaign.sweep.dialect->needs_routes_for_cc;
-  const auto requirement = campaign.mechanism->protocol()->requirement(campaign.sweep);
+  const auto requirement = campaign.mechanism->protocol->requirement(campaign.sweep);
 
   const bool by_manager = campaign.mechanism->is_set_by_manager_only();
 

@@ -77,8 +77,9 @@ Features FeatureMap::of(const Values& axes) const {
   return features;
 }
 
-Mechanism::Traits FeatureMap::traits(const Values& axes) const {
-  return campaign_.mechanism->traits(campaign_.sweep.parameters(axes), campaign_.sweep.basis);
+SearchGuide::Traits FeatureMap::traits(const Values& axes) const {
+  return campaign_.mechanism->search.traits(campaign_.sweep.parameters(axes),
+                                            campaign_.sweep.basis);
 }
 
 }  // namespace ibccsweep

@@ -26,7 +26,7 @@ class FeatureMap {
   [[nodiscard]] bool is_inert(const Values& axes) const { return traits(axes).is_inert; }
 
  private:
-  [[nodiscard]] Mechanism::Traits traits(const Values& axes) const;
+  [[nodiscard]] SearchGuide::Traits traits(const Values& axes) const;
   [[nodiscard]] Features unscaled(const Values& axes) const;
 
   const Campaign& campaign_;

@@ -39,7 +39,7 @@ Shard Shard::parse(std::string_view text) {
 }
 
 Grid::Grid(const Campaign& campaign, const Share& share)
-    : campaign_(campaign), check_(campaign.mechanism->point_check(campaign.sweep)) {
+    : campaign_(campaign), check_(campaign.mechanism->rules.point_check(campaign.sweep)) {
   const Space& space = campaign.sweep.space;
   if (!space.is_listable() && share.points) replayed_ = *share.points;
   if (space.is_listable() || share.points) {

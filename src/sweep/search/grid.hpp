@@ -68,7 +68,7 @@ class Grid {
   }
 
   const Campaign& campaign_;
-  Mechanism::PointCheck check_;
+  CampaignRules::PointCheck check_;
   std::vector<std::uint64_t> replayed_;  ///< the share's points, if the space is too large to list
   // The next three have a bit for each point in `replayed_`, or if that is empty, in the space.
   std::vector<bool> admitted_;

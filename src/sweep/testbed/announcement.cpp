@@ -27,7 +27,7 @@ std::string scope(const Campaign& campaign, const PortRoles& roles) {
   for (const EndPort& port : roles.cc_ports()) {
     (port.is_switch() ? switches : adapters).push_back(port.description);
   }
-  const std::string reach = campaign.mechanism->describe_reach(campaign.sweep);
+  const std::string reach = campaign.mechanism->rules.describe_reach(campaign.sweep);
   return fmt::format("  {}: {}\n  {}: {}\n{}", counted(switches.size(), "switch", "switches"),
                      join_some(switches, kShown), counted(adapters.size(), "adapter port"),
                      join_some(adapters, kShown), reach.empty() ? "" : "  " + reach + '\n');
@@ -35,7 +35,7 @@ std::string scope(const Campaign& campaign, const PortRoles& roles) {
 
 std::string_view promise(const Campaign& campaign) {
   if (campaign.protocol() == nullptr &&
-      !campaign.mechanism->undo_options(campaign.sweep.base.bytes()).empty()) {
+      !campaign.mechanism->restore.undo_options(campaign.sweep.base.bytes()).empty()) {
     return "When it ends, it turns CC off and puts the files back. The config leaves CC alone, so "
            "any CC settings that were made by hand are lost.";
   }

@@ -54,7 +54,7 @@ void ModelTestbed::expect(const Slot& slot) {
       setup.cc.expected
           ? setup.cc.expected
           : campaign()
-                .mechanism->configure_as(campaign().sweep.base, campaign().sweep.basis)
+                .mechanism->writer.configure_as(campaign().sweep.base, campaign().sweep.basis)
                 .expected;
   const auto state_of = [this, held = expected.value_or(ExpectedState()),
                          off = PortState()](PortRef port) -> const PortState& {

@@ -79,7 +79,7 @@ void SubnetTestbed::start_journal(const Path& results, const JobRegistry& jobs) 
 }
 
 CcConfig SubnetTestbed::current_cc() const {
-  return mechanism().configure_as(campaign().sweep.base, campaign().sweep.basis);
+  return mechanism().writer.configure_as(campaign().sweep.base, campaign().sweep.basis);
 }
 
 /// The restore will need the site's restart command, and the window its time. This is the moment to
@@ -103,9 +103,9 @@ void SubnetTestbed::align_ports_with_manager() {
   if (site_.subnet_manager.apply == ApplyMethod::restart || mechanism().is_set_by_manager_only()) {
     return;
   }
-  read_back_->want((is_managed()
-                        ? mechanism().configure_off()
-                        : mechanism().configure_as(campaign().sweep.base, campaign().sweep.basis))
+  read_back_->want((is_managed() ? mechanism().writer.configure_off()
+                                 : mechanism().writer.configure_as(campaign().sweep.base,
+                                                                   campaign().sweep.basis))
                        .expected);
   const auto astray = read_back_->read(roles_.cc_ports()).pending;
   read_back_->write(astray);
@@ -120,7 +120,7 @@ Strings SubnetTestbed::survey() {
   for (const EndPort& end : roles_.subnet().ports) {
     if (journal_.snapshot.ports.contains(end.guid)) continue;
     const auto original =
-        mechanism().configure_as(campaign().sweep.base, campaign().sweep.basis).expected;
+        mechanism().writer.configure_as(campaign().sweep.base, campaign().sweep.basis).expected;
     journal_.snapshot.ports[end.guid] = {
         end.name(), end.is_switch(), roles_.is_exempt(end) ? Answer::silent : Answer::given,
         original.value_or(ExpectedState()).of(end.is_switch()), true};

@@ -12,7 +12,7 @@ FabricMap Testbed::map() const { return {*campaign_.required_site().fabric.topol
 
 Values Testbed::current_values() const {
   return campaign_.mechanism->values_under(
-      campaign_.mechanism->configure_as(campaign_.sweep.base, campaign_.sweep.basis));
+      campaign_.mechanism->writer.configure_as(campaign_.sweep.base, campaign_.sweep.basis));
 }
 
 }  // namespace ibccsweep

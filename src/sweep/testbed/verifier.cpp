@@ -98,7 +98,7 @@ void Verifier::compare_with_dump(const Path& directory) const {
   for (const EndPort& end : subnet.ports) {
     for (const unsigned number : end.linked_ports) linked.emplace(subnet.node(end).guid, number);
   }
-  const PortProtocol& protocol = *campaign_.mechanism->protocol();
+  const PortProtocol& protocol = *campaign_.mechanism->protocol;
   const auto dumped = protocol.read_dump(
       dump, [&](Guid node, unsigned port) { return linked.contains({node, port}); });
 

@@ -1,0 +1,128 @@
+#include "operate/tune/findings.hpp"
+
+#include <iostream>
+#include <random>
+
+#include "operate/tune/answer.hpp"
+#include "tests/helpers.hpp"
+
+namespace ibccsweep::tuning {
+namespace {
+
+using Assessment = StageFindings::Assessment;
+using testing::HasSubstr;
+
+/// A stage with one candidate, a victim, and as many other rates as `tune` measures on a site.
+class PretendedStage {
+ public:
+  static constexpr std::size_t kRates = 16;
+
+  /// The candidate multiplies the victim's rate by `victim`, and one other rate by `other`.
+  PretendedStage(double victim, double other, double noise = 0, unsigned seed = 1)
+      : factors_(kRates, 1), noise_(noise), random_(seed) {
+    factors_[0] = victim;
+    factors_[1] = other;
+    for (std::size_t i = 0; i < kRates; ++i) {
+      const std::string name = fmt::format("s{}", i);
+      stage_.scenarios.push_back(
+          {.name = name, .measures = {{name, "scenario " + name, name + "_gbps", 100, i == 0}}});
+    }
+    results_.runs.push_back({.space = Space({{"threshold", {Value::of(9)}, 0, true}})});
+  }
+
+  std::unique_ptr<StageFindings> after(unsigned rounds) {
+    while (results_.trials.size() < 2 * std::size_t{rounds}) {
+      const auto repeat = static_cast<unsigned>(1 + (results_.trials.size() / 2));
+      add({.baseline = Baseline::current, .repeat = repeat});
+      add({.point = 0, .repeat = repeat, .axes = {{"threshold", Value::of(9)}}});
+    }
+    return std::make_unique<StageFindings>(stage_, results_, 0.03);
+  }
+
+  /// Adds rounds as `tune` does.
+  std::unique_ptr<StageFindings> measured() {
+    std::unique_ptr<StageFindings> found;
+    for (const unsigned rounds : kRoundsToJudgeAfter) {
+      found = after(rounds);
+      if (!found->is_undecided()) break;
+    }
+    return found;
+  }
+
+ private:
+  void add(const Slot& slot) {
+    Trial trial{.number = results_.trials.size() + 1, .run = 1, .slot = slot};
+    for (std::size_t i = 0; i < kRates; ++i) {
+      const double rate = 10 * (slot.point ? factors_[i] : 1) * (1 + (noise_ * scatter_(random_)));
+      trial.metrics.emplace(fmt::format("s{}_gbps", i), Value::of(rate));
+      if (i == 0) trial.score = rate;
+    }
+    results_.trials.push_back(std::move(trial));
+  }
+
+  ScenarioCampaign stage_;
+  Results results_;
+  std::vector<double> factors_;
+  double noise_;
+  std::mt19937_64 random_;
+  std::normal_distribution<double> scatter_;
+};
+
+Assessment assessment_of(const StageFindings& findings) {
+  return findings.assess(findings.standings().points.at(0));
+}
+
+TEST(StageFindings, PassOnlyAGainThatIsWorthAChangeAndHarmsNothing) {
+  EXPECT_EQ(assessment_of(*PretendedStage(3, 0.98).after(3)), Assessment::passes);
+  EXPECT_EQ(assessment_of(*PretendedStage(3, 0.96).after(3)), Assessment::fails);
+  EXPECT_EQ(assessment_of(*PretendedStage(1.09, 1).after(3)), Assessment::fails);
+  EXPECT_EQ(assessment_of(*PretendedStage(3, 1).after(1)), Assessment::too_noisy);
+}
+
+TEST(StageFindings, AtThreePercentNoisePassTheHarmlessAndRejectALossOfEightPercent) {
+  constexpr unsigned kSeeds = 200;
+  unsigned passed = 0;
+  unsigned rejected = 0;
+  std::size_t rounds = 0;
+  for (unsigned seed = 1; seed <= kSeeds; ++seed) {
+    const auto harmless = PretendedStage(3, 1, 0.03, seed).measured();
+    passed += static_cast<unsigned>(assessment_of(*harmless) == Assessment::passes);
+    rounds += harmless->baseline().trials.size();
+    rejected += static_cast<unsigned>(
+        assessment_of(*PretendedStage(3, 0.92, 0.03, kSeeds + seed).measured()) ==
+        Assessment::fails);
+  }
+  std::cout << fmt::format(
+      "Of {}, {} harmless ones passed in {:.1f} rounds each, and {} harmful ones failed.\n", kSeeds,
+      passed, static_cast<double>(rounds) / kSeeds, rejected);
+  EXPECT_GE(passed, kSeeds * 9 / 10);
+  EXPECT_GE(rejected, kSeeds * 9 / 10);
+}
+
+TEST(Advice, ToChangeNamesTheGainAndTheWorstLoss) {
+  const auto found = PretendedStage(3, 0.98).after(3);
+  Recommendation answer{.advice = Recommendation::Advice::deploy};
+  advise_change(*found, *found->harmless_gains().at(0), "tuned.conf", answer);
+  EXPECT_EQ(answer.verdict,
+            "Deploy tuned.conf. It takes scenario s0 from 10 to 30 Gb/s, and no scenario loses "
+            "more than 2.0%.");
+  EXPECT_EQ(answer.scenarios.size(), PretendedStage::kRates);
+  EXPECT_EQ(answer.settings.at("threshold").text, "9");
+}
+
+TEST(Advice, ToKeepSaysWhatTheBestCandidateWouldCost) {
+  Recommendation answer;
+  advise_keep(*PretendedStage(3, 0.9).after(3), answer);
+  EXPECT_THAT(answer.verdict, HasSubstr("Keep what you have. No setting was found"));
+  EXPECT_THAT(answer.notes.at(0),
+              HasSubstr("3 times as fast, but takes \"scenario s1\" from 10 to 9 Gb/s"));
+}
+
+TEST(Advice, ToKeepDoesNotBlameACandidateForNoise) {
+  Recommendation answer;
+  advise_keep(*PretendedStage(3, 1, 0.2).measured(), answer);
+  EXPECT_THAT(answer.verdict, HasSubstr("after 21 rounds the measurements are too noisy to tell"));
+}
+
+}  // namespace
+}  // namespace ibccsweep::tuning
