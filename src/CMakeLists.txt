@@ -9,7 +9,7 @@ component(support          PUBLIC fmt::fmt Threads::Threads PRIVATE Boost::heade
 component(support/sql      USES support PRIVATE SQLite::SQLite3)
 component(support/process  USES support PRIVATE Boost::filesystem)
 component(topology         USES support)
-component(formats          USES topology PRIVATE PkgConfig::ibmad)
+component(formats          USES topology support/process PRIVATE PkgConfig::ibmad)
 component(workload/flows   USES topology)
 component(workload/launch  USES support/process)
 component(workload/parsers USES support/sql PRIVATE nlohmann_json::nlohmann_json)

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "formats/option_reading.hpp"
-#include "support/diff.hpp"
+#include "support/process/diff.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/point_setup.hpp"
-#include "support/diff.hpp"
+#include "support/process/diff.hpp"
 #include "support/log.hpp"
 
 namespace ibccsweep {

@@ -22,7 +22,6 @@ std::string plain_line(std::string_view line) {
 unsigned port_number(std::string_view digits) { return bounded("port", digits, Node::kMaxPorts); }
 
 Lid lid_from(std::string_view digits) {
-  constexpr unsigned kHighestLid = 0xbfff;
   if (to_unsigned(digits) == raw(kPermissiveLid)) return Lid{};
   return static_cast<Lid>(bounded("LID", digits, kHighestLid));
 }

@@ -6,7 +6,6 @@
 namespace ibccsweep {
 namespace {
 
-constexpr std::size_t kUnicastLids = 0xbfff;
 constexpr std::uint64_t kFirstHostGuid = 0x100000;
 constexpr std::uint64_t kFirstSwitchGuid = 0x200000;
 
@@ -40,9 +39,9 @@ Topology build_fat_tree(const FatTree& shape) {
   for (unsigned level = 1; level < shape.levels; ++level) top *= half;
   const std::size_t hosts = top * shape.radix;
   const std::size_t switches = top * ((2 * shape.levels) - 1);
-  if (hosts + switches > kUnicastLids) {
+  if (hosts + switches > kHighestLid) {
     throw InputError("this fat tree needs {} LIDs, but a subnet has only {}",
-                     grouped(hosts + switches), grouped(kUnicastLids));
+                     grouped(hosts + switches), grouped(kHighestLid));
   }
 
   Topology tree;

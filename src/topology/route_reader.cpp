@@ -82,12 +82,11 @@ class RouteReader {
 
   /// `0x0003 016 : (Channel Adapter portguid 0x0002c9030002a0cf: 'node1 HCA-1')`
   void add_entry(std::string_view line) {
-    constexpr std::uint64_t kLastUnicastLid = 0xbfff;
     constexpr std::string_view kBeforeGuid = "portguid ";
     const auto fields = words(line.substr(0, 32));
     const auto lid = to_unsigned(fields[0], 16);
     const auto port = fields.size() > 1 ? to_unsigned(fields[1]) : std::nullopt;
-    if (!lid || !port || *lid > kLastUnicastLid || *port > Routes::kNoRoute) {
+    if (!lid || !port || *lid > kHighestLid || *port > Routes::kNoRoute) {
       throw InputError(here_, "expected a unicast LID and a port, as in 0x0003 016");
     }
     auto& table = routes_.tables[table_.value_or(0)];

@@ -10,6 +10,9 @@
 
 namespace ibccsweep {
 
+/// Unicast LIDs run from 1 to this.
+inline constexpr unsigned kHighestLid = 0xbfff;
+
 /// The permanent id of a node or port.
 enum class Guid : std::uint64_t {};
 /// A port's address, which a subnet manager may change. 0 is unassigned.

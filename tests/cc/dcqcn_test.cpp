@@ -6,7 +6,7 @@
 #include "cc/dcqcn/mechanism.hpp"
 #include "cc/dcqcn/policy_file.hpp"
 #include "cc/dcqcn/protocol.hpp"
-#include "support/diff.hpp"
+#include "support/process/diff.hpp"
 #include "tests/campaign/fixture.hpp"
 #include "tests/property.hpp"
 

@@ -47,7 +47,7 @@ test_the_root_is_told_from_its_victims() {
   has out simulated
   has tree.html '<svg'
   lacks tree.html '(src|href)="http'
-  has seen.yaml 'victims: \{from: "h[123]", to: "h4"\}'
+  has seen.yaml 'victims: \{from: h[123], to: h4\}'
   sed -i 's/budget: 60/budget: 3/' seen.yaml
   exits 0 ibccsweep run seen.yaml -o r
   exits 2 ibccsweep hotspots site.yaml --campaign seen.yaml

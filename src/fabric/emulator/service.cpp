@@ -39,7 +39,7 @@ Command simulator_command(const EmulatorFiles& files, const Topology& topology,
     const Port& port = topology.port(ref);
     lids = std::max(lids, std::bit_ceil(std::size_t{raw(port.lid)} + (1U << port.lmc)));
   }
-  constexpr std::size_t kAllLids = 0xc000;
+  constexpr std::size_t kAllLids = kHighestLid + 1;
   const bool large = topology.nodes.size() > 4096 && topology.nodes.size() < lids;
   return {
       .arguments = {find_ibsim(), "--start", "--Nodes", std::to_string(topology.nodes.size() + 1),

@@ -44,6 +44,12 @@ void claim_directory(const TuneRequest& request, const TunedFabric& fabric) {
   if (fabric.mechanism().has_policy_file()) {
     require_room_for_results(directory / "search-wider", {fabric.mechanism().policy_file()});
   }
+  const auto earlier = try_read_file(directory / kRequestFile);
+  std::string text;
+  for (const auto& [line, difference] : terms_of(request, fabric)) {
+    if (earlier && !contains(split(*earlier, '\n'), line)) refuse(directory, difference);
+    text += line + '\n';
+  }
   const bool is_resumed = exists(directory / TunedFabric::kSiteFile);
   create_directories(directory);
   for (const auto& [name, text] : fabric.files()) {
@@ -51,12 +57,6 @@ void claim_directory(const TuneRequest& request, const TunedFabric& fabric) {
     if (!fabric.changes_hardware()) require_same(directory, directory / name, text);
   }
 
-  const auto earlier = try_read_file(directory / kRequestFile);
-  std::string text;
-  for (const auto& [line, difference] : terms_of(request, fabric)) {
-    if (earlier && !contains(split(*earlier, '\n'), line)) refuse(directory, difference);
-    text += line + '\n';
-  }
   if (!earlier) replace_file(directory / kRequestFile, text);
 }
 
