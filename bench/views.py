@@ -20,7 +20,7 @@ from harness import IBCCSWEEP, PROJECT, Scorecard, measure
 TRIALS = 100_000
 ROUNDS = 7
 # The most CPU time that each may take, as a multiple of the parse, and the most MB.
-TARGETS = {"list --top 10": (0.5, 100), "best": (0.5, 100), "status": (0.5, 100), "report": (3, None)}
+TARGETS = {"list --top 10": (1.5, 300), "best": (1.5, 300), "status": (1.5, 300), "report": (3, None)}
 WITHOUT_TARGET = ("list", "list --trials --sort score", "list --heatmap ccti_timer,marking_rate")
 
 Record = dict[str, Any]

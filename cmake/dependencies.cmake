@@ -12,7 +12,6 @@ find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ibmad REQUIRED IMPORTED_TARGET libibmad)
 pkg_check_modules(ibumad REQUIRED IMPORTED_TARGET libibumad)
-pkg_check_modules(rapidjson REQUIRED IMPORTED_TARGET RapidJSON)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 

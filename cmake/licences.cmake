@@ -1,8 +1,8 @@
-# The licences of what the packages' programs have in them.
+# The packages ship the licence of every library that is built into their programs.
 set(licences ${CMAKE_INSTALL_DOCDIR}/licences)
 foreach(package libboost1.74-dev libcli11-dev libcsv-dev libeigen3-dev libfmt-dev libibverbs-dev libjs-chart.js
                 libpugixml-dev libre2-dev libspdlog-dev libsqlite3-dev libxxhash-dev libyaml-cpp-dev
-                nlohmann-json3-dev rapidjson-dev)
+                nlohmann-json3-dev)
   string(REGEX REPLACE "-dev$" "" name ${package})
   get_filename_component(copyright /usr/share/doc/${package}/copyright REALPATH)
   install(FILES ${copyright} DESTINATION ${licences} RENAME ${name})

@@ -23,7 +23,6 @@ library(spdlog::spdlog fmt::fmt)
 target_compile_definitions(spdlog::spdlog INTERFACE SPDLOG_FMT_EXTERNAL)
 target_compile_options(spdlog::spdlog INTERFACE -Wno-array-bounds -Wno-stringop-overflow)  # likewise
 library(SQLite::SQLite3 ${debian_libraries}/libsqlite3.a ${CMAKE_DL_LIBS})
-library(PkgConfig::rapidjson)
 library(PkgConfig::re2 ${debian_libraries}/libre2.a)
 library(PkgConfig::xxhash ${debian_libraries}/libxxhash.a)
 set(LIBCSV ${debian_libraries}/libcsv.a)

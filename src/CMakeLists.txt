@@ -32,7 +32,7 @@ component(campaign/yaml     USES campaign fabric/opensm PRIVATE yaml-cpp)
 component(campaign/starters USES campaign support/assets PRIVATE nlohmann_json::nlohmann_json)
 component(workload          USES campaign fabric/restore)
 
-component(results/index    USES campaign fabric/mad PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::rapidjson)
+component(results/index    USES campaign fabric/mad PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 component(results/analysis USES results/index PRIVATE Boost::headers)
 component(results/import   USES campaign/yaml results/analysis PRIVATE ${LIBCSV})
 
@@ -53,9 +53,6 @@ component(cli              USES campaign/starters operate/site results/import PR
 
 # The traffic programs must not need the libraries that only ibccsweep itself uses.
 set_source_files_properties(support/log.cpp support/process/spawn.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-
-# Most of the time of a large run's views goes on this file, and -O3 takes a third off that.
-set_source_files_properties(results/index/json_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
 
 add_executable(ibccsweep main.cpp)
 target_link_libraries(ibccsweep PRIVATE ibccsweep_cli ibccsweep_warnings)

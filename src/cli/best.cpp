@@ -6,7 +6,6 @@
 #include "report/export/json_views.hpp"
 #include "report/table.hpp"
 #include "report/terminal/best_view.hpp"
-#include "results/analysis/quick_reads.hpp"
 #include "results/analysis/recommendation.hpp"
 #include "results/index/index.hpp"
 #include "support/log.hpp"
@@ -74,17 +73,15 @@ int name_best(const Invocation& invocation) {
     throw InputError("--base needs --conf FILE");
   }
   const Stream stream = invocation.has("--snippet") ? Stream::err : invocation.text_stream();
+  const std::size_t rows = rows_wanted(invocation);
+  const Results results = read_results(invocation.at("DIR"));
   if (aims) {
-    const Results results = read_results(invocation.at("DIR"));
     const Table front = pareto_table(results, *aims);
     print(invocation.has("--json") ? to_json(with_caveats(front, results)) : to_text(front));
-    note_caveats(results, stream);
   } else {
-    const std::size_t rows = rows_wanted(invocation);
-    auto [results, standings] = read_for_best(invocation.at("DIR"), rows);
-    name_winner(invocation, Best(results, std::move(standings), rows));
-    note_caveats(results, stream);
+    name_winner(invocation, Best(results, rows));
   }
+  note_caveats(results, stream);
   return 0;
 }
 

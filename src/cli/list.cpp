@@ -4,7 +4,7 @@
 #include "report/table.hpp"
 #include "report/terminal/heat_map_view.hpp"
 #include "report/terminal/overview.hpp"
-#include "results/analysis/quick_reads.hpp"
+#include "results/index/index.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {
@@ -20,7 +20,7 @@ int list_trials(const Invocation& invocation) {
     throw InputError("--heatmap takes --where and --metric, and has no rows to sort or count");
   }
   if (!axes && invocation.has("--metric")) throw InputError("--metric needs --heatmap X,Y");
-  const Results results = read_for_list(invocation.at("DIR"), selection);
+  const Results results = read_results(invocation.at("DIR"));
   if (axes) {
     const HeatMap map(results, *axes, invocation.find("--metric"), selection.where);
     print(invocation.has("--json") ? to_json(with_caveats(map.table(), results))

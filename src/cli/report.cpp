@@ -8,10 +8,7 @@ namespace {
 
 int make_report(const Invocation& invocation) {
   const Path directory = invocation.at("DIR");
-  // Never freed: the program ends here, and freeing a large run takes a tenth of its time.
-  static const Results* results = nullptr;
-  results = new Results(read_results(directory));
-  write_report(*results, directory);
+  write_report(read_results(directory), directory);
   print((directory / kReportFile).string() + '\n');
   return 0;
 }

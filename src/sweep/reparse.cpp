@@ -16,21 +16,25 @@ void reparse(Index& index, const Campaign& campaign) {
   run.fixed = stored.fixed;
   run.occupations = stored.occupations;
   run.base_cc = stored.base_cc;
+  run.is_simulated = results.is_simulated();
   run.unsharded_trials = stored.unsharded_trials;
   results.runs.push_back(std::move(run));
 
   const auto earlier = results.earlier_attempts();
   TrialScorer scorer(campaign, index.directory());
-  // Baselines first: one that was retried comes after the trials that are compared with it.
+  // Baselines are read first, because one that was retried is recorded after the trials that are
+  // compared with it.
   for (const bool baselines : {true, false}) {
     for (Trial& trial : results.trials) {
       throw_if_interrupted();
       if (!trial.completed || trial.slot.baseline.has_value() != baselines) continue;
-      if (earlier.contains(&trial)) continue;  // or its slot would count twice
+      if (earlier.contains(&trial)) continue;  // Otherwise its slot would count twice.
       for (const Workload& workload : campaign.workloads) {
         const Path output = index.directory() / trial.directory() / (workload.name + ".out");
         if (scorer.has_run(trial, workload) && !exists(output)) {
-          throw InputError("{} is gone, and with it the trial's metrics would be", output.string());
+          throw InputError(
+              "{} is gone, so the metrics of its trial cannot be read again; nothing was changed",
+              output.string());
         }
       }
       scorer.assess(trial);

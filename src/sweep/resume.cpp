@@ -207,7 +207,8 @@ Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts f
           .unsharded_trials = planned_trials,
           .direction = campaign.goals.direction(),
           .occupations = occupations_of(campaign),
-          .base_cc = cc_options_in(campaign.sweep.base)};
+          .base_cc = cc_options_in(campaign.sweep.base),
+          .is_simulated = campaign.simulates()};
 }
 
 }  // namespace ibccsweep

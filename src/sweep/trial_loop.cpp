@@ -10,7 +10,7 @@
 namespace ibccsweep {
 namespace {
 
-/// As many as fit into `width`, and the last, which is the score if there is one. `show` has all.
+/// Returns the words that fit into `width`, and always the last word, which may be the score.
 std::string first_words(const std::string& text, std::size_t width) {
   const std::size_t cut = text.rfind(' ', width);
   const std::size_t last = text.rfind(' ');
@@ -76,7 +76,7 @@ bool TrialLoop::run() {
     log::warning(
         "stopping, to have the fabric back within the window; run the same command to go on");
   }
-  stop_at(Deadline::max());  // the limit was for trials only
+  stop_at(Deadline::max());  // The time limit applies to trials, and must not stop the restore.
   return is_in_time;
 }
 
@@ -107,9 +107,7 @@ void TrialLoop::report(const Trial& trial) {
     next_progress_line_ = after(Seconds(10));
     return log::info("{}: trial {}", policy_.stage, progress_.text());
   }
-  for (const std::string& warning : trial.output_warnings) {
-    if (!warning.ends_with(kUnsettledWarning)) log::warning("{}", warning);  // those are counted
-  }
+  for (const std::string& warning : trial.output_warnings) log::warning("{}", warning);
   std::string line = fmt::format("trial {}, {}: {}{}", trial.number,
                                  first_words(trial.slot.full_label(), 100), kStatuses[trial.status],
                                  first_words(headline(parts_.index.results(), trial), 100));

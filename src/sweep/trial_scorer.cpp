@@ -50,6 +50,7 @@ void TrialScorer::read_output(Trial& trial) const {
   trial.fail(Status::ok, "");
   Readings readings{trial.counters};
   trial.output_warnings.clear();
+  trial.unsettled.clear();
   try {
     for (const Workload& workload : campaign_.workloads) {
       if (has_run(trial, workload)) read_metrics(workload, results_ / trial.directory(), readings);
@@ -58,9 +59,10 @@ void TrialScorer::read_output(Trial& trial) const {
     trial.fail(Status::failed, error.what());
     return;
   }
-  trial.metrics = std::move(readings.metrics);
+  for (const auto& [name, value] : readings.metrics) trial.metrics.set(name, value.number.value());
   trial.flows = std::move(readings.flows);
   trial.output_warnings = std::move(readings.warnings);
+  trial.unsettled = std::move(readings.unsettled);
 }
 
 void TrialScorer::score(Trial& trial) const {

@@ -1,5 +1,6 @@
 #include "workload/metrics.hpp"
 
+#include "model/assumptions.hpp"
 #include "workload/output_text.hpp"
 
 namespace ibccsweep {
@@ -28,20 +29,21 @@ Value match_metric(const MetricPattern& metric, const OutputText& text,
               workload);
 }
 
-/// A parser needs the whole text. A report of flows may be longer, since their number has a limit
-/// of its own.
+/// A parser needs the whole output in memory, so its size is limited. A report of flows may be 16
+/// times as long, because the number of flows is limited already.
 std::string text_to_parse(const Workload& workload, const OutputText& text) {
   const std::uint64_t most = SourceFile::kMaxBytes * (workload.has_flows() ? 16 : 1);
   if (text.size() > most) {
     throw Error(
-        "the output of {} has {} MiB, and a parser takes {} MiB; have it print less, or use "
-        "metrics, which take any size",
+        "the output of {} has {} MiB, and a parser takes {} MiB; have it print less, or read it "
+        "with `metrics`, which have no limit",
         workload.name, text.size() >> 20, most >> 20);
   }
   return text.part(0, text.size());
 }
 
-/// The index is held in memory, so of very many flows it gets the slowest. The output has all.
+/// Only the slowest 1,000 flows go into the index, because it is held in memory. The stored output
+/// has them all.
 void keep_flows(const Workload& workload, const std::vector<Values>& rows,
                 std::vector<FlowRate>& kept) {
   constexpr std::size_t kMostFlows = 1000;
@@ -77,7 +79,7 @@ void add_reported_bytes(std::string_view report, Seconds window, BytesByHost& by
 }
 
 void read_metrics(const Workload& workload, const Path& directory, Readings& readings) {
-  auto& [metrics, flows, warnings] = readings;
+  auto& [metrics, flows, warnings, unsettled] = readings;
   if (workload.metrics.empty() && workload.parser == nullptr) return;
   const OutputText text(output_file(workload, directory, "err"),
                         output_file(workload, directory, "out"));
@@ -108,7 +110,11 @@ void read_metrics(const Workload& workload, const Path& directory, Readings& rea
     }
     keep_flows(workload, output.rows, flows);
   }
+  const bool is_unsettled = find_in(output.metrics, "settled") == Value::of(0);
+  if (is_unsettled) unsettled.push_back(workload.name);
   for (const std::string& warning : output.warnings) {
+    // The model's report also says so in words, which a trial need not keep beside the fact.
+    if (is_unsettled && warning == kUnsettledWarning) continue;
     warnings.push_back(workload.name + ": " + warning);
   }
 }

@@ -10,7 +10,7 @@ Path output_file(const Workload& workload, const Path& directory, std::string_vi
 
 using BytesByHost = std::map<std::string, double>;
 
-/// Adds the bytes that each sender has sent if the rates in a flow report are true. `window` is how
+/// Adds the bytes that each sender has sent, according to a flow report. `window` is how
 /// long the flows of each step were measured. A report that is not whole adds nothing.
 void add_reported_bytes(std::string_view report, Seconds window, BytesByHost& bytes);
 
@@ -19,6 +19,7 @@ struct Readings {
   Values metrics;
   std::vector<FlowRate> flows;
   Strings warnings;
+  Strings unsettled;  ///< The simulated flows of these workloads were not yet steady.
 };
 
 /// Adds what the workload's output in `directory` says. Throws Error if a metric is not there, or

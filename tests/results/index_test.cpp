@@ -21,7 +21,10 @@ Trial full_trial(const Index& index, std::uint64_t point) {
   Trial trial = index.open_trial({.point = point, .axes = {{"var_mpi", {"1.10", 1.1}}}});
   trial.reason = "a \"line\"\nbreak";
   trial.steps = {{Step::Kind::workload, "w", Seconds(0.5), Seconds(2)}};
-  trial.metrics = trial.counters = {{"w_gbps", Value::of(0.1 + 0.2)}};
+  trial.counters = {{"w_gbps", Value::of(0.1 + 0.2)}};
+  trial.metrics.set("w_gbps", 0.1 + 0.2);
+  trial.flows = {{"w", "victim", 2, "h1", "h4", Gbps(1.5)}};
+  trial.unsettled = {"w"};
   trial.score = 3;
   trial.expectations = {{"a > b", false}};
   trial.mismatches = {{"h1", {"cct", "1", "2"}}};
@@ -45,8 +48,76 @@ TEST(Index, ReadsBackEveryField) {
   const Trial back = read_results(scratch.path()).trials.at(0);
   EXPECT_EQ(to_record(back), written);
   EXPECT_EQ(back.slot.axes.at("var_mpi").text, "1.10");
-  EXPECT_EQ(back.metrics.at("w_gbps").number, 0.1 + 0.2);
+  EXPECT_EQ(back.metrics.find("w_gbps"), 0.1 + 0.2);
   EXPECT_EQ(back.hottest_ports.at(0).xmit_wait, 1ULL << 60);
+}
+
+TEST(Index, WritesEveryStoredTrialOfAReleaseBackAsItWas) {
+  for (const char* results : {"1.0.0/results", "1.1.0/results", "1.1.0/dcqcn/results"}) {
+    const Path directory = project_file("tests/releases") / results;
+    const std::string log = read_file(directory / "index.jsonl");
+    for (const Trial& trial : read_results(directory).trials) {
+      if (trial.is_unsettled()) continue;  // Its warning has become a field.
+      EXPECT_THAT(log, HasSubstr(to_record(trial)));
+    }
+  }
+}
+
+TEST(Index, ConvertsTheUnsettledWarningOfAnOldRecord) {
+  const std::string warning =
+      "w: the flows had not settled by the end of the simulated time; lengthen fabric.simulate";
+  const Trial old{.run = 1, .slot = {.point = 0}, .output_warnings = {"w: odd", warning}};
+  EXPECT_FALSE(old.is_unsettled());
+  const auto trial = std::get<Trial>(parse_record(to_record(old)));
+  EXPECT_EQ(trial.unsettled, Strings{"w"});
+  EXPECT_EQ(trial.output_warnings, Strings{"w: odd"});
+  EXPECT_EQ(trial.warnings().size(), 2);
+  EXPECT_EQ(std::get<Trial>(parse_record(to_record(trial))).unsettled, Strings{"w"});
+}
+
+TEST(Index, TakesSimulatedFromTheFactsOnlyInAnOldRecord) {
+  const auto is_simulated = [](const std::string& line) {
+    return std::get<ibccsweep::Run>(parse_record(line)).is_simulated;
+  };
+  const auto as_old = [](const std::string& line) {
+    return replace_all(line, R"("simulated":false,)", "");
+  };
+  const std::string with_fact = to_record(ibccsweep::Run{.facts = {{"model", "20ms"}}});
+  EXPECT_TRUE(is_simulated(to_record(ibccsweep::Run{.is_simulated = true})));
+  EXPECT_FALSE(is_simulated(with_fact));
+  EXPECT_TRUE(is_simulated(as_old(with_fact)));
+  EXPECT_FALSE(is_simulated(as_old(to_record(ibccsweep::Run()))));
+}
+
+TEST(Index, NeverReadsItsDatabase) {
+  const Scratch scratch;
+  add_trials(scratch.path(), 2);
+  scratch.write("index.db", "junk");
+  EXPECT_EQ(read_results(scratch.path()).trials.size(), 2);
+}
+
+TEST(Results, TellTheLastAttemptAtASlotAndTheFirstThatRan) {
+  const Results results{.trials = {{.slot = {.point = 0}, .status = Status::interrupted},
+                                   {.slot = {.point = 0}, .status = Status::failed},
+                                   {.slot = {.point = 0, .repeat = 2}},
+                                   {.slot = {.point = 0}}}};
+  std::vector<std::pair<bool, bool>> found;
+  for (const Attempt each : results.attempts()) {
+    found.emplace_back(each.is_last, each.is_first_to_run);
+  }
+  EXPECT_EQ(found, (decltype(found){{false, false}, {false, true}, {true, true}, {true, false}}));
+  EXPECT_EQ(results.current_trials(), (std::vector{&results.trials[2], &results.trials[3]}));
+}
+
+TEST(MetricValues, AreSortedByNameAndShareTheirNames) {
+  MetricValues first;
+  MetricValues second;
+  for (const char* name : {"b", "a", "b"}) first.set(std::string(name), name[0]);
+  second.set(std::string("a"), 1);
+  EXPECT_EQ(std::vector(first.begin(), first.end()),
+            (std::vector<MetricValues::Entry>{{"a", 'a'}, {"b", 'b'}}));
+  EXPECT_EQ(first.find("c"), std::nullopt);
+  EXPECT_EQ(first.begin()->first.data(), second.begin()->first.data());
 }
 
 TEST(Index, ALogCutAtAnyByteKeepsItsWholeRecords) {

@@ -7,6 +7,7 @@
 #include "report/export/json_views.hpp"
 #include "report/table.hpp"
 #include "report/terminal/best_view.hpp"
+#include "results/index/trial_fields.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -42,48 +43,25 @@ Json from(const std::optional<Summary>& summary) {
 
 Json from(const Trial& trial, const Values& parameters, const Path& directory) {
   Json json;
-  for (const auto column : words("trial point baseline repeat status fabric verified started score "
-                                 "reason role feasible")) {
-    json[std::string(column)] = from(trial.find(std::string(column), {}));
-  }
+  for_each_column(trial, [&](TrialColumn column, auto get_cell) {
+    if (column.exported == TrialColumn::Export::never) return;
+    json[std::string(column.name)] = from(get_cell());
+  });
   json["parameters"] = from(parameters);
-  json["metrics"] = from(trial.metrics);
+  json["metrics"] = Json::object();
+  for (const auto& [name, value] : trial.metrics) {
+    json["metrics"][std::string(name)] = from(Value::of(value));
+  }
   json["directory"] = (directory / trial.directory()).string();
   json["notes"] = trial.notes;
-  json["warnings"] = trial.output_warnings;
-  for (const char* list : {"flows", "steps", "expectations", "mismatches", "hottest_ports"}) {
-    json[list] = Json::array();
-  }
-  for (const FlowRate& flow : trial.flows) {
-    json["flows"].push_back({{"workload", flow.workload},
-                             {"group", flow.group},
-                             {"step", flow.step},
-                             {"from", flow.from},
-                             {"to", flow.to},
-                             {"gbps", flow.gbps.count()}});
-  }
-  for (const Step& step : trial.steps) {
-    json["steps"].push_back({{"kind", kStepKinds[step.kind]},
-                             {"name", step.name},
-                             {"start", step.start.count()},
-                             {"seconds", step.length.count()}});
-  }
-  for (const auto& [expression, met] : trial.expectations) {
-    json["expectations"].push_back({{"expression", expression}, {"met", met}});
-  }
-  for (const auto& [port, difference] : trial.mismatches) {
-    json["mismatches"].push_back({{"port", port},
-                                  {"field", difference.field},
-                                  {"wanted", difference.wanted},
-                                  {"found", difference.found}});
-  }
-  for (const PortActivity& port : trial.hottest_ports) {
-    json["hottest_ports"].push_back({{"port", port.from},
-                                     {"peer", port.to},
-                                     {"xmit_wait", port.xmit_wait},
-                                     {"xmit_bytes", port.xmit_bytes},
-                                     {"xmit_discards", port.xmit_discards}});
-  }
+  json["warnings"] = trial.warnings();
+  for_each_table(trial, [&](const std::string& table, const auto& rows) {
+    Json& list = json[table] = Json::array();
+    for (const auto& row : rows) {
+      Json& item = list.emplace_back();
+      for_each_cell(row, [&](const char* name, auto cell) { item[name] = plain_value(cell); });
+    }
+  });
   return json;
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 Strings warnings_in(const Trial& trial) {
   Strings warnings = trial.notes;
-  warnings.insert(warnings.end(), trial.output_warnings.begin(), trial.output_warnings.end());
+  std::ranges::move(trial.warnings(), std::back_inserter(warnings));
   for (const std::string& constraint : trial.violations) {
     warnings.push_back("does not meet " + constraint);
   }

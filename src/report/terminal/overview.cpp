@@ -1,10 +1,11 @@
 #include "report/terminal/overview.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <unordered_map>
 
 #include "report/terminal/fit.hpp"
 #include "results/analysis/metrics.hpp"
-#include "results/analysis/point_groups.hpp"
 #include "results/analysis/standings.hpp"
 
 namespace ibccsweep {
@@ -12,12 +13,31 @@ namespace {
 
 using Trials = std::vector<const Trial*>;
 
-/// One trial that stands for them all, and is ok if any is.
+/// Groups those of `trials` that are the last attempt at their slot by point or baseline. The
+/// groups are in the order in which they first ran.
+std::vector<Standing> group_by_point(const Results& results, const Trials& trials) {
+  const auto attempts = results.attempts();
+  std::vector<Standing> groups;
+  std::unordered_map<std::string, std::size_t> places;
+  for (const Trial* trial : trials) {
+    if (!attempts[trial - results.trials.data()].is_last) continue;
+    const Slot& slot = trial->slot;
+    const Slot any_repeat{slot.point, slot.baseline, 1, slot.baseline ? slot.axes : Values()};
+    const auto [entry, is_new] = places.try_emplace(any_repeat.key(), groups.size());
+    if (is_new) groups.push_back({slot});
+    groups[entry->second].trials.push_back(trial);
+  }
+  return groups;
+}
+
+/// Returns one trial with the means of the group. It is ok if any trial of the group is.
 Trial mean_of(const Standing& group) {
   const auto good = std::ranges::find(group.trials, Status::ok, &Trial::status);
-  Trial mean = good != group.trials.end() ? **good : *group.trials.back();
-  for (auto& [name, value] : mean.metrics) {
-    if (const auto summary = group.summary(name)) value = Value::of(summary->mean);
+  const Trial& sample = good != group.trials.end() ? **good : *group.trials.back();
+  Trial mean = sample;
+  for (const auto& [name, value] : sample.metrics) {
+    if (const auto summary = group.summary(std::string(name)))
+      mean.metrics.set(name, summary->mean);
   }
   if (const auto summary = group.summary()) mean.score = summary->mean;
   mean.violations.assign(group.feasible() ? 0 : 1, "most");
@@ -59,28 +79,24 @@ void insert_after(Table& table, const char* before, const char* name, CellFor ce
   for (std::size_t i = 0; auto& row : table.rows) row.insert(row.begin() + place, cell_for(i++));
 }
 
-Table table_of(const Results& results, std::vector<PointGroup> points, const Selection& selection) {
-  if (selection.is_top_by_score()) {
-    points = best_groups(std::move(points), results.latest().direction, selection.top.value_or(0));
-  }
-  std::vector<Standing> groups;
-  for (PointGroup& point : points) groups.push_back({.trials = std::move(point)});
-  std::vector<Trial> means;
-  means.reserve(groups.size());
+Table table_of(const Results& results, const std::vector<Standing>& groups,
+               const Selection& selection) {
+  std::deque<Trial> means;
+  std::unordered_map<const Trial*, const Standing*> group_of;
   Trials rows;
-  for (const Standing& group : groups) rows.push_back(&means.emplace_back(mean_of(group)));
+  for (const Standing& group : groups) {
+    rows.push_back(group.trials.size() > 1 ? &means.emplace_back(mean_of(group)) : group.trials[0]);
+    group_of[rows.back()] = &group;
+  }
   rows = arranged(std::move(rows), results, selection);
   Table table = table_of(results, rows, {"trial", "repeat", "role"});
-  const auto group = [&](std::size_t row) -> const Standing& {
-    return groups[rows[row] - means.data()];
-  };
   insert_after(table, "point", "ok", [&](std::size_t row) {
-    const Trials& trials = group(row).trials;
+    const Trials& trials = group_of.at(rows[row])->trials;
     return Value::word(fmt::format("{}/{}", std::ranges::count(trials, Status::ok, &Trial::status),
                                    trials.size()));
   });
   insert_after(table, "score", "+/-95%", [&](std::size_t row) {
-    const auto interval = group(row).summary().value_or(Summary({0})).interval();
+    const auto interval = group_of.at(rows[row])->summary().value_or(Summary({0})).interval();
     return interval ? Cell(Value::of((interval->high - interval->low) / 2)) : Cell();
   });
   return table;
@@ -93,7 +109,7 @@ std::string within(std::size_t width, const Table& table, const Results& results
                           [&](const auto& row) { return row[status] == Value::word("ok"); })) {
     fillers.emplace_back("status");
   }
-  // Metrics go from the right, but those that the score is made of stay longest.
+  // To fit the width, metrics are dropped from the right. Those in the objective are dropped last.
   Strings spare;
   for (const std::string& metric : results.metric_names()) {
     spare.insert(spare.begin(), short_name(results.latest(), metric));
@@ -113,11 +129,11 @@ std::string within(std::size_t width, const Table& table, const Results& results
 std::string overview(const Results& results, const Selection& selection,
                      const OverviewStyle& style) {
   Trials trials = select_trials(results, {selection.where});
-  auto groups = style.each_trial ? std::vector<PointGroup>() : group_by_point(results, trials);
+  const auto groups = style.each_trial ? std::vector<Standing>() : group_by_point(results, trials);
   const bool repeats =
-      std::ranges::any_of(groups, [](const PointGroup& group) { return group.size() > 1; });
+      std::ranges::any_of(groups, [](const Standing& group) { return group.trials.size() > 1; });
   const Table table =
-      repeats ? table_of(results, std::move(groups), selection)
+      repeats ? table_of(results, groups, selection)
               : table_of(results, arranged(std::move(trials), results, selection), Strings());
   return style.width ? within(*style.width, table, results) : to_text(table);
 }

@@ -26,7 +26,9 @@ std::string files_in(const Path& directory) {
 }
 
 std::string describe(const Trial& trial, const Path& directory) {
-  Pairs pairs = pairs_of(trial.metrics);
+  Pairs pairs;
+  for (const auto& [name, value] : trial.metrics)
+    pairs.emplace_back(name, display(Value::of(value)));
   if (!trial.reason.empty()) pairs.emplace_back("reason", trial.reason);
   if (trial.score) pairs.emplace_back("score", display(Value::of(*trial.score)));
   for (const std::string& constraint : trial.violations) {
@@ -55,7 +57,7 @@ std::string describe(const Trial& trial, const Path& directory) {
                     grouped(port.xmit_bytes), grouped(port.xmit_discards)));
   }
   for (const std::string& note : trial.notes) pairs.emplace_back("note", note);
-  for (const std::string& warning : trial.output_warnings) pairs.emplace_back("warning", warning);
+  for (const std::string& warning : trial.warnings()) pairs.emplace_back("warning", warning);
 
   Strings timings;
   for (const Step& step : trial.steps) {

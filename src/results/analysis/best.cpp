@@ -54,17 +54,15 @@ Table ranking_of(const Best& view, std::size_t most_rows) {
 
 }  // namespace
 
-Best::Best(const Results& all, std::size_t most_rows) : Best(all, Standings(all), most_rows) {}
-
-Best::Best(const Results& all, Standings of_all, std::size_t most_rows)
+Best::Best(const Results& all, std::size_t most_rows)
     : results(all),
-      standings(std::move(of_all)),
+      standings(all),
       conclusion(standings),
       ranking(ranking_of(*this, most_rows)),
       axes(axis_shares(standings, all.latest().space)),
       warnings(all.is_simulated() ? Strings() : standings.drift()) {
   for (const Trial* trial : conclusion.winner->trials) {
-    Strings remarks = trial->output_warnings;
+    Strings remarks = trial->warnings();
     if (!trial->passed()) remarks.push_back(trial->complaint());
     for (const std::string& remark : remarks) {
       if (const std::string text = "in a trial of the winner: " + remark;

@@ -9,8 +9,6 @@ namespace ibccsweep {
 struct Best {
   /// Throws as Conclusion does.
   Best(const Results& all, std::size_t most_rows);
-  /// For when the standings of `all` are at hand.
-  Best(const Results& all, Standings of_all, std::size_t most_rows);
 
   const Results& results;
   Standings standings;

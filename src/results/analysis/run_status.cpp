@@ -1,9 +1,8 @@
 #include "results/analysis/run_status.hpp"
 
-#include "results/analysis/quick_reads.hpp"
 #include "results/analysis/selection.hpp"
 #include "results/analysis/standings.hpp"
-#include "results/index/attempts.hpp"
+#include "results/index/index.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -22,12 +21,7 @@ std::string leader_of(const Results& results) {
   const auto contenders = standings.contenders();
   if (contenders.empty()) return "";
   const Standing& leader = *contenders.front();
-  Slot slot{.point = leader.slot.point, .axes = leader.slot.axes};
-  // The outline of a trial leaves its axes to the space.
-  if (const std::uint64_t point = slot.point.value_or(0);
-      slot.axes.empty() && point < standings.space.size()) {
-    slot.axes = standings.space.at(point);
-  }
+  const Slot slot{.point = leader.slot.point, .axes = leader.slot.axes};
   return fmt::format("score {:.4g}, {}", leader.summary().value_or(Summary({0})).mean,
                      slot.full_label());
 }
@@ -35,9 +29,9 @@ std::string leader_of(const Results& results) {
 }  // namespace
 
 RunStatus RunStatus::of(const Path& directory) {
-  // In this order, a run that has just ended is seen with all of its trials.
+  // The lock is read before the log, so that a run that has just ended is seen with all its trials.
   const auto holder = holder_of(directory);
-  return {read_for_status(directory), holder};
+  return {read_results(directory), holder};
 }
 
 RunStatus::RunStatus(const Results& results, const std::optional<Holder>& holder) {
@@ -49,7 +43,7 @@ RunStatus::RunStatus(const Results& results, const std::optional<Holder>& holder
   lacks_verification = results.lacks_verification();
   stand_in = results.had_stand_in();
   leader = leader_of(results);
-  for (const Trial* trial : current_trials(results)) {
+  for (const Trial* trial : results.current_trials()) {
     if (trial->ran()) ++done;
     if (trial->has_failed()) ++failed;
   }

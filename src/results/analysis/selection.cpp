@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "results/analysis/merit.hpp"
-#include "results/index/attempts.hpp"
-#include "results/index/columns.hpp"
+#include "results/index/trial_fields.hpp"
 #include "support/log.hpp"
 #include "support/pattern.hpp"
 
@@ -70,8 +69,6 @@ void put_best_first(std::vector<const Trial*>& trials, Direction direction) {
 
 }  // namespace
 
-bool Selection::is_top_by_score() const { return top && means_best_first(sort); }
-
 Strings exported_columns(const Results& results) {
   Strings columns = column_names(TrialColumn::Export::before);
   for (const Strings& more : {results.latest().space.names(), results.metric_names(),
@@ -100,7 +97,7 @@ Table tabulate(Strings columns, const std::vector<const Trial*>& trials) {
 bool is_detail(const std::string& metric, const std::vector<const Trial*>& trials) {
   const auto always = [&](const std::string& name, double value) {
     return std::ranges::all_of(trials, [&](const Trial* trial) {
-      return trial->metrics.empty() || find_in(trial->metrics, name) == Value::of(value);
+      return trial->metrics.empty() || trial->metrics.find(name) == value;
     });
   };
   for (const std::string_view suffix : {"_min_gbps", "_fairness"}) {
@@ -138,8 +135,10 @@ Table trial_rows(const Results& results, const std::vector<const Trial*>& trials
 }
 
 std::string headline(const Results& results, const Trial& trial) {
-  Values shown = trial.metrics;
-  for (const auto& [name, value] : trial.counters) shown.erase(name);
+  Values shown;
+  for (const auto& [name, value] : trial.metrics) {
+    if (!trial.counters.contains(name)) shown.emplace(name, Value::of(value));
+  }
   for (const auto& [alias, metric] : results.latest().aliases) {
     auto entry = shown.extract(metric);
     if (entry && !is_detail(metric, {&trial})) shown.emplace(alias, entry.mapped());
@@ -154,7 +153,7 @@ std::string tally(const Results& results) {
   std::uint64_t done = 0;
   std::uint64_t unmet = 0;
   std::uint64_t unsettled = 0;
-  for (const Trial* trial : current_trials(results)) {
+  for (const Trial* trial : results.current_trials()) {
     ++counts[trial->status];
     if (trial->ran()) ++done;
     if (trial->status == Status::ok && !trial->passed()) ++unmet;

@@ -14,9 +14,6 @@ struct Selection {
   /// An expression, perhaps followed by `asc` or `desc`. `score` alone means the best first.
   std::optional<std::string> sort;
   std::optional<std::size_t> top;
-
-  /// Whether it asks for the first few by score, the best first.
-  [[nodiscard]] bool is_top_by_score() const;
 };
 
 /// In the order of running, unless sorted. Throws InputError for a bad expression.

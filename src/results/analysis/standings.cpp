@@ -2,12 +2,11 @@
 
 #include <cmath>
 
-#include "results/index/attempts.hpp"
-
 namespace ibccsweep {
 namespace {
 
-/// A steady trend of over 3%, or whatever the trend, a last value 15% off the first.
+/// A baseline drifts if it has a steady trend of over 3%. With too few trials to show a trend, it
+/// drifts if its last value is over 15% away from its first.
 std::optional<std::string> drift_of(const Standing& baseline, const std::string& name) {
   std::vector<double> times;
   std::vector<double> values;
@@ -30,9 +29,9 @@ std::optional<std::string> drift_of(const Standing& baseline, const std::string&
       times.front(), values.back(), times.back());
 }
 
-void add_to(Standing& standing, const Trial& trial) {
-  if (standing.trials.empty()) standing.slot = trial.slot;
-  standing.trials.push_back(&trial);
+template <typename Key>
+void add_to(std::map<Key, Standing>& standings, const Key& key, const Trial& trial) {
+  standings.try_emplace(key, Standing{trial.slot}).first->second.trials.push_back(&trial);
 }
 
 }  // namespace
@@ -54,8 +53,7 @@ Standing Standing::confirmation(std::uint64_t first) const {
 
 Standings::Standings(const Results& results)
     : space(results.latest().space), direction(results.latest().direction) {
-  const auto attempts = attempts_of(results);
-  std::vector<std::pair<std::uint64_t, const Trial*>> by_point;
+  const auto attempts = results.attempts();
   std::vector<const Trial*> confirmations;
   for (std::size_t place = 0; const Trial& trial : results.trials) {
     const Slot& slot = trial.slot;
@@ -66,16 +64,11 @@ Standings::Standings(const Results& results)
     if (attempt.is_last) ++slots;
     if (!trial.ran() || !attempt.is_last) continue;
     if (slot.baseline) {
-      add_to(baselines[baseline_key(space, slot.axes, *slot.baseline)], trial);
+      add_to(baselines, baseline_key(space, slot.axes, *slot.baseline), trial);
       continue;
     }
-    by_point.emplace_back(slot.point.value_or(0), &trial);
+    add_to(points, slot.point.value_or(0), trial);
     if (slot.role == Role::confirmation) confirmations.push_back(&trial);
-  }
-  // A large map is several times quicker to fill, and then to walk, in the order of its keys.
-  std::ranges::sort(by_point);
-  for (const auto& [point, trial] : by_point) {
-    add_to(points.try_emplace(points.end(), point)->second, *trial);
   }
   for (const Trial* trial : confirmations) {
     if (trial->number >= confirmation_start) run_again.insert(trial->slot.point.value_or(0));
@@ -111,12 +104,13 @@ Strings Standings::drift() const {
   Strings warnings;
   for (const auto& [key, baseline] : baselines) {
     Strings names{"score"};
-    // A score that is relative to the baseline starts at 0, of which every change is a large share.
+    // A score that is relative to the baseline starts at 0, so that any change would look large.
+    // The metrics are checked in its place.
     const Trial& first = *baseline.trials.front();
     if (first.score.value_or(0) == 0) {
       names.clear();
       for (const auto& [name, value] : first.metrics) {
-        if (!first.counters.contains(name)) names.push_back(name);
+        if (!first.counters.contains(name)) names.emplace_back(name);
       }
     }
     for (const std::string& name : names) {

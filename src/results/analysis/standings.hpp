@@ -14,24 +14,24 @@ namespace ibccsweep {
 
 /// All that is known of one point, or of one baseline for one combination of the other axes.
 struct Standing {
-  Slot slot;                         ///< of its first trial
-  std::vector<const Trial*> trials;  ///< the last attempt at each slot that ran, in order
+  const Slot& slot;                  ///< This is the slot of its first trial.
+  std::vector<const Trial*> trials;  ///< These are the last attempts at its slots, if they ran.
 
-  /// Of the trials that have a number for `name`: a metric, or `score`.
+  /// Summarises the trials that have a number for `name`, which is a metric or `score`.
   [[nodiscard]] std::optional<Summary> summary(const std::string& name = "score") const;
   /// Whether most of its ok trials met the constraints.
   [[nodiscard]] bool feasible() const;
-  /// With only the trials that confirm it, of those from number `first` on.
+  /// Returns a copy with only the confirmation trials whose number is at least `first`.
   [[nodiscard]] Standing confirmation(std::uint64_t first) const;
 };
 
-/// The trials of a results directory, by what they tried.
+/// The trials of a results directory, grouped by point or baseline. It points into the results.
 struct Standings {
   explicit Standings(const Results& results);
 
   /// The feasible points that have a score, the best mean first.
   [[nodiscard]] std::vector<const Standing*> ranked() const;
-  /// Those of them that are not refuted.
+  /// The ranked points that are not refuted.
   [[nodiscard]] std::vector<const Standing*> contenders() const;
 
   /// Whether it failed, or was not feasible, when it was last run again as a leader.
@@ -43,14 +43,14 @@ struct Standings {
   [[nodiscard]] Strings drift() const;
 
   const Space& space;
-  Direction direction;  ///< of the score
-  /// The first trial after all exploring. An earlier confirmation was of other leaders, on another
-  /// day.
+  Direction direction;  ///< This says which way the score is better.
+  /// The number of the first trial after the search last explored. Confirmations before it do not
+  /// count, because they compared other leaders at another time.
   std::uint64_t confirmation_start = 0;
-  std::size_t slots = 0;  ///< those with an attempt, whether or not it ran
+  std::size_t slots = 0;  ///< This counts the slots with an attempt, whether or not it ran.
   std::map<std::uint64_t, Standing> points;
-  std::set<std::uint64_t>
-      run_again;  ///< the points with a confirmation from `confirmation_start` on
+  /// These points have a confirmation trial from `confirmation_start` on.
+  std::set<std::uint64_t> run_again;
   std::map<std::string, Standing> baselines;
 };
 

@@ -21,7 +21,8 @@ Lookup TrialValues::of(const Trial& trial) const {
     const auto baseline =
         baselines_.find(baseline_key(campaign_.sweep.space, trial.slot.axes, Baseline::cc_off));
     if (baseline == baselines_.end()) return std::nullopt;
-    return find_in(baseline->second, in_full(name.substr(kBaselinePrefix.size())));
+    const auto number = baseline->second.find(in_full(name.substr(kBaselinePrefix.size())));
+    return number ? std::optional(Value::of(*number)) : std::nullopt;
   };
 }
 

@@ -23,7 +23,7 @@ class TrialValues {
   const Campaign& campaign_;
   /// The metrics of the first ok trial of the first baseline, for each combination of the other
   /// axes.
-  std::map<std::string, Values> baselines_;
+  std::map<std::string, MetricValues> baselines_;
 };
 
 }  // namespace ibccsweep

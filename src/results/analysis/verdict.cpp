@@ -43,14 +43,8 @@ std::vector<std::map<std::string, std::vector<double>>> scores_by_axis(const Sta
   for (const auto& [point, standing] : standings.points) {
     const auto summary = standing.summary();
     if (!summary) continue;
-    // The outline of a trial leaves its axes to the space.
-    const Values& own = standing.slot.axes;
-    const auto place =
-        own.empty() && point < space.size() ? space.coordinates(point) : Space::Coordinates();
     for (std::size_t i = 0; const Axis& axis : space.axes()) {
-      const Value& value =
-          own.empty() ? axis.values.at(place.at(axis.dimension)) : own.at(axis.name);
-      scores[i++][value.text].push_back(summary->mean);
+      scores[i++][standing.slot.axes.at(axis.name).text].push_back(summary->mean);
     }
   }
   return scores;

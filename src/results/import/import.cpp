@@ -85,7 +85,7 @@ class SheetReader {
       trial.slot.repeat += repeats_[trial.slot.key()]++;
       for (const auto& [column, name] : metrics_) {
         if (const auto number = sheet_.number(row, column)) {
-          trial.metrics[name] = Value::of(*number);
+          trial.metrics.set(name, *number);
         }
       }
       if (trial.metrics.empty()) trial.fail(Status::failed, "its row has no numbers");

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "results/index/columns.hpp"
 #include "results/index/records.hpp"
+#include "results/index/trial_fields.hpp"
 #include "support/sql/sqlite.hpp"
 
 namespace ibccsweep {
@@ -14,38 +14,48 @@ CREATE TABLE provenance (run INTEGER, name TEXT, value TEXT, PRIMARY KEY (run, n
 CREATE TABLE settings (name TEXT PRIMARY KEY, value);
 CREATE TABLE axes (trial INTEGER, name TEXT, value, PRIMARY KEY (trial, name)) WITHOUT ROWID;
 CREATE TABLE metrics (trial INTEGER, name TEXT, value REAL, PRIMARY KEY (trial, name)) WITHOUT ROWID;
-CREATE TABLE flows (
-  trial INTEGER, workload TEXT, flow_group TEXT, step INTEGER, sender TEXT, receiver TEXT, gbps REAL);
-CREATE TABLE steps (trial INTEGER, kind TEXT, name TEXT, start REAL, seconds REAL);
-CREATE TABLE expectations (trial INTEGER, expression TEXT, met INTEGER);
-CREATE TABLE mismatches (trial INTEGER, port TEXT, field TEXT, wanted TEXT, found TEXT);
-CREATE TABLE hottest_ports (
-  trial INTEGER, port TEXT, peer TEXT, xmit_wait INTEGER, xmit_bytes INTEGER, xmit_discards INTEGER);
 )";
 
-Cell text(std::string_view words) { return Value::word(std::string(words)); }
+/// Three cells of a flow have other names in the database, because theirs are keywords of SQL.
+std::string_view sql_name(std::string_view name) {
+  if (name == "group") return "flow_group";
+  if (name == "from") return "sender";
+  return name == "to" ? "receiver" : name;
+}
 
-template <typename Number>
-Cell number(Number value) {
-  return Value{{}, static_cast<double>(value)};
+template <typename Member>
+std::string_view sql_type(const Member& member) {
+  using Plain = std::remove_cvref_t<decltype(plain_value(member))>;
+  if (std::is_integral_v<Plain>) return "INTEGER";
+  return std::is_floating_point_v<Plain> ? "REAL" : "TEXT";
+}
+
+/// Returns the statements that create `trials`, and a table for each field that has rows.
+std::string trial_schema() {
+  std::string sql;
+  Strings columns;
+  for_each_table(Trial(), [&]<typename Row>(const std::string& table, const std::vector<Row>&) {
+    const Row row;
+    Strings cells{"trial INTEGER"};
+    for_each_cell(row, [&](std::string_view name, const auto& cell) {
+      cells.push_back(fmt::format("{} {}", sql_name(name), sql_type(cell)));
+    });
+    sql += fmt::format("CREATE TABLE {} ({});", table, join(cells, ", "));
+  });
+  for_each_column(Trial(), [&](TrialColumn column, auto /*get_cell*/) {
+    columns.push_back(fmt::format("{} {}", column.name, column.sql_type));
+  });
+  return sql + fmt::format("CREATE TABLE trials ({})", join(columns, ", "));
 }
 
 class Writer {
  public:
   Writer() {
     database_.execute(fmt::format("PRAGMA user_version = {}; BEGIN; {}", kIndexVersion, kSchema));
-    Strings columns;
-    for (const TrialColumn& column : trial_columns()) {
-      columns.push_back(fmt::format("{} {}", column.name, column.sql_type));
-    }
-    database_.execute(fmt::format("CREATE TABLE trials ({})", join(columns, ", ")));
+    database_.execute(trial_schema());
   }
 
-  void insert(const std::string& table, std::initializer_list<Cell> cells) {
-    insert_row(table, cells);
-  }
-
-  void insert_row(const std::string& table, std::span<const Cell> cells) {
+  void insert(const std::string& table, const std::vector<Cell>& cells) {
     auto statement = inserts_.find(table);
     if (statement == inserts_.end()) {
       const auto sql =
@@ -70,44 +80,34 @@ void insert_run(Writer& writer, std::size_t index, const Run& run) {
   Facts facts = run.facts;
   facts.insert({{"name", run.name}, {"campaign", run.campaign_text}, {"site", run.site_text}});
   for (const auto& [name, value] : facts) {
-    writer.insert("provenance", {number(index), text(name), text(value)});
+    writer.insert("provenance", {to_cell(index), to_cell(name), to_cell(value)});
   }
 }
 
 void insert_trial(Writer& writer, const Trial& trial, const Strings& axes) {
-  const Cell id = number(trial.number);
-  const auto find = [&](const std::string& name) { return trial.find(name, {}); };
-  std::vector<Cell> row;
-  for (const TrialColumn& column : trial_columns()) row.push_back(column.value(trial));
-  writer.insert_row("trials", row);
-  for (const std::string& axis : axes) writer.insert("axes", {id, text(axis), find(axis)});
-  for (const auto& [name, value] : trial.metrics) writer.insert("metrics", {id, text(name), value});
-  for (const FlowRate& flow : trial.flows) {
-    writer.insert("flows", {id, text(flow.workload), text(flow.group), number(flow.step),
-                            text(flow.from), text(flow.to), number(flow.gbps.count())});
+  const Cell id = to_cell(trial.number);
+  std::vector<Cell> cells;
+  for_each_column(trial, [&](TrialColumn /*column*/, auto get) { cells.push_back(get()); });
+  writer.insert("trials", cells);
+  for (const std::string& axis : axes) {
+    writer.insert("axes", {id, to_cell(axis), trial.find(axis, {})});
   }
-  for (const Step& step : trial.steps) {
-    writer.insert("steps", {id, text(kStepKinds[step.kind]), text(step.name),
-                            number(step.start.count()), number(step.length.count())});
+  for (const auto& [name, value] : trial.metrics) {
+    writer.insert("metrics", {id, to_cell(name), to_cell(value)});
   }
-  for (const auto& [expression, met] : trial.expectations) {
-    writer.insert("expectations", {id, text(expression), number(met)});
-  }
-  for (const auto& [port, difference] : trial.mismatches) {
-    writer.insert("mismatches", {id, text(port), text(difference.field), text(difference.wanted),
-                                 text(difference.found)});
-  }
-  for (const PortActivity& port : trial.hottest_ports) {
-    writer.insert("hottest_ports", {id, text(port.from), text(port.to), number(port.xmit_wait),
-                                    number(port.xmit_bytes), number(port.xmit_discards)});
-  }
+  for_each_table(trial, [&](const std::string& table, const auto& rows) {
+    for (const auto& row : rows) {
+      cells = {id};
+      for_each_cell(row, [&](auto /*name*/, const auto& cell) { cells.push_back(to_cell(cell)); });
+      writer.insert(table, cells);
+    }
+  });
 }
 
-/// The rows of `export`, as a view.
+/// Returns the statement that creates the view `results`, which has the rows of `export`.
 std::string results_view(const Results& results) {
-  std::string sql =
-      "CREATE VIEW results AS SELECT trial, point, baseline, repeat, status, fabric, verified, "
-      "started";
+  using enum TrialColumn::Export;
+  std::string sql = "CREATE VIEW results AS SELECT " + join(column_names(before), ", ");
   const auto add_columns = [&](std::string_view table, const Strings& names) {
     for (const std::string& name : names) {
       sql += fmt::format(
@@ -117,7 +117,8 @@ std::string results_view(const Results& results) {
   };
   add_columns("axes", results.latest().space.names());
   add_columns("metrics", results.metric_names());
-  return sql + ",\n  score, reason, role, feasible FROM trials";
+  return fmt::format("{},\n  {}, {} FROM trials", sql, join(column_names(after), ", "),
+                     join(column_names(where_used), ", "));
 }
 
 }  // namespace
@@ -126,7 +127,7 @@ std::string build_database(const Results& results) {
   Writer writer;
   for (std::size_t index = 0; const Run& run : results.runs) insert_run(writer, ++index, run);
   for (const auto& [name, value] : results.latest().fixed) {
-    writer.insert("settings", {text(name), value});
+    writer.insert("settings", {to_cell(name), value});
   }
   const Strings axes = results.latest().space.names();
   for (const Trial& trial : results.trials) insert_trial(writer, trial, axes);
@@ -134,7 +135,7 @@ std::string build_database(const Results& results) {
 }
 
 int database_version(const Path& file) {
-  // From the file's header, because opening it with SQLite would take a lock.
+  // The version is read from the file's header, because opening it with SQLite would take a lock.
   constexpr std::size_t kUserVersion = 60;
   if (::access(file.c_str(), R_OK) != 0) return 0;
   const std::string header = read_file(file, kUserVersion + 4);

@@ -21,7 +21,7 @@ constexpr const char* kLog = "index.jsonl";
 constexpr const char* kDatabase = "index.db";
 constexpr const char* kTrials = "trials";
 
-/// Publishing would replace it by one of an older schema.
+/// A database of a newer release is refused, because we would replace it with an older schema.
 void refuse_newer_database(const Path& directory) {
   if (const int version = database_version(directory / kDatabase); version > kIndexVersion) {
     throw InputError("{} has schema version {}, and this ibccsweep reads up to {}; use a newer one",
@@ -29,13 +29,10 @@ void refuse_newer_database(const Path& directory) {
   }
 }
 
-ParsedLog read_log(const Path& directory, const TrialChooser& choose = nullptr) {
-  std::vector<char> buffer(1 << 15);  // four times the stream's own
-  std::ifstream log;
-  log.rdbuf()->pubsetbuf(buffer.data(), std::ssize(buffer));
-  log.open(directory / kLog, std::ios::binary);
+ParsedLog read_log(const Path& directory) {
+  std::ifstream log(directory / kLog, std::ios::binary);
   if (!log) throw_errno("cannot read " + (directory / kLog).string());
-  return parse_log(log, directory / kLog, choose);
+  return parse_log(log, directory / kLog);
 }
 
 }  // namespace
@@ -44,10 +41,8 @@ bool has_results(const Path& directory) {
   return exists(directory / kLog) && !is_empty(directory / kLog);
 }
 
-Results read_results(const Path& directory) { return read_in_outline(directory, nullptr); }
-
-Results read_in_outline(const Path& directory, const TrialChooser& choose) {
-  Results results = exists(directory / kLog) ? read_log(directory, choose).results : Results();
+Results read_results(const Path& directory) {
+  Results results = exists(directory / kLog) ? read_log(directory).results : Results();
   if (results.runs.empty()) {
     throw InputError("{} holds no results: {}", directory.string(),
                      is_directory(directory) ? fmt::format("no run is recorded in {}", kLog)
@@ -91,7 +86,7 @@ Index::Index(Path directory) : directory_(std::move(directory)) {
   for (const char* name : {kDatabase, kTrials}) {
     if (!exists(directory_ / name)) continue;
     throw InputError(
-        "{} holds {} but no {}, so it is not ours to write in; choose another directory",
+        "{} holds {} but no {}, so ibccsweep will not write there; choose another directory",
         directory_.string(), name, kLog);
   }
 }
@@ -161,7 +156,7 @@ void Index::append(const std::string& record) {
   try {
     write_all(log_.get(), record, directory_ / kLog);
   } catch (const Error&) {
-    open_log(log_bytes_);  // the next record must not be glued to half of this one
+    open_log(log_bytes_);  // This cuts off the half record, so that the next is not joined to it.
     throw;
   }
   log_bytes_ += record.size();
@@ -174,7 +169,7 @@ Trial Index::open_trial(Slot slot) const {
               .slot = std::move(slot),
               .started = format_timestamp(std::chrono::system_clock::now())};
   const Path place = directory_ / trial.directory();
-  if (!create_directory(place)) {  // a run was killed in the middle of this trial
+  if (!create_directory(place)) {  // An earlier run was killed in the middle of this trial.
     remove_all(place);
     create_directory(place);
   }
@@ -187,7 +182,7 @@ const Trial& Index::record(Trial trial) {
   if (passed(next_publication_)) {
     publish();
   } else if (passed(next_sync_)) {
-    // A record survives our death at once. A power cut costs at most the trials of this interval.
+    // A record that is written survives a kill. Syncing limits what a power cut can lose to 100 ms.
     sync_file(log_.get(), directory_ / kLog);
     next_sync_ = after(100ms);
   }
@@ -220,7 +215,8 @@ void Index::publish() {
   if (log_) sync_file(log_.get(), directory_ / kLog);
   replace_file(directory_ / kDatabase, build_database(results_));
   published_ = true;
-  // Building grows with the index. Spacing it by its own cost keeps the cost per trial flat.
+  // A larger index takes longer to publish. Waiting 100 times as long as it took keeps the cost
+  // at 1% of the run.
   next_publication_ = after(std::max<Seconds>(1s, 100 * (Clock::now() - start)));
 }
 

@@ -2,10 +2,46 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+
+#include "results/index/trial_fields.hpp"
+
 namespace ibccsweep {
 namespace {
 
 using Json = nlohmann::json;
+
+void for_each_cell(std::derived_from<Occupation> auto& occupation, auto visit) {
+  visit("workload", occupation.workload);
+  visit("hosts", occupation.hosts);
+  visit("alongside", occupation.alongside);
+}
+
+/// The space, the direction and `simulated` are not listed, because they need code of their own.
+void for_each_stored_field(std::derived_from<Run> auto& run, auto visit) {
+  using enum StoredField::Presence;
+  visit({"name", required}, run.name);
+  visit({"facts", required}, run.facts);
+  visit({"campaign", required}, run.campaign_text);
+  visit({"site", required}, run.site_text);
+  visit({"definition", required}, run.definition);
+  visit({"fixed", required}, run.fixed);
+  visit({"metrics", required}, run.metrics);
+  visit({"aliases", required}, run.aliases);
+  visit({"planned_trials", required}, run.planned_trials);
+  visit({"unsharded_trials", required}, run.unsharded_trials);
+  visit({"base_cc", required}, run.base_cc);
+  visit({"occupations"}, run.occupations);
+}
+
+template <typename Member>
+concept ByName = std::same_as<Member, Values> || std::same_as<Member, MetricValues>;
+
+template <typename Member>
+concept List = std::same_as<Member, std::vector<typename Member::value_type>>;
+
+template <typename Member>
+concept Row = TableRow<Member> || std::same_as<Member, Occupation>;
 
 /// A number whose text is not its shortest form, such as `1.10`, is stored as both.
 Json store(const Value& value) {
@@ -14,90 +50,173 @@ Json store(const Value& value) {
   return Json::array({value.text, *value.number});
 }
 
-Json store(const Values& values) {
-  Json json = Json::object();
-  for (const auto& [name, value] : values) json[name] = store(value);
+template <typename Member>
+Json store(const Member& member) {
+  Json json = ByName<Member> ? Json::object() : Json::array();
+  if constexpr (ByName<Member>) {
+    for (const auto& [name, value] : member) json[std::string(name)] = store(value);
+  } else if constexpr (List<Member>) {
+    for (const auto& item : member) json.push_back(store(item));
+  } else if constexpr (Row<Member>) {
+    for_each_cell(member, [&](auto /*name*/, const auto& cell) { json.push_back(store(cell)); });
+  } else if constexpr (requires { member.has_value(); }) {
+    json = store(member.value());
+  } else {
+    json = plain_value(member);
+  }
   return json;
 }
 
-std::string line(const Json& json) {
+/// The library would turn -1 or 1.5 into a count without complaint.
+std::uint64_t load_count(const Json& json) {
+  if (json.is_number_unsigned()) return json.get<std::uint64_t>();
+  const auto number = json.get<double>();
+  if (number < 0 || number > 0x1p53 || number != std::floor(number)) throw Error("not a count");
+  return static_cast<std::uint64_t>(number);
+}
+
+void load(const Json& json, Value& value) {
+  if (json.is_array()) {
+    value = {json.at(0).get<std::string>(), json.at(1).get<double>()};
+  } else {
+    value = json.is_string() ? Value::word(json.get<std::string>()) : Value::of(json.get<double>());
+  }
+}
+
+void load(const Json& json, Values& values) {
+  for (const auto& [name, item] : json.get_ref<const Json::object_t&>()) load(item, values[name]);
+}
+
+void load(const Json& json, MetricValues& metrics) {
+  metrics.reserve(json.size());
+  for (const auto& [name, item] : json.get_ref<const Json::object_t&>()) {
+    metrics.set(name, item.get<double>());
+  }
+}
+
+template <typename Member>
+void load(const Json& json, Member& member) {
+  if constexpr (List<Member>) {
+    member.reserve(json.size());
+    for (const Json& item : json.get_ref<const Json::array_t&>()) load(item, member.emplace_back());
+  } else if constexpr (Row<Member>) {
+    std::size_t place = 0;
+    for_each_cell(member, [&](auto /*name*/, auto& cell) { load(json.at(place++), cell); });
+  } else if constexpr (requires { member.has_value(); }) {
+    load(json, member.emplace());
+  } else if constexpr (std::is_enum_v<Member>) {
+    member = words_for(member).parse("word", json.get_ref<const std::string&>());
+  } else if constexpr (requires { member.count(); }) {
+    member = Member(json.get<double>());
+  } else if constexpr (std::unsigned_integral<Member> && !std::same_as<Member, bool>) {
+    member = static_cast<Member>(load_count(json));
+  } else {
+    json.get_to(member);
+  }
+}
+
+template <typename Member>
+bool is_set(const Member& member) {
+  if constexpr (std::ranges::range<Member>) {
+    return !member.empty();
+  } else {
+    return member != Member();
+  }
+}
+
+Json store_fields(const auto& owner) {
+  Json json;
+  for_each_stored_field(owner, [&](StoredField field, const auto& member) {
+    if (field.presence == StoredField::Presence::required || is_set(member)) {
+      json[std::string(field.name)] = store(member);
+    }
+  });
+  return json;
+}
+
+void load_fields(const Json& json, auto& owner) {
+  for_each_stored_field(owner, [&](StoredField field, auto& member) {
+    if (const auto found = json.find(field.name); found != json.end()) {
+      load(*found, member);
+    } else if (field.presence == StoredField::Presence::required) {
+      throw Error("the record has no {}", field.name);
+    }
+  });
+}
+
+Run load_run(const Json& json) {
+  Run run;
+  load_fields(json, run);
+  std::vector<Axis> axes;
+  for (const Json& stored : json.value("axes", Json::array())) {
+    Axis& axis = axes.emplace_back(Axis{.sets_cc = stored.value("in_policy", false)});
+    load(stored.at("name"), axis.name);
+    load(stored.at("dimension"), axis.dimension);
+    load(stored.at("values"), axis.values);
+  }
+  mark_cc_axes(axes);
+  std::vector<Space::Coordinates> shapes;
+  load(json.at("earlier_shapes"), shapes);
+  run.space = Space(std::move(axes), std::move(shapes));
+  run.direction = json.at("maximize").get<bool>() ? Direction::maximize : Direction::minimize;
+  // Up to release 1.1.0, only the model's settings among the facts showed that a run was simulated.
+  run.is_simulated = json.value("simulated", run.facts.contains("model"));
+  return run;
+}
+
+/// Up to release 1.1.0, an unsettled workload was only recorded as a warning with these words.
+void convert_unsettled_warnings(Trial& trial) {
+  constexpr std::string_view kEnding =
+      ": the flows had not settled by the end of the simulated time; lengthen fabric.simulate";
+  Strings others;
+  for (const std::string& warning : trial.output_warnings) {
+    if (warning.ends_with(kEnding)) {
+      trial.unsettled.push_back(warning.substr(0, warning.size() - kEnding.size()));
+    } else {
+      others.push_back(warning);
+    }
+  }
+  trial.output_warnings = std::move(others);
+}
+
+Trial load_trial(const Json& json) {
+  Trial trial;
+  load_fields(json, trial);
+  if (trial.slot.point.has_value() == trial.slot.baseline.has_value()) {
+    throw Error("a trial must be of either a point or a baseline");
+  }
+  convert_unsettled_warnings(trial);
+  return trial;
+}
+
+std::string to_line(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace
 
-std::string header_record() { return line({{"ibccsweep_index", kIndexVersion}}); }
+std::string header_record() { return to_line({{"ibccsweep_index", kIndexVersion}}); }
 
 std::string to_record(const Run& run) {
-  Json json{{"name", run.name},
-            {"facts", run.facts},
-            {"campaign", run.campaign_text},
-            {"site", run.site_text},
-            {"definition", run.definition},
-            {"earlier_shapes", run.space.earlier_shapes()},
-            {"fixed", store(run.fixed)},
-            {"metrics", run.metrics},
-            {"aliases", run.aliases},
-            {"planned_trials", run.planned_trials},
-            {"unsharded_trials", run.unsharded_trials},
-            {"maximize", run.direction == Direction::maximize},
-            {"base_cc", run.base_cc}};
-  for (const auto& [workload, hosts, alongside] : run.occupations) {
-    json["occupations"].push_back(Json::array({workload, hosts, alongside}));
-  }
+  Json json = store_fields(run);
   for (const Axis& axis : run.space.axes()) {
-    Json values = Json::array();
-    for (const Value& value : axis.values) values.push_back(store(value));
     json["axes"].push_back(
-        {{"name", axis.name}, {"dimension", axis.dimension}, {"values", std::move(values)}});
+        {{"name", axis.name}, {"dimension", axis.dimension}, {"values", store(axis.values)}});
     if (axis.sets_cc && !find_parameter(axis.name)) json["axes"].back()["in_policy"] = true;
   }
-  return line(json);
+  json["earlier_shapes"] = run.space.earlier_shapes();
+  json["maximize"] = run.direction == Direction::maximize;
+  json["simulated"] = run.is_simulated;
+  return to_line(json);
 }
 
-std::string to_record(const Trial& trial) {
-  Json json;
-  json["trial"] = trial.number;
-  json["run"] = trial.run;
-  if (trial.slot.point) json["point"] = *trial.slot.point;
-  if (trial.slot.baseline) json["baseline"] = kBaselines[*trial.slot.baseline];
-  json["repeat"] = trial.slot.repeat;
-  json["status"] = kStatuses[trial.status];
-  json["fabric"] = kFabricKinds[trial.fabric];
-  json["verified"] = trial.verified;
-  json["completed"] = trial.completed;
-  json["started"] = trial.started;
-  json["axes"] = store(trial.slot.axes);
-  if (!trial.reason.empty()) json["reason"] = trial.reason;
-  if (!trial.baseline_values.empty()) json["baseline_values"] = store(trial.baseline_values);
-  if (!trial.metrics.empty()) json["metrics"] = store(trial.metrics);
-  if (!trial.counters.empty()) json["counters"] = store(trial.counters);
-  if (trial.slot.role != Role::regular) json["role"] = kRoles[trial.slot.role];
-  if (!trial.violations.empty()) json["violations"] = trial.violations;
-  if (!trial.notes.empty()) json["notes"] = trial.notes;
-  if (!trial.output_warnings.empty()) json["output_warnings"] = trial.output_warnings;
-  if (trial.score) json["score"] = *trial.score;
+std::string to_record(const Trial& trial) { return to_line(store_fields(trial)); }
 
-  for (const Step& step : trial.steps) {
-    json["steps"].push_back(
-        Json::array({kStepKinds[step.kind], step.name, step.start.count(), step.length.count()}));
-  }
-  for (const auto& [expression, met] : trial.expectations) {
-    json["expectations"].push_back(Json::array({expression, met}));
-  }
-  for (const auto& [port, difference] : trial.mismatches) {
-    json["mismatches"].push_back(
-        Json::array({port, difference.field, difference.wanted, difference.found}));
-  }
-  for (const FlowRate& flow : trial.flows) {
-    json["flows"].push_back(
-        Json::array({flow.workload, flow.group, flow.step, flow.from, flow.to, flow.gbps.count()}));
-  }
-  for (const PortActivity& port : trial.hottest_ports) {
-    json["hottest_ports"].push_back(
-        Json::array({port.from, port.to, port.xmit_wait, port.xmit_bytes, port.xmit_discards}));
-  }
-  return line(json);
+Record parse_record(const std::string& line) {
+  const Json json = Json::parse(line);
+  if (json.contains("trial")) return load_trial(json);
+  if (json.contains("ibccsweep_index")) return LogHeader{load_count(json.at("ibccsweep_index"))};
+  return load_run(json);
 }
 
 }  // namespace ibccsweep

@@ -1,18 +1,29 @@
 #pragma once
 
 #include <string>
+#include <variant>
 
 #include "results/index/results.hpp"
 
-// Writes the lines of index.jsonl, which docs/results.md describes.
+// Writes and reads the lines of index.jsonl, which docs/results.md describes.
 namespace ibccsweep {
 
 /// The version of the log's format, and of the schema of index.db.
 inline constexpr int kIndexVersion = 1;
 
-/// Each ends in a newline.
+/// The first line of a log.
+struct LogHeader {
+  std::uint64_t version = kIndexVersion;
+};
+
+/// Each record is one line, with its newline.
 std::string header_record();
 std::string to_record(const Run& run);
 std::string to_record(const Trial& trial);
+
+using Record = std::variant<LogHeader, Run, Trial>;
+
+/// Throws a std::exception if the line is not a whole and well-formed record.
+Record parse_record(const std::string& line);
 
 }  // namespace ibccsweep

@@ -2,17 +2,15 @@
 
 #include <sys/utsname.h>
 
-#include <set>
+#include <unordered_map>
+#include <unordered_set>
 
-#include "results/index/attempts.hpp"
 #include "support/environment.hpp"
 #include "support/sql/sqlite.hpp"
 
 namespace ibccsweep {
 
-bool Results::is_simulated() const {
-  return std::ranges::any_of(runs, [](const Run& run) { return run.facts.contains("model"); });
-}
+bool Results::is_simulated() const { return std::ranges::any_of(runs, &Run::is_simulated); }
 
 bool Results::had_stand_in() const {
   return std::ranges::any_of(runs, [](const Run& run) { return run.facts.contains("stand_in"); });
@@ -30,29 +28,49 @@ bool Results::is_verified() const {
 
 Strings Results::metric_names() const {
   Strings names = latest().metrics;
-  std::set<std::string> seen(names.begin(), names.end());
-  const Values* last = nullptr;
-  const auto name_of = &Values::value_type::first;
+  std::unordered_set<std::string_view> seen(latest().metrics.begin(), latest().metrics.end());
   for (const Trial& trial : trials) {
-    // Most trials have the metrics of the one before.
-    if (last != nullptr && std::ranges::equal(trial.metrics, *last, {}, name_of, name_of)) continue;
-    last = &trial.metrics;
     for (const auto& [name, value] : trial.metrics) {
-      if (seen.insert(name).second) names.push_back(name);
+      if (seen.insert(name).second) names.emplace_back(name);
     }
   }
   return names;
 }
 
+std::vector<Attempt> Results::attempts() const {
+  struct History {
+    Attempt* last = nullptr;
+    bool has_run = false;
+  };
+  std::unordered_map<std::string, History> slots(trials.size());
+  std::vector<Attempt> all(trials.size());
+  for (std::size_t place = 0; const Trial& trial : trials) {
+    History& slot = slots[trial.slot.key()];
+    if (slot.last != nullptr) slot.last->is_last = false;
+    all[place] = {.is_last = true, .is_first_to_run = trial.ran() && !slot.has_run};
+    slot = {&all[place++], slot.has_run || trial.ran()};
+  }
+  return all;
+}
+
+std::vector<const Trial*> Results::current_trials() const {
+  std::vector<const Trial*> current;
+  for (std::size_t place = 0; const Attempt attempt : attempts()) {
+    if (attempt.is_last) current.push_back(&trials[place]);
+    ++place;
+  }
+  return current;
+}
+
 std::map<std::string, const Trial*> Results::last_attempts() const {
-  std::map<std::string, const Trial*> attempts;
-  for (const Trial& trial : trials) attempts[trial.slot.key()] = &trial;
-  return attempts;
+  std::map<std::string, const Trial*> last;
+  for (const Trial& trial : trials) last[trial.slot.key()] = &trial;
+  return last;
 }
 
 std::set<const Trial*> Results::earlier_attempts() const {
   std::set<const Trial*> earlier;
-  for (std::size_t place = 0; const Attempt attempt : attempts_of(*this)) {
+  for (std::size_t place = 0; const Attempt attempt : attempts()) {
     if (!attempt.is_last) earlier.insert(&trials[place]);
     ++place;
   }

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "results/index/columns.hpp"
+#include "results/index/trial_fields.hpp"
 
 namespace ibccsweep {
 void Trial::fail(Status how, std::string why) {
   status = how;
   reason = std::move(why);
-  metrics.clear();
+  metrics = {};
   flows.clear();
   score.reset();
   violations.clear();
@@ -19,10 +19,12 @@ bool Trial::passed() const {
   return status == Status::ok && std::ranges::all_of(expectations, &Expectation::met);
 }
 
-bool Trial::is_unsettled() const {
-  return std::ranges::any_of(output_warnings, [](const std::string& warning) {
-    return warning.ends_with(kUnsettledWarning);
-  });
+Strings Trial::warnings() const {
+  Strings all = output_warnings;
+  for (const std::string& workload : unsettled) {
+    all.push_back(fmt::format("{}: {}", workload, kUnsettledWarning));
+  }
+  return all;
 }
 
 std::string Trial::complaint() const {
@@ -40,15 +42,16 @@ Seconds Trial::length() const {
 Path Trial::directory() const { return fmt::format("trials/{:06}", number); }
 
 std::optional<Value> Trial::find(const std::string& name, const Values& fixed) const {
-  for (const Values* values : {&slot.axes, &metrics, &baseline_values}) {
-    if (auto value = find_in(*values, name)) return value;
-  }
-  for (const TrialColumn& column : trial_columns()) {
-    if (column.name == name && column.exported != TrialColumn::Export::never) {
-      return column.value(*this);
-    }
-  }
-  if (slot.baseline && find_parameter(name)) return std::nullopt;  // ports held different values
+  if (auto value = find_in(slot.axes, name)) return value;
+  if (const auto value = metrics.find(name)) return Value::of(*value);
+  if (auto value = find_in(baseline_values, name)) return value;
+  Cell cell;
+  for_each_column(*this, [&](TrialColumn column, auto get_cell) {
+    if (column.name == name && column.exported != TrialColumn::Export::never) cell = get_cell();
+  });
+  if (cell) return cell;
+  // A baseline has no value for a CC parameter on which its ports disagreed.
+  if (slot.baseline && find_parameter(name)) return std::nullopt;
   return find_in(fixed, name);
 }
 

@@ -8,6 +8,7 @@
 #include "campaign/campaign.hpp"
 #include "fabric/mad/cc_ports.hpp"
 #include "fabric/mad/counters.hpp"
+#include "results/index/metric_values.hpp"
 #include "workload/flows/report.hpp"
 
 namespace ibccsweep {
@@ -17,9 +18,9 @@ enum class Status : std::uint8_t { ok, failed, timeout, not_applied, interrupted
 inline constexpr Choices<Status, 5> kStatuses{
     {"ok", "failed", "timeout", "not-applied", "interrupted"}};
 
-/// In a trial's directory: the config that it ran under, without keys.
+/// This file in a trial's directory holds the config that the trial ran under, without keys.
 inline constexpr const char* kTrialConfig = "opensm.conf";
-/// And the folder of the files that were rendered for it.
+/// This folder in a trial's directory holds the files that were rendered for the trial.
 inline constexpr const char* kTrialFiles = "files";
 
 /// A timed part of a trial.
@@ -28,7 +29,7 @@ struct Step {
 
   Kind kind = Kind::workload;
   std::string name;
-  Seconds start{0};  ///< since the trial's
+  Seconds start{0};  ///< This counts from the start of the trial.
   Seconds length{0};
 };
 
@@ -39,12 +40,12 @@ struct Expectation {
   bool met = false;
 };
 
-/// One attempt at a slot.
+/// One attempt at a slot. A new field must also be added to the list in trial_fields.hpp.
 struct Trial {
-  std::uint64_t number = 0;  ///< from 1, in the order of running
-  std::size_t run = 0;       ///< from 1: which `ibccsweep run` made it
+  std::uint64_t number = 0;  ///< Trials are numbered from 1, in the order in which they ran.
+  std::size_t run = 0;       ///< This is the number, from 1, of the run that made the trial.
   Slot slot;
-  Values baseline_values;  ///< for a baseline, what the CC parameters read
+  Values baseline_values;  ///< A baseline records here what the CC parameters were on the ports.
 
   Status status = Status::ok;
   std::string reason;
@@ -55,21 +56,23 @@ struct Trial {
   std::string started;
   std::vector<Step> steps;
 
-  Values metrics;
-  Values counters;  ///< those of the metrics that came from the fabric, and not from output
+  MetricValues metrics;
+  Values counters;  ///< These are the metrics that came from the fabric and not from output.
   std::vector<FlowRate> flows;
   std::optional<double> score;
-  Strings violations;  ///< the constraints that it does not meet
+  Strings violations;  ///< These are the constraints that the trial does not meet.
   std::vector<Expectation> expectations;
 
   std::vector<Mismatch> mismatches;
   std::vector<PortActivity> hottest_ports;
-  Strings notes;            ///< about the fabric
-  Strings output_warnings;  ///< from parsers
+  Strings notes;            ///< These are remarks about the fabric.
+  Strings output_warnings;  ///< These come from the parsers of the workloads' output.
+  /// The packet model ran out of simulated time before the flows of these workloads were steady.
+  Strings unsettled;
 
-  /// Leaves it with no metrics.
+  /// Sets the status and its reason, and drops the metrics and all that was computed from them.
   void fail(Status how, std::string why);
-  /// Whether it had its fair chance, so that a resumed run does not owe the slot another.
+  /// Whether the trial ran under its settings. If not, a resumed run tries the slot again.
   [[nodiscard]] bool ran() const {
     return status != Status::not_applied && status != Status::interrupted;
   }
@@ -77,15 +80,16 @@ struct Trial {
   [[nodiscard]] bool passed() const;
   /// Whether it counts against the run. One that was interrupted does not.
   [[nodiscard]] bool has_failed() const { return !passed() && status != Status::interrupted; }
-  /// Whether the packet model ran out of simulated time before its flows were steady.
-  [[nodiscard]] bool is_unsettled() const;
-  /// Why it did not pass; empty if it did.
+  [[nodiscard]] bool is_unsettled() const { return !unsettled.empty(); }
+  /// Returns the output's warnings, and one more for each unsettled workload.
+  [[nodiscard]] Strings warnings() const;
+  /// Says why the trial did not pass. The text is empty if it passed.
   [[nodiscard]] std::string complaint() const;
   [[nodiscard]] Seconds length() const;
-  /// Below the results directory.
+  /// The path is relative to the results directory.
   [[nodiscard]] Path directory() const;
 
-  /// A column, metric or parameter. `fixed` holds the parameters that are not axes.
+  /// Looks up a column, metric or parameter. `fixed` holds the parameters that are not axes.
   [[nodiscard]] std::optional<Value> find(const std::string& name, const Values& fixed) const;
 };
 
