@@ -43,16 +43,19 @@ component(sweep            USES sweep/search sweep/testbed)
 
 component(report           USES results/analysis PRIVATE nlohmann_json::nlohmann_json)
 component(report/terminal  USES report sweep/search)
-component(report/export    USES report/terminal PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
+component(report/export    USES report sweep/search PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
 component(report/html      USES report/export support/assets PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
 
-component(operate          USES campaign/yaml report/html sweep)
+component(operate          USES campaign/yaml report/html report/terminal sweep)
 component(operate/tune     USES operate)
 component(operate/site     USES operate/tune PRIVATE nlohmann_json::nlohmann_json)
 component(cli              USES campaign/starters operate/site results/import PRIVATE CLI11::CLI11)
 
 # The traffic programs must not need the libraries that only ibccsweep itself uses.
 set_source_files_properties(support/log.cpp support/process/spawn.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# cli/hotspots.cpp and cli/inspect.cpp use this header without including it.
+target_compile_options(ibccsweep_cli PRIVATE -include report/terminal/site_views.hpp)
 
 add_executable(ibccsweep main.cpp)
 target_link_libraries(ibccsweep PRIVATE ibccsweep_cli ibccsweep_warnings)

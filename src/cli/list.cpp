@@ -2,8 +2,7 @@
 #include "report/caveats.hpp"
 #include "report/export/json_views.hpp"
 #include "report/table.hpp"
-#include "report/terminal/heat_map_view.hpp"
-#include "report/terminal/overview.hpp"
+#include "report/terminal/results_views.hpp"
 #include "results/index/index.hpp"
 #include "support/terminal.hpp"
 

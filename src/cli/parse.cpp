@@ -1,7 +1,5 @@
 #include "cli/subcommand.hpp"
 #include "report/export/json_views.hpp"
-#include "report/table.hpp"
-#include "report/terminal/benchmark_view.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
 

@@ -1,9 +1,7 @@
 #include "cli/subcommand.hpp"
 #include "report/caveats.hpp"
 #include "report/export/json_views.hpp"
-#include "report/table.hpp"
-#include "report/terminal/point_view.hpp"
-#include "results/analysis/selection.hpp"
+#include "report/terminal/results_views.hpp"
 #include "results/index/index.hpp"
 #include "support/terminal.hpp"
 

@@ -1,8 +1,6 @@
 #include "cli/subcommand.hpp"
 #include "report/export/json_views.hpp"
-#include "report/table.hpp"
-#include "report/terminal/status_view.hpp"
-#include "results/analysis/run_status.hpp"
+#include "report/terminal/results_views.hpp"
 #include "support/signals.hpp"
 #include "support/terminal.hpp"
 
@@ -14,8 +12,8 @@ void follow(const Path& directory) {
   std::string shown;
   for (;;) {
     const auto start = Clock::now();
-    const RunStatus view = RunStatus::of(directory);
-    // One short of the window, so that no line wraps, which would spoil the count of lines.
+    const RunStatus view(directory);
+    // Lines stop one column short of the window, because a wrapped line would spoil the redraw.
     const std::string text = to_text(view, window_width().value_or(std::string::npos) - 1);
     if (text != shown) {
       const auto lines = std::ranges::count(shown, '\n');
@@ -23,7 +21,7 @@ void follow(const Path& directory) {
       print(shown = text);
     }
     if (view.state != RunState::running) return;
-    // Reading grows with the index, and must not take the processor from the run.
+    // A large index is slow to read, so we pause in proportion and leave the processor to the run.
     pause_for(std::max<Seconds>(Seconds(0.5), 10 * (Clock::now() - start)));
   }
 }
@@ -31,9 +29,9 @@ void follow(const Path& directory) {
 int show_status(const Invocation& invocation) {
   const Path directory = invocation.at("DIR");
   if (invocation.has("--json")) {
-    print(to_json(RunStatus::of(directory)));
+    print(to_json(RunStatus(directory)));
   } else if (invocation.has("--once")) {
-    print(to_text(RunStatus::of(directory), window_width().value_or(std::string::npos)));
+    print(to_text(RunStatus(directory), window_width().value_or(std::string::npos)));
   } else {
     follow(directory);
   }

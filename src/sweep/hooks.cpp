@@ -26,7 +26,8 @@ std::optional<std::string> Hooks::run(Hook hook, const Trial* trial,
                         {"IBCCSWEEP_SCORE", text("score")}});
   }
 
-  // What these leave behind, such as a monitor, ends with the run. Mail on its way must not.
+  // The processes that a hook leaves behind, such as a monitor, are ended with the run. Those of
+  // on_failure and on_finish are spared, because they may still be sending mail.
   if (hook != Hook::on_failure && hook != Hook::on_finish) environment[jobs_.variable()] = "hook";
 
   std::string failure;

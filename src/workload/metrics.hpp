@@ -5,7 +5,7 @@
 
 namespace ibccsweep {
 
-/// `stream` is `out`, `err` or `cleanup`.
+/// Returns the file that holds one stream of a workload. `stream` is `out`, `err` or `cleanup`.
 Path output_file(const Workload& workload, const Path& directory, std::string_view stream);
 
 using BytesByHost = std::map<std::string, double>;

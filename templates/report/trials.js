@@ -2,7 +2,7 @@
 // A column has `values` by row; with `levels`, those are places in that list, and a column with a
 // single level has none. `fixedColumns` are the settings that are no axes. `best` is what
 // `best --json` prints. `tuning` is what `tune --json` prints. `output` and `traces` are there for
-// as many trials as fit.
+// as many trials as fit. A metric's `sign` is 1 if more of it is better, and -1 if less is.
 
 const data = JSON.parse(document.getElementById('data').textContent);
 const campaign = data.campaign;

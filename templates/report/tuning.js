@@ -6,8 +6,8 @@ function amountCell(change, value, share) {
 }
 
 function gainInWords(change) {
-  const factor = change.unit === 'us' ? change.before / change.after : change.after / change.before;
-  if (factor >= 2 && Number.isFinite(factor)) return `${factor.toFixed(1)} times better`;
+  const factor = Math.max(change.before, change.after) / Math.min(change.before, change.after);
+  if (change.gain > 0 && factor >= 2 && Number.isFinite(factor)) return `${factor.toFixed(1)} times better`;
   const percent = Math.abs(100 * change.gain).toFixed(1);
   return percent === '0.0' ? 'the same' : `${percent}% ${change.gain > 0 ? 'better' : 'worse'}`;
 }

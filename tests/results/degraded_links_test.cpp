@@ -1,5 +1,4 @@
-#include "results/analysis/degraded_links.hpp"
-
+#include "results/analysis/link_rates.hpp"
 #include "tests/helpers.hpp"
 #include "tests/property.hpp"
 

@@ -6,7 +6,8 @@
 
 #include "report/export/json_views.hpp"
 #include "report/table.hpp"
-#include "report/terminal/best_view.hpp"
+#include "report/wording.hpp"
+#include "results/analysis/link_rates.hpp"
 #include "results/index/trial_fields.hpp"
 
 namespace ibccsweep {
@@ -73,7 +74,7 @@ Json from(const Cell& cell) {
   if (cell->text == "true" || cell->text == "false") return cell->text == "true";
   const double number = *cell->number;
   if (cell->text == format_number(number) + ".0") return number;
-  // As a number, the version 1.10 would read 1.1.
+  // A value such as the version 1.10 stays text, because as a number it would read 1.1.
   if (cell->text != format_number(number)) return cell->text;
   if (number == std::floor(number) && std::abs(number) <= 0x1p53) {
     return static_cast<std::int64_t>(number);

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "report/terminal/benchmark_view.hpp"
-#include "report/terminal/point_view.hpp"
-#include "report/terminal/site_views.hpp"
-#include "report/terminal/topology_view.hpp"
 #include "results/analysis/best.hpp"
 #include "results/analysis/comparison.hpp"
+#include "results/analysis/congestion.hpp"
+#include "results/analysis/inspection.hpp"
+#include "results/analysis/point_trials.hpp"
 #include "results/analysis/recommendation.hpp"
 #include "results/analysis/run_status.hpp"
 #include "sweep/search/run_plan.hpp"
+#include "workload/parsers/output.hpp"
 
-// What the commands print with --json.
+// These functions give what the commands print with --json.
 
 namespace ibccsweep {
 

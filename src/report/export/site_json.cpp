@@ -1,5 +1,6 @@
 #include "report/export/json.hpp"
 #include "report/export/json_views.hpp"
+#include "report/wording.hpp"
 
 namespace ibccsweep {
 

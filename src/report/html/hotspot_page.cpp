@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "report/terminal/site_views.hpp"
+#include "report/wording.hpp"
 #include "support/assets/assets.hpp"
 
 namespace ibccsweep {

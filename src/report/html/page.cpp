@@ -1,6 +1,6 @@
 #include "report/html/page.hpp"
 
-#include "report/html/page_data.hpp"
+#include "report/html/page_details.hpp"
 #include "support/assets/assets.hpp"
 #include "support/log.hpp"
 #include "support/template.hpp"
@@ -11,7 +11,7 @@ namespace {
 std::string scripts() {
   std::string text;
   for (const auto name :
-       words("common trials direction address charts heat_map sql_values shorthand "
+       words("common trials closeness address charts heat_map sql_values shorthand "
              "filter table traces config point tuning summary events timeline main")) {
     text += assets().at(fmt::format("templates/report/{}.js", name));
   }
@@ -21,7 +21,8 @@ std::string scripts() {
 }  // namespace
 
 void write_report(const Results& results, const Path& directory) {
-  // All foreign text is within the data, where no `<` is left to end its element.
+  // All foreign text is in the data. Each `<` there is escaped, so it cannot end the script
+  // element.
   const Values parts{
       {"style", Value::word(std::string(assets().at("templates/report/page.css")))},
       {"library", Value::word(std::string(assets().at("chart.js")))},

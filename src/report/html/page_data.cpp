@@ -1,5 +1,3 @@
-#include "report/html/page_data.hpp"
-
 #include "report/export/json_views.hpp"
 #include "report/html/page_details.hpp"
 #include "report/html/page_levels.hpp"
@@ -27,7 +25,7 @@ class PageColumn {
               {"label", short_name(run, name)},
               {"kind", kind},
               {"unit", unit_of(run, name)}} {
-    if (is_numeric_) json_["sign"] = direction_of(run, name) * 1;
+    if (is_numeric_) json_["sign"] = Metric::of(run, name).direction * 1;
     if (const Axis* axis = run.space.find(name)) {
       for (const Value& value : axis->values) levels_.place_of(value);
     }
@@ -70,7 +68,7 @@ Json columns_of(const Results& results) {
   add("axis", results.latest().space.names());
   add("metric", {"score"});
   add("metric", results.metric_names());
-  // Trial by trial, since a large run is far too big for the processor's cache.
+  // The outer loop is over trials, because a large run does not fit into the processor's cache.
   for (const Trial& trial : results.trials) {
     for (PageColumn& column : columns) column.add(trial);
   }
@@ -79,8 +77,8 @@ Json columns_of(const Results& results) {
   return json;
 }
 
-/// A setting that is no axis has its first level in every point. `baselines` has the place of the
-/// level that each trial of a baseline had, by row.
+/// A fixed setting has the same value, its first level, in every point. Only baselines differ, so
+/// `baselines` maps the row of each baseline trial to the level that it had.
 Json fixed_columns_of(const Results& results) {
   const Values& fixed = results.latest().fixed;
   Json columns = Json::array();
@@ -153,13 +151,9 @@ Json campaign_of(const Results& results) {
 }
 
 Json superseded_rows(const Results& results) {
-  const auto earlier = results.earlier_attempts();
   Json rows = Json::array();
-  for (const Trial& trial : results.trials) {
-    if (earlier.contains(&trial)) {
-      rows.push_back(&trial - results.trials.data());
-    }
-  }
+  for (const Trial* trial : results.earlier_attempts())
+    rows.push_back(trial - results.trials.data());
   return rows;
 }
 
@@ -167,7 +161,7 @@ Json superseded_rows(const Results& results) {
 
 Json page_data(const Results& results, const Path& directory) {
   Json json{{"campaign", campaign_of(results)}};
-  json.get_ref<Json::object_t&>().reserve(32);  // an ordered object copies all it holds as it grows
+  json.get_ref<Json::object_t&>().reserve(32);  // An ordered object copies its content as it grows.
   if (const auto answer = try_read_file(directory / kRecommendationFile);
       answer && Json::accept(*answer)) {
     json["tuning"] = Json::parse(*answer);

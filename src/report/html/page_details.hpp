@@ -9,8 +9,11 @@
 // page of a large run still opens. `directory` is the results directory.
 namespace ibccsweep {
 
-/// The leaders, the baselines and the failures in turn; a few thousand at most. `winner` may be
-/// null.
+/// Returns all that the report's scripts show. templates/report/trials.js describes it.
+Json page_data(const Results& results, const Path& directory);
+
+/// Picks up to a few thousand trials from the leaders, baselines and failures in turn. `winner`
+/// may be null.
 std::vector<const Trial*> trials_by_interest(const Results& results, const Standings& standings,
                                              const Standing* winner);
 
@@ -26,17 +29,17 @@ Json raw_output_of(const std::vector<const Trial*>& trials, const Run& run, cons
 Json traces_of(const std::vector<const Trial*>& trials, const Run& run, const Path& directory);
 
 /// The warnings of every trial: `lists` has each different list once, and `places` has the place of
-/// each trial's list. If the room runs out, the trials in `first` have had their turn.
+/// each trial's list. The trials in `first` come first, in case the page runs out of room.
 Json warnings_of(const Results& results, const std::vector<const Trial*>& first);
 
 /// The last lines of run.log that tell of a restore or an error, each as [time, level, text].
 Json run_events(const Path& directory);
 
-/// Whether it is a file with content, and no link: by a link, a job's owner could make root publish
-/// any file.
+/// Whether it is a regular file with content. Links are refused, because with one a job's owner
+/// could make root publish any file.
 bool is_own_file(const Path& file);
 
-/// In bytes, as the page spells it.
+/// Returns the bytes that `json` takes in the page, with its escapes.
 std::size_t size_in_page(const Json& json);
 
 }  // namespace ibccsweep

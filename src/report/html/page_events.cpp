@@ -1,26 +1,19 @@
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "report/html/page_details.hpp"
 #include "support/secrets.hpp"
 
 namespace ibccsweep {
 namespace {
 
-/// In whole lines.
+/// Returns the whole lines within the last MiB of the file.
 std::string end_of(const Path& file) {
   constexpr std::uintmax_t kMostBytes = 1 << 20;
   const std::uintmax_t size = file_size(file);
   if (size <= kMostBytes) return read_file(file, kMostBytes);
-  std::string text(kMostBytes, ' ');
-  if (::pread(open_file(file, O_RDONLY).get(), text.data(), text.size(),
-              static_cast<off_t>(size - kMostBytes)) < 0) {
-    throw_errno("cannot read " + file.string());
-  }
+  std::string text = read_part(file, size - kMostBytes, kMostBytes);
   return text.erase(0, text.find('\n') + 1);
 }
 
-/// Null unless `line` is an error, or is about a restore.
+/// Returns null unless `line` is an error, or is about a restore.
 Json event_in(std::string_view line) {
   constexpr std::size_t kTimeLength = std::string_view("2026-01-31 23:59:59").size();
   constexpr std::size_t kLevelStart = kTimeLength + std::string_view(".000 ").size();

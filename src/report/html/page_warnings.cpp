@@ -18,13 +18,13 @@ Strings warnings_in(const Trial& trial) {
 }  // namespace
 
 Json warnings_of(const Results& results, const std::vector<const Trial*>& first) {
-  constexpr std::size_t kRoom = 600'000;  // bytes
+  constexpr std::size_t kMostBytes = 600'000;
   Json lists = Json::array();
   std::map<Strings, std::size_t> known;
   std::size_t bytes = 0;
   const auto place_of = [&](const Trial& trial) {
     Strings warnings = warnings_in(trial);
-    if (bytes > kRoom && !warnings.empty() && !known.contains(warnings)) {
+    if (bytes > kMostBytes && !warnings.empty() && !known.contains(warnings)) {
       warnings = {
           "this page has no room for the warnings of this trial; `ibccsweep show` has them"};
     }

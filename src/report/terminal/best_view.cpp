@@ -6,24 +6,14 @@
 namespace ibccsweep {
 namespace {
 
-std::string shown(double number) { return fmt::format("{:.4g}", number); }
-
-std::string shown(const Interval& interval) {
-  return fmt::format("95% sure: {} to {}", shown(interval.low), shown(interval.high));
-}
-
 std::string shown(const Summary& summary) {
   const auto interval = summary.interval();
-  if (!interval) return shown(summary.mean) + ", in one trial";
-  return fmt::format("{}, the mean of {} trials; median {}, {}", shown(summary.mean), summary.count,
-                     shown(summary.median), shown(*interval));
+  if (!interval) return in_words(summary.mean) + ", in one trial";
+  return fmt::format("{}, the mean of {} trials; median {}, {}", in_words(summary.mean),
+                     summary.count, in_words(summary.median), in_words(*interval));
 }
 
-std::string baseline_name(const Standing& baseline) {
-  return baseline.slot.baseline == Baseline::cc_off ? "CC off" : "the current settings";
-}
-
-/// A word of the ranking's last column: as JSON has it, and for people.
+/// The ranking's last column has `key` in JSON, and `plain` on the terminal.
 struct StandingWords {
   std::string_view key;
   std::string_view plain;
@@ -49,7 +39,7 @@ std::string ranking_text(Table ranking) {
                      : "");
 }
 
-/// `points 4, 5 (the winner's lead could be luck)`
+/// Returns a text such as `points 4, 5 (the winner's lead could be luck)`
 std::string ties_text(const std::vector<const Standing*>& ties) {
   Strings numbers;
   for (const Standing* tie : ties) numbers.push_back(std::to_string(tie->slot.point.value_or(0)));
@@ -58,36 +48,6 @@ std::string ties_text(const std::vector<const Standing*>& ties) {
 }
 
 }  // namespace
-
-std::string verdict_of(const Best& view) {
-  const Conclusion& conclusion = view.conclusion;
-  const std::string point = "Point " + std::to_string(conclusion.winner->slot.point.value_or(0));
-  if (!conclusion.gain || !conclusion.baseline_score) {
-    return point + " has the best score. There is no baseline with a score to compare it with.";
-  }
-  const std::string baseline = baseline_name(*conclusion.baseline);
-  const double base = std::abs(conclusion.baseline_score->mean);
-  std::string gain = shown(*conclusion.gain);
-  if (base > 0) gain += fmt::format(" ({:+.1f}%)", 100 * (*conclusion.gain / base));
-  if (conclusion.gain_interval) gain += ", " + shown(*conclusion.gain_interval);
-
-  if (conclusion.outcome == Outcome::better) {
-    return fmt::format("{} beats {} by {}.", point, baseline, gain);
-  }
-  if (conclusion.outcome == Outcome::no_better) {
-    return fmt::format(
-        "The best point is no better than {}, as far as these trials can tell: the difference is "
-        "{}.",
-        baseline, gain);
-  }
-  return fmt::format(
-      "{} is ahead of {} by {}, but that is not confirmed: with single trials it could be "
-      "luck.{}",
-      point, baseline, gain,
-      view.results.latest().is_imported()
-          ? ""
-          : " Add `search: {confirm: 3}` to the campaign, and run it again with --extend.");
-}
 
 std::string details_of(const Best& view) {
   const Conclusion& conclusion = view.conclusion;

@@ -1,8 +1,7 @@
-#include "report/terminal/comparison_view.hpp"
-
 #include <algorithm>
 
 #include "report/table.hpp"
+#include "report/terminal/results_views.hpp"
 
 namespace ibccsweep {
 

@@ -1,15 +1,15 @@
-#include "report/terminal/heat_map_view.hpp"
-
 #include <algorithm>
 
 #include "report/table.hpp"
+#include "report/terminal/results_views.hpp"
 #include "results/analysis/metrics.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {
 namespace {
 
-/// From worst to best. The colours are the nearest to viridis among a terminal's 256.
+/// The shades run from worst to best. The colours are the nearest to viridis among a terminal's
+/// 256.
 constexpr std::array kShades{' ', '.', ':', '-', '=', '+', '%', '#'};
 constexpr std::array kColours{53, 60, 24, 30, 36, 71, 149, 226};
 
@@ -25,7 +25,7 @@ std::string with_unit(const Run& run, const std::string& name) {
 }
 
 std::string figure(const HeatMap& map, const HeatMap::Spot& spot, int digits) {
-  const double value = map.direction * spot.height();
+  const double value = map.metric.direction * spot.height();
   const bool whole = std::abs(value) >= std::pow(10, digits - 1) && std::abs(value) < 1e6;
   return fmt::format("{}{}{}", spot.point == map.best.point ? "*" : "",
                      spot.merit.feasible ? "" : "!",
@@ -73,15 +73,15 @@ std::string grid(const HeatMap& map, std::size_t per_column, int digits, bool co
 std::string legend(const HeatMap& map, bool colour) {
   std::string ramp;
   for (std::size_t level = 0; level < kShades.size(); ++level) ramp += shaded("", level, colour);
-  return fmt::format("worst {:.4g} [{}] {:.4g} best\n", map.direction * map.heights.low, ramp,
-                     map.direction * map.heights.high);
+  return fmt::format("worst {:.4g} [{}] {:.4g} best\n", map.metric.direction * map.heights.low,
+                     ramp, map.metric.direction * map.heights.high);
 }
 
 }  // namespace
 
 std::string draw(const HeatMap& map, std::optional<std::size_t> width, bool colour) {
   const std::size_t room = width.value_or(std::numeric_limits<std::size_t>::max());
-  // No column takes under two characters, which spares us trying each of a long axis.
+  // A column takes at least two characters, so the search for a width that fits can start there.
   std::size_t per_column = std::max<std::size_t>(1, 2 * map.x.values.size() / room);
   const auto fits = [&](int digits) {
     const std::string text = grid(map, per_column, digits, colour);
@@ -99,7 +99,7 @@ std::string draw(const HeatMap& map, std::optional<std::size_t> width, bool colo
     notes +=
         fmt::format(" Each column has the best of {} values, from the one above it.", per_column);
   }
-  return wrapped(fmt::format("{} by {} across, and {} down", with_unit(map.run, map.metric),
+  return wrapped(fmt::format("{} by {} across, and {} down", with_unit(map.run, map.metric.name),
                              with_unit(map.run, map.x.name), with_unit(map.run, map.y.name)),
                  room) +
          '\n' + grid(map, per_column, fits(3) ? 3 : 2, colour) + '\n' + legend(map, colour) +

@@ -1,10 +1,9 @@
-#include "report/terminal/overview.hpp"
-
 #include <algorithm>
 #include <deque>
 #include <unordered_map>
 
 #include "report/terminal/fit.hpp"
+#include "report/terminal/results_views.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/standings.hpp"
 

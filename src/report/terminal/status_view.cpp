@@ -1,6 +1,5 @@
-#include "report/terminal/status_view.hpp"
-
 #include "report/table.hpp"
+#include "report/terminal/results_views.hpp"
 
 namespace ibccsweep {
 

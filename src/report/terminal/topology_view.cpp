@@ -3,19 +3,9 @@
 #include <fmt/core.h>
 
 #include "report/table.hpp"
+#include "results/analysis/link_rates.hpp"
 
 namespace ibccsweep {
-
-std::map<std::string, std::size_t> count_rates(const Topology& topology) {
-  std::map<std::string, std::size_t> links;
-  for (const Node& node : topology.nodes) {
-    for (const Port& port : node.ports) {
-      if (port.peer) ++links[port.rate ? port.rate->text() : "unknown"];
-    }
-  }
-  for (auto& [rate, ends] : links) ends /= 2;
-  return links;
-}
 
 std::string to_text(const Topology& topology) {
   std::vector<std::pair<std::string, std::string>> rates;

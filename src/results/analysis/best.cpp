@@ -111,7 +111,7 @@ std::optional<std::string> Best::only_scenario() const {
 }
 
 Table pareto_table(const Results& results, std::string_view aims) {
-  std::vector<Aim> parsed;
+  std::vector<Metric> parsed;
   Strings names;
   for (const auto part : split(aims, ',')) {
     const auto fields = words(part);
@@ -121,9 +121,9 @@ Table pareto_table(const Results& results, std::string_view aims) {
           "--pareto takes metrics, as in victim_gbps,senders_gbps, each with an optional asc or "
           "desc");
     }
-    const std::string& metric = names.emplace_back(metric_called(results, fields[0]));
-    const Direction stated = way == "asc" ? Direction::minimize : Direction::maximize;
-    parsed.push_back({metric, way.empty() ? direction_of(results.latest(), metric) : stated});
+    Metric& metric = parsed.emplace_back(metric_called(results, fields[0]));
+    if (!way.empty()) metric.direction = way == "asc" ? Direction::minimize : Direction::maximize;
+    names.push_back(metric.name);
   }
   if (parsed.size() < 2) throw InputError("--pareto needs two metrics to trade off");
 

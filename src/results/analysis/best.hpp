@@ -7,14 +7,14 @@ namespace ibccsweep {
 
 /// What `best` says of a results directory.
 struct Best {
-  /// Throws as Conclusion does.
+  /// Throws what the constructor of Conclusion throws.
   Best(const Results& all, std::size_t most_rows);
 
   const Results& results;
   Standings standings;
   Conclusion conclusion;
 
-  Table ranking;  ///< the winner, and then the next best
+  Table ranking;  ///< The winner comes first, and then the next best points.
   std::vector<std::pair<std::string, double>> axes;
   Strings warnings;
 
@@ -25,8 +25,8 @@ struct Best {
   [[nodiscard]] std::optional<std::string> only_scenario() const;
 };
 
-/// `aims` is such as `victim_gbps,p99_latency_us asc`. Times are better low, and the rest high.
-/// Throws InputError.
+/// `aims` is a list such as `victim_gbps,p99_latency_us asc`. A metric without `asc` or `desc`
+/// keeps its own direction. Throws InputError for a bad list.
 Table pareto_table(const Results& results, std::string_view aims);
 
 }  // namespace ibccsweep

@@ -8,7 +8,7 @@
 namespace ibccsweep {
 namespace {
 
-/// The axes of either run that the other has too, as an axis or fixed.
+/// Returns the axes of either run that the other run also has, as an axis or as a fixed setting.
 Strings shared_axes(const Run& first, const Run& second) {
   Strings names;
   for (const auto& [own, other] : {std::pair(&first, &second), std::pair(&second, &first)}) {
@@ -49,7 +49,7 @@ Strings unlike_conditions(const Run& first, const Run& second, const std::string
   return warnings;
 }
 
-/// How `now` falls short of the share `least` of `reference`, if it does.
+/// Describes the fault if `now` is worse than the share `least` of `reference`.
 std::optional<std::string> shortfall(const Summary& reference, const std::optional<Summary>& now,
                                      Direction direction, double least) {
   if (!now) return fmt::format("was {:.4g}, and now has no value", reference.mean);
@@ -63,13 +63,14 @@ std::optional<std::string> shortfall(const Summary& reference, const std::option
 
 Comparison::Comparison(const Results& first, const Results& second, const std::string& name,
                        std::optional<double> least)
-    : metric(metric_called(first, name)),
+    : metric(metric_called(first, name).name),
       warnings(unlike_conditions(first.latest(), second.latest(), metric)) {
   for (const Results* results : {&first, &second}) {
     sources.emplace_back(source_of(*results));
     verified.push_back(results->is_verified());
   }
-  const std::string second_metric = metric_called(second, name);
+  const std::string second_metric = metric_called(second, name).name;
+  const Direction direction = Metric::of(first.latest(), metric).direction;
   const Strings axes = shared_axes(first.latest(), second.latest());
   const Standings ours(first);
   const Standings theirs(second);
@@ -90,10 +91,7 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
     for (auto [match, end] = by_values.equal_range(joined_texts(values)); match != end; ++match) {
       const auto a = standing.summary(metric);
       const auto b = match->second->summary(second_metric);
-      if (a && least) {
-        note_regression(match->second->slot,
-                        shortfall(*a, b, direction_of(first.latest(), metric), *least));
-      }
+      if (a && least) note_regression(match->second->slot, shortfall(*a, b, direction, *least));
       if (!a || !b) continue;
       means[0].push_back(a->mean);
       means[1].push_back(b->mean);
@@ -136,7 +134,7 @@ void Comparison::note_regression(const Slot& slot, const std::optional<std::stri
   regressions.push_back(fmt::format("{}: {} {}", point.full_label(), metric, *fault));
 }
 
-/// A run that stopped early must not pass on the strength of what it did reach.
+/// A run that stopped early counts as a regression, even if every trial that it made is good.
 void Comparison::check_whole(const Results& second) {
   if (sources[0] != sources[1]) {
     throw InputError("--fail-below cannot hold {} and {} numbers against each other",
@@ -146,7 +144,7 @@ void Comparison::check_whole(const Results& second) {
   const auto done =
       std::ranges::count_if(attempts, [](const auto& attempt) { return attempt.second->ran(); });
   const Run& run = second.latest();
-  // A search that rightly ends below its budget lowers `planned_trials` as it finishes.
+  // A search that finishes below its budget lowers `planned_trials`, so it is not caught here.
   if (std::cmp_less(done, run.planned_trials)) {
     regressions.push_back(fmt::format("only {} of {} trials are done", done, run.planned_trials));
   }

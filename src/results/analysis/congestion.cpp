@@ -4,7 +4,7 @@
 #include <ranges>
 #include <set>
 
-#include "results/analysis/degraded_links.hpp"
+#include "results/analysis/link_rates.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -30,7 +30,7 @@ class TreeFinder {
       hosts_.push_back(end);
       if (may_be_in_use(peer(end)) || waits(peer(end))) receivers_.push_back(end);
     }
-    if (receivers_.empty()) receivers_ = hosts_;  // the data counters tell nothing
+    if (receivers_.empty()) receivers_ = hosts_;  // No data counter shows who receives.
   }
 
   /// A full link is no root unless others wait for it, and a full link beside a root only seems to

@@ -10,7 +10,7 @@
 namespace ibccsweep {
 namespace {
 
-/// With only the values that `points` have, and numbers in rising order.
+/// Returns the axis with only the values that `points` have. Numbers are in rising order.
 Axis axis_called(const Run& run, std::string_view name,
                  const std::map<std::uint64_t, Standing>& points) {
   const std::string wanted = canonical_name(trim(name));
@@ -50,9 +50,7 @@ void keep_better(HeatMap::Spots& spots, const HeatMap::Spots::key_type& place,
 
 HeatMap::HeatMap(const Results& results, std::string_view axes,
                  const std::optional<std::string>& name, const std::optional<std::string>& where)
-    : run(results.latest()),
-      metric(metric_called(results, name.value_or(usual_metric(results)))),
-      direction(direction_of(run, metric)) {
+    : run(results.latest()), metric(metric_called(results, name.value_or(usual_metric(results)))) {
   const auto names = split(axes, ',');
   if (names.size() != 2 || canonical_name(trim(names[0])) == canonical_name(trim(names[1]))) {
     throw InputError("--heatmap takes two different axes, as in ccti_timer,marking_rate");
@@ -69,14 +67,14 @@ HeatMap::HeatMap(const Results& results, std::string_view axes,
   const auto columns = places_on(x);
   const auto rows = places_on(y);
   for (const auto& [point, standing] : points) {
-    const Merit merit = Merit::of(standing.trials, direction, metric);
+    const Merit merit = Merit::of(standing.trials, metric.direction, metric.name);
     if (!merit.value) continue;
     const Values& at = standing.slot.axes;
     keep_better(spots, {rows.at(at.at(y.name).text), columns.at(at.at(x.name).text)},
                 {point, merit});
   }
   if (spots.empty()) {
-    throw InputError("--heatmap: no point{} has {}", where ? " within --where" : "", metric);
+    throw InputError("--heatmap: no point{} has {}", where ? " within --where" : "", metric.name);
   }
   best = spots.begin()->second;
   for (const auto& [place, spot] : spots) {
@@ -86,10 +84,10 @@ HeatMap::HeatMap(const Results& results, std::string_view axes,
 }
 
 Table HeatMap::table() const {
-  Table cells{{x.name, y.name, metric, "point", "feasible"}};
+  Table cells{{x.name, y.name, metric.name, "point", "feasible"}};
   for (const auto& [place, spot] : spots) {
     cells.rows.push_back(
-        {x.values[place.second], y.values[place.first], Value::of(direction * spot.height()),
+        {x.values[place.second], y.values[place.first], Value::of(metric.direction * spot.height()),
          Value::of(static_cast<double>(spot.point)), Value::flag(spot.merit.feasible)});
   }
   return cells;

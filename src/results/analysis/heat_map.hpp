@@ -1,36 +1,37 @@
 #pragma once
 
 #include "results/analysis/merit.hpp"
+#include "results/analysis/metrics.hpp"
 #include "results/analysis/statistics.hpp"
 #include "results/index/results.hpp"
 #include "support/table.hpp"
 
 namespace ibccsweep {
 
-/// A metric over two axes. Each cell has the best among the points that it covers.
+/// A metric over two axes. Each cell shows the best of the points that it covers.
 struct HeatMap {
   struct Spot {
     std::uint64_t point = 0;
-    Merit merit;  ///< always with a value
+    Merit merit;  ///< This always has a value.
 
     [[nodiscard]] double height() const { return merit.value.value_or(0); }
   };
 
-  using Spots = std::map<std::pair<std::size_t, std::size_t>, Spot>;  ///< by row and column
+  using Spots =
+      std::map<std::pair<std::size_t, std::size_t>, Spot>;  ///< The key is the row and column.
 
-  /// `axes` is `X,Y`. Throws InputError.
+  /// `axes` names two axes, as `X,Y`. Throws InputError for an unknown axis or metric.
   HeatMap(const Results& results, std::string_view axes, const std::optional<std::string>& name,
           const std::optional<std::string>& where);
 
-  /// The spots, if each `per_column` neighbouring values of X share a column.
+  /// Returns the spots of a narrower map, in which `per_column` values of X share each column.
   [[nodiscard]] Spots merged(std::size_t per_column) const;
 
-  /// A row for each cell that has a point.
+  /// Returns a table with a row for each cell that has a point.
   [[nodiscard]] Table table() const;
 
   const Run& run;
-  std::string metric;
-  Direction direction;
+  Metric metric;
   Axis x;
   Axis y;
   Spots spots;

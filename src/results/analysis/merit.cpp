@@ -7,7 +7,7 @@ namespace ibccsweep {
 std::vector<double> numbers_of(std::span<const Trial* const> trials, const std::string& name) {
   std::vector<double> numbers;
   numbers.reserve(trials.size());
-  const bool is_score = name == "score";  // `find` would spell each one out
+  const bool is_score = name == "score";  // `find` would also format each score as text.
   for (const Trial* trial : trials) {
     const auto number = is_score ? trial->score : trial->find(name, {}).value_or(Value()).number;
     if (number) numbers.push_back(*number);
@@ -17,11 +17,6 @@ std::vector<double> numbers_of(std::span<const Trial* const> trials, const std::
 
 Merit Merit::of(std::span<const Trial* const> trials, Direction direction,
                 const std::string& name) {
-  if (trials.size() == 1 && name == "score") {  // the usual case, which needs no statistics
-    const Trial& trial = *trials.front();
-    return {trial.status == Status::ok && trial.violations.empty(),
-            trial.score ? std::optional(direction * *trial.score) : std::nullopt};
-  }
   int balance = 0;
   for (const Trial* trial : trials) {
     if (trial->status == Status::ok) balance += trial->violations.empty() ? 1 : -1;

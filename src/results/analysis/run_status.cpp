@@ -28,13 +28,10 @@ std::string leader_of(const Results& results) {
 
 }  // namespace
 
-RunStatus RunStatus::of(const Path& directory) {
+RunStatus::RunStatus(const Path& directory) {
   // The lock is read before the log, so that a run that has just ended is seen with all its trials.
   const auto holder = holder_of(directory);
-  return {read_results(directory), holder};
-}
-
-RunStatus::RunStatus(const Results& results, const std::optional<Holder>& holder) {
+  const Results results = read_results(directory);
   name = results.latest().name;
   tally = ibccsweep::tally(results);
   planned = results.latest().planned_trials;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "results/index/results.hpp"
-#include "results/index/writer_lock.hpp"
 
 namespace ibccsweep {
 
@@ -10,22 +9,19 @@ inline constexpr Choices<RunState, 4> kRunStates{{"running", "finished", "stoppe
 
 /// How far a campaign has come.
 struct RunStatus {
-  /// `holder` is the process that has taken their directory, if any has.
-  RunStatus(const Results& results, const std::optional<Holder>& holder);
-
   /// Throws InputError if `directory` holds no results.
-  static RunStatus of(const Path& directory);
+  explicit RunStatus(const Path& directory);
 
   std::string name;
   RunState state = RunState::stopped;
-  std::string writer;  ///< empty if there is none
+  std::string writer;  ///< This names the process that holds the directory, if one does.
   std::string tally;
   std::uint64_t done = 0;
   std::uint64_t planned = 0;
   std::uint64_t failed = 0;
-  std::optional<Seconds> left;  ///< at the pace of the latest run
-  std::string last;             ///< the latest trial, in a line
-  std::string leader;           ///< the best point so far, in a line
+  std::optional<Seconds> left;  ///< This assumes the pace of the latest run.
+  std::string last;             ///< This line describes the latest trial.
+  std::string leader;           ///< This line describes the best point so far.
   bool simulated = false;
   bool verified = false;
   bool stand_in = false;

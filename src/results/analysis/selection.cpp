@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "results/analysis/merit.hpp"
+#include "results/analysis/metrics.hpp"
 #include "results/index/trial_fields.hpp"
 #include "support/log.hpp"
 #include "support/pattern.hpp"
@@ -29,7 +30,7 @@ Lookup lookup_in(const Trial& trial, const Results& results) {
   };
 }
 
-/// Trials with no value come last either way.
+/// Trials with no value come last, in both ascending and descending order.
 void sort_trials(std::vector<const Trial*>& trials, const std::string& order,
                  const Results& results) {
   static const Pattern with_direction(R"((?is)^(.*\S)\s+(asc|desc)\s*$)");
@@ -92,20 +93,6 @@ Table tabulate(Strings columns, const std::vector<const Trial*>& trials) {
     for (const std::string& column : table.columns) row.push_back(trial->find(column, {}));
   }
   return table;
-}
-
-bool is_detail(const std::string& metric, const std::vector<const Trial*>& trials) {
-  const auto always = [&](const std::string& name, double value) {
-    return std::ranges::all_of(trials, [&](const Trial* trial) {
-      return trial->metrics.empty() || trial->metrics.find(name) == value;
-    });
-  };
-  for (const std::string_view suffix : {"_min_gbps", "_fairness"}) {
-    if (!metric.ends_with(suffix)) continue;
-    return always(metric.substr(0, metric.size() - suffix.size()) + "_fairness", 1);
-  }
-  return metric.ends_with("_marks") || metric.ends_with("_wait_us") ||
-         (metric.ends_with("_settled") && always(metric, 1));
 }
 
 std::vector<const Trial*> select_trials(const Results& results, const Selection& selection) {

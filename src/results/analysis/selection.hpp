@@ -16,26 +16,25 @@ struct Selection {
   std::optional<std::size_t> top;
 };
 
-/// In the order of running, unless sorted. Throws InputError for a bad expression.
+/// Returns the trials in the order in which they ran, unless the selection sorts them. Throws
+/// InputError for a bad expression.
 std::vector<const Trial*> select_trials(const Results& results, const Selection& selection);
 
-/// Only the `sort` and `top` of a selection.
+/// Applies only the `sort` and `top` of a selection.
 std::vector<const Trial*> arranged(std::vector<const Trial*> trials, const Results& results,
                                    const Selection& selection);
 
 Strings exported_columns(const Results& results);
 Table tabulate(Strings columns, const std::vector<const Trial*>& trials);
 
-/// The exported columns, one row per trial.
+/// Returns a table with the exported columns and one row for each trial.
 Table trial_rows(const Results& results, const std::vector<const Trial*>& trials);
 
-/// Whether a metric of flows would tell a reader of these trials nothing, or too much.
-bool is_detail(const std::string& metric, const std::vector<const Trial*>& trials);
-
-/// `7 of 7 trials done: 6 ok, 1 failed`, counting the last attempt at each slot.
+/// Returns a text such as `7 of 7 trials done: 6 ok, 1 failed`. It counts the last attempt at each
+/// slot.
 std::string tally(const Results& results);
 
-/// ` victim_gbps=15.9 score=3`: what is worth a line of the log.
+/// Returns the trial's main figures for a line of the log, such as ` victim_gbps=15.9 score=3`.
 std::string headline(const Results& results, const Trial& trial);
 
 }  // namespace ibccsweep

@@ -13,7 +13,8 @@ Summary times(Summary summary, Direction direction) {
   return summary;
 }
 
-/// The noise of one trial, from all points that have several. It stands in where a point has one.
+/// Estimates the noise of one trial from all points that have several. It is used for the points
+/// that have only one trial.
 std::optional<Summary> pooled_noise(const Standings& standings) {
   Summary pooled({0});
   long double squares = 0;
@@ -28,7 +29,7 @@ std::optional<Summary> pooled_noise(const Standings& standings) {
   return pooled;
 }
 
-/// A single trial, as a sample whose mean is as uncertain as `noise` makes that one value.
+/// Turns a single trial into a sample whose mean is as uncertain as one value with that `noise`.
 Summary with_noise(Summary summary, const std::optional<Summary>& noise) {
   if (summary.count > 1 || !noise) return summary;
   summary.count = noise->count;
@@ -65,7 +66,8 @@ void Conclusion::choose_winner(const Standings& standings) {
     winner = &standing;
     score = summary;
   };
-  // Half a confirmation would favour whichever leader happened to go first.
+  // A confirmation counts only if it is whole, or it would favour the leader that happened to go
+  // first.
   bool whole = true;
   std::size_t most_rounds = 0;
   for (const std::uint64_t point : standings.run_again) {
@@ -114,7 +116,8 @@ void Conclusion::compare_with_baseline(const Standings& standings) {
     if (baseline == nullptr && candidate != nullptr && candidate->summary()) baseline = candidate;
   }
   if (baseline == nullptr || !score) return;
-  // Those that ran in turns with the leaders, so that drift cannot pass for a gain.
+  // The baseline trials that ran in turns with the leaders are used, so that drift cannot pass for
+  // a gain.
   baseline_score =
       confirmed ? baseline->confirmation(standings.confirmation_start).summary() : std::nullopt;
   if (!baseline_score || baseline_score->count < 2) baseline_score = baseline->summary();
@@ -133,7 +136,8 @@ void Conclusion::compare_with_baseline(const Standings& standings) {
     outcome = gain_interval->low > 0 ? Outcome::better : Outcome::no_better;
     return;
   }
-  // A single trial can borrow the baseline's noise. That may be too little, so it proves no gain.
+  // A single trial is assumed to be as noisy as the baseline. It may be noisier, so this test can
+  // rule a gain out, but cannot prove one.
   const auto borrowed =
       Contrast::between(times(with_noise(*score, baseline_score), standings.direction),
                         times(*baseline_score, standings.direction));
@@ -172,13 +176,13 @@ std::vector<std::pair<std::string, double>> axis_shares(const Standings& standin
 }
 
 std::vector<const Standing*> pareto_front(const Standings& standings,
-                                          const std::vector<Aim>& aims) {
+                                          const std::vector<Metric>& aims) {
   using Placed = std::pair<std::vector<double>, const Standing*>;
   std::vector<Placed> all;
   for (const auto& [point, standing] : standings.points) {
     std::vector<double> merits;
-    for (const Aim& aim : aims) {
-      if (const auto summary = standing.summary(aim.metric)) {
+    for (const Metric& aim : aims) {
+      if (const auto summary = standing.summary(aim.name)) {
         merits.push_back(aim.direction * significant(summary->mean));
       }
     }

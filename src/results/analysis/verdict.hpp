@@ -1,13 +1,14 @@
 #pragma once
 
+#include "results/analysis/metrics.hpp"
 #include "results/analysis/standings.hpp"
 
 namespace ibccsweep {
 
 enum class Outcome : std::uint8_t {
-  better,      ///< its whole interval lies above the baseline
-  no_better,   ///< it is not ahead, or not by more than chance would put it
-  unconfirmed  ///< it is ahead, with too few trials to say by how much; or there is no baseline
+  better,      ///< The winner's whole interval lies above the baseline.
+  no_better,   ///< The winner is not ahead of the baseline by more than chance.
+  unconfirmed  ///< There is no baseline, or there are too few trials to tell.
 };
 
 inline constexpr Choices<Outcome, 3> kOutcomes{{"better", "no-better", "unconfirmed"}};
@@ -20,22 +21,22 @@ struct Conclusion {
   /// Throws Error if no point is feasible, and InputError if none has a score.
   explicit Conclusion(const Standings& standings);
 
-  std::vector<const Standing*> ranked;  ///< by Standings::ranked; the winner need not be first
+  std::vector<const Standing*> ranked;  ///< The winner need not be the first of these.
   const Standing* winner = nullptr;
   bool confirmed = false;
-  std::size_t rivals = 0;  ///< the points that it was chosen from, itself included
+  std::size_t rivals = 0;  ///< The winner was chosen from this many points, itself included.
   std::optional<Summary> score;
 
-  const Standing* baseline = nullptr;  ///< `cc-off` if there is one
+  const Standing* baseline = nullptr;  ///< This is `cc-off` if the run has that baseline.
   std::optional<Summary> baseline_score;
-  std::optional<double> gain;  ///< positive if it is better, whichever way the score goes
+  std::optional<double> gain;  ///< A positive gain is better, whichever way the score goes.
   std::optional<Interval> gain_interval;
   Outcome outcome = Outcome::unconfirmed;
 
-  std::vector<const Standing*>
-      refuted;  ///< leaders that failed, or were not feasible, when run again
-  std::vector<const Standing*> behind;  ///< by more than chance
-  std::vector<const Standing*> ties;    ///< those that cannot be told from it, the best first
+  /// These leaders failed, or broke a constraint, when they were run again.
+  std::vector<const Standing*> refuted;
+  std::vector<const Standing*> behind;  ///< These are behind the winner by more than chance.
+  std::vector<const Standing*> ties;    ///< These may be as good as the winner, the best first.
 
  private:
   void choose_winner(const Standings& standings);
@@ -48,13 +49,9 @@ struct Conclusion {
 std::vector<std::pair<std::string, double>> axis_shares(const Standings& standings,
                                                         const Space& space);
 
-/// A metric, and which way is better.
-struct Aim {
-  std::string metric;
-  Direction direction = Direction::maximize;
-};
-
-/// The feasible points that no other beats on one aim without losing on another, by the first aim.
-std::vector<const Standing*> pareto_front(const Standings& standings, const std::vector<Aim>& aims);
+/// Returns the feasible points that no other beats on one aim without losing on another. They are
+/// sorted by the first aim.
+std::vector<const Standing*> pareto_front(const Standings& standings,
+                                          const std::vector<Metric>& aims);
 
 }  // namespace ibccsweep

@@ -5,6 +5,7 @@
 #include "campaign/yaml/yaml.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/import/llnl_index.hpp"
+#include "results/index/trial_fields.hpp"
 #include "support/log.hpp"
 
 namespace ibccsweep {
@@ -40,7 +41,7 @@ void describe_sweep(const LlnlIndex& index, Run& run) {
   mark_cc_axes(axes);
   run.space = Space(std::move(axes));
   run.definition["sweep"] = join(run.space.names(), ", ");
-  run.definition["imported"] = "yes";  // so that no campaign is taken for its continuation
+  run.definition["imported"] = "yes";  // This key keeps any campaign from resuming the study.
   for (const auto& [name, table] : index.tables) run.definition["cct." + name] = table.text();
 }
 
@@ -52,12 +53,15 @@ Trial trial_of(const LlnlIndex::Entry& entry, const Run& run) {
   return trial;
 }
 
-/// Those that repeat the index, or would pass for an exported column, are no metrics.
+/// A column of the sheet is no metric if it repeats the index, or has the name of an exported
+/// column.
 bool is_reserved(const std::string& name) {
-  static const auto names = words(
-      "conf_file trial point baseline repeat status fabric verified started reason role feasible");
-  return contains(names, name) || find_parameter(name) || name.starts_with(kVariablePrefix) ||
-         name.starts_with(kOptionPrefix);
+  bool is_column = false;
+  for_each_column(Trial(), [&](TrialColumn column, auto /*get_cell*/) {
+    is_column = is_column || (column.name == name && column.exported != TrialColumn::Export::never);
+  });
+  return name == kKey || (is_column && name != "score") || find_parameter(name) ||
+         name.starts_with(kVariablePrefix) || name.starts_with(kOptionPrefix);
 }
 
 class SheetReader {
@@ -118,7 +122,7 @@ class SheetReader {
     run_.metrics.push_back(metric);
   }
 
-  /// A footnote, or a row of totals.
+  /// Whether the row is a footnote or a row of totals.
   [[nodiscard]] bool is_remark(const Sheet::Row& row) const {
     static const auto totals = words("total totals sum mean average median min max");
     const std::string name = file_key(row.cells[key_]);
@@ -151,7 +155,7 @@ void score_trials(const ImportRequest& request, Run& run, std::vector<Trial>& tr
   const std::string usual =
       contains(run.metrics, "study_score") ? "study_score" : run.metrics.front();
   const std::string source = request.objective.value_or(usual);
-  run.direction = request.objective ? request.direction : direction_of(run, usual);
+  run.direction = request.objective ? request.direction : Metric::named(usual).direction;
   run.definition[run.objective_key()] = source;
   if (!request.objective) {
     log::info("the score is {}, and {} is better; --maximize or --minimize chooses another", usual,

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "results/index/results.hpp"
 
 namespace ibccsweep {
@@ -11,12 +9,10 @@ struct PointView {
   std::string title;
   Path directory;
   std::vector<const Trial*> trials;
-  std::vector<Values> parameters;  ///< every parameter, for each trial
+  std::vector<Values> parameters;  ///< This holds every parameter of each trial.
 
   /// `name` is a point's number, `cc-off` or `current`. Throws InputError if it has no trial.
   PointView(const Results& results, Path results_directory, const std::string& name);
 };
-
-std::string to_text(const PointView& view);
 
 }  // namespace ibccsweep

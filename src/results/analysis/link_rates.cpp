@@ -1,4 +1,4 @@
-#include "results/analysis/degraded_links.hpp"
+#include "results/analysis/link_rates.hpp"
 
 #include <algorithm>
 
@@ -49,6 +49,17 @@ bool is_degraded(const Topology& topology, PortRef end) {
     faster_less_others += expected.gbps() > own.rate->gbps() ? 1 : -1;
   }
   return faster_less_others > 0;
+}
+
+std::map<std::string, std::size_t> count_rates(const Topology& topology) {
+  std::map<std::string, std::size_t> links;
+  for (const Node& node : topology.nodes) {
+    for (const Port& port : node.ports) {
+      if (port.peer) ++links[port.rate ? port.rate->text() : "unknown"];
+    }
+  }
+  for (auto& [rate, ends] : links) ends /= 2;
+  return links;
 }
 
 }  // namespace ibccsweep

@@ -1,7 +1,0 @@
-#pragma once
-
-#include <string>
-
-#include "workload/parsers/output.hpp"
-
-namespace ibccsweep {}  // namespace ibccsweep

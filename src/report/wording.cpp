@@ -1,0 +1,90 @@
+#include "report/wording.hpp"
+
+#include <cmath>
+
+namespace ibccsweep {
+
+std::string in_words(double number) { return fmt::format("{:.4g}", number); }
+
+std::string in_words(const Interval& interval) {
+  return fmt::format("95% sure: {} to {}", in_words(interval.low), in_words(interval.high));
+}
+
+std::string baseline_name(const Standing& baseline) {
+  return baseline.slot.baseline == Baseline::cc_off ? "CC off" : "the current settings";
+}
+
+std::string verdict_of(const Best& view) {
+  const Conclusion& conclusion = view.conclusion;
+  const std::string point = "Point " + std::to_string(conclusion.winner->slot.point.value_or(0));
+  if (!conclusion.gain || !conclusion.baseline_score) {
+    return point + " has the best score. There is no baseline with a score to compare it with.";
+  }
+  const std::string baseline = baseline_name(*conclusion.baseline);
+  const double base = std::abs(conclusion.baseline_score->mean);
+  std::string gain = in_words(*conclusion.gain);
+  if (base > 0) gain += fmt::format(" ({:+.1f}%)", 100 * (*conclusion.gain / base));
+  if (conclusion.gain_interval) gain += ", " + in_words(*conclusion.gain_interval);
+
+  if (conclusion.outcome == Outcome::better) {
+    return fmt::format("{} beats {} by {}.", point, baseline, gain);
+  }
+  if (conclusion.outcome == Outcome::no_better) {
+    return fmt::format(
+        "The best point is no better than {}, as far as these trials can tell: the difference is "
+        "{}.",
+        baseline, gain);
+  }
+  return fmt::format(
+      "{} is ahead of {} by {}, but that is not confirmed: with single trials it could be "
+      "luck.{}",
+      point, baseline, gain,
+      view.results.latest().is_imported()
+          ? ""
+          : " Add `search: {confirm: 3}` to the campaign, and run it again with --extend.");
+}
+
+std::string port_name(const HotspotReport& report, PortRef port) {
+  const bool has_others = report.topology.nodes[port.node].is_switch() || port.port > 1;
+  return has_others ? fmt::format("{} port {}", report.names[port.node], port.port)
+                    : report.names[port.node];
+}
+
+std::string rate_of(const HotspotReport& report, PortRef port) {
+  return report.sample(port).busy ? fmt::format("{:.3g} Gb/s", report.gbps(port))
+                                  : "an unknown rate";
+}
+
+std::string waiting_of(const HotspotReport& report, PortRef port) {
+  const auto waiting = report.sample(port).waiting;
+  return waiting ? fmt::format("waits {:.0f}% of the time", 100 * *waiting) : "may be waiting";
+}
+
+std::string verdict_of(const HotspotReport& report) {
+  const auto& trees = report.congestion.trees;
+  const std::string length = format_duration(report.length);
+  const std::size_t unseen = report.congestion.unseen.size();
+  const std::string blind_spot =
+      fmt::format("the wait counter is stuck or unreadable on {} of {}", grouped(unseen),
+                  counted(report.samples.size(), "port"));
+  if (!trees.empty()) {
+    return fmt::format(
+        "{} in {}. The worst {} {}.{}", counted(trees.size(), "hotspot"), length,
+        trees[0].cause == CongestionTree::Cause::unknown ? "can be followed only as far as"
+                                                         : "starts at",
+        port_name(report, trees[0].root),
+        unseen > 0 ? fmt::format(" There may be more, because {}.", blind_spot) : "");
+  }
+  if (unseen > 0) {
+    return fmt::format("Whether there was congestion in {} is unknown, because {}.{}", length,
+                       blind_spot,
+                       unseen < report.samples.size() ? " The other ports show no hotspot." : "");
+  }
+  if (report.congestion.is_evenly_loaded) {
+    return fmt::format("No hotspot in {}: the fabric is busy, but evenly so.", length);
+  }
+  return fmt::format("No congestion in {}: no port waited for as much as {:g}% of the time.",
+                     length, 100 * Congestion::kWaiting);
+}
+
+}  // namespace ibccsweep
