@@ -1,45 +1,12 @@
 #include "sweep/resume.hpp"
 
-#include <set>
-
-#include "support/pattern.hpp"
+#include "sweep/definition_change.hpp"
 
 namespace ibccsweep {
 namespace {
 
-/// What changed, by what it takes to go on.
-struct Changes {
-  Strings additions;  ///< `--extend` takes them
-  Strings readings;   ///< `reparse` takes them
-  Strings others;
-};
-
-bool is_about_reading(const std::string& key) {
-  static const Pattern keys(R"(^(expect$|objective\.|workloads\.\w+\.(metrics\.|parser\b)))");
-  return keys.search(key).has_value();
-}
-
-bool is_addition(const std::string& key, const std::optional<std::string>& before,
-                 const std::optional<std::string>& now) {
-  static const Pattern timeouts(R"(^(workloads\.\w+|site\.subnet_manager)\.timeout$)");
-  if (key == "search.baseline_every" || key.starts_with("search.confirm")) return true;
-  if (key == "repeats" || (key == "search.budget" && before)) {
-    return to_number(now.value_or("")) > to_number(before.value_or(""));
-  }
-  return key == "where" || timeouts.search(key) ||
-         (!before && (key.starts_with("cct.") || key.starts_with("baselines.")));
-}
-
-/// Keys that decide whether a run may start, and not what it measures.
-bool is_immaterial(const std::string& key) {
-  return key == "site.fabric.shared" || key == "site.launcher.heartbeat";
-}
-
-/// The next window may well have another reservation or login host.
-bool is_about_access(const std::string& key, const Campaign& campaign) {
-  const bool slurm = campaign.site && campaign.site->launcher.kind == LauncherKind::slurm;
-  return key.starts_with("site.launcher.via") || (slurm && key == "site.launcher.args");
-}
+/// The descriptions of what has changed, by remedy. The gravest remedy comes first.
+using Changes = std::map<Remedy, Strings, std::greater<>>;
 
 std::string shown(const std::optional<std::string>& value) {
   constexpr std::size_t kLongest = 120;
@@ -47,9 +14,9 @@ std::string shown(const std::optional<std::string>& value) {
   return printable(value->substr(0, kLongest)) + (value->size() > kLongest ? "..." : "");
 }
 
-/// Of a template or a policy, only the first line that differs.
-std::string describe_change(std::string key, std::optional<std::string> before,
-                            std::optional<std::string> now) {
+/// For a template or a policy, only the first line that differs is shown.
+std::string describe_change(DefinitionChange change) {
+  auto& [key, before, now] = change;
   if (before && now && (key.starts_with(kTemplatePrefix) || key == kBasePolicyKey)) {
     const std::string_view old = *before;
     const std::string_view same(old.begin(), std::ranges::mismatch(old, *now).in1);
@@ -62,47 +29,24 @@ std::string describe_change(std::string key, std::optional<std::string> before,
   return fmt::format("{}: was {}, now {}", key, shown(before), shown(now));
 }
 
-struct ChangedKey {
-  std::string key;
-  std::optional<std::string> before;
-  std::optional<std::string> now;
-};
-
-std::vector<ChangedKey> changed_keys(const Definition& before, const Definition& now) {
-  std::set<std::string> keys;
-  for (const Definition* definition : {&before, &now}) {
-    for (const auto& [key, value] : *definition) keys.insert(key);
-  }
-  std::vector<ChangedKey> changed;
-  for (const std::string& key : keys) {
-    ChangedKey entry{key, find_in(before, key), find_in(now, key)};
-    if (entry.before != entry.now && !is_immaterial(key)) changed.push_back(std::move(entry));
-  }
-  return changed;
-}
-
-Changes compare(const Run& stored, const Campaign& campaign) {
+Changes compare(const Run& stored, const Campaign& campaign,
+                const std::vector<DefinitionChange>& keys) {
+  const auto launcher = campaign.site ? std::optional(campaign.site->launcher.kind) : std::nullopt;
   Changes changes;
-  for (const auto& [key, before, now] : changed_keys(stored.definition, campaign.definition)) {
-    Strings& kind = is_addition(key, before, now) || is_about_access(key, campaign)
-                        ? changes.additions
-                        : changes.others;
-    (is_about_reading(key) ? changes.readings : kind).push_back(describe_change(key, before, now));
-  }
-
+  for (const DefinitionChange& key : keys)
+    changes[key.remedy(launcher)].push_back(describe_change(key));
   if (stored.definition.at("sweep") == campaign.definition.at("sweep")) {
     const auto [added, removed] = stored.space.change_to(campaign.sweep.space);
-    if (!added.empty()) changes.additions.push_back("sweep: added " + join_some(added, 10));
-    if (!removed.empty()) changes.others.push_back("sweep: removed " + join_some(removed, 10));
+    if (!added.empty()) changes[Remedy::extend].push_back("sweep: added " + join_some(added, 10));
+    if (!removed.empty())
+      changes[Remedy::new_directory].push_back("sweep: removed " + join_some(removed, 10));
   }
   return changes;
 }
 
 [[noreturn]] void refuse(const Changes& changes, std::string_view advice) {
   Strings all;
-  for (const Strings* kind : {&changes.others, &changes.readings, &changes.additions}) {
-    all.insert(all.end(), kind->begin(), kind->end());
-  }
+  for (const auto& [remedy, texts] : changes) all.insert(all.end(), texts.begin(), texts.end());
   throw InputError("the campaign has changed since these results were made:\n  {}\n{}",
                    join_some(all, 20, "\n  "), advice);
 }
@@ -129,17 +73,17 @@ Definition cc_options_in(const ConfigFile& base) {
 }  // namespace
 
 void continue_from(const Run& stored, bool extend, Campaign& campaign) {
-  const Changes changes = compare(stored, campaign);
-  if (!changes.others.empty()) {
+  const Changes changes =
+      compare(stored, campaign, definition_changes(stored.definition, campaign.definition));
+  if (changes.contains(Remedy::new_directory)) {
     refuse(changes,
-           "Undo that, or choose another directory. --extend takes only added values, budget, "
-           "repeats and "
-           "baselines, and another where, timeout, via or Slurm args.");
+           "Undo that, or choose another directory. --extend can only add values, budget, repeats "
+           "and baselines, or change `where`, a `timeout`, `via` or Slurm's `args`.");
   }
-  if (!changes.readings.empty()) {
+  if (changes.contains(Remedy::reparse)) {
     refuse(changes, "Run `ibccsweep reparse` first, so that all trials are read the same way.");
   }
-  if (!changes.additions.empty() && !extend) {
+  if (changes.contains(Remedy::extend) && !extend) {
     refuse(changes, "Pass --extend to add that to the results.");
   }
   campaign.sweep.space = stored.space.extended(campaign.sweep.space);
@@ -154,27 +98,25 @@ void require_admitted(const Results& results, const Grid& grid) {
 }
 
 Definition reinterpreted(const Run& stored, const Campaign& campaign) {
-  Changes changes = compare(stored, campaign);
+  auto keys = definition_changes(stored.definition, campaign.definition);
   // The site has no part in reading output, and need not be at hand.
-  std::erase_if(changes.others, [](const std::string& change) {
-    return change.starts_with("site.") || change.starts_with("base file.");
-  });
-  if (!changes.others.empty()) {
-    refuse({.others = changes.others},
+  std::erase_if(keys, std::mem_fn(&DefinitionChange::is_of_site));
+  if (const auto others = find_in(compare(stored, campaign, keys), Remedy::new_directory)) {
+    refuse({{Remedy::new_directory, *others}},
            "reparse takes changes to metrics, objective and expect only.");
   }
-
   Definition definition = stored.definition;
-  std::erase_if(definition, [](const auto& entry) { return is_about_reading(entry.first); });
-  for (const auto& entry : campaign.definition) {
-    if (is_about_reading(entry.first)) definition.insert(entry);
+  for (const DefinitionChange& change : keys) {
+    if (change.remedy() != Remedy::reparse) continue;
+    definition.erase(change.key);
+    if (change.now) definition[change.key] = *change.now;
   }
   return definition;
 }
 
 Strings differences_between(const Run& first, const Run& second) {
   Strings differences;
-  for (const auto& [key, before, now] : changed_keys(first.definition, second.definition)) {
+  for (const auto& [key, before, now] : definition_changes(first.definition, second.definition)) {
     differences.push_back(fmt::format("{}: {}, and {}", key, shown(before), shown(now)));
   }
   const auto values_of = [](const Space& space) {

@@ -3,11 +3,11 @@
 #include "results/index/results.hpp"
 #include "sweep/search/grid.hpp"
 
-// Whether a campaign is still the one that a results directory was made with.
+// These functions check whether a campaign is still the one that a results directory was made with.
 namespace ibccsweep {
 
-/// Gives `campaign` the point numbers of `stored`. Throws InputError, with what changed, unless
-/// nothing did or `extend` is set and can take it.
+/// Gives `campaign` the point numbers of `stored`. Throws InputError if the campaign has
+/// changed, unless `extend` is set and every change only adds to the results.
 void continue_from(const Run& stored, bool extend, Campaign& campaign);
 
 /// Throws InputError if `where` no longer admits a point that has been measured.
@@ -17,7 +17,7 @@ void require_admitted(const Results& results, const Grid& grid);
 /// InputError if the campaign also differs in what was run.
 Definition reinterpreted(const Run& stored, const Campaign& campaign);
 
-/// What keeps two runs from being parts of one whole.
+/// Describes each difference that keeps two runs from being merged.
 Strings differences_between(const Run& first, const Run& second);
 
 /// The record of a run of `campaign`, with `facts` and those of this moment.
