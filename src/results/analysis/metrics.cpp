@@ -101,8 +101,9 @@ Metric metric_called(const Results& results, std::string_view name) {
   Strings known = results.metric_names();
   known.emplace_back("score");
   if (contains(known, wanted)) return Metric::of(results.latest(), wanted);
-  if (const auto full = find_in(results.latest().aliases, wanted))
+  if (const auto full = find_in(results.latest().aliases, wanted)) {
     return Metric::of(results.latest(), *full);
+  }
   for (const auto& [alias, metric] : results.latest().aliases) known.push_back(alias);
   throw InputError("these results have no metric \"{}\"{}", printable(wanted),
                    did_you_mean(wanted, known));
