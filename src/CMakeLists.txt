@@ -32,7 +32,7 @@ component(campaign/yaml     USES campaign fabric/opensm PRIVATE yaml-cpp)
 component(campaign/starters USES campaign support/assets PRIVATE nlohmann_json::nlohmann_json)
 component(workload          USES campaign fabric/restore)
 
-component(results/index    USES campaign fabric/mad PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::rapidjson)
+component(results/index    USES campaign fabric/mad PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 component(results/analysis USES results/index PRIVATE Boost::headers)
 component(results/import   USES campaign/yaml results/analysis PRIVATE ${LIBCSV})
 
@@ -43,10 +43,10 @@ component(sweep            USES sweep/search sweep/testbed)
 
 component(report           USES results/analysis PRIVATE nlohmann_json::nlohmann_json)
 component(report/terminal  USES report sweep/search)
-component(report/export    USES report/terminal PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
+component(report/export    USES report sweep/search PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
 component(report/html      USES report/export support/assets PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
 
-component(operate          USES campaign/yaml report/html sweep)
+component(operate          USES campaign/yaml report/html report/terminal sweep)
 component(operate/tune     USES operate)
 component(operate/site     USES operate PRIVATE nlohmann_json::nlohmann_json)
 component(cli              USES campaign/starters operate/site operate/tune results/import PRIVATE CLI11::CLI11)
@@ -54,8 +54,8 @@ component(cli              USES campaign/starters operate/site operate/tune resu
 # The traffic programs must not need the libraries that only ibccsweep itself uses.
 set_source_files_properties(support/log.cpp support/process/spawn.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# Most of the time of a large run's views goes on this file, and -O3 takes a third off that.
-set_source_files_properties(results/index/json_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
+# cli/hotspots.cpp and cli/inspect.cpp use this header without including it.
+target_compile_options(ibccsweep_cli PRIVATE -include report/terminal/site_views.hpp)
 
 add_executable(ibccsweep main.cpp)
 target_link_libraries(ibccsweep PRIVATE ibccsweep_cli ibccsweep_warnings)

@@ -1,8 +1,7 @@
-#include "report/terminal/point_view.hpp"
-
 #include <algorithm>
 
 #include "report/table.hpp"
+#include "report/terminal/results_views.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -26,7 +25,9 @@ std::string files_in(const Path& directory) {
 }
 
 std::string describe(const Trial& trial, const Path& directory) {
-  Pairs pairs = pairs_of(trial.metrics);
+  Pairs pairs;
+  for (const auto& [name, value] : trial.metrics)
+    pairs.emplace_back(name, display(Value::of(value)));
   if (!trial.reason.empty()) pairs.emplace_back("reason", trial.reason);
   if (trial.score) pairs.emplace_back("score", display(Value::of(*trial.score)));
   for (const std::string& constraint : trial.violations) {
@@ -55,7 +56,7 @@ std::string describe(const Trial& trial, const Path& directory) {
                     grouped(port.xmit_bytes), grouped(port.xmit_discards)));
   }
   for (const std::string& note : trial.notes) pairs.emplace_back("note", note);
-  for (const std::string& warning : trial.output_warnings) pairs.emplace_back("warning", warning);
+  for (const std::string& warning : trial.warnings()) pairs.emplace_back("warning", warning);
 
   Strings timings;
   for (const Step& step : trial.steps) {
@@ -71,28 +72,6 @@ std::string describe(const Trial& trial, const Path& directory) {
 }
 
 }  // namespace
-
-PointView::PointView(const Results& results, Path results_directory, const std::string& name)
-    : directory(std::move(results_directory)) {
-  Slot wanted;
-  if (to_number(name)) {
-    wanted.point = parse_integer("point", name, 0, std::numeric_limits<std::uint64_t>::max());
-  } else {
-    wanted.baseline = kBaselines.parse("the point is not a number, and the baseline", name);
-  }
-  title = fmt::format("{}: {}", results.latest().name, wanted.label());
-
-  for (const Trial& trial : results.trials) {
-    if (trial.slot.point != wanted.point || trial.slot.baseline != wanted.baseline) continue;
-    trials.push_back(&trial);
-    Values& values = parameters.emplace_back(trial.slot.axes);
-    values.insert(trial.baseline_values.begin(), trial.baseline_values.end());
-    for (const auto& [parameter, value] : results.latest().fixed) {
-      if (trial.find(parameter, results.latest().fixed)) values.emplace(parameter, value);
-    }
-  }
-  if (trials.empty()) throw InputError("{} has no trial in {}", wanted.label(), directory.string());
-}
 
 std::string to_text(const PointView& view) {
   std::string text = printable(view.title) + '\n';

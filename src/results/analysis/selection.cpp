@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "results/analysis/merit.hpp"
-#include "results/index/attempts.hpp"
-#include "results/index/columns.hpp"
+#include "results/analysis/metrics.hpp"
+#include "results/index/trial_fields.hpp"
 #include "support/log.hpp"
 #include "support/pattern.hpp"
 
@@ -30,7 +30,7 @@ Lookup lookup_in(const Trial& trial, const Results& results) {
   };
 }
 
-/// Trials with no value come last either way.
+/// Trials with no value come last, in both ascending and descending order.
 void sort_trials(std::vector<const Trial*>& trials, const std::string& order,
                  const Results& results) {
   static const Pattern with_direction(R"((?is)^(.*\S)\s+(asc|desc)\s*$)");
@@ -70,8 +70,6 @@ void put_best_first(std::vector<const Trial*>& trials, Direction direction) {
 
 }  // namespace
 
-bool Selection::is_top_by_score() const { return top && means_best_first(sort); }
-
 Strings exported_columns(const Results& results) {
   Strings columns = column_names(TrialColumn::Export::before);
   for (const Strings& more : {results.latest().space.names(), results.metric_names(),
@@ -95,20 +93,6 @@ Table tabulate(Strings columns, const std::vector<const Trial*>& trials) {
     for (const std::string& column : table.columns) row.push_back(trial->find(column, {}));
   }
   return table;
-}
-
-bool is_detail(const std::string& metric, const std::vector<const Trial*>& trials) {
-  const auto always = [&](const std::string& name, double value) {
-    return std::ranges::all_of(trials, [&](const Trial* trial) {
-      return trial->metrics.empty() || find_in(trial->metrics, name) == Value::of(value);
-    });
-  };
-  for (const std::string_view suffix : {"_min_gbps", "_fairness"}) {
-    if (!metric.ends_with(suffix)) continue;
-    return always(metric.substr(0, metric.size() - suffix.size()) + "_fairness", 1);
-  }
-  return metric.ends_with("_marks") || metric.ends_with("_wait_us") ||
-         (metric.ends_with("_settled") && always(metric, 1));
 }
 
 std::vector<const Trial*> select_trials(const Results& results, const Selection& selection) {
@@ -138,8 +122,10 @@ Table trial_rows(const Results& results, const std::vector<const Trial*>& trials
 }
 
 std::string headline(const Results& results, const Trial& trial) {
-  Values shown = trial.metrics;
-  for (const auto& [name, value] : trial.counters) shown.erase(name);
+  Values shown;
+  for (const auto& [name, value] : trial.metrics) {
+    if (!trial.counters.contains(name)) shown.emplace(name, Value::of(value));
+  }
   for (const auto& [alias, metric] : results.latest().aliases) {
     auto entry = shown.extract(metric);
     if (entry && !is_detail(metric, {&trial})) shown.emplace(alias, entry.mapped());
@@ -154,7 +140,7 @@ std::string tally(const Results& results) {
   std::uint64_t done = 0;
   std::uint64_t unmet = 0;
   std::uint64_t unsettled = 0;
-  for (const Trial* trial : current_trials(results)) {
+  for (const Trial* trial : results.current_trials()) {
     ++counts[trial->status];
     if (trial->ran()) ++done;
     if (trial->status == Status::ok && !trial->passed()) ++unmet;
