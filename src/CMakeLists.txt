@@ -54,9 +54,6 @@ component(cli              USES campaign/starters operate/site operate/tune resu
 # The traffic programs must not need the libraries that only ibccsweep itself uses.
 set_source_files_properties(support/log.cpp support/process/spawn.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# cli/hotspots.cpp and cli/inspect.cpp use this header without including it.
-target_compile_options(ibccsweep_cli PRIVATE -include report/terminal/site_views.hpp)
-
 add_executable(ibccsweep main.cpp)
 target_link_libraries(ibccsweep PRIVATE ibccsweep_cli ibccsweep_warnings)
 

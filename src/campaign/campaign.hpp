@@ -104,4 +104,7 @@ inline constexpr std::array kAll{kWait,       kBytes,        kDiscards,      kOt
                                  kOtherBytes, kSwitchEvents, kAdapterEvents, kUncounted};
 }  // namespace fabric_metric
 
+/// What was repaired in the base file, and the settings that are valid but can do nothing.
+Strings campaign_warnings(const Campaign& campaign);
+
 }  // namespace ibccsweep

@@ -1,8 +1,7 @@
-#include "campaign/warnings.hpp"
-
 #include <algorithm>
 #include <set>
 
+#include "campaign/campaign.hpp"
 #include "topology/generation.hpp"
 
 namespace ibccsweep {

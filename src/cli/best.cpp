@@ -3,9 +3,9 @@
 #include "cli/subcommand.hpp"
 #include "operate/winner_config.hpp"
 #include "report/caveats.hpp"
-#include "report/export/json_views.hpp"
+#include "report/export/exports.hpp"
 #include "report/table.hpp"
-#include "report/terminal/best_view.hpp"
+#include "report/terminal/views.hpp"
 #include "results/analysis/recommendation.hpp"
 #include "results/index/index.hpp"
 #include "support/log.hpp"
@@ -30,14 +30,22 @@ void name_winner(const Invocation& invocation, const Best& view) {
     return PointConfig(results.latest(), view.conclusion.winner->slot.axes);
   };
   const auto file = invocation.find("--conf");
-  if (file && view.is_loser() && !invocation.has("--force")) {
+  const Path directory = invocation.at("DIR");
+  const bool is_of_tune = exists(directory / kRecommendationFile);
+  if (file && is_of_tune && !results.is_simulated() && !invocation.has("--force")) {
+    throw Error(
+        "`tune` has judged these measurements by more than their score, and has written tuned.conf "
+        "if it recommends a change. To have the config with the best score all the same, pass "
+        "--force.");
+  }
+  if (file && view.conclusion.outcome == Outcome::no_better && !invocation.has("--force")) {
     throw Error("{}\nNothing was written. To have that config all the same, pass --force.",
                 verdict_of(view));
   }
   std::string difference;
   if (file) {
-    const auto rendered = deployment().render(*file, invocation.find("--base"),
-                                              provenance_of(results, invocation.at("DIR")));
+    const auto rendered =
+        deployment().render(*file, invocation.find("--base"), provenance_of(results, directory));
     for (const std::string& warning : rendered.base.warnings()) log::warning("{}", warning);
     rendered.write();
     difference = rendered.difference;
@@ -47,7 +55,7 @@ void name_winner(const Invocation& invocation, const Best& view) {
     if (view.conclusion.outcome != Outcome::better) log::warning("{}", verdict_of(view));
   } else if (invocation.has("--json")) {
     print(to_json(view));
-  } else if (const Path directory = invocation.at("DIR"); exists(directory / kRecommendationFile)) {
+  } else if (is_of_tune) {
     print(
         fmt::format("`tune` has chosen from these trials, and its answer opens {}.\n{}Its last "
                     "candidates were:\n\n{}",
@@ -94,7 +102,7 @@ Subcommand best_command() {
       "best results --conf opensm.conf",
       {results_argument(),
        {"--conf", "Write the winner's opensm.conf, and show how it differs from the base", "FILE"},
-       {"--force", "Write it even if the winner did worse than the baseline"},
+       {"--force", "Write it even if the winner is no better than the baseline"},
        {"--base", "The file to start from, in place of the run's own", "FILE"},
        {"--snippet", "Print only the winner's CC lines, which are safe to share"},
        {"--pareto", "List the points that trade these metrics off", "A,B"},

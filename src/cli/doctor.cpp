@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "cli/subcommand.hpp"
-#include "operate/probe.hpp"
-#include "report/export/json_views.hpp"
+#include "report/export/exports.hpp"
 #include "report/table.hpp"
 #include "support/terminal.hpp"
 

@@ -1,7 +1,6 @@
 #include "cli/subcommand.hpp"
 #include "report/caveats.hpp"
-#include "report/export/json_views.hpp"
-#include "report/export/xml.hpp"
+#include "report/export/exports.hpp"
 #include "report/table.hpp"
 #include "results/analysis/selection.hpp"
 #include "results/index/index.hpp"

@@ -1,6 +1,6 @@
 #include "operate/generate.hpp"
 
-#include "campaign/warnings.hpp"
+#include "campaign/campaign.hpp"
 #include "cli/subcommand.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"

@@ -1,8 +1,9 @@
 #include "operate/site/hotspots.hpp"
 
 #include "cli/subcommand.hpp"
-#include "report/export/json_views.hpp"
-#include "report/html/hotspot_page.hpp"
+#include "report/export/exports.hpp"
+#include "report/html/page.hpp"
+#include "report/terminal/views.hpp"
 
 namespace ibccsweep {
 namespace {

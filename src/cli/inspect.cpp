@@ -1,8 +1,8 @@
 #include "operate/site/inspect.hpp"
 
 #include "cli/subcommand.hpp"
-#include "report/export/json_views.hpp"
-#include "report/export/prometheus.hpp"
+#include "report/export/exports.hpp"
+#include "report/terminal/views.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -1,8 +1,8 @@
 #include "cli/subcommand.hpp"
 #include "report/caveats.hpp"
-#include "report/export/json_views.hpp"
+#include "report/export/exports.hpp"
 #include "report/table.hpp"
-#include "report/terminal/results_views.hpp"
+#include "report/terminal/views.hpp"
 #include "results/index/index.hpp"
 #include "support/terminal.hpp"
 

@@ -1,5 +1,5 @@
 #include "cli/subcommand.hpp"
-#include "operate/site/emulated_traffic.hpp"
+#include "operate/site/hotspots.hpp"
 
 namespace ibccsweep {
 namespace {

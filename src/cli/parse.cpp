@@ -1,5 +1,5 @@
 #include "cli/subcommand.hpp"
-#include "report/export/json_views.hpp"
+#include "report/export/exports.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
 

@@ -5,7 +5,7 @@
 #include "support/environment.hpp"
 #include "support/log.hpp"
 #include "support/terminal.hpp"
-#include "sweep/window.hpp"
+#include "sweep/time_limit.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -1,7 +1,7 @@
 #include "cli/subcommand.hpp"
 #include "report/caveats.hpp"
-#include "report/export/json_views.hpp"
-#include "report/terminal/results_views.hpp"
+#include "report/export/exports.hpp"
+#include "report/terminal/views.hpp"
 #include "results/index/index.hpp"
 #include "support/terminal.hpp"
 

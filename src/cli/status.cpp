@@ -1,6 +1,6 @@
 #include "cli/subcommand.hpp"
-#include "report/export/json_views.hpp"
-#include "report/terminal/results_views.hpp"
+#include "report/export/exports.hpp"
+#include "report/terminal/views.hpp"
 #include "support/signals.hpp"
 #include "support/terminal.hpp"
 

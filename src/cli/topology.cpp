@@ -1,8 +1,8 @@
 #include "campaign/yaml/site_reader.hpp"
 #include "cli/subcommand.hpp"
-#include "report/export/json_views.hpp"
+#include "report/export/exports.hpp"
 #include "report/table.hpp"
-#include "report/terminal/topology_view.hpp"
+#include "report/terminal/views.hpp"
 #include "support/terminal.hpp"
 
 namespace ibccsweep {

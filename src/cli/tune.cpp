@@ -1,8 +1,8 @@
 #include "operate/tune/tune.hpp"
 
 #include "cli/subcommand.hpp"
-#include "report/export/json_views.hpp"
-#include "report/terminal/recommendation_view.hpp"
+#include "report/export/exports.hpp"
+#include "report/terminal/views.hpp"
 #include "topology/hostlist.hpp"
 
 namespace ibccsweep {

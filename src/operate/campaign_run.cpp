@@ -4,16 +4,15 @@
 
 #include <algorithm>
 
-#include "campaign/warnings.hpp"
+#include "campaign/campaign.hpp"
 #include "report/caveats.hpp"
 #include "report/html/page.hpp"
-#include "report/terminal/best_view.hpp"
+#include "report/terminal/views.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/selection.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
 #include "support/terminal.hpp"
-#include "sweep/checks/launch_checks.hpp"
 #include "sweep/checks/preflight.hpp"
 #include "sweep/checks/site_checks.hpp"
 #include "sweep/reparse.hpp"

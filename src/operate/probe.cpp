@@ -1,9 +1,8 @@
-#include "operate/probe.hpp"
-
 #include <boost/algorithm/hex.hpp>
 
 #include "fabric/restore/fabric_lock.hpp"
 #include "fabric/restore/site_keys.hpp"
+#include "operate/doctor.hpp"
 
 namespace ibccsweep {
 namespace {

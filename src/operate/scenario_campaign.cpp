@@ -1,5 +1,7 @@
 #include "operate/scenario_campaign.hpp"
 
+#include "results/analysis/metrics.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -57,9 +59,10 @@ void add_objective(const ScenarioCampaign& plan, Campaign& campaign) {
     for (const Measure& measure : scenario.measures) {
       if (measure.is_victim && scenario.assumption.empty()) victims.push_back(measure.metric);
       if (!plan.tolerance) continue;
+      const Direction direction = Metric::named(measure.metric).direction;
       constraints.emplace_back(fmt::format("{0} {1} {2:.4g} * baseline_{0}", measure.metric,
-                                           measure.direction == Direction::maximize ? ">=" : "<=",
-                                           1 - (measure.direction * *plan.tolerance)),
+                                           direction == Direction::maximize ? ">=" : "<=",
+                                           1 - (direction * *plan.tolerance)),
                                scope);
     }
   }

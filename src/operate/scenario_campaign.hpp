@@ -1,12 +1,9 @@
 #pragma once
 
 #include "campaign/yaml/loader.hpp"
+#include "results/analysis/judge.hpp"
 
 namespace ibccsweep {
-
-/// The share that `tune` and the campaigns that ibccsweep writes let any figure lose by default.
-/// Repeated runs of a bandwidth benchmark differ by about this much.
-inline constexpr double kUsualTolerance = 0.03;
 
 /// A point of a TuningSpace: a place on each axis.
 using Candidate = Space::Coordinates;
@@ -18,7 +15,6 @@ struct Measure {
   std::string metric;
   std::optional<double> ideal;  ///< what the hosts' own links would allow
   bool is_victim = false;       ///< Victims' rates are what the settings are to raise.
-  Direction direction = Direction::maximize;
 };
 
 /// Traffic to try settings under, and the figures by which they are judged there.

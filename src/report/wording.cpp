@@ -17,17 +17,23 @@ std::string baseline_name(const Standing& baseline) {
 std::string verdict_of(const Best& view) {
   const Conclusion& conclusion = view.conclusion;
   const std::string point = "Point " + std::to_string(conclusion.winner->slot.point.value_or(0));
-  if (!conclusion.gain || !conclusion.baseline_score) {
+  if (!conclusion.judgement || !conclusion.baseline_score) {
     return point + " has the best score. There is no baseline with a score to compare it with.";
   }
   const std::string baseline = baseline_name(*conclusion.baseline);
   const double base = std::abs(conclusion.baseline_score->mean);
-  std::string gain = in_words(*conclusion.gain);
-  if (base > 0) gain += fmt::format(" ({:+.1f}%)", 100 * (*conclusion.gain / base));
-  if (conclusion.gain_interval) gain += ", " + in_words(*conclusion.gain_interval);
+  const Judgement& judgement = *conclusion.judgement;
+  std::string gain = in_words(judgement.gain);
+  if (base > 0) gain += fmt::format(" ({:+.1f}%)", 100 * (judgement.gain / base));
+  if (judgement.interval) gain += ", " + in_words(*judgement.interval);
 
   if (conclusion.outcome == Outcome::better) {
-    return fmt::format("{} beats {} by {}.", point, baseline, gain);
+    return fmt::format(
+        "{} beats {} by {}.{}", point, baseline, gain,
+        judgement.ruling == Ruling::real_gain
+            ? ""
+            : fmt::format(" That is within the tolerance of {:g}%, and may not be worth a change.",
+                          100 * kUsualTolerance));
   }
   if (conclusion.outcome == Outcome::no_better) {
     return fmt::format(

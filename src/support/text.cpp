@@ -7,6 +7,8 @@
 #include <numeric>
 #include <span>
 
+#include "support/choices.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -163,6 +165,16 @@ std::string join_some(const Strings& items, std::size_t most, std::string_view s
   if (items.size() <= most) return join(items, separator);
   return fmt::format("{}{}and {} more", join(std::span(items).first(most), separator), separator,
                      grouped(items.size() - most));
+}
+
+std::size_t parse_choice(std::string_view what, std::string_view word,
+                         std::span<const std::string_view> names) {
+  const std::string wanted = lower(trim(word));
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (lower(names[i]) == wanted) return i;
+  }
+  throw InputError("{} \"{}\" is not one of {}{}", what, word, join(names, ", "),
+                   did_you_mean(wanted, {names.begin(), names.end()}));
 }
 
 }  // namespace ibccsweep

@@ -6,7 +6,7 @@
 #include "results/index/results.hpp"
 #include "results/index/trial.hpp"
 #include "support/process/job_registry.hpp"
-#include "sweep/testbed/placeholders.hpp"
+#include "sweep/testbed/testbed.hpp"
 
 namespace ibccsweep {
 

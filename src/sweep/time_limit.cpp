@@ -1,7 +1,7 @@
 #include "sweep/time_limit.hpp"
 
 #include "support/signals.hpp"
-#include "workload/runner.hpp"
+#include "workload/running_workload.hpp"
 
 namespace ibccsweep {
 

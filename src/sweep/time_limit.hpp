@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string_view>
+
+#include "support/time.hpp"
 #include "sweep/testbed/testbed.hpp"
 #include "workload/cluster.hpp"
 
@@ -33,5 +36,9 @@ class TimeLimit {
   const Testbed& testbed_;
   Seconds margin_{0};  ///< for ending a workload, and its clean-up
 };
+
+/// How long from `now` until the local time `text`: `06:00`, meaning its next occurrence, or
+/// `2031-05-17 06:00`. Throws InputError.
+Seconds time_until(std::string_view text, WallTime now);
 
 }  // namespace ibccsweep

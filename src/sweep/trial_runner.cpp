@@ -1,7 +1,7 @@
 #include "sweep/trial_runner.hpp"
 
 #include "support/log.hpp"
-#include "workload/runner.hpp"
+#include "workload/running_workload.hpp"
 
 namespace ibccsweep {
 namespace {

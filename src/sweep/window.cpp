@@ -1,11 +1,10 @@
-#include "sweep/window.hpp"
-
 #include <ctime>
 
 #include "support/error.hpp"
 #include "support/number.hpp"
 #include "support/pattern.hpp"
 #include "support/text.hpp"
+#include "sweep/time_limit.hpp"
 
 namespace ibccsweep {
 

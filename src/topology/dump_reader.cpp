@@ -6,7 +6,6 @@
 #include "support/text.hpp"
 #include "topology/dump.hpp"
 #include "topology/dump_fields.hpp"
-#include "topology/link_info_reader.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -1,5 +1,3 @@
-#include "topology/link_info_reader.hpp"
-
 #include <map>
 
 #include "support/error.hpp"
@@ -7,6 +5,7 @@
 #include "support/pattern.hpp"
 #include "support/text.hpp"
 #include "support/value.hpp"
+#include "topology/dump.hpp"
 #include "topology/dump_fields.hpp"
 
 namespace ibccsweep {

@@ -42,6 +42,19 @@ std::string text_to_parse(const Workload& workload, const OutputText& text) {
   return text.part(0, text.size());
 }
 
+/// Adds what the packet model's series tell of how the flow came to its rate.
+void add_course(const Values& row, FlowRate& flow) {
+  const auto field = [&](const char* name) { return find_in(row, name).value_or(Value()); };
+  const Value throttlings = field("series_ccti");
+  flow.throttling = to_number(split(throttlings.text, ',').back());
+  const Value series = field("series_gbps");
+  const auto rates = split(series.text, ',');
+  const auto risen = std::ranges::find_if(
+      rates, [&](std::string_view rate) { return to_number(rate) >= 0.75 * flow.gbps.count(); });
+  if (risen == rates.end()) return;
+  flow.rise_time = Seconds(field("interval_s").number.value_or(0)) * (1 + (risen - rates.begin()));
+}
+
 /// Only the slowest 1,000 flows go into the index, because it is held in memory. The stored output
 /// has them all.
 void keep_flows(const Workload& workload, const std::vector<Values>& rows,
@@ -54,6 +67,7 @@ void keep_flows(const Workload& workload, const std::vector<Values>& rows,
       const auto step = static_cast<unsigned>(std::min(field("step").number.value_or(1), 1e9));
       flows.push_back({workload.name, field("group").text, step, field("from").text,
                        field("to").text, Gbps(*rate)});
+      if (row.contains("series_ccti")) add_course(row, flows.back());
     }
   }
   if (flows.size() > kMostFlows) {

@@ -1,8 +1,7 @@
-#include "workload/runner.hpp"
-
 #include <list>
 
 #include "support/signals.hpp"
+#include "workload/running_workload.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -1,4 +1,4 @@
-#include "campaign/warnings.hpp"
+#include "campaign/campaign.hpp"
 #include "cc/standard/options.hpp"
 #include "tests/campaign/fixture.hpp"
 

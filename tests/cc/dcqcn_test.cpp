@@ -1,11 +1,9 @@
 // DCQCN's encodings: the policy file, the vendor attributes and ibdiagnet's dump.
 
 #include "cc/dcqcn/attributes.hpp"
-#include "cc/dcqcn/db_csv.hpp"
-#include "cc/dcqcn/held.hpp"
 #include "cc/dcqcn/mechanism.hpp"
+#include "cc/dcqcn/parts.hpp"
 #include "cc/dcqcn/policy_file.hpp"
-#include "cc/dcqcn/protocol.hpp"
 #include "support/process/diff.hpp"
 #include "tests/campaign/fixture.hpp"
 #include "tests/property.hpp"

@@ -6,7 +6,7 @@
 #include "cc/registry/registry.hpp"
 #include "cc/standard/attributes.hpp"
 #include "cc/standard/options.hpp"
-#include "cc/standard/protocol.hpp"
+#include "cc/standard/parts.hpp"
 #include "fabric/mad/cc_ports.hpp"
 #include "fabric/opensm/binary.hpp"
 #include "fabric/opensm/managed.hpp"

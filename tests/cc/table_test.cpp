@@ -4,7 +4,7 @@
 
 #include "cc/curve.hpp"
 #include "cc/mask.hpp"
-#include "cc/standard/agreement.hpp"
+#include "cc/standard/parts.hpp"
 #include "tests/helpers.hpp"
 
 namespace ibccsweep::standard {

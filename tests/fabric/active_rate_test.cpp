@@ -1,5 +1,4 @@
-#include "fabric/mad/active_rate.hpp"
-
+#include "fabric/mad/subnet.hpp"
 #include "tests/helpers.hpp"
 
 namespace ibccsweep {

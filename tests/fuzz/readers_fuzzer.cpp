@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "campaign/yaml/yaml.hpp"
-#include "cc/dcqcn/db_csv.hpp"
+#include "cc/dcqcn/parts.hpp"
 #include "cc/dcqcn/policy_file.hpp"
 #include "cc/standard/options.hpp"
 #include "support/environment.hpp"

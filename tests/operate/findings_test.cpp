@@ -54,7 +54,7 @@ class PretendedStage {
     Trial trial{.number = results_.trials.size() + 1, .run = 1, .slot = slot};
     for (std::size_t i = 0; i < kRates; ++i) {
       const double rate = 10 * (slot.point ? factors_[i] : 1) * (1 + (noise_ * scatter_(random_)));
-      trial.metrics.emplace(fmt::format("s{}_gbps", i), Value::of(rate));
+      trial.metrics.set(fmt::format("s{}_gbps", i), rate);
       if (i == 0) trial.score = rate;
     }
     results_.trials.push_back(std::move(trial));

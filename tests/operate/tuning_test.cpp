@@ -1,5 +1,4 @@
-#include "cc/standard/tuning.hpp"
-
+#include "cc/standard/parts.hpp"
 #include "cc/units.hpp"
 #include "operate/tune/leaders.hpp"
 #include "operate/tune/placement.hpp"

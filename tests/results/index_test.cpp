@@ -4,7 +4,6 @@
 #include <cmath>
 #include <sstream>
 
-#include "results/index/log_reader.hpp"
 #include "results/index/records.hpp"
 #include "tests/helpers.hpp"
 #include "tests/property.hpp"

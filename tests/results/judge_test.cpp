@@ -58,9 +58,10 @@ TEST(Judge, SeldomCallsAnyOfManyUnchangedFiguresReal) {
   for (int round = 0; round < 400; ++round) {
     std::vector<BeforeAndAfter> figures;
     while (figures.size() < 20) figures.push_back({sample(), sample()});
-    alarms += static_cast<int>(std::ranges::any_of(judge(figures, {}), [](const Judgement& each) {
-      return each.ruling == Ruling::real_gain || each.ruling == Ruling::real_loss;
-    }));
+    alarms += static_cast<int>(
+        std::ranges::any_of(judge(figures, {.tolerance = 0}), [](const Judgement& each) {
+          return each.ruling == Ruling::real_gain || each.ruling == Ruling::real_loss;
+        }));
   }
   EXPECT_LE(alarms, 20);
 }

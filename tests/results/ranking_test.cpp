@@ -73,7 +73,7 @@ TEST(Winner, IsAFeasiblePointThatNoOtherBeats) {
       const double mean = standing.summary().value().mean;
       RC_ASSERT((minimizes ? mean >= won : mean <= won));
     }
-    RC_ASSERT(conclusion.outcome != Outcome::better || conclusion.gain.value_or(0) > 0);
+    RC_ASSERT(conclusion.outcome != Outcome::better || conclusion.judgement.value().gain > 0);
   });
 }
 
@@ -90,7 +90,8 @@ TEST(Winner, IsTheSameForMaximizingAScoreAndMinimizingItsNegative) {
     const Conclusion first(standings);
     const Conclusion second(mirrored_standings);
     RC_ASSERT(first.winner->slot.key() == second.winner->slot.key());
-    RC_ASSERT(first.gain == second.gain);
+    RC_ASSERT(first.judgement.value_or(Judgement()).gain ==
+              second.judgement.value_or(Judgement()).gain);
     RC_ASSERT(first.outcome == second.outcome);
     RC_ASSERT(first.ties.size() == second.ties.size());
   });

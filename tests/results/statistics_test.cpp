@@ -65,7 +65,7 @@ Record judge_noise(const std::string& schedule, double gain, int runs) {
       return interval.low <= truth && truth <= interval.high;
     };
     record.claims += conclusion.outcome == Outcome::better ? 1 : 0;
-    record.gains_covered += holds(conclusion.gain_interval.value(), gain) ? 1 : 0;
+    record.gains_covered += holds(conclusion.judgement.value().interval.value(), gain) ? 1 : 0;
     record.scores_covered += holds(conclusion.score.value().interval().value(), gain) ? 1 : 0;
   }
   std::cout << fmt::format("{} claims, {} and {} covered, of {}\n", record.claims,
@@ -103,7 +103,7 @@ TEST(Conclusion, DoesNotNameAPointThatWasLuckyOnce) {
   const Conclusion conclusion(standings);
   EXPECT_EQ(conclusion.winner->slot.point, 0);
   EXPECT_EQ(conclusion.outcome, Outcome::better);
-  EXPECT_NEAR(conclusion.gain.value(), 40, 0.1);
+  EXPECT_NEAR(conclusion.judgement.value().gain, 40, 0.1);
   EXPECT_EQ(standings.points.at(20).trials.size(), 4);
 }
 

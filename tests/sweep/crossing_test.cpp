@@ -1,6 +1,6 @@
 #include "sweep/checks/crossing.hpp"
 
-#include "sweep/checks/launch_checks.hpp"
+#include "sweep/checks/preflight.hpp"
 #include "tests/helpers.hpp"
 
 namespace ibccsweep {

@@ -1,8 +1,7 @@
-#include "sweep/window.hpp"
-
 #include <cstdlib>
 #include <ctime>
 
+#include "sweep/time_limit.hpp"
 #include "tests/helpers.hpp"
 
 namespace ibccsweep {

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "fabric/emulator/sim_topology.hpp"
+#include "fabric/emulator/ibsim_files.hpp"
 #include "support/pattern.hpp"
 #include "tests/helpers.hpp"
 #include "topology/dump.hpp"

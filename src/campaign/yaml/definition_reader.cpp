@@ -1,5 +1,4 @@
-#include "campaign/yaml/definition_reader.hpp"
-
+#include "campaign/yaml/readers.hpp"
 #include "support/pattern.hpp"
 
 namespace ibccsweep {

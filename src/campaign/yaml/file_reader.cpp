@@ -1,7 +1,5 @@
-#include "campaign/yaml/file_reader.hpp"
-
-#include "campaign/yaml/mechanism_reader.hpp"
 #include "campaign/yaml/parameter_reader.hpp"
+#include "campaign/yaml/readers.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -1,9 +1,7 @@
-#include "campaign/yaml/flow_reader.hpp"
-
 #include <set>
 
-#include "campaign/yaml/model_reader.hpp"
 #include "campaign/yaml/parameter_reader.hpp"
+#include "campaign/yaml/readers.hpp"
 #include "campaign/yaml/site_reader.hpp"
 #include "campaign/yaml/yaml.hpp"
 

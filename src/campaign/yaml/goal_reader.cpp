@@ -1,4 +1,4 @@
-#include "campaign/yaml/goal_reader.hpp"
+#include "campaign/yaml/readers.hpp"
 
 namespace ibccsweep {
 namespace {

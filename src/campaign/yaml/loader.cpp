@@ -4,13 +4,8 @@
 
 #include <algorithm>
 
-#include "campaign/yaml/definition_reader.hpp"
-#include "campaign/yaml/file_reader.hpp"
-#include "campaign/yaml/goal_reader.hpp"
-#include "campaign/yaml/mechanism_reader.hpp"
 #include "campaign/yaml/parameter_reader.hpp"
-#include "campaign/yaml/sweep_reader.hpp"
-#include "campaign/yaml/workload_reader.hpp"
+#include "campaign/yaml/readers.hpp"
 #include "formats/routing.hpp"
 #include "topology/dump.hpp"
 

@@ -1,8 +1,7 @@
-#include "campaign/yaml/mechanism_reader.hpp"
-
 #include <set>
 
 #include "campaign/mechanism_choice.hpp"
+#include "campaign/yaml/readers.hpp"
 #include "cc/registry/registry.hpp"
 #include "fabric/opensm/binary.hpp"
 

@@ -1,7 +1,6 @@
-#include "campaign/yaml/model_reader.hpp"
-
 #include <bit>
 
+#include "campaign/yaml/readers.hpp"
 #include "campaign/yaml/yaml.hpp"
 #include "support/number.hpp"
 #include "topology/shortest_paths.hpp"

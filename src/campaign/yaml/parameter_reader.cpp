@@ -2,8 +2,7 @@
 
 #include <cmath>
 
-#include "campaign/yaml/mechanism_reader.hpp"
-#include "campaign/yaml/table_reader.hpp"
+#include "campaign/yaml/readers.hpp"
 #include "cc/space.hpp"
 #include "formats/options.hpp"
 #include "support/secrets.hpp"

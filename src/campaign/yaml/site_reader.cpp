@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "campaign/yaml/model_reader.hpp"
+#include "campaign/yaml/readers.hpp"
 #include "campaign/yaml/yaml.hpp"
 #include "support/number.hpp"
 #include "topology/dump.hpp"

@@ -1,9 +1,8 @@
-#include "campaign/yaml/sweep_reader.hpp"
-
 #include <algorithm>
 #include <set>
 
 #include "campaign/yaml/parameter_reader.hpp"
+#include "campaign/yaml/readers.hpp"
 
 namespace ibccsweep {
 namespace {

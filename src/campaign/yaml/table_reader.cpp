@@ -1,5 +1,4 @@
-#include "campaign/yaml/table_reader.hpp"
-
+#include "campaign/yaml/readers.hpp"
 #include "cc/curve.hpp"
 #include "support/pattern.hpp"
 #include "topology/link_rate.hpp"

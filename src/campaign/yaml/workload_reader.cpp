@@ -1,6 +1,4 @@
-#include "campaign/yaml/workload_reader.hpp"
-
-#include "campaign/yaml/flow_reader.hpp"
+#include "campaign/yaml/readers.hpp"
 #include "campaign/yaml/yaml.hpp"
 
 namespace ibccsweep {

@@ -1,5 +1,4 @@
-#include "cc/dcqcn/checks.hpp"
-
+#include "cc/dcqcn/parts.hpp"
 #include "cc/dcqcn/policy_file.hpp"
 
 namespace ibccsweep::dcqcn {

@@ -1,8 +1,7 @@
-#include "cc/dcqcn/db_csv.hpp"
-
 #include <set>
 
 #include "cc/dcqcn/attributes.hpp"
+#include "cc/dcqcn/parts.hpp"
 
 namespace ibccsweep::dcqcn {
 namespace {

@@ -1,6 +1,5 @@
-#include "cc/dcqcn/emulated.hpp"
-
 #include "cc/dcqcn/attributes.hpp"
+#include "cc/dcqcn/parts.hpp"
 
 namespace ibccsweep::dcqcn {
 namespace {

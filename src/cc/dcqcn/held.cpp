@@ -1,6 +1,5 @@
-#include "cc/dcqcn/held.hpp"
-
 #include "cc/dcqcn/attributes.hpp"
+#include "cc/dcqcn/parts.hpp"
 
 namespace ibccsweep::dcqcn {
 namespace {

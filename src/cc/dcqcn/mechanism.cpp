@@ -3,13 +3,8 @@
 #include <cmath>
 
 #include "cc/dcqcn/attributes.hpp"
-#include "cc/dcqcn/checks.hpp"
-#include "cc/dcqcn/emulated.hpp"
-#include "cc/dcqcn/held.hpp"
+#include "cc/dcqcn/parts.hpp"
 #include "cc/dcqcn/policy_file.hpp"
-#include "cc/dcqcn/protocol.hpp"
-#include "cc/dcqcn/simulated.hpp"
-#include "cc/dcqcn/tuning.hpp"
 #include "cc/nvidia_switch.hpp"
 
 namespace ibccsweep::dcqcn {

@@ -1,12 +1,10 @@
-#include "cc/dcqcn/protocol.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <set>
 
 #include "cc/dcqcn/attributes.hpp"
-#include "cc/dcqcn/db_csv.hpp"
+#include "cc/dcqcn/parts.hpp"
 
 namespace ibccsweep::dcqcn {
 namespace {

@@ -1,8 +1,7 @@
-#include "cc/dcqcn/simulated.hpp"
-
 #include <cmath>
 
 #include "cc/dcqcn/attributes.hpp"
+#include "cc/dcqcn/parts.hpp"
 #include "cc/dcqcn/rate_limiter.hpp"
 #include "cc/units.hpp"
 #include "model/assumptions.hpp"

@@ -1,4 +1,4 @@
-#include "cc/dcqcn/tuning.hpp"
+#include "cc/dcqcn/parts.hpp"
 
 namespace ibccsweep::dcqcn {
 

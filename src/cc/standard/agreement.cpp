@@ -1,6 +1,6 @@
-#include "cc/standard/agreement.hpp"
-
 #include <algorithm>
+
+#include "cc/standard/parts.hpp"
 
 namespace ibccsweep::standard {
 namespace {

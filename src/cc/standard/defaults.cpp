@@ -1,9 +1,8 @@
-#include "cc/standard/defaults.hpp"
-
 #include <algorithm>
 
 #include "cc/mask.hpp"
 #include "cc/standard/options.hpp"
+#include "cc/standard/parts.hpp"
 
 namespace ibccsweep::standard {
 namespace {

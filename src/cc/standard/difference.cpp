@@ -1,10 +1,9 @@
-#include "cc/standard/difference.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "cc/standard/fields.hpp"
+#include "cc/standard/parts.hpp"
 
 namespace ibccsweep::standard {
 namespace {

@@ -1,8 +1,7 @@
-#include "cc/standard/emulated.hpp"
-
 #include <map>
 
 #include "cc/standard/attributes.hpp"
+#include "cc/standard/parts.hpp"
 
 namespace ibccsweep::standard {
 namespace {

@@ -3,14 +3,9 @@
 #include <bit>
 #include <map>
 
-#include "cc/standard/defaults.hpp"
-#include "cc/standard/emulated.hpp"
 #include "cc/standard/options.hpp"
-#include "cc/standard/protocol.hpp"
+#include "cc/standard/parts.hpp"
 #include "cc/standard/simulated.hpp"
-#include "cc/standard/traits.hpp"
-#include "cc/standard/tuning.hpp"
-#include "cc/standard/warnings.hpp"
 
 namespace ibccsweep::standard {
 namespace {

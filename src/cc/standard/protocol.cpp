@@ -1,11 +1,8 @@
-#include "cc/standard/protocol.hpp"
-
 #include <algorithm>
 
-#include "cc/standard/agreement.hpp"
 #include "cc/standard/attributes.hpp"
-#include "cc/standard/difference.hpp"
 #include "cc/standard/fields.hpp"
+#include "cc/standard/parts.hpp"
 
 namespace ibccsweep::standard {
 namespace {

@@ -1,7 +1,7 @@
-#include "cc/standard/traits.hpp"
-
 #include <algorithm>
 #include <cmath>
+
+#include "cc/standard/parts.hpp"
 
 namespace ibccsweep::standard {
 namespace {

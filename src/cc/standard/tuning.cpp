@@ -1,5 +1,4 @@
-#include "cc/standard/tuning.hpp"
-
+#include "cc/standard/parts.hpp"
 #include "cc/table.hpp"
 #include "cc/units.hpp"
 

@@ -1,9 +1,8 @@
-#include "cc/standard/warnings.hpp"
-
 #include <algorithm>
 
 #include "cc/mask.hpp"
 #include "cc/standard/fields.hpp"
+#include "cc/standard/parts.hpp"
 
 namespace ibccsweep::standard {
 namespace {

@@ -10,7 +10,6 @@
 
 #include "fabric/emulator/ibsim_files.hpp"
 #include "fabric/emulator/service.hpp"
-#include "fabric/emulator/sim_topology.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/process/programs.hpp"

@@ -2,7 +2,6 @@
 
 #include "support/environment.hpp"
 #include "support/error.hpp"
-#include "support/process/distribution.hpp"
 #include "support/process/programs.hpp"
 
 namespace ibccsweep {

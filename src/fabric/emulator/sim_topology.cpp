@@ -1,8 +1,7 @@
-#include "fabric/emulator/sim_topology.hpp"
-
 #include <algorithm>
 #include <set>
 
+#include "fabric/emulator/ibsim_files.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

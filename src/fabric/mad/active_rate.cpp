@@ -1,10 +1,9 @@
-#include "fabric/mad/active_rate.hpp"
-
 #include <infiniband/mad.h>
 
 #include <bit>
 #include <map>
 
+#include "fabric/mad/subnet.hpp"
 #include "support/value.hpp"
 
 namespace ibccsweep {

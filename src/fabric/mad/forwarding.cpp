@@ -1,7 +1,6 @@
-#include "fabric/mad/forwarding.hpp"
-
 #include <set>
 
+#include "fabric/mad/subnet.hpp"
 #include "support/error.hpp"
 
 namespace ibccsweep {

@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "fabric/mad/active_rate.hpp"
 #include "support/error.hpp"
 #include "support/value.hpp"
 

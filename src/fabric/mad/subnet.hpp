@@ -1,10 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "cc/port_protocol.hpp"
 #include "fabric/mad/mad_port.hpp"
+#include "formats/mad.hpp"
+#include "topology/routes.hpp"
 #include "topology/topology.hpp"
 
 namespace ibccsweep {
@@ -55,5 +58,13 @@ Subnet discover(const MadPort& port);
 /// Whether `discover` would find the same ports, LIDs, links and subnet managers again. It takes
 /// under a third of the MADs, and all in one batch.
 bool is_unchanged(const MadPort& port, const Subnet& subnet);
+
+/// Asks every switch for its forwarding table. Throws Error if one does not answer.
+Routes read_routes(const MadPort& port, const Subnet& subnet);
+
+/// Reads a link's rate from its port's PortInfo. Returns nothing for an unknown width or speed.
+/// `capabilities` is the PortInfo that holds the port's capability masks: that of port 0 on a
+/// switch, and the port's own elsewhere.
+std::optional<LinkRate> active_rate(const Mad& port_info, const Mad& capabilities);
 
 }  // namespace ibccsweep

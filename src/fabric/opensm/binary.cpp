@@ -1,7 +1,6 @@
 #include "fabric/opensm/binary.hpp"
 
 #include "support/pattern.hpp"
-#include "support/process/distribution.hpp"
 #include "support/process/job.hpp"
 #include "support/process/programs.hpp"
 

@@ -1,14 +1,13 @@
-#include "operate/site/emulated_traffic.hpp"
-
 #include <fcntl.h>
 #include <sys/ioctl.h>
 
 #include "campaign/yaml/loader.hpp"
 #include "cc/registry/registry.hpp"
 #include "fabric/emulator/emulator.hpp"
-#include "fabric/mad/forwarding.hpp"
 #include "fabric/mad/snapshot.hpp"
+#include "fabric/mad/subnet.hpp"
 #include "fabric/restore/fabric_lock.hpp"
+#include "operate/site/hotspots.hpp"
 #include "support/signals.hpp"
 #include "workload/simulator.hpp"
 

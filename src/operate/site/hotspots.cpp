@@ -2,9 +2,8 @@
 
 #include "fabric/emulator/emulator.hpp"
 #include "fabric/mad/counters.hpp"
-#include "fabric/mad/forwarding.hpp"
+#include "fabric/mad/subnet.hpp"
 #include "operate/site/live_site.hpp"
-#include "operate/site/seen_campaign.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
 #include "sweep/checks/site_checks.hpp"

@@ -1,7 +1,6 @@
-#include "operate/site/seen_campaign.hpp"
-
 #include "cc/registry/registry.hpp"
 #include "operate/scenario_campaign.hpp"
+#include "operate/site/hotspots.hpp"
 #include "sweep/checks/site_checks.hpp"
 #include "topology/dump.hpp"
 

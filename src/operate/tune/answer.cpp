@@ -26,7 +26,8 @@ std::string described(const Change& change) {
 
 std::string what_it_costs(const Change& change) {
   return fmt::format("takes \"{}\" from {} to {} {}", described(change),
-                     three_digits(change.before), three_digits(change.after), change.unit());
+                     three_digits(change.before), three_digits(change.after),
+                     kMetricUnits[change.metric.unit]);
 }
 
 }  // namespace

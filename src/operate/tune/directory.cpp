@@ -52,9 +52,9 @@ void claim_directory(const TuneRequest& request, const TunedFabric& fabric) {
   }
   const bool is_resumed = exists(directory / TunedFabric::kSiteFile);
   create_directories(directory);
-  for (const auto& [name, text] : fabric.files()) {
-    if (!is_resumed) replace_file(directory / name, text);
-    if (!fabric.changes_hardware()) require_same(directory, directory / name, text);
+  for (const auto& [name, bytes] : fabric.files()) {
+    if (!is_resumed) replace_file(directory / name, bytes);
+    if (!fabric.changes_hardware()) require_same(directory, directory / name, bytes);
   }
 
   if (!earlier) replace_file(directory / kRequestFile, text);

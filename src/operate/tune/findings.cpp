@@ -73,8 +73,9 @@ std::vector<Recommendation::Change> StageFindings::changes(const Standing& from,
     for (const Measure& measure : scenario.measures) {
       const auto after = to.summary(measure.metric);
       if (!after) continue;
-      figures.push_back({summary_of(from, measure.metric), *after, measure.direction});
-      all.push_back({measure.name, measure.description, scenario.assumption, measure.metric,
+      const Metric metric = Metric::named(measure.metric);
+      figures.push_back({summary_of(from, metric.name), *after, metric.direction});
+      all.push_back({measure.name, measure.description, scenario.assumption, metric,
                      figures.back().before.mean, after->mean, measure.ideal, measure.is_victim});
     }
   }
@@ -95,8 +96,10 @@ Tradeoff StageFindings::tradeoff(const Standing& standing) const {
 Strings StageFindings::unsettled(const Standing& standing) const {
   Strings names;
   for (const Scenario& scenario : stage_.scenarios) {
-    if (const auto settled = standing.summary(scenario.name + "_settled");
-        settled && settled->mean < 1 && !scenario.measures.empty()) {
+    const auto was_unsettled = [&](const Trial* trial) {
+      return contains(trial->unsettled, scenario.name);
+    };
+    if (!scenario.measures.empty() && std::ranges::any_of(standing.trials, was_unsettled)) {
       names.push_back(scenario.qualified(scenario.measures[0].description));
     }
   }

@@ -68,7 +68,7 @@ class ScenarioBuilder::Variant {
           std::min(spot->from.rate, spot->to.rate).count(), true},
          {name, "that hotspot itself", "senders_gbps", spot->hot.rate.count()},
          {fmt::format("latency{}", count), "a small message's round trip " + beside,
-          "victim_latency_us", std::nullopt, false, Direction::minimize}});
+          "victim_latency_us"}});
   }
 
   void own_level() const {
@@ -152,8 +152,7 @@ class ScenarioBuilder::Variant {
     add("allreduce", {job, flows_between("senders", spot->senders, {spot->hot})}, 8000, 4,
         {{"allreduce", fmt::format("an allreduce of {} hosts beside an incast", ring.size()),
           "job_time_us",
-          2 * (ranks - 1) * kBytesEach / builder_.roles_.link.bytes_in(Seconds(1e-6)), false,
-          Direction::minimize}},
+          2 * (ranks - 1) * kBytesEach / builder_.roles_.link.bytes_in(Seconds(1e-6))}},
         false);
   }
 

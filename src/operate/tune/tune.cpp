@@ -6,7 +6,7 @@
 #include "operate/tune/directory.hpp"
 #include "operate/winner_config.hpp"
 #include "report/caveats.hpp"
-#include "report/export/json_views.hpp"
+#include "report/export/exports.hpp"
 #include "report/html/page.hpp"
 #include "results/index/index.hpp"
 #include "support/environment.hpp"

@@ -4,7 +4,7 @@
 #include "campaign/yaml/site_reader.hpp"
 #include "cc/registry/registry.hpp"
 #include "fabric/emulator/emulator.hpp"
-#include "fabric/mad/forwarding.hpp"
+#include "fabric/mad/subnet.hpp"
 #include "fabric/opensm/site_commands.hpp"
 #include "fabric/restore/fabric_lock.hpp"
 #include "formats/provenance.hpp"

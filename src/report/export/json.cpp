@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "report/export/json_views.hpp"
+#include "report/export/exports.hpp"
 #include "report/table.hpp"
 #include "report/wording.hpp"
 #include "results/analysis/link_rates.hpp"
@@ -60,7 +60,13 @@ Json from(const Trial& trial, const Values& parameters, const Path& directory) {
     Json& list = json[table] = Json::array();
     for (const auto& row : rows) {
       Json& item = list.emplace_back();
-      for_each_cell(row, [&](const char* name, auto cell) { item[name] = plain_value(cell); });
+      for_each_cell(row, [&](const char* name, auto cell) {
+        if constexpr (requires { cell.has_value(); }) {
+          if (cell) item[name] = plain_value(*cell);
+        } else {
+          item[name] = plain_value(cell);
+        }
+      });
     }
   });
   return json;
@@ -109,6 +115,7 @@ std::string to_json(const PointView& view) {
 
 std::string to_json(const Best& view) {
   const Conclusion& conclusion = view.conclusion;
+  const auto& judgement = conclusion.judgement;
   const Trial& trial = *conclusion.winner->trials.front();
   Json json{{"point", from(trial.find("point", {}))},
             {"axes", from(trial.slot.axes)},
@@ -124,8 +131,9 @@ std::string to_json(const Best& view) {
                              ? from(conclusion.baseline->trials.front()->find("baseline", {}))
                              : Json()},
             {"baseline_score", from(conclusion.baseline_score)},
-            {"gain", conclusion.gain ? Json(*conclusion.gain) : Json()},
-            {"gain_interval", from(conclusion.gain_interval)},
+            {"gain", judgement ? Json(judgement->gain) : Json()},
+            {"judgement", judgement ? Json(kRulings[judgement->ruling]) : Json()},
+            {"gain_interval", from(judgement.value_or(Judgement()).interval)},
             {"ties", Json::array()},
             {"ranking", from(view.ranking)},
             {"axis_shares", Json::object()},
@@ -142,11 +150,12 @@ std::string to_json(const Recommendation& answer) {
     for (const auto& change : changes) {
       list.push_back({{"name", change.name},
                       {"description", change.description},
-                      {"metric", change.metric},
-                      {"unit", change.unit()},
+                      {"metric", change.metric.name},
+                      {"unit", kMetricUnits[change.metric.unit]},
                       {"before", change.before},
                       {"after", change.after},
                       {"gain", change.gain()},
+                      {"judgement", kRulings[change.judgement.ruling]},
                       {"share_before", share(change.share_of_links(change.before))},
                       {"share_after", share(change.share_of_links(change.after))}});
       if (!change.assumption.empty()) list.back()["with"] = change.assumption;

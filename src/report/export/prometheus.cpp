@@ -1,4 +1,4 @@
-#include "report/export/prometheus.hpp"
+#include "report/export/exports.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -1,5 +1,5 @@
+#include "report/export/exports.hpp"
 #include "report/export/json.hpp"
-#include "report/export/json_views.hpp"
 #include "report/wording.hpp"
 
 namespace ibccsweep {

@@ -1,9 +1,8 @@
-#include "report/export/xml.hpp"
-
 #include <pugixml.hpp>
 
 #include <sstream>
 
+#include "report/export/exports.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/selection.hpp"
 #include "results/analysis/timeline.hpp"

@@ -1,9 +1,8 @@
-#include "report/html/hotspot_page.hpp"
-
 #include <pugixml.hpp>
 
 #include <sstream>
 
+#include "report/html/page.hpp"
 #include "report/wording.hpp"
 #include "support/assets/assets.hpp"
 

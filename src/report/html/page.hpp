@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+
+#include "results/analysis/congestion.hpp"
 #include "results/index/results.hpp"
 
 namespace ibccsweep {
@@ -12,5 +15,8 @@ void write_report(const Results& results, const Path& directory);
 
 /// For the end of other work, which a report that cannot be written must not fail.
 void write_report_or_warn(const Results& results, const Path& directory);
+
+/// A page with a picture of each congestion tree. It has no script, and needs no other file.
+std::string to_html(const HotspotReport& report);
 
 }  // namespace ibccsweep

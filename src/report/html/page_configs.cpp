@@ -37,7 +37,7 @@ class FileCopies {
     for (const std::string& line : first_) json["first"].push_back(Redactor()(line));
     if (const auto path = recorded_base_value(run, file.target)) json["basePath"] = *path;
     if (const auto policy = find_in(run.definition, kBasePolicyKey);
-        policy && !policy->empty() && file.target == nvidia::kPolicyFile) {
+        policy && !policy->empty() && file.target == mechanism_of(run).policy_option) {
       json["base"] = Redactor()(*policy);
     }
     return json;

@@ -1,4 +1,4 @@
-#include "report/export/json_views.hpp"
+#include "report/export/exports.hpp"
 #include "report/html/page_details.hpp"
 #include "report/html/page_levels.hpp"
 #include "results/analysis/best.hpp"

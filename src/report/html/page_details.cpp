@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "cc/registry/registry.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -45,7 +47,10 @@ Json files_of(const Run& run, const Trial& trial, const Path& directory) {
     add(Path(kTrialFiles) / file.name());
   }
   // A point's policy is among the page's configs.
-  if (trial.slot.baseline) add(Path(kTrialFiles) / SideFile{nvidia::kPolicyFile, {}}.name());
+  for (const Mechanism* each : mechanisms()) {
+    if (trial.slot.baseline && each->has_policy_file())
+      add(Path(kTrialFiles) / each->policy_file().name());
+  }
   return files;
 }
 

@@ -1,6 +1,5 @@
-#include "report/terminal/best_view.hpp"
-
 #include "report/table.hpp"
+#include "report/terminal/views.hpp"
 #include "results/analysis/metrics.hpp"
 
 namespace ibccsweep {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "report/table.hpp"
-#include "report/terminal/results_views.hpp"
+#include "report/terminal/views.hpp"
 
 namespace ibccsweep {
 

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "report/terminal/fit.hpp"
-#include "report/terminal/results_views.hpp"
+#include "report/terminal/views.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/standings.hpp"
 

@@ -1,10 +1,9 @@
-#include "report/terminal/plan_view.hpp"
-
 #include <algorithm>
 #include <set>
 
 #include "cc/curve.hpp"
 #include "report/table.hpp"
+#include "report/terminal/views.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -1,21 +1,21 @@
-#include "report/terminal/recommendation_view.hpp"
-
 #include "model/assumptions.hpp"
 #include "report/table.hpp"
+#include "report/terminal/views.hpp"
 
 namespace ibccsweep {
 namespace {
 
 std::string amount_of(const Recommendation::Change& change, double value) {
   const auto share = change.share_of_links(value);
-  return fmt::format("{:.{}f} {:<4} {:>4}", value,
-                     static_cast<int>(value < 10) + static_cast<int>(value < 1000), change.unit(),
-                     share ? fmt::format("{:.0f}%", 100 * *share) : "");
+  return fmt::format(
+      "{:.{}f} {:<4} {:>4}", value, static_cast<int>(value < 10) + static_cast<int>(value < 1000),
+      kMetricUnits[change.metric.unit], share ? fmt::format("{:.0f}%", 100 * *share) : "");
 }
 
 std::string change_in_words(const Recommendation::Change& change) {
-  const double factor =
-      change.is_time() ? change.before / change.after : change.after / change.before;
+  const double factor = change.metric.direction == Direction::minimize
+                            ? change.before / change.after
+                            : change.after / change.before;
   return factor >= 2 ? fmt::format("{:.1f} times better", factor)
                      : fmt::format("{:+.1f}%", std::round(1000 * change.gain()) / 10 + 0.0);
 }

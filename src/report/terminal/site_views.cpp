@@ -1,7 +1,9 @@
-#include "report/terminal/site_views.hpp"
+#include <fmt/core.h>
 
 #include "report/table.hpp"
+#include "report/terminal/views.hpp"
 #include "report/wording.hpp"
+#include "results/analysis/link_rates.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -135,6 +137,14 @@ std::string to_text(const HotspotReport& report, std::size_t width) {
   }
   for (const std::string& note : report.notes) text += '\n' + wrapped(note, width);
   return text;
+}
+
+std::string to_text(const Topology& topology) {
+  std::vector<std::pair<std::string, std::string>> rates;
+  for (const auto& [rate, links] : count_rates(topology)) {
+    rates.emplace_back(rate, counted(links, "link"));
+  }
+  return fmt::format("{} (hash {})\n{}", topology.summary(), topology.hash(), to_text(rates));
 }
 
 }  // namespace ibccsweep

@@ -1,5 +1,5 @@
 #include "report/table.hpp"
-#include "report/terminal/results_views.hpp"
+#include "report/terminal/views.hpp"
 
 namespace ibccsweep {
 

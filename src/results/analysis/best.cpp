@@ -80,7 +80,7 @@ Best::Best(const Results& all, std::size_t most_rows)
     warnings.push_back(
         fmt::format("only {} of {} trials are done", standings.slots, all.latest().planned_trials));
   }
-  if (const auto scenario = only_scenario(); scenario && !is_loser()) {
+  if (const auto scenario = only_scenario(); scenario && conclusion.outcome != Outcome::no_better) {
     warnings.push_back(
         fmt::format("the objective looked at one scenario only, {}. Such a winner often slows "
                     "other traffic; `ibccsweep tune` checks for that",

@@ -18,9 +18,6 @@ struct Best {
   std::vector<std::pair<std::string, double>> axes;
   Strings warnings;
 
-  /// Whether the winner scored below the baseline.
-  [[nodiscard]] bool is_loser() const { return conclusion.gain && *conclusion.gain < 0; }
-
   /// The one workload that the objective and its constraints look at, if there is only one.
   [[nodiscard]] std::optional<std::string> only_scenario() const;
 };

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "results/analysis/judge.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/standings.hpp"
 
@@ -49,16 +50,6 @@ Strings unlike_conditions(const Run& first, const Run& second, const std::string
   return warnings;
 }
 
-/// Describes the fault if `now` is worse than the share `least` of `reference`.
-std::optional<std::string> shortfall(const Summary& reference, const std::optional<Summary>& now,
-                                     Direction direction, double least) {
-  if (!now) return fmt::format("was {:.4g}, and now has no value", reference.mean);
-  constexpr double kRounding = 1e-12;
-  const double allowed = (1 - least + kRounding) * std::abs(reference.mean);
-  if (direction * (reference.mean - now->mean) <= allowed) return std::nullopt;
-  return fmt::format("was {:.4g}, and is {:.4g}", reference.mean, now->mean);
-}
-
 }  // namespace
 
 Comparison::Comparison(const Results& first, const Results& second, const std::string& name,
@@ -82,25 +73,23 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
   table.columns = {"point_a", "point_b"};
   table.columns.insert(table.columns.end(), axes.begin(), axes.end());
   table.columns.insert(table.columns.end(),
-                       {"a", "b", "difference", "percent", "p", "significant"});
+                       {"a", "b", "difference", "percent", "p", "significant", "judgement"});
   std::array<std::vector<double>, 2> means;
-  std::vector<std::size_t> tested;
-  std::vector<double> p_values;
+  std::vector<BeforeAndAfter> figures;
+  std::vector<const Slot*> slots;  // by row
   for (const auto& [point, standing] : ours.points) {
     const auto values = values_on(axes, standing, first.latest());
     for (auto [match, end] = by_values.equal_range(joined_texts(values)); match != end; ++match) {
       const auto a = standing.summary(metric);
       const auto b = match->second->summary(second_metric);
-      if (a && least) note_regression(match->second->slot, shortfall(*a, b, direction, *least));
+      if (a && !b && least)
+        note_regression(match->second->slot,
+                        fmt::format("was {:.4g}, and now has no value", a->mean));
       if (!a || !b) continue;
       means[0].push_back(a->mean);
       means[1].push_back(b->mean);
-      // The scatter of a model says nothing of how far it may be from a measurement.
-      if (const auto contrast =
-              sources[0] == sources[1] ? Contrast::between(*b, *a) : std::nullopt) {
-        tested.push_back(table.rows.size());
-        p_values.push_back(contrast->p_value());
-      }
+      figures.push_back({*a, *b, direction});
+      slots.push_back(&match->second->slot);
       auto& row =
           table.rows.emplace_back(std::vector{standing.trials.front()->find("point", {}),
                                               match->second->trials.front()->find("point", {})});
@@ -108,30 +97,37 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
       const double difference = b->mean - a->mean;
       row.insert(row.end(),
                  {Value::of(a->mean), Value::of(b->mean), Value::of(difference),
-                  a->mean != 0 ? Cell(Value::of(100 * difference / std::abs(a->mean))) : Cell(),
-                  Cell(), Cell()});
+                  a->mean != 0 ? Cell(Value::of(100 * difference / std::abs(a->mean))) : Cell()});
     }
+  }
+  const auto judgements = judge(figures, {.tolerance = least ? 1 - *least : kUsualTolerance});
+  for (std::size_t row = 0; row < judgements.size(); ++row) {
+    const Judgement& judgement = judgements[row];
+    // A gate must not pass on noise, so a loss fails it whether or not it is beyond chance.
+    if (least && judgement.loses_more_than_tolerated) {
+      note_regression(*slots[row],
+                      fmt::format("was {:.4g}, and is {:.4g}", means[0][row], means[1][row]));
+    }
+    // The scatter of a model says nothing of how far it may be from a measurement.
+    if (sources[0] == sources[1] && judgement.p_value) {
+      table.rows[row].insert(
+          table.rows[row].end(),
+          {Value::of(*judgement.p_value), Value::flag(judgement.is_beyond_chance),
+           Value::word(std::string(kRulings[judgement.ruling]))});
+      significant += judgement.is_beyond_chance ? 1 : 0;
+    }
+    table.rows[row].resize(table.columns.size());
   }
   if (least) check_whole(second);
   if (table.rows.empty() && regressions.empty()) {
     throw InputError("the two runs share no point that has {} in both", metric);
   }
-
-  p_values = adjusted(p_values);
-  for (std::size_t i = 0; i < tested.size(); ++i) {
-    const bool differs = p_values[i] < 0.05;
-    auto& row = table.rows[tested[i]];
-    row[row.size() - 2] = Value::of(p_values[i]);
-    row.back() = Value::flag(differs);
-    if (differs) ++significant;
-  }
   rank_correlation = ibccsweep::rank_correlation(means[0], means[1]);
 }
 
-void Comparison::note_regression(const Slot& slot, const std::optional<std::string>& fault) {
-  if (!fault) return;
+void Comparison::note_regression(const Slot& slot, const std::string& fault) {
   const Slot point{.point = slot.point, .axes = slot.axes};
-  regressions.push_back(fmt::format("{}: {} {}", point.full_label(), metric, *fault));
+  regressions.push_back(fmt::format("{}: {} {}", point.full_label(), metric, fault));
 }
 
 /// A run that stopped early counts as a regression, even if every trial that it made is good.

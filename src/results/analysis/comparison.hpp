@@ -23,7 +23,7 @@ struct Comparison {
   Strings regressions;
 
  private:
-  void note_regression(const Slot& slot, const std::optional<std::string>& fault);
+  void note_regression(const Slot& slot, const std::string& fault);
   void check_whole(const Results& second);
 };
 

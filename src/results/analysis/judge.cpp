@@ -22,7 +22,7 @@ Summary with_better_higher(Summary summary, Direction direction) {
 }
 
 void give_ruling(Judgement& judgement, double tolerated, const Standard& standard) {
-  const bool is_beyond_chance =
+  judgement.is_beyond_chance =
       judgement.p_value
           ? *judgement.p_value * static_cast<double>(standard.rivals * standard.looks) <
                 kFalseAlarms
@@ -33,7 +33,7 @@ void give_ruling(Judgement& judgement, double tolerated, const Standard& standar
   judgement.is_harmless = is_bounded && !judgement.loses_more_than_tolerated;
   if (std::abs(judgement.gain) <= tolerated) {
     if (is_bounded) judgement.ruling = Ruling::within_tolerance;
-  } else if (is_beyond_chance) {
+  } else if (judgement.is_beyond_chance) {
     judgement.ruling = judgement.gain > 0 ? Ruling::real_gain : Ruling::real_loss;
   }
 }

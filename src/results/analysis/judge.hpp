@@ -11,6 +11,10 @@
 
 namespace ibccsweep {
 
+/// The share of a figure that counts as not worth a worry, unless the user names another. A smaller
+/// one would take many more repeats to tell from noise.
+inline constexpr double kUsualTolerance = 0.03;
+
 /// The trials of one figure, without and with a change.
 struct BeforeAndAfter {
   Summary before;
@@ -20,7 +24,8 @@ struct BeforeAndAfter {
 
 /// What a change is held to.
 struct Standard {
-  double tolerance = 0;  ///< the gain or loss, as a share of `before`, that does not matter
+  double tolerance =
+      kUsualTolerance;  ///< the gain or loss, as a share of `before`, that does not matter
   /// The points that `after` was chosen from as the best. Its mean is then likely to be a lucky
   /// one.
   std::size_t rivals = 1;
@@ -45,6 +50,7 @@ struct Judgement {
   double gain = 0;  ///< The difference of the means. Positive is better, whatever the direction.
   std::optional<Interval> interval;        ///< of the gain, at 95%; nothing for single trials
   std::optional<double> p_value;           ///< adjusted for all that was judged together
+  bool is_beyond_chance = false;           ///< whatever its size
   bool loses_more_than_tolerated = false;  ///< by the means alone, which may be chance
   /// Whether the trials show that nothing is lost beyond the tolerance. A gain that is too noisy to
   /// be called real can still show that.

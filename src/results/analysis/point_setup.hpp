@@ -15,4 +15,15 @@ const Mechanism& mechanism_of(const Run& run);
 /// same order. Throws InputError for an imported run.
 Setup setup_of(const Run& run, const Values& axes);
 
+/// One point, or the baselines of one kind, with all of their trials.
+struct PointView {
+  std::string title;
+  Path directory;
+  std::vector<const Trial*> trials;
+  std::vector<Values> parameters;  ///< This holds every parameter of each trial.
+
+  /// `name` is a point's number, `cc-off` or `current`. Throws InputError if it has no trial.
+  PointView(const Results& results, Path results_directory, const std::string& name);
+};
+
 }  // namespace ibccsweep

@@ -1,4 +1,4 @@
-#include "results/analysis/point_trials.hpp"
+#include "results/analysis/point_setup.hpp"
 
 namespace ibccsweep {
 

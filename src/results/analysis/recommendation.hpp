@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "results/analysis/judge.hpp"
+#include "results/analysis/metrics.hpp"
 #include "support/choices.hpp"
 #include "support/text.hpp"
 #include "support/value.hpp"
@@ -21,20 +22,18 @@ struct Recommendation {
     std::string name;
     std::string description;
     std::string assumption;  ///< how it departs from the main scenarios, if it does
-    std::string metric;
+    Metric metric;
     double before = 0;
     double after = 0;
     std::optional<double> ideal;  ///< what the hosts' own links would allow
     bool is_victim = false;
     Judgement judgement;
 
-    [[nodiscard]] bool is_time() const { return metric.ends_with("_us"); }
-    [[nodiscard]] const char* unit() const { return is_time() ? "us" : "Gb/s"; }
     /// As a share of `before`. Positive is better.
     [[nodiscard]] double gain() const { return before > 0 ? judgement.gain / before : 0; }
     [[nodiscard]] std::optional<double> share_of_links(double value) const {
       if (!ideal || value <= 0) return std::nullopt;
-      return is_time() ? *ideal / value : value / *ideal;
+      return metric.direction == Direction::minimize ? *ideal / value : value / *ideal;
     }
   };
 

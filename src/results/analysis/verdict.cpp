@@ -7,12 +7,6 @@
 namespace ibccsweep {
 namespace {
 
-Summary times(Summary summary, Direction direction) {
-  summary.mean = direction * summary.mean;
-  summary.median = direction * summary.median;
-  return summary;
-}
-
 /// Estimates the noise of one trial from all points that have several. It is used for the points
 /// that have only one trial.
 std::optional<Summary> pooled_noise(const Standings& standings) {
@@ -123,25 +117,23 @@ void Conclusion::compare_with_baseline(const Standings& standings) {
   if (!baseline_score || baseline_score->count < 2) baseline_score = baseline->summary();
   if (!baseline_score) return;
 
-  gain = standings.direction * (score->mean - baseline_score->mean);
-  if (!std::isfinite(*gain)) {
+  const Standard standard{.rivals = rivals};
+  judgement = judge({*baseline_score, *score, standings.direction}, standard);
+  if (!std::isfinite(judgement->gain)) {
     throw InputError(
         "the best score, {:.4g}, and the baseline's, {:.4g}, are too far apart to subtract; divide "
         "the objective by a large number, and run `ibccsweep reparse`",
         score->mean, baseline_score->mean);
   }
-  if (const auto contrast = Contrast::between(times(*score, standings.direction),
-                                              times(*baseline_score, standings.direction))) {
-    gain_interval = contrast->interval(rivals);
-    outcome = gain_interval->low > 0 ? Outcome::better : Outcome::no_better;
-    return;
+  // A single trial is assumed to be as noisy as the baseline. It may be noisier, so that can rule a
+  // gain out, but cannot prove one.
+  const Judgement hopeful =
+      judge({*baseline_score, with_noise(*score, baseline_score), standings.direction}, standard);
+  if (judgement->gain <= 0 || (hopeful.p_value && !hopeful.is_beyond_chance)) {
+    outcome = Outcome::no_better;
+  } else if (judgement->is_beyond_chance) {
+    outcome = Outcome::better;
   }
-  // A single trial is assumed to be as noisy as the baseline. It may be noisier, so this test can
-  // rule a gain out, but cannot prove one.
-  const auto borrowed =
-      Contrast::between(times(with_noise(*score, baseline_score), standings.direction),
-                        times(*baseline_score, standings.direction));
-  if (*gain <= 0 || (borrowed && borrowed->interval(rivals).low <= 0)) outcome = Outcome::no_better;
 }
 
 void Conclusion::find_ties(const Standings& standings) {
@@ -150,11 +142,11 @@ void Conclusion::find_ties(const Standings& standings) {
   for (const Standing* other : ranked) {
     const auto summary = other->summary();
     if (other == winner || !summary || contains(refuted, other)) continue;
-    const auto contrast = Contrast::between(with_noise(*score, noise), with_noise(*summary, noise));
-    const bool lower = standings.direction * (score->mean - summary->mean) > 0;
-    if (lower && contrast && contrast->p_value() < 0.05) {
+    const Judgement lead =
+        judge({with_noise(*summary, noise), with_noise(*score, noise), standings.direction}, {});
+    if (lead.gain > 0 && lead.is_beyond_chance) {
       behind.push_back(other);
-    } else if (!lower || contrast) {
+    } else if (lead.gain <= 0 || lead.p_value) {
       ties.push_back(other);
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "results/analysis/judge.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/standings.hpp"
 
@@ -29,8 +30,7 @@ struct Conclusion {
 
   const Standing* baseline = nullptr;  ///< This is `cc-off` if the run has that baseline.
   std::optional<Summary> baseline_score;
-  std::optional<double> gain;  ///< A positive gain is better, whichever way the score goes.
-  std::optional<Interval> gain_interval;
+  std::optional<Judgement> judgement;  ///< of the winner against that baseline
   Outcome outcome = Outcome::unconfirmed;
 
   /// These leaders failed, or broke a constraint, when they were run again.

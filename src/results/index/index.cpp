@@ -7,7 +7,6 @@
 #include <fstream>
 
 #include "results/index/database.hpp"
-#include "results/index/log_reader.hpp"
 #include "results/index/records.hpp"
 #include "support/hash.hpp"
 #include "support/log.hpp"

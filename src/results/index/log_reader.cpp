@@ -1,5 +1,3 @@
-#include "results/index/log_reader.hpp"
-
 #include "results/index/records.hpp"
 
 namespace ibccsweep {

@@ -59,8 +59,9 @@ Json store(const Member& member) {
     for (const auto& item : member) json.push_back(store(item));
   } else if constexpr (Row<Member>) {
     for_each_cell(member, [&](auto /*name*/, const auto& cell) { json.push_back(store(cell)); });
+    while (json.back().is_null()) json.erase(json.size() - 1);
   } else if constexpr (requires { member.has_value(); }) {
-    json = store(member.value());
+    json = member ? store(*member) : Json();
   } else {
     json = plain_value(member);
   }
@@ -101,9 +102,11 @@ void load(const Json& json, Member& member) {
     for (const Json& item : json.get_ref<const Json::array_t&>()) load(item, member.emplace_back());
   } else if constexpr (Row<Member>) {
     std::size_t place = 0;
-    for_each_cell(member, [&](auto /*name*/, auto& cell) { load(json.at(place++), cell); });
+    for_each_cell(member, [&](auto /*name*/, auto& cell) {
+      if (place < json.size() || !requires { cell.has_value(); }) load(json.at(place++), cell);
+    });
   } else if constexpr (requires { member.has_value(); }) {
-    load(json, member.emplace());
+    if (!json.is_null()) load(json, member.emplace());
   } else if constexpr (std::is_enum_v<Member>) {
     member = words_for(member).parse("word", json.get_ref<const std::string&>());
   } else if constexpr (requires { member.count(); }) {

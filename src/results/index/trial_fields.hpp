@@ -122,7 +122,8 @@ inline Strings column_names(TrialColumn::Export place) {
 }
 
 // Some fields are tables. These functions call `visit(name, member)` for each cell of one row.
-// index.jsonl stores the cells without their names, so their order must never change.
+// index.jsonl stores the cells without their names, so their order must never change. Cells at the
+// end of a row may be optional.
 
 void for_each_cell(std::derived_from<FlowRate> auto& flow, auto visit) {
   visit("workload", flow.workload);
@@ -131,6 +132,8 @@ void for_each_cell(std::derived_from<FlowRate> auto& flow, auto visit) {
   visit("from", flow.from);
   visit("to", flow.to);
   visit("gbps", flow.gbps);
+  visit("throttling", flow.throttling);
+  visit("rise_seconds", flow.rise_time);
 }
 
 void for_each_cell(std::derived_from<Step> auto& step, auto visit) {

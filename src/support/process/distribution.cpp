@@ -1,8 +1,7 @@
-#include "support/process/distribution.hpp"
-
 #include <array>
 
 #include "support/files.hpp"
+#include "support/process/programs.hpp"
 #include "support/text.hpp"
 
 namespace ibccsweep {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,5 +30,13 @@ Path private_programs();
 std::optional<Path> find_tool(const std::string& name);
 /// Works like find_tool, but throws an InputError that names `package` if the tool is missing.
 Path require_tool(const std::string& name, std::string_view package);
+
+/// The software that ibccsweep runs or loads, but does not ship in its own packages.
+enum class Software : std::uint8_t { opensm, ibsim, umad2sim };
+
+/// A clause for an error: how to get `software` on the distribution that `os_release` describes.
+std::string how_to_install(Software software, std::string_view os_release);
+/// The same for this machine, by its /etc/os-release.
+std::string how_to_install(Software software);
 
 }  // namespace ibccsweep

@@ -1,7 +1,7 @@
 #include "sweep/checks/flow_checks.hpp"
 
-#include "fabric/mad/forwarding.hpp"
 #include "fabric/mad/path_records.hpp"
+#include "fabric/mad/subnet.hpp"
 #include "fabric/restore/fabric_lock.hpp"
 #include "support/process/job.hpp"
 #include "sweep/checks/crossing.hpp"

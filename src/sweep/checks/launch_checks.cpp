@@ -1,8 +1,7 @@
-#include "sweep/checks/launch_checks.hpp"
-
 #include "support/number.hpp"
 #include "support/process/job.hpp"
 #include "support/process/programs.hpp"
+#include "sweep/checks/preflight.hpp"
 #include "workload/tasks.hpp"
 
 namespace ibccsweep {

@@ -1,6 +1,9 @@
 #pragma once
 
 #include "campaign/campaign.hpp"
+#include "support/process/job_registry.hpp"
+#include "sweep/checks/site_checks.hpp"
+#include "workload/launch/launcher.hpp"
 
 namespace ibccsweep {
 
@@ -16,5 +19,16 @@ std::optional<std::string> dialect_conflict(const Campaign& campaign);
 
 /// The site's `verify`, with a relative path taken from the site's directory.
 Strings verify_command(const Campaign& campaign, const Lookup& placeholders);
+
+// Whether a campaign's jobs start, found out before the fabric is touched.
+
+/// Starts a trivial job wherever each launched workload will run, with its user, modules and
+/// environment, and looks at the limit on locked memory that the job gets.
+Findings check_launches(const Campaign& campaign, const Launcher& launcher, JobRegistry& jobs);
+
+/// Judges the lines that the hosts of such a job have written. `needed` is the memory that the
+/// workload must be able to lock, in bytes, and `advised` what it should be able to.
+Finding judge_memlock(std::string_view output, const std::string& workload, std::uint64_t needed,
+                      std::uint64_t advised);
 
 }  // namespace ibccsweep

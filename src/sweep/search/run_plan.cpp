@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "campaign/warnings.hpp"
+#include "campaign/campaign.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -1,9 +1,9 @@
 #include "sweep/testbed/router.hpp"
 
 #include "fabric/emulator/emulator.hpp"
-#include "fabric/emulator/sim_topology.hpp"
-#include "fabric/mad/forwarding.hpp"
+#include "fabric/emulator/ibsim_files.hpp"
 #include "fabric/mad/managers.hpp"
+#include "fabric/mad/subnet.hpp"
 #include "fabric/opensm/binary.hpp"
 #include "fabric/opensm/managed.hpp"
 #include "fabric/restore/restore.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "fabric/emulator/emulator.hpp"
-#include "fabric/emulator/sim_topology.hpp"
-#include "fabric/mad/forwarding.hpp"
+#include "fabric/emulator/ibsim_files.hpp"
+#include "fabric/mad/subnet.hpp"
 #include "fabric/opensm/binary.hpp"
 #include "fabric/opensm/managed.hpp"
 #include "support/log.hpp"
@@ -35,9 +35,10 @@ SubnetTestbed::SubnetTestbed(const Campaign& campaign, Attachment attachment, St
 
 void SubnetTestbed::prepare(const Launcher& /*launcher*/, JobRegistry& /*jobs*/) {
   if (journal_.opensm) {
-    if (kind() == FabricKind::emulated) Emulator::check_redirectable(*journal_.opensm);
+    const bool is_emulated = kind() == FabricKind::emulated;
+    if (is_emulated) Emulator::check_redirectable(*journal_.opensm);
     const ManagedOpenSm::Setup own{*journal_.opensm, format_guid(port_.local().guid),
-                                   files_.opensm(), attachment(), kind() == FabricKind::emulated};
+                                   files_.opensm(), attachment(), is_emulated};
     auto manager = std::make_unique<ManagedOpenSm>(own, campaign().sweep.base);
     // CC MADs need LIDs and routes, and this OpenSM gives them without touching CC.
     manager->install({hands_off(*campaign().sweep.dialect)}, {});

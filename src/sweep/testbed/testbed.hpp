@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "results/index/results.hpp"
+#include "results/index/trial.hpp"
 #include "support/process/job_registry.hpp"
 #include "sweep/checks/crossing.hpp"
 #include "workload/context.hpp"
@@ -100,5 +101,8 @@ void or_untrusted(std::string_view prefix, Action action) {
     throw Untrusted(fmt::format("{}{}", prefix, error.what()));
   }
 }
+
+/// What `{{name}}` stands for. `trial` may be null, which leaves all that it would give empty.
+Lookup placeholders(const Campaign& campaign, const Path& results, const Trial* trial);
 
 }  // namespace ibccsweep

@@ -8,7 +8,6 @@
 #include "sweep/checks/preflight.hpp"
 #include "sweep/checks/site_checks.hpp"
 #include "sweep/testbed/ibdiagnet.hpp"
-#include "sweep/testbed/placeholders.hpp"
 #include "sweep/testbed/testbed.hpp"
 #include "workload/tasks.hpp"
 

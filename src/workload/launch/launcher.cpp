@@ -6,7 +6,7 @@
 #include "support/error.hpp"
 #include "support/process/account.hpp"
 #include "workload/launch/script.hpp"
-#include "workload/launch/slurm_arguments.hpp"
+#include "workload/launch/slurm.hpp"
 
 namespace ibccsweep {
 namespace {

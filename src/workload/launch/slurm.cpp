@@ -6,7 +6,6 @@
 #include "support/number.hpp"
 #include "support/pattern.hpp"
 #include "support/process/programs.hpp"
-#include "workload/launch/slurm_arguments.hpp"
 
 namespace ibccsweep {
 namespace {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/process/job.hpp"
+#include "support/text.hpp"
 #include "workload/launch/launcher.hpp"
 
 namespace ibccsweep {
@@ -52,5 +53,13 @@ class Slurm {
 
 /// `2-03:04:05`, `03:04:05` or `04:05`; nothing for `UNLIMITED` and the like.
 std::optional<Seconds> parse_slurm_time(std::string_view text);
+
+/// A site's Slurm options, sorted into those for salloc and those for each srun.
+struct SlurmArguments {
+  Strings allocation;
+  Strings step;
+
+  explicit SlurmArguments(const Strings& arguments);
+};
 
 }  // namespace ibccsweep

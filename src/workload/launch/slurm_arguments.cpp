@@ -1,4 +1,4 @@
-#include "workload/launch/slurm_arguments.hpp"
+#include "workload/launch/slurm.hpp"
 
 namespace ibccsweep {
 

@@ -1,5 +1,4 @@
-#include "support/process/distribution.hpp"
-
+#include "support/process/programs.hpp"
 #include "tests/helpers.hpp"
 
 namespace ibccsweep {

@@ -6,7 +6,6 @@
 #include "tests/helpers.hpp"
 #include "workload/launch/launcher.hpp"
 #include "workload/launch/slurm.hpp"
-#include "workload/launch/slurm_arguments.hpp"
 
 namespace ibccsweep {
 namespace {

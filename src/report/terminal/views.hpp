@@ -1,13 +1,24 @@
 #pragma once
 
+#include <string>
+
+#include "report/wording.hpp"
 #include "results/analysis/comparison.hpp"
+#include "results/analysis/congestion.hpp"
 #include "results/analysis/heat_map.hpp"
-#include "results/analysis/point_trials.hpp"
+#include "results/analysis/inspection.hpp"
+#include "results/analysis/point_setup.hpp"
+#include "results/analysis/recommendation.hpp"
 #include "results/analysis/run_status.hpp"
 #include "results/analysis/selection.hpp"
+#include "sweep/search/run_plan.hpp"
+#include "topology/topology.hpp"
+
+// What the commands print for people.
+
+namespace ibccsweep {
 
 // These functions give what `list`, `show`, `status` and `compare` print for people.
-namespace ibccsweep {
 
 struct OverviewStyle {
   bool each_trial = false;  ///< If false, the repeats of a point share a row with their means.
@@ -22,5 +33,19 @@ std::string draw(const HeatMap& map, std::optional<std::size_t> width, bool colo
 std::string to_text(const PointView& view);
 std::string to_text(const RunStatus& view, std::size_t width);
 std::string to_text(const Comparison& comparison);
+
+/// Returns all that `to_text` says below the verdict.
+std::string details_of(const Best& view);
+std::string to_text(const Best& view);
+
+/// The verdict, each scenario before and after, and the next command.
+std::string to_text(const Recommendation& answer, std::size_t width);
+
+std::string to_text(const Plan& plan);
+
+std::string to_text(const Inspection& found, std::size_t width);
+std::string to_text(const HotspotReport& report, std::size_t width);
+
+std::string to_text(const Topology& topology);
 
 }  // namespace ibccsweep
