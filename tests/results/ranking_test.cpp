@@ -73,7 +73,8 @@ TEST(Winner, IsAFeasiblePointThatNoOtherBeats) {
       const double mean = standing.summary().value().mean;
       RC_ASSERT((minimizes ? mean >= won : mean <= won));
     }
-    RC_ASSERT(conclusion.outcome != Outcome::better || conclusion.judgement.value().gain > 0);
+    RC_ASSERT(conclusion.outcome != Outcome::better ||
+              conclusion.judgement.value_or(Judgement()).gain > 0);
   });
 }
 

@@ -192,7 +192,8 @@ test_compare_matches_points_by_value() {
   campaign model.yaml 'sweep: {var_a: [5, 4, 3, 2]}' "$(formula 'srand(t + 99); x = 10 * a + rand() + 5 * (a == 3)')" "${fixed[@]}"
   exits 0 ibccsweep run c.yaml -o other
   exits 0 ibccsweep compare r other
-  equal "$(awk '$1 ~ /^[0-9]+$/ { print $1, $2, $3, $NF }' out | paste -sd ,)" '1 3 2 false,2 2 3 true,3 1 4 false'
+  equal "$(awk '$1 ~ /^[0-9]+$/ { print $1, $2, $3, $(NF - 1), $NF }' out | paste -sd ,)" \
+    '1 3 2 false within-tolerance,2 2 3 true real-gain,3 1 4 false within-tolerance'
   has out 'order of the points .*: 1.000'
 
   campaign model.yaml 'sweep: {var_a: [1, 2, 3]}' "${fixed[@]:0:3}" 'objective: {maximize: -flows_gbps}' \
@@ -269,7 +270,10 @@ test_twelve_wide_axes_are_searched_without_being_listed() {
   echo 'search: {method: adaptive, budget: 30}' >>c.yaml
   exits 0 run
   equal "$(sql 'SELECT count(*), sum(mark_min >= mark_max) FROM results')" '30|0'
-  exits 0 ibccsweep best r --conf tuned.conf
+  exits 1 ibccsweep best r --conf tuned.conf
+  has err 'no better than CC off'
+  absent tuned.conf
+  exits 0 ibccsweep best r --conf tuned.conf --force
   exits 0 ibccsweep run c.yaml -o again --from r --top 2
   equal "$(sqlite3 again/index.db 'SELECT count(point) FROM results')" 2
 }

@@ -43,7 +43,7 @@ enum class Ruling : std::uint8_t {
 };
 
 inline constexpr Choices<Ruling, 4> kRulings{
-    {"real gain", "real loss", "within tolerance", "too noisy"}};
+    {"real-gain", "real-loss", "within-tolerance", "too-noisy"}};
 
 struct Judgement {
   Ruling ruling = Ruling::too_noisy;

@@ -30,6 +30,11 @@ std::string_view sql_type(const Member& member) {
   return std::is_floating_point_v<Plain> ? "REAL" : "TEXT";
 }
 
+template <typename Member>
+std::string_view sql_type(const std::optional<Member>& /*member*/) {
+  return sql_type(Member());
+}
+
 /// Returns the statements that create `trials`, and a table for each field that has rows.
 std::string trial_schema() {
   std::string sql;
