@@ -5,7 +5,7 @@
 namespace ibccsweep {
 namespace {
 
-/// Words, and what each means.
+/// The words that completion offers, each with its meaning.
 using Offers = std::vector<std::pair<std::string, std::string>>;
 
 /// The option or positional argument that the word after `before` would be the value of.
@@ -27,7 +27,7 @@ const Flag* flag_after(const Subcommand& subcommand, std::span<const std::string
   return nullptr;
 }
 
-Offers offers_for(const std::vector<Subcommand>& subcommands, const Strings& words) {
+Offers offers_for(const Subcommands& subcommands, const Strings& words) {
   const auto before = std::span(words).first(words.size() - 1);
   const auto name =
       std::ranges::find_if(before, [](const auto& word) { return !word.starts_with('-'); });
@@ -52,7 +52,7 @@ Offers offers_for(const std::vector<Subcommand>& subcommands, const Strings& wor
 
 }  // namespace
 
-std::string complete(const std::vector<Subcommand>& subcommands, const Strings& words) {
+std::string complete(const Subcommands& subcommands, const Strings& words) {
   std::string text;
   for (const auto& [word, help] : offers_for(subcommands, words)) {
     if (word.starts_with(words.back())) {

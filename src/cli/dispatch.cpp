@@ -34,7 +34,7 @@ Invocation collect(const CLI::App& app, const Subcommand& subcommand) {
 
 }  // namespace
 
-int dispatch(const std::vector<Subcommand>& subcommands, Strings arguments) {
+int dispatch(const Subcommands& subcommands, Strings arguments) {
   CLI::App app(
       "Finds InfiniBand congestion control settings that do no harm, and can undo all that it "
       "changes.",

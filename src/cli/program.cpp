@@ -7,6 +7,10 @@
 #include <span>
 
 #include "cli/subcommand.hpp"
+#include "fabric/emulator/service.hpp"
+#include "fabric/mad/mad_helper.hpp"
+#include "fabric/mad/verbs_probe.hpp"
+#include "fabric/restore/guardian.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
 #include "support/terminal.hpp"
@@ -26,20 +30,40 @@ void fill_standard_streams() {
   }
 }
 
+/// Serves `ibccsweep internal ROLE ...`, by which this binary runs its own helper processes.
+int run_internal(const Strings& arguments) {
+  const std::string role = arguments.size() > 2 ? arguments[1] : "";
+  const auto port_at = [&](std::size_t index) {
+    return static_cast<unsigned>(parse_integer("port", arguments.at(index), 0, Node::kMaxPorts));
+  };
+
+  if (role == "mad-helper") {
+    serve_mads(arguments.size() > 3 ? arguments[3] : "", port_at(2));
+  } else if (role == "emulator" && arguments.size() > 3) {
+    serve_emulator({arguments[2]}, arguments[3], {arguments.begin() + 4, arguments.end()});
+  } else if (role == "guardian") {
+    serve_as_guardian({arguments.begin() + 2, arguments.end()});
+  } else if (role == "verbs-probe") {
+    print(probe_verbs(arguments[2], port_at(3)) + '\n');
+  } else {
+    throw InputError(
+        "`internal` is for ibccsweep's own helper processes; see ibccsweep --help for the "
+        "commands");
+  }
+  return 0;
+}
+
 int run(const Strings& arguments) {
   const bool internal = !arguments.empty() && arguments.front() == "internal";
   if (internal && (arguments.size() < 3 || arguments[1] != "complete")) {
     return run_internal(arguments);
   }
 
-  const std::vector<Subcommand> subcommands{
-      inspect_command(),  hotspots_command(), tune_command(),     deploy_command(),
-      rollback_command(), init_command(),     plan_command(),     generate_command(),
-      run_command(),      reparse_command(),  merge_command(),    doctor_command(),
-      restore_command(),  status_command(),   list_command(),     show_command(),
-      best_command(),     compare_command(),  report_command(),   export_command(),
-      import_command(),   parse_command(),    topology_command(), emulate_command(),
-      load_command(),     schema_command()};
+  Subcommands subcommands;
+  for (const auto group : {site_commands, campaign_commands, run_commands, result_commands,
+                           import_commands, emulator_commands}) {
+    std::ranges::move(group(), std::back_inserter(subcommands));
+  }
   if (!internal) return dispatch(subcommands, arguments);
   print(complete(subcommands, {arguments.begin() + 2, arguments.end()}));
   return 0;

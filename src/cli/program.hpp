@@ -2,7 +2,7 @@
 
 namespace ibccsweep {
 
-/// All of ibccsweep. Returns its exit status.
+/// Runs ibccsweep with these arguments, and returns its exit status.
 int run_program(int argc, char** argv);
 
 }  // namespace ibccsweep

@@ -22,7 +22,7 @@ struct Flag {
   Strings offers;  ///< for completion
 
   [[nodiscard]] bool is_positional() const { return !name.starts_with('-'); }
-  /// The last of its names.
+  /// Returns the last of the flag's names, such as `--output` of `-o,--output`.
   [[nodiscard]] std::string key() const { return std::string(split(name, ',').back()); }
 };
 
@@ -42,10 +42,23 @@ struct Invocation {
     return given.at(name).back();
   }
 
-  /// Where remarks on a result can go.
+  /// Returns the value of an option that takes a whole number, if the option was given.
+  [[nodiscard]] std::optional<std::uint64_t> integer(const std::string& name, std::uint64_t min,
+                                                     std::uint64_t max) const {
+    return has(name) ? std::optional(parse_integer(name, at(name), min, max)) : std::nullopt;
+  }
+  /// Returns the value of an option that takes a share, as `95%` or `0.95`, if it was given.
+  [[nodiscard]] std::optional<double> share(const std::string& name) const {
+    if (!has(name)) return std::nullopt;
+    const std::string_view text = trim(at(name));
+    if (!text.ends_with('%')) return parse_number(name, text);
+    return parse_number(name, trim(text.substr(0, text.size() - 1))) / 100;
+  }
+
+  /// Remarks on a result go to standard error if they would spoil JSON on standard output.
   [[nodiscard]] Stream text_stream() const { return has("--json") ? Stream::err : Stream::out; }
 
-  /// From `CAMPAIGN`, `--site` and `--base`.
+  /// Returns the files that `CAMPAIGN`, `--site` and `--base` name.
   [[nodiscard]] CampaignFiles campaign_files(const std::string& argument = "CAMPAIGN") const {
     return {at(argument), find("--site"), find("--base"), false, emulated_topology()};
   }
@@ -60,6 +73,8 @@ struct Subcommand {
   int (*run)(const Invocation&) = nullptr;
   bool takes_command = false;  ///< after `--`
 };
+
+using Subcommands = std::vector<Subcommand>;
 
 inline Flag campaign_argument() {
   return {.name = "CAMPAIGN", .help = "The campaign file", .required = true};
@@ -76,42 +91,19 @@ inline Flag json_switch() { return {"--json", "Print JSON"}; }
 inline constexpr const char* kVerboseHelp = "Log details too";
 inline constexpr const char* kQuietHelp = "Log only warnings and errors";
 
-// One file each.
-Subcommand inspect_command();
-Subcommand hotspots_command();
-Subcommand tune_command();
-Subcommand deploy_command();
-Subcommand rollback_command();
-Subcommand load_command();
-Subcommand init_command();
-Subcommand schema_command();
-Subcommand plan_command();
-Subcommand generate_command();
-Subcommand run_command();
-Subcommand reparse_command();
-Subcommand merge_command();
-Subcommand doctor_command();
-Subcommand restore_command();
-Subcommand list_command();
-Subcommand show_command();
-Subcommand best_command();
-Subcommand compare_command();
-Subcommand status_command();
-Subcommand report_command();
-Subcommand import_command();
-Subcommand export_command();
-Subcommand parse_command();
-Subcommand topology_command();
-Subcommand emulate_command();
+// Each group of commands has a file of the same name.
+Subcommands site_commands();
+Subcommands campaign_commands();
+Subcommands run_commands();
+Subcommands result_commands();
+Subcommands import_commands();
+Subcommands emulator_commands();
 
 /// Parses the arguments and runs the subcommand that they name.
-int dispatch(const std::vector<Subcommand>& subcommands, Strings arguments);
+int dispatch(const Subcommands& subcommands, Strings arguments);
 
-/// For the shells: a line for each word that could finish the last of `words`, with a tab and its
-/// meaning. Nothing where a file's name is wanted.
-std::string complete(const std::vector<Subcommand>& subcommands, const Strings& words);
-
-/// `ibccsweep internal ROLE ...`: the helper processes, which are this same binary.
-int run_internal(const Strings& arguments);
+/// Returns a line for each word that could finish the last of `words`, with a tab and its meaning,
+/// for a shell's completion. The text is empty where a file's name is wanted.
+std::string complete(const Subcommands& subcommands, const Strings& words);
 
 }  // namespace ibccsweep

@@ -9,7 +9,8 @@ namespace ibccsweep {
 inline constexpr std::string_view kUnverifiedNotice =
     "Not verified: nothing has shown that these settings were on the fabric.";
 
-/// With `simulated` and `verified` in each row, for a program that reads no notice.
+/// Adds `simulated` and `verified` to each row, because a program that reads the table sees no
+/// notice.
 Table with_caveats(Table table, const Results& results);
 
 /// Says what simulated or unverified numbers are worth, if there are any: below text for people,

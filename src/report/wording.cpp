@@ -42,8 +42,7 @@ std::string verdict_of(const Best& view) {
         baseline, gain);
   }
   return fmt::format(
-      "{} is ahead of {} by {}, but that is not confirmed: with single trials it could be "
-      "luck.{}",
+      "{} is ahead of {} by {}, but that is not confirmed: with single trials it could be luck.{}",
       point, baseline, gain,
       view.results.latest().is_imported()
           ? ""

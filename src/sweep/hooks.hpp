@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "results/index/results.hpp"
 #include "results/index/trial.hpp"
 #include "support/process/job_registry.hpp"
 #include "sweep/testbed/testbed.hpp"
@@ -16,10 +15,10 @@ class Hooks {
   Hooks(const Campaign& campaign, Path results, JobRegistry& jobs)
       : campaign_(campaign), results_(std::move(results)), jobs_(jobs) {}
 
-  /// Returns how the hook failed, if there is one and it did.
+  /// Runs the hook, if the campaign has it. Returns a message if the hook fails.
   [[nodiscard]] std::optional<std::string> run(Hook hook, const Trial* trial,
                                                EnvironmentChanges environment = {}) const;
-  /// For the hooks whose failure changes nothing: logs it.
+  /// Runs a hook whose failure does not affect the run, and only logs that failure.
   void notify(Hook hook, const Trial* trial, EnvironmentChanges environment = {}) const;
 
  private:

@@ -77,14 +77,14 @@ void continue_from(const Run& stored, bool extend, Campaign& campaign) {
       compare(stored, campaign, definition_changes(stored.definition, campaign.definition));
   if (changes.contains(Remedy::new_directory)) {
     refuse(changes,
-           "Undo that, or choose another directory. --extend can only add values, budget, repeats "
-           "and baselines, or change `where`, a `timeout`, `via` or Slurm's `args`.");
+           "Undo those changes, or choose another directory. --extend can only add values, budget, "
+           "repeats and baselines, or change `where`, a `timeout`, `via` or Slurm's `args`.");
   }
   if (changes.contains(Remedy::reparse)) {
     refuse(changes, "Run `ibccsweep reparse` first, so that all trials are read the same way.");
   }
   if (changes.contains(Remedy::extend) && !extend) {
-    refuse(changes, "Pass --extend to add that to the results.");
+    refuse(changes, "Pass --extend to keep the stored trials and add the new ones to them.");
   }
   campaign.sweep.space = stored.space.extended(campaign.sweep.space);
 }
@@ -92,8 +92,10 @@ void continue_from(const Run& stored, bool extend, Campaign& campaign) {
 void require_admitted(const Results& results, const Grid& grid) {
   for (const Trial& trial : results.trials) {
     if (!trial.ran() || !trial.slot.point || grid.admits(*trial.slot.point)) continue;
-    throw InputError("the campaign has changed: where now leaves out point {}, which has been run",
-                     *trial.slot.point);
+    throw InputError(
+        "the campaign has changed: where now leaves out point {}, which has been run; undo that "
+        "change to `where`, or choose another directory",
+        *trial.slot.point);
   }
 }
 
@@ -103,7 +105,8 @@ Definition reinterpreted(const Run& stored, const Campaign& campaign) {
   std::erase_if(keys, std::mem_fn(&DefinitionChange::is_of_site));
   if (const auto others = find_in(compare(stored, campaign, keys), Remedy::new_directory)) {
     refuse({{Remedy::new_directory, *others}},
-           "reparse takes changes to metrics, objective and expect only.");
+           "reparse takes changes to metrics, objective and expect only. Undo the other changes "
+           "first.");
   }
   Definition definition = stored.definition;
   for (const DefinitionChange& change : keys) {

@@ -12,7 +12,7 @@ namespace ibccsweep {
 /// that we run in ends.
 class TimeLimit {
  public:
-  /// `until` ends the window early if the wall clock is set forward. One that is set back adds no
+  /// `until` ends the window early if the wall clock is set forward. Setting the clock back adds no
   /// time.
   TimeLimit(std::optional<Deadline> window_end, std::optional<WallTime> until,
             const Cluster& cluster, const Testbed& testbed);

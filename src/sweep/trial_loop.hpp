@@ -12,8 +12,8 @@ struct SweepPolicy {
   bool retry_failed = false;
   bool fail_fast = false;
   std::optional<Deadline> window_end;  ///< by when the fabric must be back
-  std::optional<WallTime>
-      until;  ///< the same by the wall clock, if the user has named a time of day
+  /// The same moment by the wall clock, if the user has named a time of day.
+  std::optional<WallTime> until;
   /// Set if the run is one stage of a larger job. It then logs its progress now and then, and no
   /// trials.
   std::string stage;

@@ -1,14 +1,8 @@
 #include "sweep/trial_runner.hpp"
 
-#include "support/log.hpp"
 #include "workload/running_workload.hpp"
 
 namespace ibccsweep {
-namespace {
-
-constexpr std::size_t kMostMismatches = 100;
-
-}  // namespace
 
 TrialRunner::TrialRunner(Parts parts)
     : parts_(parts),
@@ -28,7 +22,7 @@ const Trial& TrialRunner::run(const Slot& slot) {
   trial_start_ = Clock::now();
   try {
     perform(trial);
-    // A workload or hook that failed for want of space must get another turn.
+    // A trial that failed because the disk is full counts as interrupted, so that it is run again.
     if (trial.status != Status::ok) require_free_space(results_);
   } catch (const OutputLost& lost) {
     record_interruption(std::move(trial), lost.what());
@@ -37,6 +31,7 @@ const Trial& TrialRunner::run(const Slot& slot) {
     trial.fail(Status::not_applied, fault.what());
     trial.verified = trial.completed = false;
     trial.counters.clear();
+    constexpr std::size_t kMostMismatches = 100;
     trial.mismatches = *fault.mismatches;
     trial.mismatches.resize(std::min(trial.mismatches.size(), kMostMismatches));
     const std::string manager_log = parts_.testbed.manager_log();
@@ -75,7 +70,7 @@ void TrialRunner::perform(Trial& trial) {
   timed(trial, Step::Kind::apply, "apply", [&] { testbed.apply(setup, trial); });
   testbed.watch();
   const auto lengths = run_workloads(trial);
-  parts_.cluster.check();  // also after a failure, which may not be the workload's own
+  parts_.cluster.check();  // A workload may have failed because Slurm ended the job.
   timed(trial, Step::Kind::check, "check", [&] { testbed.confirm(trial); });
 
   if (trial.completed) require_crossing(trial, lengths);
@@ -87,10 +82,6 @@ void TrialRunner::require_crossing(Trial& trial,
                                    const std::map<std::string, Seconds>& lengths) const {
   const PortBytes counted = parts_.testbed.bytes_sent();
   if (!counted) return;
-  const auto note = [&](const std::string& text) {
-    log::warning("{}", text);
-    trial.notes.push_back(text);
-  };
   BytesByHost reported;
   for (const Workload& workload : parts_.campaign.workloads) {
     if (!lengths.contains(workload.foreground())) continue;
@@ -102,14 +93,16 @@ void TrialRunner::require_crossing(Trial& trial,
           reported);
     } else if (workload.is_launched() &&
                sent_next_to_nothing(parts_.campaign.hosts_of(workload), counted)) {
-      note(fmt::format(
-          "the hosts of {} sent next to nothing over this fabric; has it fallen back to TCP?",
-          workload.name));
+      note_warning(
+          trial,
+          fmt::format(
+              "the hosts of {} sent next to nothing over this fabric; has it fallen back to TCP?",
+              workload.name));
     }
   }
 
   const auto [failure, doubt] = check_crossing(reported, counted);
-  if (!doubt.empty()) note(doubt);
+  if (!doubt.empty()) note_warning(trial, doubt);
   if (failure.empty()) return;
   trial.fail(Status::failed, failure);
   trial.verified = trial.completed = false;  // so that `reparse` cannot bring its numbers back

@@ -31,7 +31,7 @@ class TrialRunner {
   void perform(Trial& trial);
   void keep_files(const Setup& setup, const Path& directory) const;
   void note_baseline_values(const Setup& setup, Trial& trial) const;
-  /// Returns for how long each workload ran, but for those that ran alongside another.
+  /// Returns how long each workload ran, leaving out those that ran alongside another.
   std::map<std::string, Seconds> run_workloads(Trial& trial);
   void require_crossing(Trial& trial, const std::map<std::string, Seconds>& lengths) const;
 

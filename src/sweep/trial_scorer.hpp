@@ -1,8 +1,5 @@
 #pragma once
 
-#include <map>
-#include <string>
-
 #include "results/analysis/trial_values.hpp"
 #include "results/index/trial.hpp"
 
@@ -16,7 +13,7 @@ class TrialScorer {
 
   /// Takes note of a trial that was assessed earlier, in case it is a baseline or the best so far.
   void observe(const Trial& trial);
-  /// For a trial whose workloads all completed. Fails it if a metric is not in the output.
+  /// Reads and scores a trial whose workloads all completed. It fails if a metric is missing.
   void assess(Trial& trial);
   /// Recomputes the score and expectations of an ok trial from its metrics.
   void score(Trial& trial) const;
@@ -24,7 +21,7 @@ class TrialScorer {
   /// Under `drop_early`: whether the workloads that a trial has run so far show that it cannot win.
   [[nodiscard]] bool is_hopeless(Trial trial) const;
 
-  /// False for a workload that a trial was dropped before.
+  /// Returns false if the trial was dropped early, before it came to this workload.
   [[nodiscard]] bool has_run(const Trial& trial, const Workload& workload) const;
 
  private:

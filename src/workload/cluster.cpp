@@ -9,10 +9,7 @@
 namespace ibccsweep {
 
 Cluster::Cluster(const Campaign& campaign, JobRegistry& jobs)
-    : campaign_(campaign),
-      site_(campaign.required_site()),
-
-      launcher_(site_.launcher) {
+    : campaign_(campaign), site_(campaign.required_site()), launcher_(site_.launcher) {
   for (const Workload& workload : campaign.workloads) {
     if (campaign.launches(workload)) launched_.push_back(&workload);
   }
@@ -71,9 +68,8 @@ bool asks_local_slurm(const Site& site) {
 
 std::string describe_other_jobs(const Strings& jobs) {
   return fmt::format(
-      "other Slurm jobs are running: {}; they would suffer from the sweep, and disturb it. Wait "
-      "for "
-      "them, or set fabric.shared: true",
+      "other Slurm jobs are running: {}; the sweep could slow them down, and they would disturb "
+      "its measurements. Wait for them to end, or set fabric.shared: true",
       join_some(jobs, 5));
 }
 

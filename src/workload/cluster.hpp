@@ -40,11 +40,11 @@ class Cluster {
   std::optional<Deadline> time_limit_;
 };
 
-/// Whether to ask this host's Slurm for other people's jobs, though ours are started without it:
-/// they suffer just the same.
+/// Whether to ask this host's Slurm for other people's jobs even though our own jobs do not use
+/// Slurm. A sweep would slow those jobs all the same.
 bool asks_local_slurm(const Site& site);
 
-/// What to tell a user whose site is not `shared`.
+/// Returns the message for a site that is not `shared` and has other people's jobs running.
 std::string describe_other_jobs(const Strings& jobs);
 
 }  // namespace ibccsweep

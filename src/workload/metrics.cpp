@@ -35,8 +35,8 @@ std::string text_to_parse(const Workload& workload, const OutputText& text) {
   const std::uint64_t most = SourceFile::kMaxBytes * (workload.has_flows() ? 16 : 1);
   if (text.size() > most) {
     throw Error(
-        "the output of {} has {} MiB, and a parser takes {} MiB; have it print less, or read it "
-        "with `metrics`, which have no limit",
+        "the output of {} has {} MiB, and a parser takes {} MiB; have the workload print less, or "
+        "read its output with the patterns under `metrics`, which have no limit",
         workload.name, text.size() >> 20, most >> 20);
   }
   return text.part(0, text.size());

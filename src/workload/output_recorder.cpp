@@ -34,7 +34,7 @@ std::string take_waiting_bytes(const Descriptor& pipe) {
 
 OutputRecorder::OutputRecorder(const Path& out, const Path& err) : recordings_{{{out}, {err}}} {
   for (Recording& each : recordings_) {
-    // Exclusively: a job's user may have left a link of that name in the trial's directory.
+    // The file must be new, because a job's user may have left a link of that name here.
     or_output_lost(
         [&] { each.file = open_file(each.path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND); });
   }
@@ -115,8 +115,7 @@ std::size_t OutputRecorder::size(Stream stream) {
 std::string OutputRecorder::cut_back(Stream stream, std::size_t length) {
   flush();
   const Recording& own = recording(stream);
-  const std::uint64_t offset = length;
-  std::string tail = read_part(own.path, offset, OutputText::kPart);
+  std::string tail = read_part(own.path, length, OutputText::kPart);
   if (::ftruncate(own.file.get(), static_cast<off_t>(length)) != 0) {
     throw_errno("cannot shorten " + own.path.string());
   }

@@ -18,7 +18,8 @@ class Background {
     running_.start();
   }
 
-  /// Starts a command again that has ended well. Flows have no reason to end.
+  /// Restarts a command that has ended successfully. Flows must not end by themselves, so that
+  /// fails.
   void tend() {
     if (running_.is_simulated()) return;
     const Workload& workload = running_.workload();
@@ -65,7 +66,7 @@ class Background {
   std::size_t restarts_ = 0;
 };
 
-/// Clean-ups are owed like a stack, so the last to start must be the first to end.
+/// Pending clean-ups are recorded as a stack, so the last workload to start must end first.
 struct Backgrounds : std::list<Background> {
   Backgrounds() = default;
   Backgrounds(const Backgrounds&) = delete;

@@ -8,7 +8,6 @@
 #include "workload/launch/script.hpp"
 #include "workload/metrics.hpp"
 #include "workload/output_text.hpp"
-#include "workload/tasks.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -16,7 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 using Stream = OutputRecorder::Stream;
 
-/// Exclusively: a job's user may have left a link of that name in the trial's directory.
+/// The file must be new, because a job's user may have left a link of that name in the directory.
 Descriptor create_output(const Workload& workload, const WorkloadContext& context,
                          std::string_view stream) {
   return open_file(output_file(workload, context.directory, stream),
@@ -63,7 +62,7 @@ RunningWorkload::RunningWorkload(const Workload& workload, const WorkloadContext
       recorder_(output_file(workload, context.directory, "out"),
                 output_file(workload, context.directory, "err")) {
   if (workload.cleanup.empty()) return;
-  // Opened now: once the command has filled the disk, its clean-up must still run.
+  // The file is opened now, so that the clean-up can still run if the command fills the disk.
   cleanup_output_ = create_output(workload, context, "cleanup");
   cleanup_ = cleanup_for(workload, context);
   cleanup_.output = cleanup_.errors = cleanup_output_.get();
@@ -128,7 +127,7 @@ bool RunningWorkload::wait(Deadline until, Seconds timeout) {
     recorder_.flush();
     return false;
   }
-  job_.reset();  // first, so that all that it has to say is in the file
+  job_.reset();  // The job ends first, so that all of its output reaches the file.
   recorder_.flush();
   require_success(workload_.name, status, timeout,
                   output_file(workload_, context_.directory, "err"));

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "support/process/job.hpp"
-#include "workload/context.hpp"
 #include "workload/output_recorder.hpp"
+#include "workload/tasks.hpp"
 
 namespace ibccsweep {
 
@@ -35,7 +35,7 @@ class RunningWorkload {
 
   // These throw WorkloadFailure, and OutputLost if the results' disk fails.
 
-  /// May be called again once it has ended.
+  /// Starts the workload. It may be started again once it has ended.
   void start();
   /// Whether it has come to a good end by `until`. Fails once it has run for `timeout`.
   bool wait(Deadline until, Seconds timeout);
@@ -45,7 +45,7 @@ class RunningWorkload {
   [[nodiscard]] Seconds age() const { return Clock::now() - started_; }
   /// For background load: whether its flows are warm, or all ranks of its command have started.
   [[nodiscard]] bool has_come_up() const;
-  /// Ends it, and sees all its output safely stored.
+  /// Ends the workload, and makes sure that all of its output is stored.
   void finish();
   /// Ends it, and moves what it has written since it was last started to `<name>.cut`.
   void abandon_last_start();

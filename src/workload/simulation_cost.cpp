@@ -11,7 +11,7 @@
 namespace ibccsweep {
 namespace {
 
-/// Of one workload, at the most that its swept keys make of it.
+/// The size of one workload's traffic, at the largest values of its swept keys.
 struct TrafficSize {
   double flows = 0;        ///< in all steps
   double queue_pairs = 0;  ///< in one step
@@ -104,7 +104,7 @@ unsigned threads_that_fit(const Campaign& campaign, unsigned wanted) {
 Seconds simulation_time(const Campaign& campaign) {
   constexpr double kAffordableHops = 3e6;
   constexpr double kUsualHopsPerSecond = 8e6;
-  constexpr double kMostPairs = 20'000;  // more take long even to lay out
+  constexpr double kMostPairs = 20'000;  // More would take long even to set up.
   constexpr std::uint64_t kMostSamples = 24;
   const Site::Fabric& fabric = campaign.required_site().fabric;
 

@@ -7,7 +7,7 @@
 namespace ibccsweep {
 namespace {
 
-/// `./bench` lies beside the campaign; the trial's directory is new and empty.
+/// A path such as `./bench` is taken from the campaign's directory, since the trial's is empty.
 std::string beside_campaign(const std::string& program, const Campaign& campaign) {
   return contains(program, '/') ? (campaign.directory() / program).string() : program;
 }
@@ -44,7 +44,7 @@ TrafficOptions traffic_options(TrafficPlan plan, const Site& site, const FabricM
                          .all_local = site.launcher.kind == LauncherKind::local,
                          .control_port = site.traffic.control_port,
                          .port = site.traffic.port};
-  // By its GUID, each rank sends from the port whose settings were verified, or not at all.
+  // Each rank is given a port GUID, so that it can send only from the port that was verified.
   if (map.is_real && site.traffic.kind != Traffic::mpi && site.traffic.port.device.empty() &&
       site.traffic.port.port == 0) {
     const HostIndex index(map.topology, site.ports);
@@ -63,7 +63,7 @@ void run_in_background(const Workload& workload, const Campaign& campaign,
   for (const Workload& other : campaign.workloads) {
     // Workloads that run side by side each need a port.
     if (other.alongside == workload.alongside && &other <= &workload) ++options.control_port;
-    // This is for the case that the word to stop never comes.
+    // The flows still end after all these timeouts, in case we never tell them to stop.
     if (other.name == workload.alongside || other.alongside == workload.alongside) {
       options.plan.duration += other.timeout;
     }

@@ -17,7 +17,7 @@ function rememberView() {
   history.replaceState({...visit, controls, states}, '');
 }
 
-/** All get their values before any handler runs, since one handler may read several controls. */
+/** All controls get their values before any handler runs, since one handler may read several controls. */
 function restoreControls(saved) {
   const changed = rememberedControls().filter(control => {
     const value = saved[control.id];
@@ -27,7 +27,7 @@ function restoreControls(saved) {
   for (const control of changed) control.dispatchEvent(new Event(control.options ? 'change' : 'input'));
 }
 
-/** A part that is as it was is not drawn anew, so that the focus can return into it. */
+/** A part that has not changed is not redrawn, so that the focus can return into it. */
 function restoreView({controls = {}, states = {}}) {
   restoreControls(controls);
   for (const [name, {save, restore}] of rememberedStates) {
@@ -118,14 +118,14 @@ function recordAddress(point, row) {
   rememberView();
 }
 
-/** Shows it, and takes the reader there. The browser's Back button returns. */
+/** Shows a point, and scrolls to it. The browser's Back button returns. */
 function openPoint(point, row) {
   recordAddress(point, row);
   showPoint(point, row);
   goTo(document.querySelector('#point h2'));
 }
 
-/** For when every section is on the page. */
+/** Call this once every section is on the page. */
 function startFollowingAddress() {
   followAddress();
   addEventListener('popstate', followAddress);

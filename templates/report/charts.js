@@ -1,6 +1,6 @@
 // The trade-off, the axes, progress and the tables.
 
-/** Of very many dots, one for each small square of the plot. */
+/** Thins out very many dots, so that each small square of the plot keeps one. */
 function thinned(dots) {
   if (dots.length < 3000) return dots;
   const place = (value, [low, high], steps) => Math.round(steps * (value - low) / (high - low || 1));
@@ -84,10 +84,10 @@ function tradeOffSection() {
 
 function axesSection() {
   const shares = Object.entries(best?.axis_shares ?? {});
-  // The few finalists of `tune` say nothing of what matters.
+  // The few finalists of `tune` cannot show which settings matter.
   if (shares.length === 0 || tuning) return null;
   if (areEqual(extent(points.map(point => point.mean(score)).filter(mean => mean != null)))) {
-    return [note(`None did: all points scored within ${100 * EQUAL_WITHIN}% of each other.`)];
+    return [note(`No setting made a difference: all points scored within ${100 * EQUAL_WITHIN}% of each other.`)];
   }
   const labels = shares.map(([name, share]) => `${name}: ${Math.round(100 * share)}%`);
   const box = chartBox(labels.join(', '));
@@ -129,5 +129,5 @@ function tablesSection() {
     plot(boxes[0], 'delay (packet times)', delay => delay);
     plot(boxes[1], 'rate (% of the link)', delay => 100 / (1 + delay));
   };
-  return {nodes: [el('div.pair', {}, boxes), note('The rate takes the delay for a gap after each packet.', tables.length > MOST && ` ${MOST} of ${tables.length} tables are drawn.`)], draw};
+  return {nodes: [el('div.pair', {}, boxes), note('The rate assumes that the sender waits for that delay after each packet.', tables.length > MOST && ` ${MOST} of ${tables.length} tables are drawn.`)], draw};
 }

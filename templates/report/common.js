@@ -1,7 +1,7 @@
 // Elements and controls. Text only ever enters the page as a text node, never as markup.
 'use strict';
 
-// Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes tell them on paper.
+// Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes tell the lines apart on paper.
 const COLOURS = ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#56b4e9', '#000000'];
 const DASHES = [[], [8, 4], [2, 3], [10, 3, 2, 3], [14, 5]];
 

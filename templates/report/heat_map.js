@@ -1,6 +1,6 @@
 // A metric over two axes. It is a table, so that it can be read out, walked by keyboard and printed.
 
-// Viridis, which is even in lightness.
+// The colours are viridis, whose lightness rises evenly.
 const RAMP = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
 const MOST_BANDS = 40;
 

@@ -16,7 +16,7 @@ function unpackedFlow([place, peak, samples]) {
   return {workload, group, from, to, interval: Number(interval), rates};
 }
 
-/** Null if the page had no room for it. */
+/** Returns a trial's trace, or null if the page had no room for it. */
 function traceOf(row) {
   const trace = packedTraces.get(field('trial', row));
   if (!trace) return null;

@@ -14,7 +14,6 @@
 #include "workload/parsers/output.hpp"
 
 // What the commands print for other programs.
-
 namespace ibccsweep {
 
 // These functions give what the commands print with --json.

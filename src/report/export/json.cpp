@@ -21,12 +21,17 @@ Json from(const Values& values) {
   return json;
 }
 
+Json from(std::optional<double> number) { return number ? Json(*number) : Json(); }
+
+Json from(const Strings& columns, const std::vector<Cell>& cells) {
+  Json row = Json::object();
+  for (std::size_t i = 0; i < cells.size(); ++i) row[columns[i]] = from(cells[i]);
+  return row;
+}
+
 Json from(const Table& table) {
   Json rows = Json::array();
-  for (const auto& cells : table.rows) {
-    Json& row = rows.emplace_back(Json::object());
-    for (std::size_t i = 0; i < cells.size(); ++i) row[table.columns[i]] = from(cells[i]);
-  }
+  for (const auto& cells : table.rows) rows.push_back(from(table.columns, cells));
   return rows;
 }
 
@@ -95,9 +100,7 @@ std::string dump(const Json& json, int indent) {
 std::string to_json(const Table& table) {
   std::string text = "[";
   for (const auto& row : table.rows) {
-    Json object = Json::object();
-    for (std::size_t i = 0; i < row.size(); ++i) object[table.columns[i]] = from(row[i]);
-    text += (text.size() == 1 ? "\n" : ",\n") + dump(object, -1);
+    text += (text.size() == 1 ? "\n" : ",\n") + dump(from(table.columns, row), -1);
   }
   return text + "\n]\n";
 }
@@ -145,7 +148,6 @@ std::string to_json(const Best& view) {
 
 std::string to_json(const Recommendation& answer) {
   const auto listed = [](const std::vector<Recommendation::Change>& changes) {
-    const auto share = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
     Json list = Json::array();
     for (const auto& change : changes) {
       list.push_back({{"name", change.name},
@@ -156,8 +158,8 @@ std::string to_json(const Recommendation& answer) {
                       {"after", change.after},
                       {"gain", change.gain()},
                       {"judgement", kRulings[change.judgement.ruling]},
-                      {"share_before", share(change.share_of_links(change.before))},
-                      {"share_after", share(change.share_of_links(change.after))}});
+                      {"share_before", from(change.share_of_links(change.before))},
+                      {"share_after", from(change.share_of_links(change.after))}});
       if (!change.assumption.empty()) list.back()["with"] = change.assumption;
     }
     return list;
@@ -177,14 +179,13 @@ std::string to_json(const Recommendation& answer) {
 }
 
 std::string to_json(const Comparison& comparison) {
-  const auto& correlation = comparison.rank_correlation;
   return dump({{"metric", comparison.metric},
                {"sources", Json::array({kNumberSources[comparison.sources[0]],
                                         kNumberSources[comparison.sources[1]]})},
                {"verified", comparison.verified},
                {"points", from(comparison.table)},
                {"significant", comparison.significant},
-               {"rank_correlation", correlation ? Json(*correlation) : Json()},
+               {"rank_correlation", from(comparison.rank_correlation)},
                {"warnings", comparison.warnings},
                {"regressions", comparison.regressions}}) +
          '\n';
@@ -249,6 +250,87 @@ std::string to_json(const RunStatus& view) {
                {"verified", view.verified},
                {"stand_in", view.stand_in}}) +
          '\n';
+}
+
+std::string to_json(const Inspection& found) {
+  Json json{{"mechanism", found.mechanism},
+            {"against", found.against},
+            {"groups", Json::array()},
+            {"drift", Json::array()},
+            {"notes", found.notes}};
+  for (const Inspection::Group& group : found.groups) {
+    json["groups"].push_back({{"kind", group.is_switch ? "switch" : "adapter"},
+                              {"state", Inspection::kStates[group.state]},
+                              {"settings", from(group.settings)},
+                              {"ports", group.ports}});
+  }
+  for (const auto& [node, port, guid, difference] : found.drift) {
+    json["drift"].push_back({{"node", node},
+                             {"port", port},
+                             {"guid", format_guid(guid)},
+                             {"field", difference.field},
+                             {"wanted", difference.wanted},
+                             {"found", difference.found}});
+  }
+  return dump(json) + '\n';
+}
+
+std::string to_json(const HotspotReport& report) {
+  const auto gbps_of = [&](PortRef port) {
+    return report.sample(port).busy ? Json(report.gbps(port)) : Json();
+  };
+  const auto entry_for = [&](const CongestionTree& tree, PortRef port) {
+    const PortSample sample = report.sample(port);
+    Json entry{{"node", report.names[port.node]},
+               {"guid", format_guid(report.topology.nodes[port.node].guid)},
+               {"port", port.port},
+               {"peer", report.names[report.peer(port).node]},
+               {"role", port == tree.root ? "root" : "victim"},
+               {"wait", sample.waiting ? Json(sample.wait_ticks) : Json()},
+               {"wait_share", from(sample.waiting)},
+               {"gbps", gbps_of(port)},
+               {"cause", CongestionTree::kCauses[tree.cause]},
+               {"root", port_name(report, tree.root)},
+               {"logged_events", find_in(report.logged_events, port.node).value_or(0)},
+               {"senders", Json::array()}};
+    for (const PortRef sender : report.senders_behind(tree, port)) {
+      entry["senders"].push_back({{"node", report.names[sender.node]}, {"gbps", gbps_of(sender)}});
+    }
+    return entry;
+  };
+
+  Json json{{"state", Congestion::kStates[report.congestion.state()]},
+            {"verdict", verdict_of(report)},
+            {"seconds", report.length.count()},
+            {"ports", Json::array()},
+            {"degraded", Json::array()},
+            {"unseen", Json::array()},
+            {"notes", report.notes}};
+  std::set<PortRef> listed;
+  for (const CongestionTree& tree : report.congestion.trees) {
+    listed.insert(tree.root);
+    json["ports"].push_back(entry_for(tree, tree.root));
+  }
+  std::multimap<double, Json, std::greater<>> victims;
+  for (const CongestionTree& tree : report.congestion.trees) {
+    for (const auto& victim : tree.victims) {
+      if (listed.insert(victim.port).second) {
+        victims.emplace(report.sample(victim.port).waiting.value_or(0),
+                        entry_for(tree, victim.port));
+      }
+    }
+  }
+  for (auto& [waiting, entry] : victims) json["ports"].push_back(std::move(entry));
+  for (const PortRef port : report.congestion.degraded) {
+    json["degraded"].push_back(
+        {{"node", report.names[port.node]},
+         {"port", port.port},
+         {"rate", report.topology.port(port).rate.value_or(LinkRate()).text()}});
+  }
+  for (const PortRef port : report.congestion.unseen) {
+    json["unseen"].push_back({{"node", report.names[port.node]}, {"port", port.port}});
+  }
+  return dump(json) + '\n';
 }
 
 }  // namespace ibccsweep

@@ -6,7 +6,7 @@
 
 namespace ibccsweep {
 
-// For this folder's own files: the library is slow to compile.
+// Only the exports and the pages include this header, because the library is slow to compile.
 
 using Json = nlohmann::ordered_json;
 

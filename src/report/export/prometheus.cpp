@@ -21,9 +21,8 @@ std::string to_prometheus(const Inspection& found, WallTime now) {
     for (const std::string_view state : Inspection::kStates.names) {
       std::size_t count = 0;
       for (const auto& group : found.groups) {
-        count += group.is_switch == is_switch && Inspection::kStates[group.state] == state
-                     ? group.ports.size()
-                     : 0;
+        if (group.is_switch != is_switch || Inspection::kStates[group.state] != state) continue;
+        count += group.ports.size();
       }
       text += fmt::format("ibccsweep_cc_ports{{kind=\"{}\",state=\"{}\"}} {}\n",
                           is_switch ? "switch" : "adapter", state, count);

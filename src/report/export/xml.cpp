@@ -45,14 +45,15 @@ std::string xml_text(const pugi::xml_document& document) {
   return std::move(text).str();
 }
 
-class Suite {
+class JunitSuite {
  public:
-  Suite(pugi::xml_node parent, const Results& results)
+  JunitSuite(pugi::xml_node parent, const Results& results)
       : results_(results), node_(element(parent, "testsuite", {{"name", results.latest().name}})) {
     add_provenance(element(node_, "properties"), "property", results);
   }
 
-  /// An attempt that was made again decides nothing, as in the exit status of `run`.
+  /// An attempt that was repeated later is marked as skipped, because `run` does not count it
+  /// either.
   void add(const Trial& trial, bool is_last_attempt) {
     std::string name = trial.slot.full_label();
     if (!is_last_attempt) name += fmt::format(" (trial {})", trial.number);
@@ -107,7 +108,7 @@ class Suite {
 
 void add_task(pugi::xml_node parent, const Timeline::Task& task, const Timeline::Kind& kind) {
   const pugi::xml_node node = element(parent, "node_statistics");
-  // No workload can have a name with a dash.
+  // The name has a dash so that it cannot clash with the name of a workload.
   const std::string type = task.kind == 0 ? "apply-settings" : kind.name;
   property(node, "node_property", "id", fmt::format("{}.{}", task.trial->number, type));
   property(node, "node_property", "type", type);
@@ -128,7 +129,7 @@ void add_task(pugi::xml_node parent, const Timeline::Task& task, const Timeline:
 
 std::string to_junit(const Results& results) {
   pugi::xml_document document;
-  Suite suite(document.append_child("testsuites"), results);
+  JunitSuite suite(document.append_child("testsuites"), results);
   const auto earlier = results.earlier_attempts();
   for (const Trial& trial : results.trials) {
     suite.add(trial, !earlier.contains(&trial));

@@ -11,8 +11,8 @@ namespace {
 std::string scripts() {
   std::string text;
   for (const auto name :
-       words("common trials closeness address charts heat_map sql_values shorthand "
-             "filter table traces config point tuning summary events timeline main")) {
+       words("common trials closeness address charts heat_map sql_values shorthand filter table "
+             "traces config point tuning summary events timeline main")) {
     text += assets().at(fmt::format("templates/report/{}.js", name));
   }
   return text;
@@ -39,7 +39,9 @@ void write_report_or_warn(const Results& results, const Path& directory) {
     write_report(results, directory);
     log::info("wrote {}", (directory / kReportFile).string());
   } catch (const std::runtime_error& error) {
-    log::warning("no report was written: {}", error.what());
+    log::warning(
+        "no report was written: {}; the results are stored, and `ibccsweep report` tries again",
+        error.what());
   }
 }
 

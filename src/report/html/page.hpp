@@ -7,13 +7,14 @@
 
 namespace ibccsweep {
 
-/// In a results directory.
+/// The name of the report in a results directory.
 inline constexpr const char* kReportFile = "report.html";
 
 /// Writes the report into `directory`: one file with its data, scripts and styles. Throws Error.
 void write_report(const Results& results, const Path& directory);
 
-/// For the end of other work, which a report that cannot be written must not fail.
+/// Only warns if the report cannot be written, so that the command that made the results still
+/// succeeds.
 void write_report_or_warn(const Results& results, const Path& directory);
 
 /// A page with a picture of each congestion tree. It has no script, and needs no other file.

@@ -1,7 +1,6 @@
 #include <set>
 
 #include "report/html/page_details.hpp"
-#include "report/html/page_levels.hpp"
 #include "results/analysis/point_setup.hpp"
 
 namespace ibccsweep {
@@ -51,7 +50,7 @@ class FileCopies {
   std::size_t bytes_ = 0;
 };
 
-/// The best come first, since they must have room.
+/// The best points come first, so that they are kept if the page has no room for all.
 std::vector<const Standing*> points_with_config(const Run& run, const Standings& standings) {
   if (run.is_imported()) return {};
   std::vector<const Standing*> chosen = standings.ranked();

@@ -1,6 +1,5 @@
 #include "report/export/exports.hpp"
 #include "report/html/page_details.hpp"
-#include "report/html/page_levels.hpp"
 #include "results/analysis/best.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/point_setup.hpp"

@@ -50,7 +50,7 @@ class TracePacker {
     const std::string text = read_file(file, kLongestReport);
     read_bytes_ += text.size();
     const BenchmarkOutput output = find_format("flows").parse(text);
-    // Of many flows, an even sample, with the first of each group.
+    // If there are many flows, the page gets an even sample, and the first flow of each group.
     const std::size_t stride = (output.rows.size() + kMostFlows - 1) / kMostFlows;
     std::set<std::string> groups;
     for (std::size_t i = 0; i < output.rows.size(); ++i) {

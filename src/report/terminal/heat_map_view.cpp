@@ -3,7 +3,6 @@
 #include "report/table.hpp"
 #include "report/terminal/views.hpp"
 #include "results/analysis/metrics.hpp"
-#include "support/terminal.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -93,11 +92,12 @@ std::string draw(const HeatMap& map, std::optional<std::size_t> width, bool colo
   if (map.run.space.axes().size() > 2) notes += " The other axes are at their best in each cell.";
   if (std::ranges::any_of(map.spots,
                           [](const auto& entry) { return !entry.second.merit.feasible; })) {
-    notes += " ! breaks a constraint.";
+    notes += " A point marked ! breaks a constraint.";
   }
   if (per_column > 1) {
     notes +=
-        fmt::format(" Each column has the best of {} values, from the one above it.", per_column);
+        fmt::format(" Each column has the best of {} values, starting at the value in its heading.",
+                    per_column);
   }
   return wrapped(fmt::format("{} by {} across, and {} down", with_unit(map.run, map.metric.name),
                              with_unit(map.run, map.x.name), with_unit(map.run, map.y.name)),

@@ -2,7 +2,7 @@
 #include <deque>
 #include <unordered_map>
 
-#include "report/terminal/fit.hpp"
+#include "report/table.hpp"
 #include "report/terminal/views.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/standings.hpp"
@@ -125,16 +125,16 @@ std::string within(std::size_t width, const Table& table, const Results& results
 
 }  // namespace
 
-std::string overview(const Results& results, const Selection& selection,
-                     const OverviewStyle& style) {
+std::string overview(const Results& results, const Selection& selection, bool each_trial,
+                     std::optional<std::size_t> width) {
   Trials trials = select_trials(results, {selection.where});
-  const auto groups = style.each_trial ? std::vector<Standing>() : group_by_point(results, trials);
+  const auto groups = each_trial ? std::vector<Standing>() : group_by_point(results, trials);
   const bool repeats =
       std::ranges::any_of(groups, [](const Standing& group) { return group.trials.size() > 1; });
   const Table table =
       repeats ? table_of(results, groups, selection)
               : table_of(results, arranged(std::move(trials), results, selection), Strings());
-  return style.width ? within(*style.width, table, results) : to_text(table);
+  return width ? within(*width, table, results) : to_text(table);
 }
 
 }  // namespace ibccsweep

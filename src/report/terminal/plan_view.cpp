@@ -12,8 +12,6 @@ bool has_model_of_site(const Workload& workload, const Campaign& campaign) {
   return workload.model.text() == campaign.required_site().fabric.model.text();
 }
 
-using Pairs = std::vector<std::pair<std::string, std::string>>;
-
 std::string describe_site(const Campaign& campaign) {
   if (!campaign.site) return "none, which is enough for generate";
   const Site& site = *campaign.site;

@@ -6,8 +6,6 @@
 namespace ibccsweep {
 namespace {
 
-using Pairs = std::vector<std::pair<std::string, std::string>>;
-
 Pairs pairs_of(const Values& values) {
   Pairs pairs;
   for (const auto& [name, value] : values) pairs.emplace_back(name, display(value));

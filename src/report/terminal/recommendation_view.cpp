@@ -42,7 +42,7 @@ std::string table_of_changes(const Recommendation& answer) {
 
 /// A line for each assumption: what is left of the victim's gain, and the worst loss.
 std::string further_checks(const Recommendation& answer) {
-  std::vector<std::pair<std::string, std::string>> lines;
+  Pairs lines;
   for (const auto& first : answer.checks) {
     if (std::ranges::count(lines, first.assumption, [](const auto& line) { return line.first; }) >
         0) {

@@ -42,8 +42,7 @@ std::string describe_cause(const HotspotReport& report, const CongestionTree& tr
   if (tree.cause == Cause::degraded_link) {
     return fmt::format(
         "a degraded link: it runs at {}, slower than the others on its switch. Look at the cable "
-        "before you tune "
-        "CC",
+        "before you tune CC",
         rate);
   }
   if (tree.cause == Cause::slow_receiver) {
@@ -66,7 +65,8 @@ std::string describe_tree(const HotspotReport& report, const CongestionTree& tre
   }
   if (const auto senders = report.senders_behind(tree, tree.root); !senders.empty()) {
     text += indented(
-        "Held up, whether they cause it or only share its links: " + rates_of(report, senders),
+        "Held up are these senders, whether they cause the congestion or only share its links: " +
+            rates_of(report, senders),
         width);
   }
   std::vector<PortRef> links;
@@ -131,16 +131,17 @@ std::string to_text(const HotspotReport& report, std::size_t width) {
                                report.topology.port(port).rate.value_or(LinkRate()).text()));
   }
   if (!slow.empty()) {
-    text += '\n' + wrapped(fmt::format("Slower than the other links of their switch: {}.",
-                                       join_some(slow, 8)),
-                           width);
+    text += '\n' +
+            wrapped(fmt::format("These links are slower than the other links of their switch: {}.",
+                                join_some(slow, 8)),
+                    width);
   }
   for (const std::string& note : report.notes) text += '\n' + wrapped(note, width);
   return text;
 }
 
 std::string to_text(const Topology& topology) {
-  std::vector<std::pair<std::string, std::string>> rates;
+  Pairs rates;
   for (const auto& [rate, links] : count_rates(topology)) {
     rates.emplace_back(rate, counted(links, "link"));
   }

@@ -18,16 +18,10 @@
 
 namespace ibccsweep {
 
-// These functions give what `list`, `show`, `status` and `compare` print for people.
-
-struct OverviewStyle {
-  bool each_trial = false;  ///< If false, the repeats of a point share a row with their means.
-  std::optional<std::size_t> width;
-};
-
-/// Returns the exported rows, without the columns that would only crowd a terminal.
-std::string overview(const Results& results, const Selection& selection,
-                     const OverviewStyle& style);
+/// Returns the exported rows, without the columns that would only crowd a terminal. Unless
+/// `each_trial` is set, the repeats of a point share a row with their means.
+std::string overview(const Results& results, const Selection& selection, bool each_trial,
+                     std::optional<std::size_t> width);
 /// Neighbouring values of X share a column if they do not all fit into `width`.
 std::string draw(const HeatMap& map, std::optional<std::size_t> width, bool colour);
 std::string to_text(const PointView& view);

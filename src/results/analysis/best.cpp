@@ -1,7 +1,5 @@
 #include "results/analysis/best.hpp"
 
-#include <cmath>
-
 #include "campaign/goals.hpp"
 #include "results/analysis/metrics.hpp"
 
@@ -52,44 +50,8 @@ Table ranking_of(const Best& view, std::size_t most_rows) {
   return table;
 }
 
-}  // namespace
-
-Best::Best(const Results& all, std::size_t most_rows)
-    : results(all),
-      standings(all),
-      conclusion(standings),
-      ranking(ranking_of(*this, most_rows)),
-      axes(axis_shares(standings, all.latest().space)),
-      warnings(all.is_simulated() ? Strings() : standings.drift()) {
-  for (const Trial* trial : conclusion.winner->trials) {
-    Strings remarks = trial->warnings();
-    if (!trial->passed()) remarks.push_back(trial->complaint());
-    for (const std::string& remark : remarks) {
-      if (const std::string text = "in a trial of the winner: " + remark;
-          !contains(warnings, text)) {
-        warnings.push_back(text);
-      }
-    }
-  }
-  for (const Standing* leader : conclusion.refuted) {
-    warnings.push_back(
-        fmt::format("point {} led, but failed or broke a constraint when it was run again",
-                    leader->slot.point.value_or(0)));
-  }
-  if (standings.slots < all.latest().planned_trials) {
-    warnings.push_back(
-        fmt::format("only {} of {} trials are done", standings.slots, all.latest().planned_trials));
-  }
-  if (const auto scenario = only_scenario(); scenario && conclusion.outcome != Outcome::no_better) {
-    warnings.push_back(
-        fmt::format("the objective looked at one scenario only, {}. Such a winner often slows "
-                    "other traffic; `ibccsweep tune` checks for that",
-                    *scenario));
-  }
-}
-
-std::optional<std::string> Best::only_scenario() const {
-  const Run& run = results.latest();
+/// Returns the one workload that the objective and its constraints look at, if there is only one.
+std::optional<std::string> only_scenario(const Run& run) {
   const std::string expressions =
       lower(objective_of(run) + ' ' + find_in(run.definition, "objective.subject_to").value_or(""));
   std::set<std::string> seen;
@@ -110,6 +72,43 @@ std::optional<std::string> Best::only_scenario() const {
   return seen.size() == 1 ? std::optional(*seen.begin()) : std::nullopt;
 }
 
+}  // namespace
+
+Best::Best(const Results& all, std::size_t most_rows)
+    : results(all),
+      standings(all),
+      conclusion(standings),
+      ranking(ranking_of(*this, most_rows)),
+      axes(axis_shares(standings)),
+      warnings(all.is_simulated() ? Strings() : standings.drift()) {
+  for (const Trial* trial : conclusion.winner->trials) {
+    Strings remarks = trial->warnings();
+    if (!trial->passed()) remarks.push_back(trial->complaint());
+    for (const std::string& remark : remarks) {
+      if (const std::string text = "in a trial of the winner: " + remark;
+          !contains(warnings, text)) {
+        warnings.push_back(text);
+      }
+    }
+  }
+  for (const Standing* leader : conclusion.refuted) {
+    warnings.push_back(
+        fmt::format("point {} led, but failed or broke a constraint when it was run again",
+                    leader->slot.point.value_or(0)));
+  }
+  if (standings.slots < all.latest().planned_trials) {
+    warnings.push_back(
+        fmt::format("only {} of {} trials are done", standings.slots, all.latest().planned_trials));
+  }
+  const auto scenario = only_scenario(all.latest());
+  if (scenario && conclusion.outcome != Outcome::no_better) {
+    warnings.push_back(
+        fmt::format("the objective looked at one scenario only, {}. Such a winner often slows "
+                    "other traffic; `ibccsweep tune` checks for that",
+                    *scenario));
+  }
+}
+
 Table pareto_table(const Results& results, std::string_view aims) {
   std::vector<Metric> parsed;
   Strings names;
@@ -125,7 +124,8 @@ Table pareto_table(const Results& results, std::string_view aims) {
     if (!way.empty()) metric.direction = way == "asc" ? Direction::minimize : Direction::maximize;
     names.push_back(metric.name);
   }
-  if (parsed.size() < 2) throw InputError("--pareto needs two metrics to trade off");
+  if (parsed.size() < 2)
+    throw InputError("--pareto needs two metrics to trade off, as in victim_gbps,senders_gbps");
 
   const Strings axes = results.latest().space.names();
   Table table = table_with(axes, names);

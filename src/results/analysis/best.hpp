@@ -17,9 +17,6 @@ struct Best {
   Table ranking;  ///< The winner comes first, and then the next best points.
   std::vector<std::pair<std::string, double>> axes;
   Strings warnings;
-
-  /// The one workload that the objective and its constraints look at, if there is only one.
-  [[nodiscard]] std::optional<std::string> only_scenario() const;
 };
 
 /// `aims` is a list such as `victim_gbps,p99_latency_us asc`. A metric without `asc` or `desc`

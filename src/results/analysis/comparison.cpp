@@ -42,10 +42,12 @@ Strings unlike_conditions(const Run& first, const Run& second, const std::string
     const bool matters =
         key.starts_with("settings.") || key.starts_with("cct.") ||
         (metric == "score" && (key == "objective.maximize" || key == "objective.minimize"));
-    if (matters && other && other != value) warnings.push_back("the runs differ in " + key);
+    if (matters && other && other != value)
+      warnings.push_back("the runs differ in " + key + ", so their points may not be comparable");
   }
   if (metric == "score" && first.direction != second.direction) {
-    warnings.emplace_back("one run maximizes its score, and one minimizes it");
+    warnings.emplace_back(
+        "one run maximizes its score, and one minimizes it, so their scores are not comparable");
   }
   return warnings;
 }
@@ -120,7 +122,8 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
   }
   if (least) check_whole(second);
   if (table.rows.empty() && regressions.empty()) {
-    throw InputError("the two runs share no point that has {} in both", metric);
+    throw InputError(
+        "the two runs share no point that has {} in both, so there is nothing to compare", metric);
   }
   rank_correlation = ibccsweep::rank_correlation(means[0], means[1]);
 }
@@ -133,8 +136,10 @@ void Comparison::note_regression(const Slot& slot, const std::string& fault) {
 /// A run that stopped early counts as a regression, even if every trial that it made is good.
 void Comparison::check_whole(const Results& second) {
   if (sources[0] != sources[1]) {
-    throw InputError("--fail-below cannot hold {} and {} numbers against each other",
-                     kNumberSources[sources[0]], kNumberSources[sources[1]]);
+    throw InputError(
+        "--fail-below cannot hold {} and {} numbers against each other; compare two runs of the "
+        "same kind, or leave out --fail-below",
+        kNumberSources[sources[0]], kNumberSources[sources[1]]);
   }
   const auto attempts = second.last_attempts();
   const auto done =
@@ -144,16 +149,6 @@ void Comparison::check_whole(const Results& second) {
   if (std::cmp_less(done, run.planned_trials)) {
     regressions.push_back(fmt::format("only {} of {} trials are done", done, run.planned_trials));
   }
-}
-
-double parse_share(std::string_view what, std::string_view text) {
-  text = trim(text);
-  const bool percent = text.ends_with('%');
-  const double number = parse_number(what, text.substr(0, text.size() - (percent ? 1 : 0)));
-  if (number <= 0 || (!percent && number > 2)) {
-    throw InputError("{} takes a share of the reference, such as 95% or 0.95, not {}", what, text);
-  }
-  return percent ? number / 100 : number;
 }
 
 }  // namespace ibccsweep

@@ -27,7 +27,4 @@ struct Comparison {
   void check_whole(const Results& second);
 };
 
-/// `95%` or `0.95`. Throws InputError.
-double parse_share(std::string_view what, std::string_view text);
-
 }  // namespace ibccsweep

@@ -33,8 +33,9 @@ class TreeFinder {
     if (receivers_.empty()) receivers_ = hosts_;  // No data counter shows who receives.
   }
 
-  /// A full link is no root unless others wait for it, and a full link beside a root only seems to
-  /// be waited for. So the root that explains most goes first, and the next must explain more.
+  /// A full link is a root only if other ports wait for it, and a full link beside a true root may
+  /// only seem to be waited for. So the root that explains the most waiting is taken first, and
+  /// each later root must explain some waiting that the earlier ones do not.
   std::vector<CongestionTree> find() {
     std::vector<CongestionTree> candidates;
     for (const auto& [port, sample] : samples_) {
@@ -57,7 +58,8 @@ class TreeFinder {
     return std::move(trees_);
   }
 
-  /// Most hosts that take part receive much, and no root explains half of the waiting.
+  /// Whether the load is even: most hosts that take part receive much, and no root explains half of
+  /// the waiting.
   [[nodiscard]] bool is_even(const std::vector<CongestionTree>& trees) const {
     if (trees.empty()) return false;
     const auto count = [&](auto test) { return 2 * std::ranges::count_if(hosts_, test); };

@@ -49,7 +49,7 @@ struct Congestion {
   enum class State : std::uint8_t { congested, clear, unknown };
   static constexpr Choices<State, 3> kStates{{"congested", "clear", "unknown"}};
 
-  /// A port waits if it does so for this share of the time.
+  /// A port counts as waiting if it lacks credits for at least this share of the time.
   static constexpr double kWaiting = 0.01;
 
   /// Follows waiting ports down the routes.
@@ -60,8 +60,8 @@ struct Congestion {
 
   std::vector<CongestionTree> trees;  ///< the one with the most waiting first
   bool is_evenly_loaded = false;      ///< ports wait, but everywhere alike, so there are no trees
-  std::vector<PortRef>
-      degraded;  ///< an end of each link that is slower than its like on the same switch
+  /// One end of each link that is slower than similar links on the same switch.
+  std::vector<PortRef> degraded;
   std::vector<PortRef> unseen;  ///< the ports whose waiting is unknown
 };
 

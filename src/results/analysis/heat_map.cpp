@@ -5,7 +5,6 @@
 
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/selection.hpp"
-#include "results/analysis/standings.hpp"
 
 namespace ibccsweep {
 namespace {

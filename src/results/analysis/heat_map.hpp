@@ -1,7 +1,7 @@
 #pragma once
 
-#include "results/analysis/merit.hpp"
 #include "results/analysis/metrics.hpp"
+#include "results/analysis/standings.hpp"
 #include "results/analysis/statistics.hpp"
 #include "results/index/results.hpp"
 #include "support/table.hpp"
@@ -17,8 +17,8 @@ struct HeatMap {
     [[nodiscard]] double height() const { return merit.value.value_or(0); }
   };
 
-  using Spots =
-      std::map<std::pair<std::size_t, std::size_t>, Spot>;  ///< The key is the row and column.
+  /// The key is the row and the column.
+  using Spots = std::map<std::pair<std::size_t, std::size_t>, Spot>;
 
   /// `axes` names two axes, as `X,Y`. Throws InputError for an unknown axis or metric.
   HeatMap(const Results& results, std::string_view axes, const std::optional<std::string>& name,

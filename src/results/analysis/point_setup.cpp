@@ -26,8 +26,8 @@ const Mechanism& mechanism_of(const Run& run) {
 Setup setup_of(const Run& run, const Values& axes) {
   if (run.is_imported()) {
     throw InputError(
-        "an imported index lists only some of the settings; deploy the study's own file, which "
-        "`show` names");
+        "an imported index lists only some of the settings, so no config can be written from it; "
+        "deploy the study's own file, which `show` names");
   }
   const Values parameters = run.parameters(axes);
   Basis basis{.policy = find_in(run.definition, kBasePolicyKey).value_or("")};
@@ -36,6 +36,28 @@ Setup setup_of(const Run& run, const Values& axes) {
   }
   return Setup::of(mechanism_of(run).writer.configure(parameters, basis), parameters,
                    render_files(run.definition, parameters));
+}
+
+PointView::PointView(const Results& results, Path results_directory, const std::string& name)
+    : directory(std::move(results_directory)) {
+  Slot wanted;
+  if (to_number(name)) {
+    wanted.point = parse_integer("point", name, 0, std::numeric_limits<std::uint64_t>::max());
+  } else {
+    wanted.baseline = kBaselines.parse("the point is not a number, and the baseline", name);
+  }
+  title = fmt::format("{}: {}", results.latest().name, wanted.label());
+
+  for (const Trial& trial : results.trials) {
+    if (trial.slot.point != wanted.point || trial.slot.baseline != wanted.baseline) continue;
+    trials.push_back(&trial);
+    Values& values = parameters.emplace_back(trial.slot.axes);
+    values.insert(trial.baseline_values.begin(), trial.baseline_values.end());
+    for (const auto& [parameter, value] : results.latest().fixed) {
+      if (trial.find(parameter, results.latest().fixed)) values.emplace(parameter, value);
+    }
+  }
+  if (trials.empty()) throw InputError("{} has no trial in {}", wanted.label(), directory.string());
 }
 
 }  // namespace ibccsweep

@@ -37,7 +37,7 @@ struct Recommendation {
     }
   };
 
-  /// A change that was only simulated is one to try, and a measurement earns it a deploy.
+  /// `tune` advises to try a change that was only simulated, and to deploy one that was measured.
   enum class Advice : std::uint8_t { keep, try_it, deploy };
   static constexpr Choices<Advice, 3> kAdvice{{"keep", "try", "deploy"}};
 

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "results/analysis/merit.hpp"
 #include "results/analysis/metrics.hpp"
+#include "results/analysis/standings.hpp"
 #include "results/index/trial_fields.hpp"
-#include "support/log.hpp"
 #include "support/pattern.hpp"
 
 namespace ibccsweep {
@@ -57,15 +56,9 @@ bool means_best_first(const std::optional<std::string>& sort) {
 
 /// Feasible trials come before others, and those with no score last.
 void put_best_first(std::vector<const Trial*>& trials, Direction direction) {
-  std::vector<std::pair<Merit, const Trial*>> merits;
-  merits.reserve(trials.size());
-  for (const Trial* trial : trials) {
-    merits.emplace_back(
-        trial->score ? Merit{trial->violations.empty(), direction * *trial->score} : Merit(),
-        trial);
-  }
-  std::ranges::stable_sort(merits, std::greater(), [](const auto& entry) { return entry.first; });
-  std::ranges::transform(merits, trials.begin(), [](const auto& entry) { return entry.second; });
+  std::ranges::stable_sort(trials, std::greater(), [&](const Trial* trial) {
+    return trial->score ? Merit{trial->violations.empty(), direction * *trial->score} : Merit();
+  });
 }
 
 }  // namespace
@@ -117,8 +110,8 @@ std::vector<const Trial*> arranged(std::vector<const Trial*> trials, const Resul
   return trials;
 }
 
-Table trial_rows(const Results& results, const std::vector<const Trial*>& trials) {
-  return tabulate(exported_columns(results), trials);
+Table trial_rows(const Results& results, const Selection& selection) {
+  return tabulate(exported_columns(results), select_trials(results, selection));
 }
 
 std::string headline(const Results& results, const Trial& trial) {

@@ -27,8 +27,8 @@ std::vector<const Trial*> arranged(std::vector<const Trial*> trials, const Resul
 Strings exported_columns(const Results& results);
 Table tabulate(Strings columns, const std::vector<const Trial*>& trials);
 
-/// Returns a table with the exported columns and one row for each trial.
-Table trial_rows(const Results& results, const std::vector<const Trial*>& trials);
+/// Returns a table with the exported columns and one row for each selected trial.
+Table trial_rows(const Results& results, const Selection& selection);
 
 /// Returns a text such as `7 of 7 trials done: 6 ok, 1 failed`. It counts the last attempt at each
 /// slot.

@@ -24,9 +24,20 @@ std::optional<std::string> drift_of(const Standing& baseline, const std::string&
   if (!steady && !large) return std::nullopt;
   return fmt::format(
       "the baseline {} drifts: its {} went from {:.4g} in trial {} to {:.4g} in trial {}, so early "
-      "and late points may not compare",
+      "and late points may not compare fairly",
       kBaselines[baseline.slot.baseline.value_or(Baseline::cc_off)], name, values.front(),
       times.front(), values.back(), times.back());
+}
+
+/// Returns the numbers that those trials have for `name`.
+std::vector<double> numbers_of(std::span<const Trial* const> trials, const std::string& name) {
+  std::vector<double> numbers;
+  const bool is_score = name == "score";  // `find` would also format each score as text.
+  for (const Trial* trial : trials) {
+    const auto number = is_score ? trial->score : trial->find(name, {}).value_or(Value()).number;
+    if (number) numbers.push_back(*number);
+  }
+  return numbers;
 }
 
 template <typename Key>
@@ -35,6 +46,19 @@ void add_to(std::map<Key, Standing>& standings, const Key& key, const Trial& tri
 }
 
 }  // namespace
+
+Merit Merit::of(std::span<const Trial* const> trials, Direction direction,
+                const std::string& name) {
+  int balance = 0;
+  for (const Trial* trial : trials) {
+    if (trial->status == Status::ok) balance += trial->violations.empty() ? 1 : -1;
+  }
+  Merit merit{.feasible = balance > 0};
+  if (auto numbers = numbers_of(trials, name); !numbers.empty()) {
+    merit.value = direction * Summary(std::move(numbers)).mean;
+  }
+  return merit;
+}
 
 std::optional<Summary> Standing::summary(const std::string& name) const {
   std::vector<double> values = numbers_of(trials, name);
@@ -77,7 +101,6 @@ Standings::Standings(const Results& results)
 
 std::vector<const Standing*> Standings::ranked() const {
   std::vector<std::pair<Merit, const Standing*>> merits;
-  merits.reserve(points.size());
   for (const auto& [point, standing] : points) {
     merits.emplace_back(Merit::of(standing.trials, direction), &standing);
   }

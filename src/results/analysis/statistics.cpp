@@ -15,14 +15,14 @@ namespace stats = boost::math::statistics;
 
 constexpr double kTail = 0.025;
 
-/// Holds the squares and sums of any doubles.
+/// This type holds the squares and sums of any doubles without overflow.
 using Wide = long double;
 
 /// By default Boost computes in long double, which takes several times as long.
 using StudentsT = boost::math::students_t_distribution<
     double, boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
 
-/// What does not fit becomes the largest double of its sign.
+/// A number that does not fit becomes the largest double of its sign.
 double narrowed(Wide number) {
   constexpr Wide kLargest = std::numeric_limits<double>::max();
   return static_cast<double>(std::clamp(number, -kLargest, kLargest));
@@ -40,7 +40,6 @@ double two_sided_p(Wide difference, Wide error, double freedom) {
 }
 
 double mean_of_sample(std::span<const double> values) {
-  if (values.size() == 1) return values.front();
   const double mean = stats::mean(values.begin(), values.end());
   if (std::isfinite(mean)) return mean;
   return narrowed(std::accumulate(values.begin(), values.end(), Wide{0}) / values.size());

@@ -11,29 +11,29 @@ struct Interval {
   double high = 0;
 };
 
-/// Of a sample that is not empty.
+/// Summarises a sample, which must not be empty.
 struct Summary {
   std::size_t count = 0;
   double mean = 0;
   double median = 0;
-  /// 0 for one value. It is long, since the square of a large double does not fit in one.
+  /// The variance is 0 for one value. It is a long double, since squares may overflow a double.
   long double variance = 0;
 
   explicit Summary(std::vector<double> values);
-  /// Student's, at 95%, for the mean. Nothing for one value.
+  /// Returns Student's 95% interval for the mean, or nothing for a single value.
   [[nodiscard]] std::optional<Interval> interval() const;
 };
 
 /// The mean of one sample less that of another, by Welch: their variances may differ.
 class Contrast {
  public:
-  /// Nothing unless both have two values.
+  /// Returns nothing unless both samples have at least two values.
   static std::optional<Contrast> between(const Summary& first, const Summary& second);
 
-  /// Two-sided.
+  /// Returns the two-sided p-value.
   [[nodiscard]] double p_value() const;
-  /// At 95%. If the first sample was chosen as the best of `rivals`, its mean is likely too high,
-  /// and the lower end is moved down by Bonferroni's rule.
+  /// Returns the 95% interval. If the first sample was chosen as the best of `rivals`, its mean is
+  /// likely too high, and the lower end is moved down by Bonferroni's rule.
   [[nodiscard]] Interval interval(std::size_t rivals = 1) const;
 
  private:
@@ -45,10 +45,11 @@ class Contrast {
   double freedom_;
 };
 
-/// Holm's adjustment, so that 5% is the chance of any false alarm among them all.
+/// Adjusts p-values by Holm's method, so that the chance of any false alarm among them is 5%.
 std::vector<double> adjusted(const std::vector<double>& p_values);
 
-/// Spearman's, with ties. Nothing for under three pairs, or if one side is all alike.
+/// Returns Spearman's correlation, allowing for ties. There is none for fewer than three pairs, or
+/// if all values of one side are equal.
 std::optional<double> rank_correlation(std::span<const double> first,
                                        std::span<const double> second);
 
@@ -57,7 +58,7 @@ struct Trend {
   double p_value = 1;
 };
 
-/// By least squares. There must be two different times.
+/// Fits a line by least squares. There must be two different times.
 Trend trend_of(std::span<const double> times, std::span<const double> values);
 
 /// The share of the values' variance that their groups explain, less what chance would (omega

@@ -6,13 +6,13 @@ namespace ibccsweep {
 
 /// Which hosts did what, and when, by the wall clock.
 struct Timeline {
-  /// Neighbours in `hosts`.
+  /// A run of neighbouring entries in `hosts`.
   struct Range {
     std::size_t first = 0;
     std::size_t count = 0;
   };
 
-  /// Applying settings, which comes first and takes all hosts, or a workload.
+  /// A kind of task. The first is applying the settings, on all hosts; the others are workloads.
   struct Kind {
     std::string name;
     std::string alongside;

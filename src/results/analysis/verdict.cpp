@@ -13,7 +13,7 @@ std::optional<Summary> pooled_noise(const Standings& standings) {
   Summary pooled({0});
   long double squares = 0;
   for (const auto& [point, standing] : standings.points) {
-    const auto summary = standing.trials.size() > 1 ? standing.summary() : std::nullopt;
+    const auto summary = standing.summary();
     if (!summary) continue;
     pooled.count += summary->count - 1;
     squares += summary->variance * static_cast<double>(summary->count - 1);
@@ -29,20 +29,6 @@ Summary with_noise(Summary summary, const std::optional<Summary>& noise) {
   summary.count = noise->count;
   summary.variance = noise->variance * static_cast<double>(noise->count);
   return summary;
-}
-
-/// For each axis, the mean scores of the points at each of its values.
-std::vector<std::map<std::string, std::vector<double>>> scores_by_axis(const Standings& standings,
-                                                                       const Space& space) {
-  std::vector<std::map<std::string, std::vector<double>>> scores(space.axes().size());
-  for (const auto& [point, standing] : standings.points) {
-    const auto summary = standing.summary();
-    if (!summary) continue;
-    for (std::size_t i = 0; const Axis& axis : space.axes()) {
-      scores[i++][standing.slot.axes.at(axis.name).text].push_back(summary->mean);
-    }
-  }
-  return scores;
 }
 
 }  // namespace
@@ -97,11 +83,12 @@ void Conclusion::choose_winner(const Standings& standings) {
   if (std::ranges::any_of(standings.points,
                           [](const auto& entry) { return entry.second.summary().has_value(); })) {
     throw Error(
-        "no point meets the constraints under subject_to, or held up when it was run again");
+        "no point meets the constraints under subject_to, or those that did failed when they were "
+        "run again; see `list` for each point's figures");
   }
   throw InputError(
-      "no point has a score; see `list` for failures, or give the campaign an objective and "
-      "reparse");
+      "no point has a score; see `list` for failures, or give the campaign an objective and run "
+      "`ibccsweep reparse`");
 }
 
 void Conclusion::compare_with_baseline(const Standings& standings) {
@@ -152,13 +139,17 @@ void Conclusion::find_ties(const Standings& standings) {
   }
 }
 
-std::vector<std::pair<std::string, double>> axis_shares(const Standings& standings,
-                                                        const Space& space) {
+std::vector<std::pair<std::string, double>> axis_shares(const Standings& standings) {
+  std::vector<std::pair<const Values*, double>> means;
+  for (const auto& [point, standing] : standings.points) {
+    if (const auto score = standing.summary()) means.emplace_back(&standing.slot.axes, score->mean);
+  }
   std::vector<std::pair<std::string, double>> shares;
-  auto by_axis = scores_by_axis(standings, space);
-  for (std::size_t i = 0; const Axis& axis : space.axes()) {
+  for (const Axis& axis : standings.space.axes()) {
+    std::map<std::string, std::vector<double>> by_value;
+    for (const auto& [axes, mean] : means) by_value[axes->at(axis.name).text].push_back(mean);
     std::vector<std::vector<double>> groups;
-    for (auto& [value, scores] : by_axis[i++]) groups.push_back(std::move(scores));
+    for (auto& [value, scores] : by_value) groups.push_back(std::move(scores));
     if (std::ranges::any_of(groups, [](const auto& group) { return group.size() > 1; })) {
       shares.emplace_back(axis.name, explained_share(groups));
     }
@@ -180,7 +171,8 @@ std::vector<const Standing*> pareto_front(const Standings& standings,
     }
     if (merits.size() == aims.size() && standing.feasible()) all.emplace_back(merits, &standing);
   }
-  // In this order, only an earlier point can beat a later one. Of equals, the first stands for all.
+  // In this order, only an earlier point can beat a later one. Of equal points, only the first is
+  // kept.
   std::ranges::stable_sort(all, std::greater(), &Placed::first);
   std::vector<Placed> front;
   for (const Placed& candidate : all) {

@@ -46,8 +46,7 @@ struct Conclusion {
 
 /// The axes by how much of the variance in score each explains on its own, the most first.
 /// One that has a single point at each value cannot be told from noise, and is left out.
-std::vector<std::pair<std::string, double>> axis_shares(const Standings& standings,
-                                                        const Space& space);
+std::vector<std::pair<std::string, double>> axis_shares(const Standings& standings);
 
 /// Returns the feasible points that no other beats on one aim without losing on another. They are
 /// sorted by the first aim.

@@ -75,14 +75,16 @@ class SheetReader {
       if (!is_reserved(name)) consider(column, name);
       ++column;
     }
-    if (metrics_.empty()) throw InputError("no column beside {} has numbers", kKey);
+    if (metrics_.empty())
+      throw InputError("no column beside {} has numbers, so the sheet holds no results to import",
+                       kKey);
   }
 
   std::vector<Trial> trials() {
     std::vector<Trial> trials;
     for (const Sheet::Row& row : sheet_.rows()) {
       if (is_remark(row)) {
-        log::warning("{}", row.where.prefix("left out, since it names no config"));
+        log::warning("{}", row.where.prefix("this row is left out, since it names no config"));
         continue;
       }
       Trial& trial = trials.emplace_back(start(row));

@@ -2,8 +2,6 @@
 
 #include <csv.h>
 
-#include <set>
-
 #include "support/number.hpp"
 #include "support/pattern.hpp"
 
@@ -100,7 +98,7 @@ void Sheet::take_rows(std::span<Row> rows) {
   for (const std::string& cell : header.cells) {
     const std::string name = as_name(cell);
     if (!name.empty() && contains(headings_, name)) {
-      throw InputError(header.where, fmt::format("two columns are called {}", name));
+      throw InputError(header.where, fmt::format("two columns are called {}; rename one", name));
     }
     headings_.push_back(name);
   }

@@ -17,7 +17,8 @@ PortBytes port_bytes(const PortRoles& roles, const FabricCounters& changes) {
 }
 
 Crossing check_crossing(const BytesByHost& reported, const PortBytes& counted) {
-  // A sender counts a message that still lies in a buffer, and a rate is rounded.
+  // The ports may count a little less than was reported, because senders count messages that still
+  // lie in a buffer, and rates are rounded.
   constexpr double kLeastShare = 0.9;
   constexpr std::size_t kMostHosts = 3;
   Strings short_hosts;
@@ -37,15 +38,15 @@ Crossing check_crossing(const BytesByHost& reported, const PortBytes& counted) {
   Crossing crossing;
   if (!short_hosts.empty()) {
     crossing.failure = fmt::format(
-        "the traffic did not cross this fabric: {}. It took TCP, shared memory or another adapter; "
-        "for Open MPI, set OMPI_MCA_pml=ucx and UCX_NET_DEVICES under launcher.env",
+        "the traffic did not cross this fabric: {}. It must have used TCP, shared memory or "
+        "another adapter; for Open MPI, set OMPI_MCA_pml=ucx and UCX_NET_DEVICES under "
+        "launcher.env",
         join_some(short_hosts, kMostHosts, "; "));
   }
   if (!unknown_hosts.empty()) {
     crossing.doubt = fmt::format(
         "cannot tell whether the traffic of {} crossed this fabric: PortXmitData is stuck, was "
-        "reset "
-        "or could not be read",
+        "reset or could not be read",
         join_some(unknown_hosts, kMostHosts));
   }
   return crossing;

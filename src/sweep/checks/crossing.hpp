@@ -24,8 +24,8 @@ struct Crossing {
 /// Ports also count headers and the warm-up, so they should show more than was `reported`.
 Crossing check_crossing(const BytesByHost& reported, const PortBytes& counted);
 
-/// For a command, which reports no bytes: whether none of several hosts has sent more than
-/// management takes.
+/// Whether there are several hosts, and none has sent more than management traffic explains. This
+/// check is for commands, which report no byte counts.
 bool sent_next_to_nothing(const Strings& hosts, const PortBytes& counted);
 
 }  // namespace ibccsweep

@@ -5,7 +5,6 @@
 #include "fabric/restore/fabric_lock.hpp"
 #include "support/process/job.hpp"
 #include "sweep/checks/crossing.hpp"
-#include "workload/tasks.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -29,7 +28,7 @@ std::optional<std::string> engine_with_path_levels(const ConfigFile& base, const
   return std::nullopt;
 }
 
-/// The first step of `plan`, brief and with few messages under way.
+/// Returns the first step of `plan`, made brief and with few messages under way.
 TrafficPlan shortened_plan(TrafficPlan plan) {
   constexpr unsigned kDepth = 4;
   plan.warmup = plan.duration = 500ms;
@@ -64,7 +63,8 @@ std::vector<const EndPort*> FlowChecks::ports_of(const TrafficPlan& plan) const 
     const auto port = guids.empty() ? std::nullopt : find_in(present, guids.front());
     if (!port) throw Error("{} has no port on the fabric", host);
     if (const auto [first, is_new] = taken.emplace(guids.front(), host); !is_new) {
-      throw Error("{} and {} are the same port", first->second, host);
+      throw Error("{} and {} are the same port of the fabric; name each host only once",
+                  first->second, host);
     }
     ports.push_back(*port);
   }
@@ -125,9 +125,8 @@ void FlowChecks::require_path_levels(const TrafficPlan& plan, const std::string&
       if (allowed && ((*allowed ^ own) & routing_bits) == 0) continue;
       throw Error(
           "{} avoids deadlock by giving each path an SL, and {} -> {} has {}; on SL {} it could "
-          "deadlock "
-          "the fabric. Write flows, each group with the sl that `saquery --src-to-dst` shows for "
-          "it",
+          "deadlock the fabric. List the traffic under `flows`, and give each group the sl that "
+          "`saquery --src-to-dst` shows for its hosts",
           engine, hosts[flow.from], hosts[flow.to],
           allowed ? fmt::format("SL {}", *allowed) : "no path record", own);
     }

@@ -2,8 +2,8 @@
 
 #include "support/process/job_registry.hpp"
 #include "sweep/checks/site_checks.hpp"
-#include "workload/context.hpp"
 #include "workload/launch/launcher.hpp"
+#include "workload/tasks.hpp"
 
 namespace ibccsweep {
 

@@ -85,7 +85,7 @@ Finding judge_memlock(std::string_view output, const std::string& workload, std:
   constexpr std::uint64_t kMayLockAnyAmount = 1U << 14;  // CAP_IPC_LOCK
   Finding finding{"memlock", Verdict::ok, fmt::format("{} may lock enough memory", workload)};
   for (const auto line : split(output, '\n')) {
-    const auto found = report.search(line);  // "unlimited" is no number, and needs no look
+    const auto found = report.search(line);  // "unlimited" does not match, and is enough.
     if (!found) continue;
     const std::uint64_t limit = to_unsigned(found->at(2)).value_or(0) * 1024;
     const bool is_bound = (to_unsigned(found->at(3), 16).value_or(0) & kMayLockAnyAmount) == 0;
@@ -94,8 +94,7 @@ Finding judge_memlock(std::string_view output, const std::string& workload, std:
     if (verdict <= finding.verdict) continue;
     finding = {"memlock", verdict,
                fmt::format("the memlock limit of {} on {} is {} KiB{}, and {} {} KiB; make `ulimit "
-                           "-l` unlimited for "
-                           "slurmd, sshd or the shell that starts it",
+                           "-l` unlimited for slurmd, sshd or the shell that starts it",
                            workload, found->at(1), grouped(limit / 1024),
                            is_bound ? "" : ", which only root may exceed",
                            limit < needed ? "its flows need" : "an MPI library may need",

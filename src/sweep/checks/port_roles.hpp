@@ -17,17 +17,17 @@ class PortRoles {
   PortRoles(const Campaign& campaign, Subnet subnet);
 
   [[nodiscard]] const Subnet& subnet() const { return subnet_; }
-  /// Takes a newer view. Returns what has gone since the last that a trial cannot do without:
-  /// switches, cables between switches, and adapters that are not bystanders.
+  /// Replaces the subnet with a newer view of it. Returns the switches, cables between switches,
+  /// and adapters other than bystanders that have gone since the last view.
   Strings update(Subnet subnet);
 
   /// The ports that must hold the settings: all that are not exempt. None if the mechanism cannot
   /// be read back.
   [[nodiscard]] std::vector<EndPort> cc_ports() const;
-  /// Listed by the site, or a router or an aggregation node.
+  /// Whether the site lists the port as exempt, or it belongs to a router or an aggregation node.
   [[nodiscard]] bool is_exempt(const EndPort& port) const;
-  /// An adapter that takes no part. If the campaign names no hosts, any that was there at the start
-  /// may take part.
+  /// Whether the port is an adapter that takes no part in the test. If the campaign names no hosts,
+  /// every adapter that was there at the start takes part.
   [[nodiscard]] bool is_bystander(const EndPort& port) const;
 
   /// The adapter ports that a host of the campaign had at the start, its first adapter's first.
@@ -38,8 +38,8 @@ class PortRoles {
   [[nodiscard]] const Strings& dead_hosts() const { return dead_hosts_; }
   /// The switches and named hosts that were there at the start, and are not now.
   [[nodiscard]] Strings missing() const;
-  /// All that `update` would report against the start: trials can go on without the rest of it, but
-  /// on another fabric than the first ones had.
+  /// Returns all that `update` would report as gone since the start. Trials can go on unless it is
+  /// also `missing`, but they then run on a different fabric than the first trials did.
   [[nodiscard]] Strings lost_since_start() const { return losses(start_, subnet_); }
 
  private:

@@ -23,11 +23,15 @@ void check_launcher(const Campaign& campaign, const Workload& workload) {
     located(place, [&] { return Account(user); });
   }
   if (launched && launcher.kind == LauncherKind::slurm && user != launcher.user) {
-    throw InputError(place, "all steps of the one Slurm allocation run as launcher.user");
+    throw InputError(place,
+                     "a workload cannot have its own user under Slurm, because all steps of the "
+                     "one Slurm allocation run as launcher.user");
   }
   if (launched && launcher.kind == LauncherKind::ssh && !workload.has_flows() && !workload.hosts &&
       site.hosts.empty()) {
-    throw InputError(workload.where, "launching by ssh needs hosts, here or in the site");
+    throw InputError(
+        workload.where,
+        "launching by ssh needs hosts; list them in this workload or in the site file");
   }
   if (launched && workload.has_flows() && site.traffic.kind == Traffic::mpi &&
       launcher.kind != LauncherKind::mpirun && launcher.kind != LauncherKind::slurm) {
@@ -99,8 +103,9 @@ void check_options(const Campaign& campaign) {
   for (const auto& [name, place] : campaign.sweep.places) {
     const auto option = name.starts_with(kOptionPrefix) ? name.substr(kOptionPrefix.size()) : "";
     if (!ManagedOpenSm::reserves(option)) continue;
-    throw InputError(
-        place, fmt::format("ibccsweep sets {} itself for the OpenSM that it manages", option));
+    throw InputError(place, fmt::format("ibccsweep sets {} itself for the OpenSM that it manages; "
+                                        "remove that option from the campaign",
+                                        option));
   }
 }
 
@@ -127,7 +132,7 @@ bool uses_stand_in(const Campaign& campaign) {
 std::optional<std::string> dialect_conflict(const Campaign& campaign) {
   const Site& site = campaign.required_site();
   const Site::SubnetManager& manager = site.subnet_manager;
-  // A site's own OpenSM need not be the one on the PATH, so its config is the better witness.
+  // A site's own OpenSM need not be the one on the PATH, so its config tells its dialect better.
   const bool settled =
       manager.control == Control::commands && campaign.sweep.base.dialect() != nullptr;
   if (settled || uses_stand_in(campaign) || !site.fabric.has_devices() ||

@@ -20,7 +20,7 @@ std::optional<std::string> dialect_conflict(const Campaign& campaign);
 /// The site's `verify`, with a relative path taken from the site's directory.
 Strings verify_command(const Campaign& campaign, const Lookup& placeholders);
 
-// Whether a campaign's jobs start, found out before the fabric is touched.
+// These functions find out whether a campaign's jobs start, before the fabric is touched.
 
 /// Starts a trivial job wherever each launched workload will run, with its user, modules and
 /// environment, and looks at the limit on locked memory that the job gets.

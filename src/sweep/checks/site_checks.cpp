@@ -14,10 +14,9 @@ namespace {
 
 constexpr std::size_t kLongestList = 20;
 constexpr const char* kOtherReadBacks =
-    ". If they do run this CC, they answer otherwise than we assume: set subnet_manager.read_back "
-    "to "
-    "ibdiagnet, or to none with or without a verify command, and please report it with `doctor "
-    "--probe FILE`";
+    ". If these ports do run this CC, ibccsweep misreads their answers: set "
+    "subnet_manager.read_back to ibdiagnet or to none (a verify command can then check instead), "
+    "and please report it with the file from `doctor --probe FILE`";
 
 Finding check_master(const Site& site, const LocalPort& local,
                      const std::vector<Manager>& managers) {
@@ -26,13 +25,12 @@ Finding check_master(const Site& site, const LocalPort& local,
   };
   const auto master = std::ranges::find(managers, ManagerState::master, &Manager::state);
   if (master != managers.end() && master->port.is_switch() && master->port.guid != local.guid) {
-    return failure(fmt::format(
-        "the master subnet manager runs in the switch {}, where it offers no CC and ibccsweep "
-        "cannot run. Start OpenSM on this host, and describe it under subnet_manager with "
-        "control: commands. Then turn off the switch's subnet manager, with `no ib sm` in MLNX-OS, "
-        "so that "
-        "OpenSM takes over",
-        master->port.name()));
+    return failure(
+        fmt::format("the master subnet manager runs in the switch {}, where it offers no CC and "
+                    "ibccsweep cannot run. Start OpenSM on this host, and describe it under "
+                    "subnet_manager with control: commands. Then turn off the switch's subnet "
+                    "manager, with `no ib sm` in MLNX-OS, so that OpenSM takes over",
+                    master->port.name()));
   }
   if (site.subnet_manager.control == Control::managed) {
     if (managers.empty()) {
@@ -40,8 +38,7 @@ Finding check_master(const Site& site, const LocalPort& local,
     }
     return failure(
         fmt::format("control: managed would start a second subnet manager beside the {}; stop that "
-                    "one, or drive "
-                    "it from its own host with control: commands",
+                    "one, or drive it from its own host with control: commands",
                     managers.front().text()));
   }
   if (master == managers.end()) {
@@ -50,14 +47,14 @@ Finding check_master(const Site& site, const LocalPort& local,
         "managed");
   }
   if (master->port.guid != local.guid) {
-    return failure(
-        fmt::format("the master subnet manager is not on this host's {}, but on {}; run ibccsweep "
-                    "there, or set "
-                    "fabric.device and fabric.port if that is another port of this host",
-                    local.name(), master->port.name()));
+    return failure(fmt::format(
+        "the master subnet manager is not on this host's {}, but on {}; run ibccsweep there, or "
+        "set fabric.device and fabric.port if that is another port of this host",
+        local.name(), master->port.name()));
   }
   return {"master", Verdict::ok,
-          fmt::format("on our own port, with priority {}", master->priority)};
+          fmt::format("the master subnet manager is on our own port, with priority {}",
+                      master->priority)};
 }
 
 Finding check_standbys(const Site& site, const std::vector<Manager>& managers) {
@@ -70,16 +67,17 @@ Finding check_standbys(const Site& site, const std::vector<Manager>& managers) {
   if (standbys.empty()) return {"standby", Verdict::ok, "none"};
   const std::string names = join_some(standbys, kLongestList);
   if (site.subnet_manager.apply == ApplyMethod::direct) {
-    return {"standby", Verdict::ok, names + "; apply: direct restarts nothing"};
+    return {"standby", Verdict::ok,
+            names + "; a standby is harmless here, because apply: direct restarts nothing"};
   }
   if (site.subnet_manager.allow_standby) {
     return {"standby", Verdict::warning, "a restart may hand the fabric to the " + names};
   }
-  return {"standby", Verdict::failure,
-          fmt::format("a restart, which every restore needs, could hand the fabric to the {}; stop "
-                      "it for the window, use "
-                      "apply: direct, or set subnet_manager.allow_standby: true",
-                      names)};
+  return {
+      "standby", Verdict::failure,
+      fmt::format("a restart, which every restore needs, could hand the fabric to the {}; stop it "
+                  "for the window, use apply: direct, or set subnet_manager.allow_standby: true",
+                  names)};
 }
 
 std::optional<Finding> check_command(std::string_view key, const Strings& command) {
@@ -109,7 +107,7 @@ std::optional<Finding> check_command(std::string_view key, const Strings& comman
   return std::nullopt;
 }
 
-/// Why a port is unfit, worded to stand before a list of ports; nothing if it is fit.
+/// Returns why a port is unfit, in words that a list of ports can follow, or nothing if it is fit.
 std::optional<std::string> find_unfitness(const FabricSnapshot::Entry& port, bool needs_routes,
                                           const PortProtocol::Requirement& requirement) {
   if (port.status != 0 && port.status != Mad::kUnsupported) {
@@ -151,7 +149,8 @@ std::pair<Verdict, std::string_view> suitability(CcGeneration generation,
     return {Verdict::warning,
             "these are older than NVIDIA's own CC, so its policy file is unlikely to affect them"};
   }
-  return {Verdict::ok, "we do not know this model, nor which CC it does"};
+  return {Verdict::ok,
+          "we do not know this model of switch, so we cannot tell which kind of CC it supports"};
 }
 
 }  // namespace
@@ -219,8 +218,8 @@ ManagementKeys keys_for(const Campaign& campaign) {
   const auto option = per_port_key_option(campaign.sweep.base, cc);
   if (option && site.subnet_manager.control == Control::managed) {
     throw InputError(
-        "the base file has {}, and an OpenSM that we start would lack the ports' keys; drive the "
-        "site's own with control: commands",
+        "the base file has {}, and an OpenSM that ibccsweep starts would lack the ports' keys; set "
+        "control: commands to use the site's own OpenSM",
         *option);
   }
   return site_keys(campaign.sweep.base, cc);
@@ -232,8 +231,8 @@ Findings check_rehearsal(const Site& site) {
   }
   return {{"rehearsal", Verdict::failure,
            "under emulate, control: commands would still swap the real config and reach the real "
-           "subnet manager; if "
-           "this site's config and commands are made for the emulator, say rehearsal: true"}};
+           "subnet manager; if this site's config and commands are made for the emulator, set "
+           "rehearsal: true in the site file"}};
 }
 
 Findings check_managers(const Site& site, const LocalPort& local,
@@ -247,15 +246,16 @@ Findings check_managers(const Site& site, const LocalPort& local,
 
 Findings check_hosts(const Campaign& campaign, const PortRoles& roles) {
   if (!roles.dead_hosts().empty()) {
-    return {{"hosts", Verdict::failure,
-             fmt::format("no port on the fabric for {}; bring them up, list them under exclude, or "
-                         "give their port GUIDs "
-                         "under ports if their node descriptions do not start with their names",
-                         join_some(roles.dead_hosts(), kLongestList))}};
+    return {
+        {"hosts", Verdict::failure,
+         fmt::format(
+             "no port on the fabric for {}; bring them up, list them under exclude, or give their "
+             "port GUIDs under ports if their node descriptions do not start with their names",
+             join_some(roles.dead_hosts(), kLongestList))}};
   }
   const std::size_t count = campaign.test_hosts().size();
   return {{"hosts", Verdict::ok,
-           count == 0 ? "none are named, so every adapter counts as part of the test"
+           count == 0 ? "no hosts are named, so every adapter counts as part of the test"
                       : counted(count, "host") + " on the fabric"}};
 }
 
@@ -263,7 +263,7 @@ FabricSnapshot take_snapshot(const Campaign& campaign, const MadPort& port,
                              const PortRoles& roles) {
   FabricSnapshot snapshot = FabricSnapshot::take(port, *campaign.protocol(), roles.subnet().ports);
   for (const EndPort& end : roles.subnet().ports) {
-    // A policy cannot give them a state of their own.
+    // A policy cannot give exempt ports a state of their own, so the restore leaves them out.
     if (campaign.mechanism->is_set_by_manager_only() && roles.is_exempt(end)) {
       snapshot.ports.at(end.guid).answer = Answer::refused;
     }
@@ -292,8 +292,9 @@ Findings check_cc_support(const Campaign& campaign, const PortRoles& roles,
   for (const auto& [problem, names] : unfit) {
     findings.push_back(
         {"cc", Verdict::failure,
-         fmt::format("{} {}; mend that, or list them under fabric.exempt to run without them{}",
-                     problem, join_some(names, kLongestList), by_manager ? kOtherReadBacks : "")});
+         fmt::format(
+             "{} {}; fix those ports, or list them under fabric.exempt to run without them{}",
+             problem, join_some(names, kLongestList), by_manager ? kOtherReadBacks : "")});
   }
   if (findings.empty() && by_manager) {
     try {
@@ -308,10 +309,10 @@ Findings check_cc_support(const Campaign& campaign, const PortRoles& roles,
                                     roles.subnet().ports.size() - ports.size())});
   }
   if (const Strings& deaf = roles.subnet().unanswered; !deaf.empty()) {
-    findings.push_back(
-        {"cc", Verdict::warning,
-         fmt::format("nothing answers behind {}; if it wakes, it counts as having joined",
-                     join_some(deaf, kLongestList))});
+    findings.push_back({"cc", Verdict::warning,
+                        fmt::format("nothing answers behind {}; a device there that starts to "
+                                    "answer during the run is treated as new to the fabric",
+                                    join_some(deaf, kLongestList))});
   }
   for (const std::string& name : campaign.required_site().fabric.exempt) {
     if (std::ranges::none_of(roles.subnet().topology.nodes,

@@ -43,7 +43,7 @@ Findings check_cc_support(const Campaign& campaign, const PortRoles& roles,
 /// How the site's OpenSM routes this topology.
 RoutingFinding routing_of(const Campaign& campaign, const Topology& topology);
 
-/// On this host.
+/// Counts the OpenSM processes on this host.
 std::size_t count_opensm_processes();
 
 /// The keys for the campaign's fabric. Throws InputError for per-port keys that we cannot have.

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "results/analysis/merit.hpp"
+#include "results/analysis/standings.hpp"
 #include "results/analysis/trial_values.hpp"
 #include "results/index/results.hpp"
 

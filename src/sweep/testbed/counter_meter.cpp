@@ -15,10 +15,9 @@ void add(Trial& trial, const char* metric, Count count) {
 }
 
 /// Traffic counts where it enters the fabric, so that each byte counts once.
-///
-/// A wait counter that fills up during the run counts in full from then on, or the trials with the
-/// worst congestion would show the least. One that was full from the start tells no trial from
-/// another.
+/// A wait counter that saturates during the run counts as its maximum from then on; otherwise the
+/// trials with the worst congestion would show the least. A counter that was saturated from the
+/// start is left out, because it is the same in every trial.
 void add_port(Trial& trial, const PortCounters& change, bool is_switch, bool is_bystander,
               bool saturated_from_start) {
   add(trial, is_bystander ? fabric_metric::kOtherWait : fabric_metric::kWait,
@@ -49,9 +48,8 @@ void CounterMeter::start() {
   }
   if (saturated.empty()) return;
   log::warning(
-      "PortXmitWait is stuck at its maximum on {}, whose waits {} will leave out; `perfquery -R` "
-      "resets it, "
-      "if no monitoring depends on it",
+      "PortXmitWait is stuck at its maximum on {}, whose waits {} will leave out; reset the "
+      "counter with `perfquery -R`, unless your monitoring depends on it",
       counted(saturated.size(), "port"), fabric_metric::kWait);
 }
 
@@ -98,7 +96,7 @@ Strings CounterMeter::stop(Trial& trial) {
 
 void CounterMeter::count_events(Trial& trial) const {
   const auto ports = roles_.cc_ports();
-  if (ports.empty()) {  // nobody was asked, which is not the same as no events
+  if (ports.empty()) {  // No port was asked, so the count is unknown and not 0.
     trial.counters.erase(fabric_metric::kSwitchEvents);
     trial.counters.erase(fabric_metric::kAdapterEvents);
   }

@@ -17,7 +17,8 @@ class HardwareFabric : public Fabric {
         files_(state_directory(), MadPort(attachment_).local().guid),
         lock_(files_, purpose) {
     if (exists(files_.journal())) {
-      log::warning("an earlier run has left the fabric changed; putting it back first");
+      log::warning(
+          "an earlier run has left the fabric changed, so ibccsweep is putting it back first");
     }
     ibccsweep::restore(files_);
   }

@@ -18,7 +18,7 @@ class Fabric {
   Fabric& operator=(const Fabric&) = delete;
   virtual ~Fabric() = default;
 
-  /// Called once it is known that there are trials to run.
+  /// Starts the fabric, if it needs that. It is called only if there are trials to run.
   virtual void start() {}
 
   /// Changes nothing on the fabric. Throws InputError if it is not fit for a run. A model simulates

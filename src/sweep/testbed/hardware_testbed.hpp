@@ -14,7 +14,7 @@ class HardwareTestbed : public SubnetTestbed {
 
   [[nodiscard]] std::string announcement() const override;
 
-  /// Also sends short flows.
+  /// Also checks the paths of the flows, and sends each of them for a moment.
   void prepare(const Launcher& launcher, JobRegistry& jobs) override;
 
   [[nodiscard]] FabricKind kind() const override;

@@ -40,7 +40,8 @@ Strings ibdiagnet_command(const LocalPort& port, const ManagementKeys& keys, con
   Strings command{
       "ibdiagnet", "--congestion_control",     "--output_path", scratch, "-i", port.device.data(),
       "-p",        std::to_string(port.number)};
-  // OpenSM's files lack only a cc_key that all ports share, and they have other classes' keys too.
+  // OpenSM's own key files are preferred, because they also have the keys of other MAD classes.
+  // They will not do if all ports share one cc_key, which OpenSM does not write there.
   if (!keys.files.directory.empty() && (keys.files.has_cc_keys || keys.cc_key == 0)) {
     command.insert(command.end(), {"--security_keys", keys.files.directory});
   } else if (keys.m_key != 0 || keys.cc_key != 0) {

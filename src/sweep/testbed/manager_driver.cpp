@@ -22,10 +22,11 @@ ManagerDriver::ManagerDriver(std::unique_ptr<SubnetManager> manager,
 ManagerDriver::Trigger ManagerDriver::install(const Setup& setup, bool must_restart) {
   if (must_restart && reloaded_since_restart_ && site_.control == Control::commands &&
       !ask_own_manager(port_, false).self) {
-    give_up_reload("the subnet manager ended after it");
+    give_up_reload("the subnet manager ended after the reload");
   }
   const Setup before = installed_.value_or(Setup());
-  // A third of OpenSM's options do not reload, and it does not know of settings that we send.
+  // A restart is needed if other options change, because OpenSM does not reload a third of them. It
+  // is also needed around settings that we send ourselves, because OpenSM does not know of those.
   const bool by_restart = must_restart || site_.apply == ApplyMethod::restart ||
                           !setup.cc.expected || (installed_ && !installed_->cc.expected) ||
                           setup.other_options != before.other_options ||
@@ -50,7 +51,7 @@ void ManagerDriver::check_survival() const {
   using namespace std::chrono_literals;
   for (const Deadline deadline = after(500ms); !passed(deadline); pause_for(50ms)) {
     if (!ask_own_manager(port_, false).is(ManagerState::master)) {
-      throw Error("the subnet manager ended after it");
+      throw Error("the subnet manager ended after the reload");
     }
   }
 }

@@ -38,8 +38,8 @@ class ManagerDriver {
   /// `reason` is what showed that it does not work.
   void give_up_reload(std::string_view reason);
 
-  /// No read-back shows other options than those of CC, or a rendered file. So where a trial has
-  /// any, this throws Error if someone has changed the files.
+  /// Throws Error if someone has changed the installed files. The check is skipped if the trial
+  /// sets only CC options and those were read back, since the read-back then shows any change.
   void check_files(bool cc_was_read_back) const;
 
  private:

@@ -1,20 +1,28 @@
 #include "sweep/testbed/model_testbed.hpp"
 
+#include <boost/asio/packaged_task.hpp>
+#include <boost/asio/post.hpp>
+
 #include "support/log.hpp"
+#include "support/signals.hpp"
 
 namespace ibccsweep {
 
 ModelTestbed::ModelTestbed(const Campaign& campaign, unsigned jobs)
     : Testbed(campaign),
       simulator_(campaign),
-      // Enough for the other threads to go on while one trial is slow.
-      lookahead_(jobs > 1 ? 8 * jobs : 0),
-      pool_(jobs) {
+      // This many trials ahead keep the other threads busy while one trial is slow.
+      lookahead_(jobs > 1 ? 8 * jobs : 0) {
+  if (jobs > 1) pool_.emplace(jobs);
   for (const Node& node : simulator_.topology().nodes) {
     exempt_.push_back(
         std::ranges::any_of(campaign.required_site().fabric.exempt,
                             [&](const std::string& name) { return node.is_called(name); }));
   }
+}
+
+ModelTestbed::~ModelTestbed() {
+  for (const auto& [key, simulations] : under_way_) *simulations.called_off = true;
 }
 
 void ModelTestbed::prepare(const Launcher& /*launcher*/, JobRegistry& /*jobs*/) {
@@ -50,12 +58,7 @@ void ModelTestbed::expect(const Slot& slot) {
   const Setup setup = campaign().setup(slot);
   const auto routes = routing_for(setup).routes;
   if (!routes) return;
-  const auto expected =
-      setup.cc.expected
-          ? setup.cc.expected
-          : campaign()
-                .mechanism->writer.configure_as(campaign().sweep.base, campaign().sweep.basis)
-                .expected;
+  const auto expected = setup.cc.expected ? setup.cc.expected : base_cc().expected;
   const auto state_of = [this, held = expected.value_or(ExpectedState()),
                          off = PortState()](PortRef port) -> const PortState& {
     return exempt_[port.node] ? off : held.of(port.port == 0);
@@ -65,13 +68,17 @@ void ModelTestbed::expect(const Slot& slot) {
   for (const Workload& workload : campaign().workloads) {
     const std::string& foreground = workload.foreground();
     if (!workload.has_flows() || by_foreground.contains(foreground)) continue;
-    by_foreground[foreground] = pool_.submit(
-        [this, &foreground, conditions, unwanted = called_off](const SimulationPool::Poll& poll) {
-          return simulator_.run(foreground, conditions, [&] {
-            if (*unwanted) throw Error("the simulation was called off");
-            poll();
-          });
-        });
+    auto simulation = [this, &foreground, conditions, unwanted = called_off,
+                       is_on_our_thread = !pool_] {
+      return simulator_.run(foreground, conditions, [&] {
+        if (*unwanted) throw Error("the simulation was called off");
+        if (is_on_our_thread) throw_if_interrupted();
+      });
+    };
+    by_foreground[foreground] =
+        pool_
+            ? boost::asio::post(*pool_, std::packaged_task<SimulatedFlows()>(std::move(simulation)))
+            : std::async(std::launch::deferred, std::move(simulation));
   }
 }
 
@@ -83,7 +90,11 @@ void ModelTestbed::apply(const Setup& setup, Trial& trial) {
 
 SimulatedFlows ModelTestbed::simulate(const Slot& slot, const std::string& foreground) {
   expect(slot);
-  return SimulationPool::await(std::move(under_way_.at(slot.key()).by_foreground.at(foreground)));
+  auto result = std::move(under_way_.at(slot.key()).by_foreground.at(foreground));
+  while (result.wait_for(std::chrono::milliseconds(20)) == std::future_status::timeout) {
+    throw_if_interrupted();
+  }
+  return result.get();
 }
 
 void ModelTestbed::confirm(Trial& trial) {

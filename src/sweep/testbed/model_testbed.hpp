@@ -1,9 +1,12 @@
 #pragma once
 
+#include <boost/asio/thread_pool.hpp>
+
+#include <atomic>
+#include <future>
 #include <map>
 
 #include "sweep/testbed/router.hpp"
-#include "sweep/testbed/simulation_pool.hpp"
 #include "sweep/testbed/testbed.hpp"
 
 namespace ibccsweep {
@@ -12,7 +15,10 @@ namespace ibccsweep {
 /// next ones are already being simulated.
 class ModelTestbed : public Testbed {
  public:
+  /// With one job, a simulation runs on the caller's thread, once its trial asks for it.
   ModelTestbed(const Campaign& campaign, unsigned jobs);
+  /// Calls off the simulations that have not finished.
+  ~ModelTestbed() override;
 
   /// Routes the first point.
   void prepare(const Launcher& launcher, JobRegistry& jobs) override;
@@ -23,7 +29,7 @@ class ModelTestbed : public Testbed {
   void apply(const Setup& setup, Trial& trial) override;
   [[nodiscard]] SimulatedFlows simulate(const Slot& slot, const std::string& foreground) override;
 
-  /// Calls off what the trial has not asked for.
+  /// Calls off the simulations that the trial has not asked for.
   void confirm(Trial& trial) override;
 
  private:
@@ -32,8 +38,8 @@ class ModelTestbed : public Testbed {
     std::shared_ptr<std::atomic<bool>> called_off = std::make_shared<std::atomic<bool>>();
   };
 
-  /// Once for each set of options and files. No routes, and the reason as the note, if OpenSM
-  /// failed.
+  /// Routes the fabric once for each set of options and files. If OpenSM fails, the result has no
+  /// routes, and its note gives the reason.
   const Routing& routing_for(const Setup& setup);
 
   Simulator simulator_;
@@ -42,7 +48,8 @@ class ModelTestbed : public Testbed {
   std::shared_ptr<const Routes> first_routes_;
   std::size_t lookahead_;
   std::map<std::string, Simulations> under_way_;  ///< by Slot::key
-  SimulationPool pool_;                           ///< last, so that its threads end first
+  /// The pool is the last member, so that its threads end before what they use is destroyed.
+  std::optional<boost::asio::thread_pool> pool_;
 };
 
 }  // namespace ibccsweep

@@ -16,7 +16,7 @@ class ReadBack {
     std::vector<EndPort> pending;  ///< the ports that have mismatches
     std::vector<Mismatch> mismatches;
     std::vector<Mismatch> excused;  ///< of bystanders that do not answer
-    bool refused = false;           ///< waiting will not help
+    bool refused = false;           ///< A port has refused, so waiting will not help.
   };
 
   /// With no `protocol`, there must be no ports to read.

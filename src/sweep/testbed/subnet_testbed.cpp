@@ -1,7 +1,5 @@
 #include "sweep/testbed/subnet_testbed.hpp"
 
-#include <algorithm>
-
 #include "fabric/emulator/emulator.hpp"
 #include "fabric/emulator/ibsim_files.hpp"
 #include "fabric/mad/subnet.hpp"
@@ -27,7 +25,6 @@ SubnetTestbed::SubnetTestbed(const Campaign& campaign, Attachment attachment, St
   if (campaign.simulates()) emulated_ = for_simulator(simulator_.emplace(campaign).topology());
   if (is_managed()) {
     journal_.opensm = find_opensm(site_.subnet_manager.binary);
-
   } else if (!is_direct()) {
     journal_.files = SiteFiles::read(campaign.sweep.base_path.value_or(""), campaign.side_files());
   }
@@ -79,12 +76,8 @@ void SubnetTestbed::start_journal(const Path& results, const JobRegistry& jobs) 
   save_journal();
 }
 
-CcConfig SubnetTestbed::current_cc() const {
-  return mechanism().writer.configure_as(campaign().sweep.base, campaign().sweep.basis);
-}
-
-/// The restore will need the site's restart command, and the window its time. This is the moment to
-/// learn that it does not work: OpenSM has not yet seen a config of ours.
+/// Tries the site's restart command, because the restore needs it, and the time limit needs to know
+/// how long it takes. A failure is harmless now, since OpenSM has not yet seen a config of ours.
 void SubnetTestbed::prove_restart() {
   log::info("trying the site's restart command, which the restore will need");
   try {
@@ -104,10 +97,7 @@ void SubnetTestbed::align_ports_with_manager() {
   if (site_.subnet_manager.apply == ApplyMethod::restart || mechanism().is_set_by_manager_only()) {
     return;
   }
-  read_back_->want((is_managed() ? mechanism().writer.configure_off()
-                                 : mechanism().writer.configure_as(campaign().sweep.base,
-                                                                   campaign().sweep.basis))
-                       .expected);
+  read_back_->want((is_managed() ? mechanism().writer.configure_off() : base_cc()).expected);
   const auto astray = read_back_->read(roles_.cc_ports()).pending;
   read_back_->write(astray);
   distrust_manager_ = !read_back_->read(astray).pending.empty();
@@ -120,8 +110,7 @@ Strings SubnetTestbed::survey() {
   const std::size_t known = journal_.snapshot.ports.size();
   for (const EndPort& end : roles_.subnet().ports) {
     if (journal_.snapshot.ports.contains(end.guid)) continue;
-    const auto original =
-        mechanism().writer.configure_as(campaign().sweep.base, campaign().sweep.basis).expected;
+    const auto original = base_cc().expected;
     journal_.snapshot.ports[end.guid] = {
         end.name(), end.is_switch(), roles_.is_exempt(end) ? Answer::silent : Answer::given,
         original.value_or(ExpectedState()).of(end.is_switch()), true};

@@ -32,13 +32,14 @@ class SubnetTestbed : public Testbed {
 
  protected:
   /// The CC of the `current` baseline. The emulator's ports start blank, so it is the base file's.
-  [[nodiscard]] virtual CcConfig current_cc() const;
+  [[nodiscard]] virtual CcConfig current_cc() const { return base_cc(); }
   virtual void save_journal() const {}
 
-  /// Once the ports hold a trial's settings. Throws Error.
+  /// Checks the flows' paths once the ports hold a trial's settings. Throws Error.
   virtual void check_paths(const Setup& /*setup*/, const Trial& /*trial*/) const {}
 
-  /// After a trial's traffic. Returns the links that the counters show to have gone down meanwhile.
+  /// Reads the counters after a trial's traffic. Returns the links that the counters show to have
+  /// gone down meanwhile.
   virtual Strings read_counters(Trial& /*trial*/) { return {}; }
 
   [[nodiscard]] const MadPort& port() const { return port_; }

@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "fabric/mad/managers.hpp"
-#include "support/log.hpp"
 #include "support/signals.hpp"
 #include "sweep/testbed/router.hpp"
 #include "sweep/testbed/subnet_testbed.hpp"
@@ -14,16 +13,10 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kMostNamed = 8;
 
-void note(Trial& trial, const std::string& text) {
-  if (contains(trial.notes, text)) return;
-  log::warning("{}", text);
-  trial.notes.push_back(text);
-}
-
-void note(Trial& trial, const std::vector<Mismatch>& excused) {
+void note_excused(Trial& trial, const std::vector<Mismatch>& excused) {
   if (!excused.empty()) {
-    note(trial,
-         "an adapter outside the test hosts does not hold the settings: " + summarize(excused));
+    note_warning(trial, "an adapter outside the test hosts does not hold the settings: " +
+                            summarize(excused));
   }
 }
 
@@ -34,7 +27,8 @@ void SubnetTestbed::apply(const Setup& wanted, Trial& trial) {
   if (trial.slot.baseline == Baseline::current) setup.cc = current_cc();
 
   or_untrusted("", [&] {
-    // Under the old timer, because the new one may be slower, or stopped.
+    // Senders recover from throttling before the settings change, because the new timer may be
+    // slower, or stopped.
     pause_for(throttling_ends_ - Clock::now());
     const bool distrust = std::exchange(distrust_manager_, true);
     read_back_->want(setup.cc.expected);
@@ -100,8 +94,9 @@ void SubnetTestbed::await_settings(bool by_mads, Seconds patience, Trial& trial)
   const Seconds between_surveys = 500ms + (3ms * static_cast<double>(roles_.subnet().ports.size()));
   Deadline next_survey = after(between_surveys);
   std::vector<EndPort> pending = roles_.cc_ports();
-  // With no sweep under way, the LIDs of the last survey hold. And if they did not, a port that our
-  // MADs missed would still lack the settings after the traffic, when it is asked by GUID.
+  // When we send the MADs ourselves, OpenSM is not sweeping, so the known LIDs are still right. If
+  // one were wrong, the check after the traffic would find the port that our MADs missed, because
+  // it asks each port for its GUID.
   Identity identity = by_mads ? Identity::assume : Identity::ask;
 
   for (const Backoff backoff;; backoff.pause()) {
@@ -124,7 +119,7 @@ void SubnetTestbed::await_settings(bool by_mads, Seconds patience, Trial& trial)
 
     if (by_mads) read_back_->write(pending);
     auto result = read_back_->read(pending, std::exchange(identity, Identity::ask));
-    note(trial, result.excused);
+    note_excused(trial, result.excused);
     pending = result.pending;
     if (pending.empty() && roles_.missing().empty()) return;
     if (last || result.refused) give_up_waiting(result, by_mads);
@@ -133,7 +128,9 @@ void SubnetTestbed::await_settings(bool by_mads, Seconds patience, Trial& trial)
 
 void SubnetTestbed::give_up_waiting(const ReadBack::Result& last, bool by_mads) {
   if (const Strings missing = roles_.missing(); !missing.empty()) {
-    throw Untrusted("gone from the fabric: " + join_some(missing, kMostNamed), last.mismatches);
+    throw Untrusted(
+        "switches or hosts of the test are gone from the fabric: " + join_some(missing, kMostNamed),
+        last.mismatches);
   }
   std::vector<Mismatch> mismatches;
   if (!by_mads) {
@@ -163,7 +160,8 @@ void SubnetTestbed::confirm(Trial& trial) {
     if (!lost.empty()) throw Error("lost {}", join_some(lost, kMostNamed));
     if (driver_) driver_->manager().check();
     check_master();
-    // Each port has then just shown its LID, when it was asked along its cables.
+    // If the subnet is unchanged, is_unchanged has just confirmed each port's LID by a directed
+    // route.
     check_unchanged(trial, is_same_subnet ? Identity::assume : Identity::ask);
     if (driver_) driver_->check_files(campaign().protocol() != nullptr);
     verifier_->check(trial);
@@ -174,12 +172,13 @@ void SubnetTestbed::confirm(Trial& trial) {
 
 void SubnetTestbed::check_unchanged(Trial& trial, Identity identity) {
   auto result = read_back_->read(roles_.cc_ports(), identity);
-  note(trial, result.excused);
+  note_excused(trial, result.excused);
   std::vector<EndPort> changed;
   for (const EndPort& end : result.pending) {
     if (read_back_->has_rebooted(end)) {
-      note(trial, fmt::format("{}, which is no test host, has lost its settings, as in a reboot",
-                              end.name()));
+      note_warning(trial,
+                   fmt::format("{}, which is no test host, has lost its settings, as in a reboot",
+                               end.name()));
     } else {
       changed.push_back(end);
     }
@@ -196,16 +195,17 @@ void SubnetTestbed::check_unchanged(Trial& trial, Identity identity) {
 
 void SubnetTestbed::note_deviations(const Setup& setup, Trial& trial) const {
   if (const Strings lost = roles_.lost_since_start(); !lost.empty()) {
-    note(trial, "the fabric lacks what it had at the start: " + join_some(lost, kMostNamed));
+    note_warning(trial,
+                 "the fabric lacks what it had at the start: " + join_some(lost, kMostNamed));
   }
   if (const auto fallback =
           driver_ ? routing_fallback(driver_->manager(), setup.other_options) : std::nullopt) {
-    note(trial, *fallback);
+    note_warning(trial, *fallback);
   }
 }
 
-/// The model gets what each port was read back with, and what it should hold only if ports are not
-/// read.
+/// The model gets the settings that were read back from each port. If ports cannot be read back, it
+/// gets the settings that they should hold.
 SimulatedFlows SubnetTestbed::simulate(const Slot& slot, const std::string& foreground) {
   Simulator::Conditions conditions{slot.axes, slot.repeat, nullptr,
                                    [&](PortRef end) -> const PortState& {

@@ -1,5 +1,7 @@
 #include "sweep/testbed/testbed.hpp"
 
+#include "support/log.hpp"
+
 namespace ibccsweep {
 
 Facts Testbed::facts() const {
@@ -10,9 +12,12 @@ Facts Testbed::facts() const {
 
 FabricMap Testbed::map() const { return {*campaign_.required_site().fabric.topology}; }
 
-Values Testbed::current_values() const {
-  return campaign_.mechanism->values_under(
-      campaign_.mechanism->writer.configure_as(campaign_.sweep.base, campaign_.sweep.basis));
+Values Testbed::current_values() const { return campaign_.mechanism->values_under(base_cc()); }
+
+void note_warning(Trial& trial, const std::string& text) {
+  if (contains(trial.notes, text)) return;
+  log::warning("{}", text);
+  trial.notes.push_back(text);
 }
 
 Lookup placeholders(const Campaign& campaign, const Path& results, const Trial* trial) {

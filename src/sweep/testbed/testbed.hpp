@@ -1,15 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "results/index/results.hpp"
 #include "results/index/trial.hpp"
 #include "support/process/job_registry.hpp"
 #include "sweep/checks/crossing.hpp"
-#include "workload/context.hpp"
 #include "workload/simulator.hpp"
+#include "workload/tasks.hpp"
 
 namespace ibccsweep {
 
@@ -23,8 +22,8 @@ class Untrusted : public Error {
   std::shared_ptr<const std::vector<Mismatch>> mismatches;
 };
 
-/// Where trials take place. This base has no devices to set and none to read back, which is a
-/// `model` fabric with commands alone.
+/// The fabric on which trials take place. This base class sets no devices and reads none back, so
+/// by itself it serves a `model` fabric whose workloads are all commands.
 class Testbed {
  public:
   explicit Testbed(const Campaign& campaign) : campaign_(campaign) {}
@@ -32,27 +31,27 @@ class Testbed {
   Testbed& operator=(const Testbed&) = delete;
   virtual ~Testbed() = default;
 
-  // Once, in this order, before the first trial.
+  // These are called once, in this order, before the first trial.
 
   /// What a run will change, for the user to agree to. Asked only of a fabric that needs a restore.
   [[nodiscard]] virtual std::string announcement() const { return {}; }
 
-  /// Makes ready and checks. It changes no CC setting, and nothing of the site's. Throws InputError
-  /// if the fabric is not fit for the campaign.
+  /// Prepares and checks the fabric, without changing a CC setting or a file of the site. Throws
+  /// InputError if the fabric is not fit for the campaign.
   virtual void prepare(const Launcher& /*launcher*/, JobRegistry& /*jobs*/) {}
 
   /// Begins to change the fabric. From here on, Fabric::restore must be called, after this object
   /// has gone.
   virtual void open(const Path& /*results*/, JobRegistry& /*jobs*/) {}
 
-  // At any time.
+  // These may be called at any time.
 
-  /// What trials are labelled with.
+  /// Returns the kind of fabric that trials are labelled with.
   [[nodiscard]] virtual FabricKind kind() const { return FabricKind::model; }
   [[nodiscard]] virtual Facts facts() const;
-  /// Leads a local command to the fabric.
+  /// Returns the environment with which a local command reaches the fabric.
   [[nodiscard]] virtual EnvironmentChanges attachment() const { return {}; }
-  /// Good until the next call of `apply` or `confirm`.
+  /// The map is valid until the next call of `apply` or `confirm`.
   [[nodiscard]] virtual FabricMap map() const;
   /// The CC parameters on which all ports agreed at the start, with those of each SL.
   [[nodiscard]] virtual Values current_values() const;
@@ -61,23 +60,22 @@ class Testbed {
   /// The end of OpenSM's log, if we have it, for explaining a trial that went wrong.
   [[nodiscard]] virtual std::string manager_log() const { return {}; }
 
-  /// How many slots it would like to hear of, by `expect`, before their turn.
+  /// Returns how many coming slots the testbed wants to be told of in advance, by `expect`.
   [[nodiscard]] virtual std::size_t lookahead() const { return 0; }
   virtual void expect(const Slot& /*slot*/) {}
 
-  // For each trial, in this order.
+  // These are called for each trial, in this order.
 
   /// Returns once every port holds the setup. Throws Untrusted.
   virtual void apply(const Setup& /*setup*/, Trial& /*trial*/) {}
-  /// Just before the workloads.
+  /// Starts measuring, just before the workloads.
   virtual void watch() {}
-  /// In place of the real flows of one workload and those alongside it, where the campaign
-  /// `simulates`.
+  /// Simulates the flows of one workload and of those alongside it, if the campaign `simulates`.
   [[nodiscard]] virtual SimulatedFlows simulate(const Slot& /*slot*/,
                                                 const std::string& /*foreground*/) {
     return {};
   }
-  /// Just after them: checks that nothing changed, reads the counters, and sets `verified`.
+  /// Checks after the workloads that nothing changed, reads the counters, and sets `verified`.
   /// Throws Untrusted.
   virtual void confirm(Trial& /*trial*/) {}
   /// What each host sent between `watch` and `confirm`. Null unless the fabric carries real data.
@@ -85,6 +83,10 @@ class Testbed {
 
  protected:
   [[nodiscard]] const Campaign& campaign() const { return campaign_; }
+  /// Returns the CC settings that the base file gives.
+  [[nodiscard]] CcConfig base_cc() const {
+    return campaign_.mechanism->writer.configure_as(campaign_.sweep.base, campaign_.sweep.basis);
+  }
 
  private:
   const Campaign& campaign_;
@@ -101,6 +103,9 @@ void or_untrusted(std::string_view prefix, Action action) {
     throw Untrusted(fmt::format("{}{}", prefix, error.what()));
   }
 }
+
+/// Logs a warning and adds it to the trial's notes, unless the trial has it already.
+void note_warning(Trial& trial, const std::string& text);
 
 /// What `{{name}}` stands for. `trial` may be null, which leaves all that it would give empty.
 Lookup placeholders(const Campaign& campaign, const Path& results, const Trial* trial);

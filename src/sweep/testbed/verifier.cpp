@@ -9,12 +9,11 @@
 #include "sweep/checks/site_checks.hpp"
 #include "sweep/testbed/ibdiagnet.hpp"
 #include "sweep/testbed/testbed.hpp"
-#include "workload/tasks.hpp"
 
 namespace ibccsweep {
 namespace {
 
-/// As OpenSM's files have them now, also those that our own MADs do not need.
+/// Returns the keys as OpenSM's files have them now, including any that only ibdiagnet needs.
 ManagementKeys all_keys(const Campaign& campaign) {
   const Site& site = campaign.required_site();
   return site.fabric.is_attached() && site.subnet_manager.read_back == ReadBackMethod::ibdiagnet

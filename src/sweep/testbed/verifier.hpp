@@ -21,9 +21,10 @@ class Verifier {
         roles_(roles),
         jobs_(jobs) {}
 
-  /// Tries until it succeeds, since ports may still be taking their settings. Throws Error.
+  /// Repeats the check until it succeeds, since ports may still be taking their settings. Throws
+  /// Error.
   void await(const Trial& trial, std::optional<ExpectedState> expected);
-  /// Tries once more. Throws Error.
+  /// Checks the settings once. Throws Error.
   void check(const Trial& trial) const;
 
   /// False if the settings have gaps that no read-back closes, and the site has no check of its

@@ -1,3 +1,7 @@
+// What `best`, `compare` and `status` print to sum up a run.
+
+#include <algorithm>
+
 #include "report/table.hpp"
 #include "report/terminal/views.hpp"
 #include "results/analysis/metrics.hpp"
@@ -50,7 +54,7 @@ std::string ties_text(const std::vector<const Standing*>& ties) {
 
 std::string details_of(const Best& view) {
   const Conclusion& conclusion = view.conclusion;
-  std::vector<std::pair<std::string, std::string>> facts;
+  Pairs facts;
   for (const std::string& axis : view.results.latest().space.names()) {
     facts.emplace_back(axis, display(find_in(conclusion.winner->slot.axes, axis)));
   }
@@ -67,7 +71,7 @@ std::string details_of(const Best& view) {
                                  kFabricKinds[trial.fabric]));
   if (!conclusion.ties.empty()) facts.emplace_back("may be as good", ties_text(conclusion.ties));
 
-  std::vector<std::pair<std::string, std::string>> shares;
+  Pairs shares;
   for (const auto& [axis, share] : view.axes) {
     shares.emplace_back(axis, fmt::format("{:3.0f}%", 100 * share));
   }
@@ -79,5 +83,46 @@ std::string details_of(const Best& view) {
 }
 
 std::string to_text(const Best& view) { return verdict_of(view) + "\n\n" + details_of(view); }
+
+std::string to_text(const Comparison& comparison) {
+  const auto& [metric, sources, verified, table, significant, correlation, warnings, regressions] =
+      comparison;
+  const bool tested =
+      std::ranges::any_of(table.rows, [](const auto& row) { return row.back().has_value(); });
+  std::string significance =
+      fmt::format("{} by more than luck would explain", counted(significant, "differs", "differ"));
+  if (!tested) {
+    significance = sources[0] == sources[1]
+                       ? "both runs need repeats to tell a real difference from luck"
+                       : fmt::format("{} and {} numbers are not tested against each other",
+                                     kNumberSources[sources[0]], kNumberSources[sources[1]]);
+  }
+  return fmt::format(
+      "{}\n{} of a ({}) and b ({}) at {}; {}.\nAgreement on the order of the points (1 same, -1 "
+      "reversed): {}\n",
+      to_text(table), metric, kNumberSources[sources[0]], kNumberSources[sources[1]],
+      counted(table.rows.size(), "shared point"), significance,
+      correlation ? fmt::format("{:.3f}", *correlation)
+                  : "unknown, because that needs three points that differ");
+}
+
+std::string to_text(const RunStatus& view, std::size_t width) {
+  std::string state(kRunStates[view.state]);
+  if (view.left) state += ", about " + format_duration(*view.left) + " left";
+  if (!view.writer.empty()) state += " (" + view.writer + ')';
+  if (view.state == RunState::stopped || view.state == RunState::killed) {
+    state += "; run it again to go on";
+  }
+  Pairs pairs{{"state", state}, {"trials", view.tally}};
+  if (!view.last.empty()) pairs.emplace_back("last", view.last);
+  if (!view.leader.empty()) pairs.emplace_back("leader", view.leader);
+  const std::string whole =
+      fmt::format("{}{}{}{}\n{}", printable(view.name), view.simulated ? " (simulated)" : "",
+                  view.lacks_verification ? " (not verified)" : "",
+                  view.stand_in ? " (stand-in for NVIDIA's OpenSM)" : "", to_text(pairs));
+  std::string text;
+  for (const auto line : words(whole, "\n")) text += shortened(std::string(line), width) + '\n';
+  return text;
+}
 
 }  // namespace ibccsweep

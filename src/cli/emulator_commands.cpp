@@ -1,3 +1,5 @@
+// The commands that provide an emulated fabric.
+
 #include <unistd.h>
 
 #include <csignal>
@@ -5,6 +7,7 @@
 #include "campaign/yaml/site_reader.hpp"
 #include "cli/subcommand.hpp"
 #include "fabric/emulator/emulator.hpp"
+#include "operate/site/hotspots.hpp"
 #include "support/log.hpp"
 #include "support/process/programs.hpp"
 #include "support/signals.hpp"
@@ -25,8 +28,8 @@ int emulate(const Invocation& invocation) {
   Emulator::check_redirectable(*program);
   if (::access(".", W_OK) != 0) {
     log::warning(
-        "this directory is not writable; other programs than ibccsweep must change to one that is "
-        "before they open the fabric");
+        "this directory is not writable, and programs other than ibccsweep need a writable working "
+        "directory to open the emulated fabric; run them from another directory");
   }
   throw_if_interrupted();
 
@@ -46,22 +49,35 @@ int emulate(const Invocation& invocation) {
   }
 }
 
+int load_emulator(const Invocation& invocation) {
+  print(feed_emulator(invocation.at("CAMPAIGN"), invocation.find("--workload")));
+  return 0;
+}
+
 }  // namespace
 
-Subcommand emulate_command() {
-  return {"emulate",
-          "Run a command on an emulated fabric that has CC, and no subnet manager yet",
-          "emulate fabric.topo -- ibccsweep run campaign.yaml -o results --yes",
-          {{.name = "TOPOLOGY",
-            .help = "An ibnetdiscover dump, or '{fat_tree: {radix: 8, levels: 2}}'; then -- and "
-                    "the command",
-            .required = true},
-           {.name = "--refuse-cc",
-            .help = "A node that answers CC MADs with \"unsupported\"; may be repeated",
-            .value = "NODE",
-            .repeatable = true}},
-          emulate,
-          true};
+Subcommands emulator_commands() {
+  return {
+      {"emulate",
+       "Run a command on an emulated fabric that has CC, and no subnet manager yet",
+       "emulate fabric.topo -- ibccsweep run campaign.yaml -o results --yes",
+       {{.name = "TOPOLOGY",
+         .help = "An ibnetdiscover dump, or '{fat_tree: {radix: 8, levels: 2}}'. Follow it with -- "
+                 "and the command to run",
+         .required = true},
+        {.name = "--refuse-cc",
+         .help = "A node that answers CC MADs with \"unsupported\"; may be repeated",
+         .value = "NODE",
+         .repeatable = true}},
+       emulate,
+       true},
+      {"load",
+       "Make an emulated fabric's counters rise as if a campaign's flows ran, to try out hotspots",
+       "load campaign.yaml",
+       {campaign_argument(),
+        {"--workload", "The workload to imitate; default: the first that has flows", "NAME"}},
+       load_emulator},
+  };
 }
 
 }  // namespace ibccsweep
