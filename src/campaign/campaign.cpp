@@ -22,9 +22,7 @@ Lookup Campaign::sample_placeholders() const {
 Strings Campaign::metric_names() const {
   Strings names;
   for (const Workload& workload : workloads) {
-    for (std::string& metric : workload.metric_names(simulates())) {
-      names.push_back(std::move(metric));
-    }
+    std::ranges::move(workload.metric_names(simulates()), std::back_inserter(names));
   }
   if (site && site->fabric.is_attached()) {
     names.insert(names.end(), fabric_metric::kAll.begin(), fabric_metric::kAll.end());

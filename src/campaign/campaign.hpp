@@ -8,12 +8,40 @@
 
 #include "campaign/definition.hpp"
 #include "campaign/goals.hpp"
-#include "campaign/schedule_plan.hpp"
 #include "campaign/site.hpp"
+#include "campaign/slot.hpp"
 #include "campaign/workload.hpp"
 #include "cc/registry/registry.hpp"
 
 namespace ibccsweep {
+
+enum class SearchMethod : std::uint8_t { grid, random, adaptive };
+
+inline constexpr Choices<SearchMethod, 3> kSearchMethods{{"grid", "random", "adaptive"}};
+
+/// A campaign's `search`, as it is written.
+struct Search {
+  SearchMethod method = SearchMethod::grid;
+  std::optional<std::uint64_t> budget;
+  std::uint64_t seed = 1;
+
+  struct Confirmation {
+    unsigned leaders = 0;
+    unsigned rounds = 0;
+  };
+  std::optional<Confirmation> confirm;
+  std::optional<std::uint64_t> baseline_every;
+  /// Whether a trial ends as soon as a workload shows that its point cannot win.
+  bool drops_early = false;
+};
+
+/// What a campaign says about which trials to run.
+struct SchedulePlan {
+  std::optional<Expression> where;
+  unsigned repeats = 1;
+  std::vector<Baseline> baselines{Baseline::cc_off};
+  Search search;
+};
 
 enum class Hook : std::uint8_t { before_trial, after_trial, on_failure, on_finish, guard };
 
@@ -51,7 +79,7 @@ struct Campaign {
   [[nodiscard]] Path site_directory() const {
     return site_source ? site_source->absolute_directory() : directory();
   }
-  /// Throws InputError if there is none.
+  /// Throws InputError if the campaign names no site.
   [[nodiscard]] const Site& required_site() const;
   /// What the subnet manager must be given for a point or a baseline.
   [[nodiscard]] Setup setup(const Slot& slot) const;
@@ -60,7 +88,7 @@ struct Campaign {
   [[nodiscard]] SideFiles side_files() const;
   /// How ports are read back by MADs; null if the mechanism cannot be, or the site says not to.
   [[nodiscard]] const PortProtocol* protocol() const;
-  /// What a read-back of the first point, or of the `current` baseline, leaves open.
+  /// What a read-back cannot confirm of the first point or of the `current` baseline.
   [[nodiscard]] std::vector<Gap> gaps() const;
   /// The switches of the topology that mark no packets in the model, whatever their settings are.
   [[nodiscard]] std::vector<std::size_t> unmarking_switches(const Assumptions& model) const;
@@ -70,7 +98,8 @@ struct Campaign {
 
   /// The placeholders of the first point, for checks before any trial.
   [[nodiscard]] Lookup sample_placeholders() const;
-  /// Its workloads' metrics and the fabric's, but for a parser's, whose names depend on the output.
+  /// The metrics of the workloads and the fabric. A parser's are left out, because their names
+  /// depend on the output.
   [[nodiscard]] Strings metric_names() const;
   /// Whether it has flows, and they go through the packet model.
   [[nodiscard]] bool simulates() const;

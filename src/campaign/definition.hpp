@@ -12,7 +12,7 @@ namespace ibccsweep {
 /// `workloads.seen.timeout`. Comments, layout and the places of files do not show in it.
 using Definition = std::map<std::string, std::string>;
 
-/// Keys of a Definition that hold a template start so, and go on with its target.
+/// The key of a template in a Definition is this prefix followed by the template's target.
 inline constexpr std::string_view kTemplatePrefix = "site.template for ";
 
 /// The templates of `definition`, filled in.
@@ -21,11 +21,10 @@ SideFiles render_files(const Definition& definition, const Values& parameters);
 /// The key that holds Basis::policy.
 inline constexpr const char* kBasePolicyKey = "base policy";
 
-/// Keys that hold an option of the base file start so.
+/// The key of an option of the base file is this prefix followed by the option's name.
 inline constexpr std::string_view kBasePrefix = "base file.";
 
-/// The part of a Definition that comes from the base file: all options but the keys and those of
-/// CC.
+/// The base file's part of a Definition: all options except the secret keys and those of CC.
 Definition base_definition(const ConfigFile& base);
 
 }  // namespace ibccsweep

@@ -9,7 +9,8 @@ namespace ibccsweep {
 namespace {
 
 Strings collect_metrics(const Campaign& campaign) {
-  // Known on every fabric, so that one campaign serves all three; NULL where they cannot be had.
+  // These names are known on every kind of fabric, so that one campaign serves all three kinds.
+  // They are NULL where the fabric has no counters.
   Strings metrics(fabric_metric::kAll.begin(), fabric_metric::kAll.end());
   for (const Workload& workload : campaign.workloads) {
     Strings names = workload.metric_names(true);
@@ -88,12 +89,13 @@ Scope trial_scope(Campaign& campaign) {
   scope.also_accepts = [&campaign, meanings = std::move(meanings)](std::string_view name) {
     if (name.starts_with(kBaselinePrefix)) {
       if (campaign.schedule.baselines.empty()) {
-        throw InputError("{} needs a baseline, and baselines is empty", name);
+        throw InputError("{} needs a baseline, but the campaign's baselines list is empty", name);
       }
       name.remove_prefix(kBaselinePrefix.size());
     }
     if (const auto full = find_in(meanings, std::string(name))) {
-      throw InputError("{} is ambiguous; write {}", name, join(*full, " or "));
+      throw InputError("{} is ambiguous, because several workloads have it; write {}", name,
+                       join(*full, " or "));
     }
     return std::ranges::any_of(campaign.workloads, [&](const Workload& workload) {
       return workload.parser != nullptr && !workload.has_flows() &&

@@ -23,7 +23,8 @@ struct Objective {
   Expression score;
   Direction direction = Direction::maximize;
   std::vector<Expression> constraints;
-  /// For each constraint that compares two numbers: by what share it holds, or if negative fails.
+  /// For each constraint that compares two numbers, the share by which it holds. The share is
+  /// negative if the constraint fails.
   std::map<std::size_t, Expression> margins;
 };
 

@@ -30,7 +30,7 @@ struct Slot {
   [[nodiscard]] std::string full_label() const;
 };
 
-/// The same for all points that have this baseline in common.
+/// Returns a key that is equal for all points that are compared with the same baseline.
 std::string baseline_key(const Space& space, const Values& axes, Baseline kind);
 
 }  // namespace ibccsweep

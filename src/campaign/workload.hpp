@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -72,8 +71,8 @@ struct Workload {
   [[nodiscard]] TrafficPlan traffic(const Lookup& placeholders = nullptr) const;
   /// How long it takes for real, if that is known. `site` may be null.
   [[nodiscard]] std::optional<Seconds> length(const Site* site) const;
-  /// Its metrics, but for a parser's, whose names depend on the output.
-  /// Flows have more where they are `simulated`.
+  /// The names of its metrics, of which `simulated` flows have more. A parser's are left out,
+  /// because their names depend on the output.
   [[nodiscard]] Strings metric_names(bool simulated) const;
 };
 

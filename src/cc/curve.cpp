@@ -1,6 +1,5 @@
 #include "cc/curve.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "support/error.hpp"

@@ -65,16 +65,11 @@ Value Parameter::parse(std::string_view text) const {
     case Kind::timer:
       if (has_time_unit(text)) return parse_timer(*this, text);
       break;
-    case Kind::flag:
-    case Kind::bytes:
-    case Kind::microseconds:
-    case Kind::megabits:
-      return Value::of(
-          static_cast<double>(parse_integer(name, in_own_unit(*this, text), 0, max, overflow)));
-    case Kind::integer:
+    default:
       break;
   }
-  return Value::of(static_cast<double>(parse_integer(name, text, 0, max, overflow)));
+  return Value::of(
+      static_cast<double>(parse_integer(name, in_own_unit(*this, text), 0, max, overflow)));
 }
 
 std::string Parameter::name_for(unsigned level) const {

@@ -54,7 +54,7 @@ struct ParameterRef {
   [[nodiscard]] std::string name() const;
 };
 
-/// By our name or OpenSM's, either with `_sl<n>` for the parameters that an SL has.
+/// Finds a parameter by our name or OpenSM's. The name of a per-SL one may end in `_sl<n>`.
 std::optional<ParameterRef> find_parameter(std::span<const Parameter> parameters,
                                            std::string_view name);
 

@@ -127,13 +127,23 @@ class PortProtocol {
   [[nodiscard]] virtual bool allows_sets() const { return true; }
   /// What ibdiagnet's db_csv file says of each port: a switch by its node GUID, and an adapter by
   /// its port GUID. Throws InputError.
-  [[nodiscard]] virtual std::map<Guid, Dumped> read_dump(const Source& source,
-                                                         const IsLinked& is_linked) const;
+  [[nodiscard]] virtual std::map<Guid, Dumped> read_dump(const Source& /*source*/,
+                                                         const IsLinked& /*is_linked*/) const {
+    throw InputError("ibdiagnet does not show the settings of this kind of CC");
+  }
   /// The Sets that turn `known` into `wanted`, in the order in which they must be sent.
-  [[nodiscard]] virtual std::vector<Write> writes(bool is_switch, const PortState& wanted,
-                                                  const PortState& known) const;
+  [[nodiscard]] virtual std::vector<Write> writes(bool /*is_switch*/, const PortState& wanted,
+                                                  const PortState& known) const {
+    std::vector<Write> changes;
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      if (i >= known.size() || known[i] != wanted[i]) changes.push_back({i, wanted[i]});
+    }
+    return changes;
+  }
   /// Whether an adapter holds what it would after a reboot.
-  [[nodiscard]] virtual bool is_blank(const PortState& adapter) const;
+  [[nodiscard]] virtual bool is_blank(const PortState& adapter) const {
+    return adapter == PortState(adapter.size());
+  }
   /// The longest that a sender on this adapter can stay throttled after the traffic has ended.
   [[nodiscard]] virtual Seconds recovery_time(const PortState& /*adapter*/) const {
     return Seconds(0);

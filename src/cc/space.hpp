@@ -15,7 +15,7 @@ struct Axis {
   std::string name;
   std::vector<Value> values;
   std::size_t dimension = 0;  ///< axes that advance together share one
-  bool sets_cc = false;       ///< and so is no part of a baseline
+  bool sets_cc = false;       ///< Baselines leave out the axes that set CC.
 };
 
 /// The points of a sweep, computed from their numbers.
@@ -24,9 +24,9 @@ struct Axis {
 /// and gives the new points the next numbers, so that a number never changes its meaning.
 class Space {
  public:
-  /// The most that are ever listed one by one. A search can work in a larger space.
+  /// The most points that are ever listed one by one. A search can work in a larger space.
   static constexpr std::uint64_t kMaxPoints = 10'000'000;
-  /// The most that have a number: JSON, SQLite and a spreadsheet all hold these exactly.
+  /// The most points that can be numbered, so that JSON, SQLite and spreadsheets stay exact.
   static constexpr std::uint64_t kMaxNumbered = std::uint64_t{1} << 53;
 
   /// A position in each dimension, or the size of each.
@@ -45,7 +45,7 @@ class Space {
   [[nodiscard]] std::vector<Coordinates> earlier_shapes() const;
   [[nodiscard]] std::uint64_t size() const;
   [[nodiscard]] bool is_listable() const { return size() <= kMaxPoints; }
-  /// Throws InputError, at `where`, unless it is.
+  /// Throws InputError, at `where`, unless the space is listable.
   void require_listable(const Location& where) const;
 
   [[nodiscard]] Coordinates coordinates(std::uint64_t point) const;

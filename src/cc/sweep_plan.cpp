@@ -24,6 +24,12 @@ Location SweepPlan::place(const std::string& parameter) const {
   return find_in(places, parameter).value_or(Location{file});
 }
 
+void SweepPlan::fill_in(const std::string& parameter, const Value& value, Origin origin) {
+  if (places.contains(parameter)) return;
+  fixed.emplace(parameter, value);
+  origins.emplace(parameter, origin);
+}
+
 bool SweepPlan::sets_option(std::string_view option) const {
   return std::ranges::count(templates, option, &SideFile::target) > 0 ||
          places.contains(fmt::format("{}{}", kOptionPrefix, option));

@@ -5,16 +5,15 @@
 #include "cc/space.hpp"
 #include "cc/table.hpp"
 #include "formats/config_file.hpp"
-#include "formats/options.hpp"
 #include "formats/side_file.hpp"
 #include "support/choices.hpp"
 #include "support/files.hpp"
 
 namespace ibccsweep {
 
-/// A parameter that starts so sets the option of opensm.conf that the rest of its name is.
+/// The parameter `opensm_NAME` sets the option NAME of opensm.conf.
 inline constexpr std::string_view kOptionPrefix = "opensm_";
-/// One that starts so is the user's own variable.
+/// The parameter `var_NAME` is the user's own variable.
 inline constexpr std::string_view kVariablePrefix = "var_";
 
 /// Where a fixed parameter got its value.
@@ -53,6 +52,9 @@ struct SweepPlan {
   [[nodiscard]] std::vector<Value> values_of(const std::string& parameter) const;
   /// Where the parameter is set, or else the campaign's file.
   [[nodiscard]] Location place(const std::string& parameter) const;
+
+  /// Gives a parameter a fixed value, unless the campaign sets that parameter itself.
+  void fill_in(const std::string& parameter, const Value& value, Origin origin);
 
   /// Whether the campaign sets an option of opensm.conf, as a parameter or by a template.
   [[nodiscard]] bool sets_option(std::string_view option) const;

@@ -3,13 +3,11 @@
 #include <cmath>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "cc/curve.hpp"
 #include "cc/space.hpp"
 #include "model/assumptions.hpp"
-#include "support/number.hpp"
 #include "support/text.hpp"
 
 namespace ibccsweep {
@@ -20,7 +18,7 @@ struct TuningScale {
   unsigned senders = 1;     ///< of the largest hotspot that is to be tamed
   bool is_widened = false;  ///< senders have reached `TuningSpace::throttling_limit`
 
-  /// Of a full packet.
+  /// The time that the link takes to send a full packet.
   [[nodiscard]] Seconds packet_time() const {
     return Seconds((4096 + Assumptions::kHeaderBytes) / link.bytes_in(Seconds(1)));
   }
@@ -40,8 +38,8 @@ struct TuningSpace {
   std::map<std::string, TableShape> tables;  ///< by the names that the axes use
   /// Points to try before the search, each as a place on every axis.
   std::vector<std::vector<std::size_t>> first_guesses;
-  std::uint64_t buffer_bytes =
-      Assumptions().buffer_bytes;  ///< assumed for this mechanism's switches
+  /// The buffer that the model assumes for this mechanism's switches.
+  std::uint64_t buffer_bytes = Assumptions().buffer_bytes;
   /// The CongestionControl::throttling beyond which a sender cannot be slowed.
   std::optional<double> throttling_limit;
 };

@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <set>
 
-#include "formats/option_reading.hpp"
 #include "support/process/diff.hpp"
 
 namespace ibccsweep {

@@ -66,7 +66,7 @@ class ConfigFile {
     return meaning_of(dialect.cc_switch) == dialect.cc_on;
   }
 
-  /// Nothing unless a line that OpenSM accepts sets it.
+  /// Returns nothing unless a line that OpenSM accepts sets the option.
   [[nodiscard]] std::optional<Entry> find(std::string_view key) const;
   [[nodiscard]] std::optional<std::string> meaning_of(std::string_view key) const;
   [[nodiscard]] std::uint64_t number(std::string_view key, std::uint64_t otherwise = 0) const;
@@ -86,7 +86,7 @@ class ConfigFile {
   /// The file's bytes, with the lines that `other` has for these options in place of its own.
   [[nodiscard]] std::string with_lines_of(const ConfigFile& other, const Strings& keys) const;
 
-  /// Knows this file's keys.
+  /// Returns a Redactor that hides this file's secret keys.
   [[nodiscard]] Redactor redactor() const;
   /// The file with its keys commented out and blanked.
   [[nodiscard]] ConfigFile redacted() const;
@@ -102,9 +102,8 @@ class ConfigFile {
   struct Setting {
     Entry entry;
     bool is_accepted = false;
-    std::size_t line = 0;  ///< of the entry
-    std::size_t last_line =
-        0;  ///< the last that names the option, which may be one that is ignored
+    std::size_t line = 0;       ///< of the entry
+    std::size_t last_line = 0;  ///< the last that names the option, even if OpenSM ignores it
   };
 
   void read_lines(const Source& source);

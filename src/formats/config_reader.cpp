@@ -5,7 +5,6 @@
 #include <cstdlib>
 
 #include "formats/config_file.hpp"
-#include "formats/option_reading.hpp"
 #include "support/pattern.hpp"
 
 namespace ibccsweep {
@@ -65,7 +64,7 @@ ConfigFile::ConfigFile(const Source& source) {
   for (int number = 0; const std::string_view line : source->lines()) {
     std::string_view code = trim(split(line, '#').front());
     const Location where{source, ++number};
-    // A table that is too long is common, and every config that we write replaces it.
+    // An overlong cc_cct is allowed: it is common, and every config that we write replaces it.
     if (const std::size_t length = code.size();
         length > kMaxConfigLine && take_word(code) != "cc_cct") {
       throw InputError(
@@ -89,9 +88,9 @@ void ConfigFile::read_lines(const Source& source) {
            "follows as a part of this line");
     } else if (!trim(bytes.substr(std::min(kMaxConfigLine, bytes.size()))).empty()) {
       warn(where, line.key,
-           fmt::format("OpenSM cuts this line after {} characters, and takes the rest for another "
-                       "line",
-                       kMaxConfigLine));
+           fmt::format(
+               "OpenSM cuts this line after {} characters, and takes the rest for another line",
+               kMaxConfigLine));
       if (line.key == "cc_cct") settings_.at(line.key).entry.is_misread = true;
     }
     for (std::size_t at = kMaxConfigLine; at < bytes.size(); at += kMaxConfigLine) {

@@ -16,7 +16,8 @@ inline constexpr const char* kAlgorithms = "ppcc_algo_dir";
 inline constexpr std::array<std::string_view, 3> kCcOptions{kSwitch, kPolicyFile, kAlgorithms};
 }  // namespace nvidia
 
-/// One of the two OpenSMs, with all that other code needs to know of how they differ.
+/// One of the two OpenSMs, with all that other code needs to know of how they differ. There is one
+/// object for each, so dialects are compared by their addresses.
 struct Dialect {
   std::string_view name;          ///< It stands before the word "OpenSM" in messages.
   std::string_view cc_switch;     ///< The option that turns CC on.
@@ -30,9 +31,6 @@ struct Dialect {
   /// switches, and cannot follow a port that redirects them.
   bool needs_routes_for_cc = false;
   bool routes_adaptively_by_default = false;
-
-  /// There is one object for each dialect.
-  bool operator==(const Dialect& other) const { return this == &other; }
 };
 
 /// It has an option for each field of the standard CC.

@@ -1,11 +1,10 @@
-#include "formats/option_reading.hpp"
-
 #include <cerrno>
 #include <cstdlib>
 #include <map>
 
-#include "support/error.hpp"
+#include "formats/options.hpp"
 #include "support/secrets.hpp"
+#include "support/value.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -28,9 +27,7 @@ NumberWidth width_of(std::string_view name) {
       {"cc_ca_cong_setting_port_control", {0xffff, 1}},
       {"cc_ca_cong_setting_control_map", {0xffff}},
       {"cc_ca_cong_setting_ccti_timer", {0xffff}}};
-  const auto found = widths.find(name);
-  if (found != widths.end()) return found->second;
-  return holds_cc_setting(name) ? NumberWidth{0xff} : NumberWidth();
+  return find_in(widths, name).value_or(holds_cc_setting(name) ? NumberWidth{0xff} : NumberWidth());
 }
 
 OptionReading ignored_because(std::string_view name, std::string_view reason) {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "support/error.hpp"
-#include "support/number.hpp"
+#include "support/value.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -106,7 +106,7 @@ void check_text(std::string_view name, std::string_view value) {
   }
 }
 
-/// OpenSM takes them only in its own letter case.
+/// Spells the routing engines in OpenSM's letter case, because it takes no other.
 std::string read_engines(std::string_view value) {
   std::string engines(value);
   if (value == "(null)") return engines;
@@ -125,9 +125,7 @@ std::string read_engines(std::string_view value) {
 }  // namespace
 
 std::optional<OptionType> option_type(std::string_view name) {
-  const auto found = known_options().find(name);
-  if (found == known_options().end()) return std::nullopt;
-  return found->second;
+  return find_in(known_options(), name);
 }
 
 void add_cc_option(std::string_view name, const Dialect& dialect) {

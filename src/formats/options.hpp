@@ -31,8 +31,7 @@ bool takes_service_level(std::string_view name);
 bool is_cc_option(std::string_view key);
 /// Whether it turns CC on or off, or holds or names CC settings, in either dialect.
 bool is_about_cc(std::string_view key);
-/// Whether it is one of those, and a mechanism writes it. None writes the folder of PPCC
-/// algorithms.
+/// Whether a mechanism writes this option. None writes the folder of PPCC algorithms.
 inline bool is_written_by_mechanism(std::string_view key) {
   return is_about_cc(key) && key != nvidia::kAlgorithms;
 }
@@ -55,5 +54,21 @@ bool is_nvidia_value(std::string_view name, std::string_view value);
 /// The value as OpenSM must read it. Throws InputError for one that it would misread or ignore.
 /// An option that we do not know is taken for text.
 std::string check_option(std::string_view name, std::string_view value, const Dialect& dialect);
+
+/// What OpenSM makes of one value in opensm.conf. This follows the parser of release 3.3.23.
+struct OptionReading {
+  /// One spelling for each value that has an effect of its own: a decimal number, `TRUE` or
+  /// `FALSE`, or a table as the ports get it. There is none if OpenSM ignores the line.
+  std::optional<std::string> meaning;
+  /// How that differs from what the line seems to say. It is empty if the line is read as meant.
+  std::string complaint;
+};
+
+/// Whether we know the option. The key may include an SL.
+bool is_known_option(std::string_view key);
+
+/// The value of an option that we do not know means its own text.
+OptionReading read_as_opensm(std::string_view name, const std::string& value,
+                             const Dialect& dialect);
 
 }  // namespace ibccsweep

@@ -34,14 +34,14 @@ struct Provenance {
   [[nodiscard]] std::string added_to(std::string_view config) const;
 };
 
-/// Of the options that are neither keys nor about CC.
+/// Digests the options that are neither secret keys nor about CC.
 std::string digest_of_base(const ConfigFile& config);
-/// Of what the options mean, but for those that `is_left_out` picks.
+/// Digests what the options mean, except for those that `is_left_out` picks.
 std::string digest_of_meanings(const ConfigFile& config,
                                const std::function<bool(const Option&)>& is_left_out);
 
-/// Of what all options mean, but for the keys, and the places of the files that belong to the
-/// config.
+/// Digests what all options mean, except for the secret keys and the paths of the config's own side
+/// files.
 std::string digest_of_options(const ConfigFile& config);
 
 }  // namespace ibccsweep

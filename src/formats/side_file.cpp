@@ -30,7 +30,7 @@ std::string digest_of_side_file(std::string_view text) {
 Source load_policy(const Path& path) {
   Source policy = load_source(path);
   if (digest_of_side_file(policy->text()) == digest_of_side_file("")) {
-    throw InputError("the policy {} is empty, as after a copy that has failed", path.string());
+    throw InputError("the policy {} is empty, perhaps because a copy has failed", path.string());
   }
   return policy;
 }

@@ -29,7 +29,7 @@ std::string stem_of_side_files(const Path& config);
 /// Whether the option names a file that ibccsweep has written to go with a config.
 bool names_rendered_file(const Option& option);
 
-/// Of what a policy or a like file says: its comments and blanks do not count.
+/// Digests what a policy or a similar file says. Its comments and blanks do not count.
 std::string digest_of_side_file(std::string_view text);
 
 /// As load_source, but it also refuses a file that has nothing but comments and blanks.

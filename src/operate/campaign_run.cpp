@@ -39,7 +39,7 @@ EnvironmentChanges facts_for_hooks(const Results& results, const Path& directory
   try {
     verdict = verdict_of(Best(results, 1));
   } catch (const Error& error) {
-    log::debug("no verdict: {}", error.what());
+    log::debug("the hooks get no verdict: {}", error.what());
   }
   return {{"IBCCSWEEP_REPORT", directory / kReportFile},
           {"IBCCSWEEP_SUMMARY", tally(results)},
@@ -84,9 +84,8 @@ class CampaignRun {
       if (!is_stage()) write_report_or_warn(index_.results(), request_.results);
     } else {
       for (const std::string& warning : campaign_warnings(campaign_)) {
-        if (is_stage() && contains(campaign_.sweep.base.warnings(), warning)) {
-          continue;  // told once
-        }
+        // `tune` has already shown the warnings on the base file.
+        if (is_stage() && contains(campaign_.sweep.base.warnings(), warning)) continue;
         log::write(is_stage() && !duty() ? log::Level::debug : log::Level::warning, warning);
       }
       if (schedule.left() < schedule.planned()) {
@@ -98,17 +97,11 @@ class CampaignRun {
     if (!is_stage()) note_caveats(index_.results());
     RunOutcome outcome = outcome_of(index_.results());
     outcome.is_finished = !has_run_out_of_time_;
-
     return outcome;
   }
 
  private:
   [[nodiscard]] bool is_stage() const { return !request_.policy.stage.empty(); }
-
-  [[nodiscard]] std::uint64_t count_done() const {
-    return std::ranges::count_if(index_.results().last_attempts(),
-                                 [](const auto& attempt) { return attempt.second->ran(); });
-  }
 
   /// Also makes every check that needs no fabric, so that bad input touches nothing.
   static std::unique_ptr<Fabric> claim_fabric(const RunRequest& request) {
@@ -162,7 +155,8 @@ class CampaignRun {
   /// A search may find fewer leaders than it had planned to confirm, and is finished all the same.
   void settle_plan(Schedule& schedule) {
     const Results& results = index_.results();
-    const std::uint64_t done = count_done();
+    const std::uint64_t done = std::ranges::count_if(
+        results.last_attempts(), [](const auto& attempt) { return attempt.second->ran(); });
     if (done >= results.latest().planned_trials || !schedule.is_done()) return;
     Run run = results.latest();
     run.planned_trials = run.unsharded_trials = done;

@@ -13,8 +13,8 @@ struct RunRequest {
   bool confirmed = false;
   unsigned jobs = 1;
   Shard shard;
-  /// Another run. Its `top` best points are the ones to try; or with no `top`, an adaptive search
-  /// starts from what it found.
+  /// The results of another run. With `top`, that many of its best points are run again. Without
+  /// it, an adaptive search starts from what that run found.
   std::optional<Path> from;
   std::optional<std::size_t> top;
   /// Makes the campaign. It is called again once the fabric is claimed, since until then the site's

@@ -12,7 +12,6 @@
 #include "support/process/programs.hpp"
 #include "sweep/checks/flow_checks.hpp"
 #include "sweep/checks/preflight.hpp"
-#include "sweep/testbed/verifier.hpp"
 #include "workload/cluster.hpp"
 #include "workload/tasks.hpp"
 
@@ -38,17 +37,13 @@ class Doctor {
   Findings examine() && {
     add(check_rehearsal(site_));
     attempt("base config", [&] { return look_at_base(); });
-    for (const std::string& note : campaign_.sweep.notes) {
-      add({{"base config", Verdict::warning, note}});
-    }
+    for (const std::string& note : campaign_.sweep.notes) warn("base config", note);
     if (!site_.fabric.routes) {  // a model needs it only for flows
       attempt(
           "opensm", [&] { return look_at_opensm(); },
           !site_.fabric.has_devices() ? Verdict::warning : Verdict::failure);
     }
-    if (uses_stand_in(campaign_)) {
-      add({{"stand-in", Verdict::warning, std::string(kStandInNotice)}});
-    }
+    if (uses_stand_in(campaign_)) warn("stand-in", kStandInNotice);
     if (!campaign_.is_verifiable() || !campaign_.site_templates.verify.empty()) {
       attempt(
           "verify", [&] { return look_at_verify(); },
@@ -64,7 +59,7 @@ class Doctor {
     if (!campaign_.workloads.empty()) {
       attempt("campaign", [&] {
         require_runnable(campaign_);
-        return "its programs and users exist";
+        return "the campaign's programs and users exist";
       });
     }
     look_at_launching();
@@ -114,9 +109,7 @@ class Doctor {
         return finding.verdict == Verdict::failure && finding.check != "verbs";
       });
     };
-    if (!all_is_well()) {
-      return add({{"flows", Verdict::warning, "no job was tried; first mend what has failed"}});
-    }
+    if (!all_is_well()) return warn("flows", "no job was tried; first mend what has failed");
     if (roles_) add(FlowChecks(campaign, *port_, *roles_).check_paths());
     try {
       Cluster cluster(campaign, jobs_);
@@ -130,15 +123,19 @@ class Doctor {
       add({{"launch", site_.fabric.shared ? Verdict::warning : Verdict::failure, error.what()}});
     }
     if (!roles_ && std::ranges::any_of(campaign.workloads, &Workload::has_flows)) {
-      add({{"flows", Verdict::warning,
-            "not sent, because no subnet manager has routed the fabric yet; a run sends them "
-            "before its first change"}});
+      warn("flows",
+           "the flows were not sent, because no subnet manager has routed the fabric yet; a run "
+           "sends them before its first change");
     }
+  }
+
+  void warn(const std::string& check, std::string_view text) {
+    findings_.push_back({check, Verdict::warning, std::string(text)});
   }
 
   void add(const Findings& more) { findings_.insert(findings_.end(), more.begin(), more.end()); }
 
-  /// `look` says what is well, or throws what is not.
+  /// Records one check. `look` returns the text of a success, or throws that of a failure.
   template <typename Look>
   bool attempt(const std::string& check, Look look, Verdict otherwise = Verdict::failure) {
     try {
@@ -153,13 +150,11 @@ class Doctor {
 
   std::string look_at_base() {
     const auto& path = site_.subnet_manager.base_config;
-    if (!path) return "none, so OpenSM's defaults";
+    if (!path) return "the site names none, so OpenSM's defaults apply";
     if (!campaign_.sweep.base_path) {
       throw Error("cannot read {}; run as root, or correct subnet_manager.config", path->string());
     }
-    for (const std::string& warning : campaign_.sweep.base.warnings()) {
-      findings_.push_back({"base config", Verdict::warning, warning});
-    }
+    for (const std::string& warning : campaign_.sweep.base.warnings()) warn("base config", warning);
     if (site_.subnet_manager.control == Control::commands &&
         site_.subnet_manager.apply != ApplyMethod::direct) {
       SiteFiles::read(*path, campaign_.side_files());
@@ -187,19 +182,19 @@ class Doctor {
         throw Error("cannot find {}; correct subnet_manager.reload and restart", command->front());
       }
     }
-    return "the site's own; its commands were found, but not run";
+    return "the site runs its own OpenSM; its commands were found, but not run";
   }
 
   [[nodiscard]] std::string look_at_verify() const {
     if (campaign_.site_templates.verify.empty()) {
       throw Error(
-          "the settings of {} {} read back; without subnet_manager.verify, all trials say verified "
-          "false",
+          "the settings of {} {} read back, so all trials say verified false; to check them, add a "
+          "subnet_manager.verify command",
           campaign_.mechanism->label,
-          campaign_.mechanism->can_read_back() ? "is not" : "cannot be");
+          campaign_.mechanism->can_read_back() ? "are not" : "cannot be");
     }
     const std::string program = verify_command(campaign_, first_point_).front();
-    if (program.empty()) return "not looked for, because a campaign names the program";
+    if (program.empty()) return "the program was not looked for, because a campaign names it";
     if (!find_program(program)) {
       throw Error("cannot find {}; correct subnet_manager.verify", program);
     }
@@ -218,7 +213,7 @@ class Doctor {
         launcher.kind == LauncherKind::ssh ||
         (launcher.kind == LauncherKind::mpirun && site_.fabric.is_attached() && !inside_emulator());
     if (launcher.kind == LauncherKind::ssh && site_.hosts.empty()) {
-      return "ssh, not tried, because the site names no hosts";
+      return "ssh was not tried, because the site names no hosts";
     }
     const Placement placement{.hosts = real ? site_.hosts : Strings(), .ranks_per_host = 1};
     Task task = site_task(campaign_, first_point_);
@@ -252,10 +247,11 @@ class Doctor {
       return "none are running";
     };
     if (!attempt("other jobs", ask, if_silent) || jobs.empty()) return;
-    findings_.back() = site_.fabric.shared
-                           ? Finding{"other jobs", Verdict::warning,
-                                     "running, and will feel the sweep: " + join_some(jobs, 5)}
-                           : Finding{"other jobs", Verdict::failure, describe_other_jobs(jobs)};
+    findings_.back() =
+        site_.fabric.shared
+            ? Finding{"other jobs", Verdict::warning,
+                      "these are running, and will feel the sweep: " + join_some(jobs, 5)}
+            : Finding{"other jobs", Verdict::failure, describe_other_jobs(jobs)};
   }
 
   void look_at_hardware() {
@@ -300,7 +296,7 @@ class Doctor {
       throw Error("cannot keep a journal in {}; run as root, or set IBCCSWEEP_STATE_DIR",
                   existing.string());
     }
-    return "no other run, and no restore pending";
+    return "no other run is active, and no restore is pending";
   }
 
   std::string look_at_subnet(const MadPort& port) {
@@ -314,14 +310,14 @@ class Doctor {
     if (campaign_.protocol() == nullptr) {
       findings_.push_back(
           {"cc", Verdict::ok,
-           fmt::format("left to {}; no port is asked", campaign_.mechanism->label)});
+           fmt::format("CC is left to {}; no port is asked", campaign_.mechanism->label)});
     } else if (roles.subnet().active || !managers.empty()) {
       add(check_cc_support(campaign_, roles, take_snapshot(campaign_, port, roles)));
       add(describe_support(port, roles.subnet()));
     } else {
-      findings_.push_back({"cc", Verdict::warning,
-                           "not asked, because no subnet manager has routed the fabric yet; a run "
-                           "checks it before its first change"});
+      warn("cc",
+           "the ports were not asked, because no subnet manager has routed the fabric yet; a run "
+           "checks them before its first change");
     }
     return roles.subnet().topology.summary();
   }

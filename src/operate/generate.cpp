@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include <bit>
 #include <set>
 
 #include "formats/provenance.hpp"
@@ -123,7 +122,7 @@ class Draft {
   std::string buffer_;
 };
 
-/// It holds the base file's keys, so it is never more readable than that, even for a moment.
+/// A config holds the base file's keys, so it is never more readable than that file.
 void write_config(const Path& path, std::string_view text,
                   const std::optional<FileAccess>& access) {
   const Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_EXCL, access ? 0600 : 0666);
@@ -147,8 +146,8 @@ void generate(const Campaign& campaign, const Grid& grid, const Path& directory)
   if (const auto& base = campaign.sweep.base_path) {
     access = is_regular_file(*base) ? FileAccess::of(*base) : FileAccess();
   }
-  (void)with_files({}, campaign.side_files(),
-                   directory / stem_of(0));  // or fail with nothing removed
+  // If a config cannot name its files, this throws while nothing has been removed yet.
+  (void)with_files({}, campaign.side_files(), directory / stem_of(0));
   clear_the_way(campaign, grid, directory);
   create_directories(directory / "conf");
   const Descriptor manifest = open_file(directory / kManifest, O_WRONLY | O_CREAT | O_EXCL);

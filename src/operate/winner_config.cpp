@@ -2,8 +2,8 @@
 
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/point_setup.hpp"
-#include "support/process/diff.hpp"
 #include "support/log.hpp"
+#include "support/process/diff.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -28,7 +28,9 @@ void warn_if_changed(const Run& run, const ConfigFile& base) {
   Definition then = run.definition;
   std::erase_if(then, [](const auto& entry) { return !entry.first.starts_with(kBasePrefix); });
   if (!then.empty() && then != base_definition(base)) {
-    log::warning("the base file has other options than the trials ran with");
+    log::warning(
+        "the base file has other options than the trials ran with, so their numbers may not hold "
+        "for this config");
   }
 }
 
@@ -124,7 +126,7 @@ void PointConfig::Rendered::write() const {
   if (replaces_config) {
     refuse_destination_if(!is_regular_file(path), path, "is not a file");
     refuse_destination_if(ConfigFile(load_source(path)).is_something_else(), path,
-                          "is in the way, and is no opensm.conf");
+                          "is in the way, and is not an opensm.conf");
   }
   for (const auto& [place, text] : files) {
     if (place != path) replace_file(place, text, access());

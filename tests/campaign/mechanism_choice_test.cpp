@@ -1,4 +1,3 @@
-#include "campaign/mechanism_choice.hpp"
 
 #include "cc/registry/registry.hpp"
 #include "tests/campaign/fixture.hpp"

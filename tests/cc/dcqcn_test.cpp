@@ -1,7 +1,6 @@
 // DCQCN's encodings: the policy file, the vendor attributes and ibdiagnet's dump.
 
 #include "cc/dcqcn/attributes.hpp"
-#include "cc/dcqcn/mechanism.hpp"
 #include "cc/dcqcn/parts.hpp"
 #include "cc/dcqcn/policy_file.hpp"
 #include "support/process/diff.hpp"

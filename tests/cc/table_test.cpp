@@ -80,7 +80,9 @@ TEST(Settings, CompleteZeroesWhatTheMapsLeaveOut) {
 TEST(Agreement, LeavesOutWhatDiffersBetweenDevices) {
   const Settings one{.switches = {.threshold = 9, .marking_rate = 5}};
   const Settings other{.switches = {.threshold = 9, .marking_rate = 6}};
-  const Values values = agreed_values({one, other}, {Settings()});
+  const std::vector switches{state_of(one).switches, state_of(other).switches};
+  const std::vector adapters(1, state_of(Settings()).adapters);
+  const Values values = protocol().agreed_values(switches, adapters);
   EXPECT_EQ(values.at("threshold").text, "9");
   EXPECT_EQ(values.at("cct").text, "none");
   EXPECT_EQ(values.at("ccti_timer_sl3").text, "0");

@@ -45,18 +45,15 @@ Json parameter_map(bool swept) {
   Json map{{"description", swept ? "The axes" : "Parameters with a fixed value"},
            {"type", {"object", "null"}},
            {"additionalProperties", false}};
-  std::vector<Parameter> parameters;
   for (const Mechanism* mechanism : mechanisms()) {
-    std::ranges::copy(mechanism->parameters, std::back_inserter(parameters));
-  }
-  for (const Parameter& parameter : parameters) {
-    const Json schema = shape(one_value(parameter),
-                              fmt::format("{} (default {})", parameter.help, parameter.fallback));
-
-    map["properties"][std::string(parameter.name)] = schema;
-    map["patternProperties"][fmt::format("^({}|{}){}$", parameter.name, parameter.option,
-                                         parameter.per_level ? "(_sl([0-9]|1[0-5]))?" : "")] =
-        schema;
+    for (const Parameter& parameter : mechanism->parameters) {
+      const Json schema = shape(one_value(parameter),
+                                fmt::format("{} (default {})", parameter.help, parameter.fallback));
+      map["properties"][std::string(parameter.name)] = schema;
+      map["patternProperties"][fmt::format("^({}|{}){}$", parameter.name, parameter.option,
+                                           parameter.per_level ? "(_sl([0-9]|1[0-5]))?" : "")] =
+          schema;
+    }
   }
   map["patternProperties"]["^opensm_"] = shape(reference("scalar"), "An option of opensm.conf");
   map["patternProperties"]["^var_"] = shape(reference("scalar"), "A variable of your own");

@@ -8,7 +8,7 @@
 namespace ibccsweep {
 namespace {
 
-/// By its name without the folder.
+/// Finds a bundled file by its name without the folder.
 std::optional<std::string_view> bundled(const std::string& name) {
   for (const char* folder : {"configs/", "experiments/", "templates/"}) {
     if (const auto text = find_in(assets(), folder + name)) return text;

@@ -20,7 +20,7 @@ class Starter {
   /// Throws InputError if there is no such campaign.
   explicit Starter(const std::string& name);
 
-  /// Other files, by name, among them a `campaign.yaml`.
+  /// Takes the given texts by file name. One of them must be `campaign.yaml`.
   explicit Starter(std::map<std::string, std::string> files) : files_(std::move(files)) {}
 
   /// Returns the files' names. Throws InputError, with nothing written, if another file is in the

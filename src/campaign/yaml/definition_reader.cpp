@@ -72,11 +72,9 @@ void define_sweep(Campaign& campaign) {
 
 }  // namespace
 
-void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign) {
+void define(const Yaml& root, const Yaml& site, Campaign& campaign) {
   for (const Yaml& entry : root.entries()) flatten(entry, entry.key(), campaign);
-  for (const Yaml& entry : site ? site->entries() : std::vector<Yaml>()) {
-    flatten(entry, "site." + entry.key(), campaign);
-  }
+  for (const Yaml& entry : site.entries()) flatten(entry, "site." + entry.key(), campaign);
   define_sweep(campaign);
 
   if (campaign.site && campaign.site->fabric.topology) {
@@ -88,12 +86,12 @@ void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaig
   for (const SideFile& file : campaign.sweep.templates) {
     campaign.definition[std::string(kTemplatePrefix) + file.target] = file.text;
   }
-  for (const auto line : campaign.sweep.policy_file
-                             ? split(campaign.sweep.policy_file->text(), '\n')
-                             : std::vector<std::string_view>()) {
-    // The index holds only UTF-8.
-    const auto [entry, is_first] = campaign.definition.try_emplace(kBasePolicyKey);
-    entry->second.append(is_first ? "" : "\n").append(is_utf8(line) ? line : printable(line));
+  if (const Source& policy = campaign.sweep.policy_file) {
+    Strings lines;
+    for (const auto line : split(policy->text(), '\n')) {
+      lines.emplace_back(is_utf8(line) ? line : printable(line));  // The index holds only UTF-8.
+    }
+    campaign.definition[kBasePolicyKey] = join(lines, "\n");
   }
   campaign.definition.merge(base_definition(campaign.sweep.base));
 }

@@ -1,4 +1,3 @@
-#include "campaign/yaml/parameter_reader.hpp"
 #include "campaign/yaml/readers.hpp"
 
 namespace ibccsweep {
@@ -38,14 +37,15 @@ std::string read_target(const Yaml& entry, Campaign& campaign) {
   return path;
 }
 
-/// `known` is nothing where any variable may be used.
+/// Without a `known` list, any `var_` or `opensm_` placeholder is allowed.
 void check_placeholders(std::string_view code, const std::optional<Strings>& known) {
   if (!is_utf8(code)) throw InputError("this text is not UTF-8; save the file as UTF-8");
   const Template text(code);
   if (text.render([](const std::string&) { return std::nullopt; }).find("{{") !=
       std::string::npos) {
     throw InputError(
-        "OpenSM would get these braces as they are; a placeholder is one name, as in {}",
+        "OpenSM would get these braces as they are, because a placeholder must be one name, as in "
+        "{}",
         "{{var_sl}}");
   }
   for (const std::string& name : text.names()) {
@@ -59,9 +59,11 @@ void check_placeholders(std::string_view code, const std::optional<Strings>& kno
   }
 }
 
-/// Without trailing blanks, and as UTF-8, which the index holds. Comments may have any placeholder.
+/// Returns a template's text without trailing blanks, and as UTF-8, which the index needs.
+/// Placeholders in comments are not checked.
 std::string read_policy(const Source& source, bool on_its_own, const Campaign& campaign) {
-  // These are all that a baseline has, and all whose change restarts OpenSM.
+  // A template may not use CC parameters: a baseline has none, and changing one does not restart
+  // OpenSM.
   Strings known = campaign.sweep.parameter_names();
   std::erase_if(known, [](const std::string& name) { return find_parameter(name).has_value(); });
   const Redactor redact = campaign.sweep.base.redactor();
@@ -69,7 +71,9 @@ std::string read_policy(const Source& source, bool on_its_own, const Campaign& c
   for (int number = 0; std::string_view line : source->lines()) {
     const Location where{source, ++number};
     if (redact(line) != line) {
-      throw InputError(where.prefix("this line holds a key, and results would show it"));
+      throw InputError(
+          where.prefix("this line holds a key of the base file, and the results would show that "
+                       "secret; remove it"));
     }
     located(where, [&] {
       check_placeholders(split(line, '#').front(),
@@ -87,7 +91,7 @@ void read_files(const Yaml& files, bool on_its_own, Campaign& campaign) {
   for (const Yaml& entry : files.entries()) {
     SideFile file{entry.check_key([&] { return read_target(entry, campaign); })};
     if (std::ranges::count(campaign.sweep.templates, file.name(), &SideFile::name) > 0) {
-      entry.fail_at_key(fmt::format("results would have two files called {}", file.name()));
+      entry.fail_at_key("the results would have two files called {}; rename one", file.name());
     }
     file.text = read_policy(entry.source(), on_its_own, campaign);
     campaign.sweep.templates.push_back(std::move(file));

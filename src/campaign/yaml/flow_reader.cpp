@@ -1,9 +1,6 @@
 #include <set>
 
-#include "campaign/yaml/parameter_reader.hpp"
 #include "campaign/yaml/readers.hpp"
-#include "campaign/yaml/site_reader.hpp"
-#include "campaign/yaml/yaml.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -32,7 +29,7 @@ class TrafficReader {
       entry.check([&] { group.check(); });
       read_shape(yaml, entry, workload_.groups.size() - 1);
     }
-    if (workload_.groups.empty()) flows.fail("flows has no groups");
+    if (workload_.groups.empty()) flows.fail("flows has no groups; add one with from and to");
   }
 
   void read_pattern(const Yaml& yaml) {
@@ -41,7 +38,9 @@ class TrafficReader {
     const TrafficPattern pattern = workload_.pattern.emplace(name.choice(kTrafficPatterns));
     std::uint64_t seed = 1;
     if (const auto given = yaml.find("seed")) {
-      if (pattern != TrafficPattern::permutation) given->fail_at_key("only permutation has a seed");
+      if (pattern != TrafficPattern::permutation) {
+        given->fail_at_key("only the pattern permutation takes a seed");
+      }
       seed = given->integer(0, ~0ULL);
     }
 
@@ -81,9 +80,7 @@ class TrafficReader {
     // Without a site nothing is run, but the rest of the workload should still be checked.
     if (site_ == nullptr) return {"1", "2", "3", "4", "5"};
     // On hardware, only hosts that someone has named get loaded.
-    if (!site_->hosts.empty() || !index_ || site_->fabric.is_attached()) {
-      return site_->hosts;
-    }
+    if (!site_->hosts.empty() || !index_ || site_->fabric.is_attached()) return site_->hosts;
     Strings hosts = index_->all();
     std::erase_if(hosts, [&](const std::string& host) { return contains(site_->excluded, host); });
     return hosts;
@@ -147,30 +144,33 @@ void read_traffic(const Yaml& yaml, const Strings& placeholders, const Site* sit
     }
   }
   if (flows > kMostFlows) {
-    yaml.fail(fmt::format("these are {} flows, and the limit is {}", grouped(flows),
-                          grouped(kMostFlows)));
+    yaml.fail("this workload has {} flows, and the limit is {}", grouped(flows),
+              grouped(kMostFlows));
   }
   workload.parser = &find_format("flows");
   workload.model = read_assumptions(yaml, site != nullptr ? site->fabric.model : Assumptions());
   for (const char* key : {"simulate", "model"}) {
     if (const auto own = yaml.find(key); own && workload.alongside) {
       own->fail_at_key(
-          fmt::format("flows alongside others are simulated with those, so {} belongs there", key));
+          "these flows are simulated with the workload that they are alongside, so {} belongs "
+          "there",
+          key);
     }
   }
 }
 
 Strings read_known_hosts(const Yaml& yaml, const Site* site) {
   Strings hosts = read_hosts(yaml);
-  if (hosts.empty()) yaml.fail(fmt::format("{} names no host", yaml.key()));
+  if (hosts.empty()) yaml.fail("{} names no host", yaml.key());
   if (site == nullptr) return hosts;
   const std::set<std::string_view> known(site->hosts.begin(), site->hosts.end());
   for (const std::string& host : hosts) {
     if (!known.empty() && !known.contains(host)) {
-      yaml.fail(
-          fmt::format("{} is not among the site's hosts{}", host, did_you_mean(host, site->hosts)));
+      yaml.fail("{} is not among the site's hosts{}", host, did_you_mean(host, site->hosts));
     }
-    if (contains(site->excluded, host)) yaml.fail(fmt::format("the site excludes {}", host));
+    if (contains(site->excluded, host)) {
+      yaml.fail("the site excludes {}, so no workload may use it", host);
+    }
   }
   return hosts;
 }

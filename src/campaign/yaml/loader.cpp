@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "campaign/yaml/parameter_reader.hpp"
 #include "campaign/yaml/readers.hpp"
 #include "formats/routing.hpp"
 #include "topology/dump.hpp"
@@ -17,20 +16,8 @@ constexpr std::uint64_t kFormatVersion = 1;
 void check_version(const Yaml& root) {
   const auto version = root.find("version");
   if (!version || version->integer(0, 1'000'000) == kFormatVersion) return;
-  version->fail(fmt::format("this file is of version {}, and this ibccsweep reads version {}",
-                            version->text(), kFormatVersion));
-}
-
-void check_keys(const Yaml& root) {
-  if (root.is_null()) root.fail("the file is empty");
-  if (const auto fabric = root.find("fabric")) {
-    fabric->fail_at_key("fabric belongs to a site; a campaign names one under site");
-  }
-  root.allow(
-      "version name site mechanism settings sweep together where workloads repeats baselines "
-      "objective "
-      "search expect hooks",
-      "x-");  // a home for YAML anchors
+  version->fail("this file has version {}, but this ibccsweep reads only version {}",
+                version->text(), kFormatVersion);
 }
 
 std::optional<Yaml> find_site(const Yaml& root, const CampaignFiles& files, Campaign& campaign) {
@@ -44,13 +31,13 @@ std::optional<Yaml> find_site(const Yaml& root, const CampaignFiles& files, Camp
   return site;
 }
 
-void read_base(const std::optional<Yaml>& site, const CampaignFiles& files, Campaign& campaign) {
+void read_base(const Yaml& site, const CampaignFiles& files, Campaign& campaign) {
   Source source;
   if (files.base) {
     source = load_source(*files.base);
-  } else if (site && campaign.site && campaign.site->subnet_manager.base_config) {
+  } else if (campaign.site && campaign.site->subnet_manager.base_config) {
     const bool live = campaign.site->subnet_manager.control == Control::commands;
-    const Yaml name = site->at("subnet_manager").at(live ? "config" : "base_config");
+    const Yaml name = site.at("subnet_manager").at(live ? "config" : "base_config");
     if (live && files.live_config_optional && ::access(name.path().c_str(), R_OK) != 0) return;
     source = name.source();
   } else {
@@ -60,13 +47,21 @@ void read_base(const std::optional<Yaml>& site, const CampaignFiles& files, Camp
   campaign.sweep.base_path = source->path();
 }
 
-void read_workloads(const Yaml& list, const Strings& placeholders, Campaign& campaign) {
+Strings placeholders_of(const Campaign& campaign) {
+  Strings names = campaign.sweep.parameter_names();
+  names.insert(names.end(),
+               {"config", "point", "baseline", "repeat", "trial", "trial_dir", "campaign_dir"});
+  return names;
+}
+
+void read_workloads(const Yaml& list, Campaign& campaign) {
+  const Strings placeholders = placeholders_of(campaign);
   Strings names;
   for (const Yaml& item : list.items()) {
     const Workload& workload = campaign.workloads.emplace_back(
         read_workload(item, placeholders, campaign.site ? &*campaign.site : nullptr));
     if (contains(names, workload.name)) {
-      item.at("name").fail(fmt::format("two workloads are called {}", workload.name));
+      item.at("name").fail("two workloads are called {}", workload.name);
     }
     names.push_back(workload.name);
   }
@@ -75,64 +70,45 @@ void read_workloads(const Yaml& list, const Strings& placeholders, Campaign& cam
     if (!other) continue;
     const auto target = std::ranges::find(campaign.workloads, other->name(), &Workload::name);
     if (target == campaign.workloads.end() || target->alongside) {
-      other->fail(fmt::format(
-          "alongside names a workload that runs in its own right{}",
-          target == campaign.workloads.end() ? did_you_mean(other->name(), names) : ""));
+      other->fail("alongside must name a workload that is not itself alongside another{}",
+                  target == campaign.workloads.end() ? did_you_mean(other->name(), names) : "");
     }
   }
 }
 
-/// With no `placeholders`, what has any is left out: on its own, a site may use variables that only
-/// its campaigns define.
+/// A site that is read on its own has no `placeholders`. Values that use any are then left out,
+/// because only the site's campaigns define those variables.
 void read_site_templates(const Yaml& site, const std::optional<Strings>& placeholders,
                          Campaign& campaign) {
   const auto read = [&](const Yaml& yaml) -> std::optional<Template> {
     if (!placeholders && yaml.text().find("{{") != std::string::npos) return std::nullopt;
     return yaml.check([&] { return Template(yaml.text(), placeholders.value_or(Strings())); });
   };
-  const auto manager = site.find("subnet_manager");
-  if (const auto verify = manager ? manager->find("verify") : std::nullopt) {
+  SiteTemplates& templates = campaign.site_templates;
+  if (const auto verify = site.section("subnet_manager").find("verify")) {
     for (const Yaml& item : verify->arguments()) {
-      campaign.site_templates.verify.push_back(read(item).value_or(Template()));
+      templates.verify.push_back(read(item).value_or(Template()));
     }
   }
-  const auto launcher = site.find("launcher");
-  if (const auto env = launcher ? launcher->find("env") : std::nullopt) {
-    for (const Yaml& entry : env->entries()) {
-      if (auto value = read(entry)) {
-        campaign.site_templates.launcher_environment[variable_name(entry)] = *value;
-      }
-    }
+  const Yaml launcher = site.section("launcher");
+  for (const Yaml env = launcher.section("env"); const Yaml& entry : env.entries()) {
+    if (auto value = read(entry)) templates.launcher_environment[variable_name(entry)] = *value;
   }
-  if (const auto modules = launcher ? launcher->find("modules") : std::nullopt) {
+  if (const auto modules = launcher.find("modules")) {
     for (const Yaml& item : modules->items()) {
-      if (auto name = read(item)) campaign.site_templates.modules.push_back(*name);
+      if (auto name = read(item)) templates.modules.push_back(*name);
     }
   }
-  if (const auto traffic = site.find("traffic"); traffic && traffic->is_map()) {
-    if (const auto program = traffic->find("program")) {
-      campaign.site_templates.traffic_program = read(*program);
-    }
+  if (const Yaml traffic = site.section("traffic"); traffic.is_map()) {
+    if (const auto program = traffic.find("program")) templates.traffic_program = read(*program);
   }
 }
 
-Strings placeholders_of(const Campaign& campaign) {
-  Strings names = campaign.sweep.parameter_names();
-  names.insert(names.end(),
-               {"config", "point", "baseline", "repeat", "trial", "trial_dir", "campaign_dir"});
-  return names;
-}
-
-void read_commands(const Yaml& root, Campaign& campaign) {
-  const Strings placeholders = placeholders_of(campaign);
-  if (const auto workloads = root.find("workloads")) {
-    read_workloads(*workloads, placeholders, campaign);
-  }
-  if (const auto hooks = root.find("hooks")) {
-    hooks->allow(join(kHooks.names, " "));
-    for (const Yaml& entry : hooks->entries()) {
-      campaign.hooks[kHooks.parse("hook", entry.key())] = read_arguments(entry, placeholders);
-    }
+void read_hooks(const Yaml& hooks, Campaign& campaign) {
+  hooks.allow(join(kHooks.names, " "));
+  for (const Yaml& entry : hooks.entries()) {
+    campaign.hooks[kHooks.parse("hook", entry.key())] =
+        read_arguments(entry, placeholders_of(campaign));
   }
 }
 
@@ -154,57 +130,6 @@ void check_flows(const Campaign& campaign, const Workload& workload) {
   }
 }
 
-/// A number of leaders, or a map with `leaders` and `repeats`.
-Search::Confirmation read_confirmation(const Yaml& yaml) {
-  if (!yaml.is_map()) return {static_cast<unsigned>(yaml.integer(0, 1000)), 3};
-  yaml.allow("leaders repeats");
-  return {static_cast<unsigned>(yaml.at("leaders").integer(0, 1000)),
-          static_cast<unsigned>(yaml.at("repeats").integer(2, 1000))};
-}
-
-void read_schedule(const Yaml& root, Campaign& campaign) {
-  if (const auto repeats = root.find("repeats")) {
-    campaign.schedule.repeats = static_cast<unsigned>(repeats->integer(1, 1'000'000));
-  }
-  if (const auto baselines = root.find("baselines")) {
-    campaign.schedule.baselines.clear();
-    for (const Yaml& item : baselines->items()) {
-      if (contains(campaign.schedule.baselines, item.choice(kBaselines))) {
-        item.fail("this baseline is listed twice");
-      }
-      campaign.schedule.baselines.push_back(item.choice(kBaselines));
-    }
-  }
-  const auto search = root.find("search");
-  if (!search) return;
-  search->allow("method budget seed confirm baseline_every drop_early");
-  if (const auto drop = search->find("drop_early")) {
-    campaign.schedule.search.drops_early = drop->flag();
-    if (drop->flag() && !root.find("objective")) drop->fail_at_key("drop_early needs an objective");
-  }
-  if (const auto confirm = search->find("confirm")) {
-    if (!root.find("objective")) {
-      confirm->fail_at_key("confirm needs an objective, to tell the leaders by");
-    }
-    campaign.schedule.search.confirm = read_confirmation(*confirm);
-  }
-  if (const auto spacing = search->find("baseline_every")) {
-    campaign.schedule.search.baseline_every = spacing->integer(0, Space::kMaxPoints);
-  }
-  if (const auto method = search->find("method")) {
-    campaign.schedule.search.method = method->choice(kSearchMethods);
-  }
-  if (const auto seed = search->find("seed")) {
-    campaign.schedule.search.seed = seed->integer(0, ~0ULL);
-  }
-  if (campaign.schedule.search.method != SearchMethod::grid || search->find("budget")) {
-    campaign.schedule.search.budget = search->at("budget").integer(1, Space::kMaxPoints);
-  }
-  if (campaign.schedule.search.method == SearchMethod::adaptive && !root.find("objective")) {
-    search->fail("an adaptive search needs an objective");
-  }
-}
-
 /// The emulator carries no data, so a rehearsal puts its flows through the packet model.
 void prepare_rehearsal(const CampaignFiles& files, Site& site) {
   site.rehearses_flows = site.rehearsal && site.fabric.is_attached() && files.emulated_topology;
@@ -223,8 +148,7 @@ bool has_flows(const Yaml& root) {
 /// The model routes as the site's config says, unless the site or a swept option decides that.
 void adopt_routing_of_base(const Yaml& site, Campaign& campaign) {
   Site::Fabric& fabric = campaign.site->fabric;
-  const auto model = site.at("fabric").find("model");
-  if (!campaign.site->simulates_flows() || (model && model->find("routing")) ||
+  if (!campaign.site->simulates_flows() || site.at("fabric").section("model").find("routing") ||
       campaign.sweep.sets_option("routing_engine") ||
       !find_routing(*fabric.topology, campaign.sweep.base, &kUpstreamOpenSm).is_adaptive) {
     return;
@@ -232,7 +156,7 @@ void adopt_routing_of_base(const Yaml& site, Campaign& campaign) {
   fabric.model.routing = RoutingKind::adaptive;
 }
 
-/// What the model has concluded by itself decides its numbers as much as what it was told.
+/// Adds to the definition what the model has inferred, because that changes its numbers too.
 void define_conclusions(Campaign& campaign) {
   const auto inherits_routing = [&](const Workload& workload) {
     return workload.has_flows() &&
@@ -251,22 +175,24 @@ bool is_campaign(const Yaml& root) {
   return root.is_map() && (root.find("site") || root.find("workloads"));
 }
 
-void refuse_dump(const Source& source) {
+/// Parses a campaign or site file. A topology dump is often given by mistake, and gets its own
+/// error.
+Yaml parse_file(const Source& source) {
   static const Pattern node(R"re((?m)^(?:Switch|Ca)\s+\d+\s+"[SH]-[0-9a-f]{16}")re");
-  if (!node.search(source->text())) return;
-  throw InputError(
-      Location{source},
-      "this is a topology dump, and no campaign or site file; `tune` and `init` take a dump, and "
-      "`ibccsweep init hardware` writes a site file to edit");
+  if (!node.search(source->text())) return Yaml::parse(source);
+  throw InputError(Location{source},
+                   "this is a topology dump, not a campaign or site file; `tune` and `init` take a "
+                   "dump, and `ibccsweep init hardware` writes a site file to edit");
 }
 
 /// The first step of making a campaign: its site, base file, mechanism and policy.
-std::optional<Yaml> read_starting_point(const Yaml& root, const CampaignFiles& files,
-                                        bool sends_flows, Campaign& campaign) {
-  auto site = find_site(root, files, campaign);
-  if (site) {
-    check_version(*site);
-    campaign.site = read_site(*site);
+Yaml read_starting_point(const Yaml& root, const CampaignFiles& files, bool sends_flows,
+                         Campaign& campaign) {
+  Yaml site;
+  if (auto found = find_site(root, files, campaign)) {
+    site = std::move(*found);
+    check_version(site);
+    campaign.site = read_site(site);
     if (sends_flows) prepare_rehearsal(files, *campaign.site);
   }
   read_base(site, files, campaign);
@@ -279,21 +205,19 @@ std::optional<Yaml> read_starting_point(const Yaml& root, const CampaignFiles& f
 }
 
 /// The step after the sweep: those parts of the site that depend on the campaign's parameters.
-void read_rest_of_site(const Yaml& root, const std::optional<Yaml>& site, bool is_on_its_own,
-                       Campaign& campaign) {
-  const auto manager = site ? site->find("subnet_manager") : std::nullopt;
-  if (const auto templates = manager ? manager->find("files") : std::nullopt) {
+void read_rest_of_site(const Yaml& root, const Yaml& site, bool is_on_its_own, Campaign& campaign) {
+  if (const auto templates = site.section("subnet_manager").find("files")) {
     read_files(*templates, is_on_its_own, campaign);
   }
   campaign.mechanism->rules.adapt_to_files(campaign.sweep, placeholders_in_traffic(root, site));
-  if (!site) return;
-  adopt_routing_of_base(*site, campaign);
-  read_site_templates(
-      *site, is_on_its_own ? std::nullopt : std::optional(placeholders_of(campaign)), campaign);
+  if (!campaign.site) return;
+  adopt_routing_of_base(site, campaign);
+  read_site_templates(site, is_on_its_own ? std::nullopt : std::optional(placeholders_of(campaign)),
+                      campaign);
 }
 
 /// The last step: the checks of the whole, and its definition.
-void conclude(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign) {
+void conclude(const Yaml& root, const Yaml& site, Campaign& campaign) {
   for (const Workload& workload : campaign.workloads) {
     if (workload.has_flows()) check_flows(campaign, workload);
   }
@@ -308,8 +232,8 @@ Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files
   const auto site = read_starting_point(root, files, has_flows(root), campaign);
   read_sweep(root, campaign);
   read_rest_of_site(root, site, root.is_null(), campaign);
-  read_commands(root, campaign);
-  read_schedule(root, campaign);
+  if (const auto workloads = root.find("workloads")) read_workloads(*workloads, campaign);
+  if (const auto hooks = root.find("hooks")) read_hooks(*hooks, campaign);
   read_goals(root, campaign);
   conclude(root, site, campaign);
   return campaign;
@@ -319,10 +243,17 @@ Campaign load(const Source& source, const Yaml& root, const CampaignFiles& files
 
 Campaign load_campaign(const CampaignFiles& files) {
   const Source source = load_source(files.campaign);
-  refuse_dump(source);
-  const Yaml root = Yaml::parse(source);
+  const Yaml root = parse_file(source);
   check_version(root);
-  check_keys(root);
+  if (root.is_null()) root.fail("the file is empty");
+  if (const auto fabric = root.find("fabric")) {
+    fabric->fail_at_key(
+        "fabric belongs to a site, and this file is read as a campaign; put it under site");
+  }
+  root.allow(
+      "version name site mechanism settings sweep together where workloads repeats baselines "
+      "objective search expect hooks",
+      "x-");  // a home for YAML anchors
   return load(source, root, files);
 }
 
@@ -341,8 +272,7 @@ Campaign build_campaign(const CampaignFiles& files, bool sends_flows,
 
 Site load_site(const Path& file) {
   Campaign campaign{.source = load_source(file)};
-  refuse_dump(campaign.source);
-  const Yaml root = Yaml::parse(campaign.source);
+  const Yaml root = parse_file(campaign.source);
   if (const auto site = is_campaign(root) ? find_site(root, {}, campaign) : root) {
     check_version(*site);
     campaign.site = read_site(*site);
@@ -353,11 +283,7 @@ Site load_site(const Path& file) {
 Campaign load_campaign_or_site(CampaignFiles files) {
   files.live_config_optional = true;
   const Source source = load_source(files.campaign);
-  refuse_dump(source);
-  const Yaml root = Yaml::parse(source);
-  if (files.site || is_campaign(root)) {
-    return load_campaign(files);
-  }
+  if (is_campaign(parse_file(source)) || files.site) return load_campaign(files);
   files.site = files.campaign;
   return load(source, Yaml(), files);
 }

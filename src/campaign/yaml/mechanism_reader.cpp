@@ -1,6 +1,5 @@
 #include <set>
 
-#include "campaign/mechanism_choice.hpp"
 #include "campaign/yaml/readers.hpp"
 #include "cc/registry/registry.hpp"
 #include "fabric/opensm/binary.hpp"
@@ -9,13 +8,11 @@ namespace ibccsweep {
 namespace {
 
 /// Whether a key of `map` is `prefix` and an option that only that OpenSM has.
-bool names_option_of(const Dialect& dialect, const std::optional<Yaml>& map,
-                     std::string_view prefix) {
-  return map && std::ranges::any_of(map->entries(), [&](const Yaml& entry) {
-           return entry.key().starts_with(prefix) &&
-                  option_type(entry.key().substr(prefix.size())).value_or(OptionType()).only ==
-                      &dialect;
-         });
+bool names_option_of(const Dialect& dialect, const Yaml& map, std::string_view prefix) {
+  return std::ranges::any_of(map.entries(), [&](const Yaml& entry) {
+    return entry.key().starts_with(prefix) &&
+           option_type(entry.key().substr(prefix.size())).value_or(OptionType()).only == &dialect;
+  });
 }
 
 void collect_placeholders(const Yaml& yaml, std::set<std::string>& names) {
@@ -29,7 +26,7 @@ void collect_placeholders(const Yaml& yaml, std::set<std::string>& names) {
   }
 }
 
-/// `option` is read only where `enabler` has the value `wanted`.
+/// Refuses an `option` that OpenSM would not read, because `enabler` never has the value `wanted`.
 void require_enabling_option(const Campaign& campaign, std::string_view option,
                              std::string_view enabler, std::string_view wanted) {
   if (!campaign.sweep.sets_option(option) ||
@@ -43,15 +40,15 @@ void require_enabling_option(const Campaign& campaign, std::string_view option,
                                option, enabler, wanted, parameter, wanted));
 }
 
-/// The key `mechanism`, or else the first parameter that belongs to one; and that mechanism.
+/// Returns the key `mechanism`, or else the first CC parameter, with the mechanism that it names.
 std::pair<std::optional<Yaml>, const Mechanism*> find_named_mechanism(const Yaml& root) {
   if (const auto key = root.find("mechanism")) {
     return {key, key->check([&] { return &parse_mechanism("mechanism", key->text()); })};
   }
   for (const char* key : {"settings", "sweep"}) {
-    for (const Yaml map = root.find(key).value_or(Yaml()); const Yaml& entry : map.entries()) {
-      if (const Mechanism* owner = mechanism_with(canonical_name(entry.key())))
-        return {entry, owner};
+    for (const Yaml map = root.section(key); const Yaml& entry : map.entries()) {
+      const Mechanism* owner = mechanism_with(canonical_name(entry.key()));
+      if (owner != nullptr) return {entry, owner};
     }
   }
   return {};
@@ -78,14 +75,13 @@ void check_site_suits_mechanism(const Campaign& campaign) {
 
 }  // namespace
 
-void read_mechanism(const Yaml& root, const std::optional<Yaml>& site, bool on_emulator,
-                    Campaign& campaign) {
-  const Yaml manager = site.value_or(Yaml()).find("subnet_manager").value_or(Yaml());
+void read_mechanism(const Yaml& root, const Yaml& site, bool on_emulator, Campaign& campaign) {
+  const Yaml manager = site.section("subnet_manager");
   const Site keys = campaign.site.value_or(Site());
   const Dialect* with_policy = mechanism_for_own_files().dialect;
-  const bool sets_policy = names_option_of(*with_policy, root.find("settings"), kOptionPrefix) ||
-                           names_option_of(*with_policy, root.find("sweep"), kOptionPrefix) ||
-                           names_option_of(*with_policy, manager.find("files"), "");
+  const bool sets_policy = names_option_of(*with_policy, root.section("settings"), kOptionPrefix) ||
+                           names_option_of(*with_policy, root.section("sweep"), kOptionPrefix) ||
+                           names_option_of(*with_policy, manager.section("files"), "");
   const auto [entry, named] = find_named_mechanism(root);
   MechanismClues clues{.named = campaign.mechanism != nullptr ? campaign.mechanism : named,
                        .of_base = campaign.sweep.base.dialect(),
@@ -93,12 +89,14 @@ void read_mechanism(const Yaml& root, const std::optional<Yaml>& site, bool on_e
                        .sends_own_mads = keys.subnet_manager.apply == ApplyMethod::direct,
                        .sweeps_own_files = sets_policy || manager.find("files") ||
                                            (!root.is_null() && keys.fabric.has_devices())};
-  if (clues.named == nullptr && manager.find("base_policy"))
+  if (clues.named == nullptr && manager.find("base_policy")) {
     clues.named = &usual_mechanism(*with_policy);
+  }
   const bool has_stand_in = clues.named != nullptr && clues.named->is_set_by_manager_only() &&
                             (on_emulator || !keys.fabric.is_attached());
-  if (keys.subnet_manager.binary && !has_stand_in)
+  if (keys.subnet_manager.binary && !has_stand_in) {
     clues.of_binary = dialect_of_binary(keys.subnet_manager.binary);
+  }
 
   const auto [mechanism, dialect, is_ignored] = choose_mechanism(clues);
   campaign.mechanism = mechanism;
@@ -106,16 +104,15 @@ void read_mechanism(const Yaml& root, const std::optional<Yaml>& site, bool on_e
   if (!is_ignored || !entry) return;
   const auto parameter = find_parameter(canonical_name(entry->key()));
   const Mechanism& usual = usual_mechanism(*dialect);
-  entry->fail_at_key(fmt::format(
+  entry->fail_at_key(
       "this is for {} OpenSM, which would ignore {}; sweep the parameters of {} (mechanism: {}){}",
       dialect->name, parameter ? parameter->parameter->option : mechanism->label, usual.label,
-      usual.name, mechanism->can_read_back() ? ", or send these settings with apply: direct" : ""));
+      usual.name, mechanism->can_read_back() ? ", or send these settings with apply: direct" : "");
 }
 
-void read_base_policy(const std::optional<Yaml>& site, bool may_be_missing, Campaign& campaign) {
+void read_base_policy(const Yaml& site, bool may_be_missing, Campaign& campaign) {
   SweepPlan& plan = campaign.sweep;
-  const auto manager = site ? site->find("subnet_manager") : std::nullopt;
-  const auto given = manager ? manager->find("base_policy") : std::nullopt;
+  const auto given = site.section("subnet_manager").find("base_policy");
   const Mechanism& mechanism = *campaign.mechanism;
   const auto named = mechanism.policy_named_by(plan.base);
   if (!mechanism.has_policy_file()) return;
@@ -142,7 +139,8 @@ void require_option(std::string_view option, const Campaign& campaign) {
   if (type && (type->only == nullptr || type->only == dialect)) return;
   if (type) {
     throw InputError(
-        "only {} OpenSM has {}; by its binary or base file this site's is {}, and would ignore it",
+        "only {} OpenSM has {}; going by its binary or base file, this site runs {} OpenSM, which "
+        "would ignore it",
         type->only->name, option, dialect->name);
   }
   if (!dialect->has_known_options && campaign.sweep.base.find(option)) return;
@@ -155,12 +153,11 @@ void require_option(std::string_view option, const Campaign& campaign) {
                        : hint);
 }
 
-std::set<std::string> placeholders_in_traffic(const Yaml& root, const std::optional<Yaml>& site) {
+std::set<std::string> placeholders_in_traffic(const Yaml& root, const Yaml& site) {
   std::set<std::string> names;
-  const Yaml hosts = site.value_or(Yaml());
-  for (const auto& part : {root.find("workloads"), hosts.find("launcher"), hosts.find("traffic")}) {
-    if (part) collect_placeholders(*part, names);
-  }
+  collect_placeholders(root.section("workloads"), names);
+  collect_placeholders(site.section("launcher"), names);
+  collect_placeholders(site.section("traffic"), names);
   return names;
 }
 
@@ -168,16 +165,16 @@ void check_options_apply(const Campaign& campaign) {
   require_enabling_option(campaign, "qos_policy_file", "qos", "TRUE");
   for (const Mechanism* each : mechanisms()) {
     const Dialect& dialect = *each->dialect;
-    if (each->has_policy_file())
-      require_enabling_option(campaign, each->policy_option, dialect.cc_switch, dialect.cc_on);
+    if (!each->has_policy_file()) continue;
+    require_enabling_option(campaign, each->policy_option, dialect.cc_switch, dialect.cc_on);
   }
   if (!campaign.site) return;
   if (const Mechanism& cc = *campaign.mechanism;
       cc.imitation.simulate == nullptr && campaign.simulates()) {
-    throw InputError(
-        campaign.place("site.fabric.kind"),
-        fmt::format("the packet model knows the parameters of a mechanism, and nothing of {}",
-                    cc.label));
+    throw InputError(campaign.place("site.fabric.kind"),
+                     fmt::format("the packet model knows the parameters of a mechanism, and "
+                                 "nothing of {}, so it cannot simulate these flows",
+                                 cc.label));
   }
   check_site_suits_mechanism(campaign);
   const bool direct = campaign.site->subnet_manager.apply == ApplyMethod::direct;
@@ -189,9 +186,9 @@ void check_options_apply(const Campaign& campaign) {
     }
   }
   if (campaign.site->fabric.routes && campaign.sweep.sets_option("routing_engine")) {
-    throw InputError(
-        campaign.place("opensm_routing_engine"),
-        "the site's routes come from its dumps; drop fabric.routes to have OpenSM route");
+    throw InputError(campaign.place("opensm_routing_engine"),
+                     "routing_engine can have no effect, because the site's routes come from its "
+                     "dumps; drop fabric.routes to have OpenSM route");
   }
 }
 

@@ -1,7 +1,6 @@
 #include <bit>
 
 #include "campaign/yaml/readers.hpp"
-#include "campaign/yaml/yaml.hpp"
 #include "support/number.hpp"
 #include "topology/shortest_paths.hpp"
 
@@ -13,8 +12,8 @@ using namespace std::chrono_literals;
 Seconds read_span(const Yaml& yaml, Seconds least, Seconds most) {
   const Seconds span = yaml.check([&] { return parse_duration(yaml.key(), yaml.text()); });
   if (span < least || span > most) {
-    yaml.fail(fmt::format("{} must be from {} to {}", yaml.key(), format_duration(least),
-                          format_duration(most)));
+    yaml.fail("{} must be from {} to {}", yaml.key(), format_duration(least),
+              format_duration(most));
   }
   return span;
 }
@@ -26,7 +25,7 @@ std::uint64_t read_bytes(const Yaml& yaml) {
 double read_between(const Yaml& yaml, double least, double most) {
   const double number = yaml.check([&] { return parse_number(yaml.key(), yaml.text()); });
   if (number < least || number > most) {
-    yaml.fail(fmt::format("{} must be from {} to {}", yaml.key(), least, most));
+    yaml.fail("{} must be from {} to {}", yaml.key(), least, most);
   }
   return number;
 }
@@ -49,12 +48,12 @@ void read_devices(const Yaml& yaml, Assumptions& model) {
   if (const auto warmup = yaml.find("warmup")) model.warmup = read_span(*warmup, 0s, 1h);
   if (const auto delay = yaml.find("delay")) model.delay = read_span(*delay, 0s, 1s);
   if (const auto lanes = yaml.find("vls")) {
-    model.virtual_lanes = static_cast<unsigned>(lanes->integer(1, 15));
+    model.virtual_lanes = lanes->small_integer(1, 15);
   }
   if (const auto mtu = yaml.find("mtu")) {
     const std::uint64_t bytes = read_bytes(*mtu);
     if (!std::has_single_bit(bytes) || bytes < 256 || bytes > 4096) {
-      mtu->fail("mtu is 256, 512, 1024, 2048 or 4096");
+      mtu->fail("mtu must be 256, 512, 1024, 2048 or 4096");
     }
     model.mtu = static_cast<unsigned>(bytes);
   }
@@ -63,7 +62,7 @@ void read_devices(const Yaml& yaml, Assumptions& model) {
     const unsigned packet = Assumptions::credits_for(model.mtu) * Assumptions::kCreditBytes;
     model.buffer_bytes = read_bytes(*buffer);
     if (model.buffer_bytes < packet || model.buffer_bytes > kLargest) {
-      buffer->fail(fmt::format("buffer must be from one packet, {} bytes, to 64MiB", packet));
+      buffer->fail("buffer must be from one packet ({} bytes) to 64MiB", packet);
     }
   }
   if (const auto rate = yaml.find("receive_gbps")) {
@@ -104,7 +103,8 @@ void read_model(const Yaml& yaml, Site::Fabric& fabric) {
   fabric.model = read_assumptions(yaml, fabric.model);
   if (const auto routes = yaml.find("routes")) {
     if (fabric.has_devices()) {
-      routes->fail_at_key("routes belongs to kind: model; other fabrics have their OpenSM's");
+      routes->fail_at_key(
+          "routes belongs to kind: model; other fabrics are routed by their OpenSM");
     }
     const bool is_own =
         routes->is_scalar() && lower(routes->text()) == "minhop" && !exists(routes->path());

@@ -1,34 +1,29 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "campaign/campaign.hpp"
-#include "campaign/site.hpp"
-#include "campaign/workload.hpp"
 #include "campaign/yaml/site_reader.hpp"
-#include "campaign/yaml/yaml.hpp"
-#include "cc/parameter.hpp"
 
-// The readers of the parts of a campaign. The loader calls them in about this order.
+// The readers of the parts of a campaign. The loader calls them in about this order. A `site` in
+// YAML is a null value if the campaign has none.
 
 namespace ibccsweep {
 
 /// Sets the dialect of the site's OpenSM and, unless the campaign has one already, the mechanism.
 /// The site and the base file must have been read.
-void read_mechanism(const Yaml& root, const std::optional<Yaml>& site, bool on_emulator,
-                    Campaign& campaign);
+void read_mechanism(const Yaml& root, const Yaml& site, bool on_emulator, Campaign& campaign);
 
 /// Reads the policy that `subnet_manager.base_policy` or else the base file names, if the mechanism
 /// starts from one. Throws InputError if the fabric runs under one that cannot be read, unless it
 /// `may_be_missing`.
-void read_base_policy(const std::optional<Yaml>& site, bool may_be_missing, Campaign& campaign);
+void read_base_policy(const Yaml& site, bool may_be_missing, Campaign& campaign);
 
 /// Throws InputError unless the campaign's OpenSM has `option`.
 void require_option(std::string_view option, const Campaign& campaign);
 
 /// The names that the workloads, the launcher and the traffic program use.
-std::set<std::string> placeholders_in_traffic(const Yaml& root, const std::optional<Yaml>& site);
+std::set<std::string> placeholders_in_traffic(const Yaml& root, const Yaml& site);
 
 /// Throws InputError if OpenSM would never see, or never read, an option or file of the campaign's.
 void check_options_apply(const Campaign& campaign);
@@ -65,14 +60,14 @@ void read_model(const Yaml& yaml, Site::Fabric& fabric);
 /// `model`, changed by the keys `simulate` and `model` of a fabric or a workload.
 Assumptions read_assumptions(const Yaml& yaml, Assumptions model);
 
-/// Checks that no two metrics, parameters or columns share a name, and reads the expressions over
-/// them: `objective` and `expect`. The workloads and baselines must have been read.
+/// Reads which trials to run and how to judge them: `repeats`, `baselines`, `search`, `objective`
+/// and `expect`. The workloads must have been read.
 void read_goals(const Yaml& root, Campaign& campaign);
 
 /// Fills `campaign.definition` and `campaign.places`.
 ///
 /// Most of it is the files' own keys, flattened. A key that a later release adds is thus covered
 /// from the start, and its default does not make an older run look changed.
-void define(const Yaml& root, const std::optional<Yaml>& site, Campaign& campaign);
+void define(const Yaml& root, const Yaml& site, Campaign& campaign);
 
 }  // namespace ibccsweep

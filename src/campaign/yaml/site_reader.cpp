@@ -3,7 +3,6 @@
 #include <set>
 
 #include "campaign/yaml/readers.hpp"
-#include "campaign/yaml/yaml.hpp"
 #include "support/number.hpp"
 #include "topology/dump.hpp"
 #include "topology/fat_tree.hpp"
@@ -14,8 +13,23 @@ namespace {
 
 void refuse_keys(const Yaml& map, std::string_view keys, std::string_view reason) {
   for (const auto key : words(keys)) {
-    if (const auto found = map.find(key)) found->fail_at_key(fmt::format("{} {}", key, reason));
+    if (const auto found = map.find(key)) found->fail_at_key("{} {}", key, reason);
   }
+}
+
+Topology read_topology(const Yaml& yaml) {
+  if (!yaml.is_map()) return read_dump(yaml.source());
+  yaml.allow("fat_tree");
+  const Yaml tree = yaml.at("fat_tree");
+  tree.allow("radix levels speed");
+  FatTree shape{.radix = tree.at("radix").small_integer(2, Node::kMaxPorts)};
+  if (const auto levels = tree.find("levels")) {
+    shape.levels = levels->small_integer(1, 3);
+  }
+  if (const auto speed = tree.find("speed")) {
+    shape.rate = speed->check([&] { return LinkRate::parse(speed->text()); });
+  }
+  return tree.check([&] { return build_fat_tree(shape); });
 }
 
 Site::Fabric read_fabric(const Yaml& yaml) {
@@ -29,7 +43,7 @@ Site::Fabric read_fabric(const Yaml& yaml) {
   }
   if (const auto device = yaml.find("device")) fabric.device = device->text();
   if (const auto port = yaml.find("port")) {
-    fabric.port = static_cast<unsigned>(port->integer(1, Node::kMaxPorts));
+    fabric.port = port->small_integer(1, Node::kMaxPorts);
   }
   read_model(yaml, fabric);
   if (const auto shared = yaml.find("shared")) fabric.shared = shared->flag();
@@ -83,7 +97,7 @@ Site::SubnetManager read_subnet_manager(const Yaml& yaml, const Site::Fabric& fa
   if (const auto method = yaml.find("read_back")) read_read_back(*method, manager);
 
   if (!fabric.has_devices()) {
-    refuse_keys(yaml, "verify read_back", "has no fabric to ask on kind: model");
+    refuse_keys(yaml, "verify read_back", "has no use on kind: model, which has no ports to ask");
   }
   if (manager.apply == ApplyMethod::direct) {
     refuse_keys(yaml, "files", "needs a restart of OpenSM, and the site says apply: direct");
@@ -101,8 +115,8 @@ Site::SubnetManager read_subnet_manager(const Yaml& yaml, const Site::Fabric& fa
   manager.base_config = yaml.at("config").path();
   if (!yaml.find("restart")) {
     yaml.at("control").fail(
-        "control: commands needs a restart command: only a restart makes OpenSM forget the "
-        "sweep's options when the run ends");
+        "control: commands needs a restart command: only a restart makes OpenSM forget the sweep's "
+        "options when the run ends");
   }
   manager.directory = yaml.where().file->absolute_directory();
   manager.restart = read_command(yaml.at("restart"));
@@ -136,16 +150,16 @@ Site::Sender read_sender(const Yaml& yaml) {
   if (const auto kind = yaml.find("kind")) sender.kind = kind->choice(kTrafficKinds);
   if (sender.kind == Traffic::mpi) {
     refuse_keys(yaml, "device port gid_index control_port",
-                "has no use under MPI, which takes its own from launcher.env");
+                "has no use under MPI, which takes such settings from launcher.env");
   }
-  const auto number = [&](const char* key, unsigned least, unsigned most) {
-    const auto given = yaml.find(key);
-    return given ? std::optional(static_cast<unsigned>(given->integer(least, most))) : std::nullopt;
-  };
   if (const auto device = yaml.find("device")) sender.port.device = device->text();
-  sender.port.port = number("port", 1, Node::kMaxPorts).value_or(0);
-  sender.port.gid_index = number("gid_index", 0, 255);
-  sender.control_port = number("control_port", 1024, 65000).value_or(sender.control_port);
+  if (const auto port = yaml.find("port")) {
+    sender.port.port = port->small_integer(1, Node::kMaxPorts);
+  }
+  if (const auto gid = yaml.find("gid_index")) sender.port.gid_index = gid->small_integer(0, 255);
+  if (const auto port = yaml.find("control_port")) {
+    sender.control_port = port->small_integer(1024, 65000);
+  }
   return sender;
 }
 
@@ -175,10 +189,12 @@ Site read_site(const Yaml& yaml) {
     site.excluded = read_hosts(*exclude);
     const std::set excluded(site.excluded.begin(), site.excluded.end());
     std::erase_if(site.hosts, [&](const std::string& host) { return excluded.contains(host); });
-    if (site.hosts.empty() && yaml.find("hosts")) exclude->fail("exclude leaves none of hosts");
-  }
-  if (yaml.find("exclude") && site.hosts.empty() && site.fabric.is_attached()) {
-    yaml.at("exclude").fail("exclude needs hosts to take them from");
+    if (site.hosts.empty() && yaml.find("hosts")) {
+      exclude->fail("exclude leaves none of the site's hosts");
+    }
+    if (site.hosts.empty() && site.fabric.is_attached()) {
+      exclude->fail("exclude needs a list of hosts to remove these from");
+    }
   }
   return site;
 }
@@ -186,24 +202,9 @@ Site read_site(const Yaml& yaml) {
 std::string read_login_name(const Yaml& yaml) {
   const std::string& name = yaml.text();
   if (words(name).size() != 1 || trim(name) != name || name.starts_with('-')) {
-    yaml.fail(fmt::format("{} must be one name", yaml.key()));
+    yaml.fail("{} must be one name, with no blank and no leading dash", yaml.key());
   }
   return name;
-}
-
-Topology read_topology(const Yaml& yaml) {
-  if (!yaml.is_map()) return read_dump(yaml.source());
-  yaml.allow("fat_tree");
-  const Yaml tree = yaml.at("fat_tree");
-  tree.allow("radix levels speed");
-  FatTree shape{.radix = static_cast<unsigned>(tree.at("radix").integer(2, Node::kMaxPorts))};
-  if (const auto levels = tree.find("levels")) {
-    shape.levels = static_cast<unsigned>(levels->integer(1, 3));
-  }
-  if (const auto speed = tree.find("speed")) {
-    shape.rate = speed->check([&] { return LinkRate::parse(speed->text()); });
-  }
-  return tree.check([&] { return build_fat_tree(shape); });
 }
 
 Topology load_topology(const std::string& argument) {
@@ -216,10 +217,12 @@ Strings read_hosts(const Yaml& yaml) {
   std::set<std::string> seen;
   for (const Yaml& item : yaml.items()) {
     for (std::string& host : item.check([&] { return expand_hostlist(item.text()); })) {
-      if (!seen.insert(host).second) item.fail(fmt::format("{} is listed twice", printable(host)));
+      if (!seen.insert(host).second) item.fail("{} is listed twice", printable(host));
       hosts.push_back(std::move(host));
     }
-    if (hosts.size() > kMaxHosts) item.fail(fmt::format("over {} hosts", grouped(kMaxHosts)));
+    if (hosts.size() > kMaxHosts) {
+      item.fail("this list has over {} hosts, which is the limit", grouped(kMaxHosts));
+    }
   }
   return hosts;
 }

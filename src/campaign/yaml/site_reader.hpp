@@ -5,14 +5,12 @@
 
 namespace ibccsweep {
 
-/// `launcher.env` and `modules`, `traffic.program`, and `subnet_manager.files` and `verify` may
-/// hold placeholders, so the campaign reads them.
+/// Leaves out the keys that may hold a campaign's placeholders, which the loader reads later:
+/// `launcher.env` and `modules`, `traffic.program`, and `subnet_manager.files` and `verify`.
 Site read_site(const Yaml& yaml);
 
-/// A dump's name, or `{fat_tree: {radix, levels, speed}}`.
-Topology read_topology(const Yaml& yaml);
-
-/// On the command line: a dump's name, or the same map as in a site file.
+/// Reads a topology that is given on the command line: a dump's name, or `{fat_tree: {radix,
+/// levels, speed}}` as in a site file.
 Topology load_topology(const std::string& argument);
 
 /// A user or a host to log in to.

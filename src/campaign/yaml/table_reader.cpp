@@ -32,7 +32,7 @@ double read_min_rate(const Yaml& yaml) {
   return rate;
 }
 
-/// In packet times.
+/// Returns the delay of a curve's last entry, in packet times.
 double read_longest_delay(const Yaml& yaml) {
   const auto floor = yaml.find("min_rate");
   if (floor.has_value() == yaml.find("max_delay").has_value()) {
@@ -78,9 +78,8 @@ std::string read_table(const Yaml& yaml, TableSet& tables) {
   if (!yaml.is_map()) {
     const std::string name = lower(trim(yaml.text()));
     if (const auto preset = preset_table(name)) return tables.emplace(name, *preset).first->first;
-    yaml.fail(
-        fmt::format("cct is one of {}, or a map with name and one of entries, file and curve{}",
-                    join(preset_table_names(), ", "), did_you_mean(name, preset_table_names())));
+    yaml.fail("cct is one of {}, or a map with name and one of entries, file and curve{}",
+              join(preset_table_names(), ", "), did_you_mean(name, preset_table_names()));
   }
 
   static const Pattern allowed("^[a-z][a-z0-9_.-]{0,63}$");
@@ -93,7 +92,8 @@ std::string read_table(const Yaml& yaml, TableSet& tables) {
   const bool reserved = preset_table(name) || name == "base" || name == "current";
   if (reserved || tables.emplace(name, table).first->second != table) {
     label.fail(
-        fmt::format("another table is called \"{}\"; results know a table by its name", name));
+        "another table is called \"{}\", and the results tell tables apart by name; choose another",
+        name);
   }
   return name;
 }

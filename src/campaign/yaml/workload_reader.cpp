@@ -1,19 +1,10 @@
 #include "campaign/yaml/readers.hpp"
-#include "campaign/yaml/yaml.hpp"
 
 namespace ibccsweep {
 namespace {
 
 Template read_template(const Yaml& yaml, const Strings& placeholders) {
   return yaml.check([&] { return Template(yaml.text(), placeholders); });
-}
-
-Environment read_environment(const Yaml& yaml, const Strings& placeholders) {
-  Environment environment;
-  for (const Yaml& entry : yaml.entries()) {
-    environment.emplace(variable_name(entry), read_template(entry, placeholders));
-  }
-  return environment;
 }
 
 Template read_rank_count(const Yaml& yaml, const Strings& placeholders) {
@@ -83,8 +74,8 @@ Workload read_workload(const Yaml& yaml, const Strings& placeholders, const Site
   if (const auto other = yaml.find("alongside")) workload.alongside = other->name();
   if (const auto hosts = yaml.find("hosts")) workload.hosts = read_known_hosts(*hosts, site);
   if (const auto user = yaml.find("user")) workload.user = read_login_name(*user);
-  if (const auto env = yaml.find("env")) {
-    workload.environment = read_environment(*env, placeholders);
+  for (const Yaml env = yaml.section("env"); const Yaml& entry : env.entries()) {
+    workload.environment.emplace(variable_name(entry), read_template(entry, placeholders));
   }
   if (const auto cleanup = yaml.find("cleanup")) {
     workload.cleanup = read_arguments(*cleanup, placeholders);
@@ -113,7 +104,7 @@ Arguments read_arguments(const Yaml& yaml, const Strings& placeholders) {
 std::string variable_name(const Yaml& entry) {
   static const Pattern variable(R"(^[A-Za-z_]\w*$)");
   if (!variable.search(entry.typed_key())) {
-    entry.fail_at_key("not a name for an environment variable");
+    entry.fail_at_key("this is not a name for an environment variable; use letters, digits and _");
   }
   return entry.typed_key();
 }

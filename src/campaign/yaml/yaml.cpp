@@ -8,25 +8,21 @@
 
 namespace ibccsweep {
 
-void Yaml::fail(std::string_view message) const { throw InputError(where_, message); }
-
-void Yaml::fail_at_key(std::string_view message) const { throw InputError(key_where_, message); }
-
 const std::string& Yaml::text() const {
-  if (is_null()) fail(fmt::format("{} has no value", key_));
+  if (is_null()) fail("{} has no value", key_);
   if (is_map() && !children_.empty() && children_.front().is_null()) {
-    fail(fmt::format("{} takes a single value; text that starts with {{ needs quotes", key_));
+    fail("{} takes a single value; text that starts with {{ needs quotes", key_);
   }
   if (!is_scalar()) {
-    fail(fmt::format("{} takes a single value here, not a {}", key_,
-                     is_list() ? "list" : "map; text with \": \" in it needs quotes"));
+    fail("{} takes a single value here, not a {}", key_,
+         is_list() ? "list" : "map; text with \": \" in it needs quotes");
   }
   return text_;
 }
 
 bool Yaml::flag() const {
   if (const auto value = to_flag(text())) return *value;
-  fail(fmt::format("{} is true or false, not \"{}\"", key_, printable(text_)));
+  fail("{} is true or false, not \"{}\"", key_, printable(text_));
 }
 
 std::uint64_t Yaml::integer(std::uint64_t min, std::uint64_t max) const {
@@ -35,12 +31,12 @@ std::uint64_t Yaml::integer(std::uint64_t min, std::uint64_t max) const {
 
 Seconds Yaml::duration() const {
   const Seconds span = check([&] { return parse_duration(key_, text()); });
-  if (span.count() <= 0) fail(fmt::format("{} must be longer than 0", key_));
+  if (span.count() <= 0) fail("{} must be longer than 0", key_);
   return span;
 }
 
 Path Yaml::path() const {
-  if (text().empty()) fail(fmt::format("{} needs the name of a file", key_));
+  if (text().empty()) fail("{} needs the name of a file", key_);
   return where_.file->directory() / text_;
 }
 
@@ -54,7 +50,7 @@ std::string Yaml::name() const {
 }
 
 std::vector<Yaml> Yaml::items() const {
-  if (is_null()) fail(fmt::format("{} has no value; write [] for an empty list", key_));
+  if (is_null()) fail("{} has no value; write [] for an empty list", key_);
   std::vector<Yaml> items = is_list() ? children_ : std::vector{*this};
   for (Yaml& item : items) item.key_ = key_;
   return items;
@@ -69,17 +65,17 @@ Strings Yaml::texts() const {
 std::vector<Yaml> Yaml::arguments() const {
   if (!is_list() || children_.empty()) {
     fail(
-        fmt::format("{} is a list of arguments, such as [program, --flag]; for a shell line, write "
-                    "[sh, -c, \"...\"]",
-                    key_));
+        "{} is a list of arguments, such as [program, --flag]; for a shell line, write [sh, -c, "
+        "\"...\"]",
+        key_);
   }
   return items();
 }
 
 const std::vector<Yaml>& Yaml::entries() const {
   if (!is_map() && !is_null()) {
-    fail(fmt::format("{} takes keys with values, not {}", key_.empty() ? "the file" : key_,
-                     is_list() ? "a list" : "a single value"));
+    fail("{} takes keys with values, not {}", key_.empty() ? "the file" : key_,
+         is_list() ? "a list" : "a single value");
   }
   return children_;
 }
@@ -90,9 +86,8 @@ void Yaml::allow(std::string_view keys, std::string_view free_prefix) const {
     if (contains(known, entry.key_)) continue;
     if (!free_prefix.empty() && entry.key_.starts_with(free_prefix)) continue;
     const std::string hint = did_you_mean(entry.key_, {known.begin(), known.end()});
-    entry.fail_at_key(
-        fmt::format("unknown key \"{}\"{}", printable(entry.typed_key_),
-                    hint.empty() ? "; here the keys are " + join(known, ", ") : hint));
+    entry.fail_at_key("unknown key \"{}\"{}", printable(entry.typed_key_),
+                      hint.empty() ? "; here the keys are " + join(known, ", ") : hint);
   }
 }
 
@@ -104,7 +99,7 @@ std::optional<Yaml> Yaml::find(std::string_view key) const {
 
 Yaml Yaml::at(std::string_view key) const {
   if (auto found = find(key)) return std::move(*found);
-  fail(fmt::format("the key \"{}\" is missing{}{}", key, key_.empty() ? "" : " in ", key_));
+  fail("the key \"{}\" is missing{}{}", key, key_.empty() ? "" : " in ", key_);
 }
 
 void check_name(std::string_view text) {

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,8 +28,16 @@ class Yaml {
   /// The key that it, or the list that holds it, stands under.
   [[nodiscard]] const std::string& key() const { return key_; }
   [[nodiscard]] const Location& where() const { return where_; }
-  [[noreturn]] void fail(std::string_view message) const;
-  [[noreturn]] void fail_at_key(std::string_view message) const;
+  /// Throws an InputError that points at this value.
+  template <typename... Args>
+  [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
+    throw InputError(where_, fmt::format(format, std::forward<Args>(args)...));
+  }
+  /// Throws an InputError that points at this value's key.
+  template <typename... Args>
+  [[noreturn]] void fail_at_key(fmt::format_string<Args...> format, Args&&... args) const {
+    throw InputError(key_where_, fmt::format(format, std::forward<Args>(args)...));
+  }
   /// Runs `read`, and points any InputError from it at this value.
   template <typename Read>
   auto check(const Read& read) const {  // NOLINT(*-use-nodiscard): `read` may return nothing
@@ -53,9 +59,12 @@ class Yaml {
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] bool flag() const;
   [[nodiscard]] std::uint64_t integer(std::uint64_t min, std::uint64_t max) const;
-  /// Greater than zero.
+  [[nodiscard]] unsigned small_integer(unsigned min, unsigned max) const {
+    return static_cast<unsigned>(integer(min, max));
+  }
+  /// Refuses a duration that is not greater than zero.
   [[nodiscard]] Seconds duration() const;
-  /// Relative to the file that names it.
+  /// A relative path starts at the directory of the file that names it.
   [[nodiscard]] Path path() const;
   [[nodiscard]] Source source() const;
   /// Matches `[a-z][a-z0-9_]*`.
@@ -80,6 +89,8 @@ class Yaml {
   void allow(std::string_view keys, std::string_view free_prefix = {}) const;
   [[nodiscard]] std::optional<Yaml> find(std::string_view key) const;
   [[nodiscard]] Yaml at(std::string_view key) const;
+  /// The value under `key`; if there is none, a null value, which counts as an empty map.
+  [[nodiscard]] Yaml section(std::string_view key) const { return find(key).value_or(Yaml()); }
 
  private:
   friend class YamlBuilder;

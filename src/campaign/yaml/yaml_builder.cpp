@@ -130,14 +130,16 @@ class YamlBuilder : public YAML::EventHandler {
 
   void check_depth(const Location& where, std::size_t more) const {
     if (open_.size() + more <= Yaml::kMaxDepth) return;
-    throw InputError(where, fmt::format("nested deeper than the limit of {}", Yaml::kMaxDepth));
+    throw InputError(
+        where, fmt::format("this value is nested deeper than the limit of {}", Yaml::kMaxDepth));
   }
 
   void count(const Location& where, std::size_t more) {
     values_ += more;
     if (values_ <= Yaml::kMaxValues) return;
-    throw InputError(where, fmt::format("over the limit of {} values, with aliases expanded",
-                                        grouped(Yaml::kMaxValues)));
+    throw InputError(where,
+                     fmt::format("the file is over the limit of {} values, with aliases expanded",
+                                 grouped(Yaml::kMaxValues)));
   }
 
   Open start(Yaml::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
@@ -176,14 +178,16 @@ class YamlBuilder : public YAML::EventHandler {
     for (std::size_t i = 0; i + 1 < flat.size(); i += 2) {
       const Yaml& key = flat[i];
       Yaml& value = flat[i + 1];
-      if (!key.is_scalar()) map.fail("a key must be plain text; a {{placeholder}} needs quotes");
+      if (!key.is_scalar()) {
+        map.fail("a key must be plain text; a {{{{placeholder}}}} needs quotes");
+      }
       value.typed_key_ = key.text_;
       value.key_ = lower(key.text_);
       value.key_where_ = key.where_;
       if (value.is_null()) value.where_ = key.where_;
       if (const auto [first, is_new] = lines.emplace(value.key_, key.where_.line); !is_new) {
-        key.fail(fmt::format("duplicate key \"{}\"; it is first set on line {}",
-                             printable(key.text_), first->second));
+        key.fail("duplicate key \"{}\"; it is first set on line {}", printable(key.text_),
+                 first->second);
       }
       if (value.key_ == "<<") {
         merged = value.items();

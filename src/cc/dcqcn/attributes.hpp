@@ -26,10 +26,10 @@ struct Capabilities {
 /// The most that `mark_max` can be on a switch that does not take kilobytes.
 inline constexpr std::uint32_t kMostMarkBytes = (1U << 20) - 1;
 
-/// A guess, since no modifier is documented: it is the port's number for the profiles and the SL
+/// The modifier is a guess, since none is documented: the port's number for the profiles and the SL
 /// map, and 0 for the rest. A Get of the profiles asks for VL 0, by its bit in the VL mask.
 PortProtocol::Part part_of(Holder holder, unsigned switch_port = 0);
-/// Nothing if it is no attribute that holds settings.
+/// Returns nothing for an attribute that holds no settings.
 std::optional<Holder> holder_of(Attribute attribute);
 /// The holder of a state's part.
 Holder holder_at(bool is_switch, std::size_t index);

@@ -46,9 +46,9 @@ CampaignRules::PointCheck rules_between_parameters(const SweepPlan& plan) {
   };
 }
 
-Strings find_doubtful_settings(const SweepPlan& plan) {
+Strings find_doubtful_settings(const SweepPlan& plan,
+                               std::span<const CampaignRules::UsedLevel> /*used*/) {
   Strings found;
-  const Strings names = plan.parameter_names();
   const auto warn_if_always = [&](const std::string& name, double number, std::string_view why) {
     if (plan.fixed.contains(name)) {
       plan.warn_if(found, name, [&](const Value& value) { return value.number == number; }, why);
@@ -58,10 +58,10 @@ Strings find_doubtful_settings(const SweepPlan& plan) {
   warn_if_always("enable_notify", 0,
                  "keeps receivers from answering marks, so no sender slows down");
   warn_if_always("enable_react", 0, "keeps senders from slowing down");
-  if (contains(names, "mode")) {
+  if (contains(plan.parameter_names(), "mode")) {
     plan.warn_if(
         found, "mode", [](const Value& mode) { return mode.number == 1; },
-        "is ruled out by NVIDIA's notes for Quantum and Quantum-2 switches");
+        "is ruled out by NVIDIA's notes for Quantum and Quantum-2 switches; use mode 0");
   }
   return found;
 }
@@ -70,14 +70,13 @@ void refuse_settings_of_ppcc_adapters(const SweepPlan& plan) {
   if (plan.basis.policy.empty()) return;
   const auto gaps = PolicyFile(plan.policy_file).gaps();
   const auto ppcc = std::ranges::find(gaps, true, &Gap::rules_out_model);
+  if (ppcc == gaps.end()) return;
   for (const Field& field : fields()) {
-    if (ppcc == gaps.end() || is_on_switch(field.holder) || !plan.places.contains(field.name)) {
-      continue;
-    }
+    if (is_on_switch(field.holder) || !plan.places.contains(field.name)) continue;
     throw InputError(
         plan.place(field.name),
-        fmt::format("{} So {} may have no effect. Take the algorithm out of the policy, "
-                    "or sweep it by a template of your own (`ibccsweep init nvidia`).",
+        fmt::format("{} So {} may have no effect. Take the algorithm out of the policy, or sweep "
+                    "it by a template of your own (`ibccsweep init nvidia`).",
                     ppcc->sentence, field.name));
   }
 }

@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, 6> kSections{
 Strings headings_of(const Field& field) {
   if (field.name == "enable") return {"en"};
   if (field.name == "rate_reduce_monitor_period") {
-    return {"rate_reduce_mionitor_period", field.name};  // so in 2.13
+    return {"rate_reduce_mionitor_period", field.name};  // ibdiagnet 2.13 has this typo
   }
   if (field.name.starts_with("enable_")) {
     return {replace_all(field.name, "enable_", "en_"), replace_all(field.name, "enable_", "")};
@@ -23,8 +23,8 @@ Strings headings_of(const Field& field) {
   return {field.name};
 }
 
-/// As ibdiagnet wrote it, if a spreadsheet has saved it since. The sections that we read hold only
-/// numbers, so no quote, semicolon or tab can be part of a value.
+/// Undoes what a spreadsheet may have done to a line of ibdiagnet's. The sections that we read hold
+/// only numbers, so no quote, semicolon or tab can be part of a value.
 std::string comma_separated(std::string_view line) {
   std::string plain = replace_all(line, "\"", "");
   std::ranges::replace_if(plain, [](char c) { return c == ';' || c == '\t'; }, ',');

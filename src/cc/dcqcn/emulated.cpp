@@ -62,18 +62,6 @@ class DcqcnPort : public EmulatedSettings {
   std::map<std::pair<Holder, unsigned>, AttributeData> held_;  ///< by modifier; all VLs are alike
 };
 
-void set_known_fields(const Settings& settings, const PortProtocol::Part& part, Holder holder,
-                      const Imitation::Exchange& exchange) {
-  const auto held = exchange(Mad::request(Method::get, part.attribute, part.modifier));
-  if (!held || held->status() != 0) return;
-  AttributeData data = held->data();
-  encode(settings, holder, data);
-  if (data == held->data()) return;
-  Mad request = Mad::request(Method::set, part.attribute, part.modifier);
-  request.set_data(data);
-  (void)exchange(request);
-}
-
 }  // namespace
 
 std::unique_ptr<EmulatedSettings> emulated_port(const Node& node) {
@@ -85,8 +73,15 @@ Imitation::StandIn setter_of(Settings settings) {
     const std::size_t parts = 1 + (2 * (node.is_switch() ? node.ports.size() - 1 : 1));
     for (std::size_t index = 0; index < parts; ++index) {
       const Holder holder = holder_at(node.is_switch(), index);
-      set_known_fields(settings, part_of(holder, static_cast<unsigned>((index + 1) / 2)), holder,
-                       exchange);
+      const auto part = part_of(holder, static_cast<unsigned>((index + 1) / 2));
+      const auto held = exchange(Mad::request(Method::get, part.attribute, part.modifier));
+      if (!held || held->status() != 0) continue;
+      AttributeData data = held->data();
+      encode(settings, holder, data);
+      if (data == held->data()) continue;
+      Mad request = Mad::request(Method::set, part.attribute, part.modifier);
+      request.set_data(data);
+      (void)exchange(request);
     }
   };
 }

@@ -2,27 +2,8 @@
 #include "cc/dcqcn/parts.hpp"
 
 namespace ibccsweep::dcqcn {
-namespace {
-
-/// For each value of a field, the first port that has it.
-using Holders = std::map<std::uint32_t, const std::string*>;
-
-[[noreturn]] void refuse(const Field& field, const Holders& holders) {
-  const auto& [value, name] = *holders.begin();
-  const auto& [other_value, other_name] = *holders.rbegin();
-  throw InputError(
-      "no policy could put back what the ports hold now: {} is {} on {}, {}. Have NVIDIA's OpenSM "
-      "give all ports the same "
-      "policy first, or list the odd ones under fabric.exempt; or set subnet_manager.read_back: "
-      "ibdiagnet, which restores by the site's own policy alone",
-      field.name, value, *name,
-      holders.size() > 1 ? fmt::format("and {} on {}", other_value, *other_name)
-                         : "which a policy cannot say");
-}
-
-}  // namespace
-
 Settings settings_held_by(std::span<const RestoreRules::HeldState> ports) {
+  using Holders = std::map<std::uint32_t, const std::string*>;  // the first port with each value
   std::map<std::string, Holders> by_field;
   for (const auto& [name, is_switch, state] : ports) {
     for (const Settings& settings : settings_in(is_switch, state)) {
@@ -41,7 +22,16 @@ Settings settings_held_by(std::span<const RestoreRules::HeldState> ports) {
     if (holders.size() == 1 && field.can_hold(holders.begin()->first)) {
       held[field] = holders.begin()->first;
     } else if (!holders.empty() && (is_on_switch(field.holder) ? switches_mark : adapters_act)) {
-      refuse(field, holders);
+      const auto& [value, name] = *holders.begin();
+      const auto& [other_value, other_name] = *holders.rbegin();
+      throw InputError(
+          "no policy could put back what the ports hold now: {} is {} on {}, {}. Have NVIDIA's "
+          "OpenSM give all ports the same policy first, or list the odd ones under fabric.exempt; "
+          "or set subnet_manager.read_back: ibdiagnet, which restores by the site's own policy "
+          "alone",
+          field.name, value, *name,
+          holders.size() > 1 ? fmt::format("and {} on {}", other_value, *other_name)
+                             : "which is a value that no policy can set");
     }
   }
   // NVIDIA's OpenSM may well refuse a profile that ends before it starts.

@@ -1,7 +1,3 @@
-#include "cc/dcqcn/mechanism.hpp"
-
-#include <cmath>
-
 #include "cc/dcqcn/attributes.hpp"
 #include "cc/dcqcn/parts.hpp"
 #include "cc/dcqcn/policy_file.hpp"
@@ -12,11 +8,6 @@ namespace {
 
 PolicyFile policy_in(const std::string& text) {
   return PolicyFile(make_source("the policy", text));
-}
-
-/// The site's policy, or else one of our defaults.
-PolicyFile base_policy(const Basis& basis) {
-  return policy_in(basis.policy.empty() ? PolicyFile::text_for({}) : basis.policy);
 }
 
 CcConfig config_with(std::string policy, ExpectedState expected) {
@@ -32,26 +23,11 @@ Settings disabled() {
   return settings;
 }
 
-/// A cut comes at most once in a period, and starts the timer of the next increase anew. This is
-/// the log of the ratio of the two times, which decides whether a sender slows down too little,
-/// enough or too much. A value that the campaign leaves to the policy is the same for all points.
-double pressure_of(const Values& values) {
-  const auto microseconds = [&](const char* name) {
-    return find_in(values, name).value_or(Value()).number.value_or(1);
-  };
-  constexpr double kStoppedTimer = 1 << 17;
-  const double increase = microseconds("rpg_time_reset");
-  return std::log2((increase > 0 ? increase : kStoppedTimer) /
-                   std::max(microseconds("rate_reduce_monitor_period"), 1.0));
-}
-
 /// A parameter to which the site's policy gives no one value gets none, so that it stays as it is.
 bool inherit_from_policy(SweepPlan& plan) {
   if (plan.basis.policy.empty()) return false;
   for (const auto& [name, value] : PolicyFile(plan.policy_file).settings().values()) {
-    if (plan.places.contains(name)) continue;
-    plan.fixed.emplace(name, value);
-    plan.origins.emplace(name, Origin::base_policy);
+    plan.fill_in(name, value, Origin::base_policy);
   }
   return true;
 }
@@ -67,14 +43,10 @@ void refuse_own_policy(SweepPlan& plan, const std::set<std::string>& /*in_traffi
   }
 }
 
-SearchGuide::Traits traits_of(const Values& values, const Basis& /*basis*/) {
-  const auto is_off = [&](const char* name) { return find_in(values, name) == Value::of(0); };
-  return {.features = {pressure_of(values)},
-          .is_inert = is_off("enable") || is_off("enable_notify") || is_off("enable_react")};
-}
-
 CcConfig configure(const Values& values, const Basis& basis) {
-  const std::string policy = base_policy(basis).with(values);
+  // A site without a policy of its own starts from one with our defaults.
+  const std::string policy =
+      policy_in(basis.policy.empty() ? PolicyFile::text_for({}) : basis.policy).with(values);
   const PolicyFile rendered = policy_in(policy);
   ExpectedState expected = state_of(rendered.demand());
   // A policy of our own making has no gaps, and a search renders too many to look for them.
@@ -86,13 +58,14 @@ CcConfig configure_off() { return {{{nvidia::kSwitch, nvidia::kDisable}}, state_
 
 /// With no base file, a base policy counts as being in force.
 CcConfig configure_as(const ConfigFile& base, const Basis& basis) {
-  if (base.options().empty() ? basis.policy.empty() : !base.has_cc_on(kNvidiaOpenSm))
+  if (base.options().empty() ? basis.policy.empty() : !base.has_cc_on(kNvidiaOpenSm)) {
     return configure_off();
+  }
   if (!basis.policy.empty()) return configure({}, basis);
   ExpectedState unknown = state_of(Settings());
   unknown.gaps = {
-      {"The config turns CC on and names no policy. NVIDIA's defaults are not known, "
-       "so no setting is compared, and the model takes its own defaults.",
+      {"The config turns CC on and names no policy. NVIDIA's defaults are not known, so no setting "
+       "is compared, and the model takes its own defaults.",
        true, true}};
   return {nvidia::site_options(base), std::move(unknown)};
 }
@@ -123,7 +96,7 @@ const Mechanism& mechanism() {
       .writer = {configure, configure_off, configure_as},
       .rules = {.inherit = inherit_from_policy,
                 .adapt_to_files = refuse_own_policy,
-                .warnings = [](auto& plan, auto) { return find_doubtful_settings(plan); },
+                .warnings = find_doubtful_settings,
                 .point_check = rules_between_parameters,
                 .require_runnable = refuse_settings_of_ppcc_adapters,
                 .describe_reach =

@@ -2,22 +2,25 @@
 
 #include "cc/dcqcn/fields.hpp"
 #include "cc/mechanism.hpp"
-#include "cc/port_protocol.hpp"
-#include "cc/tuning_space.hpp"
 
-// The functions that mechanism.cpp puts together.
+// DCQCN, and the functions that mechanism.cpp makes it from.
 
 namespace ibccsweep::dcqcn {
+
+/// DCQCN, the CC of NVIDIA's HDR and NDR switches, which a policy file of NVIDIA's OpenSM sets.
+const Mechanism& mechanism();
 
 /// The rules between parameters, such as that `mark_min` is below `mark_max`.
 CampaignRules::PointCheck rules_between_parameters(const SweepPlan& plan);
 
 /// Settings that are valid, but probably not meant.
-Strings find_doubtful_settings(const SweepPlan& plan);
+Strings find_doubtful_settings(const SweepPlan& plan,
+                               std::span<const CampaignRules::UsedLevel> used);
 
 /// Throws InputError if the campaign sets a parameter of adapters that may not run DCQCN at all.
 void refuse_settings_of_ppcc_adapters(const SweepPlan& plan);
 
+SearchGuide::Traits traits_of(const Values& values, const Basis& basis);
 /// Times are in proportion to a packet's, and rates to the link's.
 TuningSpace space_for(const TuningScale& scale);
 

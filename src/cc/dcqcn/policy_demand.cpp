@@ -94,14 +94,14 @@ std::vector<Gap> PolicyFile::gaps() const {
   Strings unknown = unknown_words();
   if (std::erase_if(unknown, hints_at_ppcc) > 0) {
     gaps.push_back(
-        {"The policy imports or selects an algorithm, so the adapters may run PPCC in "
-         "place of DCQCN. ibccsweep can neither model nor verify PPCC.",
+        {"The policy imports or selects an algorithm, so the adapters may run PPCC in place of "
+         "DCQCN. ibccsweep can neither model nor verify PPCC.",
          false, true, true});
   }
   if (!differing.names.empty()) {
     gaps.push_back({fmt::format("The policy's groups differ in {}. It is not known which ports are "
                                 "in which group, so a port passes with the value of any group, and "
-                                "the model gives all ports that of the widest.",
+                                "the model gives all ports the value of the widest group.",
                                 differing.text()),
                     differing.on_switches, differing.on_adapters});
   }
@@ -113,12 +113,12 @@ std::vector<Gap> PolicyFile::gaps() const {
   }
   if (!has_plain_profiles()) {
     gaps.push_back(
-        {"The policy's vl_profiles do not give every VL the same set of profiles from "
-         "this file. Only VL 0 is read back, and the model takes one set for all.",
+        {"The policy's vl_profiles do not give every VL the same set of profiles from this file. "
+         "Only VL 0 is read back, and the model takes one set for all.",
          true, false});
   }
   if (!unknown.empty()) {
-    gaps.push_back({fmt::format("What the policy says by {} is not compared or modelled, because "
+    gaps.push_back({fmt::format("The policy uses {}. That is not compared or modelled, because "
                                 "ibccsweep does not know such a keyword or block.",
                                 join_some(unknown, kMostNamedKeywords)),
                     true, true});

@@ -65,7 +65,7 @@ bool is_known_block(std::string_view name) {
 PolicyFile::PolicyFile(const Source& source)
     : source_(source), lines_(split(source->text(), '\n')) {
   if (source->text().size() > kMaxBytes) {
-    throw InputError(Location{source}, "a policy may have up to 1 MiB");
+    throw InputError(Location{source}, "this policy is larger than the limit of 1 MiB");
   }
   std::vector<std::size_t> open;
   for (std::size_t line = 0; line < lines_.size(); ++line) read_line(line, open);
@@ -74,7 +74,9 @@ PolicyFile::PolicyFile(const Source& source)
     throw InputError(place(block.first_line),
                      fmt::format("this block has no {}{}; is the file cut off?", block.name, kEnd));
   }
-  check_values();
+  for (const Field& field : fields()) {
+    for (const Block* block : blocks_for(field)) (void)number_in(*block, field);  // or throw
+  }
 }
 
 Location PolicyFile::place(std::size_t line, std::size_t column) const {
@@ -119,24 +121,18 @@ void PolicyFile::add_entry(Block& block, std::size_t line, std::string_view code
   const std::string_view value =
       colon == std::string_view::npos ? "" : trim(code.substr(colon + 1));
   if (value.empty()) throw InputError(place(line), "expected a keyword, a colon and a value");
-  if (const auto keyword = trim(code.substr(0, colon));
-      keyword.find_first_of("\"' \t") != std::string_view::npos) {
+  const std::string_view keyword = trim(code.substr(0, colon));
+  if (keyword.find_first_of("\"' \t") != std::string_view::npos) {
     throw InputError(place(line), "a keyword is one word, without quotes");
   }
   const auto column = static_cast<std::size_t>(value.data() - lines_[line].data());
-  const auto [first, is_new] = block.entries.emplace(lower(trim(code.substr(0, colon))),
-                                                     Entry{line, column, std::string(value)});
+  const auto [first, is_new] =
+      block.entries.emplace(lower(keyword), Entry{line, column, std::string(value)});
   if (!is_new) {
     throw InputError(
         place(line),
         fmt::format("{} is also set on line {}, and it is not known which one OpenSM takes",
                     first->first, first->second.line + 1));
-  }
-}
-
-void PolicyFile::check_values() const {
-  for (const Field& field : fields()) {
-    for (const Block* block : blocks_for(field)) (void)number_in(*block, field);
   }
 }
 

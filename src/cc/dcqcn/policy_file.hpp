@@ -24,10 +24,10 @@ class PolicyFile {
   /// What it gives every port. A field that it leaves out, or in which its groups differ, is
   /// unknown.
   [[nodiscard]] Settings settings() const { return demand().common; }
-  /// What a comparison with its demand leaves open.
+  /// What a read-back cannot confirm of this policy.
   [[nodiscard]] std::vector<Gap> gaps() const;
 
-  /// Each pair of `min` and `max` of its profiles, with what they leave out as nothing.
+  /// The `min` and `max` of each profile. A value that a profile leaves out is empty.
   [[nodiscard]] std::vector<std::pair<Settings::Number, Settings::Number>> marking_ranges() const;
 
   /// The same bytes with these parameters set in every block that takes them. A line that is
@@ -56,7 +56,6 @@ class PolicyFile {
   [[nodiscard]] Location place(std::size_t line, std::size_t column = 0) const;
   void read_line(std::size_t line, std::vector<std::size_t>& open);
   void add_entry(Block& block, std::size_t line, std::string_view code);
-  void check_values() const;
 
   /// The blocks that have, or should have, a line for the field.
   [[nodiscard]] std::vector<const Block*> blocks_for(const Field& field) const;

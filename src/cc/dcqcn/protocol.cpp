@@ -93,7 +93,7 @@ class DcqcnProtocol : public PortProtocol {
     };
   }
 
-  /// Some modifiers are guesses. A wrong Get does no harm, but a wrong Set might.
+  /// Some attribute modifiers are guesses. A wrong Get does no harm, but a wrong Set might.
   [[nodiscard]] bool allows_sets() const override { return false; }
 
   [[nodiscard]] std::map<Guid, Dumped> read_dump(const Source& source,

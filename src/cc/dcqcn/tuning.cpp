@@ -2,6 +2,21 @@
 
 namespace ibccsweep::dcqcn {
 
+SearchGuide::Traits traits_of(const Values& values, const Basis& /*basis*/) {
+  // A value that the campaign leaves to the policy is the same for all points, so any will do.
+  const auto number = [&](const char* name) {
+    return find_in(values, name).value_or(Value()).number.value_or(1);
+  };
+  // A cut comes at most once in a period, and starts the timer of the next increase anew. The log
+  // of the ratio of the two times decides whether a sender slows down too little, enough or too
+  // much.
+  constexpr double kStoppedTimer = 1 << 17;
+  const double increase = number("rpg_time_reset") > 0 ? number("rpg_time_reset") : kStoppedTimer;
+  return {.features = {std::log2(increase / std::max(number("rate_reduce_monitor_period"), 1.0))},
+          .is_inert =
+              number("enable") == 0 || number("enable_notify") == 0 || number("enable_react") == 0};
+}
+
 TuningSpace space_for(const TuningScale& scale) {
   const double packet_us = scale.packet_time().count() * 1e6;
   const double megabits = scale.link.count() * 1000;

@@ -48,9 +48,8 @@ void default_switch(SweepPlan& plan) {
                           [&](const SideFile& file) { return holds_policy(plan, file); });
   const std::string value =
       gives_policy ? nvidia::kEnable : nvidia::site_options(plan.base)[0].value;
-  plan.fixed[kSwitchParameter] = {value, to_number(value)};
-  plan.origins[kSwitchParameter] =
-      value == nvidia::switch_in(plan.base) ? Origin::base_file : Origin::fallback;
+  plan.fill_in(kSwitchParameter, {value, to_number(value)},
+               value == nvidia::switch_in(plan.base) ? Origin::base_file : Origin::fallback);
 }
 
 void adapt_to_files(SweepPlan& plan, const std::set<std::string>& in_traffic) {
@@ -70,8 +69,8 @@ Strings warn_of_ignoring(const SweepPlan& plan,
 void refuse_ignoring(const SweepPlan& plan) {
   if (!contains(plan.values_of(kSwitchParameter), Value::word(nvidia::kIgnore))) return;
   throw InputError(plan.place(kSwitchParameter),
-                   "0 means ignore, so its trials would run under the settings of the trial "
-                   "before; 1 turns CC off");
+                   "for mlnx_congestion_control, 0 means ignore, so such a trial would run under "
+                   "the settings of the trial before; use 1 to turn CC off");
 }
 
 void strip_policy(const SweepPlan& plan, Setup& setup) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "cc/dcqcn/mechanism.hpp"
+#include "cc/dcqcn/parts.hpp"
 #include "cc/policy/mechanism.hpp"
-#include "cc/standard/mechanism.hpp"
+#include "cc/standard/parts.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -13,13 +13,6 @@ std::vector<const Mechanism*>& registered() {
   static std::vector<const Mechanism*> all{&standard::mechanism(), &dcqcn::mechanism(),
                                            &policy::mechanism()};
   return all;
-}
-
-template <typename Test>
-const Mechanism* first_mechanism(Test test) {
-  const auto found =
-      std::ranges::find_if(registered(), [&](const Mechanism* each) { return test(*each); });
-  return found != registered().end() ? *found : nullptr;
 }
 
 }  // namespace
@@ -34,7 +27,8 @@ void register_mechanism(const Mechanism& mechanism) {
 }
 
 const Mechanism* mechanism_named(std::string_view name) {
-  return first_mechanism([&](const Mechanism& each) { return each.name == name; });
+  const auto found = std::ranges::find(registered(), name, &Mechanism::name);
+  return found != registered().end() ? *found : nullptr;
 }
 
 const Mechanism& parse_mechanism(std::string_view what, std::string_view name) {
@@ -44,13 +38,14 @@ const Mechanism& parse_mechanism(std::string_view what, std::string_view name) {
 }
 
 const Mechanism* mechanism_with(std::string_view parameter) {
-  return first_mechanism([&](const Mechanism& each) {
-    return find_parameter(each.parameters, parameter).has_value();
-  });
+  for (const Mechanism* each : registered()) {
+    if (find_parameter(each->parameters, parameter)) return each;
+  }
+  return nullptr;
 }
 
 const Mechanism& usual_mechanism(const Dialect& dialect) {
-  return *first_mechanism([&](const Mechanism& each) { return each.dialect == &dialect; });
+  return **std::ranges::find(registered(), &dialect, &Mechanism::dialect);
 }
 
 const Mechanism& mechanism_set_by(const ConfigFile& config, const Mechanism& otherwise) {
@@ -87,6 +82,21 @@ const Mechanism& mechanism_of_run(const Strings& parameters) {
     if (const Mechanism* owner = mechanism_with(name)) return *owner;
   }
   return mechanism_for_own_files();
+}
+
+MechanismChoice choose_mechanism(const MechanismClues& clues) {
+  const Mechanism* named = clues.named;
+  const std::array witnesses{clues.of_binary, clues.of_base, clues.of_options,
+                             named != nullptr ? named->dialect : &kUpstreamOpenSm};
+  const Dialect* dialect = *std::ranges::find_if(witnesses, std::identity());
+  if (named != nullptr) {
+    // On the emulator, a stand-in sets what only the missing OpenSM could.
+    return {named, dialect,
+            named->dialect != dialect && !clues.sends_own_mads && !named->is_set_by_manager_only()};
+  }
+  const Mechanism& usual = usual_mechanism(clues.sends_own_mads ? kUpstreamOpenSm : *dialect);
+  return {usual.has_policy_file() && clues.sweeps_own_files ? &mechanism_for_own_files() : &usual,
+          dialect};
 }
 
 void mark_cc_axes(std::vector<Axis>& axes) {

@@ -7,7 +7,7 @@ namespace ibccsweep {
 
 /// Those that come with ibccsweep, and then any that were registered.
 std::span<const Mechanism* const> mechanisms();
-/// For a program that brings a mechanism of its own. Only at its start.
+/// A program that brings a mechanism of its own calls this, and only at its start.
 void register_mechanism(const Mechanism& mechanism);
 
 /// Null if there is none.
@@ -26,6 +26,26 @@ const Mechanism& mechanism_for_own_files();
 
 /// The mechanism that a run with these parameters had.
 const Mechanism& mechanism_of_run(const Strings& parameters);
+
+/// What a campaign and its site say about their CC. Each pointer is null where they do not say.
+struct MechanismClues {
+  const Mechanism* named = nullptr;    ///< by the key `mechanism`, or else by a parameter
+  const Dialect* of_binary = nullptr;  ///< of the OpenSM that the site names
+  const Dialect* of_base = nullptr;
+  const Dialect* of_options = nullptr;  ///< if the campaign sets an option that only it has
+  bool sends_own_mads = false;          ///< as under `apply: direct`
+  bool sweeps_own_files = false;
+};
+
+struct MechanismChoice {
+  const Mechanism* mechanism;
+  const Dialect* dialect;  ///< of the site's OpenSM
+  /// Whether that OpenSM would ignore the mechanism's settings, and nothing else would send them.
+  bool is_ignored = false;
+};
+
+/// A mechanism that is named is always taken. Otherwise the site's OpenSM decides.
+MechanismChoice choose_mechanism(const MechanismClues& clues);
 
 /// Marks the axes that are parameters of a mechanism as setting CC.
 void mark_cc_axes(std::vector<Axis>& axes);

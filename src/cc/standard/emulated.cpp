@@ -46,11 +46,16 @@ class StandardPort : public EmulatedSettings {
  private:
   static bool is_set(const Mad& request) { return request.method() == Method::set; }
 
+  template <typename... Data>
+  static Mad response_with(const Mad& request, const Data&... data) {
+    Mad response = request.response();
+    encode(response, data...);
+    return response;
+  }
+
   [[nodiscard]] Mad answer_info(const Mad& request) const {
     if (is_set(request)) return request.response(Mad::kUnsupported);
-    Mad response = request.response();
-    encode(response, CongestionInfo{credit_starvation_, table_.blocks()});
-    return response;
+    return response_with(request, CongestionInfo{credit_starvation_, table_.blocks()});
   }
 
   // OpenSM caches the answer to a Set, map and all, to skip sending the same again. So the next two
@@ -66,17 +71,13 @@ class StandardPort : public EmulatedSettings {
       }
       switch_setting_ = short_masks_ ? next.for_ports_up_to(port_count_) : next;
     }
-    Mad response = request.response();
-    encode(response, switch_setting_, map);
-    return response;
+    return response_with(request, switch_setting_, map);
   }
 
   Mad answer_adapter_setting(const Mad& request) {
     const unsigned map = is_set(request) ? decode_level_map(request) : kAllLevels;
     if (is_set(request)) adapter_setting_.update(decode_adapter_setting(request), map);
-    Mad response = request.response();
-    encode(response, adapter_setting_, map);
-    return response;
+    return response_with(request, adapter_setting_, map);
   }
 
   Mad answer_table(const Mad& request) {

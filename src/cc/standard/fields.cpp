@@ -223,10 +223,6 @@ std::span<const Field> fields() { return kFields; }
 
 std::span<const Parameter> parameters() { return kParameters; }
 
-const Field& field_of(const Parameter& parameter) {
-  return kFields.at(&parameter - kParameters.data());
-}
-
 Settings to_settings(const Values& values, const TableSet& tables) {
   Settings settings;
   for (const Field& field : fields()) {
@@ -242,7 +238,7 @@ Settings to_settings(const Values& values, const TableSet& tables) {
   settings.adapters.levels.fill(common);
   for (const auto& [name, value] : values) {
     if (const auto ref = find_parameter(kParameters, name); ref && ref->level) {
-      field_of(*ref->parameter).set(settings, value, *ref->level);
+      kFields.at(ref->parameter - kParameters.data()).set(settings, value, *ref->level);
       settings.level_map |= 1U << *ref->level;
     }
   }

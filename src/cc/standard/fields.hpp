@@ -20,7 +20,7 @@ struct Field {
   unsigned& (*number)(Settings&, unsigned level) = nullptr;
   PortMask SwitchSetting::* mask = nullptr;
 
-  /// `level` matters for Holder::level only. Neither is for `cct`.
+  /// `level` matters only for Holder::level. Neither `get` nor `set` works for `cct`.
   [[nodiscard]] Value get(const Settings& settings, unsigned level = 0) const;
   void set(Settings& settings, const Value& value, unsigned level = 0) const;
 
@@ -29,10 +29,8 @@ struct Field {
 };
 
 std::span<const Field> fields();
-/// Those of the fields, in the same order.
+/// The parameters of the fields, in the same order.
 std::span<const Parameter> parameters();
-/// `parameter` must be one of `parameters()`.
-const Field& field_of(const Parameter& parameter);
 
 /// `values` must hold every parameter, and may hold other names. A `_sl<n>` value adds that SL.
 Settings to_settings(const Values& values, const TableSet& tables);

@@ -1,8 +1,7 @@
-#include "cc/standard/mechanism.hpp"
-
 #include <bit>
 #include <map>
 
+#include "cc/mask.hpp"
 #include "cc/standard/options.hpp"
 #include "cc/standard/parts.hpp"
 #include "cc/standard/simulated.hpp"
@@ -36,9 +35,10 @@ CcConfig configure(const Values& values, const Basis& basis) {
 CcConfig configure_as(const ConfigFile& base, const Basis& /*basis*/) {
   CcConfig config = config_for(settings_of(base));
   if (const Strings unsent = options_not_sent(base); !unsent.empty()) {
-    config.expected->gaps.push_back({fmt::format(
-        "The config's control maps leave out {}, so OpenSM does not send that, and it counts as 0.",
-        join_some(unsent, 6))});
+    config.expected->gaps.push_back(
+        {fmt::format("The config's control maps leave out {}, so OpenSM does not send those "
+                     "values, and they count as 0.",
+                     join_some(unsent, 6))});
   }
   return config;
 }
@@ -47,6 +47,42 @@ CcConfig configure_as(const ConfigFile& base, const Basis& /*basis*/) {
 ConfigWriter::Generated generate(const Values& values, const Basis& basis) {
   const Settings settings = to_settings(values, basis.tables);
   return {{cc_options(settings)}, index_lines(settings)};
+}
+
+/// Whether a base file's value for one SL still applies under the campaign's own `service_levels`.
+bool keeps_level(const SweepPlan& plan, unsigned level) {
+  if (!plan.places.contains("service_levels")) return true;
+  return std::ranges::all_of(plan.values_of("service_levels"), [&](const Value& levels) {
+    return parse_mask("service_levels", levels.text, kServiceLevels - 1).test(level);
+  });
+}
+
+/// Gives each parameter that the campaign leaves out the base file's value, if that file has CC on,
+/// or else its default. Throws InputError for a value there that OpenSM would mangle.
+bool fill_unset(SweepPlan& plan) {
+  const Values defaults = default_values(parameters());
+  Settings settings =
+      to_settings(defaults, {{"linear", preset_table("linear").value_or(CongestionTable{})}});
+  settings.adapters.levels.fill(settings.adapters.levels.front());
+  if (plan.base.has_cc_on(kUpstreamOpenSm)) {
+    const unsigned default_levels = settings.level_map;
+    // The base file's SL map says which of its per-SL lines count, whatever the campaign's is.
+    settings = read_cc_options(plan.base, settings, [&](const Parameter& parameter) {
+      return plan.places.contains(std::string(parameter.name)) &&
+             parameter.kind != Parameter::Kind::levels;
+    });
+    const unsigned levels = levels_with_cc_on(plan.base, settings.level_map);
+    if (levels != settings.level_map) settings.level_map = levels != 0 ? levels : default_levels;
+  }
+  const std::string table = preset_name(settings.table).value_or("base");
+  if (!plan.places.contains("cct")) plan.basis.tables.emplace(table, settings.table);
+  for (const auto& [name, value] : to_values(settings, table)) {
+    const auto level = find_parameter(parameters(), name).value_or(ParameterRef{}).level;
+    if (level && !keeps_level(plan, *level)) continue;
+    plan.fill_in(name, value,
+                 find_in(defaults, name) == value ? Origin::fallback : Origin::base_file);
+  }
+  return true;
 }
 
 std::string describe_reach(const SweepPlan& plan) {
@@ -73,10 +109,6 @@ std::unique_ptr<model::CongestionControl> simulate(Imitation::StateOf state_at) 
   });
 }
 
-SearchGuide::Traits traits_of_point(const Values& values, const Basis& basis) {
-  return traits_of(to_settings(values, basis.tables).complete());
-}
-
 }  // namespace
 
 const Mechanism& mechanism() {
@@ -93,7 +125,7 @@ const Mechanism& mechanism() {
                                   .rules = {.inherit = fill_unset,
                                             .warnings = find_idle_settings,
                                             .describe_reach = describe_reach},
-                                  .search = {traits_of_point, space_for},
+                                  .search = {traits_of, space_for},
                                   .imitation = {.emulate = emulated_port, .simulate = simulate}};
   return standard;
 }

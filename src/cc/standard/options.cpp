@@ -2,10 +2,11 @@
 
 #include "cc/mask.hpp"
 #include "support/number.hpp"
-#include "support/pattern.hpp"
 
 namespace ibccsweep::standard {
 namespace {
+
+using Kind = Parameter::Kind;
 
 constexpr std::string_view kNoTable = "(null)";
 
@@ -14,17 +15,14 @@ std::string level_key(const Field& field, unsigned level) {
 }
 
 std::string option_value(const Field& field, const Settings& settings, unsigned level) {
-  if (field.parameter.kind == Parameter::Kind::table) {
+  if (field.parameter.kind == Kind::table) {
     return settings.table.entries.empty() ? std::string(kNoTable) : settings.table.text();
   }
-  if (field.parameter.kind == Parameter::Kind::ports) {
-    return format_hex_mask(settings.switches.*field.mask);
-  }
-  if (field.parameter.kind == Parameter::Kind::entry) return field.get(settings).text;
+  if (field.parameter.kind == Kind::ports) return format_hex_mask(settings.switches.*field.mask);
+  if (field.parameter.kind == Kind::entry) return field.get(settings).text;
   const unsigned bits = field.bits(settings, level);
   if (!field.hex) return std::to_string(bits);
-  const bool wide = field.parameter.kind == Parameter::Kind::levels ||
-                    field.parameter.kind == Parameter::Kind::choice;
+  const bool wide = field.parameter.kind == Kind::levels || field.parameter.kind == Kind::choice;
   return fmt::format("0x{:0{}x}", bits, wide ? 4 : 2);
 }
 
@@ -32,32 +30,17 @@ void read_value(const Field& field, const ConfigFile::Entry& entry, unsigned lev
                 Settings& settings) {
   located(entry.where, [&] {
     const std::string& text = entry.meaning;
-    if (field.parameter.kind == Parameter::Kind::table) {
+    if (field.parameter.kind == Kind::table) {
       settings.table = text == kNoTable ? CongestionTable{} : CongestionTable::parse(text);
-    } else if (field.parameter.kind == Parameter::Kind::ports) {
+    } else if (field.parameter.kind == Kind::ports) {
       settings.switches.*field.mask = parse_hex_mask(field.parameter.option, text);
-    } else if (field.parameter.kind == Parameter::Kind::levels) {
+    } else if (field.parameter.kind == Kind::levels) {
       settings.level_map =
           static_cast<unsigned>(parse_integer(field.parameter.option, text, 0, kAllLevels));
     } else {
       field.set(settings, field.parameter.parse(text), level);
     }
   });
-}
-
-/// A config that ibccsweep wrote has all 16 SLs in its map, in order to send zeros to those where
-/// CC is off. Returns the SLs of `map` that have any other value; nothing if no SL has a line.
-std::optional<unsigned> levels_with_values(const ConfigFile& config, unsigned map) {
-  std::optional<unsigned> levels;
-  for (const Field& field : fields()) {
-    if (field.holder != Field::Holder::level) continue;
-    for (unsigned level = 0; level < kServiceLevels; ++level) {
-      const auto entry = config.find(level_key(field, level));
-      if (!entry || !has_level(map, level)) continue;
-      levels = levels.value_or(0) | (entry->meaning == "0" ? 0 : 1U << level);
-    }
-  }
-  return levels;
 }
 
 /// Once the file sets a field for one SL, the others have OpenSM's zero.
@@ -105,12 +88,23 @@ Settings read_cc_options(const ConfigFile& config, Settings start,
 }
 
 unsigned levels_with_cc_on(const ConfigFile& config, unsigned map) {
-  const auto levels = levels_with_values(config, map);
+  // A config that ibccsweep wrote has all 16 SLs in its map, in order to send zeros to those where
+  // CC is off. So only SLs with another value count.
+  std::optional<unsigned> levels;  // stays empty if no SL has a line
+  for (const Field& field : fields()) {
+    if (field.holder != Field::Holder::level) continue;
+    for (unsigned level = 0; level < kServiceLevels; ++level) {
+      const auto entry = config.find(level_key(field, level));
+      if (!entry || !has_level(map, level)) continue;
+      levels = levels.value_or(0) | (entry->meaning == "0" ? 0 : 1U << level);
+    }
+  }
   if (levels.value_or(0) != 0) return *levels;
   return levels && map == kAllLevels ? 0 : map;
 }
 
 Strings options_not_sent(const ConfigFile& config) {
+  if (!config.has_cc_on(kUpstreamOpenSm)) return {};
   Strings keys;
   const auto add_if = [&](bool is_left_out, const std::string& key) {
     const std::string value = config.meaning_of(key).value_or("0");
@@ -118,8 +112,7 @@ Strings options_not_sent(const ConfigFile& config) {
   };
   const std::uint64_t switch_map = config.number("cc_sw_cong_setting_control_map");
   const auto level_map = static_cast<unsigned>(config.number("cc_ca_cong_setting_control_map"));
-  for (const Field& field :
-       config.has_cc_on(kUpstreamOpenSm) ? fields() : std::span<const Field>()) {
+  for (const Field& field : fields()) {
     add_if(field.map_bit != 0 && (switch_map & field.map_bit) == 0,
            std::string(field.parameter.option));
     for (unsigned level = 0; field.holder == Field::Holder::level && level < kServiceLevels;

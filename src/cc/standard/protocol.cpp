@@ -32,18 +32,82 @@ CongestionInfo info_in(const PortProtocol::Abilities& abilities) {
   return abilities ? decode_congestion_info(Mad::holding(*abilities)) : CongestionInfo();
 }
 
-bool uses_credit_starvation(const SweepPlan& plan) {
-  return std::ranges::any_of(fields(), [&](const Field& field) {
-    if ((field.map_bit & (switch_field::kCreditMask | switch_field::kStarvation)) == 0) {
-      return false;
+/// What the parameters read on one device. Each SL's values are listed too, and the plain names
+/// give those of the first SL that has any. A device does not hold the control maps, so
+/// `switch_control_map` reads 0, and `service_levels` lists the SLs with a setting. A table reads
+/// `none`, a preset's name or `current`.
+Values read_device(Settings settings, bool is_switch) {
+  settings.switch_map = settings.level_map = 0;
+  for (unsigned level = 0; level < kServiceLevels; ++level) {
+    if (settings.adapters.levels.at(level) != LevelSetting()) settings.level_map |= 1U << level;
+  }
+  Values values = to_values(settings, preset_name(settings.table).value_or("current"));
+  for (const Field& field : fields()) {
+    const bool of_switch = field.parameter.option.starts_with("cc_sw_");
+    if (of_switch != is_switch) values.erase(std::string(field.parameter.name));
+    for (unsigned level = 0;
+         !is_switch && field.holder == Field::Holder::level && level < kServiceLevels; ++level) {
+      values.emplace(field.parameter.name_for(level), field.get(settings, level));
     }
-    return std::ranges::any_of(plan.values_of(std::string(field.parameter.name)),
-                               [&](const Value& value) {
-                                 Settings settings;
-                                 field.set(settings, value);
-                                 return settings.switches.uses_credit_starvation();
-                               });
-  });
+  }
+  return values;
+}
+
+Values agreed(std::span<const PortState> states, bool is_switch) {
+  if (states.empty()) return {};
+  const Settings first = settings_in(is_switch, states.front());
+  Values common = read_device(first, is_switch);
+  for (const PortState& state : states) {
+    const Settings device = settings_in(is_switch, state);
+    if (device == first) continue;
+    const Values own = read_device(device, is_switch);
+    std::erase_if(common,
+                  [&](const auto& entry) { return find_in(own, entry.first) != entry.second; });
+  }
+  return common;
+}
+
+/// The control maps are never compared, because what a device returns in them is not specified. Of
+/// the table, only the length or the first entry that differs is listed.
+std::vector<Difference> compare(const Settings& wanted, const Settings& found) {
+  if (wanted == found) return {};
+  std::vector<Difference> differences;
+  for (const Field& field : fields()) {
+    const Parameter& parameter = field.parameter;
+    if (field.holder == Field::Holder::message || parameter.kind == Parameter::Kind::table) {
+      continue;
+    }
+    for (unsigned level = 0; level < (parameter.per_level ? kServiceLevels : 1); ++level) {
+      const Value want = field.get(wanted, level);
+      const Value have = field.get(found, level);
+      if (want == have) continue;
+      differences.push_back(
+          {parameter.per_level ? parameter.name_for(level) : std::string(parameter.name), want.text,
+           have.text});
+    }
+  }
+
+  const auto& want = wanted.table.entries;
+  const auto& have = found.table.entries;
+  if (want.size() != have.size()) {
+    differences.push_back({"cct", counted(want.size(), "entry", "entries"),
+                           counted(have.size(), "entry", "entries")});
+  } else if (const auto [a, b] = std::ranges::mismatch(want, have); a != want.end()) {
+    differences.push_back({fmt::format("cct[{}]", a - want.begin()), a->text(), b->text()});
+  }
+  return differences;
+}
+
+bool uses_credit_starvation(const SweepPlan& plan) {
+  for (const Field& field : fields()) {
+    if ((field.map_bit & (switch_field::kCreditMask | switch_field::kStarvation)) == 0) continue;
+    for (const Value& value : plan.values_of(std::string(field.parameter.name))) {
+      Settings settings;
+      field.set(settings, value);
+      if (settings.switches.uses_credit_starvation()) return true;
+    }
+  }
+  return false;
 }
 
 class StandardProtocol : public PortProtocol {
@@ -68,23 +132,21 @@ class StandardProtocol : public PortProtocol {
   /// traffic: port 0, and those that a switch does not have.
   [[nodiscard]] std::vector<Difference> differences(const Device& device, const PortState& wanted,
                                                     const PortState& found) const override {
-    if (!device.is_switch) {
-      return adapter_differences(settings_in(false, wanted), settings_in(false, found));
-    }
     const auto seen = [&](const PortState& state) {
-      return Settings{settings_in(true, state).switches.for_ports_up_to(device.port_count)};
+      Settings settings = settings_in(device.is_switch, state);
+      if (device.is_switch) {
+        settings.switches = settings.switches.for_ports_up_to(device.port_count);
+      }
+      return settings;
     };
-    return switch_differences(seen(wanted), seen(found));
+    return compare(seen(wanted), seen(found));
   }
 
   [[nodiscard]] Values agreed_values(std::span<const PortState> switches,
                                      std::span<const PortState> adapters) const override {
-    const auto decoded = [](bool is_switch, std::span<const PortState> states) {
-      std::vector<Settings> all;
-      for (const PortState& state : states) all.push_back(settings_in(is_switch, state));
-      return all;
-    };
-    return standard::agreed_values(decoded(true, switches), decoded(false, adapters));
+    Values values = agreed(adapters, false);
+    values.merge(agreed(switches, true));
+    return values;
   }
 
   [[nodiscard]] Attribute abilities_attribute() const override {

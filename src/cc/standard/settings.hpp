@@ -1,8 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bitset>
-#include <chrono>
 
 #include "cc/table.hpp"
 #include "cc/units.hpp"

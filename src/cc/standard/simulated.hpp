@@ -16,7 +16,7 @@ struct TableIndex {
   model::Time next_tick = model::kNever;
   std::span<const TableEntry> table;
 
-  /// Catches up with the timer, which so needs no events.
+  /// Applies the timer's ticks up to `now`, so that the timer needs no events of its own.
   void decay(model::Time now);
   void take_notice(model::Time now);
 };

@@ -1,9 +1,6 @@
 #include "cc/standard/parts.hpp"
-#include "cc/table.hpp"
-#include "cc/units.hpp"
 
 namespace ibccsweep::standard {
-
 namespace {
 
 constexpr std::array kSearchedCurves{Curve::exponential, Curve::quadratic, Curve::linear};
@@ -38,6 +35,32 @@ void add_first_guesses(TuningSpace& space, const TuningScale& scale) {
 }
 
 }  // namespace
+
+SearchGuide::Traits traits_of(const Values& values, const Basis& basis) {
+  const Settings settings = to_settings(values, basis.tables).complete();
+  // The SL that the campaign's own settings are for is the first that reacts at all.
+  const auto& levels = settings.adapters.levels;
+  const auto* first = std::ranges::find_if(
+      levels, [](const LevelSetting& each) { return each.ccti_increase > 0 || each.ccti_min > 0; });
+  const LevelSetting level = first != levels.end() ? *first : LevelSetting();
+
+  // Marks drive the index up, and the timer drives it down. The pressure is the log of the ratio of
+  // the two speeds, which decides whether a sender slows down too little, enough or too much.
+  constexpr double kStoppedTimer = 1 << 16;
+  const double timer = level.ccti_timer > 0 ? level.ccti_timer : kStoppedTimer;
+  const double packets_per_mark = settings.switches.marking_rate + 1;
+  const double pressure = std::log2(timer * std::max(level.ccti_increase, 1U) / packets_per_mark);
+
+  const auto& table = settings.table.entries;
+  const double longest_delay =
+      table.empty() ? 0 : std::ranges::max(table, {}, &TableEntry::delay).delay();
+  const auto half_rate =
+      std::ranges::find_if(table, [](TableEntry entry) { return entry.delay() >= 1; });
+  const auto steps_to_half_rate = static_cast<double>(half_rate - table.begin());
+  const bool reacts = settings.switches.threshold > 0 && level.ccti_increase > 0;
+  return {{pressure, std::log(1 + longest_delay), std::log(1 + steps_to_half_rate)},
+          longest_delay == 0 || (!reacts && level.ccti_min == 0)};
+}
 
 TuningSpace space_for(const TuningScale& scale) {
   const double tick = scale.packet_time() / Seconds(kTimerTick);

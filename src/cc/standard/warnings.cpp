@@ -21,8 +21,7 @@ void check_marking(const SweepPlan& plan, Strings& found) {
   plan.warn_if(
       found, "packet_size", [](const Value& size) { return size.number > kCreditsInLargestPacket; },
       "is more 64-byte credits than the largest packet has, so nothing is marked");
-  const auto masks = plan.values_of("credit_mask");
-  if (masks == std::vector{Value::word("none")}) {
+  if (plan.values_of("credit_mask") == std::vector{Value::word("none")}) {
     plan.warn_if(found, "credit_starvation_threshold", std::not_fn(is_zero),
                  "does nothing while credit_mask is none");
   }
@@ -56,7 +55,7 @@ void check_reaction(const SweepPlan& plan, Strings& found) {
       "has no delay in it, so senders never slow down");
   plan.warn_if(
       found, "service_levels", [](const Value& value) { return levels(value).none(); },
-      "gives no SL the adapter settings");
+      "gives no SL the adapter settings, so senders never slow down");
 
   for (const std::string& name : plan.parameter_names()) {
     if (name.starts_with("ccti_increase")) {
@@ -68,7 +67,7 @@ void check_reaction(const SweepPlan& plan, Strings& found) {
       plan.warn_if(
           found, name,
           [&](const Value& min) { return min.number >= static_cast<double>(shortest); },
-          fmt::format("lies beyond the last entry of a table of {}", shortest));
+          fmt::format("lies beyond the last entry of a table of {} entries", shortest));
     }
   }
 }

@@ -42,7 +42,7 @@ void LiveFile::check_swappable() const {
   if (::access(path.parent_path().c_str(), W_OK) != 0) {
     throw InputError("cannot swap {}: {}", path.string(),
                      errno == ENOENT ? "there is no such directory"
-                                     : "its directory is not writable for us; run as root");
+                                     : "we cannot write to its directory; run as root");
   }
 }
 
@@ -65,10 +65,6 @@ std::string LiveFile::digest_of_meaning(std::string_view text) const {
   if (!config) return digest(text);
   return digest_of_meanings(
       *config, [&](const Option& option) { return rewritten && contains(*rewritten, option.key); });
-}
-
-bool LiveFile::is_rewrite_of(std::string_view text, std::string_view version) const {
-  return text == version || (rewritten && digest_of_meaning(text) == digest_of_meaning(version));
 }
 
 std::string LiveFile::accept_rewrite(const std::string& installed) {
@@ -102,12 +98,14 @@ void LiveFile::rescue_foreign_version() const {
   const auto found = try_read_file(path);
   if (!found || is_ours(*found)) return;
   for (const auto& version : {bytes, deployed}) {
-    if (version && is_rewrite_of(*found, *version)) return;
+    if (found == version) return;
+    // The site's manager may have rewritten that version without changing its meaning.
+    if (version && rewritten && digest_of_meaning(*found) == digest_of_meaning(*version)) return;
   }
   const Path kept = path.string() + ".displaced-" + digest(*found).substr(0, 8);
   if (::link(path.c_str(), kept.c_str()) != 0 && !exists(kept)) replace_file(kept, *found, access);
-  log::warning("someone changed {} meanwhile; that version is kept as {}", path.string(),
-               kept.string());
+  log::warning("someone changed {} while ibccsweep had replaced it; that version is kept as {}",
+               path.string(), kept.string());
 }
 
 void LiveFile::swap_in(std::string_view text) const {

@@ -35,8 +35,6 @@ struct LiveFile {
   /// rewritten meanwhile, and means the same, it counts as ours from now on. Returns the text that
   /// should now be there. Throws Error if the rewriting has undone one of our changes.
   std::string accept_rewrite(const std::string& installed);
-  /// Whether `text` is `version`, or what the site's manager would make of that.
-  [[nodiscard]] bool is_rewrite_of(std::string_view text, std::string_view version) const;
 
   /// Once `deployed` is in place to stay: removes the original from beside it.
   void drop_original() const;
@@ -48,7 +46,7 @@ struct LiveFile {
   /// it.
   [[nodiscard]] bool is_ours(std::string_view text) const;
   void note_as_ours(std::string_view text) const;
-  /// Of all options but the `rewritten` ones.
+  /// Digests what the options mean, except for the `rewritten` ones.
   [[nodiscard]] std::string digest_of_meaning(std::string_view text) const;
   void rescue_foreign_version() const;
 };

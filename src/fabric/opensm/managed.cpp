@@ -17,7 +17,7 @@ constexpr const char* kConfig = "opensm.conf";
 constexpr const char* kLog = "opensm.log";
 constexpr const char* kOutput = "opensm.out";
 
-/// They keep it in the foreground, on our port, and out of the machine's own directories.
+/// These options keep OpenSM in the foreground, on our port, and out of the system's directories.
 Options reserved_options(const ManagedOpenSm::Setup& setup) {
   return {{"guid", setup.port_guid},
           {"daemon", "FALSE"},

@@ -29,13 +29,15 @@ SiteCommands SiteCommands::for_port(const std::string& guid) const {
 SiteFiles SiteFiles::read(const Path& config, const SideFiles& files) {
   SiteFiles site{LiveFile::read(config)};
   if (is_trial_config(*site.config.bytes)) {
-    throw InputError("{} is a trial's config; put the site's own in its place", config.string());
+    throw InputError(
+        "{} is a trial's config that a run has left behind; put the site's own config in its place",
+        config.string());
   }
   for (const SideFile& file : files) {
     const Path path = file.has_option() ? site.hidden_prefix() + file.name() : file.target;
     site.others.emplace(file.target, LiveFile::read_or_reserve(path, site.config.access));
     if (site.others.at(file.target).path == site.config.path) {
-      throw InputError("{} is the config itself, which takes no template", path.string());
+      throw InputError("{} is the config itself, which a template cannot replace", path.string());
     }
   }
   return site;
@@ -57,10 +59,7 @@ std::string SiteFiles::hidden_prefix() const {
 }
 
 SiteOpenSm::SiteOpenSm(SiteCommands commands, SiteFiles& files, Path command_file)
-    : commands_(std::move(commands)),
-      files_(files),
-
-      command_file_(std::move(command_file)) {}
+    : commands_(std::move(commands)), files_(files), command_file_(std::move(command_file)) {}
 
 ConfigFile SiteOpenSm::base() const {
   return ConfigFile(make_source(files_.config.path, files_.config.bytes.value_or("")));
@@ -88,7 +87,9 @@ void SiteOpenSm::accept_rewrite() {
 
 void SiteOpenSm::check_files() const {
   for (const auto& [path, text] : installed_) {
-    if (try_read_file(path) != text) throw Error("someone has changed {}", path.string());
+    if (try_read_file(path) != text) {
+      throw Error("someone has changed {} since ibccsweep installed it", path.string());
+    }
   }
 }
 

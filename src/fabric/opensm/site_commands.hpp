@@ -24,10 +24,10 @@ struct SiteCommands {
   [[nodiscard]] SiteCommands for_port(const std::string& guid) const;
 };
 
-/// What a run swaps of a site's.
+/// The files of a site that a run replaces with its own.
 struct SiteFiles {
   LiveFile config;
-  /// By target. One that an option names is new, and lies hidden beside the config.
+  /// By SideFile::target. A file that an option names is new, and lies hidden beside the config.
   std::map<std::string, LiveFile> others;
 
   /// Throws InputError if we could not swap them.

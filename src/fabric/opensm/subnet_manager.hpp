@@ -17,9 +17,9 @@ class SubnetManager {
   SubnetManager& operator=(const SubnetManager&) = delete;
   virtual ~SubnetManager() = default;
 
-  /// Makes the base file with `changes` its config. By rename, because OpenSM rereads the file
-  /// unasked whenever a link changes. A site's file that is not among `files` is as the site had
-  /// it.
+  /// Installs the base file with `changes` as OpenSM's config. It does so by a rename, because
+  /// OpenSM rereads the file unasked whenever a link changes. Any file of the site's that is not
+  /// among `files` is put back as the site had it.
   virtual void install(const Options& changes, const SideFiles& files) = 0;
   /// `meanwhile` is called often for as long as the old process may still be running.
   virtual void restart(const std::function<void()>& meanwhile) = 0;

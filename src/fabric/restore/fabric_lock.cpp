@@ -4,8 +4,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "support/error.hpp"
 #include "support/log.hpp"
 #include "support/number.hpp"
@@ -68,7 +66,7 @@ FabricLock::FabricLock(const StateFiles& files, const std::string& purpose) {
   for (const Backoff backoff; ::flock(file_.get(), LOCK_EX | LOCK_NB) != 0; backoff.pause()) {
     if (errno != EWOULDBLOCK) throw_errno("cannot lock " + files.lock().string());
     if (const auto other = living_holder(files.lock())) {
-      throw InputError("port {} is in use by {}; one run at a time can change a fabric",
+      throw InputError("port {} is in use by {}; only one run at a time can change a fabric",
                        files.stem.filename().string(), *other);
     }
     if (passed(speak_up) && !std::exchange(said, true)) {

@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 constexpr std::string_view kRestoring = "restoring";
 constexpr std::string_view kDismissed = "dismissed";
 
-/// The positions of the guardian's arguments. The last three come only with a charge.
+/// The positions of the guardian's arguments. The last three come only with a RestoreDuty.
 enum Argument : std::uint8_t { log_path, jobs_fd, note_fd, journal_path, lock_fd, window_ticks };
 
 /// A subnet manager that we restart must not inherit the lock, or it would hold it for good.
@@ -37,7 +37,9 @@ bool await_dismissal(Deadline window_end, const Path& journal) {
   wait_readable(channel.descriptor(), window_end);
   while (!wait_readable(channel.descriptor(), after(kOverdue))) {
     if (!exists(journal) || ::getppid() != run) continue;
-    log::error("the window has closed, and the run is stopped or stuck; killing it");
+    log::error(
+        "the window has closed, and the run is stopped or stuck; killing it in order to restore "
+        "the fabric");
     ::kill(run, SIGKILL);
     wait_readable(channel.descriptor(), after(kOverdue));
     return false;
@@ -73,7 +75,7 @@ void Guardian::ensure_alive() {
   if (process_ && !process_->process().status()) return;
   if (process_) log::warning("the guardian process has died; starting another");
   process_.emplace("guardian", command_, 5s);
-  // Until it has answered, a SIGTERM meant for all of us would still kill it.
+  // Until the guardian has answered, a SIGTERM to all of our processes would kill it too.
   if (!process_->channel().receive(after(30s))) throw Error("the guardian process did not start");
 }
 
@@ -83,8 +85,8 @@ void Guardian::announce_restore() const {
 
 void serve_as_guardian(const Strings& arguments) {
   const Uninterruptible shield;
-  const log::HoldCopy
-      hold;  // declared first, so that the lock is free before the results are touched
+  // This is declared first, so that the lock is free before the results are touched.
+  const log::HoldCopy hold;
   log::copy_to(arguments.at(log_path));
   const bool has_duty = arguments.size() > window_ticks;
   const Descriptor jobs = take_descriptor(arguments.at(jobs_fd));

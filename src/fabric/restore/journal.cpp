@@ -59,8 +59,8 @@ const Mechanism& load_mechanism(const Json& json) {
       json.value("mechanism", json.value("by_policy", false) ? "policy" : "standard");
   if (const Mechanism* mechanism = mechanism_named(name)) return *mechanism;
   throw Error(
-      "the journal is of a kind of CC, \"{}\", that this ibccsweep lacks; restore with the one "
-      "that wrote it",
+      "the journal is for the kind of CC \"{}\", which this ibccsweep lacks; restore with the "
+      "ibccsweep that wrote it",
       printable(name));
 }
 

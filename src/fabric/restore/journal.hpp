@@ -46,7 +46,7 @@ struct Journal {
   bool swapped = false;  ///< whether OpenSM may have seen a config of ours
 
   const Mechanism* mechanism = nullptr;
-  /// If not, only OpenSM can undo the settings, and the snapshot is empty.
+  /// If ports are not read back, the snapshot is empty, and only OpenSM can undo the settings.
   bool reads_back = true;
 
   FabricSnapshot snapshot;
@@ -60,7 +60,7 @@ struct Journal {
   /// Throws InputError.
   [[nodiscard]] ConfigFile base() const;
 
-  /// On disk, and synced, when this returns.
+  /// The journal is synced to disk when this returns.
   void save(const Path& file) const;
   /// Throws RestoreError.
   static Journal load(const Path& file);

@@ -81,8 +81,8 @@ class Restoration {
       });
     }
     throw RestoreError(
-        "could not restore everything:\n  {}\nMend that and run `ibccsweep restore`, or give it up "
-        "with `ibccsweep restore --abandon`.",
+        "could not restore everything:\n  {}\nMend that and run `ibccsweep restore`, or give up "
+        "the restore with `ibccsweep restore --abandon`.",
         join(problems_, "\n  "));
   }
 
@@ -108,8 +108,8 @@ class Restoration {
            is_undone && files_are_back_;
   }
 
-  /// The edits stay if OpenSM does not start without them either, since they are not the cause
-  /// then.
+  /// Tries a rollback's old config without the admin's later edits. If OpenSM does not start on
+  /// that either, the edits are not the cause, and they stay.
   bool put_site_back_without_edits() {
     if (!journal_.deploy.unedited_config || !port_) return false;
     LiveFile& config = journal_.files->config;
@@ -125,8 +125,8 @@ class Restoration {
     attempt("update the journal", [&] { journal_.save(files_.journal()); });
     if (put_site_back()) {
       log::warning(
-          "OpenSM did not start with those edits, so {} lacks them; they are in the version that "
-          "is kept beside it",
+          "OpenSM did not start with those edits, so {} now lacks them; the edited version is kept "
+          "beside it",
           config.path.string());
       return true;
     }
@@ -136,7 +136,7 @@ class Restoration {
     return false;
   }
 
-  /// An earlier restore has put them back, and the admin may have changed them since.
+  /// An earlier restore has put the files back, and the admin may have changed them since.
   void read_site_files_again() {
     const auto rewritten = journal_.files->config.rewritten;
     journal_.files = SiteFiles::read(journal_.files->config.path, held_.value_or(CcConfig()).files);
@@ -245,7 +245,9 @@ class Restoration {
       if (protocol_ == nullptr) {
         problems_.push_back(fmt::format("cannot run OpenSM: {}", error.what()));
       }
-      log::warning("going on with the routes that the fabric has: {}", error.what());
+      log::warning(
+          "the restore could not run OpenSM, and goes on with the routes that the fabric has: {}",
+          error.what());
     }
   }
 
@@ -304,7 +306,7 @@ class Restoration {
     std::vector<CcPorts::Change> changes;
     const auto before = read();
     for (std::size_t i = 0; i < due.size(); ++i) {
-      // Not to a LID that has turned out to be someone else's.
+      // Only a port that has answered gets a Set, since its LID may now be another port's.
       if (before[i].answer == Answer::given && before[i].state != wanted(due[i])) {
         changes.push_back({due[i], wanted(due[i]), before[i].state});
       }
@@ -362,7 +364,7 @@ void restart_and_await_exit(SubnetManager& manager, const MadPort& port, Seconds
   }
   throw NotRestarted(
       "the site's restart command succeeded, but the same subnet manager is still running on {}; "
-      "does it name the daemon's own unit?",
+      "check that the command names the unit that runs OpenSM",
       port.local().name());
 }
 

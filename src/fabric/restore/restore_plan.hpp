@@ -8,8 +8,7 @@
 
 namespace ibccsweep {
 
-/// Options that the site's OpenSM must apply once before it gets its own config back. None as a
-/// rule.
+/// Options, if any, that the site's OpenSM must apply once before it gets its own config back.
 Options options_to_undo(const Journal& journal);
 
 /// For a mechanism that only OpenSM may set: the config under which all ports hold what the

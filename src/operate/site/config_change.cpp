@@ -34,8 +34,10 @@ void require_same_base(const ConfigFile& live, const OfferedConfig& offered) {
         live.redactor()(offered.config().redactor()(join_some(changes, 6))));
   }
   if (!provenance.base.empty()) {
-    log::warning("these settings were judged without some of the options that {} has now",
-                 live.path().string());
+    log::warning(
+        "these settings were judged without some of the options that {} has now, so their numbers "
+        "may not hold",
+        live.path().string());
   }
 }
 
@@ -55,8 +57,8 @@ std::string in_layout_of(const std::string& site_policy, const WantedCc& wanted)
   return judged;
 }
 
-/// Whether the file that is to be replaced holds nothing that the site has put there since the
-/// offered one was judged. It does not if it is what an earlier deploy made of the same original.
+/// Whether the site has left the file that is to be replaced alone since the offered one was
+/// judged. What an earlier deploy made of the same original does not count as an edit.
 bool is_free_of_later_edits(const std::string& target, const ConfigChange::File& file,
                             const OfferedConfig& offered, std::span<const DeployRecord> in_force) {
   const auto text = file.predecessor ? try_read_file(*file.predecessor) : std::nullopt;
@@ -78,16 +80,6 @@ bool is_free_of_later_edits(const std::string& target, const ConfigChange::File&
       "nothing shows that {} was made from {}, which it replaces; read the lines that change",
       offered.config().path().string(), file.predecessor->string());
   return true;
-}
-
-void require_no_later_edit(const std::string& target, const ConfigChange::File& file,
-                           const OfferedConfig& offered, std::span<const DeployRecord> in_force) {
-  if (is_free_of_later_edits(target, file, offered, in_force)) return;
-  throw InputError(
-      "{0} has been changed since {1} was made, and deploying would undo that; tune again from "
-      "the files as they are now. These lines of it would change:\n{2}",
-      file.predecessor->string(), offered.config().path().string(),
-      trim(changed_config_lines(read_file(*file.predecessor), file.text)));
 }
 
 }  // namespace
@@ -118,7 +110,12 @@ ConfigChange::ConfigChange(const ConfigFile& live, const OfferedConfig& offered,
     const File& file = files_[side.target] =
         side.has_option() ? File{stem + side.name(), side.text, file_named_by(live, side.target)}
                           : File{side.target, side.text, side.target};
-    require_no_later_edit(side.target, file, offered, in_force);
+    if (is_free_of_later_edits(side.target, file, offered, in_force)) continue;
+    throw InputError(
+        "{0} has been changed since {1} was made, and deploying would undo that; tune again from "
+        "the files as they are now. These lines of it would change:\n{2}",
+        file.predecessor->string(), offered.config().path().string(),
+        trim(changed_config_lines(read_file(*file.predecessor), file.text)));
   }
 }
 

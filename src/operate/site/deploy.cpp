@@ -29,7 +29,7 @@ std::string admit_numbers(const OfferedConfig& offered, const Site& site, bool a
   } else if (!numbers.empty() && numbers != "measured") {
     doubt = fmt::format(
         "The settings in {} were only {}, and never measured on a fabric; `ibccsweep tune` on the "
-        "site file does that.",
+        "site file measures them.",
         offered.config().path().string(), numbers);
     allows_unmeasured = allows_unmeasured || (site.rehearsal && inside_emulator());
   }
@@ -130,7 +130,8 @@ class Deployment {
       LiveFile& file = files.others[planned.path] =
           LiveFile::read_or_reserve(planned.path, files.config.access);
       if (file.path == files.config.path) {
-        throw InputError("{} is the config itself", planned.path.string());
+        throw InputError("{} is the config itself, so a side file cannot take its place",
+                         planned.path.string());
       }
       file.deployed = planned.text;
     }
@@ -199,8 +200,8 @@ class Deployment {
            change_.history().has_other_rollback_since(own);
   }
 
-  /// Settings that have only strayed here from another subnet still need a record to roll them
-  /// back.
+  /// Whether the files and ports already have this config. Settings that came here through another
+  /// subnet's deploy do not count, because they still need a record to roll them back.
   [[nodiscard]] bool is_in_force() {
     const auto is_same = [](const LiveFile* file) { return file->bytes == file->deployed; };
     if (!journal_.reads_back || !std::ranges::all_of(live_files(), is_same)) return false;
@@ -235,7 +236,7 @@ class Deployment {
       restart_and_await_exit(manager, port, journal_.timeout);
       refuse_foreign_master(await_sweep(port, after(journal_.timeout), [] {}));
     };
-    log::info("trying the site's restart command, which undoing this would need");
+    log::info("trying the site's restart command first, because undoing the deploy would need it");
     restart();
     enter_files(journal_.files->read_again(change_.live_config(), files_of_restore()));
     journal_.swapped = true;
@@ -268,7 +269,7 @@ class Deployment {
     Verifier(campaign(), scratch.path(), {}, site.port(), site.roles(), change_.jobs())
         .await(check, wanted_.cc.expected);
     if (const Strings missing = site.roles().missing(); !missing.empty()) {
-      throw Error("gone from the fabric: {}", join_some(missing, 8));
+      throw Error("these ports are gone from the fabric: {}", join_some(missing, 8));
     }
   }
 

@@ -20,7 +20,7 @@ constexpr const char* kRecordExtension = ".rollback";
 
 Path deploys_directory() { return state_directory() / "deploys"; }
 
-/// In all folders, and in the order of their names.
+/// Finds the files with this ending in the folders of all ports, in the order of their names.
 std::set<Path> stored_files(std::string_view ending) {
   std::set<Path> found;
   if (!exists(deploys_directory())) return found;
@@ -156,7 +156,7 @@ void DeployHistory::note_rollback(const Journal& undone, const std::string& diff
                   {"difference", difference}});
     append_entry(std::move(entry), port_, site_file_, directory_);
   } catch (const Error& error) {  // A full disk must not stop a rollback.
-    log::warning("the history lacks this rollback: {}", error.what());
+    log::warning("this rollback could not be added to the history: {}", error.what());
   }
 }
 

@@ -19,8 +19,8 @@ struct DeployRecord {
   [[nodiscard]] bool has_changed(const Path& config) const;
 };
 
-/// On any subnet, the oldest first. A damaged record in another port's folder is left out, with a
-/// warning. Throws InputError for any other.
+/// Returns the deploys on all subnets, the oldest first. A damaged record in another port's folder
+/// is left out with a warning; any other damaged record is an InputError.
 std::vector<DeployRecord> deploys_in_force(Guid own_port);
 
 /// The folder for the deploys through one local port.

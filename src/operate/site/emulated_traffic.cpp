@@ -41,7 +41,7 @@ std::pair<const Mechanism*, FabricSnapshot> settings_held(const MadPort& port,
   return {&usual_mechanism(kUpstreamOpenSm), {}};
 }
 
-/// Returns once the emulator has read them all.
+/// Returns once the emulator has read all the lines.
 void tell_console(const std::string& lines) {
   const Descriptor console =
       open_file(environment_value("IBCCSWEEP_CONSOLE").value_or(""), O_WRONLY);
@@ -59,7 +59,7 @@ std::string feed_emulator(const Path& campaign_file,
   const auto dump = emulated_topology();
   if (!dump) {
     throw InputError(
-        "this moves the counters of an emulated fabric, so it works only within `ibccsweep "
+        "this command moves the counters of an emulated fabric, so it works only within `ibccsweep "
         "emulate`");
   }
   const TemporaryDirectory scratch;

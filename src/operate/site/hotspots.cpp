@@ -49,7 +49,7 @@ PortSamples to_samples(const Subnet& subnet, const FabricCounters& before,
               "The rate of these ports is unknown, because PortXmitData is stuck at its maximum, "
               "was reset meanwhile or gave no answer");
       note_if(change.link_downs > 0, "These links went down meanwhile");
-      note_if(change.xmit_discards > 0, "These discarded packets");
+      note_if(change.xmit_discards > 0, "These ports discarded packets");
     }
   }
   for (const auto& [what, ports] : troubles) {
@@ -72,8 +72,8 @@ HotspotReport find_hotspots(const Path& site_file, Seconds length,
 
   log::info("watching {} for {}", subnet.topology.summary(), format_duration(length));
   CounterReader reader;
-  (void)reader.read(site.port(),
-                    subnet);  // also learns which counters each port has, which takes as long
+  // The first reading is dropped: it also learns which counters each port has, and so is slow.
+  (void)reader.read(site.port(), subnet);
   (void)read_congestion_events(site.port(), logging);
   const auto [before, start] = read_all_counters(reader, site);
   pause_for(length);

@@ -31,12 +31,7 @@ Values settings_of(const PortProtocol& protocol, bool is_switch, const PortState
 
 class Inspector {
  public:
-  Inspector(const LiveSite& site, const WantedCc& wanted)
-      : site_(site),
-        wanted_(wanted),
-        expected_(wanted.expected()),
-        protocol_(*wanted.mechanism->protocol),
-        names_(site.node_names()) {}
+  Inspector(const LiveSite& site, const WantedCc& wanted) : site_(site), wanted_(wanted) {}
 
   void add_ports(Inspection& found) {
     const auto& ports = site_.subnet().ports;
@@ -92,9 +87,9 @@ class Inspector {
 
   const LiveSite& site_;
   const WantedCc& wanted_;
-  ExpectedState expected_;
-  const PortProtocol& protocol_;
-  Strings names_;
+  ExpectedState expected_ = wanted_.expected();
+  const PortProtocol& protocol_ = *wanted_.mechanism->protocol;
+  Strings names_ = site_.node_names();
   std::map<std::tuple<bool, State, PortState>, std::size_t> places_;
   std::vector<PortState> firsts_;  ///< by group
 };
@@ -103,7 +98,9 @@ class Inspector {
 
 Inspection inspect(const Path& site_file, const std::optional<Path>& against) {
   const Campaign own = load_hardware_site(site_file);
-  if (own.sweep.base.is_something_else()) throw InputError("the site's config is no opensm.conf");
+  if (own.sweep.base.is_something_else()) {
+    throw InputError("the site's config is not an opensm.conf");
+  }
   const Mechanism& usual = usual_mechanism(*own.sweep.dialect);
   const auto offered = against ? std::optional(OfferedConfig(*against, usual)) : std::nullopt;
   for (const std::string& warning : offered ? offered->config().warnings() : Strings()) {
@@ -113,7 +110,9 @@ Inspection inspect(const Path& site_file, const std::optional<Path>& against) {
   Campaign campaign = own;
   campaign.mechanism = wanted.mechanism;
   if (campaign.protocol() == nullptr) {
-    throw InputError("inspect asks the ports itself, and this site's read_back rules that out");
+    throw InputError(
+        "inspect asks the ports itself, but this site's subnet_manager.read_back is not mads, "
+        "which rules that out");
   }
   const LiveSite site(campaign);
   site.require_routed();

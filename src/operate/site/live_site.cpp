@@ -17,7 +17,8 @@ std::map<Guid, std::string> read_name_map(const ConfigFile& config) {
   try {
     return read_node_name_map(load_source(option->value));
   } catch (const InputError& error) {
-    log::warning("nodes go by their descriptions: {}", error.what());
+    log::warning("nodes go by their descriptions, because the node name map cannot be read: {}",
+                 error.what());
     return {};
   }
 }
@@ -27,8 +28,8 @@ std::map<Guid, std::string> read_name_map(const ConfigFile& config) {
 void require_hardware(const Site& site) {
   if (site.fabric.is_attached()) return;
   throw InputError(
-      "this needs a site of kind: hardware; to try it without one, run it within `ibccsweep "
-      "emulate`");
+      "this command needs a site of kind: hardware; to try it without one, run it within "
+      "`ibccsweep emulate`");
 }
 
 Campaign load_hardware_site(const Path& file, const Mechanism* mechanism) {

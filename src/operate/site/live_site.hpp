@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-
 #include "campaign/campaign.hpp"
 #include "sweep/checks/port_roles.hpp"
 

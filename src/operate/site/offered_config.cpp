@@ -14,7 +14,7 @@ ConfigFile read_whole_config(const Path& path) {
         path.string());
   }
   ConfigFile config(load_source(path));
-  if (config.is_something_else()) throw InputError("{} is no opensm.conf", path.string());
+  if (config.is_something_else()) throw InputError("{} is not an opensm.conf", path.string());
   if (Provenance::in(config.bytes()).is_cut_off) {
     throw InputError(
         "{} is cut off: it lacks the last of the `# ibccsweep` comments that were written at its "
@@ -24,7 +24,7 @@ ConfigFile read_whole_config(const Path& path) {
   return config;
 }
 
-/// The config of a trial has no comments on that, but lies within its results.
+/// A trial's config has no provenance comments, so its origin comes from the results around it.
 Provenance origin_of(const ConfigFile& config) {
   const Path trials = absolute(config.path()).lexically_normal().parent_path().parent_path();
   if (trials.filename() != "trials" || !has_results(trials.parent_path())) {
@@ -75,8 +75,8 @@ std::optional<std::string> OfferedConfig::describe_edit() const {
     const auto place = place_of(target);
     if (!place || digest_of_side_file(side_file(target).text) != judged) {
       return fmt::format(
-          "{} is not the file that was judged with {}: it was edited or cut off, or "
-          "is another run's.",
+          "{} is not the file that was judged with {}: it was edited or cut off, or is another "
+          "run's.",
           place.value_or(target).string(), config_.path().string());
     }
   }
@@ -100,8 +100,8 @@ void OfferedConfig::require_whole_cc() const {
   const Mechanism& mechanism = *wanted_.mechanism;
   for (const std::string_view needed :
        {mechanism.dialect->cc_switch, wanted_.is_on ? mechanism.writer.required_option : ""}) {
-    if (!needed.empty() && !config_.find(needed))
-      throw InputError("{} has no line for {}; is it cut off?", name, needed);
+    if (needed.empty() || config_.find(needed)) continue;
+    throw InputError("{} has no line for {}; is it cut off?", name, needed);
   }
   if (wanted_.is_on && mechanism.has_policy_file() && wanted_.cc.files.empty()) {
     throw InputError("{} turns CC on, but names no {}; is it cut off?", name,
@@ -121,8 +121,8 @@ void OfferedConfig::require_whole_cc() const {
   if (!last_line.empty() && is_cc_option(last_line.front()) &&
       last_line.front() != mechanism.dialect->cc_switch) {
     throw InputError(
-        "{} ends within its line for {}, so it may be cut off; if it is whole, add a "
-        "line break at its end",
+        "{} ends within its line for {}, so it may be cut off; if it is whole, add a line break at "
+        "its end",
         name, last_line.front());
   }
 }

@@ -35,9 +35,11 @@ Strings reconcile(FabricSnapshot& snapshot, const Subnet& subnet) {
   const auto list = [&](const Strings& ports, std::string_view what) {
     if (!ports.empty()) lines.push_back(fmt::format("{}: {}.", what, join_some(ports, 20)));
   };
-  list(gone, "Gone since the deploy, so these keep the deployed settings until they are rebooted");
-  list(added, "New since the deploy, and given the settings of the old config");
-  list(moved, "Given another LID or name since the deploy, and put back all the same");
+  list(gone,
+       "Gone since the deploy, so these ports keep the deployed settings until they are rebooted");
+  list(added, "New since the deploy, so these ports get the settings of the old config");
+  list(moved,
+       "Given another LID or name since the deploy, but these ports are put back all the same");
   return lines;
 }
 
@@ -72,11 +74,10 @@ Strings remarks_on_other_managers(const std::vector<DeployRecord>& in_force, Sit
   }
   for (const DeployRecord& record : in_force) {
     if (record.is_of(change.site().subnet()) || !record.has_changed(change.live_config())) continue;
-    remarks.insert(
-        fmt::format("The subnet behind the port {} shares this config, and keeps its deployed "
-                    "settings only until "
-                    "its OpenSM reads the file again. Roll that subnet back too.",
-                    format_guid(record.journal.port.guid)));
+    remarks.insert(fmt::format(
+        "The subnet behind the port {} shares this config, and keeps its deployed settings only "
+        "until its OpenSM reads the file again. Roll that subnet back too.",
+        format_guid(record.journal.port.guid)));
   }
   return {remarks.begin(), remarks.end()};
 }

@@ -52,7 +52,7 @@ bool is_cut_off(const ConfigFile& now, const ConfigFile& before, const ConfigFil
   return lacks_sites && (lacks_deploys || ends_within_line);
 }
 
-/// Nothing if the file is so damaged that none of it should be kept.
+/// Parses the live config, or returns nothing if it is so damaged that none should be kept.
 std::optional<ConfigFile> if_sound(const std::optional<std::string>& now,
                                    const LiveFile& recorded) {
   if (!now || is_trial_config(*now)) return std::nullopt;
@@ -141,8 +141,8 @@ void RollbackPlan::plan_config(const Path& live_config, std::span<const DeployRe
   }
   if (is_trial_config(found.value_or("")) && !StateFiles::pending(state_directory()).empty()) {
     throw InputError(
-        "a run on another port has put a trial's config in place of {}; let it end, or "
-        "run `ibccsweep restore`",
+        "a run on another port has put a trial's config in place of {}; let it end, or run "
+        "`ibccsweep restore`",
         live_config.string());
   }
   if (found) config.access = FileAccess::of(config.path);

@@ -55,11 +55,12 @@ FlowGroup group_of(std::string name, const std::vector<HostPair>& flows, const T
   FlowGroup group{std::move(name)};
   for (const auto& [sender, receiver] : flows) {
     group.from.push_back(name_of(sender, topology, index));
-    if (std::string to = name_of(receiver, topology, index); !contains(group.to, to))
-      group.to.push_back(std::move(to));
+    std::string to = name_of(receiver, topology, index);
+    if (!contains(group.to, to)) group.to.push_back(std::move(to));
   }
-  if (group.to.size() > 1 && group.to.size() == group.from.size())
+  if (group.to.size() > 1 && group.to.size() == group.from.size()) {
     group.pairing = Pairing::in_order;
+  }
   return group;
 }
 
