@@ -21,7 +21,7 @@ void require_one_fabric(const std::vector<Part>& parts) {
     if (!results.trials.empty()) holders.emplace(results.trials.front().fabric, directory);
   }
   if (holders.size() < 2) return;
-  throw InputError("{} holds {} trials and {} holds {} ones, so they cannot be joined",
+  throw InputError("{} holds {} trials, and {} {} ones, so they cannot be joined",
                    holders.begin()->second.string(), kFabricKinds[holders.begin()->first],
                    holders.rbegin()->second.string(), kFabricKinds[holders.rbegin()->first]);
 }
