@@ -22,7 +22,7 @@ test_standard_cc() {
   exits 0 ibccsweep tune two-switch.topo -o r --mechanism standard
   diff first out
   equal "$(grep -c '"trial"' r/search/index.jsonl)" "$(grep -c '"trial"' searched)"
-  exits 2 ibccsweep tune dcqcn.topo -o r
+  exits 2 ibccsweep tune dcqcn.topo -o r --mechanism standard
   has err 'another fabric'
 }
 
