@@ -22,7 +22,7 @@ std::vector<std::pair<std::string, std::string>> terms_of(const TuneRequest& req
     for (const HostRoles::Host& host : leaf) hosts.push_back(host.name);
   }
   return {{fmt::format("mechanism {}", fabric.mechanism().name), "of another mechanism"},
-          {"hosts " + digest(join(hosts, ",")), "of other hosts"},
+          {"hosts " + digest(join(hosts, ",")), "of another fabric, or of other hosts"},
           {fmt::format("tolerate {:.6g}", request.tolerance), "with another --tolerate"},
           {fmt::format("budget {}", request.budget_for(fabric)), "with another --budget"},
           {"cc_options " + digest(fabric.cc_options()),
