@@ -110,10 +110,23 @@ commands_site
 scramble
 fabric_state >before
 ibccsweep tune site.yaml -o r --budget 60 --hosts 'h[1-7]' --yes
+grep -q '^repeats: 3$' r/campaign.yaml
+# As if one scenario had scattered by a tenth in the first two rounds of every candidate.
+python3 - <<'PYTHON'
+import json
+records = [json.loads(line) for line in open("r/index.jsonl")]
+for record in records:
+    if "point" in record:
+        record["metrics"]["incast6_all_gbps"] *= {1: 0.9, 2: 1.1}.get(record["repeat"], 1)
+open("r/index.jsonl", "w").writelines(json.dumps(record) + "\n" for record in records)
+PYTHON
+ibccsweep tune site.yaml -o r --budget 60 --hosts 'h[1-7]' --yes
 fabric_state | diff before -
 SCRIPT
   exits 0 ibccsweep emulate two-switch.topo -- bash inside.sh
   has out 'in the model and'
+  has err 'too noisy to judge yet, so they go on to 5 rounds'
+  equal "$(answer 'a["recommendation"]') $(sql 'SELECT max(repeat) FROM results')" 'deploy 8'
   equal "$(sql 'SELECT DISTINCT status, verified FROM results')" 'ok|1'
 }
 
@@ -135,6 +148,16 @@ test_plan_counts_the_time_that_a_search_takes_to_choose() {
     ibccsweep plan c.yaml --json | python3 -c 'import json, sys; print(round(json.load(sys.stdin)["estimated_seconds"], 1))' >>seen
   done
   equal "$(xargs <seen)" '0.1 1.6'
+}
+
+test_best_leaves_what_tune_measured_to_tune() {
+  campaign model.yaml 'sweep: {threshold: [3, 9]}' "$(job true)" 'objective: {maximize: threshold}'
+  exits 0 run
+  echo '{}' >r/tune.json
+  exits 1 ibccsweep best r --conf other.conf
+  has err 'has judged these measurements'
+  absent other.conf
+  exits 0 ibccsweep best r --conf other.conf --force
 }
 
 test_best_refuses_to_write_a_loser() {

@@ -111,6 +111,8 @@ test_only_holders_of_the_token_may_join() {
   local verbs=(ibccsweep-verbs --local --flows 'from=a to=b depth=4' --duration 500ms)
   exits 2 "${verbs[@]}" --rank 0
   has err 'set IBCCSWEEP_TOKEN'
+  exits 2 "${verbs[@]}" --flows 'name=bursts from=a to=b pause=1ms' --rank 0
+  has err 'only the packet model sends'
   export IBCCSWEEP_TOKEN=the-right-secret-token
   exits 1 "${verbs[@]}" --rank 0 --guids 12,34
   has err 'no active port with GUID 0x0*12 for a; there is rxe0 port 1'

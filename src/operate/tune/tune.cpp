@@ -233,9 +233,10 @@ class Tuning {
     for (const unsigned rounds : kRoundsToJudgeAfter) {
       const bool is_behind = earlier && to_number(earlier->definition.at("repeats")) > rounds;
       if (is_behind && rounds != kRoundsToJudgeAfter.back()) continue;
-      if (found)
+      if (found) {
         log::info("the measurements are too noisy to judge yet, so they go on to {} rounds",
                   rounds);
+      }
       stage.schedule.repeats = rounds;
       found = std::make_unique<StageFindings>(
           stage, run_stage(stage, "", {.files = {.site = fabric_.measured_site()}}),
