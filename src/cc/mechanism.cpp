@@ -38,6 +38,12 @@ Values Mechanism::values_under(const CcConfig& config) const {
   return protocol->agreed_values({&config.expected->switches, 1}, {&config.expected->adapters, 1});
 }
 
+TuningSpace Mechanism::tuning_space(const TuningScale& scale) const {
+  if (search.tuning_space == nullptr)
+    throw InputError("no settings are known to search for {}", label);
+  return search.tuning_space(scale);
+}
+
 void Mechanism::require_dialect(const Dialect* opensm) const {
   if (opensm == nullptr || opensm == dialect) return;
   throw InputError(

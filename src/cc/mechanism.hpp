@@ -175,6 +175,8 @@ struct Mechanism {
     return restore.site_options != nullptr ? restore.site_options(base)
                                            : Options{hands_off(*dialect)};
   }
+  /// Throws InputError if `tune` cannot search this mechanism.
+  [[nodiscard]] TuningSpace tuning_space(const TuningScale& scale) const;
   [[nodiscard]] bool can_read_back() const { return protocol != nullptr; }
   /// Whether it can be read back, but only a subnet manager may set it.
   [[nodiscard]] bool is_set_by_manager_only() const {

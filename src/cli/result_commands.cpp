@@ -96,11 +96,12 @@ void name_winner(const Invocation& invocation, const Best& view) {
   const auto file = invocation.find("--conf");
   const Path directory = invocation.at("DIR");
   const bool is_of_tune = exists(directory / kRecommendationFile);
-  if (file && is_of_tune && !results.is_simulated() && !invocation.has("--force")) {
+  // The score of those trials counts only the victims. What the rest loses is for `tune` to judge.
+  if (exists(directory / kRequestFile) && !results.is_simulated() && !invocation.has("--force")) {
     throw Error(
-        "`tune` has judged these measurements by more than their score, and has written tuned.conf "
-        "if it recommends a change. To have the config with the best score all the same, pass "
-        "--force.");
+        "`tune` judges these measurements by more than their score, so the best score may be that "
+        "of a harmful setting. Run the same `tune` command for its answer, or pass --force to rank "
+        "by the score all the same.");
   }
   if (file && view.conclusion.outcome == Outcome::no_better && !invocation.has("--force")) {
     throw Error("{}\nNothing was written. To have that config all the same, pass --force.",

@@ -29,7 +29,7 @@ constexpr Seconds kTimeToAssemble = 2min;
 std::string credentials_for(const TrafficOptions& options) {
   const std::string token = environment_value(kTokenVariable).value_or("");
   if (token.size() < kShortestToken || token.size() > kTokenWidth) {
-    throw InputError("{} must hold a secret of {} to {} characters, the same on every host",
+    throw InputError("set {} to a secret of {} to {} characters, the same on every host",
                      kTokenVariable, kShortestToken, kTokenWidth);
   }
   const TrafficOptions shared{.plan = options.plan, .until_input = options.until_input};

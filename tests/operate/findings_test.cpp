@@ -49,6 +49,12 @@ class PretendedStage {
     return found;
   }
 
+  /// The candidate's trial of that round, which must have been run, times out.
+  void stall(std::size_t round) {
+    Trial& trial = results_.trials.at((2 * round) - 1);
+    trial.fail(Status::timeout, "it stalled");
+  }
+
  private:
   void add(const Slot& slot) {
     Trial trial{.number = results_.trials.size() + 1, .run = 1, .slot = slot};
@@ -97,6 +103,20 @@ TEST(StageFindings, AtThreePercentNoisePassTheHarmlessAndRejectALossOfEightPerce
       passed, static_cast<double>(rounds) / kSeeds, rejected);
   EXPECT_GE(passed, kSeeds * 9 / 10);
   EXPECT_GE(rejected, kSeeds * 9 / 10);
+}
+
+TEST(StageFindings, NeverPassACandidateWhoseTrialsFail) {
+  PretendedStage stage(3, 1);
+  ASSERT_EQ(assessment_of(*stage.after(3)), Assessment::passes);
+  stage.stall(2);
+  EXPECT_EQ(assessment_of(*stage.after(3)), Assessment::fails);
+  Recommendation answer;
+  report_failed_trials(*stage.after(3), answer);
+  EXPECT_THAT(answer.notes.at(0),
+              HasSubstr("1 trial of the candidates failed on the site. The first was trial 4"));
+  stage.stall(1);
+  stage.stall(3);
+  EXPECT_THROW(report_failed_trials(*stage.after(3), answer), Error);
 }
 
 TEST(Advice, ToChangeNamesTheGainAndTheWorstLoss) {

@@ -153,9 +153,10 @@ test_plan_counts_the_time_that_a_search_takes_to_choose() {
 test_best_leaves_what_tune_measured_to_tune() {
   campaign model.yaml 'sweep: {threshold: [3, 9]}' "$(job true)" 'objective: {maximize: threshold}'
   exits 0 run
-  echo '{}' >r/tune.json
+  touch r/request.txt # An interrupted tune has this file, and no tune.json yet.
+  exits 1 ibccsweep best r --snippet
   exits 1 ibccsweep best r --conf other.conf
-  has err 'has judged these measurements'
+  has err 'judges these measurements'
   absent other.conf
   exits 0 ibccsweep best r --conf other.conf --force
 }

@@ -28,8 +28,8 @@ std::string admit_numbers(const OfferedConfig& offered, const Site& site, bool a
     doubt = *edit;
   } else if (!numbers.empty() && numbers != "measured") {
     doubt = fmt::format(
-        "The settings in {} were only {}, and never measured on a fabric; `ibccsweep tune` on the "
-        "site file measures them.",
+        "The settings in {} were only {}, and never measured on a fabric; `ibccsweep tune` "
+        "measures them on a site that is not a rehearsal.",
         offered.config().path().string(), numbers);
     allows_unmeasured = allows_unmeasured || (site.rehearsal && inside_emulator());
   }

@@ -105,7 +105,7 @@ std::string rollback(const Path& site_file, bool confirmed) {
   const std::string notes = join(plan.remarks, "\n") + (plan.remarks.empty() ? "" : "\n");
   ask_permission(
       fmt::format("--- {}\n+++ as before the deploy of {}\n{}{}This restarts OpenSM, and gives "
-                  "every port what it held then.",
+                  "every port the settings that it had before that deploy.",
                   change.live_config().string(), journal.results.string(), plan.difference, notes),
       confirmed);
 

@@ -109,7 +109,7 @@ std::string write_seen_campaign(const HotspotReport& report, const Routes& route
                           .heading = {"This is the worst hotspot that `ibccsweep hotspots` saw. "
                                       "Who sends to whom is a guess that fits the counters."},
                           .mechanism = &mechanism,
-                          .space = mechanism.search.tuning_space(scale),
+                          .space = mechanism.tuning_space(scale),
                           .tolerance = kUsualTolerance};
   search.schedule.search = {.method = SearchMethod::adaptive, .budget = 60};
 

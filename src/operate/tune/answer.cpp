@@ -92,8 +92,8 @@ void advise_keep(const StageFindings& findings, Recommendation& answer) {
   if (const auto open = findings.points_that(StageFindings::Assessment::too_noisy); !open.empty()) {
     answer.verdict = fmt::format(
         "Keep what you have. A candidate makes victims {:.2g} times as fast, but after {} the "
-        "measurements are too noisy to tell whether it costs more than {:g}% elsewhere. Measure "
-        "again on a quieter fabric, or with a greater --tolerate.",
+        "measurements are too noisy to tell whether that is real, and costs at most {:g}% "
+        "elsewhere. Tune again with a new -o, on a quieter fabric or with a greater --tolerate.",
         findings.victim_factor(*open.front()), counted(open.front()->trials.size(), "round"),
         100 * findings.tolerance());
     return;
@@ -112,6 +112,25 @@ void advise_keep(const StageFindings& findings, Recommendation& answer) {
       fmt::format("The best candidate makes victims {:.2g} times as fast, but {}.{}",
                   findings.victim_factor(*fastest), what_it_costs(worst),
                   worst.gain() > -1 ? " --tolerate allows a greater loss." : ""));
+}
+
+void report_failed_trials(const StageFindings& measured, Recommendation& answer) {
+  const auto& trials = measured.results().trials;
+  const auto is_failure = [](const Trial& trial) { return trial.slot.point && trial.has_failed(); };
+  const auto first = std::ranges::find_if(trials, is_failure);
+  if (first == trials.end()) return;
+  const std::string sentence =
+      fmt::format("{} of the candidates failed on the site. The first was trial {}: {}",
+                  counted(std::ranges::count_if(trials, is_failure), "trial"), first->number,
+                  first->complaint());
+  if (measured.standings().ranked().empty()) {
+    throw Error(
+        "no candidate could be measured, so there is no answer; mend the cause, and tune again "
+        "with a new -o. {}",
+        sentence);
+  }
+  answer.notes.push_back(
+      "A candidate whose trials fail more often than today's is never recommended. " + sentence);
 }
 
 void compare_with_cc_off(const StageFindings& check, const Standing& chosen,
@@ -149,15 +168,15 @@ void compare_with_model(const StageFindings& check, const StageFindings& measure
   for (const auto& [point, standing] : check.standings().points) {
     foretold[check.candidate(standing)] = check.victim_factor(standing);
   }
-  std::vector<double> model{1};  // the baseline's
-  std::vector<double> site{1};
+  std::vector<double> model;
+  std::vector<double> site;
   Strings pairs;
   for (const auto& [point, standing] : measured.standings().points) {
     if (!standing.summary()) continue;
     model.push_back(foretold.at(measured.candidate(standing)));
     site.push_back(measured.victim_factor(standing));
     pairs.push_back(
-        fmt::format("{:.2g} in the model and {:.2g} on the site", model.back(), site.back()));
+        fmt::format("{:.3g} in the model and {:.3g} on the site", model.back(), site.back()));
   }
   const auto agreement = rank_correlation(model, site);
   answer.notes.push_back(fmt::format(

@@ -15,6 +15,9 @@ void say_how_soon(const StageFindings& check, const Candidate& winner, Recommend
 /// Says what the most promising of the candidates would have cost.
 void advise_keep(const StageFindings& findings, Recommendation& answer);
 
+/// Adds a note if trials of candidates have failed. Throws Error if no candidate has a result.
+void report_failed_trials(const StageFindings& measured, Recommendation& answer);
+
 /// Adds to the verdict if `chosen`, the winner or what the fabric holds now, loses more than
 /// the tolerance against CC off.
 void compare_with_cc_off(const StageFindings& check, const Standing& chosen,

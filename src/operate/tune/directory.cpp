@@ -8,8 +8,6 @@
 namespace ibccsweep::tuning {
 namespace {
 
-constexpr const char* kRequestFile = "request.txt";
-
 [[noreturn]] void refuse(const Path& directory, std::string_view difference) {
   throw InputError("{} holds a tuning {}; give -o a new directory", directory.string(), difference);
 }

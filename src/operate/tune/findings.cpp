@@ -42,6 +42,11 @@ Candidate StageFindings::candidate(const Standing& standing) const {
 StageFindings::Assessment StageFindings::assess(const Standing& standing) const {
   // A point that was dropped early is not feasible, and lacks some of the measures.
   if (!standing.feasible() || !standing.summary()) return Assessment::fails;
+  // A setting under which traffic sometimes stalls is the most harmful kind.
+  const auto failures = [](const Standing& of) {
+    return std::ranges::count_if(of.trials, &Trial::has_failed);
+  };
+  if (failures(standing) > failures(baseline())) return Assessment::fails;
   Standard for_victims = standard_;
   for_victims.tolerance = kWorthAChange;
   const Ruling victims =

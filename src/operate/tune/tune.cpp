@@ -305,6 +305,7 @@ class Tuning {
     if (fabric_.measured_site() && passed.empty()) {
       give_up("No candidate has passed in the model, so the fabric was not touched.");
     }
+    if (measured) report_failed_trials(*measured, answer_);
     const StageFindings& last = measured ? *measured : *checked;
     answer_.simulated = last.results().is_simulated();
     if (const auto winners = last.harmless_gains(); winners.empty()) {

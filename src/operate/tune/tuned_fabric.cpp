@@ -33,7 +33,7 @@ ConfigFile read_base(const Path& path) {
                      path.string());
   }
   ConfigFile base(source);
-  if (base.is_something_else()) throw InputError("{} is no opensm.conf", path.string());
+  if (base.is_something_else()) throw InputError("{} is not an opensm.conf", path.string());
   return base;
 }
 
@@ -265,7 +265,7 @@ void TunedFabric::make_files(const std::optional<Campaign>& site, const std::opt
 TuningSpace TunedFabric::space(bool is_widened) const {
   const auto senders = static_cast<unsigned>(
       std::min<std::size_t>(roles_->host_count(), ScenarioBuilder::kWidestHotspot));
-  return mechanism_->search.tuning_space({roles_->link, senders, is_widened});
+  return mechanism_->tuning_space({roles_->link, senders, is_widened});
 }
 
 }  // namespace ibccsweep::tuning

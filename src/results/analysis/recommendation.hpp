@@ -14,6 +14,8 @@ namespace ibccsweep {
 
 /// In the results directory of `tune`: its answer as JSON, which the report then opens with.
 inline constexpr const char* kRecommendationFile = "tune.json";
+/// It holds what `tune` was asked, and is there from the start, even if `tune` is interrupted.
+inline constexpr const char* kRequestFile = "request.txt";
 
 /// The answer of `tune`.
 struct Recommendation {

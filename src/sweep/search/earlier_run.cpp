@@ -130,8 +130,7 @@ std::vector<Hint> hints_from(const Results& other, const Campaign& campaign) {
     }
   }
   if (hints.empty()) throw InputError("--from: that run tried none of this campaign's cct tables");
-  log::info("the search is guided by {} of the run that --from names",
-            counted(hints.size(), "point"));
+  log::info("the search is guided by {} of an earlier run", counted(hints.size(), "point"));
   return hints;
 }
 
