@@ -171,10 +171,10 @@ void check_options_apply(const Campaign& campaign) {
   if (!campaign.site) return;
   if (const Mechanism& cc = *campaign.mechanism;
       cc.imitation.simulate == nullptr && campaign.simulates()) {
-    throw InputError(campaign.place("site.fabric.kind"),
-                     fmt::format("the packet model knows the parameters of a mechanism, and "
-                                 "nothing of {}, so it cannot simulate these flows",
-                                 cc.label));
+    throw InputError(
+        campaign.place("site.fabric.kind"),
+        fmt::format("the packet model knows nothing of {}, so it cannot simulate these flows",
+                    cc.label));
   }
   check_site_suits_mechanism(campaign);
   const bool direct = campaign.site->subnet_manager.apply == ApplyMethod::direct;

@@ -25,9 +25,13 @@ Descriptor file_of_lines(std::string_view text) {
 
 std::string changed_lines(std::string_view before, std::string_view after) {
   const std::array files{file_of_lines(before), file_of_lines(after), memory_file()};
-  const auto path = [&](std::size_t i) { return fmt::format("/proc/{}/fd/{}", ::getpid(), files.at(i).get()); };
-  const Child diff({.arguments = {require_tool("diff", "diffutils"), "--text", "--old-line-format=-%L", "--new-line-format=+%L", "--unchanged-line-format=", path(0), path(1)},
-                    .output = files[2].get()});
+  const auto path = [&](std::size_t i) {
+    return fmt::format("/proc/{}/fd/{}", ::getpid(), files.at(i).get());
+  };
+  const Child diff(
+      {.arguments = {require_tool("diff", "diffutils"), "--text", "--old-line-format=-%L",
+                     "--new-line-format=+%L", "--unchanged-line-format=", path(0), path(1)},
+       .output = files[2].get()});
   const ExitStatus status = diff.wait(Deadline::max()).value();
   std::string lines = read_file(path(2));
   // diff exits with 1 if it has found differences.
