@@ -39,8 +39,9 @@ Values Mechanism::values_under(const CcConfig& config) const {
 }
 
 TuningSpace Mechanism::tuning_space(const TuningScale& scale) const {
-  if (search.tuning_space == nullptr)
+  if (search.tuning_space == nullptr) {
     throw InputError("no settings are known to search for {}", label);
+  }
   return search.tuning_space(scale);
 }
 

@@ -47,9 +47,7 @@ int parse_output(const Invocation& invocation) {
   const BenchmarkFormat& format = find_format(invocation.at("FORMAT"));
   ParserOptions options;
   if (const auto row = invocation.find("--row")) options.set_row(*row);
-  if (const auto warmup = invocation.integer("--warmup", 0, ParserOptions::kMostWarmup)) {
-    options.warmup = *warmup;
-  }
+  options.warmup = invocation.integer("--warmup", 0, ParserOptions::kMostWarmup);
   if (const auto unit = invocation.find("--megabyte")) {
     options.megabyte = kMegabytes.parse("--megabyte", *unit);
   }

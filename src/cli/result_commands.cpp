@@ -58,8 +58,9 @@ int list_trials(const Invocation& invocation) {
         "--heatmap takes --where and --metric, but not --sort, --top or --trials, because a heat "
         "map has no rows to sort or count");
   }
-  if (!axes && invocation.has("--metric"))
+  if (!axes && invocation.has("--metric")) {
     throw InputError("--metric needs --heatmap X,Y, because it chooses what the heat map shows");
+  }
   const Results results = read_results(invocation.at("DIR"));
   if (axes) {
     const HeatMap map(results, *axes, invocation.find("--metric"), selection.where);

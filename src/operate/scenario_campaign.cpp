@@ -82,8 +82,9 @@ CampaignNotes fill(const ScenarioCampaign& plan, const Path& site_name, Campaign
     campaign.workloads.push_back(workload_of(scenario, campaign));
     Strings descriptions;
     for (const Measure& measure : scenario.measures) descriptions.push_back(measure.description);
-    if (!descriptions.empty())
+    if (!descriptions.empty()) {
       notes.comments[scenario.name] = scenario.qualified(join(descriptions, "; "));
+    }
   }
   if (plan.scenarios.empty()) {
     // Such a campaign only gives a verdict a results directory, and a run needs some workload.

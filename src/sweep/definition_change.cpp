@@ -15,8 +15,9 @@ struct ChangeRule {
                                 std::optional<LauncherKind> launcher) const {
     const auto parts = split(path, '.');
     const auto matches = [](auto part, auto word) { return part == "*" || part == word; };
-    if (std::ranges::mismatch(parts, split(change.key, '.'), matches).in1 != parts.end())
+    if (std::ranges::mismatch(parts, split(change.key, '.'), matches).in1 != parts.end()) {
       return false;
+    }
     if (when == When::raised) {
       return change.before && to_number(change.now.value_or("")) > to_number(*change.before);
     }
@@ -62,8 +63,9 @@ std::vector<DefinitionChange> definition_changes(const Definition& before, const
   std::vector<DefinitionChange> changes;
   for (const auto& [key, value] : both) {
     const DefinitionChange change{key, find_in(before, key), find_in(now, key)};
-    if (change.before != change.now && change.remedy() != Remedy::none_needed)
+    if (change.before != change.now && change.remedy() != Remedy::none_needed) {
       changes.push_back(change);
+    }
   }
   return changes;
 }

@@ -33,13 +33,15 @@ Changes compare(const Run& stored, const Campaign& campaign,
                 const std::vector<DefinitionChange>& keys) {
   const auto launcher = campaign.site ? std::optional(campaign.site->launcher.kind) : std::nullopt;
   Changes changes;
-  for (const DefinitionChange& key : keys)
+  for (const DefinitionChange& key : keys) {
     changes[key.remedy(launcher)].push_back(describe_change(key));
+  }
   if (stored.definition.at("sweep") == campaign.definition.at("sweep")) {
     const auto [added, removed] = stored.space.change_to(campaign.sweep.space);
     if (!added.empty()) changes[Remedy::extend].push_back("sweep: added " + join_some(added, 10));
-    if (!removed.empty())
+    if (!removed.empty()) {
       changes[Remedy::new_directory].push_back("sweep: removed " + join_some(removed, 10));
+    }
   }
   return changes;
 }

@@ -35,8 +35,9 @@ void TrialLoop::run_slots() {
     time_limit_.begin_trial(progress_.time_per_trial());
     look_ahead(*slot);
     const Trial& trial = run_until_trusted(*slot);
-    if (policy_.fail_fast && !trial.passed())
+    if (policy_.fail_fast && !trial.passed()) {
       return log::warning("stopping at the first failure, as --fail-fast asks");
+    }
     // Checking for drift reads every trial, so it runs only after 1, 2, 4, 8, ... baselines.
     if (slot->baseline && std::has_single_bit(++baselines_run_)) look_for_drift();
   }

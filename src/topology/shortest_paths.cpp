@@ -72,8 +72,9 @@ std::vector<PortPath> ShortestPaths::between(PortRef from, PortRef to, std::size
 Routes minhop_routes(const Topology& topology) {
   std::vector<PortRef> destinations = topology.end_ports();
   std::erase_if(destinations, [](PortRef end) { return end.port == 0; });
-  if (destinations.size() > kHighestLid)
+  if (destinations.size() > kHighestLid) {
     throw InputError("a subnet has LIDs for at most 49,151 ports");
+  }
   std::ranges::sort(destinations, {}, [&](PortRef end) { return topology.port(end).peer; });
 
   Routes routes;

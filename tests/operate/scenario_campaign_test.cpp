@@ -10,8 +10,9 @@ namespace {
 /// All of a campaign that decides what its trials do.
 Strings facts_of(const Campaign& campaign) {
   Strings facts{campaign.name, std::string(campaign.mechanism->name)};
-  for (const auto& [key, value] : campaign.definition)
+  for (const auto& [key, value] : campaign.definition) {
     facts.push_back(fmt::format("{}: {}", key, value));
+  }
   for (const Axis& axis : campaign.sweep.space.axes()) {
     for (const Value& value : axis.values) {
       facts.push_back(fmt::format("{} {} {} {} {}", axis.name, axis.dimension, axis.sets_cc,

@@ -28,12 +28,15 @@ void add_model(YAML::Node& map, const Assumptions& model, const Assumptions& inh
   }
   if (model.buffer_bytes != inherited.buffer_bytes) keys["buffer"] = in_bytes(model.buffer_bytes);
   if (model.mtu != inherited.mtu) keys["mtu"] = model.mtu;
-  if (model.routing != inherited.routing)
+  if (model.routing != inherited.routing) {
     keys["routing"] = std::string(kRoutingKinds[model.routing]);
-  if (model.threshold_scale != inherited.threshold_scale)
+  }
+  if (model.threshold_scale != inherited.threshold_scale) {
     keys["threshold_scale"] = format_number(model.threshold_scale);
-  if (model.all_switches_mark != inherited.all_switches_mark)
+  }
+  if (model.all_switches_mark != inherited.all_switches_mark) {
     keys["all_switches_mark"] = model.all_switches_mark;
+  }
   if (keys.size() > 0) map["model"] = on_one_line(keys);
 }
 
@@ -55,8 +58,9 @@ YAML::Node node_of(const FlowGroup& group) {
   if (shape.queue_pairs != usual.queue_pairs) map["qps"] = shape.queue_pairs;
   if (shape.has_probe()) map["probe"] = std::string(kProbes[shape.probe]);
   if (shape.pause) map["pause"] = in_microseconds(*shape.pause);
-  if (shape.rails != usual.rails)
+  if (shape.rails != usual.rails) {
     map["rails"] = shape.rails == FlowShape::kAllRails ? "all" : std::to_string(shape.rails);
+  }
   return on_one_line(map);
 }
 
@@ -64,8 +68,9 @@ YAML::Node node_of(const Workload& workload, const Assumptions& of_site) {
   YAML::Node map;
   map["name"] = workload.name;
   if (workload.duration) map["duration"] = format_number(workload.duration->count()) + 's';
-  for (const Template& argument : workload.command)
+  for (const Template& argument : workload.command) {
     map["command"].push_back(argument.render(nullptr));
+  }
   for (const FlowGroup& group : workload.groups) map["flows"][group.name] = node_of(group);
   if (workload.has_flows()) add_model(map, workload.model, of_site);
   return map;
@@ -99,8 +104,9 @@ void add_sweep(YAML::Node& root, const SweepPlan& sweep, const CampaignNotes& no
 
 void add_schedule(YAML::Node& root, const SchedulePlan& schedule) {
   YAML::Node baselines(YAML::NodeType::Sequence);
-  for (const Baseline baseline : schedule.baselines)
+  for (const Baseline baseline : schedule.baselines) {
     baselines.push_back(std::string(kBaselines[baseline]));
+  }
   root["baselines"] = on_one_line(baselines);
   root["repeats"] = schedule.repeats;
   const Search& search = schedule.search;
@@ -131,8 +137,9 @@ std::string to_yaml(const Campaign& campaign, const CampaignNotes& notes) {
     YAML::Node map = root["objective"];
     map[objective->direction == Direction::maximize ? "maximize" : "minimize"] =
         objective->score.source();
-    for (const Expression& constraint : objective->constraints)
+    for (const Expression& constraint : objective->constraints) {
       map["subject_to"].push_back(constraint.source());
+    }
   }
 
   // A node cannot hold comments, so the workloads go to the emitter one by one.

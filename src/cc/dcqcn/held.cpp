@@ -2,8 +2,12 @@
 #include "cc/dcqcn/parts.hpp"
 
 namespace ibccsweep::dcqcn {
-Settings settings_held_by(std::span<const RestoreRules::HeldState> ports) {
-  using Holders = std::map<std::uint32_t, const std::string*>;  // the first port with each value
+namespace {
+
+/// For each value of a field, the name of the first port that has it.
+using Holders = std::map<std::uint32_t, const std::string*>;
+
+std::map<std::string, Holders> holders_by_field(std::span<const RestoreRules::HeldState> ports) {
   std::map<std::string, Holders> by_field;
   for (const auto& [name, is_switch, state] : ports) {
     for (const Settings& settings : settings_in(is_switch, state)) {
@@ -12,6 +16,13 @@ Settings settings_held_by(std::span<const RestoreRules::HeldState> ports) {
       }
     }
   }
+  return by_field;
+}
+
+}  // namespace
+
+Settings settings_held_by(std::span<const RestoreRules::HeldState> ports) {
+  auto by_field = holders_by_field(ports);
   const bool switches_mark = by_field["enable"].contains(1);
   const bool adapters_act =
       by_field["enable_react"].contains(1) || by_field["enable_notify"].contains(1);

@@ -49,14 +49,14 @@ const Mechanism& usual_mechanism(const Dialect& dialect) {
 }
 
 const Mechanism& mechanism_set_by(const ConfigFile& config, const Mechanism& otherwise) {
-  if (config.dialect() == nullptr) return otherwise;
   const auto claim = [&](const Mechanism* each) {
     const bool has_line = std::ranges::any_of(each->parameters, [&](const Parameter& parameter) {
       return config.find(parameter.option).has_value();
     });
     return std::tuple(each->dialect == config.dialect(), each->is_on(config), has_line);
   };
-  return *std::ranges::max(registered(), {}, claim);  // Of equal claims, the first one wins.
+  // Of equal claims, the first one wins.
+  return *(config.dialect() != nullptr ? std::ranges::max(registered(), {}, claim) : &otherwise);
 }
 
 const Mechanism& mechanism_for_own_files() { return policy::mechanism(); }

@@ -38,8 +38,8 @@ struct MechanismClues {
 };
 
 struct MechanismChoice {
-  const Mechanism* mechanism;
-  const Dialect* dialect;  ///< of the site's OpenSM
+  const Mechanism* mechanism = nullptr;
+  const Dialect* dialect = nullptr;  ///< of the site's OpenSM
   /// Whether that OpenSM would ignore the mechanism's settings, and nothing else would send them.
   bool is_ignored = false;
 };

@@ -100,8 +100,9 @@ class Tuning {
     run.make = [&](const CampaignFiles& files) {
       Campaign campaign = stage.build(files, site_name);
       if (files.live_config_optional) return campaign;  // This one is only checked, and not run.
-      if (stage.candidates.empty())
+      if (stage.candidates.empty()) {
         require_same(request_.directory, files.campaign, campaign.source->text());
+      }
       write_stage(run.results, kCampaignFile, campaign.source->text());
       return campaign;
     };

@@ -256,8 +256,9 @@ void TunedFabric::make_files(const std::optional<Campaign>& site, const std::opt
   if (site) {
     model_site_.fabric.exempt = site->required_site().fabric.exempt;
     model_site_.ports = site->required_site().ports;
-    if (site->sweep.policy_file && mechanism_->has_policy_file())
+    if (site->sweep.policy_file && mechanism_->has_policy_file()) {
       named.base_policy = site->sweep.policy_file->path();
+    }
   }
   files_[kSiteFile] = to_yaml(model_site_, named);
 }

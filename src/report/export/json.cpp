@@ -47,6 +47,13 @@ Json from(const std::optional<Summary>& summary) {
           {"interval", from(summary->interval())}};
 }
 
+void add_cell(Json& row, const char* name, const auto& cell) { row[name] = plain_value(cell); }
+
+template <typename Member>
+void add_cell(Json& row, const char* name, const std::optional<Member>& cell) {
+  if (cell) add_cell(row, name, *cell);
+}
+
 Json from(const Trial& trial, const Values& parameters, const Path& directory) {
   Json json;
   for_each_column(trial, [&](TrialColumn column, auto get_cell) {
@@ -65,13 +72,7 @@ Json from(const Trial& trial, const Values& parameters, const Path& directory) {
     Json& list = json[table] = Json::array();
     for (const auto& row : rows) {
       Json& item = list.emplace_back();
-      for_each_cell(row, [&](const char* name, auto cell) {
-        if constexpr (requires { cell.has_value(); }) {
-          if (cell) item[name] = plain_value(*cell);
-        } else {
-          item[name] = plain_value(cell);
-        }
-      });
+      for_each_cell(row, [&](const char* name, const auto& cell) { add_cell(item, name, cell); });
     }
   });
   return json;

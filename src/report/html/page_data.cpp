@@ -151,8 +151,9 @@ Json campaign_of(const Results& results) {
 
 Json superseded_rows(const Results& results) {
   Json rows = Json::array();
-  for (const Trial* trial : results.earlier_attempts())
+  for (const Trial* trial : results.earlier_attempts()) {
     rows.push_back(trial - results.trials.data());
+  }
   return rows;
 }
 

@@ -50,8 +50,9 @@ Json files_of(const Run& run, const Trial& trial, const Path& directory) {
   }
   // A point's policy is among the page's configs.
   for (const Mechanism* each : mechanisms()) {
-    if (trial.slot.baseline && each->has_policy_file())
+    if (trial.slot.baseline && each->has_policy_file()) {
       add(Path(kTrialFiles) / each->policy_file().name());
+    }
   }
   return files;
 }

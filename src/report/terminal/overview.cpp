@@ -35,8 +35,9 @@ Trial mean_of(const Standing& group) {
   const Trial& sample = good != group.trials.end() ? **good : *group.trials.back();
   Trial mean = sample;
   for (const auto& [name, value] : sample.metrics) {
-    if (const auto summary = group.summary(std::string(name)))
+    if (const auto summary = group.summary(std::string(name))) {
       mean.metrics.set(name, summary->mean);
+    }
   }
   if (const auto summary = group.summary()) mean.score = summary->mean;
   mean.violations.assign(group.feasible() ? 0 : 1, "most");

@@ -24,8 +24,9 @@ std::string files_in(const Path& directory) {
 
 std::string describe(const Trial& trial, const Path& directory) {
   Pairs pairs;
-  for (const auto& [name, value] : trial.metrics)
+  for (const auto& [name, value] : trial.metrics) {
     pairs.emplace_back(name, display(Value::of(value)));
+  }
   if (!trial.reason.empty()) pairs.emplace_back("reason", trial.reason);
   if (trial.score) pairs.emplace_back("score", display(Value::of(*trial.score)));
   for (const std::string& constraint : trial.violations) {

@@ -124,8 +124,9 @@ Table pareto_table(const Results& results, std::string_view aims) {
     if (!way.empty()) metric.direction = way == "asc" ? Direction::minimize : Direction::maximize;
     names.push_back(metric.name);
   }
-  if (parsed.size() < 2)
+  if (parsed.size() < 2) {
     throw InputError("--pareto needs two metrics to trade off, as in victim_gbps,senders_gbps");
+  }
 
   const Strings axes = results.latest().space.names();
   Table table = table_with(axes, names);

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "results/analysis/judge.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/standings.hpp"
 
@@ -42,8 +41,9 @@ Strings unlike_conditions(const Run& first, const Run& second, const std::string
     const bool matters =
         key.starts_with("settings.") || key.starts_with("cct.") ||
         (metric == "score" && (key == "objective.maximize" || key == "objective.minimize"));
-    if (matters && other && other != value)
+    if (matters && other && other != value) {
       warnings.push_back("the runs differ in " + key + ", so their points may not be comparable");
+    }
   }
   if (metric == "score" && first.direction != second.direction) {
     warnings.emplace_back(
@@ -84,9 +84,10 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
     for (auto [match, end] = by_values.equal_range(joined_texts(values)); match != end; ++match) {
       const auto a = standing.summary(metric);
       const auto b = match->second->summary(second_metric);
-      if (a && !b && least)
+      if (a && !b && least) {
         note_regression(match->second->slot,
                         fmt::format("was {:.4g}, and now has no value", a->mean));
+      }
       if (!a || !b) continue;
       means[0].push_back(a->mean);
       means[1].push_back(b->mean);
@@ -102,13 +103,24 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
                   a->mean != 0 ? Cell(Value::of(100 * difference / std::abs(a->mean))) : Cell()});
     }
   }
+  judge_rows(figures, slots, least);
+  if (least) check_whole(second);
+  if (table.rows.empty() && regressions.empty()) {
+    throw InputError(
+        "the two runs share no point that has {} in both, so there is nothing to compare", metric);
+  }
+  rank_correlation = ibccsweep::rank_correlation(means[0], means[1]);
+}
+
+void Comparison::judge_rows(std::span<const BeforeAndAfter> figures,
+                            std::span<const Slot* const> slots, std::optional<double> least) {
   const auto judgements = judge(figures, {.tolerance = least ? 1 - *least : kUsualTolerance});
   for (std::size_t row = 0; row < judgements.size(); ++row) {
     const Judgement& judgement = judgements[row];
     // A gate must not pass on noise, so a loss fails it whether or not it is beyond chance.
     if (least && judgement.loses_more_than_tolerated) {
-      note_regression(*slots[row],
-                      fmt::format("was {:.4g}, and is {:.4g}", means[0][row], means[1][row]));
+      note_regression(*slots[row], fmt::format("was {:.4g}, and is {:.4g}",
+                                               figures[row].before.mean, figures[row].after.mean));
     }
     // The scatter of a model says nothing of how far it may be from a measurement.
     if (sources[0] == sources[1] && judgement.p_value) {
@@ -120,12 +132,6 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
     }
     table.rows[row].resize(table.columns.size());
   }
-  if (least) check_whole(second);
-  if (table.rows.empty() && regressions.empty()) {
-    throw InputError(
-        "the two runs share no point that has {} in both, so there is nothing to compare", metric);
-  }
-  rank_correlation = ibccsweep::rank_correlation(means[0], means[1]);
 }
 
 void Comparison::note_regression(const Slot& slot, const std::string& fault) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "results/analysis/judge.hpp"
 #include "results/analysis/metrics.hpp"
 #include "results/index/results.hpp"
 #include "support/table.hpp"
@@ -23,6 +24,9 @@ struct Comparison {
   Strings regressions;
 
  private:
+  /// Adds the last columns to the table. Each row has one of `figures`, and one of `slots`.
+  void judge_rows(std::span<const BeforeAndAfter> figures, std::span<const Slot* const> slots,
+                  std::optional<double> least);
   void note_regression(const Slot& slot, const std::string& fault);
   void check_whole(const Results& second);
 };

@@ -75,9 +75,10 @@ class SheetReader {
       if (!is_reserved(name)) consider(column, name);
       ++column;
     }
-    if (metrics_.empty())
+    if (metrics_.empty()) {
       throw InputError("no column beside {} has numbers, so the sheet holds no results to import",
                        kKey);
+    }
   }
 
   std::vector<Trial> trials() {

@@ -51,8 +51,9 @@ void check_entries(const std::vector<LlnlIndex::Entry>& entries) {
             fmt::format("this entry lacks {}, which others have; is the file cut off?", name));
       }
     }
-    if (!files.insert(file_key(file)).second)
+    if (!files.insert(file_key(file)).second) {
       throw InputError(where, "this file is listed twice in the index; remove one of its entries");
+    }
   }
 }
 

@@ -103,7 +103,9 @@ void load(const Json& json, Member& member) {
   } else if constexpr (Row<Member>) {
     std::size_t place = 0;
     for_each_cell(member, [&](auto /*name*/, auto& cell) {
-      if (place < json.size() || !requires { cell.has_value(); }) load(json.at(place++), cell);
+      // A cell that is missing counts as null, which only an optional one accepts.
+      static const Json missing;
+      load(place < json.size() ? json[place++] : missing, cell);
     });
   } else if constexpr (requires { member.has_value(); }) {
     if (!json.is_null()) load(json, member.emplace());

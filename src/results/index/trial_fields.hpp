@@ -166,13 +166,17 @@ void for_each_cell(std::derived_from<PortActivity> auto& port, auto visit) {
 template <typename Row>
 concept TableRow = requires(Row row, void (*visit)()) { for_each_cell(row, visit); };
 
+void visit_if_table(StoredField /*field*/, const auto& /*member*/, auto& /*visit*/) {}
+
+template <TableRow Row>
+void visit_if_table(StoredField field, const std::vector<Row>& rows, auto& visit) {
+  visit(std::string(field.name), rows);
+}
+
 /// Calls `visit(name, rows)` for each field that is a table.
 void for_each_table(const Trial& trial, auto visit) {
-  for_each_stored_field(trial, [&]<typename Member>(StoredField field, const Member& member) {
-    if constexpr (requires { requires TableRow<typename Member::value_type>; }) {
-      visit(std::string(field.name), member);
-    }
-  });
+  for_each_stored_field(
+      trial, [&](StoredField field, const auto& member) { visit_if_table(field, member, visit); });
 }
 
 }  // namespace ibccsweep

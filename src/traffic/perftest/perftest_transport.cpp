@@ -69,8 +69,9 @@ Strings PerftestTransport::open(std::vector<FlowEnd> ends) {
     start(index, lines[index]);
     // ib_write_bw says "waiting" before it listens, and would take a test connection for a client.
     for (const Backoff backoff; !is_listened_on(port); backoff.pause()) {
-      if (processes_.back().has_ended())
+      if (processes_.back().has_ended()) {
         processes_.back().fail("ended before its client connected");
+      }
     }
   }
   return lines;
