@@ -112,11 +112,11 @@ std::size_t OutputRecorder::size(Stream stream) {
   return ::lseek(recording(stream).file.get(), 0, SEEK_END);
 }
 
-std::string OutputRecorder::cut_back(Stream stream, std::size_t length) {
+std::string OutputRecorder::cut_back(Stream stream, std::size_t offset) {
   flush();
   const Recording& own = recording(stream);
-  std::string tail = read_part(own.path, length, OutputText::kPart);
-  if (::ftruncate(own.file.get(), static_cast<off_t>(length)) != 0) {
+  std::string tail = read_part(own.path, offset, OutputText::kPart);
+  if (::ftruncate(own.file.get(), static_cast<off_t>(offset)) != 0) {
     throw_errno("cannot shorten " + own.path.string());
   }
   return tail;

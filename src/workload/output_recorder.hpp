@@ -41,7 +41,7 @@ class OutputRecorder {
   void append(Stream stream, std::string_view text);
   [[nodiscard]] std::size_t size(Stream stream);
   /// Shortens the file to `length`, and returns what it took off.
-  std::string cut_back(Stream stream, std::size_t length);
+  std::string cut_back(Stream stream, std::size_t offset);
 
  private:
   struct Recording {

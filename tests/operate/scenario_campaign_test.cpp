@@ -53,7 +53,7 @@ TEST(ScenarioCampaign, LoadsFromItsRecordAsItWasBuilt) {
                           .scenarios = fabric.scenarios().for_check(),
                           .tolerance = 0.03};
     plan.schedule.search = {.seed = pick(1, 9), .drops_early = pick(0, 1) == 1};
-    for (std::size_t count = pick(0, 3); plan.candidates.size() < count;) {
+    for (const std::size_t count = pick(0, 3); plan.candidates.size() < count;) {
       Candidate candidate(plan.space.axes.size(), 1);
       candidate.front() = plan.candidates.size();
       plan.candidates.push_back(candidate);
