@@ -40,7 +40,7 @@ class OutputRecorder {
   void sync();
   void append(Stream stream, std::string_view text);
   [[nodiscard]] std::size_t size(Stream stream);
-  /// Shortens the file to `length`, and returns what it took off.
+  /// Shortens the file to `offset` bytes, and returns what it took off.
   std::string cut_back(Stream stream, std::size_t offset);
 
  private:
