@@ -51,6 +51,14 @@ component(operate/tune     USES operate)
 component(operate/site     USES operate PRIVATE nlohmann_json::nlohmann_json)
 component(cli              USES campaign/starters operate/site operate/tune results/import PRIVATE CLI11::CLI11)
 
+# These folders only direct the work of others. At -O1 they compile in three fifths of the time.
+if(CMAKE_CXX_FLAGS_RELEASE STREQUAL "-O2")
+  foreach(folder cli operate_site operate_tune campaign_starters campaign_yaml fabric_opensm fabric_restore
+                 report_terminal results_import sweep_checks sweep_testbed workload_launch)
+    target_compile_options(ibccsweep_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endforeach()
+endif()
+
 # The traffic programs must not need the libraries that only ibccsweep itself uses.
 set_source_files_properties(support/log.cpp support/process/spawn.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
