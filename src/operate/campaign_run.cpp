@@ -54,7 +54,7 @@ class CampaignRun {
   explicit CampaignRun(const RunRequest& request)
       : request_(request),
         fabric_(claim_fabric(request)),
-        campaign_(request.make(request.files)),
+        campaign_(recorded_campaign(request)),
         index_(request.results),
         hooks_(campaign_, absolute(request.results), jobs_) {
     if (!index_.results().runs.empty()) {
@@ -115,6 +115,12 @@ class CampaignRun {
 
     return Fabric::claim(site, fmt::format("campaign {} into {}", campaign.name,
                                            absolute(request.results).string()));
+  }
+
+  static Campaign recorded_campaign(const RunRequest& request) {
+    Campaign campaign = request.make(request.files);
+    request.record(campaign);
+    return campaign;
   }
 
   [[nodiscard]] std::optional<Guardian::RestoreDuty> duty() const {

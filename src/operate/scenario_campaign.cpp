@@ -58,11 +58,11 @@ void add_objective(const ScenarioCampaign& plan, Campaign& campaign) {
   for (const Scenario& scenario : plan.scenarios) {
     for (const Measure& measure : scenario.measures) {
       if (measure.is_victim && scenario.assumption.empty()) victims.push_back(measure.metric);
-      if (!plan.tolerance) continue;
+      if (!plan.holds_each_trial) continue;
       const Direction direction = Metric::named(measure.metric).direction;
       constraints.emplace_back(fmt::format("{0} {1} {2:.4g} * baseline_{0}", measure.metric,
                                            direction == Direction::maximize ? ">=" : "<=",
-                                           1 - (direction * *plan.tolerance)),
+                                           1 - (direction * plan.tolerance)),
                                scope);
     }
   }

@@ -42,9 +42,9 @@ struct ScenarioCampaign {
   TuningSpace space;
   std::vector<Candidate> candidates;  ///< the points, in this order; none for the whole space
   std::vector<Scenario> scenarios;
-  /// The share that a measure may lose in any one trial. Nothing where single trials are too noisy
-  /// to be held to that.
-  std::optional<double> tolerance;
+  double tolerance = kUsualTolerance;  ///< the share that a measure may lose
+  /// Whether every single trial must keep the tolerance. Measured trials are too noisy for that.
+  bool holds_each_trial = true;
   SchedulePlan schedule{.baselines = {Baseline::current}};
 
   /// The campaign to run on `files.site`, which its record calls `site_name`.

@@ -36,7 +36,8 @@ class PretendedStage {
       add({.baseline = Baseline::current, .repeat = repeat});
       add({.point = 0, .repeat = repeat, .axes = {{"threshold", Value::of(9)}}});
     }
-    return std::make_unique<StageFindings>(stage_, results_, 0.03);
+    stage_.tolerance = 0.03;
+    return std::make_unique<StageFindings>(stage_, results_);
   }
 
   /// Adds rounds as `tune` does.

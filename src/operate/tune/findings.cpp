@@ -20,11 +20,11 @@ std::vector<FlowRate> flows_of(const Standing& standing, const Scenario& scenari
 
 }  // namespace
 
-StageFindings::StageFindings(ScenarioCampaign stage, Results results, double tolerance)
+StageFindings::StageFindings(ScenarioCampaign stage, Results results)
     : stage_(std::move(stage)),
       results_(std::move(results)),
       standings_(results_),
-      standard_{.tolerance = tolerance,
+      standard_{.tolerance = stage_.tolerance,
                 .looks = kRoundsToJudgeAfter.size(),
                 .is_exact = results_.is_simulated()} {
   const Standing* now = standings_.baseline_for({}, Baseline::current);
@@ -47,11 +47,11 @@ StageFindings::Assessment StageFindings::assess(const Standing& standing) const 
     return std::ranges::count_if(of.trials, &Trial::has_failed);
   };
   if (failures(standing) > failures(baseline())) return Assessment::fails;
+  if (victim_factor(standing) <= 1 + kWorthAChange) return Assessment::fails;
   Standard for_victims = standard_;
   for_victims.tolerance = kWorthAChange;
   const Ruling victims =
       judge({summary_of(baseline(), "score"), summary_of(standing, "score")}, for_victims).ruling;
-  if (victim_factor(standing) <= 1 + kWorthAChange) return Assessment::fails;
   bool is_clear = victims == Ruling::real_gain;
   for (const Recommendation::Change& change : changes(standing)) {
     if (change.judgement.ruling == Ruling::real_loss) return Assessment::fails;

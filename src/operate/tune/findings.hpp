@@ -21,7 +21,7 @@ class StageFindings {
   enum class Assessment : std::uint8_t { passes, fails, too_noisy };
 
   /// Throws Error if the settings that the fabric holds now have no result.
-  StageFindings(ScenarioCampaign stage, Results results, double tolerance);
+  StageFindings(ScenarioCampaign stage, Results results);
   StageFindings(const StageFindings&) = delete;
   StageFindings& operator=(const StageFindings&) = delete;
   ~StageFindings() = default;

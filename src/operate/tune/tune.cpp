@@ -88,7 +88,7 @@ class Tuning {
 
  private:
   /// Runs or resumes a stage in `folder`, which is empty for the last one. It runs in the model
-  /// unless `request.files` names a site.
+  /// unless `run.files` names a site.
   [[nodiscard]] Results run_stage(const ScenarioCampaign& stage, const std::string& folder,
                                   RunRequest run = {}) const {
     run.results = folder.empty() ? request_.directory : request_.directory / folder;
@@ -97,14 +97,12 @@ class Tuning {
     run.files = {.campaign = run.results / kCampaignFile,
                  .site = run.files.site.value_or(request_.directory / TunedFabric::kSiteFile),
                  .emulated_topology = emulated_topology()};
-    run.make = [&](const CampaignFiles& files) {
-      Campaign campaign = stage.build(files, site_name);
-      if (files.live_config_optional) return campaign;  // This one is only checked, and not run.
+    run.make = [&](const CampaignFiles& files) { return stage.build(files, site_name); };
+    run.record = [&](const Campaign& campaign) {
       if (stage.candidates.empty()) {
-        require_same(request_.directory, files.campaign, campaign.source->text());
+        require_same(request_.directory, run.files.campaign, campaign.source->text());
       }
       write_stage(run.results, kCampaignFile, campaign.source->text());
-      return campaign;
     };
     // A stage with no scenarios only records a verdict that is final already.
     run.policy = {.window_end = stage.scenarios.empty() ? std::nullopt : request_.window_end,
@@ -141,7 +139,7 @@ class Tuning {
     std::optional<Path> latest_gains;  // each stage starts from the last that found any
     // Returns whether the best that it found needs a wider space.
     const auto look = [&](const ScenarioCampaign& stage, const std::string& folder) {
-      const StageFindings found(stage, run_stage(stage, folder, {.from = latest_gains}), tolerance);
+      const StageFindings found(stage, run_stage(stage, folder, {.from = latest_gains}));
       const auto leaders = found.harmless_gains();
       for (const Standing* leader : leaders) gains.push_back(found.tradeoff(*leader));
       if (!leaders.empty()) latest_gains = request_.directory / folder;
@@ -188,7 +186,7 @@ class Tuning {
     stage.candidates = {points.begin(), points.end()};
     stage.scenarios = fabric_.scenarios().for_plateau();
     stage.tolerance = std::min(2 * request_.tolerance, 0.9);
-    const StageFindings found(stage, run_stage(stage, stage.name), *stage.tolerance);
+    const StageFindings found(stage, run_stage(stage, stage.name));
     std::map<Candidate, double> worth;
     for (const Standing* point : found.standings().ranked()) {
       worth[found.candidate(*point)] = found.victim_factor(*point);
@@ -213,8 +211,7 @@ class Tuning {
          count += kCheckedTogether) {
       stage.candidates = leaders;
       stage.candidates.resize(std::min(count, leaders.size()));
-      auto found =
-          std::make_unique<StageFindings>(stage, run_stage(stage, folder), request_.tolerance);
+      auto found = std::make_unique<StageFindings>(stage, run_stage(stage, folder));
       if (count >= leaders.size() || !found->harmless_gains().empty()) return found;
     }
   }
@@ -224,6 +221,8 @@ class Tuning {
     ScenarioCampaign stage =
         stage_on(fabric_, "measure",
                  "This campaign measures the candidates that have passed in the model.", space_);
+    stage.tolerance = request_.tolerance;
+    stage.holds_each_trial = false;
     std::ranges::copy_if(fabric_.scenarios().for_check(), std::back_inserter(stage.scenarios),
                          &Scenario::is_for_hardware);
     for (const Standing* passed : checked.harmless_gains()) {
@@ -240,8 +239,7 @@ class Tuning {
       }
       stage.schedule.repeats = rounds;
       found = std::make_unique<StageFindings>(
-          stage, run_stage(stage, "", {.files = {.site = fabric_.measured_site()}}),
-          request_.tolerance);
+          stage, run_stage(stage, "", {.files = {.site = fabric_.measured_site()}}));
       if (!found->is_undecided()) break;
     }
     return found;

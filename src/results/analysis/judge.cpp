@@ -9,8 +9,8 @@ namespace {
 constexpr double kFalseAlarms = 0.05;
 
 /// A figure that is measured within the tolerance passes once a loss of this many tolerances is
-/// ruled out. With 1, a harmless change at 3% noise would need over 30 rounds to pass a tolerance
-/// of 3% in all of `tune`'s scenarios. With 2 it needs about 10, and a loss of 8% is still caught.
+/// ruled out. With 2, a harmless change at 3% noise passes a tolerance of 3% in all of `tune`'s
+/// scenarios after about 10 rounds. An interval half as wide would take four times as many.
 constexpr double kRuledOut = 2;
 
 /// Lets a loss pass that equals the tolerance but for the rounding of doubles.
