@@ -11,6 +11,10 @@
 
 namespace ibccsweep {
 
+/// Results record this number. Raise it with every change that alters the model's figures, since
+/// those of two versions must not be mixed. Releases up to 1.1.0 had version 1.
+inline constexpr unsigned kModelVersion = 2;
+
 /// This notice is shown with every simulated number.
 inline constexpr std::string_view kModelNotice =
     "Flows are simulated by a packet model that has not been checked against hardware. It ranks "

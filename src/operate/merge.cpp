@@ -26,6 +26,16 @@ void require_one_fabric(const std::vector<Part>& parts) {
                    holders.rbegin()->second.string(), kFabricKinds[holders.rbegin()->first]);
 }
 
+void require_one_model(const Part& first, const Part& other) {
+  const unsigned one = first.results.latest().model_version;
+  const unsigned another = other.results.latest().model_version;
+  if (one == 0 || another == 0 || one == another) return;
+  throw InputError(
+      "{} was simulated by version {} of the model, and {} by version {}. Their figures differ, so "
+      "they cannot be joined; run the older one again in a new directory.",
+      first.directory.string(), one, other.directory.string(), another);
+}
+
 std::vector<Part> read_parts(const std::vector<Path>& sources) {
   std::vector<Part> parts;
   for (std::set<Path> seen; const Path& source : sources) {
@@ -33,6 +43,7 @@ std::vector<Part> read_parts(const std::vector<Path>& sources) {
     if (!seen.insert(canonical(source)).second) {
       throw InputError("{} is named twice", source.string());
     }
+    if (!parts.empty()) require_one_model(parts.front(), part);
     const Strings differences =
         parts.empty() ? Strings()
                       : differences_between(parts.front().results.latest(), part.results.latest());

@@ -16,7 +16,7 @@ void reparse(Index& index, const Campaign& campaign) {
   run.fixed = stored.fixed;
   run.occupations = stored.occupations;
   run.base_cc = stored.base_cc;
-  run.is_simulated = results.is_simulated();
+  run.model_version = results.latest().model_version;
   run.unsharded_trials = stored.unsharded_trials;
   results.runs.push_back(std::move(run));
 

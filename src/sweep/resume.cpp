@@ -75,6 +75,13 @@ Definition cc_options_in(const ConfigFile& base) {
 }  // namespace
 
 void continue_from(const Run& stored, bool extend, Campaign& campaign) {
+  if (stored.is_simulated() && stored.model_version != kModelVersion) {
+    throw InputError(
+        "these results were simulated by version {} of the model, and this ibccsweep has version "
+        "{}, "
+        "whose figures differ. They still open, but new trials need another directory.",
+        stored.model_version, kModelVersion);
+  }
   const Changes changes =
       compare(stored, campaign, definition_changes(stored.definition, campaign.definition));
   if (changes.contains(Remedy::new_directory)) {
@@ -155,7 +162,7 @@ Run describe_run(const Campaign& campaign, std::uint64_t planned_trials, Facts f
           .direction = campaign.goals.direction(),
           .occupations = occupations_of(campaign),
           .base_cc = cc_options_in(campaign.sweep.base),
-          .is_simulated = campaign.simulates()};
+          .model_version = campaign.simulates() ? kModelVersion : 0};
 }
 
 }  // namespace ibccsweep

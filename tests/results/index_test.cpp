@@ -74,18 +74,13 @@ TEST(Index, ConvertsTheUnsettledWarningOfAnOldRecord) {
   EXPECT_EQ(std::get<Trial>(parse_record(to_record(trial))).unsettled, Strings{"w"});
 }
 
-TEST(Index, TakesSimulatedFromTheFactsOnlyInAnOldRecord) {
-  const auto is_simulated = [](const std::string& line) {
-    return std::get<ibccsweep::Run>(parse_record(line)).is_simulated;
+TEST(Index, TakesASimulatedRunWithoutAVersionForOneOfTheFirstModel) {
+  const auto stored_version = [](const ibccsweep::Run& run) {
+    return std::get<ibccsweep::Run>(parse_record(to_record(run))).model_version;
   };
-  const auto as_old = [](const std::string& line) {
-    return replace_all(line, R"("simulated":false,)", "");
-  };
-  const std::string with_fact = to_record(ibccsweep::Run{.facts = {{"model", "20ms"}}});
-  EXPECT_TRUE(is_simulated(to_record(ibccsweep::Run{.is_simulated = true})));
-  EXPECT_FALSE(is_simulated(with_fact));
-  EXPECT_TRUE(is_simulated(as_old(with_fact)));
-  EXPECT_FALSE(is_simulated(as_old(to_record(ibccsweep::Run()))));
+  EXPECT_EQ(stored_version({.facts = {{"model", "20ms"}}, .model_version = 7}), 7);
+  EXPECT_EQ(stored_version({.facts = {{"model", "20ms"}}}), 1);
+  EXPECT_EQ(stored_version({}), 0);
 }
 
 TEST(Index, NeverReadsItsDatabase) {

@@ -49,7 +49,24 @@ Strings unlike_conditions(const Run& first, const Run& second, const std::string
     warnings.emplace_back(
         "one run maximizes its score, and one minimizes it, so their scores are not comparable");
   }
+  if (first.is_simulated() && second.is_simulated() &&
+      first.model_version != second.model_version) {
+    warnings.push_back(
+        fmt::format("the runs were simulated by versions {} and {} of the model, so a difference "
+                    "may be the model's",
+                    first.model_version, second.model_version));
+  }
   return warnings;
+}
+
+std::optional<double> rank_correlation_of(std::span<const BeforeAndAfter> figures) {
+  std::vector<double> before;
+  std::vector<double> after;
+  for (const BeforeAndAfter& figure : figures) {
+    before.push_back(figure.before.mean);
+    after.push_back(figure.after.mean);
+  }
+  return rank_correlation(before, after);
 }
 
 }  // namespace
@@ -76,7 +93,6 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
   table.columns.insert(table.columns.end(), axes.begin(), axes.end());
   table.columns.insert(table.columns.end(),
                        {"a", "b", "difference", "percent", "p", "significant", "judgement"});
-  std::array<std::vector<double>, 2> means;
   std::vector<BeforeAndAfter> figures;
   std::vector<const Slot*> slots;  // by row
   for (const auto& [point, standing] : ours.points) {
@@ -89,8 +105,6 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
                         fmt::format("was {:.4g}, and now has no value", a->mean));
       }
       if (!a || !b) continue;
-      means[0].push_back(a->mean);
-      means[1].push_back(b->mean);
       figures.push_back({*a, *b, direction});
       slots.push_back(&match->second->slot);
       auto& row =
@@ -109,7 +123,7 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
     throw InputError(
         "the two runs share no point that has {} in both, so there is nothing to compare", metric);
   }
-  rank_correlation = ibccsweep::rank_correlation(means[0], means[1]);
+  rank_correlation = rank_correlation_of(figures);
 }
 
 void Comparison::judge_rows(std::span<const BeforeAndAfter> figures,

@@ -17,7 +17,7 @@ void for_each_cell(std::derived_from<Occupation> auto& occupation, auto visit) {
   visit("alongside", occupation.alongside);
 }
 
-/// The space, the direction and `simulated` are not listed, because they need code of their own.
+/// The space and the direction are not listed, because they need code of their own.
 void for_each_stored_field(std::derived_from<Run> auto& run, auto visit) {
   using enum StoredField::Presence;
   visit({"name", required}, run.name);
@@ -32,6 +32,7 @@ void for_each_stored_field(std::derived_from<Run> auto& run, auto visit) {
   visit({"unsharded_trials", required}, run.unsharded_trials);
   visit({"base_cc", required}, run.base_cc);
   visit({"occupations"}, run.occupations);
+  visit({"model_version"}, run.model_version);
 }
 
 template <typename Member>
@@ -165,7 +166,7 @@ Run load_run(const Json& json) {
   run.space = Space(std::move(axes), std::move(shapes));
   run.direction = json.at("maximize").get<bool>() ? Direction::maximize : Direction::minimize;
   // Up to release 1.1.0, only the model's settings among the facts showed that a run was simulated.
-  run.is_simulated = json.value("simulated", run.facts.contains("model"));
+  if (run.model_version == 0 && run.facts.contains("model")) run.model_version = 1;
   return run;
 }
 
@@ -211,7 +212,6 @@ std::string to_record(const Run& run) {
   }
   json["earlier_shapes"] = run.space.earlier_shapes();
   json["maximize"] = run.direction == Direction::maximize;
-  json["simulated"] = run.is_simulated;
   return to_line(json);
 }
 

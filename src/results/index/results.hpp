@@ -42,8 +42,10 @@ struct Run {
   std::uint64_t unsharded_trials = 0;
   Direction direction = Direction::maximize;  ///< This says which way the score is better.
   std::vector<Occupation> occupations;
-  Definition base_cc;         ///< These are the base file's CC options, which `definition` omits.
-  bool is_simulated = false;  ///< Whether its flows came from the packet model.
+  Definition base_cc;          ///< These are the base file's CC options, which `definition` omits.
+  unsigned model_version = 0;  ///< that of the packet model, or 0 if no flows were simulated
+
+  [[nodiscard]] bool is_simulated() const { return model_version > 0; }
 
   /// The key of `definition` that holds the score's expression.
   [[nodiscard]] std::string objective_key() const {
