@@ -47,7 +47,7 @@ Strings Workload::metric_names(bool simulated) const {
       }
     };
     if (group.shape.has_bulk()) add("gbps min_gbps fairness");
-    if (group.shape.has_bulk() && group.shape.is_timed()) add("time_us");
+    if (group.shape.has_bulk() && group.shape.is_timed()) add("time_us p99_time_us");
     if (group.shape.has_probe()) add("latency_us p99_latency_us");
     if (group.shape.has_bulk() && simulated) add("marks");
   }

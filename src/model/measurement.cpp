@@ -188,21 +188,15 @@ class Observer {
   }
 
   void sum_up_times() {
-    std::map<const TrafficSource*, double> means;  // a collective's pairs share theirs
-    for (FlowOutcome& outcome : measurement_.flows) outcome.result.time_us.reset();
+    std::map<const TrafficSource*, RoundTime> times;  // a collective's pairs share theirs
     for (const QueuePair& pair : engine_.network().pairs) {
       FlowOutcome& outcome = measurement_.flows[pair.flow];
       if (pair.is_probe) {
         outcome.result.latency = Latency::of(times_of(*pair.source, outcome));
       } else if (flows_[pair.flow].shape.is_timed()) {
-        const auto [mean, is_new] = means.try_emplace(pair.source);
-        if (is_new) {
-          const auto times = times_of(*pair.source, outcome);
-          mean->second =
-              std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size());
-        }
-        outcome.result.time_us =
-            outcome.result.time_us.value_or(0) + (mean->second / flows_[pair.flow].bulk_pairs());
+        const auto [time, is_new] = times.try_emplace(pair.source);
+        if (is_new) time->second = RoundTime::of(times_of(*pair.source, outcome));
+        outcome.result.time = time->second;
       }
     }
   }

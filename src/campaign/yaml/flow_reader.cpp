@@ -61,7 +61,7 @@ class TrafficReader {
 
   [[nodiscard]] FlowGroup read_group(const Yaml& entry) const {
     if (const auto collective = entry.find("collective")) {
-      entry.allow("collective hosts sl size rails");
+      entry.allow("collective hosts sl size qps pause rails");
       return entry.check([&] {
         return FlowGroup::of(collective->choice(kCollectives), entry.key(),
                              endpoints(entry.at("hosts")));

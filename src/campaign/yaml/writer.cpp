@@ -46,7 +46,7 @@ YAML::Node node_of(const FlowGroup& group) {
   YAML::Node map;
   if (shape.collective) {
     map["collective"] = std::string(kCollectives[*shape.collective]);
-    map["hosts"] = join(group.from, ",");
+    map["hosts"] = join(group.members(), ",");
   } else {
     map["from"] = join(group.from, ",");
     map["to"] = join(group.to, ",");

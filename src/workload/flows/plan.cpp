@@ -72,11 +72,20 @@ void FlowShape::set(std::string_view key, std::string_view text) {
 FlowGroup FlowGroup::of(Collective collective, std::string name, const Strings& hosts) {
   if (hosts.size() < 2) throw InputError("a collective needs at least two hosts");
   FlowGroup group{std::move(name), hosts, hosts, Pairing::all, {.collective = collective}};
-  if (collective == Collective::allreduce) {
+  if (collective == Collective::gather) {
+    group.from.erase(group.from.begin());
+    group.to.resize(1);
+  } else if (collective != Collective::alltoall) {
     std::ranges::rotate(group.to, group.to.begin() + 1);
     group.pairing = Pairing::in_order;
   }
   return group;
+}
+
+Strings FlowGroup::members() const {
+  Strings hosts = from;
+  if (shape.collective == Collective::gather) hosts.insert(hosts.begin(), to.front());
+  return hosts;
 }
 
 FlowGroup FlowGroup::parse(std::string_view text) {

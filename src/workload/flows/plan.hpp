@@ -7,6 +7,7 @@
 
 #include "support/choices.hpp"
 #include "support/time.hpp"
+#include "workload/flows/collective.hpp"
 
 namespace ibccsweep {
 
@@ -20,13 +21,6 @@ enum class Pairing : std::uint8_t {
 /// Whether small messages are timed between a flow's hosts, and whether they are all that it sends.
 enum class Probe : std::uint8_t { none, beside, only };
 
-/// An operation of all of a group's hosts, whose steps wait for each other.
-enum class Collective : std::uint8_t {
-  allreduce,  ///< around a ring, in 2 (n - 1) steps
-  alltoall,   ///< in n - 1 steps, each with another partner
-};
-
-inline constexpr Choices<Collective, 2> kCollectives{{"allreduce", "alltoall"}};
 inline constexpr Choices<Pairing, 3> kPairings{{"all", "in-order", "in-steps"}};
 inline constexpr Choices<Probe, 3> kProbes{{"false", "true", "only"}};
 
@@ -48,10 +42,9 @@ struct FlowShape {
   std::optional<unsigned> depth;  ///< messages under way per queue pair
   unsigned queue_pairs = 1;
   Probe probe = Probe::none;
-
-  // Only the packet model sends these.
-  std::optional<Seconds> pause;  ///< the mean rest between single messages
-  unsigned rails = 1;            ///< the most adapters of each host to use
+  std::optional<Seconds>
+      pause;           ///< the mean rest after each message, or each round of a collective
+  unsigned rails = 1;  ///< the most adapters of each host to use
   std::optional<Collective> collective;
 
   /// Throws InputError.
@@ -72,6 +65,9 @@ struct FlowGroup {
 
   /// The flows by which `hosts` carry out a collective.
   static FlowGroup of(Collective collective, std::string name, const Strings& hosts);
+
+  /// The hosts of a collective, in the order of their ranks.
+  [[nodiscard]] Strings members() const;
 
   /// The inverse of `text`. Throws InputError.
   static FlowGroup parse(std::string_view text);

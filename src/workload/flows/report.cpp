@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 
 namespace ibccsweep {
 
@@ -11,6 +12,12 @@ Latency Latency::of(std::vector<float> microseconds) {
     return microseconds.at((((microseconds.size() * percent) + 99) / 100) - 1);
   };
   return {percentile(50), percentile(99)};
+}
+
+RoundTime RoundTime::of(std::vector<float> microseconds) {
+  const double mean = std::accumulate(microseconds.begin(), microseconds.end(), 0.0) /
+                      static_cast<double>(microseconds.size());
+  return {mean, Latency::of(std::move(microseconds)).p99_us};
 }
 
 std::size_t series_length(std::size_t flows) {
@@ -35,7 +42,10 @@ std::string flow_line(const FlowGroup& group, std::size_t step, std::string_view
     line += fmt::format(" latency_us={:.5g} p99_latency_us={:.5g}", result.latency->median_us,
                         result.latency->p99_us);
   }
-  if (result.time_us) line += fmt::format(" time_us={:.6g}", *result.time_us);
+  if (result.time) {
+    line += fmt::format(" time_us={:.6g} p99_time_us={:.6g}", result.time->mean_us,
+                        result.time->p99_us);
+  }
   if (!result.series.empty()) {
     line += fmt::format(" interval_s={:g}", result.interval.count());
     line += series_field("series_gbps", result.series);

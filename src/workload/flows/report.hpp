@@ -23,13 +23,22 @@ struct Latency {
   static Latency of(std::vector<float> microseconds);
 };
 
+/// How long a flow's bursts, or the rounds of its collective, took.
+struct RoundTime {
+  double mean_us = 0;
+  double p99_us = 0;
+
+  /// There must be at least one sample.
+  static RoundTime of(std::vector<float> microseconds);
+};
+
 struct FlowResult {
   std::optional<Gbps> gbps;  ///< within the window; nothing for a flow that only probes
   std::optional<Latency> latency;
 
   Seconds interval{0};
-  std::vector<double> series;     ///< Gb/s in each interval since the start of the warm-up
-  std::optional<double> time_us;  ///< the mean completion time, if the flow is timed
+  std::vector<double> series;  ///< Gb/s in each interval since the start of the warm-up
+  std::optional<RoundTime> time;
 };
 
 /// One flow of a trial, as the index keeps it.

@@ -29,7 +29,7 @@ std::optional<Values> flow_fields(std::string_view line) {
 class GroupTotals {
  public:
   void add(const Values& flow) {
-    for (const char* name : {"latency_us", "p99_latency_us"}) {
+    for (const char* name : {"latency_us", "p99_latency_us", "p99_time_us"}) {
       if (const auto time = number_in(flow, name)) worst_[name] = std::max(worst_[name], *time);
     }
     if (const auto marks = number_in(flow, "marks")) marks_ = marks_.value_or(0) + *marks;
