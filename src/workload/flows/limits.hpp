@@ -14,8 +14,17 @@ inline constexpr Choices<Traffic, 3> kTrafficKinds{{"verbs", "mpi", "perftest"}}
 /// Throws InputError if `traffic` cannot send the groups as they are written.
 void check_limits(Traffic traffic, std::span<const FlowGroup> groups);
 
+/// ibccsweep-mpi asks UCX for at most this many connections between two hosts.
+inline constexpr unsigned kMostMpiConnections = 8;
+
+/// The messages that may be under way on one queue pair of ibccsweep-verbs.
+unsigned send_depth(const FlowShape& shape);
+/// The receives that one queue pair of a collective keeps posted, so that no sender waits for one.
+unsigned receive_depth(const CollectiveRound& round);
+
 /// The least memory that the busiest host of `plan` must be allowed to lock, in bytes: a message
-/// for each flow that it sends or receives, and their queues.
+/// for each flow and rail that it sends or receives, and their queues. The plan does not say how
+/// many ports a host has, so `rails: all` counts as one rail.
 std::uint64_t locked_bytes(const TrafficPlan& plan);
 
 /// ib_write_bw takes whole seconds, and leaves out as much at the end as at the start.

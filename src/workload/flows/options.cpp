@@ -16,7 +16,9 @@ Start one copy on each host, in the order in which the groups first name them. A
 together and are measured in one window. Rank 0 prints the report.
 
   --flows GROUP      'name=victim from=h1 to=h4', with any of pairing=all|in-order|in-steps,
-                     sl=0, size=64KiB, depth=128, qps=1 and probe=false|true|only
+                     sl=0, size=64KiB, depth=128, qps=1, probe=false|true|only, rails=1|N|all and
+                     pause=TIME, the mean rest after each message or round. In place of from and
+                     to: collective=allreduce|alltoall|allgather|gather hosts=h[1-4]
   --duration TIME    the measuring window; default 10s
   --warmup TIME      the time before the window; default a tenth of the window, up to 2s
   --until-input      end the window when rank 0 reads a line or the end of its standard input
@@ -26,8 +28,10 @@ $IBCCSWEEP_TOKEN on all hosts.
   --rank N           the rank of this copy; default: what the launcher put in the environment
   --control-port N   the TCP port on which rank 0 listens; default 18600
   --local            all ranks are on this machine, whatever the hosts are called
-  --device NAME, --port N   the RDMA port to send from; default: the first active port
-  --guids GUID,...   the GUID of the port that each rank must use, in the order of ranks
+  --device NAME, --port N   the one RDMA port to send from; default: the first active port, and
+                     for further rails the next ones, in the order of their names
+  --guids GUID,...   the GUID of the port that each rank must use, in the order of ranks; join
+                     those of one rank's rails with +
   --gid-index N      address by GID; default: LID on InfiniBand, and an IPv4 GID on RoCE
 
 Example: srun -w h1,h2 {0} --flows 'from=h1 to=h2 probe=true'
@@ -70,14 +74,28 @@ std::vector<std::pair<int, std::string>> scan_options(Strings arguments) {
   }
 }
 
-std::vector<Guid> parse_guids(std::string_view text) {
-  std::vector<Guid> guids;
-  for (const auto word : words(text, ",")) {
-    const auto number = to_unsigned(word, 16);
-    if (!number) throw InputError("--guids: {} is not a GUID", printable(word));
-    guids.push_back(Guid{*number});
+std::vector<std::vector<Guid>> parse_guids(std::string_view text) {
+  std::vector<std::vector<Guid>> guids;
+  for (const auto host : words(text, ",")) {
+    std::vector<Guid>& rails = guids.emplace_back();
+    for (const auto word : words(host, "+")) {
+      const auto number = to_unsigned(word, 16);
+      if (!number) throw InputError("--guids: {} is not a GUID", printable(word));
+      rails.push_back(Guid{*number});
+    }
+    if (rails.empty()) throw InputError("--guids: {} is not a GUID", printable(host));
   }
   return guids;
+}
+
+std::string guids_text(const std::vector<std::vector<Guid>>& guids) {
+  Strings hosts;
+  for (const std::vector<Guid>& rails : guids) {
+    Strings numbers;
+    for (const Guid guid : rails) numbers.push_back(fmt::format("{:x}", raw(guid)));
+    hosts.push_back(join(numbers, "+"));
+  }
+  return join(hosts, ",");
 }
 
 void check_options(const TrafficOptions& options) {
@@ -88,8 +106,8 @@ void check_options(const TrafficOptions& options) {
     throw InputError("--until-input cannot end flows that run in steps");
   }
   if (!options.guids.empty() && options.guids.size() != plan.hosts().size()) {
-    throw InputError("--guids has {} for {}; give one GUID for each host",
-                     counted(options.guids.size(), "GUID"), counted(plan.hosts().size(), "host"));
+    throw InputError("--guids has the ports of {}, but the flows name {}",
+                     counted(options.guids.size(), "host"), counted(plan.hosts().size(), "host"));
   }
   for (std::set<std::string> names; const FlowGroup& group : plan.groups) {
     if (!names.insert(group.name).second) {
@@ -137,9 +155,7 @@ Strings TrafficOptions::arguments() const {
   if (!port.device.empty()) line.push_back("--device=" + port.device);
   if (port.port != 0) line.push_back(fmt::format("--port={}", port.port));
   if (port.gid_index) line.push_back(fmt::format("--gid-index={}", *port.gid_index));
-  Strings numbers;
-  for (const Guid guid : guids) numbers.push_back(fmt::format("{:x}", raw(guid)));
-  if (!numbers.empty()) line.push_back("--guids=" + join(numbers, ","));
+  if (!guids.empty()) line.push_back("--guids=" + guids_text(guids));
   return line;
 }
 

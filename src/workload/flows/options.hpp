@@ -30,7 +30,8 @@ struct TrafficOptions {
   std::optional<std::size_t> rank;
   unsigned control_port = kDefaultControlPort;
   PortChoice port;
-  std::vector<Guid> guids;  ///< by rank: the port that it must send from
+  /// For each rank, the only ports that it may send from, in the order of its rails.
+  std::vector<std::vector<Guid>> guids;
 
   /// Throws InputError.
   static TrafficOptions parse(Strings arguments);

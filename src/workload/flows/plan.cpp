@@ -24,6 +24,23 @@ void for_each_pair(const FlowGroup& group, std::size_t step, Visit visit) {
   }
 }
 
+/// Returns the senders and the receivers in the order in which a user names them. A gather's
+/// receiver is the first of its `hosts`.
+std::array<const Strings*, 2> sides_as_named(const FlowGroup& group) {
+  if (group.shape.collective == Collective::gather) return {&group.to, &group.from};
+  return {&group.from, &group.to};
+}
+
+/// Returns the collective among `hosts` that has the name and the shape of `given`.
+FlowGroup with_members(const FlowGroup& given, Collective collective, const Strings& hosts) {
+  if (!given.from.empty() || !given.to.empty() || given.pairing != Pairing::all) {
+    throw InputError("a collective takes hosts, and not from, to or pairing");
+  }
+  FlowGroup group = FlowGroup::of(collective, given.name, hosts);
+  group.shape = given.shape;
+  return group;
+}
+
 }  // namespace
 
 std::uint64_t parse_size(std::string_view what, std::string_view text) {
@@ -71,6 +88,9 @@ void FlowShape::set(std::string_view key, std::string_view text) {
 
 FlowGroup FlowGroup::of(Collective collective, std::string name, const Strings& hosts) {
   if (hosts.size() < 2) throw InputError("a collective needs at least two hosts");
+  if (std::set(hosts.begin(), hosts.end()).size() < hosts.size()) {
+    throw InputError("a host is listed twice in `hosts`");
+  }
   FlowGroup group{std::move(name), hosts, hosts, Pairing::all, {.collective = collective}};
   if (collective == Collective::gather) {
     group.from.erase(group.from.begin());
@@ -90,6 +110,7 @@ Strings FlowGroup::members() const {
 
 FlowGroup FlowGroup::parse(std::string_view text) {
   FlowGroup group{.name = "flows"};
+  Strings hosts;
   for (const auto field : words(text)) {
     const std::size_t equals = field.find('=');
     if (equals == std::string_view::npos) {
@@ -103,19 +124,36 @@ FlowGroup FlowGroup::parse(std::string_view text) {
       (key == "from" ? group.from : group.to) = expand_hostlist(value);
     } else if (key == "pairing") {
       group.pairing = kPairings.parse(key, value);
+    } else if (key == "collective") {
+      group.shape.collective = kCollectives.parse(key, value);
+    } else if (key == "hosts") {
+      hosts = expand_hostlist(value);
     } else {
       group.shape.set(key, value);
     }
+  }
+  if (group.shape.collective) {
+    group = with_members(group, *group.shape.collective, hosts);
+  } else if (!hosts.empty()) {
+    throw InputError("hosts belongs to a collective; other flows take from and to");
   }
   group.check();
   return group;
 }
 
 std::string FlowGroup::text() const {
-  return fmt::format("name={} from={} to={} pairing={} sl={} size={} qps={} probe={}{}", name,
-                     join(from, ","), join(to, ","), kPairings[pairing], shape.service_level,
-                     shape.message_bytes, shape.queue_pairs, kProbes[shape.probe],
-                     shape.depth ? fmt::format(" depth={}", *shape.depth) : "");
+  const std::string hosts = shape.collective
+                                ? fmt::format("collective={} hosts={}",
+                                              kCollectives[*shape.collective], join(members(), ","))
+                                : fmt::format("from={} to={} pairing={}", join(from, ","),
+                                              join(to, ","), kPairings[pairing]);
+  std::string line =
+      fmt::format("name={} {} sl={} size={} qps={} probe={}", name, hosts, shape.service_level,
+                  shape.message_bytes, shape.queue_pairs, kProbes[shape.probe]);
+  if (shape.depth) line += fmt::format(" depth={}", *shape.depth);
+  if (shape.pause) line += fmt::format(" pause={:.9f}s", shape.pause->count());
+  if (shape.rails > 1) line += fmt::format(" rails={}", shape.rails);
+  return line;
 }
 
 void FlowGroup::check() const {
@@ -149,7 +187,7 @@ Strings TrafficPlan::hosts() const {
   Strings names;
   std::set<std::string_view> seen;
   for (const FlowGroup& group : groups) {
-    for (const Strings* side : {&group.from, &group.to}) {
+    for (const Strings* side : sides_as_named(group)) {
       for (const std::string& host : *side) {
         if (seen.insert(host).second) names.push_back(host);
       }
@@ -181,6 +219,7 @@ std::vector<Flow> TrafficPlan::flows(std::size_t step) const {
   };
   std::vector<Flow> all;
   for (std::uint32_t index = 0; index < groups.size(); ++index) {
+    ranks_of(*sides_as_named(groups[index]).front());
     const auto from = ranks_of(groups[index].from);
     const auto to = ranks_of(groups[index].to);
     for_each_pair(groups[index], step, [&](std::size_t i, std::size_t j) {
