@@ -11,6 +11,7 @@
 #include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/signals.hpp"
+#include "workload/flows/rails.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -27,6 +28,13 @@ std::multimap<std::size_t, std::string_view> numbered_lines(std::string_view tex
     lines.emplace(std::stoull(std::string(line.substr(0, blank))), line.substr(blank + 1));
   }
   return lines;
+}
+
+/// Reads a mean and a 99th percentile. Any other text stands for no time.
+std::optional<RoundTime> parse_round_time(std::string_view text) {
+  const auto numbers = words(text);
+  if (numbers.size() != 2) return std::nullopt;
+  return RoundTime{std::stod(std::string(numbers[0])), std::stod(std::string(numbers[1]))};
 }
 
 /// Any input but an empty line means stop, as does its end. Empty lines are the heartbeat.
@@ -49,6 +57,10 @@ class Session {
     const std::string self = fmt::format("host {} is {}: {}\n", hosts_[team_.rank()], host_name(),
                                          transport_.describe());
     emit(join(team_.gather(self), ""));
+    if (team_.leads()) {
+      for (const std::string& text : transport_.warnings()) emit("warning: " + text + '\n');
+    }
+    ports_ = count_ports();
     offset_ = team_.clock_offset();
     began_ = Clock::now();
     for (step_ = 0; step_ < plan_.steps(); ++step_) run_step();
@@ -58,7 +70,7 @@ class Session {
  private:
   void run_step() {
     flows_ = plan_.flows(step_);
-    std::vector<FlowEnd> ends = own_ends();
+    std::vector<FlowEnd> ends = flow_ends(plan_, flows_, team_.rank(), ports_);
     join_partitions(ends);
     transport_.connect(exchange(ends, transport_.open(ends)));
 
@@ -84,24 +96,31 @@ class Session {
     report(ends, window, late > times.length / 50 ? late : 0s);
   }
 
-  [[nodiscard]] std::vector<FlowEnd> own_ends() const {
-    std::vector<FlowEnd> ends;
-    for (std::size_t number = 0; number < flows_.size(); ++number) {
-      const Flow& flow = flows_[number];
-      if (flow.from != team_.rank() && flow.to != team_.rank()) continue;
-      ends.push_back({number, flow, plan_.groups[flow.group].shape, flow.from == team_.rank(),
-                      hosts_[flow.from] + " -> " + hosts_[flow.to]});
-    }
-    return ends;
+  /// Returns how many ports each rank sends from.
+  std::vector<unsigned> count_ports() {
+    std::vector<unsigned> ports(team_.size(), 1);
+    if (std::ranges::max(wanted_rails(plan_)) == 1) return ports;
+    const std::size_t own = std::max<std::size_t>(transport_.partitions().size(), 1);
+    const Strings counts = team_.gather(std::to_string(own));
+    const std::string all = team_.scatter(Strings(counts.size(), join(counts, " ")));
+    std::ranges::transform(words(all), ports.begin(), [](std::string_view count) {
+      return static_cast<unsigned>(std::stoul(std::string(count)));
+    });
+    return ports;
   }
 
   /// Both ends of a flow must be in one partition before either opens, so they swap their tables.
   void join_partitions(std::vector<FlowEnd>& ends) {
-    const auto own = transport_.partitions();
-    if (!own) return;
-    const Strings peers = exchange(ends, Strings(ends.size(), own->text()));
+    const std::vector<PartitionTable> own = transport_.partitions();
+    if (own.empty()) return;
+    Strings tables;
+    for (const PartitionTable& table : own) tables.push_back(table.text());
+    const Strings peers = exchange(ends, Strings(ends.size(), join(tables, ",")));
     for (std::size_t i = 0; i < ends.size(); ++i) {
-      ends[i].join_partition(*own, PartitionTable::parse(peers.at(i)));
+      const auto theirs = words(peers.at(i), ",");
+      for (unsigned rail = 0; rail < ends[i].rails; ++rail) {
+        ends[i].join_partition(own.at(rail), PartitionTable::parse(theirs.at(rail)));
+      }
     }
   }
 
@@ -149,7 +168,32 @@ class Session {
     return stopped_;
   }
 
+  /// Returns the time of each end's bursts or rounds. The senders of a gather get its root's.
+  std::vector<std::optional<RoundTime>> round_times(const std::vector<FlowEnd>& ends,
+                                                    const Window& window) {
+    std::vector<std::optional<RoundTime>> times;
+    Strings lines;
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+      const std::size_t timed = ends[i].place ? ends[i].place->first_end : i;
+      const auto time = timed == i ? window.round_time(i) : times[timed];
+      times.push_back(time);
+      lines.push_back(time ? fmt::format("{} {}", time->mean_us, time->p99_us) : "none");
+    }
+    const auto gathers = [](const FlowGroup& group) {
+      return group.shape.collective == Collective::gather;
+    };
+    if (std::ranges::none_of(plan_.groups, gathers)) return times;
+
+    const Strings peers = exchange(ends, lines);
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+      if (const auto& place = ends[i].place; place && place->follows_root())
+        times[i] = parse_round_time(peers.at(i));
+    }
+    return times;
+  }
+
   void report(const std::vector<FlowEnd>& ends, const Window& window, Seconds late) {
+    const auto times = round_times(ends, window);
     std::string message;
     const auto warn = [&](const std::string& text) {
       message += fmt::format("{} -1 warning: {}\n", flows_.size(), text);
@@ -160,12 +204,15 @@ class Session {
       if (end.shape.has_bulk() && window.is_coarse(i) && !std::exchange(called_coarse_, true)) {
         warn(end.label +
              " ended under 20 messages in its measuring window, which is too few for a precise "
-             "rate; raise `duration`, or lower `size`");
+             "rate; raise `duration`, or lower `size`" +
+             (end.shape.pause ? " or `pause`" : ""));
       }
-      const FlowResult result = window.result(i, end.shape);
-      message += fmt::format("{} {} {}\n", end.number, result.gbps ? result.gbps->count() : -1,
+      FlowResult result = window.result(i, end.shape);
+      result.time = times[i];
+      message += fmt::format("{} {} {}{}\n", end.number, result.gbps ? result.gbps->count() : -1,
                              flow_line(plan_.groups[end.flow.group], step_, hosts_[end.flow.from],
-                                       hosts_[end.flow.to], result));
+                                       hosts_[end.flow.to], result),
+                             transport_.report_fields(end));
     }
     if (late > 0s && !message.empty()) {
       warn(fmt::format("{} started late and missed the first {} of the measuring window",
@@ -201,6 +248,7 @@ class Session {
   Team& team_;
   Transport& transport_;
   Strings hosts_ = plan_.hosts();
+  std::vector<unsigned> ports_;
   Clock::duration offset_{};
   Clock::time_point began_;
   bool announced_ = false;

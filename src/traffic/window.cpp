@@ -5,6 +5,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr std::chrono::milliseconds kWatchInterval{10};
+
+float in_microseconds(Clock::duration span) {
+  return std::chrono::duration<float, std::micro>(span).count();
+}
+
 Clock::duration in_ticks(Seconds span) { return std::chrono::round<Clock::duration>(span); }
 
 double rate_of(std::uint64_t bytes, Seconds span) {
@@ -19,6 +25,7 @@ Window::Window(Times times, std::size_t flows, std::size_t samples, Watch watch)
       closes_(opens_ + in_ticks(times.length)),
       now_(start_),
       next_watch_(start_),
+      time_to_hear_(times.open_ended ? 5 * kWatchInterval : 0ms),
       watch_(std::move(watch)),
       tallies_(flows),
       samples_(samples),
@@ -30,7 +37,7 @@ bool Window::tick(Clock::time_point now) {
   now_ = std::max(now, start_);
   if (now_ >= closes_) return false;
   if (now_ >= next_watch_) {
-    next_watch_ = now_ + 10ms;
+    next_watch_ = now_ + kWatchInterval;
     if (watch_(now_ >= opens_)) closes_ = std::max(now_, opens_);
   }
   while ((sample_ = (now_ - start_) / interval_) > samples_) coarsen();
@@ -59,7 +66,25 @@ void Window::count(std::size_t flow, std::uint64_t bytes) {
 
 void Window::probe(std::size_t flow, Clock::time_point sent) {
   if (now_ < opens_) return;
-  tallies_[flow].probes.push_back(std::chrono::duration<float, std::micro>(now_ - sent).count());
+  tallies_[flow].probes.push_back(in_microseconds(now_ - sent));
+}
+
+void Window::round(std::size_t flow, Clock::time_point began) {
+  if (now_ < opens_) return;
+  Tally& tally = tallies_[flow];
+  const float time = in_microseconds(std::min(now_, closes_) - began);
+  if (now_ < closes_) {
+    tally.slowest_whole_round = std::max(tally.slowest_whole_round, time);
+  } else if (time <= tally.slowest_whole_round) {
+    return;
+  }
+  tally.rounds.push_back(time);
+}
+
+std::optional<RoundTime> Window::round_time(std::size_t flow) const {
+  const std::deque<float>& rounds = tallies_.at(flow).rounds;
+  if (rounds.empty()) return std::nullopt;
+  return RoundTime::of({rounds.begin(), rounds.end()});
 }
 
 FlowResult Window::result(std::size_t flow, const FlowShape& shape) const {

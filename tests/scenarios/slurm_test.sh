@@ -37,6 +37,54 @@ test_mpi_flows_run_in_one_allocation() {
   eventually no_jobs
 }
 
+test_mpi_runs_each_collective_alone() {
+  slurm_site 'args: [--mpi, pmix]'
+  local name workloads=()
+  for name in allreduce alltoall allgather gather; do
+    workloads+=("  - {name: $name, duration: 400ms, warmup: 200ms, flows: {job: {collective: $name, hosts: [h3, h1, h4], size: 96KiB}}}")
+  done
+  campaign site.yaml 'baselines: []' 'workloads:' "${workloads[@]}"
+  exits 0 run
+  equal "$(sql "select sender, receiver from flows where workload = 'gather'")" 'h1|h3 h4|h3'
+  # Rounds follow each other without a rest, so rate times time is about the KiB of a round's flows.
+  local kib
+  for name in allreduce:384 alltoall:192 allgather:192 gather:192; do
+    kib=${name#*:} name=${name%:*}
+    equal "$(sql "select ${name}_job_gbps * ${name}_job_time_us * 125 / 1024 / $kib between 0.5 and 2 from results")" 1
+  done
+}
+
+test_mpi_collectives_and_bursts_run_beside_each_other() {
+  slurm_site 'args: [--mpi, pmix]'
+  cat >c.yaml <<'YAML'
+site: site.yaml
+baselines: []
+workloads:
+  - name: w
+    duration: 1s
+    warmup: 200ms
+    flows:
+      reduce: {collective: allreduce, hosts: "h[1-4]", qps: 2, rails: all}
+      swap: {collective: alltoall, hosts: "h[2-4]", size: 1000, pause: 1ms}
+      spread: {collective: allgather, hosts: [h4, h1]}
+      collect: {collective: gather, hosts: [h2, h1, h3], pause: 20ms}
+      burst: {from: h1, to: h3, pause: 20ms, probe: true}
+      steady: {from: h2, to: h1}
+  - {name: load, alongside: w, warmup: 100ms, flows: {job: {collective: allreduce, hosts: "h[1-2]", pause: 5ms}}}
+expect: [steady_gbps > 0, burst_latency_us > 0, job_time_us > 0, job_min_gbps > 0]
+YAML
+  exits 0 run
+  local group
+  for group in reduce swap spread collect burst; do
+    equal "$(sql "select w_${group}_min_gbps > 0 and w_${group}_time_us > 0 and w_${group}_p99_time_us > 0 from results")" 1
+  done
+  equal "$(grep group=collect r/trials/000001/w.out | grep -o 'time_us=.*interval' | uniq | wc -l)" 1
+  # A flow that rests for 20 ms on average after each 64 KiB sends 0.026 Gb/s at most.
+  equal "$(sql 'select w_burst_gbps < 0.04, w_collect_gbps < 2 * 0.04 from results')" '1|1'
+  has err 'one setting of .rails., so the workload.s highest also holds for swap'
+  eventually no_jobs
+}
+
 test_ranks_start_in_the_named_order() {
   slurm_site
   # shellcheck disable=SC2016

@@ -3,7 +3,8 @@
 export fabric=two-switch.topo machine=in-softroce
 
 # ibsim's library hides the real devices.
-packets() { LD_PRELOAD='' cat /sys/class/infiniband/rxe0/ports/1/hw_counters/rcvd_pkts; }
+# packets [DEVICE]
+packets() { LD_PRELOAD='' cat /sys/class/infiniband/"${1:-rxe0}"/ports/1/hw_counters/rcvd_pkts; }
 
 # The device's own counter must bear out the rates: a packet holds at most 4,096 bytes.
 check_against_the_device() {
@@ -36,6 +37,63 @@ YAML
   equal "$(sql "select sender, receiver from flows where flow_group = 'many'")" 'h2|h4 h2|h5 h3|h4 h3|h5'
   has r/trials/000001/w.out '^host h5 is .*rxe0 port 1, GID . .::ffff:192.0.2.1'
   has r/trials/000001/w.out 'group=wide .* sl=1 bytes=1000 .* interval_s=0.08 series_gbps=([^,]+,){49}[^,]+$'
+}
+
+# Each device reaches only itself, so a flow works only if its n-th ports are joined to each other.
+add_second_rail() {
+  ip link add fabric1 type dummy
+  ip link set fabric1 mtu 4200 up
+  ip address add 198.51.100.1/24 dev fabric1
+  rdma link add rxe1 type rxe netdev fabric1
+}
+
+port_guid() { cut -d : -f 5- "/sys/class/infiniband/$1/ports/1/gids/0" | tr -d :; }
+
+# on_ranks COUNT OPTION...: runs ibccsweep-verbs, with the report in `out`. Rank 0 gets our input.
+on_ranks() {
+  local rank others=()
+  for ((rank = 1; rank < $1; rank++)); do
+    ibccsweep-verbs --local --rank $rank "${@:2}" &
+    others+=($!)
+  done
+  exits 0 ibccsweep-verbs --local --rank 0 "${@:2}"
+  for rank in "${others[@]}"; do wait "$rank"; done
+}
+
+# rate_of PATTERN: the sum of the rates of the flows in `out` that match, in whole kbit/s.
+rate_of() { sed -n "/$1/s/^flow .* gbps=\([^ ]*\) .*/\1/p" out | awk '{ sum += $1 } END { printf "%d", sum * 1e6 }'; }
+
+test_collectives_and_bursts_run_on_two_rails() {
+  unset LD_PRELOAD
+  export IBCCSWEEP_TOKEN=a-long-enough-secret-token
+  add_second_rail
+  on_ranks 3 --duration 3s --warmup 500ms \
+    --flows 'name=reduce collective=allreduce hosts=a,b,c qps=2 rails=all' \
+    --flows 'name=swap collective=alltoall hosts=a,b,c pause=10ms rails=all' \
+    --flows 'name=spread collective=allgather hosts=c,b,a rails=all' \
+    --flows 'name=collect collective=gather hosts=b,a,c qps=2 pause=100ms rails=2' \
+    --flows 'name=burst from=a to=c size=4KiB qps=2 pause=100ms probe=true rails=3' \
+    --flows 'name=steady from=b to=a size=4KiB depth=1 rails=all'
+  has out '^host c is .*rxe0 port 1, .*; rxe1 port 1, GID . .::ffff:198.51.100.1'
+  equal "$(grep -c '^flow .* rails=2$' out)" 16
+  equal "$(grep -c '^flow .* time_us=[1-9].* p99_time_us=[1-9]' out)" 15
+  lacks out ' gbps=0 '
+  equal "$(grep group=collect out | grep -o 'time_us=.*interval' | uniq | wc -l)" 1
+  # Four queue pairs that rest for 100 ms on average after each 4 KiB send 1,311 kbit/s at most.
+  (($(rate_of group=burst) < 2000)) || fail 'the bursts did not rest'
+  # The second rail has carried about half of the bytes, in packets of at most 4,096.
+  local third=$(($(rate_of flow) * 125 * 3 / 4096 / 3))
+  ((third > 0 && $(packets rxe1) >= third)) || fail "rxe1 counted $(packets rxe1) packets, which is under $third"
+
+  # A rank sends only from the ports that it is given, and a collective has the rails that all have.
+  local before
+  before=$(packets rxe0)
+  rm out
+  { eventually grep -qs measuring out && sleep 0.5; } |
+    on_ranks 2 --flows 'collective=allreduce hosts=a,b rails=all' --until-input --duration 1h --warmup 200ms \
+      --guids "$(port_guid rxe1)+$(port_guid rxe0),$(port_guid rxe1)"
+  equal "$(grep -c '^flow .* time_us=[1-9].* rails=1$' out)" 2
+  equal "$(packets rxe0)" "$before"
 }
 
 test_perftest_flows_move_checked_data() {
@@ -111,8 +169,8 @@ test_only_holders_of_the_token_may_join() {
   local verbs=(ibccsweep-verbs --local --flows 'from=a to=b depth=4' --duration 500ms)
   exits 2 "${verbs[@]}" --rank 0
   has err 'set IBCCSWEEP_TOKEN'
-  exits 2 "${verbs[@]}" --flows 'name=bursts from=a to=b pause=1ms' --rank 0
-  has err 'only the packet model sends'
+  exits 2 ibccsweep-perftest --flows 'from=a to=b pause=1ms' --rank 0
+  has err 'ib_write_bw cannot rest between messages'
   export IBCCSWEEP_TOKEN=the-right-secret-token
   exits 1 "${verbs[@]}" --rank 0 --guids 12,34
   has err 'no active port with GUID 0x0*12 for a; there is rxe0 port 1'

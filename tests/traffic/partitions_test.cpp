@@ -53,7 +53,8 @@ TEST(Partitions, AreAgreedByBothEndsWheneverTheyCanTalk) {
     FlowEnd receiver;
     sender.join_partition(from, PartitionTable::parse(to.text()));
     receiver.join_partition(to, PartitionTable::parse(from.text()));
-    RC_ASSERT(can_talk(from.keys.at(sender.partition_index), to.keys.at(receiver.partition_index)));
+    RC_ASSERT(can_talk(from.keys.at(sender.partition_indices.at(0)),
+                       to.keys.at(receiver.partition_indices.at(0))));
   });
 }
 

@@ -65,6 +65,18 @@ TEST(FlowData, ShowsAWrongByteAMissingMessageAndAnotherFlows) {
   EXPECT_THAT([&] { end.verify(message); }, testing::ThrowsMessage<Error>(HasSubstr("byte 4095")));
 }
 
+TEST(FlowReport, AveragesTheTimesOfTheFlowsThatHaveOne) {
+  const FlowGroup group = FlowGroup::parse("name=io from=a to=b,c,d pause=1s");
+  const std::string text =
+      report_heading("verbs", 3, 1, 1s) +
+      flow_line(group, 0, "a", "b", {.gbps = Gbps(1), .time = RoundTime{10, 70}}) + '\n' +
+      flow_line(group, 0, "a", "c", {.gbps = Gbps(1), .time = RoundTime{30, 40}}) + '\n' +
+      flow_line(group, 0, "a", "d", {.gbps = Gbps(0)}) + "\nend\n";
+  const Values metrics = find_format("flows").parse(text).metrics;
+  EXPECT_EQ(metrics.at("io_time_us").number, 20);
+  EXPECT_EQ(metrics.at("io_p99_time_us").number, 70);
+}
+
 TEST(FlowReport, IsReadBackWholeOrNotAtAll) {
   const TrafficPlan plan{{FlowGroup::parse("name=cut from=a to=b,c pairing=in-steps"),
                           FlowGroup::parse("name=in from=b,c to=a")}};

@@ -13,6 +13,12 @@ struct Requests {
   MPI_Status* statuses;
 };
 
+struct Group {
+  MPI_Comm ranks;
+  MPI_Request operation;
+  int blocking;
+};
+
 static MPI_Comm control;
 
 void world_start(void) {
@@ -45,6 +51,13 @@ const char* world_library_version(void) {
   int length = 0;
   MPI_Get_library_version(text, &length);
   return text;
+}
+
+void world_progress(void) {
+  /* No message has this tag. A probe that finds one may return before it has done any work. */
+  const int unused_tag = 1;
+  int waiting = 0;
+  MPI_Iprobe(0, unused_tag, control, &waiting, MPI_STATUS_IGNORE);
 }
 
 void control_send(int to, const char* message, int length) {
@@ -121,4 +134,65 @@ int requests_received_length(struct Requests* requests, int index) {
   if (cancelled) return -1;
   MPI_Get_count(&requests->statuses[index], MPI_BYTE, &length);
   return length;
+}
+
+struct Group* group_create(int rank, int blocking) {
+  MPI_Comm ranks;
+  MPI_Comm_split(MPI_COMM_WORLD, rank < 0 ? MPI_UNDEFINED : 0, rank, &ranks);
+  struct Group* group = rank < 0 ? NULL : (struct Group*)malloc(sizeof *group);
+  if (!group) return NULL;
+  group->ranks = ranks;
+  group->operation = MPI_REQUEST_NULL;
+  group->blocking = blocking;
+  return group;
+}
+
+void group_destroy(struct Group* group) {
+  MPI_Comm_free(&group->ranks);
+  free(group);
+}
+
+void group_allreduce(struct Group* group, const void* sent, void* received, int words) {
+  if (group->blocking) {
+    MPI_Allreduce(sent, received, words, MPI_UINT32_T, MPI_SUM, group->ranks);
+  } else {
+    MPI_Iallreduce(sent, received, words, MPI_UINT32_T, MPI_SUM, group->ranks, &group->operation);
+  }
+}
+
+void group_alltoall(struct Group* group, const void* sent, void* received, int length) {
+  if (group->blocking) {
+    MPI_Alltoall(sent, length, MPI_BYTE, received, length, MPI_BYTE, group->ranks);
+  } else {
+    MPI_Ialltoall(sent, length, MPI_BYTE, received, length, MPI_BYTE, group->ranks,
+                  &group->operation);
+  }
+}
+
+void group_allgather(struct Group* group, const void* sent, void* received, int length) {
+  if (group->blocking) {
+    MPI_Allgather(sent, length, MPI_BYTE, received, length, MPI_BYTE, group->ranks);
+  } else {
+    MPI_Iallgather(sent, length, MPI_BYTE, received, length, MPI_BYTE, group->ranks,
+                   &group->operation);
+  }
+}
+
+void group_gather(struct Group* group, const void* sent, void* received, int length) {
+  if (group->blocking) {
+    MPI_Gather(sent, length, MPI_BYTE, received, length, MPI_BYTE, 0, group->ranks);
+  } else {
+    MPI_Igather(sent, length, MPI_BYTE, received, length, MPI_BYTE, 0, group->ranks,
+                &group->operation);
+  }
+}
+
+void group_broadcast_byte(struct Group* group, void* byte) {
+  MPI_Ibcast(byte, 1, MPI_BYTE, 0, group->ranks, &group->operation);
+}
+
+int group_is_idle(struct Group* group) {
+  int idle = 1;
+  if (group->operation != MPI_REQUEST_NULL) MPI_Test(&group->operation, &idle, MPI_STATUS_IGNORE);
+  return idle;
 }

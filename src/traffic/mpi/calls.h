@@ -15,6 +15,8 @@ int world_rank(void);
 int world_size(void);
 /* Some libraries return several lines. */
 const char* world_library_version(void);
+/* Lets the library work on what is under way, for a caller that has nothing to wait for. */
+void world_progress(void);
 
 /* Blocking messages, on a communicator of their own. */
 void control_send(int to, const char* message, int length);
@@ -41,6 +43,25 @@ void requests_wait_for_all(struct Requests* requests);
 int requests_poll(struct Requests* requests, int* completed);
 /* The length of the receive at `index` of the last poll's answer; -1 if it was cancelled. */
 int requests_received_length(struct Requests* requests, int index);
+
+/* Some of the ranks, and the one collective operation that they have under way. */
+struct Group;
+
+/* Every rank of the world must call this. Those outside the group pass a negative `rank`, and get
+ * null, as does a member that has no memory. The operations of a `blocking` group are MPI's
+ * blocking ones, and those of any other only start. */
+struct Group* group_create(int rank, int blocking);
+void group_destroy(struct Group* group);
+/* Adds unsigned integers of 32 bits. */
+void group_allreduce(struct Group* group, const void* sent, void* received, int words);
+/* In the next three, `length` is what goes from one rank to one other. The root is rank 0. */
+void group_alltoall(struct Group* group, const void* sent, void* received, int length);
+void group_allgather(struct Group* group, const void* sent, void* received, int length);
+void group_gather(struct Group* group, const void* sent, void* received, int length);
+/* Starts to send one byte from rank 0 to the others. This does not block in any group. */
+void group_broadcast_byte(struct Group* group, void* byte);
+/* Returns whether the last operation has completed. */
+int group_is_idle(struct Group* group);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,6 @@
 #include <cstdlib>
 
+#include "traffic/library_settings.hpp"
 #include "traffic/mpi/calls.h"
 #include "traffic/mpi/mpi_team.hpp"
 #include "traffic/mpi/mpi_transport.hpp"
@@ -11,11 +12,8 @@ namespace {
 
 void send_over_mpi(const TrafficOptions& options) {
   check_limits(Traffic::mpi, options.plan.groups);
-  // MPI has no notion of an SL, but its libraries take one for the whole process.
-  if (const unsigned level = options.plan.groups.front().shape.service_level; level != 0) {
-    for (const char* name : {"UCX_IB_SL", "OMPI_MCA_btl_openib_ib_service_level"}) {
-      ::setenv(name, std::to_string(level).c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
-    }
+  for (const auto& [name, value] : library_variables(options.plan.groups)) {
+    ::setenv(name.c_str(), value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): before any thread
   }
   world_start();
   MpiTeam team;
@@ -25,7 +23,7 @@ void send_over_mpi(const TrafficOptions& options) {
         "--mpi option that your MPI library needs",
         counted(hosts, "host"), counted(team.size(), "rank"));
   }
-  MpiTransport transport;
+  MpiTransport transport(options.plan);
   run_session(options, "mpi", team, transport);
   world_finish();
 }

@@ -2,12 +2,18 @@
 
 #include <algorithm>
 
+#include "traffic/library_settings.hpp"
+
 namespace ibccsweep {
 namespace {
 
 /// Each receive needs a buffer of its own, so fewer large messages are under way: enough to keep a
 /// link busy, and few enough to stay in the cache.
-std::size_t default_depth(const FlowShape& shape) {
+std::size_t depth_of(const FlowEnd& end) {
+  const FlowShape& shape = end.shape;
+  // A second receive is ready for a burst that comes before the first has been posted again.
+  if (shape.pause) return end.sends ? 1 : 2;
+  if (shape.depth) return *shape.depth;
   constexpr std::uint64_t kBytesUnderWay = 512 << 10;
   return std::clamp<std::uint64_t>(kBytesUnderWay / shape.message_bytes, 2, 64);
 }
@@ -25,19 +31,42 @@ std::string MpiTransport::describe() const {
   return printable(text.substr(0, text.find_first_of(",\n")));
 }
 
+Strings MpiTransport::warnings() const { return library_warnings(plan_.groups); }
+
+std::string MpiTransport::report_fields(const FlowEnd& end) const {
+  const double share = end.place ? least_share_sent(end.place->round, end.shape.message_bytes) : 1;
+  return share < 1 ? fmt::format(" least_share={:.4g}", share) : "";
+}
+
 Strings MpiTransport::open(std::vector<FlowEnd> ends) {
   ends_ = std::move(ends);
   for (std::size_t index = 0; index < ends_.size(); ++index) {
     const FlowShape& shape = ends_[index].shape;
-    if (shape.has_bulk()) {
-      add_stream(index, false, shape.depth ? *shape.depth : default_depth(shape));
-    }
+    if (shape.has_bulk() && !shape.collective) add_stream(index, false, depth_of(ends_[index]));
     if (shape.has_probe()) add_stream(index, true, 1);
   }
   requests_ = make_requests(stream_of_.size());
   filled_.assign(stream_of_.size(), false);
+  completed_.resize(stream_of_.size());
+  open_collectives();
   Strings nothing(ends_.size(), "-");
   return nothing;
+}
+
+void MpiTransport::open_collectives() {
+  for (std::size_t index = 0; index < plan_.groups.size(); ++index) {
+    const FlowGroup& group = plan_.groups[index];
+    if (!group.shape.collective || !group.shape.has_bulk()) continue;
+    const auto first =
+        std::ranges::find(ends_, index, [](const FlowEnd& end) { return end.flow.group; });
+    const auto place = first == ends_.end() ? std::nullopt : first->place;
+    // The ranks outside a group take part in making its communicator too.
+    Group* const ranks =
+        group_create(place ? static_cast<int>(place->rank) : -1, may_block(plan_, index) ? 1 : 0);
+    if (!place) continue;
+    if (ranks == nullptr) throw std::bad_alloc();
+    collectives_.emplace_back(ranks, group.name, ends_, *place);
+  }
 }
 
 void MpiTransport::add_stream(std::size_t end, bool is_probe, std::size_t depth) {
@@ -49,6 +78,9 @@ void MpiTransport::add_stream(std::size_t end, bool is_probe, std::size_t depth)
                 .first_slot = stream_of_.size(),
                 .depth = depth};
   if (ends_[end].sends) ends_[end].fill(stream.buffer);
+  if (ends_[end].sends && ends_[end].shape.pause && !is_probe) {
+    stream.bursts = RoundTimer::of_bursts(ends_[end], end, 0);
+  }
   stream_of_.insert(stream_of_.end(), depth, streams_.size());
   streams_.push_back(std::move(stream));
 }
@@ -72,6 +104,7 @@ void MpiTransport::connect(const Strings& /*peers*/) {
     }
   }
   requests_wait_for_all(greetings.get());
+  for (MpiCollective& collective : collectives_) collective.rehearse();
 }
 
 void MpiTransport::post(std::size_t slot) {
@@ -92,27 +125,38 @@ void MpiTransport::post(std::size_t slot) {
 void MpiTransport::run(Window& window) {
   for (std::size_t slot = 0; slot < stream_of_.size(); ++slot) {
     const Stream& stream = streams_[stream_of_[slot]];
-    if (stream.is_probe && ends_[stream.end].sends) {
-      resting_probes_.push_back(slot);
+    if (stream.bursts || (stream.is_probe && ends_[stream.end].sends)) {
+      resting_.push_back(slot);
     } else {
       post(slot);
     }
   }
-  std::vector<int> slots(stream_of_.size());
-  for (int count = 0; count >= 0 || !resting_probes_.empty();) {
-    if (!resting_probes_.empty()) send_due_probes(window.now(), window.tick());
-    count = requests_poll(requests_.get(), slots.data());
-    const bool open = window.tick();
-    for (int i = 0; i < count; ++i) {
-      Stream& stream = streams_[stream_of_[slots[i]]];
-      --stream.under_way;
-      if (ends_[stream.end].sends) {
-        sent(slots[i], window, open);
-      } else {
-        received(slots[i], requests_received_length(requests_.get(), i));
-      }
+  for (bool streaming = !streams_.empty(), busy = true; busy;) {
+    streaming = streaming && poll_streams(window);
+    busy = streaming;
+    for (MpiCollective& collective : collectives_) busy = collective.advance(window) || busy;
+  }
+  // A collective can have its last round before this rank has heard that the window has closed.
+  while (!collectives_.empty() && window.tick()) world_progress();
+}
+
+/// Returns whether any stream goes on.
+bool MpiTransport::poll_streams(Window& window) {
+  if (!resting_.empty()) wake_rested(window, window.tick());
+  const int count = requests_poll(requests_.get(), completed_.data());
+  if (count < 0) world_progress();
+  const bool open = window.tick();
+  for (int i = 0; i < count; ++i) {
+    const int slot = completed_[i];
+    Stream& stream = streams_[stream_of_[slot]];
+    --stream.under_way;
+    if (ends_[stream.end].sends) {
+      sent(slot, window, open);
+    } else {
+      received(slot, requests_received_length(requests_.get(), i));
     }
   }
+  return count >= 0 || !resting_.empty();
 }
 
 void MpiTransport::sent(std::size_t slot, Window& window, bool open) {
@@ -120,10 +164,11 @@ void MpiTransport::sent(std::size_t slot, Window& window, bool open) {
   if (stream.ending) return;
   if (stream.is_probe) {
     window.probe(stream.end, stream.sent);
-    if (open) return resting_probes_.push_back(slot);
   } else {
     window.count(stream.end, stream.bytes);
   }
+  if (stream.bursts) stream.bursts->end(window);
+  if (open && (stream.is_probe || stream.bursts)) return resting_.push_back(slot);
   stream.ending = !open && stream.under_way == 0;
   if (open || stream.ending) post(slot);
 }
@@ -142,17 +187,22 @@ void MpiTransport::received(std::size_t slot, int length) {
   }
 }
 
-void MpiTransport::send_due_probes(Clock::time_point now, bool open) {
-  std::erase_if(resting_probes_, [&](std::size_t slot) {
+void MpiTransport::wake_rested(const Window& window, bool open) {
+  std::erase_if(resting_, [&](std::size_t slot) {
     Stream& stream = streams_[stream_of_[slot]];
-    if (open && now < stream.sent + kProbeGap) return false;
+    const bool is_due =
+        stream.bursts ? stream.bursts->is_due(window) : window.now() >= stream.sent + kProbeGap;
+    if (open && !is_due) return false;
     stream.sent = Clock::now();
+    if (stream.bursts) stream.bursts->begin(stream.sent);
     post(slot);
     return true;
   });
 }
 
 void MpiTransport::close() {
+  for (MpiCollective& collective : collectives_) collective.close();
+  collectives_.clear();
   for (const Stream& stream : streams_) {
     const FlowEnd& end = ends_[stream.end];
     if (!end.sends && !stream.delivered) throw Error("{}: no message arrived", end.label);

@@ -8,7 +8,8 @@ namespace ibccsweep {
 namespace {
 
 PerftestTransport on_own_port(const TrafficOptions& options) {
-  const RdmaPort port = RdmaPort::open(options, TcpTeam::own_rank(options));
+  const std::vector<RdmaPort> ports = RdmaPort::open_rails(options, TcpTeam::own_rank(options));
+  const RdmaPort& port = ports.front();
   Strings arguments{"-d", port.device, "-i", std::to_string(port.number)};
   if (port.gid_index) arguments.insert(arguments.end(), {"-x", std::to_string(*port.gid_index)});
   return {options, arguments, port.text(), port.partitions};

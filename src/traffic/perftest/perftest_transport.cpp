@@ -87,7 +87,7 @@ void PerftestTransport::start(std::size_t index, const std::string& port) {
                "-S",          text(end.shape.service_level),
                "-q",          text(end.shape.queue_pairs)};
   line.insert(line.end(), port_arguments_.begin(), port_arguments_.end());
-  line.push_back("--pkey_index=" + text(end.partition_index));
+  line.push_back("--pkey_index=" + text(end.partition_indices.front()));
   if (end.shape.depth) line.insert(line.end(), {"-t", text(*end.shape.depth)});
   if (options_.until_input) {
     line.insert(line.begin(), {"stdbuf", "-oL"});

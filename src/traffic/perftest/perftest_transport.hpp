@@ -22,7 +22,7 @@ class PerftestTransport : public Transport {
         partitions_(std::move(partitions)) {}
 
   [[nodiscard]] std::string describe() const override { return "ib_write_bw on " + port_name_; }
-  [[nodiscard]] std::optional<PartitionTable> partitions() const override { return partitions_; }
+  [[nodiscard]] std::vector<PartitionTable> partitions() const override { return {partitions_}; }
   Strings open(std::vector<FlowEnd> ends) override;
   void connect(const Strings& peers) override;
   void run(Window& window) override;

@@ -19,12 +19,14 @@ ibv_ah_attr path_to(const RdmaPort& local, const PortAddress& remote, unsigned s
 }
 
 QueuePair::QueuePair(const RdmaPort& port, ibv_pd* domain, ibv_cq* completions, unsigned depth,
-                     std::uint16_t partition_index) {
-  ibv_qp_init_attr wanted{
-      .send_cq = completions,
-      .recv_cq = completions,
-      .cap = {.max_send_wr = depth, .max_recv_wr = 1, .max_send_sge = 1, .max_recv_sge = 1},
-      .qp_type = IBV_QPT_RC};
+                     unsigned receives, std::uint16_t partition_index) {
+  ibv_qp_init_attr wanted{.send_cq = completions,
+                          .recv_cq = completions,
+                          .cap = {.max_send_wr = depth,
+                                  .max_recv_wr = std::max(receives, 1U),
+                                  .max_send_sge = 1,
+                                  .max_recv_sge = 1},
+                          .qp_type = IBV_QPT_RC};
   pair_.reset(ibv_create_qp(domain, &wanted));
   if (!pair_) fail("create", errno);
   change({.qp_state = IBV_QPS_INIT,

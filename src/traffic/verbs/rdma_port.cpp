@@ -4,7 +4,11 @@
 #include <endian.h>
 
 #include <cerrno>
+#include <functional>
+#include <map>
 #include <span>
+
+#include "workload/flows/rails.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -55,18 +59,19 @@ PartitionTable read_partitions(const RdmaPort& port) {
   return table;
 }
 
-}  // namespace
-
-RdmaPort RdmaPort::open(const TrafficOptions& options, std::size_t rank) {
-  const PortChoice& wanted = options.port;
-  const Guid wanted_guid = options.guids.empty() ? Guid{} : options.guids.at(rank);
+/// Opens the first active port, by the name of its device, that `is_wanted` accepts along with its
+/// GUID. The ports that it passes over are described in `seen`.
+std::optional<RdmaPort> find_port(const std::function<bool(const RdmaPort&, Guid)>& is_wanted,
+                                  Strings& seen) {
   int count = 0;
   const Owned<ibv_device*, ibv_free_device_list> list(ibv_get_device_list(&count));
   if (!list || count == 0) throw Error("there is no RDMA device; is its driver loaded?");
+  std::map<std::string, ibv_device*> devices;
+  for (ibv_device* device : std::span(list.get(), count))
+    devices.emplace(ibv_get_device_name(device), device);
 
-  Strings seen;
-  for (ibv_device* device : std::span(list.get(), count)) {
-    RdmaPort port{.device = ibv_get_device_name(device)};
+  for (const auto& [name, device] : devices) {
+    RdmaPort port{.device = name};
     port.context.reset(ibv_open_device(device));
     ibv_device_attr limits{};
     if (!port.context || ibv_query_device(port.context.get(), &limits) != 0) {
@@ -77,22 +82,64 @@ RdmaPort RdmaPort::open(const TrafficOptions& options, std::size_t rank) {
       if (ibv_query_port(port.context.get(), port.number, &port.attributes) != 0) continue;
       const Guid guid{be64toh(gid_at(port, 0).value_or(ibv_gid{}).global.interface_id)};
       const bool active = port.attributes.state == IBV_PORT_ACTIVE;
-      if (active && (wanted.device.empty() || wanted.device == port.device) &&
-          (wanted.port == 0 || wanted.port == port.number) &&
-          (wanted_guid == Guid{} || wanted_guid == guid)) {
-        choose_address(port, wanted.gid_index);
-        port.partitions = read_partitions(port);
-        return port;
-      }
+      if (active && is_wanted(port, guid)) return port;
       seen.push_back(fmt::format("{} port {} ({:#018x}, {})", port.device, port.number, raw(guid),
                                  active ? "active" : "not active"));
     }
   }
+  return std::nullopt;
+}
+
+/// Opens the first active port that has the GUID, unless that is 0, and that the options allow.
+RdmaPort require_port(const TrafficOptions& options, std::size_t rank, Guid wanted_guid) {
+  const PortChoice& wanted = options.port;
+  const auto is_wanted = [&](const RdmaPort& port, Guid guid) {
+    return (wanted.device.empty() || wanted.device == port.device) &&
+           (wanted.port == 0 || wanted.port == port.number) &&
+           (wanted_guid == Guid{} || wanted_guid == guid);
+  };
+  Strings seen;
+  if (auto port = find_port(is_wanted, seen)) return std::move(*port);
   throw Error("found no active port{}{}{} for {}; there is {}",
               wanted.port == 0 ? "" : fmt::format(" {}", wanted.port),
               wanted.device.empty() ? "" : " of " + wanted.device,
               wanted_guid == Guid{} ? "" : fmt::format(" with GUID {:#018x}", raw(wanted_guid)),
               options.plan.hosts().at(rank), join_some(seen, 8));
+}
+
+/// Opens the first active port after `last` that has the same link layer.
+std::optional<RdmaPort> next_port(const RdmaPort& last) {
+  const auto follows = [&](const RdmaPort& port, Guid /*guid*/) {
+    return std::tie(port.device, port.number) > std::tie(last.device, last.number) &&
+           port.attributes.link_layer == last.attributes.link_layer;
+  };
+  Strings seen;
+  return find_port(follows, seen);
+}
+
+}  // namespace
+
+std::vector<RdmaPort> RdmaPort::open_rails(const TrafficOptions& options, std::size_t rank) {
+  const bool is_named = !options.port.device.empty() || options.port.port != 0;
+  const std::size_t wanted = is_named ? 1 : wanted_rails(options.plan).at(rank);
+  std::vector<RdmaPort> ports;
+  if (options.guids.empty()) {
+    ports.push_back(require_port(options, rank, Guid{}));
+    while (ports.size() < wanted) {
+      auto port = next_port(ports.back());
+      if (!port) break;
+      ports.push_back(std::move(*port));
+    }
+  } else {
+    for (const Guid guid : options.guids.at(rank)) {
+      if (ports.size() < wanted) ports.push_back(require_port(options, rank, guid));
+    }
+  }
+  for (RdmaPort& port : ports) {
+    choose_address(port, options.port.gid_index);
+    port.partitions = read_partitions(port);
+  }
+  return ports;
 }
 
 std::string RdmaPort::text() const {

@@ -32,8 +32,9 @@ struct RdmaPort {
   ibv_gid gid{};
   PartitionTable partitions;
 
-  /// Opens the first active port that the options allow for `rank`. An Error lists all ports.
-  static RdmaPort open(const TrafficOptions& options, std::size_t rank);
+  /// Opens the active ports that the options allow for `rank`, up to as many as its flows ask for,
+  /// in the order of their rails. An Error lists all ports.
+  static std::vector<RdmaPort> open_rails(const TrafficOptions& options, std::size_t rank);
 
   /// `mlx5_0 port 1, LID 4`
   [[nodiscard]] std::string text() const;

@@ -1,22 +1,16 @@
 #include "traffic/verbs/verbs_transport.hpp"
 
-#include <cerrno>
-#include <cstdlib>
-#include <cstring>
-
 #include "support/number.hpp"
+#include "traffic/verbs/lane_driver.hpp"
+#include "workload/flows/limits.hpp"
 
 namespace ibccsweep {
 namespace {
 
-constexpr std::size_t kPage = 4096;
-
-unsigned depth_of(const FlowShape& shape) { return shape.depth.value_or(kDefaultDepth); }
-
 /// Small messages share a completion, or polling for them would set the rate.
 unsigned batch_size(const FlowShape& shape) {
   constexpr std::uint64_t kBytesPerCompletion = 65536;
-  const std::uint64_t most = std::clamp(depth_of(shape) / 4, 1U, 32U);
+  const std::uint64_t most = std::clamp(send_depth(shape) / 4, 1U, 32U);
   return static_cast<unsigned>(
       std::clamp<std::uint64_t>(kBytesPerCompletion / shape.message_bytes, 1, most));
 }
@@ -25,186 +19,172 @@ std::uint64_t address_of(std::span<std::byte> bytes) {
   return reinterpret_cast<std::uintptr_t>(bytes.data());  // NOLINT(*-reinterpret-cast): verbs' way
 }
 
+Lane::Role bulk_role(const FlowEnd& end) {
+  if (end.place) return Lane::Role::collective;
+  if (!end.sends) return Lane::Role::target;
+  return end.shape.pause ? Lane::Role::burst : Lane::Role::stream;
+}
+
+/// The bytes in one write of the end's bulk.
+std::size_t write_bytes(const FlowEnd& end) {
+  if (!end.place) return end.shape.has_bulk() ? end.shape.message_bytes : 0;
+  return std::max<std::size_t>(
+      end.place->round.message_bytes(end.shape.message_bytes) / end.lanes(), 1);
+}
+
+/// The most completions that the end's lanes on one rail can have waiting.
+unsigned most_completions(const FlowEnd& end) {
+  if (end.place) return 1 + (end.shape.queue_pairs * (1 + receive_depth(end.place->round)));
+  return end.sends ? 1 + (end.shape.queue_pairs * send_depth(end.shape)) : 0;
+}
+
+/// Makes the lane's batch write to `address` at the peer. The receiving end of a collective has
+/// nothing to write, and sends an empty message instead.
+void aim(Lane& lane, std::size_t id, bool sends, std::uint64_t address, std::uint32_t key) {
+  const ibv_wr_opcode write =
+      lane.role == Lane::Role::collective ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE;
+  for (std::size_t i = 0; i < lane.batch.size(); ++i) {
+    const bool last = i + 1 == lane.batch.size();
+    ibv_send_wr& request = lane.batch[i];
+    request.wr_id = id;
+    request.next = last ? nullptr : &lane.batch[i + 1];
+    request.sg_list = &lane.source;
+    request.num_sge = sends ? 1 : 0;
+    request.opcode = sends ? write : IBV_WR_SEND;
+    request.send_flags = last ? IBV_SEND_SIGNALED : 0;
+    request.wr.rdma = {address, key};
+  }
+}
+
 }  // namespace
 
-VerbsTransport::VerbsTransport(RdmaPort port)
-    : port_(std::move(port)), domain_(ibv_alloc_pd(port_.context.get())) {
-  if (!domain_) throw_errno("cannot allocate a protection domain on " + port_.device);
+VerbsTransport::VerbsTransport(std::vector<RdmaPort> ports) {
+  for (RdmaPort& port : ports) rails_.emplace_back(std::move(port));
+}
+
+std::string VerbsTransport::describe() const {
+  Strings ports;
+  for (const Rail& rail : rails_) ports.push_back(rail.port().text());
+  return join(ports, "; ");
+}
+
+std::vector<PartitionTable> VerbsTransport::partitions() const {
+  std::vector<PartitionTable> tables;
+  for (const Rail& rail : rails_) tables.push_back(rail.port().partitions);
+  return tables;
+}
+
+std::string VerbsTransport::report_fields(const FlowEnd& end) const {
+  return end.shape.rails > 1 ? fmt::format(" rails={}", end.rails) : "";
 }
 
 Strings VerbsTransport::open(std::vector<FlowEnd> ends) {
   ends_ = std::move(ends);
-  unsigned entries = 1;
-  for (const FlowEnd& end : ends_) {
-    if (end.sends) entries += 1 + (end.shape.queue_pairs * depth_of(end.shape));
+  for (unsigned rail = 0; rail < rails_.size(); ++rail) {
+    unsigned entries = 1;
+    for (const FlowEnd& end : ends_) entries += rail < end.rails ? most_completions(end) : 0;
+    rails_[rail].renew_completions(entries);
   }
-  completions_.reset(
-      ibv_create_cq(port_.context.get(), static_cast<int>(entries), nullptr, nullptr, 0));
-  if (!completions_) {
-    throw Error("cannot create a completion queue of {} entries: {}; lower `depth` or `qps`",
-                grouped(entries), errno_text(errno));
-  }
-
   Strings lines;
   for (std::size_t index = 0; index < ends_.size(); ++index) {
-    const FlowShape& shape = ends_[index].shape;
-    const Buffer& buffer = buffers_.emplace_back(make_buffer(ends_[index]));
-    std::string& line = lines.emplace_back(fmt::format(
-        "{} {} {} {} {} {}", port_.attributes.lid, port_.gid.global.subnet_prefix,
-        port_.gid.global.interface_id, static_cast<unsigned>(port_.attributes.active_mtu),
-        address_of(buffer.message), buffer.region->rkey));
-    const unsigned bulk = shape.has_bulk() ? shape.queue_pairs : 0;
-    for (unsigned lane = 0; lane < bulk + (shape.has_probe() ? 1 : 0); ++lane) {
-      add_lane(index, lane == bulk);
-      line += fmt::format(" {}", lanes_.back().pair.number());
-    }
+    Strings links;
+    for (unsigned rail = 0; rail < ends_[index].rails; ++rail)
+      links.push_back(add_link(index, rail));
+    lines.push_back(join(links, ","));
   }
   return lines;
 }
 
-VerbsTransport::Buffer VerbsTransport::make_buffer(const FlowEnd& end) {
-  const std::size_t message = end.shape.has_bulk() ? end.shape.message_bytes : 0;
-  const std::size_t probe = end.shape.has_probe() ? kProbeBytes : 0;
-  const std::size_t size = (message + probe + kPage - 1) / kPage * kPage;
-  Buffer buffer;
-  buffer.memory.reset(static_cast<std::byte*>(std::aligned_alloc(kPage, size)));
-  if (!buffer.memory) throw Error("cannot allocate {} bytes for a message", grouped(size));
-  const std::span bytes(buffer.memory.get(), size);
-  std::ranges::fill(bytes, std::byte{0});
-  buffer.message = bytes.first(message);
-  buffer.probe = bytes.subspan(message, probe);
+std::string VerbsTransport::add_link(std::size_t index, unsigned rail) {
+  const FlowEnd& end = ends_[index];
+  // Each queue pair of a collective has its own part of the message. Others all send the whole.
+  const std::size_t write = write_bytes(end);
+  const std::size_t stride = end.place ? write : 0;
+  const std::size_t message = write + (stride * (end.shape.queue_pairs - 1));
+  const std::size_t probe = end.shape.has_probe() && rail == 0 ? kProbeBytes : 0;
+  Link& link =
+      links_.emplace_back(Link{index, rail, rails_[rail].allocate(message + probe, !end.sends)});
+  link.message = link.memory.bytes.first(message);
+  link.probe = link.memory.bytes.last(probe);
   if (end.sends) {
-    end.fill(buffer.message);
-    end.fill(buffer.probe);
+    end.fill(link.message);
+    end.fill(link.probe);
   }
 
-  // Without relaxed ordering, some PCIe roots hold an adapter well below its link's rate.
-  const unsigned access = IBV_ACCESS_RELAXED_ORDERING |
-                          (end.sends ? 0 : IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE);
-  buffer.region.reset(ibv_reg_mr(domain_.get(), bytes.data(), size, access));
-  if (!buffer.region) {
-    throw Error("cannot register {} bytes for RDMA: {}; raise `ulimit -l`, or lower `size`",
-                grouped(size), errno_text(errno));
+  link.first_lane = lanes_.size();
+  for (unsigned pair = 0; end.shape.has_bulk() && pair < end.shape.queue_pairs; ++pair) {
+    add_lane(link, bulk_role(end), link.message.subspan(pair * stride, write));
   }
-  return buffer;
+  if (probe > 0) add_lane(link, end.sends ? Lane::Role::probe : Lane::Role::target, link.probe);
+  link.lanes = lanes_.size() - link.first_lane;
+
+  const RdmaPort& port = rails_[rail].port();
+  std::string line =
+      fmt::format("{} {} {} {} {} {}", port.attributes.lid, port.gid.global.subnet_prefix,
+                  port.gid.global.interface_id, static_cast<unsigned>(port.attributes.active_mtu),
+                  address_of(link.memory.bytes), link.memory.region->rkey);
+  for (const Lane& lane : std::span(lanes_).last(link.lanes))
+    line += fmt::format(" {}", lane.pair.number());
+  return line;
 }
 
-void VerbsTransport::add_lane(std::size_t end, bool is_probe) {
-  const FlowShape& shape = ends_[end].shape;
-  const bool bulk = ends_[end].sends && !is_probe;
-  const unsigned depth = bulk ? depth_of(shape) : 1;
-  const unsigned batch = bulk ? batch_size(shape) : 1;
-  lanes_.push_back({.pair = QueuePair(port_, domain_.get(), completions_.get(), depth,
-                                      ends_[end].partition_index),
-                    .end = end,
-                    .is_probe = is_probe,
+void VerbsTransport::add_lane(const Link& link, Lane::Role role, std::span<std::byte> bytes) {
+  const FlowEnd& end = ends_[link.end];
+  const Rail& rail = rails_[link.rail];
+  const unsigned depth = role == Lane::Role::stream ? send_depth(end.shape) : 1;
+  const unsigned batch = role == Lane::Role::stream ? batch_size(end.shape) : 1;
+  const unsigned receives =
+      role == Lane::Role::collective && end.place ? receive_depth(end.place->round) : 0;
+  QueuePair pair(rail.port(), rail.domain(), rail.completions(), depth, receives,
+                 end.partition_indices.at(link.rail));
+  for (unsigned i = 0; i < receives; ++i) pair.post_receive(lanes_.size());
+  lanes_.push_back({.pair = std::move(pair),
+                    .end = link.end,
+                    .role = role,
                     .batches = depth / batch,
+                    .source = {address_of(bytes), static_cast<std::uint32_t>(bytes.size()),
+                               link.memory.region->lkey},
                     .batch = std::vector<ibv_send_wr>(batch)});
 }
 
 void VerbsTransport::connect(const Strings& peers) {
-  auto lane = lanes_.begin();
-  for (std::size_t index = 0; index < ends_.size(); ++index) {
-    const auto fields = words(peers.at(index));
-    std::size_t taken = 0;
-    const auto next = [&] { return to_unsigned(fields.at(taken++)).value_or(0); };
-    PortAddress remote{.lid = static_cast<std::uint16_t>(next())};
-    remote.gid.global = {next(), next()};
-    remote.mtu = static_cast<ibv_mtu>(next());
-    const std::uint64_t address = next();
-    const auto key = static_cast<std::uint32_t>(next());
-    for (; lane != lanes_.end() && lane->end == index; ++lane) {
-      lane->pair.connect(port_, remote, static_cast<std::uint32_t>(next()),
-                         ends_[index].shape.service_level);
-      aim(*lane, address, key);
-    }
-  }
+  for (const Link& link : links_) connect_link(link, words(peers.at(link.end), ",").at(link.rail));
 }
 
-void VerbsTransport::aim(Lane& lane, std::uint64_t address, std::uint32_t key) {
-  const Buffer& buffer = buffers_[lane.end];
-  const auto bytes = lane.is_probe ? buffer.probe : buffer.message;
-  lane.source = {address_of(bytes), static_cast<std::uint32_t>(bytes.size()), buffer.region->lkey};
-  for (std::size_t i = 0; i < lane.batch.size(); ++i) {
-    const bool last = i + 1 == lane.batch.size();
-    ibv_send_wr& write = lane.batch[i];
-    write.wr_id = &lane - lanes_.data();
-    write.next = last ? nullptr : &lane.batch[i + 1];
-    write.sg_list = &lane.source;
-    write.num_sge = 1;
-    write.opcode = IBV_WR_RDMA_WRITE;
-    write.send_flags = last ? IBV_SEND_SIGNALED : 0;
-    write.wr.rdma = {address + (lane.is_probe ? buffer.message.size() : 0), key};
+void VerbsTransport::connect_link(const Link& link, std::string_view peer) {
+  const FlowEnd& end = ends_[link.end];
+  const auto fields = words(peer);
+  std::size_t taken = 0;
+  const auto next = [&] { return to_unsigned(fields.at(taken++)).value_or(0); };
+  PortAddress remote{.lid = static_cast<std::uint16_t>(next())};
+  remote.gid.global = {next(), next()};
+  remote.mtu = static_cast<ibv_mtu>(next());
+  const std::uint64_t address = next();
+  const auto key = static_cast<std::uint32_t>(next());
+  for (std::size_t index = link.first_lane; index < link.first_lane + link.lanes; ++index) {
+    Lane& lane = lanes_[index];
+    lane.pair.connect(rails_[link.rail].port(), remote, static_cast<std::uint32_t>(next()),
+                      end.shape.service_level);
+    const std::uint64_t offset = lane.source.addr - address_of(link.memory.bytes);
+    aim(lane, index, end.sends, address + offset, key);
   }
 }
 
 void VerbsTransport::run(Window& window) {
-  unsigned deepest = 0;
-  for (Lane& lane : lanes_) {
-    if (!ends_[lane.end].sends) continue;
-    ++unsettled_;
-    deepest = std::max(deepest, lane.batches);
-    if (lane.is_probe) resting_probes_.push_back(&lane);
-  }
-  if (unsettled_ == 0) return;
-  // The first writes are posted in rounds, so that all flows start at once however many there are.
-  for (unsigned round = 0; round < deepest; ++round) {
-    for (Lane& lane : lanes_) {
-      if (ends_[lane.end].sends && !lane.is_probe && round < lane.batches) {
-        lane.pair.post(lane.batch.front());
-      }
-    }
-  }
-
-  // After the window, each lane waits for one completed write, so that its data can be checked. The
-  // other writes are dropped with their queue pairs, as harsh throttling would make them slow.
-  std::array<ibv_wc, 16> completions{};
-  unsigned idle = 0;
-  for (bool open = true; open || unsettled_ > 0;) {
-    const int count = ibv_poll_cq(completions_.get(), completions.size(), completions.data());
-    if (count < 0) throw Error("cannot poll the completion queue of {}", port_.device);
-    if (count == 0 && ++idle % 64 != 0) continue;  // the clock costs more than a poll
-    open = window.tick();
-    for (const ibv_wc& done : std::span(completions).first(count)) complete(done, window, open);
-    if (!resting_probes_.empty()) send_due_probes(window.now(), open);
-  }
-  resting_probes_.clear();
-  std::erase_if(lanes_, [&](const Lane& lane) { return ends_[lane.end].sends; });
-}
-
-void VerbsTransport::complete(const ibv_wc& completion, Window& window, bool open) {
-  Lane& lane = lanes_[completion.wr_id];
-  if (completion.status != IBV_WC_SUCCESS) {
-    throw Error("{}: an RDMA write failed: {}", ends_[lane.end].label,
-                ibv_wc_status_str(completion.status));
-  }
-  if (lane.is_probe) {
-    window.probe(lane.end, lane.sent);
-    if (open) return resting_probes_.push_back(&lane);
-  } else if (open) {
-    lane.pair.post(lane.batch.front());
-    window.count(lane.end, lane.batch.size() * lane.source.length);
-  }
-  if (!std::exchange(lane.settled, true)) --unsettled_;
-}
-
-void VerbsTransport::send_due_probes(Clock::time_point now, bool open) {
-  std::erase_if(resting_probes_, [&](Lane* lane) {
-    if (open && now < lane->sent + kProbeGap) return false;
-    lane->sent = Clock::now();
-    lane->pair.post(lane->batch.front());
-    return true;
+  drive_lanes(lanes_, ends_, rails_, window);
+  // Writes that are under way end with their queue pairs. Peers may still send to the other lanes.
+  std::erase_if(lanes_, [](const Lane& lane) {
+    return lane.role != Lane::Role::target && lane.role != Lane::Role::collective;
   });
 }
 
 void VerbsTransport::close() {
   lanes_.clear();
-  for (std::size_t index = 0; index < ends_.size(); ++index) {
-    ends_[index].verify(buffers_[index].message);
-    ends_[index].verify(buffers_[index].probe);
+  for (const Link& link : links_) {
+    ends_[link.end].verify(link.message);
+    ends_[link.end].verify(link.probe);
   }
-  completions_.reset();
-  buffers_.clear();
+  links_.clear();
 }
 
 }  // namespace ibccsweep

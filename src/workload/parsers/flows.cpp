@@ -33,7 +33,10 @@ class GroupTotals {
       if (const auto time = number_in(flow, name)) worst_[name] = std::max(worst_[name], *time);
     }
     if (const auto marks = number_in(flow, "marks")) marks_ = marks_.value_or(0) + *marks;
-    if (const auto time = number_in(flow, "time_us")) times_ = times_.value_or(0) + *time;
+    if (const auto time = number_in(flow, "time_us")) {
+      times_ += *time;
+      ++timed_;
+    }
     const auto rate = number_in(flow, "gbps");
     if (!rate) return;
     steps_.insert(number_in(flow, "step").value_or(1));
@@ -51,7 +54,7 @@ class GroupTotals {
     if (count_ == 0) return;
     put("gbps", sum_ / static_cast<double>(steps_.size()));
     put("min_gbps", least_);
-    if (times_) put("time_us", *times_ / static_cast<double>(count_));
+    if (timed_ > 0) put("time_us", times_ / static_cast<double>(timed_));
     // Jain's index is 0/0 where nothing moved, which must not pass for perfectly fair.
     put("fairness", squares_ > 0 ? sum_ * sum_ / (static_cast<double>(count_) * squares_) : 0);
   }
@@ -63,7 +66,8 @@ class GroupTotals {
  private:
   std::map<std::string, double> worst_;
   std::optional<double> marks_;
-  std::optional<double> times_;
+  double times_ = 0;
+  std::size_t timed_ = 0;  ///< A flow that rested for the whole window has no time.
   std::set<double> steps_;
   std::size_t count_ = 0;
   double least_ = 0;
