@@ -88,7 +88,9 @@ void add_reported_bytes(std::string_view report, Seconds window, BytesByHost& by
   if (output.status != Completion::ok) return;
   for (const Values& row : output.rows) {
     const double gbps = find_in(row, "gbps").value_or(Value()).number.value_or(0);
-    bytes[row.at("from").text] += Gbps(gbps).bytes_in(window);
+    // An MPI library may carry out a collective in a way that has this host send less.
+    const double share = find_in(row, "least_share").value_or(Value()).number.value_or(1);
+    bytes[row.at("from").text] += Gbps(gbps * share).bytes_in(window);
   }
 }
 

@@ -3,6 +3,7 @@
 #include "support/hash.hpp"
 #include "support/process/account.hpp"
 #include "support/process/programs.hpp"
+#include "workload/flows/rails.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -39,17 +40,30 @@ Command unlaunched(Task task, const WorkloadContext& context) {
   return Launcher::here(attached(std::move(task), context));
 }
 
+/// Returns the GUIDs of the host's first ports, up to `rails`. Throws InputError if it has none.
+std::vector<Guid> rail_guids(const Topology& topology, const HostIndex& index,
+                             const std::string& host, std::size_t rails) {
+  std::vector<Guid> guids{topology.port(index.at(host)).guid};
+  const std::vector<PortRef> ports = index.find(host);
+  for (std::size_t rail = 1; rail < std::min(rails, ports.size()); ++rail) {
+    guids.push_back(topology.port(ports[rail]).guid);
+  }
+  return guids;
+}
+
 TrafficOptions traffic_options(TrafficPlan plan, const Site& site, const FabricMap& map) {
   TrafficOptions options{.plan = std::move(plan),
                          .all_local = site.launcher.kind == LauncherKind::local,
                          .control_port = site.traffic.control_port,
                          .port = site.traffic.port};
-  // Each rank is given a port GUID, so that it can send only from the port that was verified.
+  // Each rank is given port GUIDs, so that it can send only from ports that were verified.
   if (map.is_real && site.traffic.kind != Traffic::mpi && site.traffic.port.device.empty() &&
       site.traffic.port.port == 0) {
     const HostIndex index(map.topology, site.ports);
-    for (const std::string& host : options.plan.hosts()) {
-      options.guids.push_back(map.topology.port(index.at(host)).guid);
+    const Strings hosts = options.plan.hosts();
+    const std::vector<unsigned> rails = wanted_rails(options.plan);
+    for (std::size_t rank = 0; rank < hosts.size(); ++rank) {
+      options.guids.push_back(rail_guids(map.topology, index, hosts[rank], rails[rank]));
     }
   }
   return options;

@@ -10,6 +10,7 @@ stop_opensm() { ./site-opensm stop; }
 
 # Real Open MPI over TCP, on a site with an OpenSM of its own. While the file `crossing` exists, the
 # senders' port counters then rise by what the flows have reported, as they would on a real fabric.
+# If the file holds a number, they rise by that share of it.
 mpi_site() {
   commands_site
   sed -i /rehearsal/d site.yaml
@@ -24,8 +25,8 @@ $(command -v mpirun) --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl
   --mca btl_tcp_if_include lo --mca mpi_yield_when_idle 1 "\$@" | tee $PWD/report.\$\$ || exit
 cd $PWD
 [[ -e crossing ]] || exit 0
-sed -n 's/^flow .* from=\([^ ]*\) .* gbps=\([^ ]*\) .*/\1 \2/p' report.\$\$ >>sent
-awk '{ words[\$1] += \$2 * 1e9 / 32 * 0.5 }
+sed -n 's/^flow .* from=\([^ ]*\) .* gbps=\([^ ]*\) .*/\1 \2/p' report.\$\$ | sed "s/\$/ \$(cat crossing)/" >>sent
+awk '{ words[\$1] += (NF > 2 ? \$3 : 1) * \$2 * 1e9 / 32 * 0.5 }
   END { for (host in words) printf "counter %s 1 PortCountersExtended.PortXmitData=%.0f\n", host, words[host] + 1e5 }' \\
   sent >$IBCCSWEEP_CONSOLE
 sleep 0.2
@@ -82,6 +83,60 @@ test_doctor_sends_short_flows() {
   exits 1 as_hardware ibccsweep doctor c.yaml
   has out 'hosts +failed +no port on the fabric for h44'
   nothing_was_touched
+}
+
+test_a_collective_must_cross_the_fabric_by_some_algorithm() {
+  mpi_site
+  campaign site.yaml 'workloads: [{name: w, flows: {a: {collective: allgather, hosts: "h[1-3]", size: 3MiB}}}]'
+  # A leaf of a tree sends only its own block, which is half of what a rank of this ring would.
+  echo 0.5 >crossing
+  exits 1 as_hardware ibccsweep doctor c.yaml
+  has out 'flows +ok +w ran for a second, and the ports counted its bytes'
+  echo 0.2 >crossing
+  exits 1 as_hardware ibccsweep doctor c.yaml
+  has out 'flows +failed .*did not cross this fabric'
+}
+
+# One switch, on which h1 and h2 have two adapters each, and h3 has one.
+write_rails() {
+  local i adapters=(- 'h1 mlx5_0' 'h1 mlx5_1' 'h2 mlx5_1' 'h2 mlx5_0' 'h3 mlx5_0')
+  printf 'Switch 5 "S-%016x" # "s" base port 0 lid 10 lmc 0\n' 512
+  for i in 1 2 3 4 5; do printf '[%d] "H-%016x"[1]\n' $i $((0x1000 * i)); done
+  for i in 1 2 3 4 5; do
+    printf '\nCa 1 "H-%016x" # "%s"\n[1](%x) "S-%016x"[%d] # lid %d lmc 0\n' $((0x1000 * i)) "${adapters[i]}" $((0x1000 * i + 1)) 512 $i $i
+  done
+}
+
+test_rails_are_the_verified_ports_and_all_of_them_count() {
+  write_rails >rails.topo
+  ibccsweep emulate rails.topo -- bash -euo pipefail -c "
+    source '$PROJECT/tests/scenarios/helpers.sh'; source '${BASH_SOURCE[0]}'; on_two_rails"
+}
+
+on_two_rails() {
+  commands_site
+  sed -i /rehearsal/d site.yaml
+  echo 'traffic: {program: ./sender}' >>site.yaml
+  # It reports 500 MB from h1, and has each port in the file `ports` count 260 MB more.
+  cat >sender <<SCRIPT
+#!/bin/bash
+cd $PWD
+[[ \$1 != --version && \$IBCCSWEEP_RANK == 0 ]] || exit 0
+echo "\$*" >>arguments
+printf '%s\n' 'ibccsweep-flows version=1 source=verbs flows=1' 'flow group=a from=h1 to=h2 gbps=8' end
+words=\$((65000000 * \$(wc -l <arguments)))
+sed "s/.*/counter & 1 PortCountersExtended.PortXmitData=\$words/" ports >$IBCCSWEEP_CONSOLE
+sleep 0.2
+SCRIPT
+  chmod +x sender
+  campaign site.yaml 'workloads: [{name: w, flows: {a: {from: h1, to: [h2, h3], rails: all}}}]'
+  printf '%s\n' 0x1001 0x2001 >ports
+  exits 1 as_hardware ibccsweep doctor c.yaml
+  has arguments ' --guids=1001\+2001,4001\+3001,5001'
+  has out 'flows +ok +w ran for a second, and the ports counted its bytes'
+  sed -i 2d ports
+  exits 1 as_hardware ibccsweep doctor c.yaml
+  has out 'flows +failed .*did not cross this fabric: h1 reports 500,000,000 bytes'
 }
 
 test_a_benchmark_that_left_the_fabric_idle_gets_a_note() {

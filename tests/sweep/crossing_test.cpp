@@ -23,6 +23,15 @@ TEST(Crossing, AReportGivesEachSendersBytes) {
   EXPECT_EQ(bytes, (BytesByHost{{"h1", 6e9}, {"h2", 0}}));
 }
 
+TEST(Crossing, ALibrarysCollectiveNeedShowOnlyWhatEveryAlgorithmSends) {
+  BytesByHost bytes;
+  add_reported_bytes(
+      "ibccsweep-flows version=1 source=mpi flows=1 steps=1 warmup_s=1\n"
+      "flow group=a step=1 from=h1 to=h2 sl=0 bytes=8 gbps=8 least_share=0.25\nend\n",
+      Seconds(2), bytes);
+  EXPECT_EQ(bytes, (BytesByHost{{"h1", 5e8}}));
+}
+
 TEST(Crossing, EverySenderMustShowInItsOwnCounters) {
   const BytesByHost reported{{"h1", 1000}, {"h2", 1000}, {"idle", 0}};
   const Crossing sound = check_crossing(reported, counting({{"h1", 900}, {"h2", 5000}}));

@@ -5,6 +5,7 @@
 #include "fabric/restore/fabric_lock.hpp"
 #include "support/process/job.hpp"
 #include "sweep/checks/crossing.hpp"
+#include "workload/flows/rails.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -28,7 +29,7 @@ std::optional<std::string> engine_with_path_levels(const ConfigFile& base, const
   return std::nullopt;
 }
 
-/// Returns the first step of `plan`, made brief and with few messages under way.
+/// Returns the first step of `plan`, made brief, with short rests and few messages under way.
 TrafficPlan shortened_plan(TrafficPlan plan) {
   constexpr unsigned kDepth = 4;
   plan.warmup = plan.duration = 500ms;
@@ -39,6 +40,7 @@ TrafficPlan shortened_plan(TrafficPlan plan) {
       group.to.resize(group.from.size());
     }
     group.shape.depth = std::min(group.shape.depth.value_or(kDepth), kDepth);
+    if (group.shape.pause) group.shape.pause = std::min<Seconds>(*group.shape.pause, 1ms);
     group.shape.probe = Probe::none;  // probes move too little to show in the ports' counters
   }
   return plan;
@@ -53,22 +55,44 @@ FlowChecks::FlowChecks(const Campaign& campaign, const MadPort& port, const Port
       map_{roles.subnet().topology, [&port, &roles] { return read_routes(port, roles.subnet()); },
            !inside_emulator()} {}
 
-std::vector<const EndPort*> FlowChecks::ports_of(const TrafficPlan& plan) const {
+FlowChecks::PortsByRank FlowChecks::ports_of(const TrafficPlan& plan) const {
   std::map<Guid, const EndPort*> present;
   for (const EndPort& port : roles_.subnet().ports) present.emplace(port.guid, &port);
+  const std::vector<unsigned> wanted = wanted_rails(plan);
   std::map<Guid, std::string> taken;
-  std::vector<const EndPort*> ports;
+  PortsByRank ports;
   for (const std::string& host : plan.hosts()) {
-    const auto guids = roles_.ports_of(host);
-    const auto port = guids.empty() ? std::nullopt : find_in(present, guids.front());
-    if (!port) throw Error("{} has no port on the fabric", host);
-    if (const auto [first, is_new] = taken.emplace(guids.front(), host); !is_new) {
-      throw Error("{} and {} are the same port of the fabric; name each host only once",
-                  first->second, host);
+    std::vector<Guid> guids = roles_.ports_of(host);
+    if (guids.empty() || !present.contains(guids.front()))
+      throw Error("{} has no port on the fabric", host);
+    guids.resize(std::min<std::size_t>(guids.size(), wanted[ports.size()]));
+    std::vector<const EndPort*>& rails = ports.emplace_back();
+    for (const Guid guid : guids) {
+      if (!present.contains(guid))
+        throw Error("rail {} of {} has left the fabric", rails.size() + 1, host);
+      if (const auto [first, is_new] = taken.emplace(guid, host); !is_new) {
+        throw Error("{} and {} are the same port of the fabric; name each host only once",
+                    first->second, host);
+      }
+      rails.push_back(present.at(guid));
     }
-    ports.push_back(*port);
   }
   return ports;
+}
+
+std::vector<FlowChecks::Rail> FlowChecks::rails_of(const TrafficPlan& plan, std::size_t step,
+                                                   const PortsByRank& ports) {
+  std::vector<unsigned> port_counts;
+  for (const auto& own : ports) port_counts.push_back(static_cast<unsigned>(own.size()));
+  const std::vector<Flow> flows = plan.flows(step);
+  const std::vector<unsigned> counts = rails_of_flows(plan, flows, port_counts);
+  std::vector<Rail> rails;
+  for (std::size_t i = 0; i < flows.size(); ++i) {
+    for (unsigned rail = 0; rail < counts[i]; ++rail) {
+      rails.push_back({flows[i], ports[flows[i].from][rail], ports[flows[i].to][rail]});
+    }
+  }
+  return rails;
 }
 
 Findings FlowChecks::check_paths() const {
@@ -83,8 +107,8 @@ Findings FlowChecks::check_paths() const {
       const TrafficPlan plan = plan_traffic(workload, campaign_.required_site(), first_point, map_);
       const auto ports = ports_of(plan);
       for (std::size_t step = 0; step < plan.steps(); ++step) {
-        for (const Flow& flow : plan.flows(step)) {
-          (void)routes->path(map_.topology, ports[flow.from]->ref, ports[flow.to]->ref);
+        for (const Rail& rail : rails_of(plan, step, ports)) {
+          (void)routes->path(map_.topology, rail.from->ref, rail.to->ref);
         }
       }
       if (engine) require_path_levels(plan, *engine);
@@ -114,12 +138,13 @@ void FlowChecks::require_path_levels(const TrafficPlan& plan, const std::string&
   const Strings hosts = plan.hosts();
   const auto ports = ports_of(plan);
   for (std::size_t step = 0; step < plan.steps(); ++step) {
-    const auto flows = plan.flows(step);
+    const auto rails = rails_of(plan, step, ports);
     std::vector<std::pair<Lid, Lid>> pairs;
-    for (const Flow& flow : flows) pairs.emplace_back(ports[flow.from]->lid, ports[flow.to]->lid);
+    for (const Rail& rail : rails) pairs.emplace_back(rail.from->lid, rail.to->lid);
     // The master is on our own port, which is the subnet's first.
     const auto levels = path_service_levels(port_, roles_.subnet().ports.front().lid, pairs);
-    for (auto level = levels.begin(); const Flow& flow : flows) {
+    for (auto level = levels.begin(); const Rail& rail : rails) {
+      const Flow& flow = rail.flow;
       const auto allowed = *level++;
       const unsigned own = plan.groups[flow.group].shape.service_level;
       if (allowed && ((*allowed ^ own) & routing_bits) == 0) continue;

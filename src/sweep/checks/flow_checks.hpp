@@ -23,8 +23,19 @@ class FlowChecks {
   [[nodiscard]] Findings send_short_flows(const Launcher& launcher, JobRegistry& jobs) const;
 
  private:
-  /// The port that each host of `plan` sends from, by rank.
-  [[nodiscard]] std::vector<const EndPort*> ports_of(const TrafficPlan& plan) const;
+  /// One rail of a flow.
+  struct Rail {
+    Flow flow;
+    const EndPort* from = nullptr;
+    const EndPort* to = nullptr;
+  };
+  using PortsByRank = std::vector<std::vector<const EndPort*>>;
+
+  /// The ports that each host of `plan` sends from, in the order of its rails.
+  [[nodiscard]] PortsByRank ports_of(const TrafficPlan& plan) const;
+  /// Returns every rail of every flow of one step.
+  static std::vector<Rail> rails_of(const TrafficPlan& plan, std::size_t step,
+                                    const PortsByRank& ports);
   void require_path_levels(const TrafficPlan& plan, const std::string& engine) const;
   [[nodiscard]] Finding send_short_flow(const Workload& workload, const Launcher& launcher,
                                         JobRegistry& jobs) const;
