@@ -48,8 +48,9 @@ CollectiveData::CollectiveData(CollectiveRound round, std::size_t rank, std::uin
     usual_head_ = sum_at(0);
     return;
   }
-  if (round.collective != Collective::gather || rank == 0)
+  if (round.collective != Collective::gather || rank == 0) {
     received_.resize(block_bytes_ * round.ranks);
+  }
   for (std::size_t to = 0; to * block_bytes_ < sent_.size(); ++to) {
     fill_pattern(std::span(sent_).subspan(to * block_bytes_, block_bytes_), key_of(rank, to));
   }

@@ -186,8 +186,9 @@ class Session {
 
     const Strings peers = exchange(ends, lines);
     for (std::size_t i = 0; i < ends.size(); ++i) {
-      if (const auto& place = ends[i].place; place && place->follows_root())
+      if (const auto& place = ends[i].place; place && place->follows_root()) {
         times[i] = parse_round_time(peers.at(i));
+      }
     }
     return times;
   }

@@ -34,8 +34,9 @@ TEST(CollectiveData, TellsAllRanksOfTheLastRoundAndShowsAnyWrongByte) {
     const CollectiveRound round{static_cast<Collective>(pick(0, 3)), pick(2, 9)};
     const unsigned size = 1 + pick(200);
     std::vector<CollectiveData> ranks;
-    for (std::size_t rank = 0; rank < round.ranks; ++rank)
+    for (std::size_t rank = 0; rank < round.ranks; ++rank) {
       ranks.emplace_back(round, rank, size, "job");
+    }
     for (const bool is_last : {false, true}) {
       if (is_last) ranks[0].announce_last_round();
       for (std::size_t rank = 0; rank < round.ranks; ++rank) {

@@ -52,8 +52,9 @@ class ShuffledCollective {
     const RankRange peers = ranks_[rank].begin_step();
     for (std::size_t i = 0; i < peers.count; ++i) {
       const std::size_t to = (peers.first + i) % round_.ranks;
-      for (const bool is_arrival : {false, true})
+      for (const bool is_arrival : {false, true}) {
         events_.insert(events_.end(), parts_from(rank), {rank, to, is_arrival});
+      }
       // A receive is posted again when the arrival is seen, so the rest must fit into the queue.
       const unsigned unseen = (sent_[{rank, to}] += parts_from(rank)) - arrived_[{rank, to}];
       RC_ASSERT(unseen <= receive_depth(round_) * parts_from(rank));

@@ -63,13 +63,15 @@ FlowChecks::PortsByRank FlowChecks::ports_of(const TrafficPlan& plan) const {
   PortsByRank ports;
   for (const std::string& host : plan.hosts()) {
     std::vector<Guid> guids = roles_.ports_of(host);
-    if (guids.empty() || !present.contains(guids.front()))
+    if (guids.empty() || !present.contains(guids.front())) {
       throw Error("{} has no port on the fabric", host);
+    }
     guids.resize(std::min<std::size_t>(guids.size(), wanted[ports.size()]));
     std::vector<const EndPort*>& rails = ports.emplace_back();
     for (const Guid guid : guids) {
-      if (!present.contains(guid))
+      if (!present.contains(guid)) {
         throw Error("rail {} of {} has left the fabric", rails.size() + 1, host);
+      }
       if (const auto [first, is_new] = taken.emplace(guid, host); !is_new) {
         throw Error("{} and {} are the same port of the fabric; name each host only once",
                     first->second, host);

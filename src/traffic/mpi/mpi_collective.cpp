@@ -19,8 +19,9 @@ MpiCollective::MpiCollective(Group* group, const std::string& name, std::span<co
 }
 
 void MpiCollective::rehearse() {
-  if (place_.round.collective == Collective::gather)
+  if (place_.round.collective == Collective::gather) {
     group_broadcast_byte(group_, &data_.go_ahead());
+  }
   while (group_is_idle(group_) == 0) continue;
   start_exchange();
   while (group_is_idle(group_) == 0) continue;

@@ -23,8 +23,9 @@ class VerbsCollective {
   void add_lane(Lane& lane, const FlowEnd& end, const CollectivePlace& place) {
     std::vector<Lane*>& lanes = lanes_to_[place.peer];
     // The root of a gather sends its word to go ahead back along the first lane of each flow.
-    if (end.sends || (place.round.collective == Collective::gather && lanes.empty()))
+    if (end.sends || (place.round.collective == Collective::gather && lanes.empty())) {
       lanes.push_back(&lane);
+    }
   }
 
   RoundProgress& progress() { return progress_; }
@@ -75,8 +76,8 @@ class LaneDriver {
     for (bool busy = do_what_is_due(); busy;) {
       for (const Rail& rail : rails) {
         const std::span<ibv_wc> completions = rail.poll(room);
-        if (completions.empty() && ++idle_polls % 64 != 0)
-          continue;  // The clock costs more than a poll.
+        // Reading the clock costs more than a poll.
+        if (completions.empty() && ++idle_polls % 64 != 0) continue;
         open_ = window_.tick();
         for (const ibv_wc& completion : completions) complete(completion);
         busy = do_what_is_due();

@@ -37,8 +37,9 @@ class QueuePair {
   void post_receive(std::uint64_t id) {
     ibv_recv_wr receive{.wr_id = id};
     ibv_recv_wr* refused = nullptr;
-    if (const int failure = ibv_post_recv(pair_.get(), &receive, &refused))
+    if (const int failure = ibv_post_recv(pair_.get(), &receive, &refused)) {
       fail("post to", failure);
+    }
   }
 
  private:

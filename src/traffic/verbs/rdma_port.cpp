@@ -67,8 +67,9 @@ std::optional<RdmaPort> find_port(const std::function<bool(const RdmaPort&, Guid
   const Owned<ibv_device*, ibv_free_device_list> list(ibv_get_device_list(&count));
   if (!list || count == 0) throw Error("there is no RDMA device; is its driver loaded?");
   std::map<std::string, ibv_device*> devices;
-  for (ibv_device* device : std::span(list.get(), count))
+  for (ibv_device* device : std::span(list.get(), count)) {
     devices.emplace(ibv_get_device_name(device), device);
+  }
 
   for (const auto& [name, device] : devices) {
     RdmaPort port{.device = name};

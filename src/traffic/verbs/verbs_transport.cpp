@@ -88,8 +88,9 @@ Strings VerbsTransport::open(std::vector<FlowEnd> ends) {
   Strings lines;
   for (std::size_t index = 0; index < ends_.size(); ++index) {
     Strings links;
-    for (unsigned rail = 0; rail < ends_[index].rails; ++rail)
+    for (unsigned rail = 0; rail < ends_[index].rails; ++rail) {
       links.push_back(add_link(index, rail));
+    }
     lines.push_back(join(links, ","));
   }
   return lines;
@@ -123,8 +124,9 @@ std::string VerbsTransport::add_link(std::size_t index, unsigned rail) {
       fmt::format("{} {} {} {} {} {}", port.attributes.lid, port.gid.global.subnet_prefix,
                   port.gid.global.interface_id, static_cast<unsigned>(port.attributes.active_mtu),
                   address_of(link.memory.bytes), link.memory.region->rkey);
-  for (const Lane& lane : std::span(lanes_).last(link.lanes))
+  for (const Lane& lane : std::span(lanes_).last(link.lanes)) {
     line += fmt::format(" {}", lane.pair.number());
+  }
   return line;
 }
 
