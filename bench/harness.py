@@ -51,6 +51,9 @@ class Scorecard:
     def at_most(self, what: str, value: float, target: float) -> None:
         self._record(what, value, f"<= {target:g}", value <= target)
 
+    def within(self, what: str, value: float, least: float, most: float) -> None:
+        self._record(what, value, f"{least:g} to {most:g}", least <= value <= most)
+
     def _record(self, what: str, value: float, target: str, met: bool) -> None:
         self.missed |= not met
         print(f"{'met   ' if met else 'MISSED'}  {what}: {value:.2f} (target {target})")

@@ -64,12 +64,15 @@ def verbs(card: Scorecard, size: int, work: Path) -> None:
     compare(card, f"verbs / ib_write_bw, {size} bytes", our_rates(text), peer)
 
 
-def mpi(card: Scorecard, path: str, size: int, work: Path) -> None:
-    mpirun = ["mpirun", "--allow-run-as-root", "-n", "2", "--mca", "pml", "ob1"]
-    mpirun += ["--mca", "btl", f"self,{path}", "--mca", "btl_tcp_if_include", "lo"]
+def mpirun(ranks: int, path: str) -> list[str]:
+    """`path` is Open MPI's name of a transport: vader for shared memory, or tcp."""
+    start = ["mpirun", "--allow-run-as-root", "-n", str(ranks), "--mca", "pml", "ob1"]
+    return [*start, "--mca", "btl", f"self,{path}", "--mca", "btl_tcp_if_include", "lo"]
 
+
+def mpi(card: Scorecard, path: str, size: int, work: Path) -> None:
     def run(command: Command) -> str:
-        return output_of([*mpirun, *command], work)
+        return output_of([*mpirun(2, path), *command], work)
 
     ours: list[float] = []
     peer: list[float] = []
