@@ -112,15 +112,17 @@ Objective::Objective(Expression its_score, Direction its_direction,
       constraints(std::move(its_constraints)),
       margins(margins_of(constraints, scope)) {}
 
-bool Goals::uses_baseline() const {
-  const auto uses = [](const Expression& expression) {
-    return std::ranges::any_of(expression.names(), [](const std::string& used) {
-      return used.starts_with(kBaselinePrefix);
-    });
+bool Goals::uses(const std::function<bool(const std::string&)>& is_wanted) const {
+  const auto has_one = [&](const Expression& expression) {
+    return std::ranges::any_of(expression.names(), is_wanted);
   };
-  return std::ranges::any_of(expectations, uses) ||
+  return std::ranges::any_of(expectations, has_one) ||
          (objective &&
-          (uses(objective->score) || std::ranges::any_of(objective->constraints, uses)));
+          (has_one(objective->score) || std::ranges::any_of(objective->constraints, has_one)));
+}
+
+bool Goals::uses_baseline() const {
+  return uses([](const std::string& name) { return name.starts_with(kBaselinePrefix); });
 }
 
 }  // namespace ibccsweep

@@ -39,6 +39,8 @@ struct Goals {
     return objective ? objective->direction : Direction::maximize;
   }
 
+  /// Whether the score, a constraint or an expectation uses a name that `is_wanted` accepts.
+  [[nodiscard]] bool uses(const std::function<bool(const std::string&)>& is_wanted) const;
   /// Whether a score or an expectation refers to a baseline's metrics.
   [[nodiscard]] bool uses_baseline() const;
 };

@@ -155,6 +155,17 @@ class CampaignWarnings {
     }
   }
 
+  /// Whether the axis is one of the QoS options that the packet model follows.
+  static bool sets_lanes(const std::string& axis) {
+    Strings modelled{"opensm_qos", "opensm_max_op_vls"};
+    for (const char* ports : {"", "ca_", "swe_"}) {
+      for (const auto option : words("sl2vl vlarb_high vlarb_low high_limit")) {
+        modelled.push_back(fmt::format("opensm_qos_{}{}", ports, option));
+      }
+    }
+    return contains(modelled, axis);
+  }
+
   void check_ignored() {
     for (const auto& [name, value] : sweep_.fixed) {
       const auto known = find_parameter(name);
@@ -165,7 +176,7 @@ class CampaignWarnings {
     }
     const bool has_own_routes = campaign_.required_site().fabric.routes != nullptr;
     for (const Axis& axis : sweep_.space.axes()) {
-      if (axis.values.size() < 2) continue;
+      if (axis.values.size() < 2 || sets_lanes(axis.name)) continue;
       const auto parameter = find_parameter(axis.name);
       const bool is_option = axis.name.starts_with(kOptionPrefix) ||
                              std::ranges::any_of(sweep_.templates, [&](const SideFile& file) {

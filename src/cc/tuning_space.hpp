@@ -38,8 +38,6 @@ struct TuningSpace {
   std::map<std::string, TableShape> tables;  ///< by the names that the axes use
   /// Points to try before the search, each as a place on every axis.
   std::vector<std::vector<std::size_t>> first_guesses;
-  /// The buffer that the model assumes for this mechanism's switches.
-  std::uint64_t buffer_bytes = Assumptions().buffer_bytes;
   /// The CongestionControl::throttling beyond which a sender cannot be slowed.
   std::optional<double> throttling_limit;
 };

@@ -19,6 +19,7 @@ std::string Assumptions::text() const {
   text += fmt::format(" after a warm-up of {}; buffer {}, mtu {}, delay {}, vls {}",
                       format_duration(warmup), buffer_bytes, mtu, format_duration(delay),
                       virtual_lanes);
+  if (host_delay != Assumptions().host_delay) text += ", host_delay " + format_duration(host_delay);
   if (receive_gbps) text += fmt::format(", receive_gbps {:g}", receive_gbps->count());
   if (routing == RoutingKind::adaptive) text += ", adaptive routing";
   if (threshold_scale != 1) text += fmt::format(", threshold_scale {:g}", threshold_scale);

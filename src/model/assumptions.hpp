@@ -38,9 +38,14 @@ struct Assumptions {
   /// Until the flows are steady, the window is repeated at twice its length, up to this limit.
   Seconds longest_window{0};
   Seconds warmup{0.0025};
-  std::uint64_t buffer_bytes = 65536;  ///< for each input port and virtual lane
+  /// The buffer of each input port, which the virtual lanes in use share. The default is the most
+  /// that InfiniBand's flow control can promise a lane: 2,048 credits.
+  std::uint64_t buffer_bytes = 2048 * kCreditBytes;
   unsigned mtu = 4096;
   Seconds delay{150e-9};  ///< of one cable and the switch behind it
+  /// From the news that lets a host send a message to its first packet. On Leonardo, ib_send_lat
+  /// takes 0.98 us through one switch, of which the two cables have 0.3.
+  Seconds host_delay{680e-9};
   unsigned virtual_lanes = 8;
   std::optional<Gbps> receive_gbps;  ///< nothing if adapters keep up with their links
 

@@ -4,7 +4,10 @@
 namespace ibccsweep::model {
 
 Engine::Engine(Network network, std::uint64_t seed)
-    : net_(std::move(network)), random_(seed), departures_(net_.paces.size()) {
+    : net_(std::move(network)),
+      random_(seed),
+      departures_(std::max<std::size_t>(net_.paces.size(), 1)),
+      next_departure_(departures_.data()) {
   timed_events_.push({});  // never due, so that there is always a top
   // Senders start at random times, because simulated ones that start in step stay in step.
   const Time slowest = net_.paces.empty() ? 1 : std::ranges::max(net_.paces);
@@ -14,6 +17,7 @@ Engine::Engine(Network network, std::uint64_t seed)
   for (Id pair = 0; pair < net_.pairs.size(); ++pair) {
     if (net_.pairs[pair].messages_allowed > 0) make_ready(pair);
   }
+  for (const auto& source : net_.sources) source->start(hosts_);
 }
 
 void Engine::run_until(Time end, const std::function<void()>& poll) {
@@ -21,7 +25,6 @@ void Engine::run_until(Time end, const std::function<void()>& poll) {
     if (events % 0x40000 == 0) poll();
   }
   now_ = end;
-  net_.control->advance_to(now_);
   for (auto& [channel, link] : net_.outputs) {
     if (link.stalled_since != kNever) {
       link.stalled += now_ - std::exchange(link.stalled_since, now_);
@@ -41,196 +44,180 @@ constexpr std::size_t kFitsInCache = 1024;
   if (net_.last_lane > 0) __builtin_prefetch(&net_.outputs[net_.link_of(channel)]);
 }
 
-/// `channel_at(n)` is the channel that the n-th event from now may let send.
-template <typename ChannelAt>
-[[gnu::always_inline]] inline void Engine::look_ahead_of_service(
-    const ChannelAt& channel_at) const {
-  const auto first_queue = [&](std::size_t place) {
-    const Id channel = channel_at(place);
-    return channel != kNone ? net_.outputs[channel].channel.queues.first : kNone;
-  };
-  if (const Id queue = first_queue(12); queue != kNone) {
-    __builtin_prefetch(&net_.queues[queue]);
-    if (queue < net_.senders.size()) __builtin_prefetch(&net_.senders[queue]);
-  }
-  if (const Id queue = first_queue(6); queue != kNone) {
-    __builtin_prefetch(&cells_[net_.queues[queue].packets.first]);
-    const Id pair = queue < net_.senders.size() ? net_.senders[queue].pairs.first : kNone;
-    if (pair != kNone) __builtin_prefetch(&net_.pairs[pair]);
-  }
+[[gnu::always_inline]] inline void Engine::fetch_first_packet(Id channel) const {
+  const Id first = channel != kNone ? net_.outputs[channel].channel.packets.first : kNone;
+  if (first != kNone) __builtin_prefetch(&packets_[first]);
 }
 
 [[gnu::always_inline]] inline void Engine::look_ahead_of_departures(
     const FixedDelayQueue& events) const {
   __builtin_prefetch(&events[48]);
-  fetch_output(events[20].channel);
-  look_ahead_of_service([&](std::size_t place) { return events[place].channel; });
+  fetch_output(events[28].channel);
+  fetch_first_packet(events[20].channel);
+  const auto pair_at_source = [&](std::size_t place) -> const QueuePair* {
+    const Id first = net_.outputs[events[place].channel].channel.packets.first;
+    return first != kNone && packets_[first].previous == kNone ? &net_.pairs[packets_[first].pair]
+                                                               : nullptr;
+  };
+  __builtin_prefetch(pair_at_source(12));
+  if (const QueuePair* pair = pair_at_source(5)) __builtin_prefetch(&net_.senders[pair->sender]);
 }
 
 [[gnu::always_inline]] inline void Engine::look_ahead_of_arrivals() const {
-  __builtin_prefetch(&cables_[48]);
-  __builtin_prefetch(&net_.hops[cables_[28].packet.hop - 1]);
-  __builtin_prefetch(&net_.hops[cables_[28].packet.hop + 1]);
+  __builtin_prefetch(&cables_[60]);
+  __builtin_prefetch(&packets_[cables_[36].packet]);
+  __builtin_prefetch(&net_.hops[packets_[cables_[26].packet].first_choice()]);
 
-  const FixedDelayQueue::Entry& soon = cables_[20];
-  fetch_output(net_.hops[soon.packet.hop - 1].channel);
-  if (const Hop next = net_.hops[soon.packet.hop + 1]; next.channel != kNone) {
-    fetch_output(next.channel);
-    __builtin_prefetch(&net_.queues[next.queue]);
-  } else {
-    fetch_output(soon.channel);
-    __builtin_prefetch(&net_.pairs[next.queue]);
-  }
-
-  look_ahead_of_service(
-      [&](std::size_t place) { return net_.hops[cables_[place].packet.hop - 1].channel; });
-  if (const Hop next = net_.hops[cables_[6].packet.hop + 1]; next.channel != kNone) {
-    const IdQueue& waiting = net_.queues[next.queue].packets;
-    if (!waiting.empty()) __builtin_prefetch(&cells_[waiting.last]);
-  }
+  const Packet& soon = packets_[cables_[16].packet];
+  fetch_output(soon.previous);
+  fetch_output(soon.choices > 0 ? net_.hops[soon.first_choice()].channel : soon.channel);
+  if (soon.choices == 0) __builtin_prefetch(&net_.pairs[soon.pair]);
+  fetch_first_packet(packets_[cables_[6].packet].previous);
 }
 
-inline bool Engine::step(Time end) {
-  FixedDelayQueue* soonest = &cables_;
-  for (FixedDelayQueue& each : departures_) {
-    if (each.due() < soonest->due()) soonest = &each;
-  }
-  const TimedEvent event = timed_events_.top();
-  now_ = std::min(soonest->due(), event.due);
+[[gnu::always_inline]] inline bool Engine::step(Time end) {
+  const Time departure = next_departure_->due();
+  const Time arrival = cables_.due();
+  now_ = std::min(std::min(departure, arrival), timed_events_.top().due);
   if (now_ >= end) return false;
 
-  if (event.due < soonest->due()) {
-    timed_events_.pop();
-    handle(event);
-  } else if (soonest == &cables_) {
+  if (now_ == arrival) {
     if (cables_.size() > kFitsInCache) look_ahead_of_arrivals();
     arrive(cables_.pop().packet);
+  } else if (now_ == departure) {
+    if (next_departure_->size() > kFitsInCache) look_ahead_of_departures(*next_departure_);
+    finish_sending();
   } else {
-    if (soonest->size() > kFitsInCache) look_ahead_of_departures(*soonest);
-    finish_sending(soonest->pop());
+    const TimedEvent event = timed_events_.top();
+    timed_events_.pop();
+    handle(event);
   }
   return true;
 }
 
-inline void Engine::enqueue(Packet packet, Hop hop) {
-  Channel& channel = net_.outputs[hop.channel].channel;
-  Link& link = link_of(hop.channel);
-  const std::uint32_t credits = net_.sizes[packet.size].credits;
-  if (!link.busy && channel.queues.empty() && std::cmp_greater_equal(channel.credits, credits)) {
-    return transmit(packet, hop);
-  }
+[[gnu::always_inline]] inline void Engine::enqueue(Id id) {
+  const Packet& packet = packets_[id];
+  Channel& channel = net_.outputs[packet.channel].channel;
+  const Link& link = link_of(packet.channel);
+  if (!link.busy && channel.packets.empty() && channel.credits >= packet.credits)
+    return transmit(id);
 
-  if (free_cell_ == kNone) {
-    free_cell_ = static_cast<Id>(cells_.size());
-    cells_.emplace_back();
+  channel.backlog += packet.credits;
+  if (packet.previous == kNone && !packet.is_data()) {
+    channel.packets.push_front(packets_, id);  // An adapter sends its replies before its own data.
+  } else {
+    channel.packets.push(packets_, id);
   }
-  const Id cell = std::exchange(free_cell_, cells_[free_cell_].next);
-  cells_[cell].packet = packet;
-  Queue& queue = net_.queues[hop.queue];
-  if (queue.packets.empty()) channel.queues.push(net_.queues, hop.queue);
-  queue.packets.push(cells_, cell);
-  channel.backlog += credits;
-  if (!link.busy) {
-    channel.starved = true;
-    link.stalled_since = std::min(link.stalled_since, now_);
-  }
+  if (!link.busy) serve(net_.link_of(packet.channel));
 }
 
-/// Serves the virtual lanes that have credits in turn, and the inputs of each lane in turn.
-inline void Engine::serve(Id link_id) {
-  Link& link = net_.outputs[link_id].link;
-  for (Id asked = 0; asked <= net_.last_lane; ++asked) {
-    const Id virtual_lane = (link.turn + asked) & net_.last_lane;
-    Channel& channel = net_.outputs[link_id | virtual_lane].channel;
-    if (channel.queues.empty()) continue;
-    Queue& queue = net_.queues[channel.queues.first];
-    const Packet packet = cells_[queue.packets.first].packet;
-    const std::uint32_t credits = net_.sizes[packet.size].credits;
-    if (std::cmp_less(channel.credits, credits)) {
-      channel.starved = true;
-      link.stalled_since = std::min(link.stalled_since, now_);
-      continue;
-    }
-
-    const Id cell = queue.packets.pop(cells_);
-    cells_[cell].next = std::exchange(free_cell_, cell);
-    const Id served = channel.queues.pop(net_.queues);
-    if (!queue.packets.empty()) channel.queues.push(net_.queues, served);
-    channel.backlog -= credits;
-    link.turn = static_cast<std::uint8_t>(virtual_lane + 1);
-    return transmit(packet, {link_id | virtual_lane, served});
-  }
+[[gnu::always_inline]] inline std::uint32_t Engine::ready_credits(Id channel_id) {
+  Channel& channel = net_.outputs[channel_id].channel;
+  if (channel.packets.empty()) return 0;
+  const std::uint32_t credits = packets_[channel.packets.first].credits;
+  if (channel.credits >= credits) return credits;
+  channel.starved = true;
+  Link& link = link_of(channel_id);
+  link.stalled_since = std::min(link.stalled_since, now_);
+  return 0;
 }
 
-inline void Engine::transmit(Packet packet, Hop hop) {
-  Channel& channel = net_.outputs[hop.channel].channel;
-  Link& link = link_of(hop.channel);
-  const std::uint32_t credits = net_.sizes[packet.size].credits;
-  channel.credits -= static_cast<std::int32_t>(credits);
-  if (channel.backlog >= link.threshold) {
-    // A port that is short of credits is only a victim of congestion further on.
-    const bool is_root = !channel.starved && std::cmp_greater_equal(channel.credits, credits);
-    const auto backlog = static_cast<std::uint32_t>(channel.backlog / net_.threshold_scale);
-    if (net_.control->marks(
-            net_.link_number(hop.channel),
-            {now_, backlog, credits, is_root, net_.lane_levels[hop.channel & net_.last_lane]},
-            random_)) {
-      packet.marked = true;
-    }
+inline void Engine::serve(Id link) {
+  Id id = link;
+  if (net_.last_lane > 0) {
+    const auto lane = net_.arbiters[net_.link_number(link)].next(
+        [&](unsigned asked) { return ready_credits(link | asked); });
+    if (!lane) return;
+    id |= *lane;
+  } else if (ready_credits(link) == 0) {
+    return;
   }
-  channel.starved = false;
-  if (link.stalled_since != kNever) {
-    link.stalled += now_ - std::exchange(link.stalled_since, kNever);
-  }
+  Channel& channel = net_.outputs[id].channel;
+  const Id packet = channel.packets.pop(packets_);
+  channel.backlog -= packets_[packet].credits;
+  channel.peak = std::max(channel.peak, channel.backlog);
+  transmit(packet);
+}
 
+inline void Engine::transmit(Id id) {
+  Packet& packet = packets_[id];
+  Channel& channel = net_.outputs[packet.channel].channel;
+  Link& link = link_of(packet.channel);
   const Id kind = net_.pace_of[link.speed + packet.size];
   const Time pace = net_.paces[kind];
+  channel.credits -= packet.credits;
+  if (channel.backlog >= link.threshold && packet.is_data()) let_cc_see(packet, channel);
+  channel.starved = false;
+  link.stalled += now_ - std::min(now_, std::exchange(link.stalled_since, kNever));
   link.busy = true;
   link.sending += pace;
-  departures_[kind].push({now_ + pace, packet, hop.channel});
-  if (packet.at_source) leave_source(hop.queue, pace);
+
+  next_departure_ = now_ + pace < next_departure_->due() ? &departures_[kind] : next_departure_;
+  departures_[kind].push(now_ + pace, id, packet.channel);
+  if (packet.previous == kNone && packet.is_data())
+    leave_source(net_.pairs[packet.pair].sender, pace);
 }
 
-inline void Engine::finish_sending(FixedDelayQueue::Entry entry) {
+void Engine::let_cc_see(Packet& packet, const Channel& channel) {
+  const CongestionControl::Departure departure{
+      .now = now_,
+      .backlog = static_cast<std::uint32_t>(channel.backlog / net_.threshold_scale),
+      .credits = packet.credits,
+      // A port that is short of credits is only a victim of congestion further on.
+      .is_root = !channel.starved && channel.credits >= packet.credits,
+      .lane = static_cast<std::uint8_t>(packet.channel & net_.last_lane),
+      .service_level = net_.pairs[packet.pair].service_level};
+  if (!net_.control->marks(net_.link_number(packet.channel), departure, random_)) return;
+  packet.kind = Packet::Kind::marked_data;
+  has_marked_ = true;
+}
+
+[[gnu::always_inline]] inline void Engine::finish_sending() {
+  const auto [due, packet, channel] = next_departure_->pop();
+  Time soonest = next_departure_->due();
+  for (FixedDelayQueue& each : departures_) {
+    next_departure_ = each.due() < soonest ? &each : next_departure_;
+    soonest = std::min(soonest, each.due());
+  }
   ++hops_;
-  entry.due += net_.delay;
-  cables_.push(entry);
-  link_of(entry.channel).busy = false;
-  serve(net_.link_of(entry.channel));
+  cables_.push(now_ + net_.delay, packet, channel);
+  link_of(channel).busy = false;
+  if (net_.last_lane > 0 || !net_.outputs[channel].channel.packets.empty())
+    serve(net_.link_of(channel));
 }
 
-inline void Engine::arrive(Packet packet) {
-  const std::uint32_t credits = net_.sizes[packet.size].credits;
-  if (!packet.at_source) give_credits(net_.hops[packet.hop - 1].channel, credits);
-  const Hop next = net_.hops[packet.hop + 1];
-  if (next.channel == kNone) {
-    give_credits(net_.hops[packet.hop].channel, credits);
-    return deliver(next.queue, packet);
-  }
-  ++packet.hop;
-  packet.at_source = false;
-  if (net_.other_hops.empty()) return enqueue(packet, next);
-  packet.hop = least_loaded(packet.hop);
-  enqueue(packet, net_.hops[packet.hop]);
+[[gnu::always_inline]] inline void Engine::arrive(Id id) {
+  if (packets_[id].previous != kNone) give_credits(packets_[id].previous, packets_[id].credits);
+  Packet& packet = packets_[id];
+  if (packet.choices == 0) return deliver(id);
+  packet.previous = packet.channel;
+  packet.take(net_.hops[packet.choices > 1 ? least_loaded(packet) : packet.first_choice()]);
+  enqueue(id);
 }
 
-/// Returns the least loaded hop in the ring of `first`, by the switch's own queues and credits.
-inline Id Engine::least_loaded(Id first) const {
-  Id best = first;
-  std::int64_t least = std::numeric_limits<std::int64_t>::max();
-  for (Id hop = first; least > 0;) {
-    const Id id = net_.hops[hop].channel;
+/// Chooses by the switch's own queues and credits. Each queue pair starts its search at a choice of
+/// its own, and takes the first way on which nothing waits.
+inline Id Engine::least_loaded(const Packet& packet) const {
+  const Id first = packet.first_choice();
+  const std::uint32_t scattered = packet.pair * 0x9e3779b9U;
+  Id choice = static_cast<Id>((std::uint64_t{scattered} * packet.choices) >> 32);
+  Id best = choice;
+  std::uint32_t least = kNone;
+  for (unsigned asked = 0; asked < packet.choices; ++asked) {
+    const Id id = net_.hops[first + choice].channel;
     const Channel& channel = net_.outputs[id].channel;
-    const std::int64_t load = std::int64_t{channel.backlog} + net_.buffer_credits - channel.credits;
-    if (load < least) std::tie(least, best) = std::pair(load, hop);
-    if (hop = net_.other_hops[hop]; hop == first) break;
+    const std::uint32_t load = channel.backlog + net_.buffer_credits - channel.credits;
+    if (load <= net_.credits_in_flight && !net_.outputs[net_.link_of(id)].link.busy)
+      return first + choice;
+    if (load < least) std::tie(least, best) = std::pair(load, choice);
+    if (++choice == packet.choices) choice = 0;
   }
-  return best;
+  return first + best;
 }
 
-inline void Engine::give_credits(Id channel_id, std::uint32_t credits) {
+[[gnu::always_inline]] inline void Engine::give_credits(Id channel_id, std::uint32_t credits) {
   Channel& channel = net_.outputs[channel_id].channel;
-  channel.credits += static_cast<std::int32_t>(credits);
+  channel.credits += credits;
   if (channel.starved && !link_of(channel_id).busy) serve(net_.link_of(channel_id));
 }
 
@@ -240,7 +227,7 @@ void Engine::make_ready(Id pair_id) {
   offer(pair.sender);
 }
 
-void Engine::offer(Id sender_id) {
+inline void Engine::offer(Id sender_id) {
   Sender& sender = net_.senders[sender_id];
   if (sender.armed || sender.pairs.empty()) return;
   sender.armed = true;
@@ -255,16 +242,13 @@ void Engine::inject(Id sender_id) {
   Sender& sender = net_.senders[sender_id];
   const Id pair_id = sender.pairs.pop(net_.pairs);
   QueuePair& pair = net_.pairs[pair_id];
-  const bool last = --pair.packets_left == 0;
+  const bool last = --pair.packets_to_send == 0;
   if (last) {
-    pair.packets_left = pair.packets_per_message;
-    if (pair.acknowledged) --pair.messages_allowed;
+    pair.packets_to_send = pair.packets_per_message;
+    --pair.messages_allowed;
   }
   if (pair.messages_allowed > 0) sender.pairs.push(net_.pairs, pair_id);
-  ++made_;
-  enqueue(
-      {.hop = pair.first_hop, .size = last ? pair.last_size : pair.full_size, .ends_message = last},
-      {sender.channel, sender_id});
+  send(pair_id, pair.out, Packet::Kind::data, last ? pair.last_size : pair.full_size);
 }
 
 void Engine::leave_source(Id sender_id, Time pace) {
@@ -278,42 +262,62 @@ void Engine::leave_source(Id sender_id, Time pace) {
   offer(sender_id);
 }
 
-void Engine::deliver(Id pair_id, Packet packet) {
-  QueuePair& pair = net_.pairs[pair_id];
-  ++delivered_;
-  pair.bytes += net_.sizes[packet.size].payload;
-  if (packet.marked) {
-    ++pair.marks;
-    timed_events_.push({now_ + pair.way_back, pair.sender, TimedEvent::Kind::notice});
+inline void Engine::send(Id pair, const Route& route, Packet::Kind kind, std::uint8_t size) {
+  if (free_packet_ == kNone) {
+    free_packet_ = static_cast<Id>(packets_.size());
+    packets_.emplace_back();
   }
-  if (packet.ends_message && pair.acknowledged) {
-    timed_events_.push({now_ + pair.way_back, pair_id, TimedEvent::Kind::acknowledgement});
+  const Id id = std::exchange(free_packet_, packets_[free_packet_].next);
+  Packet& packet = packets_[id];
+  packet.take(route.first);
+  packet.size = size;
+  packet.kind = kind;
+  packet.credits = net_.sizes[size].credits;
+  packet.last = route.last;
+  packet.previous = kNone;
+  packet.pair = pair;
+  ++made_;
+  enqueue(id);
+}
+
+void Engine::deliver(Id id) {
+  const Packet packet = packets_[id];
+  packets_[id].next = std::exchange(free_packet_, id);
+  give_credits(packet.channel, packet.credits);
+  using enum Packet::Kind;
+  QueuePair& pair = net_.pairs[packet.pair];
+  ++delivered_;
+  switch (packet.kind) {
+    case marked_data:
+      ++pair.marks;
+      if (net_.control->sends_notice(pair.sender, now_)) send(packet.pair, pair.notices, notice);
+      [[fallthrough]];
+    case data:
+      pair.bytes += net_.sizes[packet.size].payload;
+      // Adaptive routes change the order of packets, so a message is whole when enough have come.
+      if (--pair.packets_to_arrive > 0) return;
+      pair.packets_to_arrive = pair.packets_per_message;
+      send(packet.pair, pair.back, acknowledgement);
+      return pair.source->delivered(packet.pair, now_, hosts_);
+    case acknowledgement:
+      return pair.source->acknowledged(packet.pair, now_, hosts_);
+    case request:
+      return hosts_.send_message(packet.pair, now_);
+    case notice:
+      net_.senders[pair.sender].limited = true;
+      ++net_.senders[pair.sender].notices;
+      return net_.control->notify(pair.sender, now_);
   }
 }
 
 void Engine::handle(TimedEvent event) {
   if (event.kind == TimedEvent::Kind::sender_opens) return inject(event.subject);
-  if (event.kind == TimedEvent::Kind::notice) {
-    Sender& sender = net_.senders[event.subject];
-    sender.limited = true;
-    ++sender.notices;
-    return net_.control->notify(event.subject, now_);
+  QueuePair& pair = net_.pairs[event.subject];
+  if (event.kind == TimedEvent::Kind::request) {
+    send(event.subject, pair.back, Packet::Kind::request);
+  } else if (pair.messages_allowed++ == 0) {
+    make_ready(event.subject);
   }
-
-  if (event.kind == TimedEvent::Kind::next_message) return post(event.subject);
-  posts_.clear();
-  net_.pairs[event.subject].source->acknowledged(event.subject, now_, random_, posts_);
-  for (const auto& [pair, when] : posts_) {
-    if (when > now_) {
-      timed_events_.push({when, pair, TimedEvent::Kind::next_message});
-    } else {
-      post(pair);
-    }
-  }
-}
-
-void Engine::post(Id pair) {
-  if (net_.pairs[pair].messages_allowed++ == 0) make_ready(pair);
 }
 
 // NOLINTEND(misc-no-recursion)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/events.hpp"
+#include "model/network.hpp"
 
 namespace ibccsweep::model {
 
@@ -17,55 +18,57 @@ class Engine {
   struct PacketAudit {
     std::uint64_t packets = 0;
     /// By channel: the credits of the packets in the buffer that it feeds, or on their way to it.
-    std::vector<std::int32_t> held;
+    std::vector<std::uint32_t> held;
     /// The channels that wait for credits which can never come.
     std::vector<Id> deadlocked;
   };
 
   Engine(Network network, std::uint64_t seed);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine() = default;
 
   /// Calls `poll` every few milliseconds of real time, so that it can throw.
   void run_until(Time end, const std::function<void()>& poll);
 
-  /// Returns the network, whose timers and stall times `run_until` has brought up to date.
+  /// Returns the network, whose stall times `run_until` has brought up to date.
   [[nodiscard]] const Network& network() const { return net_; }
   [[nodiscard]] std::uint64_t made() const { return made_; }
   [[nodiscard]] std::uint64_t delivered() const { return delivered_; }
   [[nodiscard]] std::uint64_t hops() const { return hops_; }
+  [[nodiscard]] bool has_marked() const { return has_marked_; }
   [[nodiscard]] PacketAudit audit() const;
 
  private:
-  struct Cell {
-    Packet packet;
-    Id next = kNone;
-  };
-
   /// Handles the next event. Returns false if none is due before `end`.
   bool step(Time end);
   void look_ahead_of_arrivals() const;
   void look_ahead_of_departures(const FixedDelayQueue& events) const;
-  template <typename ChannelAt>
-  void look_ahead_of_service(const ChannelAt& channel_at) const;
   void fetch_output(Id channel) const;
+  void fetch_first_packet(Id channel) const;
 
   Link& link_of(Id channel) { return net_.outputs[net_.link_of(channel)].link; }
 
   // These move packets through the fabric.
-  void enqueue(Packet packet, Hop hop);
+  void enqueue(Id packet);
+  /// Returns the credits of the channel's first packet, or 0 if it cannot send one now.
+  std::uint32_t ready_credits(Id channel);
   void serve(Id link);
-  void transmit(Packet packet, Hop hop);
-  void finish_sending(FixedDelayQueue::Entry entry);
-  void arrive(Packet packet);
-  [[nodiscard]] Id least_loaded(Id first) const;
+  void transmit(Id packet);
+  void let_cc_see(Packet& packet, const Channel& channel);
+  void finish_sending();
+  void arrive(Id packet);
+  [[nodiscard]] Id least_loaded(const Packet& packet) const;
   void give_credits(Id channel, std::uint32_t credits);
 
   // These act for the hosts.
-  void post(Id pair);
   void make_ready(Id pair);
   void offer(Id sender);
   void inject(Id sender);
   void leave_source(Id sender, Time pace);
-  void deliver(Id pair, Packet packet);
+  void send(Id pair, const Route& route, Packet::Kind kind,
+            std::uint8_t size = Network::kReplySize);
+  void deliver(Id packet);
   void handle(TimedEvent event);
 
   Network net_;
@@ -73,15 +76,17 @@ class Engine {
   Time now_ = 0;
 
   FixedDelayQueue cables_;
-  std::vector<FixedDelayQueue> departures_;  ///< one for each of the network's paces
+  std::vector<FixedDelayQueue> departures_;    ///< one for each of the network's paces
+  FixedDelayQueue* next_departure_ = nullptr;  ///< the one of those that is due first
   TimedEvents timed_events_;
-  std::vector<TrafficSource::Post> posts_;
-  std::vector<Cell> cells_;  ///< of the packets that wait in queues
-  Id free_cell_ = kNone;
+  Hosts hosts_{timed_events_, net_.host_delay};
+  std::vector<Packet> packets_;  ///< Sending a packet may move all the others.
+  Id free_packet_ = kNone;
 
   std::uint64_t made_ = 0;
   std::uint64_t delivered_ = 0;
   std::uint64_t hops_ = 0;
+  bool has_marked_ = false;
 };
 
 }  // namespace ibccsweep::model

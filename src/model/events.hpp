@@ -3,17 +3,9 @@
 #include <queue>
 #include <vector>
 
-#include "model/network.hpp"
+#include "model/units.hpp"
 
 namespace ibccsweep::model {
-
-struct Packet {
-  Id hop = 0;
-  std::uint8_t size = 0;
-  bool at_source = true;
-  bool marked = false;
-  bool ends_message = false;
-};
 
 /// Holds packets whose next event comes a fixed time after they are added, so they fall due in
 /// order. Unlike a heap, it costs the same at any size, and shows which packets come next.
@@ -21,8 +13,8 @@ class FixedDelayQueue {
  public:
   struct Entry {
     Time due = kNever;
-    Packet packet;
-    Id channel = kNone;  ///< the channel of its hop, copied here to save a look-up
+    Id packet = 0;
+    Id channel = 0;  ///< that of the packet, copied here to save a look-up
   };
 
   [[nodiscard]] Time due() const { return due_; }
@@ -31,20 +23,22 @@ class FixedDelayQueue {
     return ring_[(begin_ + place) & mask_];
   }
 
-  void push(const Entry& entry) {
+  void push(Time due, Id packet, Id channel) {
     if (size() == mask_) grow();
-    if (size() == 0) due_ = entry.due;
-    ring_[end_++ & mask_] = entry;
+    due_ = std::min(due_, due);
+    ring_[end_++ & mask_] = {due, packet, channel};
   }
 
-  Entry pop() {
-    const Entry entry = ring_[begin_++ & mask_];
-    due_ = size() == 0 ? kNever : ring_[begin_ & mask_].due;
+  /// The entries that are not in use are never due, so an empty queue needs no test of its own.
+  const Entry& pop() {
+    Entry& entry = ring_[begin_++ & mask_];
+    entry.due = kNever;
+    due_ = ring_[begin_ & mask_].due;
     return entry;
   }
 
  private:
-  void grow() {
+  [[gnu::noinline]] void grow() {
     std::vector<Entry> larger(2 * ring_.size());
     for (std::size_t i = begin_; i < end_; ++i) larger[i & (larger.size() - 1)] = ring_[i & mask_];
     ring_ = std::move(larger);
@@ -60,10 +54,10 @@ class FixedDelayQueue {
 
 /// The few events that have no fixed delay.
 struct TimedEvent {
-  enum class Kind : std::uint8_t { sender_opens, notice, acknowledgement, next_message };
+  enum class Kind : std::uint8_t { sender_opens, message, request };
 
   Time due = kNever;
-  Id subject = 0;  ///< a sender for the first two kinds, and a queue pair for the others
+  Id subject = 0;  ///< a sender for the first kind, and a queue pair for the others
   Kind kind = Kind::sender_opens;
 
   /// The order is total, so that results do not depend on how a library's heap breaks ties.

@@ -4,10 +4,15 @@
 #include <map>
 #include <unordered_map>
 
+#include "model/route_layout.hpp"
 #include "support/hash.hpp"
 
 namespace ibccsweep::model {
 namespace {
+
+/// An acknowledgement has an extended header of this size, and the model gives all replies the
+/// same.
+constexpr unsigned kReplyBytes = 4;
 
 /// The place of `value` among `values`, to which it is added if it is new.
 template <typename Value>
@@ -22,223 +27,173 @@ Time time_to_send(unsigned payload, Gbps rate) {
   return std::llround((payload + Assumptions::kHeaderBytes) * 8e3 / rate.count());
 }
 
-/// Numbers links and queues in the order of first use, so that a path's are close in memory.
+/// Numbers links in the order of first use, so that those of a route are close in memory.
 class Builder {
  public:
-  Builder(Network& network, const Topology& topology, const Assumptions& assumptions,
-          std::uint64_t seed)
-      : network_(network),
-        topology_(topology),
-        assumptions_(assumptions),
-        seed_(seed),
-        shortest_paths_(topology) {}
+  Builder(Network& network, const Fabric& fabric, std::uint64_t seed)
+      : network_(network), fabric_(fabric), assumptions_(fabric.assumptions), seed_(seed) {}
 
-  void build(std::span<const RoutedFlow> flows, Time probe_pause) {
+  void build(std::span<const PlacedFlow> flows, Seconds probe_pause) {
     network_.sources.push_back(std::make_unique<BulkSource>());
-    for (const RoutedFlow& flow : flows) {
-      if (!contains(virtual_lanes_, virtual_lane(flow))) {
-        network_.lane_levels.at(virtual_lanes_.size()) =
-            static_cast<std::uint8_t>(flow.shape.service_level);
-        virtual_lanes_.push_back(virtual_lane(flow));
-      }
-      // The first queues are the senders', of which there are no more than queue pairs.
-      network_.queues.resize(network_.queues.size() + flow.bulk_pairs() +
-                             (flow.shape.has_probe() ? 1 : 0));
-      for (const unsigned payload : payloads_of(flow.shape)) place_of(payloads_, payload);
-      if (flow.shape.has_probe()) place_of(payloads_, kProbeBytes);
+    for (Id first = 0, end = 0; first < flows.size(); first = end) {
+      while (end < flows.size() && flows[end].group == flows[first].group) ++end;
+      add_group(first, flows.subspan(first, end - first), probe_pause);
     }
-    if (payloads_.size() > 256) throw Error("the model allows at most 256 packet sizes");
     for (const unsigned payload : payloads_) {
       network_.sizes.push_back({payload, Assumptions::credits_for(payload)});
     }
-    while (network_.last_lane + 1 < virtual_lanes_.size()) {
-      network_.last_lane = (2 * network_.last_lane) + 1;
-    }
+    share_buffers();
 
-    for (Id number = 0; number < flows.size(); ++number) {
-      const RoutedFlow& flow = flows[number];
-      for (unsigned lane = 0; lane < flow.bulk_pairs(); ++lane) add_bulk_pair(number, flow, lane);
-      if (!flow.shape.has_probe()) continue;
-      QueuePair& probe =
-          add_pair(number, flow, flow.path, {.message_bytes = kProbeBytes, .depth = 1});
-      probe.is_probe = true;
-      probe.source = add_source<PausingSource>(probe_pause);
+    RouteLayout routes(fabric_, network_.hops,
+                       [this](PortRef port, unsigned level) { return channel_of(port, level); });
+    for (auto rail = rails_.begin(); QueuePair & pair : network_.pairs) {
+      const auto [from, to] = *rail++;
+      const unsigned notice_level = network_.senders[pair.sender].notice_level;
+      pair.out =
+          routes.between(from, to, pair.service_level, assumptions_.receive_gbps.has_value());
+      pair.back = routes.between(to, from, pair.service_level);
+      pair.notices =
+          notice_level == pair.service_level ? pair.back : routes.between(to, from, notice_level);
     }
-    for (const auto& [key, members] : collectives_) start_collective(members, flows);
+    network_.credits_in_flight = static_cast<std::uint32_t>(
+        assumptions_.buffer_needed(speeds_.empty() ? Gbps() : std::ranges::max(speeds_)) /
+        Assumptions::kCreditBytes);
   }
 
  private:
-  /// A queue pair of a collective, and the ports at its ends.
-  struct Member {
-    Id pair = 0;
-    PortRef from;
-    PortRef to;
-  };
-
   template <typename Source, typename... Arguments>
-  TrafficSource* add_source(Arguments... arguments) {
-    return network_.sources.emplace_back(std::make_unique<Source>(std::move(arguments)...)).get();
+  TrafficSource* add_source(const Arguments&... arguments) {
+    return network_.sources.emplace_back(std::make_unique<Source>(arguments...)).get();
   }
 
-  [[nodiscard]] PortRef end_of(const PortPath& path) const {
-    return topology_.port(path.back()).peer.value_or(PortRef());
+  [[nodiscard]] Id next_pair() const { return static_cast<Id>(network_.pairs.size()); }
+  [[nodiscard]] Rests rests_from(Id pair, std::optional<Seconds> mean) const {
+    return {mean.value_or(Seconds(0)), mix(pair, seed_)};
   }
 
-  void add_bulk_pair(Id number, const RoutedFlow& flow, unsigned lane) {
-    const unsigned rail = lane / flow.shape.queue_pairs;
-    const PortPath& path = rail == 0 ? flow.path : flow.other_rails[rail - 1];
-    const auto id = static_cast<Id>(network_.pairs.size());
-    FlowShape messages = flow.shape;
-    if (messages.is_timed()) messages.depth = 1;
-    QueuePair& pair = add_pair(number, flow, path, messages);
-    if (messages.collective) {
-      collectives_[{flow.group, lane}].push_back({id, path.front(), end_of(path)});
-    } else if (messages.pause) {
-      pair.source = add_source<PausingSource>(to_time(*messages.pause), Random(mix(id, seed_)));
+  void add_group(Id first_flow, std::span<const PlacedFlow> flows, Seconds probe_pause) {
+    TrafficSource* collective = nullptr;
+    std::uint64_t part = 0;
+    if (const FlowShape& shape = flows[0].shape; shape.collective) {
+      CollectiveRound round{*shape.collective};
+      std::vector<CollectiveSource::Ends> ends;
+      for (const PlacedFlow& flow : flows) {
+        ends.push_back(flow.ranks);
+        round.ranks = std::max(round.ranks, flow.ranks.first + 1);
+      }
+      const unsigned stripes = flows[0].bulk_pairs();
+      part = std::max<std::uint64_t>(round.message_bytes(shape.message_bytes) / stripes, 1);
+      collective = add_source<CollectiveSource>(round, ends, next_pair(), stripes,
+                                                rests_from(next_pair(), shape.pause));
+    }
+    for (Id number = first_flow; const PlacedFlow& flow : flows) {
+      const FlowShape& shape = flow.shape;
+      for (unsigned stripe = 0; stripe < flow.bulk_pairs(); ++stripe) {
+        const Rail rail = flow.rails[stripe / shape.queue_pairs];
+        if (collective != nullptr) {
+          add_pair(number, rail, shape.service_level, part, collective);
+        } else if (shape.pause) {
+          add_pair(number, rail, shape.service_level, shape.message_bytes, pausing(shape.pause));
+        } else {
+          add_pair(number, rail, shape.service_level, shape.message_bytes,
+                   network_.sources[0].get())
+              .messages_allowed = shape.depth.value_or(kDefaultDepth);
+        }
+      }
+      if (shape.has_probe()) {
+        add_pair(number, flow.rails[0], shape.service_level, kProbeBytes, pausing(probe_pause))
+            .is_probe = true;
+      }
+      ++number;
     }
   }
 
-  void start_collective(const std::vector<Member>& members, std::span<const RoutedFlow> flows) {
-    std::map<PortRef, std::size_t> ranks;
-    for (const Member& member : members) ranks.emplace(member.from, ranks.size());
-    const std::size_t count = ranks.size();
-    std::vector<Id> pairs(members.size());
-    for (const auto& [pair, from, to] : members) {
-      const std::size_t turn = (ranks.at(to) + count - ranks.at(from) - 1) % count;
-      pairs.at((ranks.at(from) * (members.size() / count)) + turn) = pair;
-      network_.pairs[pair].messages_allowed = turn == 0 ? 1 : 0;
-    }
-    const bool is_ring =
-        flows[network_.pairs[pairs[0]].flow].shape.collective == Collective::allreduce;
-    TrafficSource* source =
-        add_source<CollectiveSource>(pairs, count, (is_ring ? 2 : 1) * (count - 1));
-    for (const Id pair : pairs) network_.pairs[pair].source = source;
+  /// Returns a source for the queue pair that is added next.
+  TrafficSource* pausing(std::optional<Seconds> pause) {
+    return add_source<PausingSource>(next_pair(), rests_from(next_pair(), pause));
   }
 
-  [[nodiscard]] unsigned virtual_lane(const RoutedFlow& flow) const {
-    return flow.shape.service_level % assumptions_.virtual_lanes;
-  }
-
-  /// Returns the payloads of a message's first packet and of its last.
-  [[nodiscard]] std::array<unsigned, 2> payloads_of(const FlowShape& shape) const {
+  QueuePair& add_pair(Id flow, Rail rail, unsigned level, std::uint64_t message_bytes,
+                      TrafficSource* source) {
     const std::uint64_t mtu = assumptions_.mtu;
-    return {static_cast<unsigned>(std::min(shape.message_bytes, mtu)),
-            static_cast<unsigned>(((shape.message_bytes - 1) % mtu) + 1)};
+    const auto packets = static_cast<std::uint32_t>((message_bytes + mtu - 1) / mtu);
+    rails_.push_back(rail);
+    return network_.pairs.emplace_back(
+        QueuePair{.sender = sender_for(rail, level),
+                  .packets_per_message = packets,
+                  .packets_to_send = packets,
+                  .packets_to_arrive = packets,
+                  .full_size = size_for(std::min(message_bytes, mtu)),
+                  .last_size = size_for(((message_bytes - 1) % mtu) + 1),
+                  .service_level = static_cast<std::uint8_t>(level),
+                  .source = source,
+                  .flow = flow});
+  }
+
+  std::uint8_t size_for(std::uint64_t payload) {
+    const std::size_t place = place_of(payloads_, static_cast<unsigned>(payload));
+    if (place > 255) throw Error("the model allows at most 255 packet sizes");
+    return static_cast<std::uint8_t>(place);
+  }
+
+  Id sender_for(Rail rail, unsigned level) {
+    const Id fresh = static_cast<Id>(network_.senders.size());
+    if (network_.control->limits_whole_level(rail.from)) {
+      const auto [shared, is_new] = level_senders_.emplace(std::pair(rail.from, level), fresh);
+      if (!is_new) return shared->second;
+    }
+    const auto rules =
+        network_.control->add_sender({rail.from, rail.to, level, gbps_of(rail.from)});
+    network_.senders.push_back({.limited = rules.starts_slowed,
+                                .notice_level = static_cast<std::uint8_t>(rules.notice_level)});
+    return fresh;
+  }
+
+  /// The lanes that carry data share a port's buffer equally. Notices need next to no room, so a
+  /// lane that carries only those takes none from the others.
+  void share_buffers() {
+    std::set<unsigned> levels;
+    for (const QueuePair& pair : network_.pairs) levels.insert(pair.service_level);
+    const std::size_t sharing = std::max<std::size_t>(LanesInUse(fabric_, levels).count(), 1);
+    network_.buffer_credits = std::max(
+        static_cast<unsigned>(assumptions_.buffer_bytes / Assumptions::kCreditBytes / sharing),
+        Assumptions::credits_for(assumptions_.mtu));
+
+    for (const Sender& sender : network_.senders) levels.insert(sender.notice_level);
+    network_.lanes = std::make_unique<LanesInUse>(fabric_, levels);
+    network_.last_lane = static_cast<Id>(std::bit_ceil(network_.lanes->count()) - 1);
+    network_.lane_bits = std::popcount(network_.last_lane);
   }
 
   [[nodiscard]] Gbps gbps_of(PortRef port) const {
     if (port.port == 0) return assumptions_.receive_gbps.value_or(Gbps());
-    return topology_.port(port).rate.value_or(LinkRate()).gbps();
+    return fabric_.topology.port(port).rate.value_or(LinkRate()).gbps();
   }
 
-  QueuePair& add_pair(Id number, const RoutedFlow& flow, const PortPath& route,
-                      const FlowShape& messages) {
-    const Id pair_id = static_cast<Id>(network_.pairs.size());
-    const auto [full, last] = payloads_of(messages);
-    const auto packets = static_cast<std::uint32_t>((messages.message_bytes + full - 1) / full);
-    QueuePair pair{.sender = sender_for(route, flow.shape.service_level),
-                   .first_hop = static_cast<Id>(network_.hops.size() + 1),
-                   .packets_per_message = packets,
-                   .packets_left = packets,
-                   .messages_allowed = messages.depth.value_or(kDefaultDepth),
-                   .full_size = static_cast<std::uint8_t>(place_of(payloads_, full)),
-                   .last_size = static_cast<std::uint8_t>(place_of(payloads_, last)),
-                   .flow = number,
-                   .source = network_.sources.front().get()};
-
-    std::vector<PortPath> paths = paths_for(route, pair_id);
-    for (const PortRef port : paths[0]) {
-      pair.way_back += network_.delay + time_to_send(0, gbps_of(port));
-    }
-    for (PortPath& each : paths) {
-      if (assumptions_.receive_gbps) each.push_back({end_of(each).node, 0});
-    }
-    const PortPath& path = paths[0];
-    // `room` is the most that can be unacknowledged: the path's buffers, plus the way back.
-    const double room =
-        (static_cast<double>(path.size() + 1) * static_cast<double>(assumptions_.buffer_bytes)) +
-        (static_cast<double>(pair.way_back) * gbps_of(path.front()).count() / 8e3);
-    pair.acknowledged =
-        static_cast<double>((pair.messages_allowed - 1) * messages.message_bytes) <= room;
-
-    if (paths.size() > 1) pair.acknowledged = true;  // all their buffers together hold more
-    lay_out(paths, pair, static_cast<Id>(place_of(virtual_lanes_, virtual_lane(flow))));
-    return network_.pairs.emplace_back(pair);
-  }
-
-  std::vector<PortPath> paths_for(const PortPath& route, Id pair) {
-    constexpr std::size_t kMostPaths = 64;
-    if (assumptions_.routing == RoutingKind::by_tables) return {route};
-    return shortest_paths_.between(route.front(), end_of(route), kMostPaths, mix(pair, seed_));
-  }
-
-  /// Each path gets hops of its own. Where it parts from the path before, its hop joins the ring
-  /// of the choices at that switch.
-  void lay_out(const std::vector<PortPath>& paths, const QueuePair& pair, Id lane) {
-    const auto add_hop = [&](Hop hop) {
-      if (assumptions_.routing == RoutingKind::adaptive) {
-        network_.other_hops.push_back(static_cast<Id>(network_.hops.size()));
-      }
-      network_.hops.push_back(hop);
-    };
-    const Hop end{kNone, static_cast<Id>(network_.pairs.size())};
-    std::vector<Id> rings(paths[0].size());  // by depth: a hop of the latest ring
-    for (std::size_t number = 0; number < paths.size(); ++number) {
-      const PortPath& path = paths[number];
-      const std::size_t shared =
-          number == 0 ? 0 : std::ranges::mismatch(path, paths[number - 1]).in1 - path.begin();
-      add_hop(end);
-      for (std::size_t depth = 0; depth < path.size(); ++depth) {
-        const Id channel = link_for(path[depth]) | lane;
-        const auto hop = static_cast<Id>(network_.hops.size());
-        if (depth == 0) network_.senders[pair.sender].channel = channel;
-        add_hop({channel,
-                 depth == 0 ? pair.sender : queue_between(network_.hops.back().channel, channel)});
-        if (number > 0 && depth == shared) {
-          std::swap(network_.other_hops[hop], network_.other_hops[rings[depth]]);
-        }
-        if (depth >= shared) rings[depth] = hop;
-      }
-      add_hop(end);
-    }
-  }
-
-  Id queue_between(Id input, Id output) {
-    const auto [queue, is_new] =
-        queues_.emplace(std::uint64_t{input} << 32 | output, network_.queues.size());
-    if (is_new) network_.queues.emplace_back();
-    return queue->second;
-  }
-
-  Id sender_for(const PortPath& path, unsigned service_level) {
-    const Id fresh = static_cast<Id>(network_.senders.size());
-    if (network_.control->limits_whole_level(path.front())) {
-      const auto [shared, is_new] =
-          level_senders_.emplace(std::pair(path.front(), service_level), fresh);
-      if (!is_new) return shared->second;
-    }
-    network_.control->add_sender(
-        {path.front(), end_of(path), service_level, gbps_of(path.front())});
-    network_.senders.emplace_back();
-    return fresh;
-  }
-
-  Id link_for(PortRef port) {
+  Id channel_of(PortRef port, unsigned level) {
+    const bool is_switch = fabric_.topology.nodes[port.node].is_switch();
     const auto [known, is_new] =
-        links_.emplace((port.node << 8) | port.port, network_.outputs.size());
-    if (!is_new) return known->second;
-    Link link{.speed = speed_for(gbps_of(port))};
-    if (topology_.nodes[port.node].is_switch()) {
-      link.threshold = network_.control->add_switch_port(static_cast<Id>(network_.ports.size()),
-                                                         port, network_.buffer_credits);
-      if (link.threshold != kNone) {
-        link.threshold = static_cast<std::uint32_t>(link.threshold * network_.threshold_scale);
-      }
-    }
+        links_.try_emplace((port.node << 8) | port.port, network_.outputs.size());
+    if (is_new) add_link(port, is_switch);
+    return known->second | network_.lanes->of(is_switch).lane_of_level.at(level);
+  }
+
+  void add_link(PortRef port, bool is_switch) {
+    const auto rules =
+        is_switch ? network_.control->add_switch_port(static_cast<Id>(network_.ports.size()), port,
+                                                      network_.buffer_credits)
+                  : CongestionControl::PortRules();
+    const auto scaled = [&](std::uint32_t backlog) {
+      return backlog == kNone ? kNone
+                              : static_cast<std::uint32_t>(backlog * network_.threshold_scale);
+    };
     network_.ports.push_back(port);
-    network_.outputs.insert(network_.outputs.end(), network_.last_lane + 1,
-                            {{.credits = network_.buffer_credits}, link});
-    return known->second;
+    network_.marks_from.push_back(scaled(rules.marks_from));
+    network_.arbiters.emplace_back(network_.lanes->of(is_switch));
+    network_.outputs.insert(
+        network_.outputs.end(), network_.last_lane + 1,
+        {{.credits = network_.buffer_credits},
+         {.speed = speed_for(gbps_of(port)), .threshold = scaled(rules.watches_from)}});
   }
 
   std::uint32_t speed_for(Gbps gbps) {
@@ -251,32 +206,25 @@ class Builder {
   }
 
   Network& network_;
-  const Topology& topology_;
-
+  const Fabric& fabric_;
   const Assumptions& assumptions_;
-
   std::uint64_t seed_;
-  ShortestPaths shortest_paths_;
-  std::map<std::pair<Id, unsigned>, std::vector<Member>> collectives_;  ///< by group and rail
-  std::vector<unsigned> virtual_lanes_;
-  std::vector<unsigned> payloads_;
+  std::vector<Rail> rails_;  ///< by queue pair
+  std::vector<unsigned> payloads_{kReplyBytes};
   std::vector<Gbps> speeds_;
   std::unordered_map<std::size_t, Id> links_;
-  std::unordered_map<std::uint64_t, Id> queues_;
   std::map<std::pair<PortRef, unsigned>, Id> level_senders_;
 };
 
 }  // namespace
 
-Network::Network(const Topology& topology, std::span<const RoutedFlow> flows,
-                 std::unique_ptr<CongestionControl> cc, const Assumptions& assumptions,
-                 Time probe_pause, std::uint64_t seed)
+Network::Network(const Fabric& fabric, std::span<const PlacedFlow> flows,
+                 std::unique_ptr<CongestionControl> cc, Seconds probe_pause, std::uint64_t seed)
     : control(std::move(cc)),
-      buffer_credits(
-          static_cast<std::int32_t>(assumptions.buffer_bytes / Assumptions::kCreditBytes)),
-      delay(to_time(assumptions.delay)),
-      threshold_scale(assumptions.threshold_scale) {
-  Builder(*this, topology, assumptions, seed).build(flows, probe_pause);
+      delay(to_time(fabric.assumptions.delay)),
+      host_delay(to_time(fabric.assumptions.host_delay)),
+      threshold_scale(fabric.assumptions.threshold_scale) {
+  Builder(*this, fabric, seed).build(flows, probe_pause);
 }
 
 }  // namespace ibccsweep::model

@@ -40,18 +40,18 @@ class LiveChannels {
 }  // namespace
 
 Engine::PacketAudit Engine::audit() const {
-  PacketAudit audit{.held = std::vector<std::int32_t>(net_.outputs.size())};
+  PacketAudit audit{.held = std::vector<std::uint32_t>(net_.outputs.size())};
   LiveChannels live_channels(net_.outputs.size());
-  const auto hold = [&](Id channel, Packet packet) {
-    if (channel != kNone) audit.held[channel] += static_cast<int>(net_.sizes[packet.size].credits);
+  const auto hold = [&](Id channel, const Packet& packet) {
+    if (channel != kNone) audit.held[channel] += packet.credits;
   };
   const auto count_moving = [&](const FixedDelayQueue& events) {
     audit.packets += events.size();
     for (std::size_t place = 0; place < events.size(); ++place) {
-      const Packet packet = events[place].packet;
-      for (const Id hop : {packet.hop - 1, packet.hop}) {
-        hold(net_.hops[hop].channel, packet);
-        live_channels.set_live(net_.hops[hop].channel);
+      const Packet& packet = packets_[events[place].packet];
+      for (const Id channel : {packet.previous, packet.channel}) {
+        hold(channel, packet);
+        live_channels.set_live(channel);
       }
     }
   };
@@ -60,19 +60,15 @@ Engine::PacketAudit Engine::audit() const {
 
   for (Id id = 0; id < net_.outputs.size(); ++id) {
     const Channel& channel = net_.outputs[id].channel;
-    const Id first =
-        channel.queues.empty() ? kNone : net_.queues[channel.queues.first].packets.first;
-    if (first == kNone ||
-        std::cmp_greater_equal(channel.credits, net_.sizes[cells_[first].packet.size].credits)) {
+    const Id first = channel.packets.first;
+    if (first == kNone || channel.credits >= packets_[first].credits) {
       live_channels.set_live(id);
     }
-    for (Id queue = channel.queues.first; queue != kNone; queue = net_.queues[queue].next) {
-      for (Id cell = net_.queues[queue].packets.first; cell != kNone; cell = cells_[cell].next) {
-        const Packet packet = cells_[cell].packet;
-        ++audit.packets;
-        hold(net_.hops[packet.hop - 1].channel, packet);
-        live_channels.add_wait(net_.hops[packet.hop - 1].channel, id);
-      }
+    for (Id waiting = first; waiting != kNone; waiting = packets_[waiting].next) {
+      const Packet& packet = packets_[waiting];
+      ++audit.packets;
+      hold(packet.previous, packet);
+      live_channels.add_wait(packet.previous, id);
     }
   }
   audit.deadlocked = std::move(live_channels).dead();

@@ -5,6 +5,7 @@
 
 #include "model/measurement.hpp"
 #include "support/hash.hpp"
+#include "workload/flows/rails.hpp"
 
 namespace ibccsweep::model {
 namespace {
@@ -14,78 +15,32 @@ std::string port_label(const Topology& topology, PortRef port) {
   return fmt::format("{}/{}", join(words(topology.label(port.node)), "_"), port.port);
 }
 
-/// A group's totals in each half of the window.
-class Halves {
- public:
-  void add(const FlowOutcome& outcome) {
-    ++flows_;
-    burst_bytes_ = static_cast<double>(outcome.burst_bytes);
-    for (std::size_t half = 0; half < 2; ++half) {
-      bytes_.at(half) += static_cast<double>(outcome.halves.at(half));
-      indices_.at(half) += outcome.index_in_halves.at(half);
+/// Adds a load's flows to `placed`. Rail n of a sender goes to rail n of its receiver.
+void place_flows(const Load& load, std::span<const Flow> flows, std::vector<PlacedFlow>& placed) {
+  std::vector<unsigned> ports(load.ports.size(), 1);
+  for (std::size_t host = 0; host < load.rails.size(); ++host) {
+    ports[host] = static_cast<unsigned>(load.rails[host].size());
+  }
+  const auto rails = rails_of_flows(load.plan, flows, ports);
+  const Strings hosts = load.plan.hosts();
+  std::map<std::pair<std::uint32_t, std::string>, std::size_t> ranks;  // by group and host
+  for (std::uint32_t group = 0; group < load.plan.groups.size(); ++group) {
+    if (!load.plan.groups[group].shape.collective) continue;
+    for (std::size_t rank = 0; const std::string& host : load.plan.groups[group].members()) {
+      ranks[{group, host}] = rank++;
     }
   }
-
-  /// Returns whether both halves have the same rate and table index. The index is compared because
-  /// the rate can stay flat while it rises. A difference of two packets, or of one step of the
-  /// index, comes only from where the halves are cut. With random pauses, counts of n bursts differ
-  /// by a standard deviation of up to 0.8 sqrt(n), and three times that is allowed.
-  [[nodiscard]] bool agree(unsigned mtu) const {
-    const auto close = [](const std::array<double, 2>& pair, double share, double slack) {
-      return std::abs(pair[0] - pair[1]) <= (share * std::max(pair[0], pair[1])) + slack;
-    };
-    const double by_chance = 2.4 * std::sqrt(std::ranges::max(bytes_) * burst_bytes_);
-    return close(bytes_, 0.05, std::max(2.0 * mtu, by_chance)) && close(indices_, 0.05, flows_);
-  }
-
- private:
-  double flows_ = 0;
-  double burst_bytes_ = 0;
-  std::array<double, 2> bytes_{};
-  std::array<double, 2> indices_{};
-};
-
-bool have_settled(std::span<const Flow> flows, std::span<const FlowOutcome> outcomes,
-                  unsigned mtu) {
-  std::map<std::uint32_t, Halves> groups;
-  for (std::size_t i = 0; i < flows.size(); ++i) {
-    if (outcomes[i].cut_short) return false;
-    groups[flows[i].group].add(outcomes[i]);
-  }
-  return std::ranges::all_of(groups, [&](const auto& group) { return group.second.agree(mtu); });
-}
-
-/// Adds a load's flows to `routed`. Rail n of a sender goes to rail n of its receiver.
-void route_flows(const Scenario& scenario, const Load& load, std::span<const Flow> flows,
-                 std::vector<RoutedFlow>& routed) {
-  const auto rails_of = [&](const Flow& flow) {
-    const std::size_t wanted = load.plan.groups[flow.group].shape.rails;
-    return load.rails.empty()
-               ? 1
-               : std::min({wanted, load.rails[flow.from].size(), load.rails[flow.to].size()});
-  };
-  std::map<std::uint32_t, std::size_t> common_rails;
-  for (const Flow& flow : flows) {
-    std::size_t& common = common_rails.try_emplace(flow.group, FlowShape::kAllRails).first->second;
-    common = std::min(common, rails_of(flow));
-  }
-  const Id first_group = routed.empty() ? 0 : routed.back().group + 1;
-  for (const Flow& flow : flows) {
-    const FlowGroup& group = load.plan.groups[flow.group];
-    RoutedFlow& added = routed.emplace_back(RoutedFlow{
-        scenario.routes.path(scenario.topology, load.ports[flow.from], load.ports[flow.to]),
-        group.shape,
-        {},
-        first_group + flow.group});
-    const std::size_t rails = group.shape.collective ? common_rails.at(flow.group) : rails_of(flow);
-    for (std::size_t rail = 1; rail < rails; ++rail) {
-      added.other_rails.push_back(scenario.routes.path(
-          scenario.topology, load.rails[flow.from][rail], load.rails[flow.to][rail]));
+  const Id first_group = placed.empty() ? 0 : placed.back().group + 1;
+  for (auto count = rails.begin(); const Flow& flow : flows) {
+    const FlowShape& shape = load.plan.groups[flow.group].shape;
+    PlacedFlow& added = placed.emplace_back(PlacedFlow{
+        {{load.ports[flow.from], load.ports[flow.to]}}, shape, first_group + flow.group});
+    for (std::size_t rail = 1, end = *count++; rail < end; ++rail) {
+      added.rails.push_back({load.rails[flow.from][rail], load.rails[flow.to][rail]});
     }
-    // A collective's size is its whole buffer, of which each step moves one part.
-    if (group.shape.collective) {
-      added.shape.message_bytes = std::max<std::uint64_t>(
-          group.shape.message_bytes / (group.from.size() * added.bulk_pairs()), 1);
+    if (shape.collective) {
+      added.ranks = {ranks.at({flow.group, hosts[flow.from]}),
+                     ranks.at({flow.group, hosts[flow.to]})};
     }
   }
 }
@@ -93,8 +48,7 @@ void route_flows(const Scenario& scenario, const Load& load, std::span<const Flo
 /// The report of one load, as its steps come in.
 class Report {
  public:
-  Report(const Load& load, const Assumptions& assumptions)
-      : plan_(load.plan), hosts_(plan_.hosts()), mtu_(assumptions.mtu) {}
+  explicit Report(const Load& load) : plan_(load.plan), hosts_(plan_.hosts()) {}
 
   void add_step(std::size_t step, std::span<const Flow> flows,
                 std::span<const FlowOutcome> outcomes) {
@@ -104,37 +58,35 @@ class Report {
       lines_ += flow_line(plan_.groups[flow.group], step, hosts_[flow.from], hosts_[flow.to],
                           outcome.result);
       if (outcome.result.gbps) {
-        lines_ +=
-            fmt::format(" marks={}{}", outcome.marks, series_field("series_ccti", outcome.indices));
+        lines_ += fmt::format(" marks={}{}", outcome.marks,
+                              series_field("series_ccti", outcome.throttling));
       }
       lines_ += '\n';
     }
     flows_ += flows.size();
-    settled_ = settled_ && have_settled(flows, outcomes, mtu_);
   }
 
   [[nodiscard]] std::string text(std::size_t steps, Seconds warmup, std::string_view fabric,
-                                 Seconds stalled) const {
+                                 Seconds stalled, bool is_settled) const {
     return fmt::format("{}# {}\n{}{}totals wait_us={:.6g} settled={:d}\n{}{}",
                        report_heading("model", flows_, steps, warmup), kModelNotice, lines_, fabric,
-                       stalled.count() * 1e6, settled_,
-                       settled_ ? "" : fmt::format("warning: {}\n", kUnsettledWarning), kReportEnd);
+                       stalled.count() * 1e6, is_settled,
+                       is_settled ? "" : fmt::format("warning: {}\n", kUnsettledWarning),
+                       kReportEnd);
   }
 
  private:
   const TrafficPlan& plan_;
   Strings hosts_;
-  unsigned mtu_;
   std::string lines_;
   std::size_t flows_ = 0;
-  bool settled_ = true;
 };
 
 class Simulation {
  public:
   explicit Simulation(const Scenario& scenario) : scenario_(scenario) {
     for (const Load& load : scenario.loads) {
-      reports_.emplace_back(load, scenario.assumptions);
+      reports_.emplace_back(load);
       steps_ = std::max(steps_, load.plan.steps());
     }
   }
@@ -147,7 +99,7 @@ class Simulation {
     const std::string fabric = hottest_ports() + fmt::format("work hops={}\n", hops_);
     Simulated result{.failure = deadlock_};
     for (const Report& report : reports_) {
-      result.reports.push_back(report.text(steps_, warmup_, fabric, stalled));
+      result.reports.push_back(report.text(steps_, warmup_, fabric, stalled, is_settled_));
     }
     return result;
   }
@@ -155,23 +107,19 @@ class Simulation {
  private:
   void run_step(std::size_t step, const std::function<void()>& poll) {
     std::vector<std::vector<Flow>> by_load;
-    std::vector<RoutedFlow> routed;
+    std::vector<PlacedFlow> placed;
     for (const Load& load : scenario_.loads) {
-      route_flows(scenario_, load, by_load.emplace_back(load.plan.flows(step)), routed);
+      place_flows(load, by_load.emplace_back(load.plan.flows(step)), placed);
     }
-    const Assumptions& assumptions = scenario_.assumptions;
-    const auto is_steady = [&](std::span<const FlowOutcome> outcomes) {
-      return std::ranges::all_of(by_load, [&](const std::vector<Flow>& flows) {
-        return have_settled(flows, std::exchange(outcomes, outcomes.subspan(flows.size())),
-                            assumptions.mtu);
-      });
-    };
-    const Measurement measurement =
-        measure(scenario_.topology, routed, scenario_.make_control(), assumptions,
-                {assumptions.warmup / steps_, assumptions.window / steps_,
-                 series_length(routed.size() * steps_), mix(step, scenario_.seed),
-                 assumptions.longest_window / steps_, is_steady},
-                poll);
+    const Assumptions& assumptions = scenario_.fabric.assumptions;
+    const Timing timing{assumptions.warmup / steps_,           assumptions.window / steps_,
+                        series_length(placed.size() * steps_), mix(step, scenario_.seed),
+                        assumptions.longest_window / steps_,   scenario_.awaits_slowest_flow};
+    const auto unmarked = scenario_.unmarked_run ? scenario_.unmarked_run(step, placed.size())
+                                                 : std::make_shared<UnmarkedRun>();
+    const auto measured =
+        measure(scenario_.fabric, placed, scenario_.make_control(), timing, *unmarked, poll);
+    const Measurement& measurement = *measured;
 
     std::span outcomes(measurement.flows);
     for (std::size_t load = 0; load < by_load.size(); ++load) {
@@ -185,14 +133,15 @@ class Simulation {
     }
     hops_ += measurement.hops;
     warmup_ = std::max(warmup_, measurement.warmup);
+    is_settled_ = is_settled_ && measurement.is_settled;
     note_deadlock(measurement.deadlocked);
   }
 
   void note_deadlock(const std::vector<PortRef>& ports) {
     Strings names;
     for (const PortRef port : ports) {
-      if (scenario_.topology.nodes[port.node].is_switch()) {
-        names.push_back(port_label(scenario_.topology, port));
+      if (scenario_.fabric.topology.nodes[port.node].is_switch()) {
+        names.push_back(port_label(scenario_.fabric.topology, port));
       }
     }
     if (names.empty() || !deadlock_.empty()) return;
@@ -210,14 +159,15 @@ class Simulation {
       return std::pair(port.second.stalled, port.second.sending);
     });
     ports.resize(std::min(ports.size(), kMostPorts));
-    const Topology& topology = scenario_.topology;
+    const Topology& topology = scenario_.fabric.topology;
     std::string lines;
     for (const auto& [port, load] : ports) {
-      lines += fmt::format(
-          "port from={} to={} wait_us={:.6g} busy={:.3f} queue_kb={:.1f}\n",
-          port_label(topology, port), port_label(topology, topology.port(port).peer.value_or(port)),
-          load.stalled.count() * 1e6, std::min(1.0, load.sending / scenario_.assumptions.window),
-          load.queue_bytes / 1000);
+      lines += fmt::format("port from={} to={} wait_us={:.6g} busy={:.3f} queue_kb={:.1f}\n",
+                           port_label(topology, port),
+                           port_label(topology, topology.port(port).peer.value_or(port)),
+                           load.stalled.count() * 1e6,
+                           std::min(1.0, load.sending / scenario_.fabric.assumptions.window),
+                           load.queue_bytes / 1000);
     }
     return lines;
   }
@@ -228,7 +178,7 @@ class Simulation {
   std::map<PortRef, PortLoad> ports_;
   std::uint64_t hops_ = 0;
   Seconds warmup_{0};  ///< the longest of any step
-
+  bool is_settled_ = true;
   std::string deadlock_;
 };
 

@@ -2,11 +2,12 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
-#include "model/measurement.hpp"
-#include "model/network.hpp"
-#include "topology/routes.hpp"
+#include "model/congestion_control.hpp"
+#include "model/inputs.hpp"
+#include "model/unmarked_run.hpp"
 
 namespace ibccsweep::model {
 
@@ -21,15 +22,17 @@ struct Load {
 /// Gets what each port that the flows use has done within the first window's length.
 using PortObserver = std::function<void(const std::map<PortRef, PortLoad>&)>;
 
-/// Loads that run at the same time. Every cable of the topology must have a rate.
+/// Loads that run at the same time.
 struct Scenario {
-  const Topology& topology;
-  const Routes& routes;
+  Fabric fabric;
   std::span<const Load> loads;
   ControlFactory make_control;
-  const Assumptions& assumptions;
   std::uint64_t seed = 1;
-  PortObserver observe_ports;  ///< may be null
+  bool awaits_slowest_flow = true;  ///< Otherwise only the totals and times of groups must settle.
+  PortObserver observe_ports;       ///< may be null
+  /// Given a step's number and its number of flows, this returns what the scenarios share that
+  /// differ from this one only in their CC settings. It may be null.
+  std::function<std::shared_ptr<UnmarkedRun>(std::size_t, std::size_t)> unmarked_run;
 };
 
 struct Simulated {
@@ -37,7 +40,7 @@ struct Simulated {
   std::string failure;  ///< empty unless the fabric deadlocked
 };
 
-/// Simulations share no state, so any number may run side by side. `poll` may throw to stop one.
+/// Any number of simulations may run side by side. `poll` may throw to stop one.
 /// Throws Error if a flow has no route.
 Simulated simulate(const Scenario& scenario, const std::function<void()>& poll);
 

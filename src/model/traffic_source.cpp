@@ -1,46 +1,68 @@
 #include "model/traffic_source.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace ibccsweep::model {
 
-void PausingSource::acknowledged(Id pair, Time now, Random& random, std::vector<Post>& posts) {
+void PausingSource::acknowledged(Id pair, Time now, Hosts& hosts) {
   complete(posted_, now);
-  // The pause is random, or the messages would keep meeting the same phase of other traffic.
-  posted_ = now + static_cast<Time>((own_ ? *own_ : random).next() % (2 * mean_pause_ + 1));
-  posts.push_back({pair, posted_});
+  posted_ = now + rests_.after(completions().size());
+  hosts.send_message(pair, posted_);
 }
 
-CollectiveSource::CollectiveSource(std::vector<Id> pairs, std::size_t ranks, std::size_t steps)
-    : pairs_(std::move(pairs)),
-      messages_(pairs_.size()),
-      ranks_(ranks),
-      partners_(pairs_.size() / ranks),
-      steps_(steps) {
-  for (const Id pair : pairs_) places_.emplace(pair, places_.size());
-}
-
-void CollectiveSource::acknowledged(Id pair, Time now, Random& /*random*/,
-                                    std::vector<Post>& posts) {
-  const std::size_t place = places_.at(pair);
-  const std::size_t sender = place / partners_;
-  ++messages_[place];
-  advance(sender, now, posts);
-  advance((sender + 1 + (place % partners_)) % ranks_.size(), now, posts);
-}
-
-void CollectiveSource::advance(std::size_t rank, Time now, std::vector<Post>& posts) {
-  auto& [step, began] = ranks_[rank];
-  const std::size_t turn = step % partners_;
-  const auto has_delivered = [&, round = step / partners_](std::size_t sender) {
-    return messages_[(sender * partners_) + turn] > round;
-  };
-  if (!has_delivered(rank) || !has_delivered((rank + ranks_.size() - turn - 1) % ranks_.size())) {
-    return;
+CollectiveSource::CollectiveSource(CollectiveRound round, const std::vector<Ends>& flows,
+                                   Id first_pair, Id stripes, Rests rests)
+    : round_(round),
+      ranks_(is_gather() ? 1 : round.ranks),
+      first_pair_(first_pair),
+      stripes_(stripes),
+      rests_(rests) {
+  for (const Ends& ends : flows) {
+    places_.emplace(ends, flows_.size());
+    flows_.push_back({ends});
   }
-  if (++step % steps_ == 0) complete(std::exchange(began, now), now);
-  posts.push_back({pairs_[(rank * partners_) + (step % partners_)], now});
+}
+
+void CollectiveSource::start(Hosts& hosts) {
+  for (std::size_t rank = 0; rank < ranks_.size(); ++rank) begin_step(rank, 0, hosts);
+}
+
+void CollectiveSource::delivered(Id pair, Time now, Hosts& hosts) {
+  Flow& flow = flow_of(pair);
+  if (flow.due-- > 0) count_off(flow.ends.second, now, hosts);
+}
+
+void CollectiveSource::acknowledged(Id pair, Time now, Hosts& hosts) {
+  if (!is_gather()) count_off(flow_of(pair).ends.first, now, hosts);
+}
+
+void CollectiveSource::begin_step(std::size_t rank, Time now, Hosts& hosts) {
+  const auto [sends_to, receives_from] = round_.exchange(rank);
+  std::size_t& awaited = ranks_[rank].awaited;
+  for (std::size_t i = 0; i < sends_to.count; ++i) {
+    const Id place = places_.at({rank, (sends_to.first + i) % round_.ranks});
+    for (Id stripe = 0; stripe < stripes_; ++stripe) {
+      hosts.send_message(first_pair_ + (place * stripes_) + stripe, now);
+    }
+    awaited += stripes_;
+  }
+  for (std::size_t i = 0; i < receives_from.count; ++i) {
+    const Id place = places_.at({(receives_from.first + i) % round_.ranks, rank});
+    awaited += std::max<std::int64_t>(flows_[place].due += stripes_, 0);
+    for (Id stripe = 0; stripe < stripes_ && is_gather(); ++stripe) {
+      hosts.request_message(first_pair_ + (place * stripes_) + stripe, now);
+    }
+  }
+}
+
+void CollectiveSource::count_off(std::size_t rank, Time now, Hosts& hosts) {
+  auto& [step, awaited, began] = ranks_[rank];
+  if (--awaited > 0) return;
+  if (++step % round_.steps() == 0) {
+    complete(began, now);
+    began = now += rests_.after(step / round_.steps());
+  }
+  begin_step(rank, now, hosts);
 }
 
 Time CollectiveSource::busy_since() const {

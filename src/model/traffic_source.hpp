@@ -1,20 +1,35 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <vector>
 
-#include "model/units.hpp"
+#include "model/events.hpp"
+#include "workload/flows/collective.hpp"
 
 namespace ibccsweep::model {
 
-/// Decides when queue pairs post their next messages, and notes how long their work takes.
+/// Lets a traffic source have the hosts act. A host does so `host_delay` after the time it is
+/// given.
+class Hosts {
+ public:
+  Hosts(TimedEvents& events, Time host_delay) : events_(events), host_delay_(host_delay) {}
+
+  void send_message(Id pair, Time when) {
+    events_.push({when + host_delay_, pair, TimedEvent::Kind::message});
+  }
+  /// Has the pair's receiver ask its sender for a message.
+  void request_message(Id pair, Time when) {
+    events_.push({when + host_delay_, pair, TimedEvent::Kind::request});
+  }
+
+ private:
+  TimedEvents& events_;
+  Time host_delay_;
+};
+
+/// Decides when queue pairs send their next messages, and notes how long their work takes.
 class TrafficSource {
  public:
-  struct Post {
-    Id pair = 0;
-    Time when = 0;
-  };
   struct Completion {
     Time end = 0;
     Time length = 0;
@@ -25,11 +40,15 @@ class TrafficSource {
   TrafficSource& operator=(const TrafficSource&) = delete;
   virtual ~TrafficSource() = default;
 
-  /// A message of `pair` has been acknowledged. Adds the messages that follow from that.
-  virtual void acknowledged(Id pair, Time now, Random& random, std::vector<Post>& posts) = 0;
-
+  virtual void start(Hosts& /*hosts*/) {}
+  /// A whole message of `pair` has reached its receiver.
+  virtual void delivered(Id /*pair*/, Time /*now*/, Hosts& /*hosts*/) {}
+  /// The acknowledgement of a message has come back to its sender.
+  virtual void acknowledged(Id /*pair*/, Time /*now*/, Hosts& /*hosts*/) {}
   /// When the oldest work that is not complete began, or will begin.
   [[nodiscard]] virtual Time busy_since() const { return kNever; }
+  /// How many completions each round has.
+  [[nodiscard]] virtual std::size_t ranks() const { return 1; }
   [[nodiscard]] const std::vector<Completion>& completions() const { return completions_; }
 
  protected:
@@ -42,53 +61,79 @@ class TrafficSource {
 /// Keeps the send queue full.
 class BulkSource : public TrafficSource {
  public:
-  void acknowledged(Id pair, Time now, Random& /*random*/, std::vector<Post>& posts) override {
-    posts.push_back({pair, now});
+  void acknowledged(Id pair, Time now, Hosts& hosts) override { hosts.send_message(pair, now); }
+};
+
+/// The rests after a source's rounds. They are random, or its messages would keep meeting the same
+/// phase of other traffic. They depend only on the seed, so all CC settings get the same.
+struct Rests {
+  Seconds mean{0};
+  std::uint64_t seed = 0;
+
+  [[nodiscard]] Time after(std::uint64_t round) const {
+    return mean > Seconds(0) ? to_time(rest_after(round, mean, seed)) : 0;
   }
 };
 
-/// Sends one message at a time on one queue pair, and rests after each: a probe, or on/off traffic.
+/// Sends one message at a time on one queue pair, and rests after each: a probe, or bursts.
 class PausingSource : public TrafficSource {
  public:
-  /// Given its `own` random numbers, the source makes the same pauses under any CC settings.
-  explicit PausingSource(Time mean_pause, std::optional<Random> own = std::nullopt)
-      : mean_pause_(mean_pause), own_(own) {}
+  PausingSource(Id pair, Rests rests) : pair_(pair), rests_(rests) {}
 
-  void acknowledged(Id pair, Time now, Random& random, std::vector<Post>& posts) override;
+  void start(Hosts& hosts) override { hosts.send_message(pair_, 0); }
+  void acknowledged(Id pair, Time now, Hosts& hosts) override;
   [[nodiscard]] Time busy_since() const override { return posted_; }
 
  private:
-  Time mean_pause_;
-  std::optional<Random> own_;
+  Id pair_;
+  Rests rests_;
   Time posted_ = 0;
 };
 
-/// Repeats a collective operation. A rank begins a step once it has sent and received the last.
-///
-/// Each rank has the same number of queue pairs, to the ranks 1, 2, ... places after it, and its
-/// steps take them in turn.
+/// Repeats a collective operation, in the order that CollectiveRound gives.
 class CollectiveSource : public TrafficSource {
  public:
-  /// `pairs` are by rank, and then by distance. Only each rank's first starts with a message.
-  CollectiveSource(std::vector<Id> pairs, std::size_t ranks, std::size_t steps);
+  /// The sending and the receiving rank of a flow.
+  using Ends = std::pair<std::size_t, std::size_t>;
 
-  void acknowledged(Id pair, Time now, Random& random, std::vector<Post>& posts) override;
+  /// The queue pairs are numbered from `first_pair`, with `stripes` in a row for each of `flows`.
+  CollectiveSource(CollectiveRound round, const std::vector<Ends>& flows, Id first_pair, Id stripes,
+                   Rests rests);
+
+  void start(Hosts& hosts) override;
+  void delivered(Id pair, Time now, Hosts& hosts) override;
+  void acknowledged(Id pair, Time now, Hosts& hosts) override;
   [[nodiscard]] Time busy_since() const override;
+
+  [[nodiscard]] std::size_t ranks() const override { return ranks_.size(); }
 
  private:
   struct Rank {
-    std::size_t step = 0;  ///< counted through all operations
-    Time began = 0;
+    std::uint64_t step = 0;   ///< counted through all rounds
+    std::size_t awaited = 0;  ///< the acknowledgements and messages that its step still lacks
+    Time began = 0;           ///< the start of its round
   };
 
-  void advance(std::size_t rank, Time now, std::vector<Post>& posts);
+  struct Flow {
+    Ends ends;
+    /// The messages that its receiver waits for. It is negative if they have come before their
+    /// step.
+    std::int64_t due = 0;
+  };
 
-  std::vector<Id> pairs_;
-  std::map<Id, std::size_t> places_;
-  std::vector<std::size_t> messages_;  ///< that each of `pairs_` has delivered
+  [[nodiscard]] Flow& flow_of(Id pair) { return flows_[(pair - first_pair_) / stripes_]; }
+  /// In a gather, only the root takes steps. The others send whenever it asks them to.
+  [[nodiscard]] bool is_gather() const { return round_.collective == Collective::gather; }
+  void begin_step(std::size_t rank, Time now, Hosts& hosts);
+  void count_off(std::size_t rank, Time now, Hosts& hosts);
+
+  CollectiveRound round_;
+  std::vector<Flow> flows_;
+  std::map<Ends, Id> places_;  ///< in `flows_`
   std::vector<Rank> ranks_;
-  std::size_t partners_;
-  std::size_t steps_;
+  Id first_pair_;
+  Id stripes_;
+  Rests rests_;
 };
 
 }  // namespace ibccsweep::model

@@ -44,6 +44,7 @@ Workload workload_of(const Scenario& scenario, const Campaign& campaign) {
                     .model = scenario.model,
                     .parser = &find_format("flows")};
   workload.model.delay = site.fabric.model.delay;
+  workload.model.host_delay = site.fabric.model.host_delay;
   workload.model.virtual_lanes = site.fabric.model.virtual_lanes;
   workload.model.receive_gbps = site.fabric.model.receive_gbps;
   workload.model.all_switches_mark = site.fabric.model.all_switches_mark;

@@ -147,10 +147,11 @@ std::map<std::string, Seconds> TrialRunner::run_workloads(Trial& trial) {
   }
   Strings notes;
   std::map<std::string, Seconds> lengths;
+  Readings so_far;
   try {
     for (const Workload& workload : parts_.campaign.workloads) {
       if (workload.alongside) continue;
-      if (!lengths.empty() && scorer_.is_hopeless(trial)) break;
+      if (!lengths.empty() && scorer_.is_hopeless(trial, so_far)) break;
       timed(trial, Step::Kind::workload, workload.name,
             [&] { lengths[workload.name] = run_workload(workload, context, notes); });
     }

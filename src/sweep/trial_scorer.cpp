@@ -14,7 +14,9 @@ constexpr const char* kDroppedForScore =
 void TrialScorer::observe(const Trial& trial) {
   values_.observe(trial);
   if (trial.slot.point && trial.score && trial.violations.empty()) {
-    best_ = std::max(best_, std::optional(campaign_.goals.direction() * *trial.score));
+    const double merit = campaign_.goals.direction() * *trial.score;
+    double& best = merits_.try_emplace(*trial.slot.point, merit).first->second;
+    best = std::max(best, merit);
   }
 }
 
@@ -25,17 +27,37 @@ bool TrialScorer::has_run(const Trial& trial, const Workload& workload) const {
          });
 }
 
-bool TrialScorer::is_hopeless(Trial trial) const {
+bool TrialScorer::is_hopeless(Trial trial, Readings& so_far) const {
   constexpr double kFarBehind = 0.2;
+  constexpr double kAsGood = 0.005;
+  constexpr std::ptrdiff_t kLeaders = 10;
   if (!campaign_.schedule.search.drops_early || !trial.slot.point ||
       trial.slot.role != Role::regular) {
     return false;
   }
-  read_output(trial);
+  try {
+    for (const Workload& workload : campaign_.workloads) {
+      if (workload.foreground() != trial.steps.back().name) continue;
+      read_metrics(workload, results_ / trial.directory(), so_far);
+    }
+  } catch (const Error&) {
+    return true;  // The trial will fail for the same reason when it is assessed.
+  }
+  for (const Values* values : {&trial.counters, &so_far.metrics}) {
+    for (const auto& [name, value] : *values) trial.metrics.set(name, value.number.value());
+  }
   score(trial);
   if (!trial.violations.empty() && trial.violations.front() != kDroppedForScore) return true;
-  return best_ && trial.score &&
-         campaign_.goals.direction() * *trial.score < *best_ - (kFarBehind * std::abs(*best_));
+  if (!trial.score) return false;
+
+  const double merit = campaign_.goals.direction() * *trial.score;
+  std::ptrdiff_t ahead = 0;
+  for (const auto& [point, other] : merits_) {
+    if (merit < other - (kFarBehind * std::abs(other))) return true;
+    if (merit <= other + (kAsGood * std::abs(other)) && point != trial.slot.point) ++ahead;
+  }
+  // A grid runs its points for their own sake, while an adaptive search only looks for leaders.
+  return campaign_.schedule.search.method == SearchMethod::adaptive && ahead >= kLeaders;
 }
 
 void TrialScorer::assess(Trial& trial) {

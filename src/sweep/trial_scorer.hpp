@@ -2,6 +2,7 @@
 
 #include "results/analysis/trial_values.hpp"
 #include "results/index/trial.hpp"
+#include "workload/metrics.hpp"
 
 namespace ibccsweep {
 
@@ -19,7 +20,8 @@ class TrialScorer {
   void score(Trial& trial) const;
 
   /// Under `drop_early`: whether the workloads that a trial has run so far show that it cannot win.
-  [[nodiscard]] bool is_hopeless(Trial trial) const;
+  /// `so_far` is empty after the first workload, and keeps what each call reads for the next.
+  [[nodiscard]] bool is_hopeless(Trial trial, Readings& so_far) const;
 
   /// Returns false if the trial was dropped early, before it came to this workload.
   [[nodiscard]] bool has_run(const Trial& trial, const Workload& workload) const;
@@ -30,7 +32,7 @@ class TrialScorer {
   const Campaign& campaign_;
   Path results_;
   TrialValues values_;
-  std::optional<double> best_;  ///< the merit of the best feasible trial of any point
+  std::map<std::uint64_t, double> merits_;  ///< by point: that of its best feasible trial
 };
 
 }  // namespace ibccsweep

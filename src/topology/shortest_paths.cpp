@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "support/hash.hpp"
-
 namespace ibccsweep {
 namespace {
 
@@ -46,27 +44,10 @@ std::vector<unsigned> ShortestPaths::exits(std::size_t node, PortRef to) {
   return numbers;
 }
 
-void ShortestPaths::extend(PortPath& path, PortRef to, std::size_t most, std::uint64_t seed,
-                           std::vector<PortPath>& found) {
-  const auto entry = topology_.port(path.back()).peer;
-  if (entry == to) return found.push_back(path);
-  if (!entry || !topology_.nodes[entry->node].is_switch()) return;
-  const auto choices = exits(entry->node, to);
-  const std::size_t taken = std::min(choices.size(), most);
-  const std::size_t first = mix(entry->node, seed) >> 1;
-  for (std::size_t i = 0; i < taken; ++i) {
-    path.push_back({entry->node, choices[(first + i) % choices.size()]});
-    extend(path, to, most / taken, mix(i, seed), found);
-    path.pop_back();
-  }
-}
-
-std::vector<PortPath> ShortestPaths::between(PortRef from, PortRef to, std::size_t most,
-                                             std::uint64_t seed) {
-  std::vector<PortPath> found;
-  PortPath path{from};
-  extend(path, to, most, seed, found);
-  return found;
+bool ShortestPaths::connects(PortRef from, PortRef to) {
+  const auto entry = topology_.port(from).peer;
+  return entry == to ||
+         (entry && topology_.nodes[entry->node].is_switch() && !exits(entry->node, to).empty());
 }
 
 Routes minhop_routes(const Topology& topology) {

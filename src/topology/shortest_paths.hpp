@@ -8,9 +8,6 @@
 
 namespace ibccsweep {
 
-/// The ports that a packet leaves by, the sender's own first.
-using PortPath = std::vector<PortRef>;
-
 /// Finds the ways through a topology's switches that have the fewest hops.
 class ShortestPaths {
  public:
@@ -19,15 +16,11 @@ class ShortestPaths {
   /// Returns the ports of the switch `node` that lead one hop closer to the adapter port `to`.
   std::vector<unsigned> exits(std::size_t node, PortRef to);
 
-  /// Returns up to `most` paths between two adapter ports, which `seed` chooses if there are more.
-  /// Paths that begin alike are neighbours in the list.
-  std::vector<PortPath> between(PortRef from, PortRef to, std::size_t most, std::uint64_t seed);
+  /// Whether any way leads from one adapter port to another.
+  bool connects(PortRef from, PortRef to);
 
  private:
   const std::vector<std::uint8_t>& hops_to(std::size_t node);
-  void extend(PortPath& path, PortRef to, std::size_t most, std::uint64_t seed,
-              std::vector<PortPath>& found);
-
   const Topology& topology_;
   std::map<std::size_t, std::vector<std::uint8_t>> hops_;  ///< by destination, then by node
 };

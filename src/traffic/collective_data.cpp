@@ -111,12 +111,9 @@ void CollectiveData::verify() {
 
 std::uint64_t payload_per_round(const CollectiveRound& round, std::uint64_t size, std::size_t from,
                                 std::size_t to) {
-  std::uint64_t messages = 0;
-  for (std::size_t step = 0; step < round.steps(); ++step) {
-    const RankRange peers = round.exchange(from, step).sends_to;
-    if ((to + round.ranks - peers.first) % round.ranks < peers.count) ++messages;
-  }
-  return messages * round.message_bytes(size);
+  const RankRange peers = round.exchange(from).sends_to;
+  const bool is_peer = (to + round.ranks - peers.first) % round.ranks < peers.count;
+  return is_peer ? round.steps() * round.message_bytes(size) : 0;
 }
 
 double least_share_sent(const CollectiveRound& round, std::uint64_t size) {

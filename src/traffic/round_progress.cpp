@@ -7,7 +7,7 @@ namespace ibccsweep {
 RankRange RoundProgress::begin_step() {
   const std::size_t lead_in = round_.collective == Collective::gather ? 1 : 0;
   const bool is_go_ahead = next_step_ < lead_in;
-  Exchange exchange = round_.exchange(rank_, is_go_ahead ? 0 : next_step_ - lead_in);
+  Exchange exchange = round_.exchange(rank_);
   if (is_go_ahead) std::swap(exchange.sends_to, exchange.receives_from);
   next_step_ = (next_step_ + 1) % (lead_in + round_.steps());
 

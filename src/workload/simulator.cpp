@@ -1,6 +1,7 @@
 #include "workload/simulator.hpp"
 
 #include "support/hash.hpp"
+#include "workload/qos_options.hpp"
 #include "workload/tasks.hpp"
 
 namespace ibccsweep {
@@ -14,13 +15,38 @@ Topology with_all_rates(Topology topology) {
   return topology;
 }
 
+/// A campaign without an objective may be read for any of its figures.
+bool judges_single_flows(const Goals& goals) {
+  return !goals.objective || goals.uses([](const std::string& name) {
+    return name.ends_with("min_gbps") || name.ends_with("fairness");
+  });
+}
+
 }  // namespace
 
 Simulator::Simulator(const Campaign& campaign)
     : campaign_(campaign),
       site_(campaign.required_site()),
       topology_(with_all_rates(*site_.fabric.topology)),
-      hosts_(topology_, site_.ports) {}
+      hosts_(topology_, site_.ports),
+      can_mark_(topology_.nodes.size(), true) {
+  for (const std::size_t node : campaign.unmarking_switches(Assumptions())) can_mark_[node] = false;
+}
+
+std::shared_ptr<model::UnmarkedRun> Simulator::unmarked_run(const Circumstances& circumstances,
+                                                            std::size_t flows) const {
+  // A remembered run takes about 1 kB for each flow. At this limit, all are forgotten.
+  constexpr std::size_t kMostFlows = 20'000;
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = find_in(unmarked_runs_, circumstances)) return *known;
+  auto fresh = std::make_shared<model::UnmarkedRun>();
+  if (flows > kMostFlows) return fresh;
+  if ((remembered_flows_ += flows) > kMostFlows) {
+    unmarked_runs_.clear();
+    remembered_flows_ = flows;
+  }
+  return unmarked_runs_[circumstances] = fresh;
+}
 
 model::Load Simulator::load_of(const Workload& workload, const Lookup& placeholders,
                                const Routes& routes) const {
@@ -52,20 +78,32 @@ SimulatedFlows Simulator::run(const std::string& foreground, const Conditions& c
     for (const Workload* workload : workloads) {
       loads.push_back(load_of(*workload, placeholders, *conditions.routes));
     }
-    std::vector<bool> can_mark(topology_.nodes.size(), true);
-    for (const std::size_t node : campaign_.unmarking_switches(*assumptions)) {
-      can_mark[node] = false;
-    }
     const PortState off;
     const auto state_of = [&](PortRef port) -> const PortState& {
-      return can_mark[port.node] ? conditions.state_of(port) : off;
+      return assumptions->all_switches_mark || can_mark_[port.node] ? conditions.state_of(port)
+                                                                    : off;
+    };
+    Circumstances circumstances{foreground,
+                                {},
+                                conditions.repeat,
+                                conditions.routes,
+                                service_levels_under(campaign_.sweep.base, conditions.options)};
+    for (const auto& [name, value] : parameters) {
+      if (name.starts_with(kVariablePrefix)) circumstances.variables.push_back(value.text);
+    }
+    const auto unmarked = [&](std::size_t step, std::size_t flows) {
+      circumstances.step = step;
+      return unmarked_run(circumstances, flows);
     };
     // Every point gets the same random numbers, so that chance does little to their ranking.
-    result = model::simulate(
-        {topology_, *conditions.routes, loads,
-         [&] { return campaign_.mechanism->imitation.simulate(state_of); }, *assumptions,
-         mix(conditions.repeat, campaign_.schedule.search.seed), conditions.observe_ports},
-        poll);
+    result = model::simulate({{topology_, *conditions.routes, *assumptions, circumstances.levels},
+                              loads,
+                              [&] { return campaign_.mechanism->imitation.simulate(state_of); },
+                              mix(conditions.repeat, campaign_.schedule.search.seed),
+                              judges_single_flows(campaign_.goals),
+                              conditions.observe_ports,
+                              unmarked},
+                             poll);
   } catch (const Error& error) {
     result.failure = error.what();
   }
@@ -84,6 +122,7 @@ void Simulator::check(const Routes& routes) const {
       for (std::size_t step = 0; step < load.plan.steps(); ++step) {
         for (const Flow& flow : load.plan.flows(step)) {
           (void)routes.path(topology_, load.ports[flow.from], load.ports[flow.to]);
+          (void)routes.path(topology_, load.ports[flow.to], load.ports[flow.from]);
         }
       }
     } catch (const Error& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <string>
 
 #include "campaign/campaign.hpp"
@@ -25,6 +26,7 @@ class Simulator {
     unsigned repeat = 1;
     std::shared_ptr<const Routes> routes;
     Imitation::StateOf state_of;
+    Options options;  ///< the options besides CC that the trial changes in the base file
     model::PortObserver observe_ports;
   };
 
@@ -44,10 +46,30 @@ class Simulator {
   [[nodiscard]] model::Load load_of(const Workload& workload, const Lookup& placeholders,
                                     const Routes& routes) const;
 
+  /// All that a simulation depends on, apart from the CC settings.
+  struct Circumstances {
+    std::string foreground;
+    Strings variables;
+    unsigned repeat = 1;
+    std::shared_ptr<const Routes> routes;
+    model::ServiceLevels levels;
+    std::size_t step = 0;
+
+    auto operator<=>(const Circumstances&) const = default;
+  };
+
+  [[nodiscard]] std::shared_ptr<model::UnmarkedRun> unmarked_run(const Circumstances& circumstances,
+                                                                 std::size_t flows) const;
+
   const Campaign& campaign_;
   const Site& site_;
   Topology topology_;
   HostIndex hosts_;
+  std::vector<bool> can_mark_;  ///< by node, unless the model assumes that all switches mark
+
+  mutable std::mutex mutex_;
+  mutable std::map<Circumstances, std::shared_ptr<model::UnmarkedRun>> unmarked_runs_;
+  mutable std::size_t remembered_flows_ = 0;
 };
 
 }  // namespace ibccsweep

@@ -80,18 +80,19 @@ class Control : public model::CongestionControl {
  public:
   explicit Control(Imitation::StateOf state_of) : state_of_(std::move(state_of)) {}
 
-  std::uint32_t add_switch_port(model::Id /*link*/, PortRef port,
-                                std::uint32_t /*buffer_credits*/) override {
+  PortRules add_switch_port(model::Id /*link*/, PortRef port,
+                            std::uint32_t /*buffer_credits*/) override {
     const unsigned backlog = number_in(state_of_({port.node, 0}));
-    return backlog > 0 ? backlog + 1 : model::kNone;
+    return backlog > 0 ? PortRules{backlog + 1, backlog + 1} : PortRules();
   }
   bool marks(model::Id /*link*/, const Departure& packet, model::Random& /*random*/) override {
     return packet.is_root;
   }
 
   bool limits_whole_level(PortRef /*port*/) override { return false; }
-  void add_sender(const Connection& connection) override {
+  SenderRules add_sender(const Connection& connection) override {
     senders_.push_back({number_in(state_of_(connection.from))});
+    return {connection.service_level};
   }
   void notify(model::Id sender, model::Time /*now*/) override { senders_[sender].notified = true; }
   std::optional<model::Time> pause_after(model::Id sender, model::Time /*now*/,
@@ -100,9 +101,7 @@ class Control : public model::CongestionControl {
     return packet_time * senders_[sender].packets;
   }
 
-  void advance_to(model::Time /*now*/) override {}
-  [[nodiscard]] double throttling(model::Id /*sender*/) const override { return 0; }
-  [[nodiscard]] bool is_recovering(model::Id /*sender*/) const override { return false; }
+  Throttling throttling(model::Id /*sender*/, model::Time /*now*/) override { return {}; }
 
  private:
   struct Sender {

@@ -61,14 +61,17 @@ TEST(Model, KeepsAnIndexForEachQueuePairOrEachLevel) {
   EXPECT_THAT(fabric.shares(), ElementsAre(share(0.1 / 3), share(0.05 / 3), share(0.025)));
 }
 
+/// The time of a message of one packet over one switch, and of its acknowledgement, at 16 Gb/s.
+double round_trip_ns(double payload) {
+  return 680 + (2 * (((payload + 26 + 4 + 26) / 2) + (2 * 150)));
+}
+
 TEST(Model, PaysForHeadersAndWaitsForAcknowledgements) {
   TwoSwitches fabric;
-  fabric.add("h1", "h2", {.message_bytes = 26});
+  fabric.add("h1", "h2", {.message_bytes = 52});
   fabric.add("h4", "h5", {.message_bytes = 4096, .depth = 1});
-  // The way out is two hops of a packet time and a delay. The way back carries only headers.
-  const double round_trip_ns = 2 * ((4096 + 26 + 26) / 2.0 + 2 * 150);
   fabric.timing = {100us, 2ms};
-  EXPECT_THAT(fabric.shares(), ElementsAre(share(0.5), share(2048 / round_trip_ns)));
+  EXPECT_THAT(fabric.shares(), ElementsAre(share(2.0 / 3), share(2048 / round_trip_ns(4096))));
 }
 
 TEST(Model, TimesAProbeOnAnIdleFabric) {
@@ -76,7 +79,19 @@ TEST(Model, TimesAProbeOnAnIdleFabric) {
   fabric.add("h1", "h2", {.probe = Probe::only});
   const FlowResult result = fabric.run().flows.at(0).result;
   EXPECT_FALSE(result.gbps);
-  EXPECT_NEAR(result.latency.value().p99_us, 2 * ((8 + 26 + 26) / 2.0 + 2 * 150) / 1000, 1e-4);
+  EXPECT_NEAR(result.latency.value().p99_us, round_trip_ns(8) / 1000, 1e-4);
+}
+
+TEST(Model, MakesAnAcknowledgementWaitBehindTheQueueOnItsWayBack) {
+  TwoSwitches fabric;
+  fabric.add("h5", "h4", {.probe = Probe::only});
+  fabric.add("h6", "h5");
+  fabric.add("h7", "h5");
+  // Two full buffers of 15 packets wait for the port to h5.
+  const double queue_us = 2 * 15 * (4096 + 26) / 2000.0;
+  EXPECT_NEAR(fabric.run().flows.at(0).result.latency.value().median_us, queue_us, 0.1 * queue_us);
+  fabric.flows.at(0).shape.service_level = 1;
+  EXPECT_LT(fabric.run().flows.at(0).result.latency.value().median_us, 5);
 }
 
 TEST(Model, MarksAtItsRateWhatIsLargeEnoughAndOverTheThreshold) {
@@ -92,9 +107,9 @@ TEST(Model, MarksAtItsRateWhatIsLargeEnoughAndOverTheThreshold) {
   fabric.settings.switches.packet_size = 66;
   EXPECT_EQ(fabric.marks(), 0);
 
-  // With a send queue of three packets each, four or five of the buffer's sixteen are waiting.
-  for (RoutedFlow& flow : fabric.flows) flow.shape = {.message_bytes = 4096, .depth = 3};
-  fabric.settings.switches = {.threshold = 11};
+  // With a send queue of four packets each, three to five of the buffer's sixteen are waiting.
+  for (PlacedFlow& flow : fabric.flows) flow.shape = {.message_bytes = 4096, .depth = 4};
+  fabric.settings.switches = {.threshold = 9};
   EXPECT_EQ(fabric.marks(), 0);
   fabric.settings.switches.threshold = 14;
   EXPECT_GT(fabric.marks(), 0);

@@ -73,26 +73,28 @@ TEST(Model, LosesNothingAndOverfillsNothingOnRandomTrees) {
     for (unsigned i = 1; i < switches; ++i) {
       wiring.cable(wiring.hosts + i, wiring.hosts + pick(0, i - 1), pick_rate());
     }
-    std::vector<RoutedFlow> flows;
+    const Routes routes = minhop_routes(wiring.topology);
+    std::vector<PlacedFlow> flows;
     for (unsigned count = pick(1, 20); count > 0; --count) {
       const auto hosts = static_cast<unsigned>(wiring.hosts);
       const unsigned from = pick(0, hosts - 1);
       flows.push_back(
-          {shortest_path(wiring.topology, {from, 1}, {(from + pick(1, hosts - 1)) % hosts, 1}),
-           {pick(0, 4), pick(1, 20'000), pick(1, 200), pick(1, 3),
-            static_cast<Probe>(pick(0, 2))}});
+          {{{{from, 1}, {(from + pick(1, hosts - 1)) % hosts, 1}}},
+           {pick(0, 4), pick(1, 20'000), pick(1, 200), pick(1, 3), static_cast<Probe>(pick(0, 2))},
+           count});
     }
     const std::array settings{pick_settings(), pick_settings()};
     const Assumptions assumptions{.buffer_bytes = pick(4160, 40'000),
                                   .mtu = 256U << pick(0, 4),
                                   .delay = 1ns * pick(0, 2000),
-                                  .virtual_lanes = pick(1, 4)};
-    Engine engine(
-        Network(wiring.topology, flows, simulated_control([&](PortRef port) -> const Settings& {
-                  return settings.at(port.node % 2);
-                }),
-                assumptions, to_time(5us)),
-        pick(0, 1000));
+                                  .virtual_lanes = pick(1, 4),
+                                  .routing = static_cast<RoutingKind>(pick(0, 1))};
+    Engine engine(Network({wiring.topology, routes, assumptions}, flows,
+                          simulated_control([&](PortRef port) -> const Settings& {
+                            return settings.at(port.node % 2);
+                          }),
+                          5us),
+                  pick(0, 1000));
     Time now = 0;
     for (int look = 0; look < 20; ++look) {
       engine.run_until(now += to_time(1ns * pick(1, 60'000)), [] {});
@@ -102,7 +104,8 @@ TEST(Model, LosesNothingAndOverfillsNothingOnRandomTrees) {
     // By the receivers' count, no cable has carried more than its rate allows.
     std::map<PortRef, double> bits;
     for (const QueuePair& pair : engine.network().pairs) {
-      for (const PortRef port : flows[pair.flow].path) {
+      const auto [from, to] = flows[pair.flow].rails[0];
+      for (const PortRef port : routes.path(wiring.topology, from, to)) {
         bits[port] += 8.0 * static_cast<double>(pair.bytes);
       }
     }
@@ -130,11 +133,9 @@ Simulated around_a_ring(const std::string& flows) {
   for (const std::string& host : load.plan.hosts()) load.ports.push_back({std::stoul(host), 1});
   const Settings off;
   return simulate(
-      {ring.topology,
-       routes,
+      {{ring.topology, routes, {.window = 1ms}},
        {&load, 1},
-       [&] { return simulated_control([&](PortRef) -> const Settings& { return off; }); },
-       {.window = 1ms}},
+       [&] { return simulated_control([&](PortRef) -> const Settings& { return off; }); }},
       [] {});
 }
 

@@ -1,43 +1,46 @@
 #pragma once
 
-#include <deque>
-
 #include "cc/standard/simulated.hpp"
 #include "model/measurement.hpp"
 #include "tests/helpers.hpp"
 #include "topology/dump.hpp"
 #include "topology/host_index.hpp"
+#include "topology/shortest_paths.hpp"
 
 namespace ibccsweep::model {
 
 using standard::Settings;
 using standard::simulated_control;
 
-/// The ports to leave by on a shortest way between two adapters.
-inline std::vector<PortRef> shortest_path(const Topology& topology, PortRef from, PortRef to) {
-  for (std::deque<std::vector<PortRef>> ways{{from}};; ways.pop_front()) {
-    const PortRef entry = topology.port(ways.at(0).back()).peer.value();
-    if (entry == to) return ways.front();
-    const Node& node = topology.nodes[entry.node];
-    for (unsigned port = 1; node.is_switch() && port < node.ports.size(); ++port) {
-      if (!node.ports[port].peer || port == entry.port) continue;
-      ways.push_back(ways.front());
-      ways.back().push_back({entry.node, port});
-    }
-  }
-}
-
 /// Flows on two-switch.topo, where a host's link carries 16 Gb/s.
 struct TwoSwitches {
   Topology topology = read_dump(load_source(project_file("configs/two-switch.topo")));
+  Routes routes = minhop_routes(topology);
   Settings settings;
-  Assumptions assumptions;
+  Assumptions assumptions{.buffer_bytes = 65536};
+  ServiceLevels levels;
   Timing timing{Seconds(0.005), Seconds(0.02)};
-  std::vector<RoutedFlow> flows;
+  std::vector<PlacedFlow> flows;
 
   void add(const std::string& from, const std::string& to, FlowShape shape = {}) {
     const HostIndex hosts(topology, {});
-    flows.push_back({shortest_path(topology, hosts.at(from), hosts.at(to)), shape});
+    flows.push_back({{{hosts.at(from), hosts.at(to)}}, shape, static_cast<Id>(flows.size())});
+  }
+
+  void add(Collective collective, const Strings& members, FlowShape shape) {
+    const HostIndex hosts(topology, {});
+    const TrafficPlan plan{{FlowGroup::of(collective, "job", members)}};
+    const Strings names = plan.hosts();
+    const auto rank = [&](std::size_t host) -> std::size_t {
+      return std::ranges::find(members, names[host]) - members.begin();
+    };
+    shape.collective = collective;
+    for (const auto group = static_cast<Id>(flows.size()); const Flow& flow : plan.flows(0)) {
+      flows.push_back({{{hosts.at(names[flow.from]), hosts.at(names[flow.to])}},
+                       shape,
+                       group,
+                       {rank(flow.from), rank(flow.to)}});
+    }
   }
 
   /// h1 is the victim of the flows to h5.
@@ -53,9 +56,15 @@ struct TwoSwitches {
         CongestionTable::parse("0:0,3:4,3:8,3:12,3:16,3:20,3:24,3:28,3:32,3:40,3:48,3:64");
   }
 
-  [[nodiscard]] Measurement run() const {
+  std::shared_ptr<const Measurement> run(UnmarkedRun& unmarked) const {
     const auto same = [&](PortRef) -> const Settings& { return settings; };
-    return measure(topology, flows, simulated_control(same), assumptions, timing, [] {});
+    return measure({topology, routes, assumptions, levels}, flows, simulated_control(same), timing,
+                   unmarked, [] {});
+  }
+
+  [[nodiscard]] Measurement run() const {
+    UnmarkedRun none;
+    return *run(none);
   }
 
   /// The rates are shares of a host's link.

@@ -1,6 +1,6 @@
 #include "topology/shortest_paths.hpp"
 
-#include <set>
+#include <span>
 
 #include "tests/helpers.hpp"
 #include "tests/property.hpp"
@@ -21,14 +21,14 @@ TEST(ShortestPaths, AreAllTheWaysOverTheSpinesAndMinhopTakesOne) {
     const PortRef to = hosts.at(fmt::format("h{}", second + 1));
     const bool share_a_leaf = first / half == second / half;
 
-    const auto paths = ShortestPaths(tree).between(from, to, 100, pick(0, 9));
-    RC_ASSERT(std::set(paths.begin(), paths.end()).size() == (share_a_leaf ? 1 : half));
-    for (const PortPath& path : paths) {
-      RC_ASSERT(path.size() == (share_a_leaf ? 2U : 4U));
-      RC_ASSERT(tree.port(path.back()).peer == to);
+    ShortestPaths paths(tree);
+    RC_ASSERT(paths.connects(from, to));
+    const auto path = minhop_routes(tree).path(tree, from, to);
+    RC_ASSERT(path.size() == (share_a_leaf ? 2U : 4U));
+    RC_ASSERT(paths.exits(path.at(1).node, to).size() == (share_a_leaf ? 1 : half));
+    for (const PortRef exit : std::span(path).subspan(1)) {
+      RC_ASSERT(contains(paths.exits(exit.node, to), exit.port));
     }
-    RC_ASSERT(contains(paths, minhop_routes(tree).path(tree, from, to)));
-    RC_ASSERT(ShortestPaths(tree).between(from, to, 1, 0).size() == 1U);
   });
 }
 

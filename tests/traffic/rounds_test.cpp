@@ -74,7 +74,7 @@ class ShuffledCollective {
   void require_whole_round(std::size_t rank) {
     std::map<std::size_t, unsigned> due;
     for (std::size_t step = 0; step < round_.steps(); ++step) {
-      const RankRange peers = round_.exchange(rank, step).receives_from;
+      const RankRange peers = round_.exchange(rank).receives_from;
       for (std::size_t i = 0; i < peers.count; ++i) due[(peers.first + i) % round_.ranks] += parts_;
     }
     for (const auto& [from, parts] : due) {

@@ -39,7 +39,9 @@ void read_window(const Yaml& yaml, Assumptions& model) {
 }
 
 void read_devices(const Yaml& yaml, Assumptions& model) {
-  yaml.allow("warmup buffer mtu delay vls receive_gbps routing threshold_scale all_switches_mark");
+  yaml.allow(
+      "warmup buffer mtu delay host_delay vls receive_gbps routing threshold_scale "
+      "all_switches_mark");
   if (const auto all = yaml.find("all_switches_mark")) model.all_switches_mark = all->flag();
   if (const auto routing = yaml.find("routing")) model.routing = routing->choice(kRoutingKinds);
   if (const auto scale = yaml.find("threshold_scale")) {
@@ -47,6 +49,7 @@ void read_devices(const Yaml& yaml, Assumptions& model) {
   }
   if (const auto warmup = yaml.find("warmup")) model.warmup = read_span(*warmup, 0s, 1h);
   if (const auto delay = yaml.find("delay")) model.delay = read_span(*delay, 0s, 1s);
+  if (const auto delay = yaml.find("host_delay")) model.host_delay = read_span(*delay, 0s, 1s);
   if (const auto lanes = yaml.find("vls")) {
     model.virtual_lanes = lanes->small_integer(1, 15);
   }

@@ -145,8 +145,7 @@ constexpr auto kParameters = [] {
                  .fallback = fallback,
                  .help = help,
                  .unit = unit,
-                 .overflow = "a device cannot hold it",
-                 .is_modelled = !name.starts_with("cnp_sl")};
+                 .overflow = "a device cannot hold it"};
   }
   return all;
 }();

@@ -71,7 +71,9 @@ std::optional<Time> RateLimiter::pause_after(Time now, Time packet_time) {
   // Back at its full rate and idle for a period, it starts afresh.
   if (is_active_ && !is_recovering() && next_cut_ == kNever &&
       now - free_from_ > reaction_->increase_period + packet_time) {
+    const double regained = regained_;
     *this = RateLimiter(*reaction_, Gbps(line_ / 1000));
+    regained_ = regained;
   }
   if (!is_active_ && ceiling_ == line_) return std::nullopt;
 
@@ -128,6 +130,7 @@ void RateLimiter::cut(Time now) {
   if (std::exchange(must_clamp_, false) || rules.always_clamps) target_ = rate_;
   const double remainder = std::max(1 - (alpha_ * rules.cut_per_alpha), rules.least_remainder);
   rate_ = std::min(std::max(rate_ * remainder, rules.min_rate), ceiling_);
+  if (rate_ <= rules.min_rate) ++regained_;
   increases_ = 0;
   bits_since_increase_ = 0;
   next_cut_ = kNever;
@@ -136,12 +139,17 @@ void RateLimiter::cut(Time now) {
 
 void RateLimiter::increase() {
   const Reaction& rules = *reaction_;
+  const bool was_recovering = is_recovering();
+  // Steps towards the target only undo a cut, unless the target can rise no more.
+  const double& rising = target_ < ceiling_ ? target_ : rate_;
+  const double before = rising;
   ++increases_;
   if (increases_ > rules.phase_length) {
     const bool is_hyper = increases_ > std::max(2 * rules.phase_length, 1U);
     target_ = std::min(target_ + (is_hyper ? rules.hyper_step : rules.additive_step), ceiling_);
   }
   rate_ = (rate_ + target_) / 2;
+  regained_ += was_recovering && !is_recovering() ? 1 : 1 - (before / rising);
 }
 
 }  // namespace ibccsweep::dcqcn

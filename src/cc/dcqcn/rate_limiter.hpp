@@ -46,6 +46,13 @@ class RateLimiter {
   [[nodiscard]] Gbps rate() const { return Gbps(rate_ / 1000); }
   [[nodiscard]] double share_of_line() const { return rate_ / line_; }
   [[nodiscard]] bool is_recovering() const { return is_active_ && rate_ < 0.99 * ceiling_; }
+  /// As CongestionControl::Throttling::regained.
+  [[nodiscard]] double regained() const { return regained_; }
+  /// The time over which alpha averages the notices.
+  [[nodiscard]] model::Time alpha_memory() const {
+    return static_cast<model::Time>(static_cast<double>(reaction_->alpha_period) /
+                                    (1 - reaction_->alpha_memory));
+  }
 
  private:
   void run_timers(model::Time now);
@@ -61,6 +68,7 @@ class RateLimiter {
   double rate_;
   double target_;
   double alpha_ = 0;  ///< in 1024ths
+  double regained_ = 0;
   double bits_since_increase_ = 0;
   unsigned increases_ = 0;  ///< since the last cut
   bool is_active_ = false;  ///< it has had a notice

@@ -53,28 +53,46 @@ struct AverageQueue {
   }
 };
 
+/// How a receiver answers marked packets.
+struct Notices {
+  explicit Notices(const Settings& settings)
+      : are_sent(settings.get("enable_notify") != 0),
+        gap(model::Time{1'000'000} * settings.get("min_time_between_cnps")) {
+    if (are_sent && settings.get("cnp_sl_mode") != 0) level = settings.get("cnp_sl");
+  }
+
+  bool are_sent;
+  model::Time gap;                ///< the least time between two for one queue pair
+  std::optional<unsigned> level;  ///< nothing for the SL of the marked packet
+};
+
 class DcqcnControl : public model::CongestionControl {
  public:
   explicit DcqcnControl(Imitation::StateOf state_of) : state_of_(std::move(state_of)) {}
 
-  std::uint32_t add_switch_port(Id link, PortRef port, std::uint32_t buffer_credits) override {
+  PortRules add_switch_port(Id link, PortRef port, std::uint32_t buffer_credits) override {
     const PortState& state = state_of_({port.node, 0});
     const Settings& settings = decoded(true, state);
-    if (settings.get("enable") == 0) return model::kNone;
+    if (settings.get("enable") == 0) return {};
     const Marking& marking = markings_.try_emplace(&state, settings, buffer_credits).first->second;
+    if (marking.memory > 0) {
+      const double memory = static_cast<double>(marking.sample_period) / (1 - marking.memory);
+      queue_memory_ = std::max(queue_memory_, static_cast<model::Time>(std::min(memory, 1e18)));
+    }
     ports_.resize(link + 1);
     ports_[link].marking = &marking;
-    if (marking.memory > 0) return 0;  // an average needs to see every packet
-    return static_cast<std::uint32_t>(
-        std::ranges::min(marking.by_level, {}, &Marking::Profile::least).least);
+    const auto least =
+        1 + static_cast<std::uint32_t>(
+                std::ranges::min(marking.by_level, {}, &Marking::Profile::least).least);
+    return {marking.memory > 0 ? 0 : least, least};  // An average needs to see every packet.
   }
 
   bool marks(Id link, const Departure& packet, model::Random& random) override {
     auto& [marking, averages] = ports_[link];
     double queue = packet.backlog;
     if (marking->memory > 0) {
-      if (averages.size() <= packet.service_level) averages.resize(packet.service_level + 1);
-      AverageQueue& average = averages[packet.service_level];
+      if (averages.size() <= packet.lane) averages.resize(packet.lane + 1);
+      AverageQueue& average = averages[packet.lane];
       average.catch_up(*marking, packet.now);
       average.latest = packet.backlog;
       queue = average.credits;
@@ -87,45 +105,44 @@ class DcqcnControl : public model::CongestionControl {
 
   bool limits_whole_level(PortRef /*port*/) override { return false; }
 
-  void add_sender(const Connection& connection) override {
+  SenderRules add_sender(const Connection& connection) override {
     const PortState& own = state_of_(connection.from);
-    const Settings& receiver = decoded(false, state_of_(connection.to));
-    senders_.push_back({RateLimiter(reactions_.try_emplace(&own, decoded(false, own)).first->second,
-                                    connection.line_rate),
-                        model::Time{1'000'000} * receiver.get("min_time_between_cnps"),
-                        receiver.get("enable_notify") != 0 ? 0 : model::kNever});
+    const PortState& other = state_of_(connection.to);
+    const Reaction& reaction = reactions_.try_emplace(&own, decoded(false, own)).first->second;
+    const Notices& notices = notices_.try_emplace(&other, decoded(false, other)).first->second;
+    senders_.push_back({RateLimiter(reaction, connection.line_rate), notices.gap,
+                        notices.are_sent ? 0 : model::kNever});
+    return {notices.level.value_or(connection.service_level),
+            senders_.back().limiter.share_of_line() < 1};
   }
 
-  /// All notices of a queue pair take the same time, so the receiver's limit can be applied here.
-  void notify(Id sender, model::Time now) override {
+  bool sends_notice(Id sender, model::Time now) override {
     auto& [limiter, notice_gap, next_notice] = senders_[sender];
-    if (now < next_notice) return;
+    if (now < next_notice) return false;
     next_notice = now + notice_gap;
-    limiter.take_notice(now);
+    return true;
   }
+
+  void notify(Id sender, model::Time now) override { senders_[sender].limiter.take_notice(now); }
 
   std::optional<model::Time> pause_after(Id sender, model::Time now,
                                          model::Time packet_time) override {
     return senders_[sender].limiter.pause_after(now, packet_time);
   }
 
-  void advance_to(model::Time now) override {
-    for (Sender& sender : senders_) sender.limiter.catch_up(now);
-  }
-
-  /// The pause after a packet, in packet times.
-  [[nodiscard]] double throttling(Id sender) const override {
-    return (1 / senders_[sender].limiter.share_of_line()) - 1;
-  }
-
-  [[nodiscard]] bool is_recovering(Id sender) const override {
-    return senders_[sender].limiter.is_recovering();
+  /// The level is the pause after a packet, in packet times.
+  Throttling throttling(Id sender, model::Time now) override {
+    RateLimiter& limiter = senders_[sender].limiter;
+    limiter.catch_up(now);
+    const double share = limiter.share_of_line();
+    return {(1 / share) - 1, share, limiter.is_recovering(), limiter.regained(),
+            std::max(limiter.alpha_memory(), queue_memory_)};
   }
 
  private:
   struct SwitchPort {
     const Marking* marking = nullptr;
-    std::vector<AverageQueue> averages;  ///< by Departure::service_level
+    std::vector<AverageQueue> averages;  ///< by Departure::lane
   };
 
   struct Sender {
@@ -145,6 +162,8 @@ class DcqcnControl : public model::CongestionControl {
   std::map<std::pair<bool, const PortState*>, Settings> settings_;
   std::map<const PortState*, Marking> markings_;
   std::map<const PortState*, Reaction> reactions_;
+  std::map<const PortState*, Notices> notices_;
+  model::Time queue_memory_ = 0;   ///< the longest time over which a switch averages its queues
   std::vector<SwitchPort> ports_;  ///< by link
   std::vector<Sender> senders_;
 };

@@ -48,8 +48,7 @@ TuningSpace space_for(const TuningScale& scale) {
                    {"rpg_ai_rate", geometric_values(megabits / 8000, 3, 5, 65535)},
                    {"rpg_hai_rate", geometric_values(megabits / 1600, 3, 5, 65535)},
                    {"rpg_threshold", listed_values({1, 3, 5})},
-                   {"enable_clamp_tgt_rate", listed_values({0, 1})}},
-          .buffer_bytes = 256 << 10};
+                   {"enable_clamp_tgt_rate", listed_values({0, 1})}}};
 }
 
 }  // namespace ibccsweep::dcqcn

@@ -1,6 +1,7 @@
 #include "cc/standard/simulated.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ibccsweep::standard {
 namespace {
@@ -9,18 +10,24 @@ using model::Id;
 using model::kNever;
 using model::Time;
 
+/// The time from one packet to the next under a table's entry, in packet times.
+double spacing_at(TableEntry entry) {
+  return 1 + (static_cast<double>(entry.multiplier) / (1U << entry.shift));
+}
+
 class StandardControl : public model::CongestionControl {
  public:
   explicit StandardControl(SettingsOf settings_of) : settings_of_(std::move(settings_of)) {}
 
-  std::uint32_t add_switch_port(Id link, PortRef port, std::uint32_t buffer_credits) override {
+  PortRules add_switch_port(Id link, PortRef port, std::uint32_t buffer_credits) override {
     const SwitchSetting& setting = settings_of_({port.node, 0}).switches;
     markers_.resize(link + 1);
     markers_[link] = {model::kNone / (setting.marking_rate + 1),
                       static_cast<std::uint8_t>(setting.packet_size),
                       setting.victim_mask.test(port.port)};
-    return setting.threshold > 0 ? (buffer_credits * (16 - setting.threshold) / 16) + 1
-                                 : model::kNone;
+    if (setting.threshold == 0) return {};
+    const std::uint32_t backlog = (buffer_credits * (16 - setting.threshold) / 16) + 1;
+    return {backlog, backlog};
   }
 
   bool marks(Id link, const Departure& packet, model::Random& random) override {
@@ -33,7 +40,7 @@ class StandardControl : public model::CongestionControl {
     return (settings_of_(port).adapters.port_control & 1) != 0;
   }
 
-  void add_sender(const Connection& connection) override {
+  SenderRules add_sender(const Connection& connection) override {
     const Settings& settings = settings_of_(connection.from);
     const LevelSetting& level = settings.adapters.levels.at(connection.service_level);
     const auto& table = settings.table.entries;
@@ -44,6 +51,7 @@ class StandardControl : public model::CongestionControl {
                         .increase = static_cast<std::uint16_t>(level.ccti_increase),
                         .period = model::to_time(kTimerTick) * level.ccti_timer,
                         .table = table});
+    return {connection.service_level, !table.empty() && table[floor].multiplier > 0};
   }
 
   void notify(Id sender, Time now) override { senders_[sender].take_notice(now); }
@@ -57,15 +65,12 @@ class StandardControl : public model::CongestionControl {
     return (packet_time >> entry.shift) * entry.multiplier;
   }
 
-  void advance_to(Time now) override {
-    for (TableIndex& sender : senders_) sender.decay(now);
-  }
-
-  [[nodiscard]] double throttling(Id sender) const override { return senders_[sender].index; }
-
-  [[nodiscard]] bool is_recovering(Id sender) const override {
-    const TableIndex& own = senders_[sender];
-    return own.next_tick != kNever && own.table[own.index].multiplier > 0;
+  Throttling throttling(Id sender, Time now) override {
+    TableIndex& own = senders_[sender];
+    own.decay(now);
+    if (own.table.empty()) return {};
+    return {static_cast<double>(own.index), 1 / spacing_at(own.table[own.index]),
+            own.next_tick != kNever && own.table[own.index].multiplier > 0, own.regained};
   }
 
  private:
@@ -85,13 +90,16 @@ class StandardControl : public model::CongestionControl {
 void TableIndex::decay(Time now) {
   if (now < next_tick) return;
   const Time ticks = 1 + ((now - next_tick) / period);
+  const double slower = spacing_at(table[index]);
   index = static_cast<std::uint16_t>(std::max<Time>(index - ticks, floor));
+  regained += index > floor ? std::abs(1 - (spacing_at(table[index]) / slower)) : 1;
   next_tick = index > floor ? next_tick + (ticks * period) : kNever;
 }
 
 void TableIndex::take_notice(Time now) {
   if (table.empty()) return;
   decay(now);
+  if (std::cmp_greater_equal(index + increase, table.size())) ++regained;
   index = static_cast<std::uint16_t>(std::min<std::size_t>(index + increase, table.size() - 1));
   if (next_tick == kNever && index > floor && period > 0) next_tick = now + period;
 }

@@ -15,6 +15,7 @@ struct TableIndex {
   model::Time period = 0;  ///< of the timer
   model::Time next_tick = model::kNever;
   std::span<const TableEntry> table;
+  double regained = 0;  ///< as in CongestionControl::Throttling
 
   /// Applies the timer's ticks up to `now`, so that the timer needs no events of its own.
   void decay(model::Time now);

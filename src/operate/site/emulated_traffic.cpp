@@ -101,7 +101,7 @@ std::string feed_emulator(const Path& campaign_file,
       read_routes(port, subnet).carried_over(subnet.topology, topology));
   const SimulatedWorkload result =
       simulator
-          .run(workload.name, {campaign.sweep.space.at(0), 1, routes, state_of, add_loads},
+          .run(workload.name, {campaign.sweep.space.at(0), 1, routes, state_of, {}, add_loads},
                throw_if_interrupted)
           .at(workload.name);
   if (!result.failure.empty()) throw Error("{}: {}", workload.name, result.failure);

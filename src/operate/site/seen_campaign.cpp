@@ -120,7 +120,6 @@ std::string write_seen_campaign(const HotspotReport& report, const Routes& route
       Seconds(1e-6 * std::ceil(scale.packet_time().count() * 1e6 * (3000 + (400 * scale.senders))));
   model.longest_window = 8 * model.window;
   model.warmup = model.window / 4;
-  model.buffer_bytes = search.space.buffer_bytes;
   if (routing_of(site, report.topology).is_adaptive) model.routing = RoutingKind::adaptive;
 
   Scenario& seen = search.scenarios.emplace_back(Scenario{

@@ -77,7 +77,7 @@ void keep_largest_island(const Topology& topology, Hosts& hosts, Strings& assump
   while (hosts.size() > largest.size()) {
     const PortRef first = hosts.front().port;
     Hosts island = take_out(hosts, [&](const HostRoles::Host& host) {
-      return host.port == first || !paths.between(host.port, first, 1, 0).empty();
+      return host.port == first || paths.connects(host.port, first);
     });
     if (island.size() > largest.size()) largest = std::move(island);
   }

@@ -127,10 +127,9 @@ TunedFabric::TunedFabric(const FabricOptions& options, const Path& directory) {
   look_at_switches(options.mechanism.has_value());
   look_at_policy(site, base);
   Assumptions& model = model_site_.fabric.model;
-  model.buffer_bytes = space().buffer_bytes;
   model.routing = choose_routing(site, base);
-  assumptions_.push_back(fmt::format("Each switch port has {} KiB of buffer for a virtual lane.",
-                                     model.buffer_bytes >> 10));
+  assumptions_.push_back(
+      fmt::format("Each switch port has {} KiB of buffer.", model.buffer_bytes >> 10));
   if (!base_path) {
     assumptions_.emplace_back(
         "CC is off now, and OpenSM has its default options; --base names your opensm.conf.");

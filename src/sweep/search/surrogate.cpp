@@ -28,11 +28,12 @@ MatrixXd to_matrix(std::span<const Features> places, Index width) {
 }
 
 /// The square root of 3 times the distance between each row of `a` and each of `b`.
-ArrayXXd distances(const MatrixXd& a, const MatrixXd& b) {
-  MatrixXd squares = -2 * a * b.transpose();
+template <typename Matrix>
+auto distances(const Matrix& a, const Matrix& b) {
+  Matrix squares = -2 * a * b.transpose();
   squares.colwise() += a.rowwise().squaredNorm();
   squares.rowwise() += b.rowwise().squaredNorm().transpose();
-  return (3 * squares.array().max(0)).sqrt();
+  return (3 * squares.array().max(0)).sqrt().eval();
 }
 
 /// One summand of the kernel, which sees only some of the features.
@@ -145,16 +146,20 @@ void Surrogate::tune(std::span<const Features> places, std::span<const double> v
 std::vector<Surrogate::Belief> Surrogate::predict(std::span<const Features> places) const {
   const State& state = *state_;
   const MatrixXd asked = state.scale(places);
-  MatrixXd across = MatrixXd::Zero(state.scaled.rows(), asked.rows());
+  // A search spends most of its own time here, and single precision halves that.
+  using Eigen::MatrixXf;
+  MatrixXf across = MatrixXf::Zero(state.scaled.rows(), asked.rows());
   for (const Term& term : state.terms) {
-    const ArrayXXd distance = distances(seen_by(term, state.scaled), seen_by(term, asked));
-    across.array() += term.share * (1 + distance) * (-distance).exp();
+    const auto distance = distances<MatrixXf>(seen_by(term, state.scaled).cast<float>(),
+                                              seen_by(term, asked).cast<float>());
+    across.array() += static_cast<float>(term.share) * (1 + distance) * (-distance).exp();
   }
-  const VectorXd offsets = across.transpose() * state.weights;
-  state.factor.matrixL().solveInPlace(across);
+  const VectorXd offsets = across.cast<double>().transpose() * state.weights;
+  const MatrixXf lower = state.factor.matrixLLT().cast<float>();
+  lower.triangularView<Eigen::Lower>().solveInPlace(across);
   std::vector<Belief> beliefs;
   for (Index i = 0; i < offsets.size(); ++i) {
-    const double unexplained = std::max(1 - across.col(i).squaredNorm(), 1e-12);
+    const double unexplained = std::max(1.0 - across.col(i).squaredNorm(), 1e-6);
     beliefs.push_back({state.mean + offsets[i], std::sqrt(state.variance * unexplained)});
   }
   return beliefs;

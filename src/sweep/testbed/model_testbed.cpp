@@ -63,7 +63,8 @@ void ModelTestbed::expect(const Slot& slot) {
                          off = PortState()](PortRef port) -> const PortState& {
     return exempt_[port.node] ? off : held.of(port.port == 0);
   };
-  const Simulator::Conditions conditions{slot.axes, slot.repeat, routes, state_of};
+  const Simulator::Conditions conditions{slot.axes, slot.repeat, routes, state_of,
+                                         setup.other_options};
   auto& [by_foreground, called_off] = under_way_[slot.key()];
   for (const Workload& workload : campaign().workloads) {
     const std::string& foreground = workload.foreground();

@@ -213,7 +213,8 @@ SimulatedFlows SubnetTestbed::simulate(const Slot& slot, const std::string& fore
                                        return read_back_->last_seen(emulated_.port(end).guid);
                                      }
                                      return read_back_->wanted_of_all(end.port == 0);
-                                   }};
+                                   },
+                                   campaign().setup(slot).other_options};
   or_untrusted("", [&] { conditions.routes = std::make_shared<const Routes>(routes()); });
   return simulator_->run(foreground, conditions, throw_if_interrupted);
 }

@@ -7,16 +7,17 @@
 namespace ibccsweep {
 
 std::size_t CollectiveRound::steps() const {
-  if (collective == Collective::gather) return 1;
+  if (collective == Collective::gather || collective == Collective::alltoall) return 1;
   return (collective == Collective::allreduce ? 2 : 1) * (ranks - 1);
 }
 
-Exchange CollectiveRound::exchange(std::size_t rank, std::size_t step) const {
+Exchange CollectiveRound::exchange(std::size_t rank) const {
   if (collective == Collective::gather) {
     return rank == 0 ? Exchange{.receives_from = {1, ranks - 1}} : Exchange{.sends_to = {0, 1}};
   }
-  const std::size_t distance = collective == Collective::alltoall ? step + 1 : 1;
-  return {{(rank + distance) % ranks, 1}, {(rank + ranks - distance) % ranks, 1}};
+  const std::size_t next = (rank + 1) % ranks;
+  if (collective == Collective::alltoall) return {{next, ranks - 1}, {next, ranks - 1}};
+  return {{next, 1}, {(rank + ranks - 1) % ranks, 1}};
 }
 
 std::uint64_t CollectiveRound::message_bytes(std::uint64_t size) const {

@@ -13,7 +13,7 @@ namespace ibccsweep {
 /// An operation of all of a group's hosts, which they repeat in rounds.
 enum class Collective : std::uint8_t {
   allreduce,  ///< around a ring, in 2 (n - 1) steps
-  alltoall,   ///< in n - 1 steps, each with another partner
+  alltoall,   ///< each to all others at once
   allgather,  ///< around a ring, in n - 1 steps
   gather,     ///< all others to rank 0 at once, which then tells them to start the next round
 };
@@ -42,8 +42,8 @@ struct CollectiveRound {
   std::size_t ranks = 2;
 
   [[nodiscard]] std::size_t steps() const;
-  /// `step` counts from 0 within the round.
-  [[nodiscard]] Exchange exchange(std::size_t rank, std::size_t step) const;
+  /// A rank has the same partners in every step.
+  [[nodiscard]] Exchange exchange(std::size_t rank) const;
   /// What one rank sends to another in one step, if the group's `size` is `size`. The queue pairs
   /// and rails between the two each carry an equal part of it.
   [[nodiscard]] std::uint64_t message_bytes(std::uint64_t size) const;

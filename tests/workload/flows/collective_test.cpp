@@ -19,10 +19,10 @@ CollectiveRound any_collective_round() {
 }
 
 /// The senders and receivers of one step, as the senders see them or else as the receivers do.
-RankPairs pairs_in_step(const CollectiveRound& round, std::size_t step, bool by_senders) {
+RankPairs pairs_in_step(const CollectiveRound& round, bool by_senders) {
   RankPairs pairs;
   for (std::size_t rank = 0; rank < round.ranks; ++rank) {
-    const Exchange exchange = round.exchange(rank, step);
+    const Exchange exchange = round.exchange(rank);
     const RankRange peers = by_senders ? exchange.sends_to : exchange.receives_from;
     for (std::size_t i = 0; i < peers.count; ++i) {
       const std::size_t peer = (peers.first + i) % round.ranks;
@@ -41,16 +41,12 @@ TrafficPlan plan_of_groups(const Strings& groups) {
 TEST(CollectiveRound, EverySendHasItsReceiveAndItsFlow) {
   for_all(200, [] {
     const CollectiveRound round = any_collective_round();
-    std::set<std::pair<std::size_t, std::size_t>> used;
-    for (std::size_t step = 0; step < round.steps(); ++step) {
-      const RankPairs sends = pairs_in_step(round, step, true);
-      RC_ASSERT(sends == pairs_in_step(round, step, false));
-      used.insert(sends.begin(), sends.end());
-    }
+    const RankPairs used = pairs_in_step(round, true);
+    RC_ASSERT(used == pairs_in_step(round, false));
     const TrafficPlan plan = plan_of_groups(
         {fmt::format("collective={} hosts=h[1-{}]", kCollectives[round.collective], round.ranks)});
     RC_ASSERT(plan.hosts() == plan.groups.front().members());
-    std::set<std::pair<std::size_t, std::size_t>> flows;
+    RankPairs flows;
     for (const Flow& flow : plan.flows(0)) flows.emplace(flow.from, flow.to);
     RC_ASSERT(used == flows);
   });
@@ -63,7 +59,7 @@ TEST(CollectiveRound, CarriesEachRanksDataToAllThatNeedIt) {
     for (std::size_t rank = 0; rank < round.ranks; ++rank) heard_of[rank] = {rank};
     for (std::size_t step = 0; step < round.steps(); ++step) {
       const auto before = heard_of;
-      for (const auto& [from, to] : pairs_in_step(round, step, true)) {
+      for (const auto& [from, to] : pairs_in_step(round, true)) {
         heard_of[to].insert(before[from].begin(), before[from].end());
       }
     }
