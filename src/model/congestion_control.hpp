@@ -47,7 +47,7 @@ class CongestionControl {
     /// to the rate, so a sender forgets its past as this sum grows. Reaching the highest or the
     /// lowest rate makes it forget at once, and adds 1.
     double regained = 0;
-    Time longest_memory = 0;  ///< of the averages that steer it
+    Time longest_memory = 0;  ///< of the timers and averages that steer it
   };
 
   /// The first queue pair of a sender.

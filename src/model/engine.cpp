@@ -4,10 +4,7 @@
 namespace ibccsweep::model {
 
 Engine::Engine(Network network, std::uint64_t seed)
-    : net_(std::move(network)),
-      random_(seed),
-      departures_(std::max<std::size_t>(net_.paces.size(), 1)),
-      next_departure_(departures_.data()) {
+    : net_(std::move(network)), random_(seed), departures_(net_.paces.size()) {
   timed_events_.push({});  // never due, so that there is always a top
   // Senders start at random times, because simulated ones that start in step stay in step.
   const Time slowest = net_.paces.empty() ? 1 : std::ranges::max(net_.paces);
@@ -36,7 +33,7 @@ void Engine::run_until(Time end, const std::function<void()>& poll) {
 // Each stage below reads what the one before has fetched. GCC drops a call that does nothing but
 // prefetch, unless it is inlined first.
 
-constexpr std::size_t kFitsInCache = 1024;
+constexpr std::size_t kFitsInCache = 8192;
 
 [[gnu::always_inline]] inline void Engine::fetch_output(Id channel) const {
   if (channel == kNone) return;
@@ -76,7 +73,7 @@ constexpr std::size_t kFitsInCache = 1024;
 }
 
 [[gnu::always_inline]] inline bool Engine::step(Time end) {
-  const Time departure = next_departure_->due();
+  const Time departure = departures_.soonest().due();
   const Time arrival = cables_.due();
   now_ = std::min(std::min(departure, arrival), timed_events_.top().due);
   if (now_ >= end) return false;
@@ -85,7 +82,8 @@ constexpr std::size_t kFitsInCache = 1024;
     if (cables_.size() > kFitsInCache) look_ahead_of_arrivals();
     arrive(cables_.pop().packet);
   } else if (now_ == departure) {
-    if (next_departure_->size() > kFitsInCache) look_ahead_of_departures(*next_departure_);
+    if (departures_.soonest().size() > kFitsInCache)
+      look_ahead_of_departures(departures_.soonest());
     finish_sending();
   } else {
     const TimedEvent event = timed_events_.top();
@@ -139,7 +137,7 @@ inline void Engine::serve(Id link) {
   transmit(packet);
 }
 
-inline void Engine::transmit(Id id) {
+[[gnu::always_inline]] inline void Engine::transmit(Id id) {
   Packet& packet = packets_[id];
   Channel& channel = net_.outputs[packet.channel].channel;
   Link& link = link_of(packet.channel);
@@ -148,12 +146,12 @@ inline void Engine::transmit(Id id) {
   channel.credits -= packet.credits;
   if (channel.backlog >= link.threshold && packet.is_data()) let_cc_see(packet, channel);
   channel.starved = false;
-  link.stalled += now_ - std::min(now_, std::exchange(link.stalled_since, kNever));
+  if (link.stalled_since != kNever)
+    link.stalled += now_ - std::exchange(link.stalled_since, kNever);
   link.busy = true;
   link.sending += pace;
 
-  next_departure_ = now_ + pace < next_departure_->due() ? &departures_[kind] : next_departure_;
-  departures_[kind].push(now_ + pace, id, packet.channel);
+  departures_.push(kind, now_ + pace, id, packet.channel);
   if (packet.previous == kNone && packet.is_data())
     leave_source(net_.pairs[packet.pair].sender, pace);
 }
@@ -173,12 +171,7 @@ void Engine::let_cc_see(Packet& packet, const Channel& channel) {
 }
 
 [[gnu::always_inline]] inline void Engine::finish_sending() {
-  const auto [due, packet, channel] = next_departure_->pop();
-  Time soonest = next_departure_->due();
-  for (FixedDelayQueue& each : departures_) {
-    next_departure_ = each.due() < soonest ? &each : next_departure_;
-    soonest = std::min(soonest, each.due());
-  }
+  const auto [due, packet, channel] = departures_.pop();
   ++hops_;
   cables_.push(now_ + net_.delay, packet, channel);
   link_of(channel).busy = false;
@@ -296,7 +289,7 @@ void Engine::deliver(Id id) {
       pair.bytes += net_.sizes[packet.size].payload;
       // Adaptive routes change the order of packets, so a message is whole when enough have come.
       if (--pair.packets_to_arrive > 0) return;
-      pair.packets_to_arrive = pair.packets_per_message;
+      pair.packets_to_arrive = pair.packets_per_message * pair.messages_per_acknowledgement;
       send(packet.pair, pair.back, acknowledgement);
       return pair.source->delivered(packet.pair, now_, hosts_);
     case acknowledgement:
@@ -314,10 +307,11 @@ void Engine::handle(TimedEvent event) {
   if (event.kind == TimedEvent::Kind::sender_opens) return inject(event.subject);
   QueuePair& pair = net_.pairs[event.subject];
   if (event.kind == TimedEvent::Kind::request) {
-    send(event.subject, pair.back, Packet::Kind::request);
-  } else if (pair.messages_allowed++ == 0) {
-    make_ready(event.subject);
+    return send(event.subject, pair.back, Packet::Kind::request);
   }
+  const bool was_idle = pair.messages_allowed == 0;
+  pair.messages_allowed += pair.messages_per_acknowledgement;
+  if (was_idle) make_ready(event.subject);
 }
 
 // NOLINTEND(misc-no-recursion)

@@ -76,8 +76,7 @@ class Engine {
   Time now_ = 0;
 
   FixedDelayQueue cables_;
-  std::vector<FixedDelayQueue> departures_;    ///< one for each of the network's paces
-  FixedDelayQueue* next_departure_ = nullptr;  ///< the one of those that is due first
+  FixedDelayQueues departures_;  ///< one for each of the network's paces
   TimedEvents timed_events_;
   Hosts hosts_{timed_events_, net_.host_delay};
   std::vector<Packet> packets_;  ///< Sending a packet may move all the others.

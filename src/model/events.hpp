@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <queue>
 #include <vector>
 
@@ -50,6 +51,47 @@ class FixedDelayQueue {
   std::size_t end_ = 0;
   std::size_t mask_ = 15;
   std::vector<Entry> ring_{mask_ + 1};
+};
+
+/// Several FixedDelayQueues, of which one is usually much busier than the others.
+class FixedDelayQueues {
+ public:
+  explicit FixedDelayQueues(std::size_t count) : queues_(std::max<std::size_t>(count, 1)) {}
+  FixedDelayQueues(const FixedDelayQueues&) = delete;
+  FixedDelayQueues& operator=(const FixedDelayQueues&) = delete;
+  ~FixedDelayQueues() = default;
+
+  [[nodiscard]] const FixedDelayQueue& soonest() const { return *soonest_; }
+  [[nodiscard]] const std::vector<FixedDelayQueue>& all() const { return queues_; }
+
+  void push(std::size_t number, Time due, Id packet, Id channel) {
+    FixedDelayQueue& queue = queues_[number];
+    queue.push(due, packet, channel);
+    if (&queue == soonest_) return;
+    others_due_ = std::min(others_due_, due);
+    if (others_due_ < soonest_->due()) find_soonest();
+  }
+
+  FixedDelayQueue::Entry pop() {
+    const FixedDelayQueue::Entry entry = soonest_->pop();
+    if (others_due_ < soonest_->due()) find_soonest();
+    return entry;
+  }
+
+ private:
+  void find_soonest() {
+    Time least = kNever;
+    others_due_ = kNever;
+    for (FixedDelayQueue& queue : queues_) {
+      others_due_ = std::min(others_due_, std::max(least, queue.due()));
+      soonest_ = queue.due() < least ? &queue : soonest_;
+      least = std::min(least, queue.due());
+    }
+  }
+
+  std::vector<FixedDelayQueue> queues_;
+  FixedDelayQueue* soonest_ = queues_.data();
+  Time others_due_ = kNever;  ///< when the first of the other queues is due
 };
 
 /// The few events that have no fixed delay.

@@ -95,9 +95,9 @@ class Builder {
         } else if (shape.pause) {
           add_pair(number, rail, shape.service_level, shape.message_bytes, pausing(shape.pause));
         } else {
-          add_pair(number, rail, shape.service_level, shape.message_bytes,
-                   network_.sources[0].get())
-              .messages_allowed = shape.depth.value_or(kDefaultDepth);
+          fill_send_queue(add_pair(number, rail, shape.service_level, shape.message_bytes,
+                                   network_.sources[0].get()),
+                          shape.depth.value_or(kDefaultDepth));
         }
       }
       if (shape.has_probe()) {
@@ -106,6 +106,14 @@ class Builder {
       }
       ++number;
     }
+  }
+
+  /// A receiver may acknowledge several messages at once. In a deep send queue it does so for a
+  /// sixteenth of them, which saves many packets and hardly narrows the queue.
+  static void fill_send_queue(QueuePair& pair, unsigned depth) {
+    pair.messages_allowed = depth;
+    pair.messages_per_acknowledgement = std::max(depth / 16, 1U);
+    pair.packets_to_arrive *= pair.messages_per_acknowledgement;
   }
 
   /// Returns a source for the queue pair that is added next.

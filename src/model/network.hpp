@@ -87,7 +87,7 @@ struct alignas(64) QueuePair {
   Route out;
   std::uint32_t packets_per_message = 1;
   std::uint32_t packets_to_send = 1;    ///< of this message
-  std::uint32_t packets_to_arrive = 1;  ///< until the next message is whole
+  std::uint32_t packets_to_arrive = 1;  ///< until the next acknowledgement is due
   std::uint32_t messages_allowed = 0;
   std::uint8_t full_size = 0;  ///< into `Network::sizes`
   std::uint8_t last_size = 0;
@@ -100,6 +100,7 @@ struct alignas(64) QueuePair {
   Route back;
   Route notices;
   Id flow = 0;
+  std::uint32_t messages_per_acknowledgement = 1;
 };
 
 struct PacketSize {

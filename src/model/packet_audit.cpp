@@ -56,7 +56,7 @@ Engine::PacketAudit Engine::audit() const {
     }
   };
   count_moving(cables_);
-  std::ranges::for_each(departures_, count_moving);
+  std::ranges::for_each(departures_.all(), count_moving);
 
   for (Id id = 0; id < net_.outputs.size(); ++id) {
     const Channel& channel = net_.outputs[id].channel;

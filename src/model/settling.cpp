@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-// The limits here were chosen on 310 incasts under random settings, so that a settled figure is
-// within 10% of a run ten times as long. bench/settling.py checks that on other settings.
+// The limits here were chosen on about 1,100 incasts under random settings, so that a settled
+// figure is within 10% of a run ten times as long. bench/settling.py checks that on other settings.
 namespace ibccsweep::model {
 namespace {
 
@@ -13,16 +13,19 @@ namespace {
 constexpr double kRateDrift = 0.05;
 constexpr double kLatencyDrift = 0.1;
 constexpr double kAllowanceDrift = 0.15;
+constexpr double kTrendDrift = 0.005;
 
 /// Senders that have regained less than this share of their rates still remember how they started.
 constexpr double kRegainedOnAverage = 0.5;
 /// The largest standard error of a group's total rate, as a share.
 constexpr double kTotalError = 0.025;
-/// If the slowest flow is within this share of the mean, a longer run can hardly raise it.
-constexpr double kNearlyEqual = 0.07;
+/// If the slowest flow is within this share of the mean, a longer run can hardly raise it. But
+/// senders start out equal, so they must also have regained their whole rate, to have had time to
+/// part.
+constexpr double kNearlyEqual = 0.035;
 /// A larger gap may be lasting or may be chance. The parts of a window tell which, but only if
 /// every sender has regained its rate this many times, so that they are nearly independent.
-constexpr double kRegainedByEach = 2;
+constexpr double kRegainedByEach = 8;
 constexpr double kSlowestError = 0.05;
 
 using Halves = std::array<double, 2>;
@@ -38,6 +41,12 @@ Halves halves_of(const ByPart& parts) {
 
 bool agree(const Halves& halves, double share, double slack) {
   return std::abs(halves[0] - halves[1]) <= (share * std::ranges::max(halves)) + slack;
+}
+
+/// Whether each part goes on where the last was heading, which chance does once in 20,000 windows.
+bool has_trend(const ByPart& parts) {
+  return std::ranges::adjacent_find(parts, std::less_equal()) == parts.end() ||
+         std::ranges::adjacent_find(parts, std::greater_equal()) == parts.end();
 }
 
 /// The variance of the parts' sum, if they are independent.
@@ -84,7 +93,7 @@ struct GroupCourse {
 
   /// The rate can stay flat for long while the senders are slowed more and more.
   [[nodiscard]] bool has_level_allowance() const {
-    return agree(halves_of(allowed), kAllowanceDrift, 0);
+    return agree(halves_of(allowed), has_trend(allowed) ? kTrendDrift : kAllowanceDrift, 0);
   }
 
   // CC marks at random, so the rates that it leaves wander, and must be averaged for long enough.
@@ -94,7 +103,7 @@ struct GroupCourse {
   }
 
   [[nodiscard]] bool knows_slowest() const {
-    if (least_bytes >= (1 - kNearlyEqual) * sum_of(bytes) / flows) return true;
+    if (regained >= held && least_bytes >= (1 - kNearlyEqual) * sum_of(bytes) / flows) return true;
     // The lowest of n equal flows lies about sqrt(2 ln n) standard errors below their mean.
     const double too_low_by = std::sqrt(variance / held * ((2 * std::log(held)) + 1));
     return least_regained >= kRegainedByEach && too_low_by <= kSlowestError * least_bytes;

@@ -31,7 +31,7 @@ TEST(Settling, NeedsEqualHalvesAndAResult) {
 }
 
 TEST(Settling, DistrustsALevelRateWhileTheSettingsAreSlowerThanTheWindow) {
-  EXPECT_TRUE(settles({steady(10, 0.6), steady(10, 0.6)}));
+  EXPECT_TRUE(settles({steady(10, 1), steady(10, 1)}));
   EXPECT_FALSE(settles({steady(10, 0.1), steady(10, 0.1)}));
   FlowCourse flow = steady(10, 5);
   flow.longest_memory = 2 * kWindow.length;
@@ -39,11 +39,13 @@ TEST(Settling, DistrustsALevelRateWhileTheSettingsAreSlowerThanTheWindow) {
   flow = steady(10, 5);
   flow.allowed = {3, 3, 3, 3, 2, 2, 2, 2};
   EXPECT_FALSE(settles({flow}));
+  flow.allowed = {99, 98, 97, 96, 95, 94, 93, 92};
+  EXPECT_FALSE(settles({flow}));
 }
 
 TEST(Settling, BelievesUnequalSharesOnlyAfterEachSenderHasForgottenItsStart) {
   EXPECT_FALSE(settles({steady(10, 1), steady(5, 1)}));
-  EXPECT_TRUE(settles({steady(10, 3), steady(5, 3)}));
+  EXPECT_TRUE(settles({steady(10, 8), steady(5, 8)}));
   EXPECT_TRUE(settles({steady(10, 1), steady(5, 1)}, {1000, 4096, false}));
 }
 

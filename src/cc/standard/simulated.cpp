@@ -66,11 +66,14 @@ class StandardControl : public model::CongestionControl {
   }
 
   Throttling throttling(Id sender, Time now) override {
+    // The index moves in whole steps, so only many ticks of its timer show where it is going.
+    constexpr Time kTicksRemembered = 16;
     TableIndex& own = senders_[sender];
     own.decay(now);
     if (own.table.empty()) return {};
     return {static_cast<double>(own.index), 1 / spacing_at(own.table[own.index]),
-            own.next_tick != kNever && own.table[own.index].multiplier > 0, own.regained};
+            own.next_tick != kNever && own.table[own.index].multiplier > 0, own.regained,
+            kTicksRemembered * own.period};
   }
 
  private:
