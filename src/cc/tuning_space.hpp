@@ -54,6 +54,14 @@ inline std::vector<Value> geometric_values(double first, double factor, int coun
   return values;
 }
 
+/// The place among `values` of the one that is nearest to `wanted`, by their ratio.
+inline std::size_t place_nearest(const std::vector<Value>& values, double wanted) {
+  const auto distance = [&](const Value& value) {
+    return std::abs(std::log1p(value.number.value_or(1)) - std::log1p(wanted));
+  };
+  return std::ranges::min_element(values, {}, distance) - values.begin();
+}
+
 /// Each of `numbers`, times `unit`.
 inline std::vector<Value> listed_values(std::initializer_list<double> numbers, double unit = 1) {
   std::vector<Value> values;

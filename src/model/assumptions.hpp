@@ -17,7 +17,8 @@ inline constexpr unsigned kModelVersion = 2;
 
 /// This notice is shown with every simulated number.
 inline constexpr std::string_view kModelNotice =
-    "Flows are simulated by a packet model that has not been checked against hardware. It ranks "
+    "Flows are simulated by a packet model whose CC has not been checked against hardware. It "
+    "ranks "
     "candidates, and does not predict a fabric.";
 
 inline constexpr std::string_view kUnsettledWarning =

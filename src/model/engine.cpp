@@ -194,14 +194,14 @@ inline Id Engine::least_loaded(const Packet& packet) const {
   const Id first = packet.first_choice();
   const std::uint32_t scattered = packet.pair * 0x9e3779b9U;
   Id choice = static_cast<Id>((std::uint64_t{scattered} * packet.choices) >> 32);
+  const std::uint32_t in_flight = net_.credits_on_cable + (2 * packet.credits);
   Id best = choice;
   std::uint32_t least = kNone;
   for (unsigned asked = 0; asked < packet.choices; ++asked) {
     const Id id = net_.hops[first + choice].channel;
     const Channel& channel = net_.outputs[id].channel;
     const std::uint32_t load = channel.backlog + net_.buffer_credits - channel.credits;
-    if (load <= net_.credits_in_flight && !net_.outputs[net_.link_of(id)].link.busy)
-      return first + choice;
+    if (load <= in_flight && !net_.outputs[net_.link_of(id)].link.busy) return first + choice;
     if (load < least) std::tie(least, best) = std::pair(load, choice);
     if (++choice == packet.choices) choice = 0;
   }

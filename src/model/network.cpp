@@ -55,9 +55,9 @@ class Builder {
       pair.notices =
           notice_level == pair.service_level ? pair.back : routes.between(to, from, notice_level);
     }
-    network_.credits_in_flight = static_cast<std::uint32_t>(
-        assumptions_.buffer_needed(speeds_.empty() ? Gbps() : std::ranges::max(speeds_)) /
-        Assumptions::kCreditBytes);
+    const Gbps fastest = speeds_.empty() ? Gbps() : std::ranges::max(speeds_);
+    network_.credits_on_cable = static_cast<std::uint32_t>(
+        std::min(fastest.bytes_in(2 * assumptions_.delay) / Assumptions::kCreditBytes, 1e9));
   }
 
  private:

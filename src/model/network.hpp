@@ -128,8 +128,8 @@ struct Network {
   Id lane_bits = 0;                  ///< Each link has 2^lane_bits channels.
   Id last_lane = 0;                  ///< one less than that
   std::uint32_t buffer_credits = 0;  ///< of each channel
-  /// The most credits that a channel lacks while nothing waits at the far end of its cable.
-  std::uint32_t credits_in_flight = 0;
+  /// What the fastest link sends while a packet goes out and its credits come back.
+  std::uint32_t credits_on_cable = 0;
   Time delay = 0;
   Time host_delay = 0;
   double threshold_scale = 1;

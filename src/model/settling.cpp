@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-// The limits here were chosen on about 1,100 incasts under random settings, so that a settled
+// The limits here were chosen on about 1,500 incasts under random settings, so that a settled
 // figure is within 10% of a run ten times as long. bench/settling.py checks that on other settings.
 namespace ibccsweep::model {
 namespace {
@@ -103,7 +103,7 @@ struct GroupCourse {
   }
 
   [[nodiscard]] bool knows_slowest() const {
-    if (regained >= held && least_bytes >= (1 - kNearlyEqual) * sum_of(bytes) / flows) return true;
+    if (least_bytes >= (1 - kNearlyEqual) * sum_of(bytes) / flows) return true;
     // The lowest of n equal flows lies about sqrt(2 ln n) standard errors below their mean.
     const double too_low_by = std::sqrt(variance / held * ((2 * std::log(held)) + 1));
     return least_regained >= kRegainedByEach && too_low_by <= kSlowestError * least_bytes;

@@ -83,6 +83,7 @@ class CampaignRun {
       index_.publish();
       if (!is_stage()) write_report_or_warn(index_.results(), request_.results);
     } else {
+      require_same_model(index_.results());
       for (const std::string& warning : campaign_warnings(campaign_)) {
         // `tune` has already shown the warnings on the base file.
         if (is_stage() && contains(campaign_.sweep.base.warnings(), warning)) continue;

@@ -75,13 +75,6 @@ Definition cc_options_in(const ConfigFile& base) {
 }  // namespace
 
 void continue_from(const Run& stored, bool extend, Campaign& campaign) {
-  if (stored.is_simulated() && stored.model_version != kModelVersion) {
-    throw InputError(
-        "these results were simulated by version {} of the model, and this ibccsweep has version "
-        "{}, "
-        "whose figures differ. They still open, but new trials need another directory.",
-        stored.model_version, kModelVersion);
-  }
   const Changes changes =
       compare(stored, campaign, definition_changes(stored.definition, campaign.definition));
   if (changes.contains(Remedy::new_directory)) {
@@ -96,6 +89,17 @@ void continue_from(const Run& stored, bool extend, Campaign& campaign) {
     refuse(changes, "Pass --extend to keep the stored trials and add the new ones to them.");
   }
   campaign.sweep.space = stored.space.extended(campaign.sweep.space);
+}
+
+void require_same_model(const Results& results) {
+  for (const Run& run : results.runs) {
+    if (!run.is_simulated() || run.model_version == kModelVersion) continue;
+    throw InputError(
+        "these results were simulated by version {} of the model, and this ibccsweep has version "
+        "{}, "
+        "whose figures differ. They still open, but new trials need another directory.",
+        run.model_version, kModelVersion);
+  }
 }
 
 void require_admitted(const Results& results, const Grid& grid) {

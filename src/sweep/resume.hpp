@@ -10,6 +10,9 @@ namespace ibccsweep {
 /// changed, unless `extend` is set and every change only adds to the results.
 void continue_from(const Run& stored, bool extend, Campaign& campaign);
 
+/// Throws InputError if another version of the packet model made the results.
+void require_same_model(const Results& results);
+
 /// Throws InputError if `where` no longer admits a point that has been measured.
 void require_admitted(const Results& results, const Grid& grid);
 

@@ -66,6 +66,53 @@ TEST(ServiceLevels, ShareTheBufferOfAPort) {
   EXPECT_NEAR(fabric.shares().at(0) / alone, 0.5, 0.04);
 }
 
+/// Marks the packets of probes, and notes how long each notice takes to come back.
+class NoticeTimer : public CongestionControl {
+ public:
+  NoticeTimer(unsigned level, Seconds& longest) : level_(level), longest_(longest) {}
+
+  PortRules add_switch_port(Id /*link*/, PortRef /*port*/, std::uint32_t /*credits*/) override {
+    return {0, 0};
+  }
+  bool marks(Id /*link*/, const Departure& packet, Random& /*random*/) override {
+    return packet.credits == 1;
+  }
+  bool limits_whole_level(PortRef /*port*/) override { return false; }
+  SenderRules add_sender(const Connection& /*connection*/) override { return {level_}; }
+  bool sends_notice(Id /*sender*/, Time now) override {
+    sent_.push_back(now);
+    return true;
+  }
+  void notify(Id /*sender*/, Time now) override {
+    longest_ = std::max(longest_, to_seconds(now - sent_.at(arrived_++)));
+  }
+  std::optional<Time> pause_after(Id /*sender*/, Time /*now*/, Time /*packet*/) override {
+    return std::nullopt;
+  }
+  Throttling throttling(Id /*sender*/, Time /*now*/) override { return {}; }
+
+ private:
+  unsigned level_;
+  Seconds& longest_;
+  std::vector<Time> sent_;
+  std::size_t arrived_ = 0;
+};
+
+TEST(ServiceLevels, LetANoticePassTheQueuesOfOtherLanes) {
+  TwoSwitches fabric;
+  fabric.add("h5", "h4", {.probe = Probe::only});
+  for (const char* host : {"h6", "h7"}) fabric.add(host, "h5");
+  const auto longest_on = [&](unsigned level) {
+    Seconds longest{0};
+    UnmarkedRun none;
+    measure({fabric.topology, fabric.routes, fabric.assumptions}, fabric.flows,
+            std::make_unique<NoticeTimer>(level, longest), fabric.timing, none, [] {});
+    return longest;
+  };
+  EXPECT_GT(longest_on(0), 50us);
+  EXPECT_LT(longest_on(1), 3us);
+}
+
 TEST(QosOptions, MeanWhatOpenSmMakesOfThem) {
   const ServiceLevels levels = levels_under(
       "qos TRUE\nmax_op_vls 3\nqos_sl2vl 1,0x2,010\nqos_ca_sl2vl (null)\nqos_high_limit 6\n"

@@ -13,7 +13,7 @@ test_is_swept_in_the_model() {
   pause_campaign '{fabric: {kind: model, topology: two-switch.topo}}'
   exits 0 run
   # With no pause it is CC off, where the victim gets a sixth of 16 Gb/s.
-  equal "$(sql 'select distinct round(score, 1) from results where pause_packets = 0')" 2.7
+  equal "$(sql 'select distinct score between 2.6 and 2.7 from results where pause_packets = 0')" 1
   equal "$(sql 'select score > 8 from results where pause_packets = 6')" 1
   exits 0 ibccsweep best r --conf best.conf
   has best.conf '^pause_packets 6$'

@@ -191,3 +191,36 @@ test_a_signal_stops_long_simulations_at_once() {
   done
   equal "$(sql 'select status from trials')" 'interrupted interrupted'
 }
+
+test_what_has_not_settled_says_so_wherever_it_is_shown() {
+  local view
+  printf '%s\n' 'mlnx_congestion_control 2' "congestion_control_policy_file $PWD/policy.conf" >base.conf
+  cp "$PROJECT/tests/releases/1.1.0/dcqcn/policy.conf" .
+  sed -i 's/rpg_time_reset: .*/rpg_time_reset: 3000/' policy.conf
+  campaign '{fabric: {kind: model, topology: {fat_tree: {radix: 4, levels: 1, speed: HDR}}, routes: minhop, simulate: 4ms},
+    subnet_manager: {base_config: base.conf}}' 'sweep: {enable: [0]}' 'baselines: [current]' \
+    'workloads: [{name: w, flows: {all: {from: "h[2-3]", to: h1}}}]' 'objective: {maximize: all_gbps}'
+  exits 0 run
+  equal "$(sql 'SELECT group_concat(CAST(w_settled AS INTEGER)) FROM results')" 0,1
+  for view in 'list r' 'best r' 'compare r r'; do
+    # shellcheck disable=SC2086 # Each view is a command with its arguments.
+    exits 0 ibccsweep $view
+    has err 'had not settled under the baseline current,'
+  done
+  has r/report.html 'had not settled under the baseline current'
+}
+
+test_a_real_policy_is_called_settled_only_once_it_has_recovered() {
+  exits 0 ibccsweep run "$PROJECT/tests/faults-1.1/harm/settled.yaml" -o r
+  equal "$(sql 'SELECT short_settled = 0, long_settled = 1, long_all_gbps > 170 FROM results')" '1|1|1'
+}
+
+test_swept_qos_options_act_in_the_model() {
+  campaign '{fabric: {kind: model, topology: two-switch.topo, routes: minhop}}' 'baselines: []' \
+    'settings: {threshold: 0, opensm_qos: TRUE, opensm_qos_vlarb_high: "0:0"}' 'sweep: {opensm_qos_vlarb_low: ["0:65,1:65", "0:195,1:65"]}' \
+    'workloads: [{name: w, flows: {job: {from: h6, to: h5}, storage: {from: h7, to: h5, sl: 1}}}]'
+  exits 0 run
+  lacks err 'is swept, but'
+  equal "$(sql 'SELECT group_concat(round(w_job_gbps / w_storage_gbps)) FROM results')" 1.0,3.0
+}
+

@@ -13,7 +13,7 @@ for old, new in zip(then, now):
     assert old.items() <= new.items(), (old, new)' "$1"
 }
 
-test_results_open_and_go_on() {
+test_results_open_and_take_no_figures_of_another_model() {
   local release format
   for release in "$PROJECT"/tests/releases/*; do
     cp -r "$release" .
@@ -29,9 +29,16 @@ test_results_open_and_go_on() {
     exits 0 ibccsweep run campaign.yaml -o results
     has err 'nothing is left to run'
     exits 0 ibccsweep reparse results campaign.yaml
+
+    # Their flows were simulated by the first model, whose figures must not be mixed with today's.
+    exits 0 ibccsweep run campaign.yaml -o today
+    exits 2 ibccsweep merge results today -o both
+    has err 'results was simulated by version 1 of the model, and today by version'
+    exits 0 ibccsweep compare results today
+    has err "a difference may be the model's"
     sed -i 's/^repeats: 2/repeats: 3/' campaign.yaml
-    exits 0 ibccsweep run campaign.yaml -o results --extend
-    has out '9 ok'
+    exits 2 ibccsweep run campaign.yaml -o results --extend
+    has err 'simulated by version 1 of the model.*another directory'
     has_every_cell_of export.json
     popd >/dev/null || return
   done
@@ -56,7 +63,7 @@ test_a_pending_restore_is_finished() {
   done
 }
 
-test_a_dcqcn_run_opens_and_goes_on() {
+test_a_dcqcn_run_opens() {
   cp -r "$PROJECT/tests/releases/1.1.0/dcqcn" .
   cd dcqcn || return
   has_every_cell_of export.json

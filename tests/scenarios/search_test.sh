@@ -64,6 +64,10 @@ test_a_change_between_two_windows_is_no_gain() {
   exits 0 run --extend
   exits 0 ibccsweep best r
   has out 'no better than CC off'
+  exits 1 ibccsweep best r --conf tuned.conf
+  has err 'no better than CC off'
+  absent tuned.conf
+  exits 0 ibccsweep best r --conf tuned.conf --force
 }
 
 test_leaders_that_do_not_hold_up_are_refuted() {
@@ -270,9 +274,6 @@ test_twelve_wide_axes_are_searched_without_being_listed() {
   echo 'search: {method: adaptive, budget: 30}' >>c.yaml
   exits 0 run
   equal "$(sql 'SELECT count(*), sum(mark_min >= mark_max) FROM results')" '30|0'
-  exits 1 ibccsweep best r --conf tuned.conf
-  has err 'no better than CC off'
-  absent tuned.conf
   exits 0 ibccsweep best r --conf tuned.conf --force
   exits 0 ibccsweep run c.yaml -o again --from r --top 2
   equal "$(sqlite3 again/index.db 'SELECT count(point) FROM results')" 2

@@ -183,8 +183,8 @@ test_an_allreduce_takes_what_its_ring_needs_and_longer_beside_an_incast() {
   local ring='ring: {collective: allreduce, hosts: "h[1,5,9,13]", size: 1MiB}'
   simulate 'simulate: 5ms' "- {name: a, flows: {$ring}}" \
     "- {name: b, flows: {$ring, hot: {from: 'h[2-4,10-12,14-32]', to: h5}}}"
-  # Six steps of a quarter MiB, at 99.4 Gb/s.
-  equal "$(sql 'SELECT a_ring_time_us BETWEEN 126 AND 140, b_ring_time_us > 2 * a_ring_time_us FROM results')" '1|1'
+  # Six steps of a quarter MiB at 99.4 Gb/s, each with a round trip of about 3 us.
+  equal "$(sql 'SELECT a_ring_time_us BETWEEN 135 AND 150, b_ring_time_us > 2 * a_ring_time_us FROM results')" '1|1'
 }
 
 test_a_pause_sets_the_share_of_time_that_a_flow_sends() {

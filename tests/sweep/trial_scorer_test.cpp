@@ -57,5 +57,31 @@ TEST_F(TrialScorerTest, NeverCallsADroppedTrialFeasibleNorBlamesItForWhatDidNotR
   EXPECT_TRUE(trial.expectations.empty());
 }
 
+TEST_F(TrialScorerTest, DropsAPointThatTenOthersEqualOnlyInAnAdaptiveSearch) {
+  const auto is_dropped = [](const std::string& method, unsigned equals, const std::string& rate) {
+    const Campaign campaign = campaign_from(R"(
+sweep: {marking_rate: {from: 1, to: 50}}
+workloads: [{name: a, command: [x], metrics: {rate: '(\d+)'}}, {name: b, command: [x]}]
+objective: {maximize: a_rate}
+search: {drop_early: true, budget: 40, method: )" +
+                                            method + "}");
+    const Scratch results;
+    TrialScorer scorer(campaign, results.path());
+    for (unsigned point = 1; point <= equals; ++point)
+      scorer.observe({.slot = {.point = point}, .score = 1000});
+    const Trial trial{.number = 1, .slot = {.point = 0}, .steps = {{.name = "a"}}};
+    create_directories(results.path() / trial.directory());
+    results.write(trial.directory() / "a.err", "");
+    results.write(trial.directory() / "a.out", rate);
+    Readings so_far;
+    return scorer.is_hopeless(trial, so_far);
+  };
+  EXPECT_TRUE(is_dropped("adaptive", 10, "1004"));
+  EXPECT_FALSE(is_dropped("adaptive", 10, "1006"));
+  EXPECT_FALSE(is_dropped("adaptive", 9, "900"));
+  EXPECT_FALSE(is_dropped("random", 10, "900"));
+  EXPECT_TRUE(is_dropped("random", 1, "799"));
+}
+
 }  // namespace
 }  // namespace ibccsweep

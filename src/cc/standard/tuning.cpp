@@ -5,13 +5,6 @@ namespace {
 
 constexpr std::array kSearchedCurves{Curve::exponential, Curve::quadratic, Curve::linear};
 
-std::size_t place_nearest(const std::vector<Value>& values, double wanted) {
-  const auto distance = [&](const Value& value) {
-    return std::abs(std::log(value.number.value_or(1) / wanted));
-  };
-  return std::ranges::min_element(values, {}, distance) - values.begin();
-}
-
 /// Each of n senders gets one in n of the marks, so the timer must wait for n marks, or no index
 /// rises. A longer wait slows bursts. Rare marks, late in a full buffer, keep the rates from
 /// swinging. The harmless settings that tame a wide hotspot lie in this narrow band, which a search

@@ -13,6 +13,12 @@ void list_changes(const StageFindings& findings, const Standing& standing, Recom
   for (Change& change : findings.changes(standing)) {
     (change.assumption.empty() ? answer.scenarios : answer.checks).push_back(std::move(change));
   }
+  if (const Strings unsettled = findings.unsettled(findings.baseline()); !unsettled.empty()) {
+    answer.notes.push_back(fmt::format(
+        "Under today's settings, rates were still changing when the simulation ended. Long-lived "
+        "traffic may do much better today than these figures say: {}.",
+        join_some(unsettled, 4, "; ")));
+  }
 }
 
 /// Whole numbers from 100 on, so that none has an exponent.

@@ -2,6 +2,7 @@
 
 #include "campaign/goals.hpp"
 #include "results/analysis/metrics.hpp"
+#include "results/analysis/selection.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -96,6 +97,10 @@ Best::Best(const Results& all, std::size_t most_rows)
         fmt::format("point {} led, but failed or broke a constraint when it was run again",
                     leader->slot.point.value_or(0)));
   }
+  // The winner's own trials were remarked on above.
+  auto baselines = all.current_trials();
+  std::erase_if(baselines, [](const Trial* trial) { return trial->slot.point.has_value(); });
+  if (auto unsettled = unsettled_among(baselines)) warnings.push_back(std::move(*unsettled));
   if (standings.slots < all.latest().planned_trials) {
     warnings.push_back(
         fmt::format("only {} of {} trials are done", standings.slots, all.latest().planned_trials));

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "results/analysis/metrics.hpp"
+#include "results/analysis/selection.hpp"
 #include "results/analysis/standings.hpp"
 
 namespace ibccsweep {
@@ -78,6 +79,9 @@ Comparison::Comparison(const Results& first, const Results& second, const std::s
   for (const Results* results : {&first, &second}) {
     sources.emplace_back(source_of(*results));
     verified.push_back(results->is_verified());
+    if (const auto unsettled = unsettled_among(results->current_trials())) {
+      warnings.push_back(fmt::format("in {}, {}", sources.size() == 1 ? 'a' : 'b', *unsettled));
+    }
   }
   const std::string second_metric = metric_called(second, name).name;
   const Direction direction = Metric::of(first.latest(), metric).direction;

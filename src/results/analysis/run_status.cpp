@@ -22,8 +22,8 @@ std::string leader_of(const Results& results) {
   if (contenders.empty()) return "";
   const Standing& leader = *contenders.front();
   const Slot slot{.point = leader.slot.point, .axes = leader.slot.axes};
-  return fmt::format("score {:.4g}, {}", leader.summary().value_or(Summary({0})).mean,
-                     slot.full_label());
+  return fmt::format("score {:.4g}{}, {}", leader.summary().value_or(Summary({0})).mean,
+                     leader.is_unsettled() ? " (not settled)" : "", slot.full_label());
 }
 
 }  // namespace

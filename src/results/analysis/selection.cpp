@@ -1,6 +1,7 @@
 #include "results/analysis/selection.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "results/analysis/metrics.hpp"
 #include "results/analysis/standings.hpp"
@@ -126,6 +127,24 @@ std::string headline(const Results& results, const Trial& trial) {
   std::string text;
   for (const auto& [name, value] : shown) text += fmt::format(" {}={}", name, display(value));
   return trial.score ? fmt::format("{} score={}", text, display(Value::of(*trial.score))) : text;
+}
+
+std::optional<std::string> unsettled_among(std::span<const Trial* const> trials) {
+  std::set<std::uint64_t> points;
+  Strings names;
+  for (const Trial* trial : trials) {
+    if (!trial->is_unsettled()) continue;
+    if (trial->slot.point) points.insert(*trial->slot.point);
+    if (!trial->slot.baseline) continue;
+    const std::string name = fmt::format("the baseline {}", kBaselines[*trial->slot.baseline]);
+    if (!contains(names, name)) names.push_back(name);
+  }
+  for (const std::uint64_t point : points) names.push_back(fmt::format("point {}", point));
+  if (names.empty()) return std::nullopt;
+  return fmt::format(
+      "the flows had not settled under {}, so those figures, and any comparison with them, "
+      "may be far from those of a longer run; lengthen `simulate`",
+      join_some(names, 5));
 }
 
 std::string tally(const Results& results) {

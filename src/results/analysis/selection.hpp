@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "results/index/results.hpp"
@@ -29,6 +30,9 @@ Table tabulate(Strings columns, const std::vector<const Trial*>& trials);
 
 /// Returns a table with the exported columns and one row for each selected trial.
 Table trial_rows(const Results& results, const Selection& selection);
+
+/// Returns a warning that names the baselines and points whose simulated flows had not settled.
+std::optional<std::string> unsettled_among(std::span<const Trial* const> trials);
 
 /// Returns a text such as `7 of 7 trials done: 6 ok, 1 failed`. It counts the last attempt at each
 /// slot.

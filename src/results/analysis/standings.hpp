@@ -50,6 +50,10 @@ struct Standing {
   [[nodiscard]] std::optional<Summary> summary(const std::string& name = "score") const;
   /// Whether most of its ok trials met the constraints.
   [[nodiscard]] bool feasible() const;
+  /// Whether the packet model ran out of time in one of its trials.
+  [[nodiscard]] bool is_unsettled() const {
+    return std::ranges::any_of(trials, &Trial::is_unsettled);
+  }
   /// Returns a copy with only the confirmation trials whose number is at least `first`.
   [[nodiscard]] Standing confirmation(std::uint64_t first) const;
 };
