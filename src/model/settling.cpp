@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-// The limits here were chosen on about 1,500 incasts under random settings, so that a settled
+// The limits here were chosen on about 2,000 incasts under random settings, so that a settled
 // figure is within 10% of a run ten times as long. bench/settling.py checks that on other settings.
 namespace ibccsweep::model {
 namespace {
@@ -20,9 +20,9 @@ constexpr double kRegainedOnAverage = 0.5;
 /// The largest standard error of a group's total rate, as a share.
 constexpr double kTotalError = 0.025;
 /// If the slowest flow is within this share of the mean, a longer run can hardly raise it. But
-/// senders start out equal, so they must also have regained their whole rate, to have had time to
-/// part.
+/// senders start out equal, so they must also have regained enough to have had time to part.
 constexpr double kNearlyEqual = 0.035;
+constexpr double kRegainedToPart = 0.8;
 /// A larger gap may be lasting or may be chance. The parts of a window tell which, but only if
 /// every sender has regained its rate this many times, so that they are nearly independent.
 constexpr double kRegainedByEach = 8;
@@ -103,7 +103,8 @@ struct GroupCourse {
   }
 
   [[nodiscard]] bool knows_slowest() const {
-    if (least_bytes >= (1 - kNearlyEqual) * sum_of(bytes) / flows) return true;
+    const bool are_equal = least_bytes >= (1 - kNearlyEqual) * sum_of(bytes) / flows;
+    if (are_equal && regained >= kRegainedToPart * held) return true;
     // The lowest of n equal flows lies about sqrt(2 ln n) standard errors below their mean.
     const double too_low_by = std::sqrt(variance / held * ((2 * std::log(held)) + 1));
     return least_regained >= kRegainedByEach && too_low_by <= kSlowestError * least_bytes;
