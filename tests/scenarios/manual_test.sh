@@ -73,8 +73,8 @@ test_the_first_campaign_runs() {
   exits 0 ibccsweep run example.yaml -o example
 }
 
-test_the_traffic_of_the_model_runs() {
-  campaign model.yaml 'sweep: {threshold: [8, 15]}' "$(block docs/model.md yaml 1)"
+test_the_bursts_and_collectives_run() {
+  campaign model.yaml 'sweep: {threshold: [8, 15]}' "$(block docs/traffic.md yaml 2)"
   exits 0 run
   equal "$(sql 'SELECT count(*) FROM trials WHERE score > 0')" 3
 }
