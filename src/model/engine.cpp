@@ -75,15 +75,17 @@ constexpr std::size_t kFitsInCache = 8192;
 [[gnu::always_inline]] inline bool Engine::step(Time end) {
   const Time departure = departures_.soonest().due();
   const Time arrival = cables_.due();
-  now_ = std::min(std::min(departure, arrival), timed_events_.top().due);
+  const Time of_packets = std::min(departure, arrival);
+  now_ = std::min(of_packets, timed_events_.top().due);
   if (now_ >= end) return false;
 
   if (now_ == arrival) {
     if (cables_.size() > kFitsInCache) look_ahead_of_arrivals();
     arrive(cables_.pop().packet);
   } else if (now_ == departure) {
-    if (departures_.soonest().size() > kFitsInCache)
+    if (departures_.soonest().size() > kFitsInCache) {
       look_ahead_of_departures(departures_.soonest());
+    }
     finish_sending();
   } else {
     const TimedEvent event = timed_events_.top();
@@ -97,8 +99,9 @@ constexpr std::size_t kFitsInCache = 8192;
   const Packet& packet = packets_[id];
   Channel& channel = net_.outputs[packet.channel].channel;
   const Link& link = link_of(packet.channel);
-  if (!link.busy && channel.packets.empty() && channel.credits >= packet.credits)
+  if (!link.busy && channel.packets.empty() && channel.credits >= packet.credits) {
     return transmit(id);
+  }
 
   channel.backlog += packet.credits;
   if (packet.previous == kNone && !packet.is_data()) {
@@ -146,14 +149,16 @@ inline void Engine::serve(Id link) {
   channel.credits -= packet.credits;
   if (channel.backlog >= link.threshold && packet.is_data()) let_cc_see(packet, channel);
   channel.starved = false;
-  if (link.stalled_since != kNever)
+  if (link.stalled_since != kNever) {
     link.stalled += now_ - std::exchange(link.stalled_since, kNever);
+  }
   link.busy = true;
   link.sending += pace;
 
   departures_.push(kind, now_ + pace, id, packet.channel);
-  if (packet.previous == kNone && packet.is_data())
+  if (packet.previous == kNone && packet.is_data()) {
     leave_source(net_.pairs[packet.pair].sender, pace);
+  }
 }
 
 void Engine::let_cc_see(Packet& packet, const Channel& channel) {
@@ -175,8 +180,9 @@ void Engine::let_cc_see(Packet& packet, const Channel& channel) {
   ++hops_;
   cables_.push(now_ + net_.delay, packet, channel);
   link_of(channel).busy = false;
-  if (net_.last_lane > 0 || !net_.outputs[channel].channel.packets.empty())
+  if (net_.last_lane > 0 || !net_.outputs[channel].channel.packets.empty()) {
     serve(net_.link_of(channel));
+  }
 }
 
 [[gnu::always_inline]] inline void Engine::arrive(Id id) {

@@ -49,15 +49,15 @@ class Engine {
 
   Link& link_of(Id channel) { return net_.outputs[net_.link_of(channel)].link; }
 
-  // These move packets through the fabric.
-  void enqueue(Id packet);
+  // These move packets through the fabric. An `id` is a place in `packets_`.
+  void enqueue(Id id);
   /// Returns the credits of the channel's first packet, or 0 if it cannot send one now.
   std::uint32_t ready_credits(Id channel);
   void serve(Id link);
-  void transmit(Id packet);
+  void transmit(Id id);
   void let_cc_see(Packet& packet, const Channel& channel);
   void finish_sending();
-  void arrive(Id packet);
+  void arrive(Id id);
   [[nodiscard]] Id least_loaded(const Packet& packet) const;
   void give_credits(Id channel, std::uint32_t credits);
 
@@ -68,7 +68,7 @@ class Engine {
   void leave_source(Id sender, Time pace);
   void send(Id pair, const Route& route, Packet::Kind kind,
             std::uint8_t size = Network::kReplySize);
-  void deliver(Id packet);
+  void deliver(Id id);
   void handle(TimedEvent event);
 
   Network net_;

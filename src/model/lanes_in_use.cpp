@@ -37,8 +37,9 @@ PortLanes LanesInUse::renumbered(const PortLanes& given, const std::set<unsigned
   for (const auto table : {&PortLanes::high, &PortLanes::low}) {
     for (const auto [lane, weight] :
          std::span(given.*table).first(std::min((given.*table).size(), entries))) {
-      if (weight > 0 && number_of(lane) < lanes_.size())
+      if (weight > 0 && number_of(lane) < lanes_.size()) {
         (used.*table).push_back({number_of(lane), weight});
+      }
     }
   }
   for (const unsigned level : levels) {

@@ -196,9 +196,13 @@ class Observer {
     }
   }
 
-  /// Adds the work of `source` that is still unfinished, if it is already the slowest.
+  /// Adds the work of `source` that is still unfinished, if it is already the slowest. A source
+  /// that has rested for the whole window gets the time of its last work before that.
   [[nodiscard]] std::vector<float> with_unfinished(std::vector<float> times,
                                                    const TrafficSource& source) const {
+    if (times.empty() && !source.completions().empty()) {
+      times.push_back(microseconds(source.completions().back().length));
+    }
     const float so_far = microseconds(closes_ - std::min(source.busy_since(), closes_));
     if (times.empty() || so_far > std::ranges::max(times)) times.push_back(so_far);
     return times;
@@ -305,8 +309,9 @@ std::shared_ptr<const Measurement> measure(const Fabric& fabric, std::span<const
 
   Observer observer(std::move(network), flows, timing, fabric.assumptions.mtu);
   auto measurement = std::make_shared<const Measurement>(observer.run(poll));
-  if (!starts_slowed && !observer.engine().has_marked())
+  if (!starts_slowed && !observer.engine().has_marked()) {
     unmarked.remember(observer.engine().network(), measurement);
+  }
   return measurement;
 }
 

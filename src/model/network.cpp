@@ -100,8 +100,12 @@ class Builder {
                           shape.depth.value_or(kDefaultDepth));
         }
       }
-      if (shape.has_probe()) {
-        add_pair(number, flow.rails[0], shape.service_level, kProbeBytes, pausing(probe_pause))
+      ++number;
+    }
+    // The probes come last, because a collective's queue pairs must follow each other.
+    for (Id number = first_flow; const PlacedFlow& flow : flows) {
+      if (flow.shape.has_probe()) {
+        add_pair(number, flow.rails[0], flow.shape.service_level, kProbeBytes, pausing(probe_pause))
             .is_probe = true;
       }
       ++number;
@@ -157,16 +161,19 @@ class Builder {
     return fresh;
   }
 
-  /// The lanes that carry data share a port's buffer equally. Notices need next to no room, so a
-  /// lane that carries only those takes none from the others.
+  /// A switch divides its buffers when it is set up, so all ports share theirs among all lanes that
+  /// carry data anywhere. Probes and notices need next to no room, and take none from the others.
   void share_buffers() {
     std::set<unsigned> levels;
-    for (const QueuePair& pair : network_.pairs) levels.insert(pair.service_level);
+    for (const QueuePair& pair : network_.pairs) {
+      if (!pair.is_probe) levels.insert(pair.service_level);
+    }
     const std::size_t sharing = std::max<std::size_t>(LanesInUse(fabric_, levels).count(), 1);
     network_.buffer_credits = std::max(
         static_cast<unsigned>(assumptions_.buffer_bytes / Assumptions::kCreditBytes / sharing),
         Assumptions::credits_for(assumptions_.mtu));
 
+    for (const QueuePair& pair : network_.pairs) levels.insert(pair.service_level);
     for (const Sender& sender : network_.senders) levels.insert(sender.notice_level);
     network_.lanes = std::make_unique<LanesInUse>(fabric_, levels);
     network_.last_lane = static_cast<Id>(std::bit_ceil(network_.lanes->count()) - 1);

@@ -28,6 +28,9 @@ constexpr double kRegainedToPart = 0.8;
 constexpr double kRegainedByEach = 8;
 constexpr double kSlowestError = 0.05;
 
+/// The mean of n random rests has a standard error of 0.58 / sqrt(n), which here is under 5%.
+constexpr double kLeastRests = 150;
+
 using Halves = std::array<double, 2>;
 
 double sum_of(std::span<const double> values) {
@@ -126,7 +129,7 @@ bool has_settled(std::span<const FlowCourse> group, const WindowRules& window) {
     if (flow.latency_us && !agree(*flow.latency_us, kLatencyDrift, kLatencySlackUs)) return false;
     if (flow.bytes) all.add(flow, *flow.bytes);
   }
-  if (!all.has_level_rate(window.mtu)) return false;
+  if (!all.has_level_rate(window.mtu) || (all.rests > 0 && all.rests < kLeastRests)) return false;
   if (all.held == 0) return true;
   if (all.regained < kRegainedOnAverage * all.held) return false;
   // Random rests scatter the rates far more than CC does, and all settings get the same rests.

@@ -8,8 +8,10 @@ namespace ibccsweep::model {
 std::shared_ptr<const Measurement> UnmarkedRun::find(const Network& network) const {
   const std::scoped_lock lock(mutex_);
   // Settings can join queue pairs into one sender, which changes the order of their packets.
-  if (network.senders.size() != senders_ || std::ranges::any_of(network.senders, &Sender::limited))
+  if (network.senders.size() != senders_ ||
+      std::ranges::any_of(network.senders, &Sender::limited)) {
     return nullptr;
+  }
   for (std::size_t link = 0; link < network.ports.size(); ++link) {
     if (find_in(peaks_, network.ports[link]) >= network.marks_from[link]) return nullptr;
   }

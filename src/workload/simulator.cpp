@@ -41,7 +41,8 @@ std::shared_ptr<model::UnmarkedRun> Simulator::unmarked_run(const Circumstances&
   if (const auto known = find_in(unmarked_runs_, circumstances)) return *known;
   auto fresh = std::make_shared<model::UnmarkedRun>();
   if (flows > kMostFlows) return fresh;
-  if ((remembered_flows_ += flows) > kMostFlows) {
+  remembered_flows_ += flows;
+  if (remembered_flows_ > kMostFlows) {
     unmarked_runs_.clear();
     remembered_flows_ = flows;
   }

@@ -38,6 +38,17 @@ TEST(Collectives, LeaveTheirRestsOutOfTheirTime) {
   }
 }
 
+TEST(Collectives, KeepTheirTimeBesideProbesAndThroughARestThatFillsTheWindow) {
+  for (const Collective collective :
+       {Collective::allreduce, Collective::alltoall, Collective::gather}) {
+    const double plain = time_of(collective, {.message_bytes = 1 << 20}).mean_us;
+    for (const FlowShape& shape : {FlowShape{.message_bytes = 1 << 20, .probe = Probe::beside},
+                                   FlowShape{.message_bytes = 1 << 20, .pause = 60s}}) {
+      EXPECT_NEAR(time_of(collective, shape).mean_us, plain, 0.02 * plain);
+    }
+  }
+}
+
 TEST(Collectives, RestAsLongAsTheyAreToldTo) {
   TwoSwitches fabric{.timing = {1ms, 400ms}};
   fabric.add(Collective::gather, {"h4", "h5"}, {.message_bytes = 1 << 20, .pause = 1ms});

@@ -62,6 +62,8 @@ TEST(ServiceLevels, ShareTheBufferOfAPort) {
                      .timing = {5ms, 100ms}};
   fabric.add("h1", "h2");
   const double alone = fabric.shares().at(0);
+  fabric.add("h6", "h7", {.service_level = 2, .probe = Probe::only});
+  EXPECT_NEAR(fabric.shares().at(0) / alone, 1, 0.01);
   fabric.add("h4", "h5", {.service_level = 1});
   EXPECT_NEAR(fabric.shares().at(0) / alone, 0.5, 0.04);
 }

@@ -49,6 +49,13 @@ TEST(Settling, BelievesUnequalSharesOnlyAfterEachSenderHasForgottenItsStart) {
   EXPECT_TRUE(settles({steady(10, 1), steady(5, 1)}, {1000, 4096, false}));
 }
 
+TEST(Settling, NeedsManyRandomRests) {
+  FlowCourse flow = steady(10);
+  flow.rests = 80;
+  EXPECT_FALSE(settles({flow}));
+  EXPECT_TRUE(settles({flow, flow}));
+}
+
 TEST(Settling, AsksLessOfASenderThatIsHardlySlowed) {
   EXPECT_DOUBLE_EQ(regained_for_its_loss(0.1, 0.25), 0.1);
   EXPECT_NEAR(regained_for_its_loss(0.1, 0.95), 0.5, 1e-9);

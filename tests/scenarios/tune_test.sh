@@ -194,7 +194,7 @@ test_a_pause_sets_the_share_of_time_that_a_flow_sends() {
 }
 
 test_random_pauses_alone_do_not_make_a_trial_unsettled() {
-  campaign '{fabric: {kind: model, topology: two-switch.topo, simulate: 20ms}}' 'settings: {threshold: 0}' \
+  campaign '{fabric: {kind: model, topology: two-switch.topo, simulate: 120ms}}' 'settings: {threshold: 0}' \
     'baselines: []' 'repeats: 20' 'workloads: [{name: w, flows: {f: {from: h1, to: h4, size: 256KiB, pause: 500us}}}]'
   exits 0 run
   equal "$(sql 'SELECT sum(w_settled) FROM results')" 20.0

@@ -28,6 +28,11 @@ class TrafficReader {
       const FlowGroup& group = workload_.groups.emplace_back(read_group(entry));
       entry.check([&] { group.check(); });
       read_shape(yaml, entry, workload_.groups.size() - 1);
+      if (group.shape.collective && !group.shape.has_bulk()) {
+        entry.fail(
+            "the workload's `probe: only` would leave nothing of this collective; give that key to "
+            "the other groups");
+      }
     }
     if (workload_.groups.empty()) flows.fail("flows has no groups; add one with from and to");
   }

@@ -17,8 +17,9 @@ void add_first_guesses(TuningSpace& space, double packet_us, double megabits) {
          megabits / 1600, 1, 1}};
     for (const std::vector<double>& guess : guesses) {
       std::vector<std::size_t>& places = space.first_guesses.emplace_back();
-      for (const Axis& axis : space.axes)
+      for (const Axis& axis : space.axes) {
         places.push_back(place_nearest(axis.values, guess.at(places.size())));
+      }
     }
   }
 }
