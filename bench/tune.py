@@ -66,9 +66,8 @@ def judge(dump: Path, tuned: Path, answer: Answer) -> tuple[float, float, str]:
         workload("permutation_4k", "permutation", 100, 4000, seed=8, size=4096),
         workload("permutation_512", "permutation", 100, 1000, seed=9, size=512),
     ]
-    buffer = "256KiB" if answer["mechanism"] == "dcqcn" else "64KiB"
     # The dumps are tuned under both mechanisms, whatever their switches could do.
-    model = {"buffer": buffer, "routing": "static", "all_switches_mark": True}
+    model = {"routing": "static", "all_switches_mark": True}
     site = {"fabric": {"kind": "model", "topology": str(dump), "model": model}, "subnet_manager": {"base_config": "tuned.conf"}}
     (tuned / "judge.yaml").write_text(json.dumps({"site": site, "workloads": workloads}))
     measure([IBCCSWEEP, "run", "judge.yaml", "-o", "judge"], tuned)

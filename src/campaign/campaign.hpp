@@ -33,6 +33,8 @@ struct Search {
   std::optional<std::uint64_t> baseline_every;
   /// Whether a trial ends as soon as a workload shows that its point cannot win.
   bool drops_early = false;
+  /// With `drops_early`, an adaptive search drops a point once this many feasible ones are as good.
+  std::uint64_t contenders = 10;
 };
 
 /// What a campaign says about which trials to run.

@@ -30,7 +30,6 @@ bool TrialScorer::has_run(const Trial& trial, const Workload& workload) const {
 bool TrialScorer::is_hopeless(Trial trial, Readings& so_far) const {
   constexpr double kFarBehind = 0.2;
   constexpr double kAsGood = 0.005;
-  constexpr std::ptrdiff_t kLeaders = 10;
   if (!campaign_.schedule.search.drops_early || !trial.slot.point ||
       trial.slot.role != Role::regular) {
     return false;
@@ -51,13 +50,14 @@ bool TrialScorer::is_hopeless(Trial trial, Readings& so_far) const {
   if (!trial.score) return false;
 
   const double merit = campaign_.goals.direction() * *trial.score;
-  std::ptrdiff_t ahead = 0;
+  std::uint64_t ahead = 0;
   for (const auto& [point, other] : merits_) {
     if (merit < other - (kFarBehind * std::abs(other))) return true;
     if (merit <= other + (kAsGood * std::abs(other)) && point != trial.slot.point) ++ahead;
   }
   // A grid runs its points for their own sake, while an adaptive search only looks for leaders.
-  return campaign_.schedule.search.method == SearchMethod::adaptive && ahead >= kLeaders;
+  const Search& search = campaign_.schedule.search;
+  return search.method == SearchMethod::adaptive && ahead >= search.contenders;
 }
 
 void TrialScorer::assess(Trial& trial) {

@@ -33,7 +33,7 @@ Search::Confirmation read_confirmation(const Yaml& yaml) {
 }
 
 Search read_search(const Yaml& yaml, bool has_objective) {
-  yaml.allow("method budget seed confirm baseline_every drop_early");
+  yaml.allow("method budget seed confirm baseline_every drop_early contenders");
   Search search;
   if (const auto drop = yaml.find("drop_early")) {
     search.drops_early = drop->flag();
@@ -41,6 +41,8 @@ Search read_search(const Yaml& yaml, bool has_objective) {
       drop->fail_at_key("drop_early needs an objective, to tell which points cannot win");
     }
   }
+  if (const auto count = yaml.find("contenders"))
+    search.contenders = count->integer(1, 1'000'000'000);
   if (const auto confirm = yaml.find("confirm")) {
     if (!has_objective) {
       confirm->fail_at_key("confirm needs an objective, to tell which points lead");

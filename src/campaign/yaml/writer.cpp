@@ -116,6 +116,7 @@ void add_schedule(YAML::Node& root, const SchedulePlan& schedule) {
   if (search.budget) map["budget"] = *search.budget;
   if (search.confirm) map["confirm"] = search.confirm->leaders;
   if (search.drops_early) map["drop_early"] = true;
+  if (search.contenders != Search().contenders) map["contenders"] = search.contenders;
 }
 
 std::string text_of(const YAML::Emitter& out) {

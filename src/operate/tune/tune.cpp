@@ -138,7 +138,9 @@ class Tuning {
     Candidate closest;
     std::optional<Path> latest_gains;  // each stage starts from the last that found any
     // Returns whether the best that it found needs a wider space.
-    const auto look = [&](const ScenarioCampaign& stage, const std::string& folder) {
+    const auto look = [&](ScenarioCampaign stage, const std::string& folder) {
+      // Many points free the victims alike, and the leaders are those among them that lose least.
+      stage.schedule.search.contenders = request_.budget_for(fabric_);
       const StageFindings found(stage, run_stage(stage, folder, {.from = latest_gains}));
       const auto leaders = found.harmless_gains();
       for (const Standing* leader : leaders) gains.push_back(found.tradeoff(*leader));
