@@ -71,8 +71,7 @@ int list_trials(const Invocation& invocation) {
   } else {
     print(overview(results, selection, invocation.has("--trials"), window_width()));
   }
-  if (const auto unsettled = unsettled_among(results.current_trials()))
-    log::warning("{}", *unsettled);
+  note_unsettled(results, invocation.text_stream());
   note_caveats(results, invocation.text_stream());
   return 0;
 }

@@ -17,4 +17,7 @@ Table with_caveats(Table table, const Results& results);
 /// and on standard error beside a format that has no room for it.
 void note_caveats(const Results& results, Stream stream = Stream::err);
 
+/// Says in the same way which baselines and points had not settled, if any.
+void note_unsettled(const Results& results, Stream stream);
+
 }  // namespace ibccsweep

@@ -205,7 +205,7 @@ test_what_has_not_settled_says_so_wherever_it_is_shown() {
   for view in 'list r' 'best r' 'compare r r'; do
     # shellcheck disable=SC2086 # Each view is a command with its arguments.
     exits 0 ibccsweep $view
-    has err 'had not settled under the baseline current,'
+    has <(cat out err) 'had not settled under the baseline current,'
   done
   has r/report.html 'had not settled under the baseline current'
 }

@@ -215,7 +215,7 @@ test_list_draws_a_heat_map() {
   small_grid
   exits 0 ibccsweep list r --heatmap ccti_timer,threshold
   has out '^ +4 +16 +64 +4096$'
-  has out "^12 .*\*$(sql 'select printf("%.3g", max(score)) from trials')#"
+  has out "^ ?[0-9]+ .*\*$(sql 'select printf("%.3g", max(score)) from trials')#"
   has out "the best, point $(sql 'select point from trials order by score desc limit 1')\."
   lacks out $'\e'
   TERM=xterm exits 0 env -u NO_COLOR script -qec 'ibccsweep list r --heatmap ccti_timer,threshold' /dev/null

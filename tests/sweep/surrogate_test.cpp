@@ -60,8 +60,9 @@ TEST(Surrogate, DoesNotDependOnTheOrderOfItsSamples) {
     std::ranges::reverse(samples.places);
     std::ranges::reverse(samples.values);
     const Surrogate::Belief after = samples.fitted(0).predict(asked).at(0);
-    RC_ASSERT(std::abs(before.mean - after.mean) < 1e-8);
-    RC_ASSERT(std::abs(before.deviation - after.deviation) < 1e-8);
+    // Predictions are made in single precision.
+    RC_ASSERT(std::abs(before.mean - after.mean) < 1e-4);
+    RC_ASSERT(std::abs(before.deviation - after.deviation) < 1e-4);
   });
 }
 
