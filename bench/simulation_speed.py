@@ -63,7 +63,7 @@ def largest_gap(work: Path) -> float:
     axes = re.findall(r"^  (\w+):", campaign.split("\nsweep:")[1].split("\nworkloads:")[0], re.MULTILINE)
     feasible = [trial for trial in trials_in(work / "ours") if trial["feasible"]]
     gaps = []
-    for leader in sorted(feasible, key=lambda trial: -trial["score"])[:LEADERS]:
+    for leader in sorted(feasible, key=lambda trial: -float(trial["score"]))[:LEADERS]:
         only = " and ".join(f"{axis} = {leader[axis]!r}" for axis in axes)
         alone = re.sub(r"^search: .*$", f'where: "{only}"', campaign, flags=re.MULTILINE)
         alone = re.sub(r"^baselines: .*$", "baselines: []", alone.split("  subject_to:")[0], flags=re.MULTILINE)

@@ -120,7 +120,7 @@ class CampaignRun {
 
   static Campaign recorded_campaign(const RunRequest& request) {
     Campaign campaign = request.make(request.files);
-    request.record(campaign);
+    if (request.record) request.record(campaign);
     return campaign;
   }
 

@@ -20,8 +20,9 @@ struct RunRequest {
   /// Makes the campaign. It is called again once the fabric is claimed, since until then the site's
   /// config may have been that of a killed run.
   std::function<Campaign(const CampaignFiles&)> make = load_campaign;
-  /// Gets the campaign that is about to run, before anything is written. It may throw to refuse it.
-  std::function<void(const Campaign&)> record = [](const Campaign& /*campaign*/) {};
+  /// If set, this gets the campaign that is about to run, before anything is written. It may throw
+  /// to refuse it.
+  std::function<void(const Campaign&)> record;
 };
 
 struct RunOutcome {

@@ -139,8 +139,9 @@ TEST(LaneArbiter, GivesBusyLanesTheirWeightsInWholePackets) {
     LaneArbiter arbiter(tables);
     for (int round = 0; round < 3; ++round) {
       std::array<unsigned, 4> sent{};
-      for (unsigned i = 0; i < wanted[0] + wanted[1] + wanted[2]; ++i)
+      for (unsigned i = 0; i < wanted[0] + wanted[1] + wanted[2]; ++i) {
         ++sent.at(arbiter.next(ready).value());
+      }
       RC_ASSERT(sent == wanted);
     }
     RC_ASSERT(!arbiter.next([](unsigned /*lane*/) { return 0U; }));

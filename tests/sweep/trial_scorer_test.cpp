@@ -67,8 +67,9 @@ search: {drop_early: true, budget: 40, method: )" +
                                             method + "}");
     const Scratch results;
     TrialScorer scorer(campaign, results.path());
-    for (unsigned point = 1; point <= equals; ++point)
+    for (unsigned point = 1; point <= equals; ++point) {
       scorer.observe({.slot = {.point = point}, .score = 1000});
+    }
     const Trial trial{.number = 1, .slot = {.point = 0}, .steps = {{.name = "a"}}};
     create_directories(results.path() / trial.directory());
     results.write(trial.directory() / "a.err", "");

@@ -41,8 +41,9 @@ Search read_search(const Yaml& yaml, bool has_objective) {
       drop->fail_at_key("drop_early needs an objective, to tell which points cannot win");
     }
   }
-  if (const auto count = yaml.find("contenders"))
+  if (const auto count = yaml.find("contenders")) {
     search.contenders = count->integer(1, 1'000'000'000);
+  }
   if (const auto confirm = yaml.find("confirm")) {
     if (!has_objective) {
       confirm->fail_at_key("confirm needs an objective, to tell which points lead");
