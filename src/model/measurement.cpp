@@ -196,15 +196,16 @@ class Observer {
     }
   }
 
-  /// Adds the work of `source` that is still unfinished, if it is already the slowest. A source
-  /// that has rested for the whole window gets the time of its last work before that.
+  /// Adds the work of `source` that is still unfinished, if it is already the slowest. If none has
+  /// ended within the window, the longer of that and the last work before the window stands alone.
   [[nodiscard]] std::vector<float> with_unfinished(std::vector<float> times,
                                                    const TrafficSource& source) const {
-    if (times.empty() && !source.completions().empty()) {
-      times.push_back(microseconds(source.completions().back().length));
-    }
     const float so_far = microseconds(closes_ - std::min(source.busy_since(), closes_));
-    if (times.empty() || so_far > std::ranges::max(times)) times.push_back(so_far);
+    if (times.empty()) {
+      const auto& earlier = source.completions();
+      return {std::max(so_far, earlier.empty() ? 0 : microseconds(earlier.back().length))};
+    }
+    if (so_far > std::ranges::max(times)) times.push_back(so_far);
     return times;
   }
 

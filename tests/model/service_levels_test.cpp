@@ -41,6 +41,14 @@ TEST(ServiceLevels, LetTheHighTableSendUpToItsLimit) {
   EXPECT_THAT(shares_under("qos TRUE\nqos_high_limit 255\n"), are_split(1));
 }
 
+TEST(ServiceLevels, GiveAStarvedCollectiveTheWholeTimeOfItsStall) {
+  TwoSwitches fabric{.levels = levels_under("qos TRUE\nqos_high_limit 255\n"),
+                     .timing = {1ms, 2ms}};
+  fabric.add(Collective::allgather, {"h5", "h6"}, {.service_level = 1, .message_bytes = 8});
+  fabric.add(Collective::gather, {"h5", "h4", "h7"}, {.message_bytes = 64 << 20});
+  EXPECT_NEAR(fabric.run().flows.at(0).result.time.value().mean_us, 3000, 30);
+}
+
 TEST(ServiceLevels, SpareAVictimOnlyOnALaneOfItsOwn) {
   TwoSwitches fabric{.levels = levels_under("qos TRUE\n")};
   fabric.add_hotspot(1);
