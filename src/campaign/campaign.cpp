@@ -44,7 +44,6 @@ Strings Campaign::hosts_of(const Workload& workload) const {
 }
 
 Strings Campaign::test_hosts() const {
-  if (site && !site->hosts.empty()) return site->hosts;  // workloads keep within them
   std::set<std::string> hosts;
   for (const Workload& workload : workloads) {
     if (workload.hosts) hosts.insert(workload.hosts->begin(), workload.hosts->end());
@@ -53,7 +52,12 @@ Strings Campaign::test_hosts() const {
       hosts.insert(group.to.begin(), group.to.end());
     }
   }
-  return {hosts.begin(), hosts.end()};
+  if (!site || site->hosts.empty()) return {hosts.begin(), hosts.end()};
+  Strings all = site->hosts;
+  std::ranges::copy_if(site->storage, std::back_inserter(all), [&](const std::string& server) {
+    return hosts.contains(server) && !contains(site->hosts, server);
+  });
+  return all;
 }
 
 Location Campaign::place(const std::string& key) const {

@@ -112,7 +112,7 @@ struct Campaign {
   [[nodiscard]] bool launches(const Workload& workload) const;
   /// Where a workload that is launched or simulated may run; none if that is up to the launcher.
   [[nodiscard]] Strings hosts_of(const Workload& workload) const;
-  /// The site's hosts, or else those that the workloads name.
+  /// The site's hosts and the storage servers in use, or else the hosts that the workloads name.
   [[nodiscard]] Strings test_hosts() const;
   /// How long a workload takes, in simulated time if it is simulated; nothing if it does not say.
   [[nodiscard]] std::optional<Seconds> length_of(const Workload& workload) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,6 +27,14 @@ inline constexpr Choices<FabricKind, 3> kFabricKinds{{"hardware", "emulated", "m
 inline constexpr Choices<ApplyMethod, 3> kApplyMethods{{"reload", "restart", "direct"}};
 inline constexpr Choices<Control, 2> kControls{{"managed", "commands"}};
 
+/// How the devices of an emulated fabric differ from what the packet model assumes. Only the
+/// simulation that stands for the fabric's traffic may look at this.
+struct HiddenDevices {
+  std::function<Assumptions(Assumptions)> change;
+  double noise = 0;  ///< the standard deviation of each figure, as a share of it
+  bool switches_mark = true;
+};
+
 /// One fabric and how to drive it. docs/sites.md describes each key.
 struct Site {
   struct Fabric {
@@ -37,6 +46,7 @@ struct Site {
     std::shared_ptr<const Routes> routes;  ///< null if OpenSM is to make them
     Strings exempt;
     bool shared = false;
+    std::optional<HiddenDevices> hidden_devices;
 
     /// Whether this host is attached to it. Such a fabric has its own hosts and keys, is found by
     /// discovery, and outlasts a run. Any other is made from `topology` for one run.
@@ -75,6 +85,7 @@ struct Site {
   Sender traffic;
   Strings hosts;  ///< without the excluded ones
   Strings excluded;
+  Strings storage;  ///< Workloads may name these servers beside `hosts`.
   GivenPorts ports;
   bool rehearsal = false;
   /// A `rehearsal` within `emulate` that has flows. `fabric.topology` is then the emulator's.

@@ -3,6 +3,7 @@
 #include "campaign/campaign.hpp"
 #include "campaign/starters/schema.hpp"
 #include "campaign/starters/starter.hpp"
+#include "cli/fabric_flags.hpp"
 #include "cli/subcommand.hpp"
 #include "operate/generate.hpp"
 #include "operate/tune/tune.hpp"
@@ -23,7 +24,13 @@ int write_starter(const Invocation& invocation) {
   const bool is_template = contains(Starter::names(), lower(Path(name).stem().native())) &&
                            (!Path(name).has_extension() || name.ends_with(".yaml"));
   const bool is_dump = !is_template && (name.starts_with('{') || std::filesystem::exists(name));
-  const Starter starter = is_dump ? Starter(tuning::starter_files({name})) : Starter(name);
+  for (const Flag& flag : is_dump ? std::vector<Flag>() : with_fabric_flags({})) {
+    if (invocation.has(flag.key()))
+      throw InputError("{} describes a dump's fabric, and {} is not a dump", flag.key(),
+                       printable(name));
+  }
+  const Starter starter =
+      is_dump ? Starter(tuning::starter_files(fabric_options(invocation, name))) : Starter(name);
   const auto directory = invocation.find("--output");
   const Strings names = starter.write(directory.value_or("."));
   print(fmt::format("Wrote {}. Next{}:\n{}", join(names, ", "),
@@ -79,14 +86,13 @@ int write_configs(const Invocation& invocation) {
 
 Subcommands campaign_commands() {
   return {
-      {"init",
-       "Write a commented campaign and site to start from",
-       "init victim -o study",
-       {{.name = "TEMPLATE",
-         .help = fmt::format("An ibnetdiscover dump, or one of {}; default {}",
-                             join(Starter::names(), ", "), Starter::kDefault),
-         .offers = Starter::names()},
-        {"-o,--output", "The directory to write into; default: the current one", "DIR"}},
+      {"init", "Write a commented campaign and site to start from", "init victim -o study",
+       with_fabric_flags(
+           {{.name = "TEMPLATE",
+             .help = fmt::format("An ibnetdiscover dump, or one of {}; default {}",
+                                 join(Starter::names(), ", "), Starter::kDefault),
+             .offers = Starter::names()},
+            {"-o,--output", "The directory to write into; default: the current one", "DIR"}}),
        write_starter},
       {"schema",
        "Print the JSON Schema of campaign or site files, for an editor",

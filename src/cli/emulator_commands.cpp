@@ -20,7 +20,11 @@ int emulate(const Invocation& invocation) {
     throw InputError(
         "emulate needs a command after --, as in: emulate two-switch.topo -- ibnetdiscover");
   }
+  const auto devices_file = invocation.find("--devices");
+  const Source devices = devices_file ? load_source(*devices_file) : nullptr;
+  if (devices) (void)read_hidden_devices(devices);
   const Emulator emulator(load_topology(invocation.at("TOPOLOGY")), invocation.all("--refuse-cc"));
+  if (devices) write_file(emulator.attachment().directory / kHiddenDevicesFile, devices->bytes());
   const EnvironmentChanges& environment = emulator.attachment().environment;
 
   const auto program = find_program(invocation.rest.front(), environment.at("PATH").value_or(""));
@@ -68,7 +72,9 @@ Subcommands emulator_commands() {
         {.name = "--refuse-cc",
          .help = "A node that answers CC MADs with \"unsupported\"; may be repeated",
          .value = "NODE",
-         .repeatable = true}},
+         .repeatable = true},
+        {"--devices", "How the devices differ from the packet model's; programs are not told",
+         "FILE"}},
        emulate,
        true},
       {"load",

@@ -184,7 +184,7 @@ int compare_runs(const Invocation& invocation) {
 int make_report(const Invocation& invocation) {
   const Path directory = invocation.at("DIR");
   write_report(read_results(directory), directory);
-  print((directory / kReportFile).string() + '\n');
+  print(report_of_trials(directory).string() + '\n');
   return 0;
 }
 

@@ -1,5 +1,6 @@
 // The commands that look at a site, recommend settings for it, and install them.
 
+#include "cli/fabric_flags.hpp"
 #include "cli/subcommand.hpp"
 #include "operate/site/deploy.hpp"
 #include "operate/site/hotspots.hpp"
@@ -9,7 +10,6 @@
 #include "report/html/page.hpp"
 #include "report/table.hpp"
 #include "report/terminal/views.hpp"
-#include "topology/hostlist.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -47,13 +47,9 @@ int watch_counters(const Invocation& invocation) {
 }
 
 int recommend(const Invocation& invocation) {
-  tuning::TuneRequest request{.fabric = {invocation.at("TOPOLOGY"), invocation.find("--base"),
-                                         std::nullopt, invocation.find("--mechanism")},
+  tuning::TuneRequest request{.fabric = fabric_options(invocation, invocation.at("TOPOLOGY")),
                               .directory = invocation.at("--output"),
                               .confirmed = invocation.has("--yes")};
-  if (const auto hosts = invocation.find("--hosts")) {
-    request.fabric.hosts = expand_hostlist(*hosts);
-  }
   if (const auto share = invocation.share("--tolerate")) {
     if (*share < 0 || *share >= 1) {
       throw InputError("--tolerate takes a share below 100%, such as 3% or 0.03, not {}",
@@ -112,27 +108,25 @@ Subcommands site_commands() {
         json_switch()},
        watch_counters},
       {"tune",
-       "Recommend CC settings that free congested flows and slow nothing else",
+       "Recommend a cure for congestion that slows nothing else: tuned CC, CC off, or an SL for "
+       "storage",
        "tune fabric.topo -o tuned",
-       {{.name = "TOPOLOGY",
-         .help = "An ibnetdiscover dump, to simulate; or a site file, to measure the best settings "
+       with_fabric_flags(
+           {{.name = "TOPOLOGY",
+             .help =
+                 "An ibnetdiscover dump, to simulate; or a site file, to measure the best settings "
                  "there too",
-         .required = true},
-        {"-o,--output", "The results directory; the same command resumes it", "DIR", true},
-        {"--base", "Your opensm.conf, which says what the fabric holds now", "FILE"},
-        {"--hosts", "The hosts that send, such as node[01-32]; default: a guess from their names",
-         "LIST"},
-        {.name = "--mechanism",
-         .help =
-             join(tuning::tunable_mechanisms(), " or ") +
-             "; by default it is chosen by the base file, or else by the models of the switches",
-         .value = "NAME",
-         .offers = tuning::tunable_mechanisms()},
-        {"--tolerate", "The loss allowed in any scenario; default 3%", "SHARE"},
-        {"--for", "Stop after this long, with the fabric back as it was", "DURATION"},
-        {"--budget", "Trials for the search, at least 10; default 150 to 250", "N"},
-        {"-y,--yes", "Do not ask before changing a site's fabric"},
-        json_switch()},
+             .required = true},
+            {"-o,--output", "The results directory; the same command resumes it", "DIR", true},
+            {.name = "--against",
+             .help = "One more config to weigh, such as a vendor's; may be repeated",
+             .value = "CONF",
+             .repeatable = true},
+            {"--tolerate", "The loss allowed in any scenario; default 3%", "SHARE"},
+            {"--for", "Stop after this long, with the fabric back as it was", "DURATION"},
+            {"--budget", "Trials for the search, at least 10; default 150 to 250", "N"},
+            {"-y,--yes", "Do not ask before changing a site's fabric"},
+            json_switch()}),
        recommend},
       {"deploy",
        "Install a config for good, verify every port, and undo it if that fails",

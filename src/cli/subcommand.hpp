@@ -49,10 +49,7 @@ struct Invocation {
   }
   /// Returns the value of an option that takes a share, as `95%` or `0.95`, if it was given.
   [[nodiscard]] std::optional<double> share(const std::string& name) const {
-    if (!has(name)) return std::nullopt;
-    const std::string_view text = trim(at(name));
-    if (!text.ends_with('%')) return parse_number(name, text);
-    return parse_number(name, trim(text.substr(0, text.size() - 1))) / 100;
+    return has(name) ? std::optional(parse_share(name, at(name))) : std::nullopt;
   }
 
   /// Remarks on a result go to standard error if they would spoil JSON on standard output.

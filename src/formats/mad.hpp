@@ -32,6 +32,8 @@ namespace attribute {
 inline constexpr Attribute kNodeDescription{MadClass::subnet_by_lid, 0x10};
 inline constexpr Attribute kNodeInfo{MadClass::subnet_by_lid, 0x11};
 inline constexpr Attribute kPortInfo{MadClass::subnet_by_lid, 0x15};
+inline constexpr Attribute kLaneOfLevel{MadClass::subnet_by_lid, 0x17};
+inline constexpr Attribute kLaneArbitration{MadClass::subnet_by_lid, 0x18};
 inline constexpr Attribute kForwardingTable{MadClass::subnet_by_lid, 0x19};
 inline constexpr Attribute kSmInfo{MadClass::subnet_by_lid, 0x20};
 inline constexpr Attribute kAdministrationInfo{MadClass::administration, 0x01};

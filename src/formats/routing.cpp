@@ -74,4 +74,18 @@ RoutingFinding find_routing(const Topology& topology, const ConfigFile& config,
   return reason ? static_because(*reason) : found;
 }
 
+std::optional<std::string> engine_with_path_levels(const ConfigFile& base, const Options& changes) {
+  std::string engines = base.meaning_of("routing_engine").value_or("");
+  for (const Option& option : changes) {
+    if (option.key == "routing_engine") engines = option.value;
+  }
+  for (const auto engine : words(engines, ", \t")) {
+    if (contains(std::array<std::string_view, 4>{"lash", "dfsssp", "nue", kTorusEngine},
+                 lower(engine))) {
+      return std::string(engine);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace ibccsweep

@@ -19,4 +19,10 @@ const Dialect& dialect_for(const Topology& topology);
 RoutingFinding find_routing(const Topology& topology, const ConfigFile& config,
                             const Dialect* opensm);
 
+inline constexpr std::string_view kTorusEngine = "torus-2qos";
+
+/// The first of the routing engines of `base` under `changes` that avoids deadlock by giving each
+/// path an SL.
+std::optional<std::string> engine_with_path_levels(const ConfigFile& base, const Options& changes);
+
 }  // namespace ibccsweep

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <random>
 
 #include "model/measurement.hpp"
 #include "support/hash.hpp"
@@ -45,10 +46,24 @@ void place_flows(const Load& load, std::span<const Flow> flows, std::vector<Plac
   }
 }
 
+FlowResult sped_up(FlowResult result, double factor) {
+  if (result.gbps) result.gbps = Gbps(result.gbps->count() * factor);
+  if (auto& latency = result.latency)
+    *latency = {latency->median_us / factor, latency->p99_us / factor};
+  if (auto& time = result.time) *time = {time->mean_us / factor, time->p99_us / factor};
+  return result;
+}
+
 /// The report of one load, as its steps come in.
 class Report {
  public:
-  explicit Report(const Load& load) : plan_(load.plan), hosts_(plan_.hosts()) {}
+  Report(const Load& load, double noise, std::uint64_t seed)
+      : plan_(load.plan), hosts_(plan_.hosts()) {
+    std::mt19937_64 random(seed);
+    std::normal_distribution<double> scatter;
+    while (speeds_.size() < plan_.groups.size())
+      speeds_.push_back(std::exp(noise * scatter(random)));
+  }
 
   void add_step(std::size_t step, std::span<const Flow> flows,
                 std::span<const FlowOutcome> outcomes) {
@@ -56,7 +71,7 @@ class Report {
       const Flow& flow = flows[i];
       const FlowOutcome& outcome = outcomes[i];
       lines_ += flow_line(plan_.groups[flow.group], step, hosts_[flow.from], hosts_[flow.to],
-                          outcome.result);
+                          sped_up(outcome.result, speeds_[flow.group]));
       if (outcome.result.gbps) {
         lines_ += fmt::format(" marks={}{}", outcome.marks,
                               series_field("series_ccti", outcome.throttling));
@@ -78,6 +93,7 @@ class Report {
  private:
   const TrafficPlan& plan_;
   Strings hosts_;
+  std::vector<double> speeds_;  ///< by group: the factor by which noise changes its figures
   std::string lines_;
   std::size_t flows_ = 0;
 };
@@ -86,7 +102,7 @@ class Simulation {
  public:
   explicit Simulation(const Scenario& scenario) : scenario_(scenario) {
     for (const Load& load : scenario.loads) {
-      reports_.emplace_back(load);
+      reports_.emplace_back(load, scenario.noise, mix(reports_.size(), scenario.noise_seed));
       steps_ = std::max(steps_, load.plan.steps());
     }
   }
@@ -97,7 +113,7 @@ class Simulation {
     Seconds stalled{0};
     for (const auto& [port, load] : ports_) stalled += load.stalled;
     const std::string fabric = hottest_ports() + fmt::format("work hops={}\n", hops_);
-    Simulated result{.failure = deadlock_};
+    Simulated result{.failure = deadlock_, .hops = hops_};
     for (const Report& report : reports_) {
       result.reports.push_back(report.text(steps_, warmup_, fabric, stalled, is_settled_));
     }

@@ -33,11 +33,15 @@ struct Scenario {
   /// Given a step's number and its number of flows, this returns what the scenarios share that
   /// differ from this one only in their CC settings. It may be null.
   std::function<std::shared_ptr<UnmarkedRun>(std::size_t, std::size_t)> unmarked_run;
+  /// Each group's figures are off by a random factor, whose standard deviation is this share.
+  double noise = 0;
+  std::uint64_t noise_seed = 0;
 };
 
 struct Simulated {
-  Strings reports;      ///< for each load, in the format of real traffic
-  std::string failure;  ///< empty unless the fabric deadlocked
+  Strings reports;         ///< for each load, in the format of real traffic
+  std::string failure;     ///< empty unless the fabric deadlocked
+  std::uint64_t hops = 0;  ///< The processor time is in proportion to this.
 };
 
 /// Any number of simulations may run side by side. `poll` may throw to stop one.

@@ -41,7 +41,7 @@ EnvironmentChanges facts_for_hooks(const Results& results, const Path& directory
   } catch (const Error& error) {
     log::debug("the hooks get no verdict: {}", error.what());
   }
-  return {{"IBCCSWEEP_REPORT", directory / kReportFile},
+  return {{"IBCCSWEEP_REPORT", report_of_trials(directory)},
           {"IBCCSWEEP_SUMMARY", tally(results)},
           {"IBCCSWEEP_FAILED", std::to_string(failed)},
           {"IBCCSWEEP_NUMBERS", std::string(kNumberSources[source_of(results)])},
@@ -196,7 +196,11 @@ class CampaignRun {
   std::unique_ptr<Testbed> open_testbed(Cluster& cluster) {
     auto testbed = fabric_->testbed(campaign_, request_.jobs);
     require_same_fabric(testbed->kind());
-    if (duty()) ask_permission(testbed->announcement(), request_.confirmed);
+    if (duty() && request_.ask) {
+      request_.ask(testbed->announcement());
+    } else if (duty()) {
+      ask_permission(testbed->announcement(), request_.confirmed);
+    }
     if (cluster.open(request_.policy.window_end.value_or(Deadline::max()))) {
       testbed.reset();  // what we saw before the wait in the queue may no longer hold
       testbed = fabric_->testbed(campaign_, request_.jobs);

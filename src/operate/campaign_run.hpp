@@ -11,6 +11,8 @@ struct RunRequest {
   SweepPolicy policy;
   bool extend = false;
   bool confirmed = false;
+  /// If set, this gets the announcement of what the run will change, in place of the user.
+  std::function<void(const std::string&)> ask;
   unsigned jobs = 1;
   Shard shard;
   /// The results of another run. With `top`, that many of its best points are run again. Without

@@ -5,23 +5,36 @@
 namespace ibccsweep {
 namespace {
 
-/// How long each scenario sends on hardware: many times the second or less that CC takes to settle.
-constexpr Seconds kSendingTime{5};
+bool moves_storage(const ScenarioCampaign& plan) {
+  return std::ranges::any_of(plan.points,
+                             [](const auto& point) { return point.storage_level != 0; });
+}
+
+std::vector<Axis> axes_of(const ScenarioCampaign& plan) {
+  std::vector<Axis> axes;
+  for (const Axis& whole : plan.space.axes) {
+    Axis axis{whole.name, {}, plan.points.empty() ? axes.size() : 0, true};
+    if (plan.points.empty()) axis.values = whole.values;
+    for (const auto& point : plan.points)
+      axis.values.push_back(whole.values.at(point.candidate.at(axes.size())));
+    axes.push_back(std::move(axis));
+  }
+  if (!moves_storage(plan)) return axes;
+  Axis levels{ScenarioCampaign::kStorageLevel};
+  Axis confined{plan.space.levels_parameter, {}, 0, true};
+  for (const auto& point : plan.points) {
+    levels.values.push_back(Value::of(point.storage_level));
+    confined.values.push_back(Value::word(std::to_string(point.storage_level)));
+  }
+  axes.push_back(std::move(levels));
+  if (!confined.name.empty()) axes.push_back(std::move(confined));
+  return axes;
+}
 
 void add_sweep(const ScenarioCampaign& plan, Campaign& campaign) {
   SweepPlan& sweep = campaign.sweep;
-  for (const auto& [name, value] : plan.space.settings) {
-    sweep.fixed.emplace(name, value);
-    sweep.origins.emplace(name, Origin::campaign);
-    sweep.places.emplace(name, Location{sweep.file});
-  }
-  std::vector<Axis> axes;
-  for (const Axis& whole : plan.space.axes) {
-    Axis axis{whole.name, {}, plan.candidates.empty() ? axes.size() : 0, true};
-    if (plan.candidates.empty()) axis.values = whole.values;
-    for (const Candidate& candidate : plan.candidates) {
-      axis.values.push_back(whole.values.at(candidate.at(axes.size())));
-    }
+  sweep.space = Space(axes_of(plan));
+  for (const Axis& axis : sweep.space.axes()) {
     for (const Value& value : axis.values) {
       if (const auto table = find_in(plan.space.tables, value.text)) {
         sweep.basis.tables[value.text] = curve_table(table->curve, delay_for_rate(table->min_rate),
@@ -29,70 +42,80 @@ void add_sweep(const ScenarioCampaign& plan, Campaign& campaign) {
       }
     }
     sweep.places.emplace(axis.name, Location{sweep.file});
-    axes.push_back(std::move(axis));
   }
-  sweep.space = Space(std::move(axes));
+  Values settings = plan.space.settings;
+  for (const auto& [key, value] : plan.options)
+    settings[std::string(kOptionPrefix) + key] = Value::word(value);
+  for (const auto& [name, value] : settings) {
+    sweep.fill_in(name, value, Origin::campaign);
+    sweep.places.emplace(name, Location{sweep.file});
+  }
   campaign.mechanism->complete(sweep);
+  if (const auto& order = plan.space.ordered_axes; order && plan.points.empty()) {
+    campaign.schedule.where.emplace(fmt::format("{} < {}", plan.space.axes[order->first].name,
+                                                plan.space.axes[order->second].name),
+                                    Scope{sweep.parameter_names()});
+  }
 }
 
-Workload workload_of(const Scenario& scenario, const Campaign& campaign) {
+Workload workload_of(const Scenario& scenario, const ScenarioCampaign& plan,
+                     const Campaign& campaign) {
   const Site& site = campaign.required_site();
   Workload workload{.name = scenario.name,
                     .where = {campaign.source},
-                    .duration = kSendingTime,
+                    .duration = plan.sending_time,
                     .groups = scenario.flows,
                     .model = scenario.model,
                     .parser = &find_format("flows")};
-  workload.model.delay = site.fabric.model.delay;
-  workload.model.host_delay = site.fabric.model.host_delay;
-  workload.model.virtual_lanes = site.fabric.model.virtual_lanes;
-  workload.model.receive_gbps = site.fabric.model.receive_gbps;
-  workload.model.all_switches_mark = site.fabric.model.all_switches_mark;
-  workload.timeout += workload.length(&site).value_or(kSendingTime);
+  for (std::size_t group = 0; group < scenario.flows.size() && moves_storage(plan); ++group) {
+    if (!contains(scenario.storage_groups, scenario.flows[group].name)) continue;
+    workload.swept_shapes.push_back(
+        {group, "sl", Template(fmt::format("{{{{{}}}}}", ScenarioCampaign::kStorageLevel)),
+         workload.where});
+  }
+  workload.timeout += workload.length(&site).value_or(plan.sending_time);
   return workload;
 }
 
 void add_objective(const ScenarioCampaign& plan, Campaign& campaign) {
   const Scope scope = trial_scope(campaign);
-  Strings victims;
+  Strings speeds;
   std::vector<Expression> constraints;
   for (const Scenario& scenario : plan.scenarios) {
     for (const Measure& measure : scenario.measures) {
-      if (measure.is_victim && scenario.assumption.empty()) victims.push_back(measure.metric);
-      if (!plan.holds_each_trial) continue;
-      const Direction direction = Metric::named(measure.metric).direction;
-      constraints.emplace_back(fmt::format("{0} {1} {2:.4g} * baseline_{0}", measure.metric,
-                                           direction == Direction::maximize ? ">=" : "<=",
-                                           1 - (direction * plan.tolerance)),
+      const std::string metric = scenario.metric_of(measure);
+      const Direction direction = Metric::named(metric).direction;
+      const bool is_rate = direction == Direction::maximize;
+      if (measure.is_target) {
+        speeds.push_back(is_rate ? fmt::format("{0} / baseline_{0}", metric)
+                                 : fmt::format("baseline_{0} / {0}", metric));
+      }
+      if (!plan.tolerance) continue;
+      constraints.emplace_back(fmt::format("{0} {1} {2:.4g} * baseline_{0}{3}", metric,
+                                           is_rate ? ">=" : "<=", 1 - (direction * *plan.tolerance),
+                                           is_rate ? "" : " + 1"),
                                scope);
     }
   }
-  const std::string mean = victims.size() > 1
-                               ? fmt::format("({}) / {}", join(victims, " + "), victims.size())
-                               : victims.at(0);
-  campaign.goals.objective.emplace(Expression(mean, scope), Direction::maximize,
-                                   std::move(constraints), scope);
+  if (speeds.empty()) return;
+  campaign.goals.objective.emplace(
+      Expression(fmt::format("({}) / {}", join(speeds, " + "), speeds.size()), scope),
+      Direction::maximize, std::move(constraints), scope);
 }
 
 CampaignNotes fill(const ScenarioCampaign& plan, const Path& site_name, Campaign& campaign) {
   CampaignNotes notes{.heading = plan.heading, .site = site_name, .tables = plan.space.tables};
   campaign.name = plan.name;
   campaign.schedule = plan.schedule;
+  if (campaign.site && !plan.storage.empty()) campaign.site->storage = plan.storage;
   add_sweep(plan, campaign);
   for (const Scenario& scenario : plan.scenarios) {
-    campaign.workloads.push_back(workload_of(scenario, campaign));
+    campaign.workloads.push_back(workload_of(scenario, plan, campaign));
     Strings descriptions;
     for (const Measure& measure : scenario.measures) descriptions.push_back(measure.description);
-    if (!descriptions.empty()) {
-      notes.comments[scenario.name] = scenario.qualified(join(descriptions, "; "));
-    }
+    notes.comments[scenario.name] = scenario.qualified(join(descriptions, "; "));
   }
-  if (plan.scenarios.empty()) {
-    // Such a campaign only gives a verdict a results directory, and a run needs some workload.
-    campaign.workloads.push_back({.name = "nothing", .command = {Template("true")}});
-  } else {
-    add_objective(plan, campaign);
-  }
+  add_objective(plan, campaign);
   return notes;
 }
 
@@ -100,7 +123,7 @@ CampaignNotes fill(const ScenarioCampaign& plan, const Path& site_name, Campaign
 
 Campaign ScenarioCampaign::build(CampaignFiles files, const Path& site_name) const {
   files.mechanism = mechanism;
-  return build_campaign(files, !scenarios.empty(),
+  return build_campaign(files,
                         [&](Campaign& campaign) { return fill(*this, site_name, campaign); });
 }
 

@@ -1,50 +1,38 @@
 #pragma once
 
 #include "campaign/yaml/loader.hpp"
+#include "operate/scenario.hpp"
 #include "results/analysis/judge.hpp"
 
 namespace ibccsweep {
 
-/// A point of a TuningSpace: a place on each axis.
-using Candidate = Space::Coordinates;
-
-/// A figure that a recommendation must not make worse.
-struct Measure {
-  std::string name;
-  std::string description;
-  std::string metric;
-  std::optional<double> ideal;  ///< what the hosts' own links would allow
-  bool is_victim = false;       ///< Victims' rates are what the settings are to raise.
-};
-
-/// Traffic to try settings under, and the figures by which they are judged there.
-struct Scenario {
-  std::string name;
-  std::vector<FlowGroup> flows;
-  /// Its times, buffer, MTU, routing and marking count. The site gives the rest.
-  Assumptions model;
-  std::vector<Measure> measures;
-  /// How it departs from the main scenarios, as by other hosts or buffers. Empty for those.
-  std::string assumption;
-  bool is_for_hardware = true;  ///< whether the traffic programs can send it
-
-  /// `text`, and then the assumption if there is one.
-  [[nodiscard]] std::string qualified(const std::string& text) const {
-    return assumption.empty() ? text : fmt::format("{}, with {}", text, assumption);
-  }
-};
-
-/// A campaign that tries settings in scenarios. Its score is the mean rate of the victims.
+/// A campaign that tries settings in scenarios. Its score is the mean speed of the targets, as a
+/// multiple of the baseline's.
 struct ScenarioCampaign {
+  /// The axis that gives the SL of storage traffic.
+  static constexpr const char* kStorageLevel = "var_storage_sl";
+
+  /// A candidate, and where storage traffic runs under it.
+  struct Point {
+    Candidate candidate;
+    unsigned storage_level = 0;
+
+    auto operator<=>(const Point&) const = default;
+  };
+
   std::string name;
   Strings heading;  ///< the comment at the top of its file
   const Mechanism* mechanism = nullptr;
   TuningSpace space;
-  std::vector<Candidate> candidates;  ///< the points, in this order; none for the whole space
+  std::vector<Point> points;  ///< in this order; none for the whole space
+  Options options;            ///< All trials run under these, the baselines too.
   std::vector<Scenario> scenarios;
-  double tolerance = kUsualTolerance;  ///< the share that a measure may lose
-  /// Whether every single trial must keep the tolerance. Measured trials are too noisy for that.
-  bool holds_each_trial = true;
+  Strings storage;  ///< servers that the scenarios may name, beside the site's hosts
+  /// How long each scenario sends on hardware: several times the second or less that CC takes to
+  /// settle.
+  Seconds sending_time{3};
+  /// If set, a point is feasible only if no measure loses more than this share.
+  std::optional<double> tolerance;
   SchedulePlan schedule{.baselines = {Baseline::current}};
 
   /// The campaign to run on `files.site`, which its record calls `site_name`.

@@ -14,6 +14,9 @@ class PointConfig {
   /// Throws InputError for an imported run.
   PointConfig(const Run& run, const Values& axes);
 
+  /// For settings that are no point of the run, but start from its base file.
+  PointConfig(const Run& run, Setup setup) : run_(run), setup_(std::move(setup)) {}
+
   /// The CC lines alone. They hold no key and nothing of the site.
   [[nodiscard]] std::string snippet() const;
 

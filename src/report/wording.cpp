@@ -10,6 +10,20 @@ std::string in_words(const Interval& interval) {
   return fmt::format("95% sure: {} to {}", in_words(interval.low), in_words(interval.high));
 }
 
+std::string speed_in_words(double factor) {
+  if (factor >= 2) return fmt::format("{:.{}f} times as fast", factor, factor < 10 ? 1 : 0);
+  const double percent = 100 * std::abs(factor - 1);
+  if (percent < 0.05) return "as fast";
+  return fmt::format("{:.{}f}% {}", percent, percent < 10 ? 1 : 0,
+                     factor > 1 ? "faster" : "slower");
+}
+
+std::string amount_in_words(double value, MetricUnit unit) {
+  return fmt::format("{:.{}f} {}", value,
+                     static_cast<int>(value < 10) + static_cast<int>(value < 100),
+                     kMetricUnits[unit]);
+}
+
 std::string baseline_name(const Standing& baseline) {
   return baseline.slot.baseline == Baseline::cc_off ? "CC off" : "the current settings";
 }

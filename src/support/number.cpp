@@ -67,6 +67,12 @@ double parse_number(std::string_view what, std::string_view text) {
   throw InputError("{} must be a number, not \"{}\"", what, printable(text));
 }
 
+double parse_share(std::string_view what, std::string_view text) {
+  text = trim(text);
+  if (!text.ends_with('%')) return parse_number(what, text);
+  return parse_number(what, trim(text.substr(0, text.size() - 1))) / 100;
+}
+
 std::uint64_t parse_integer(std::string_view what, std::string_view text, std::uint64_t min,
                             std::uint64_t max, std::string_view consequence) {
   text = trim(text);

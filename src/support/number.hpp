@@ -19,6 +19,9 @@ void refuse_ambiguous(std::string_view what, std::string_view text);
 
 double parse_number(std::string_view what, std::string_view text);
 
+/// `3%` or `0.03`.
+double parse_share(std::string_view what, std::string_view text);
+
 /// Decimal or `0x`, from `min` to `max`. `consequence` says what exceeding `max` would do.
 std::uint64_t parse_integer(std::string_view what, std::string_view text, std::uint64_t min,
                             std::uint64_t max, std::string_view consequence = {});

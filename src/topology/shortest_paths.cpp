@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/signals.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -67,6 +69,7 @@ Routes minhop_routes(const Topology& topology) {
   ShortestPaths paths(topology);
   for (std::size_t node = 0; node < topology.nodes.size(); ++node) {
     if (!topology.nodes[node].is_switch()) continue;
+    throw_if_interrupted();
     auto& table = routes.tables[node] = {Routes::kNoRoute};
     std::vector<unsigned> uses(topology.nodes[node].ports.size());
     for (const PortRef end : destinations) {

@@ -103,7 +103,7 @@ void RunningWorkload::clean_up() {
 
 void RunningWorkload::start() {
   if (is_simulated()) {
-    const auto& [report, failure] = context_.simulate(workload_);
+    const auto& [report, failure, hops] = context_.simulate(workload_);
     recorder_.append(Stream::out, report);
     if (!failure.empty()) throw WorkloadFailure(fmt::format("{}: {}", workload_.name, failure));
     return;

@@ -1,6 +1,7 @@
 #include "workload/simulator.hpp"
 
 #include "support/hash.hpp"
+#include "support/number.hpp"
 #include "workload/qos_options.hpp"
 #include "workload/tasks.hpp"
 
@@ -62,15 +63,26 @@ model::Load Simulator::load_of(const Workload& workload, const Lookup& placehold
 
 SimulatedFlows Simulator::run(const std::string& foreground, const Conditions& conditions,
                               const std::function<void()>& poll) const {
+  std::vector<const Workload*> workloads;
+  for (const Workload& workload : campaign_.workloads) {
+    if (workload.has_flows() && workload.foreground() == foreground) workloads.push_back(&workload);
+  }
+  return run(workloads, conditions, poll);
+}
+
+SimulatedFlows Simulator::run(const std::vector<const Workload*>& workloads,
+                              const Conditions& conditions,
+                              const std::function<void()>& poll) const {
+  if (workloads.empty()) return {};
   const Values parameters = campaign_.sweep.parameters(conditions.axes);
   const Lookup placeholders = [&](const std::string& name) { return find_in(parameters, name); };
-  std::vector<const Workload*> workloads;
-  const Assumptions* assumptions = &site_.fabric.model;
-  for (const Workload& workload : campaign_.workloads) {
-    if (!workload.has_flows() || workload.foreground() != foreground) continue;
-    workloads.push_back(&workload);
-    if (!workload.alongside) assumptions = &workload.model;
+  const std::string& foreground = workloads.front()->foreground();
+  Assumptions assumptions = site_.fabric.model;
+  for (const Workload* workload : workloads) {
+    if (!workload->alongside) assumptions = workload->model;
   }
+  const HiddenDevices hidden = site_.fabric.hidden_devices.value_or(HiddenDevices());
+  if (hidden.change) assumptions = hidden.change(assumptions);
 
   model::Simulated result{Strings(workloads.size())};
   try {
@@ -81,8 +93,9 @@ SimulatedFlows Simulator::run(const std::string& foreground, const Conditions& c
     }
     const PortState off;
     const auto state_of = [&](PortRef port) -> const PortState& {
-      return assumptions->all_switches_mark || can_mark_[port.node] ? conditions.state_of(port)
-                                                                    : off;
+      const bool marks =
+          hidden.switches_mark && (assumptions.all_switches_mark || can_mark_[port.node]);
+      return marks || !topology_.nodes[port.node].is_switch() ? conditions.state_of(port) : off;
     };
     Circumstances circumstances{foreground,
                                 {},
@@ -97,20 +110,22 @@ SimulatedFlows Simulator::run(const std::string& foreground, const Conditions& c
       return unmarked_run(circumstances, flows);
     };
     // Every point gets the same random numbers, so that chance does little to their ranking.
-    result = model::simulate({{topology_, *conditions.routes, *assumptions, circumstances.levels},
+    result = model::simulate({{topology_, *conditions.routes, assumptions, circumstances.levels},
                               loads,
                               [&] { return campaign_.mechanism->imitation.simulate(state_of); },
                               mix(conditions.repeat, campaign_.schedule.search.seed),
                               judges_single_flows(campaign_.goals),
                               conditions.observe_ports,
-                              unmarked},
+                              unmarked,
+                              hidden.noise,
+                              to_unsigned(digest(conditions.trial + foreground), 16).value_or(0)},
                              poll);
   } catch (const Error& error) {
     result.failure = error.what();
   }
   SimulatedFlows all;
   for (std::size_t i = 0; i < workloads.size(); ++i) {
-    all[workloads[i]->name] = {std::move(result.reports[i]), result.failure};
+    all[workloads[i]->name] = {std::move(result.reports[i]), result.failure, result.hops};
   }
   return all;
 }

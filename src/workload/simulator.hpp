@@ -11,7 +11,8 @@ namespace ibccsweep {
 
 struct SimulatedWorkload {
   std::string report;
-  std::string failure;  ///< empty if all went well
+  std::string failure;     ///< empty if all went well
+  std::uint64_t hops = 0;  ///< of all the workloads that ran together
 };
 
 /// By workload.
@@ -28,6 +29,7 @@ class Simulator {
     Imitation::StateOf state_of;
     Options options;  ///< the options besides CC that the trial changes in the base file
     model::PortObserver observe_ports;
+    std::string trial;  ///< Hidden devices give the same noise to trials of the same name.
   };
 
   explicit Simulator(const Campaign& campaign);
@@ -37,6 +39,11 @@ class Simulator {
 
   /// The flows of the workload `foreground`, together with those that run alongside it.
   [[nodiscard]] SimulatedFlows run(const std::string& foreground, const Conditions& conditions,
+                                   const std::function<void()>& poll) const;
+
+  /// The same for workloads that need not be the campaign's. Only equal ones may share a name.
+  [[nodiscard]] SimulatedFlows run(const std::vector<const Workload*>& workloads,
+                                   const Conditions& conditions,
                                    const std::function<void()>& poll) const;
 
   /// Throws InputError if a flow has no route, or a victim no place.

@@ -84,8 +84,7 @@ function tradeOffSection() {
 
 function axesSection() {
   const shares = Object.entries(best?.axis_shares ?? {});
-  // The few finalists of `tune` cannot show which settings matter.
-  if (shares.length === 0 || tuning) return null;
+  if (shares.length === 0) return null;
   if (areEqual(extent(points.map(point => point.mean(score)).filter(mean => mean != null)))) {
     return [note(`No setting made a difference: all points scored within ${100 * EQUAL_WITHIN}% of each other.`)];
   }

@@ -2,7 +2,7 @@
 // which needs them to be on the page.
 
 const SECTIONS = {
-  'summary': () => tuningSection() ?? summarySection(),
+  'summary': summarySection,
   'heat-map': heatMapSection,
   'trade-off': tradeOffSection,
   'axes': axesSection,
@@ -19,10 +19,9 @@ const SECTIONS = {
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 Chart.defaults.color = '#3d444d';
 Chart.defaults.locale = 'en';
-const reportName = tuning ? 'Tuning' : campaign.name;
-document.title = `${reportName}: ibccsweep report`;
-fill(document.getElementById('name'), reportName);
-fill(document.getElementById('tally'), tuning && 'The last stage: ', campaign.tally);
+document.title = `${campaign.name}: ibccsweep report`;
+fill(document.getElementById('name'), campaign.name);
+fill(document.getElementById('tally'), campaign.tally);
 fill(document.getElementById('restore-problem'), withCode(restoreProblem() ?? '')).hidden = !restoreProblem();
 
 const sections = Object.entries(SECTIONS).map(([id, make]) => {

@@ -1,13 +1,12 @@
 // The data, which src/report/html/page_data.cpp writes. It has a row for each trial, in `columns`.
 // A column has `values` by row; with `levels`, those are places in that list, and a column with a
 // single level has none. `fixedColumns` are the settings that are no axes. `best` is what
-// `best --json` prints. `tuning` is what `tune --json` prints. `output` and `traces` are there for
+// `best --json` prints. `output` and `traces` are there for
 // as many trials as fit. A metric's `sign` is 1 if more of it is better, and -1 if less is.
 
 const data = JSON.parse(document.getElementById('data').textContent);
 const campaign = data.campaign;
 const best = data.best;
-const tuning = Array.isArray(data.tuning?.scenarios) ? data.tuning : null;
 // The index spells a list as ['one', 'it''s two'].
 const itemsOf = text => text.startsWith("['") ? text.slice(2, -2).split("', '").map(item => item.replaceAll("''", "'")) : [text];
 const constraints = campaign.constraints ? itemsOf(campaign.constraints) : [];
@@ -71,7 +70,5 @@ const byKey = new Map([...groupBy(allRows, keyOfRow)].map(([key, rows]) => [key,
 const pointOfRow = row => byKey.get(keyOfRow(row));
 const points = [...byKey.values()].filter(point => point.number != null);
 const baselines = [...byKey.values()].filter(point => point.number == null);
-const isTuned = point => axes.every(axis => String(valueAt(axis, point.rows[0])) === String(tuning.settings[axis.name]));
-const proposesChange = ['try', 'deploy'].includes(tuning?.recommendation);
-const winner = (proposesChange ? points.find(isTuned) : null) ?? (best ? byKey.get(best.point) : null);
+const winner = best ? byKey.get(best.point) : null;
 const shareOf = axis => best?.axis_shares[axis.name] ?? 0;

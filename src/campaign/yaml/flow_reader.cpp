@@ -170,7 +170,7 @@ Strings read_known_hosts(const Yaml& yaml, const Site* site) {
   if (site == nullptr) return hosts;
   const std::set<std::string_view> known(site->hosts.begin(), site->hosts.end());
   for (const std::string& host : hosts) {
-    if (!known.empty() && !known.contains(host)) {
+    if (!known.empty() && !known.contains(host) && !contains(site->storage, host)) {
       yaml.fail("{} is not among the site's hosts{}", host, did_you_mean(host, site->hosts));
     }
     if (contains(site->excluded, host)) {

@@ -136,6 +136,7 @@ void prepare_rehearsal(const CampaignFiles& files, Site& site) {
   if (!site.rehearses_flows) return;
   site.fabric.topology =
       std::make_shared<const Topology>(read_dump(load_source(*files.emulated_topology)));
+  site.fabric.hidden_devices = hidden_devices_of(*files.emulated_topology);
 }
 
 bool has_flows(const Yaml& root) {
@@ -257,11 +258,11 @@ Campaign load_campaign(const CampaignFiles& files) {
   return load(source, root, files);
 }
 
-Campaign build_campaign(const CampaignFiles& files, bool sends_flows,
+Campaign build_campaign(const CampaignFiles& files,
                         const std::function<CampaignNotes(Campaign&)>& fill) {
   const Source unwritten = make_source(files.campaign, "");
   Campaign campaign{.source = unwritten, .sweep = {.file = unwritten}};
-  const auto site = read_starting_point(Yaml(), files, sends_flows, campaign);
+  const auto site = read_starting_point(Yaml(), files, true, campaign);
   const CampaignNotes notes = fill(campaign);
   read_rest_of_site(Yaml(), site, false, campaign);
   campaign.source = make_source(files.campaign, to_yaml(campaign, notes));

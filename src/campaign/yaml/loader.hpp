@@ -23,7 +23,7 @@ Campaign load_campaign(const CampaignFiles& files);
 /// Reads `files.site`, and lets `fill` add the sweep, the workloads, the schedule and the goals.
 /// The campaign's `source` is its record in YAML, which is meant for `files.campaign` and not yet
 /// saved.
-Campaign build_campaign(const CampaignFiles& files, bool sends_flows,
+Campaign build_campaign(const CampaignFiles& files,
                         const std::function<CampaignNotes(Campaign&)>& fill);
 
 /// The site of a site file or a campaign, without reading the config or policy that it names.

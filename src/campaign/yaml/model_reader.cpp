@@ -38,10 +38,10 @@ void read_window(const Yaml& yaml, Assumptions& model) {
   model.warmup = model.window / 4;
 }
 
+constexpr std::string_view kDeviceKeys =
+    "warmup buffer mtu delay host_delay vls receive_gbps routing threshold_scale all_switches_mark";
+
 void read_devices(const Yaml& yaml, Assumptions& model) {
-  yaml.allow(
-      "warmup buffer mtu delay host_delay vls receive_gbps routing threshold_scale "
-      "all_switches_mark");
   if (const auto all = yaml.find("all_switches_mark")) model.all_switches_mark = all->flag();
   if (const auto routing = yaml.find("routing")) model.routing = routing->choice(kRoutingKinds);
   if (const auto scale = yaml.find("threshold_scale")) {
@@ -98,8 +98,34 @@ std::vector<Source> read_dump_files(const Yaml& yaml) {
 
 Assumptions read_assumptions(const Yaml& yaml, Assumptions model) {
   if (const auto simulate = yaml.find("simulate")) read_window(*simulate, model);
-  if (const auto devices = yaml.find("model")) read_devices(*devices, model);
+  if (const auto devices = yaml.find("model")) {
+    devices->allow(kDeviceKeys);
+    read_devices(*devices, model);
+  }
   return model;
+}
+
+HiddenDevices read_hidden_devices(const Source& source) {
+  const Yaml yaml = Yaml::parse(source);
+  if (yaml.is_null()) yaml.fail("the file is empty");
+  yaml.allow(fmt::format("{} noise marking", kDeviceKeys));
+  HiddenDevices devices{[yaml](Assumptions model) {
+    read_devices(yaml, model);
+    return model;
+  }};
+  (void)devices.change({});
+  if (const auto marking = yaml.find("marking")) devices.switches_mark = marking->flag();
+  if (const auto noise = yaml.find("noise")) {
+    devices.noise = noise->check([&] { return parse_share("noise", noise->text()); });
+    if (devices.noise < 0 || devices.noise > 0.5)
+      noise->fail("noise must be from 0 to 50%, such as 3%");
+  }
+  return devices;
+}
+
+std::optional<HiddenDevices> hidden_devices_of(const Path& emulated_topology) {
+  const Path file = emulated_topology.parent_path() / kHiddenDevicesFile;
+  return exists(file) ? std::optional(read_hidden_devices(load_source(file))) : std::nullopt;
 }
 
 void read_model(const Yaml& yaml, Site::Fabric& fabric) {

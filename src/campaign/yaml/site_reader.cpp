@@ -175,7 +175,8 @@ void read_ports(const Yaml& yaml, Site& site) {
 
 Site read_site(const Yaml& yaml) {
   refuse_keys(yaml, "files verify base_policy read_back", "belongs under subnet_manager");
-  yaml.allow("version fabric subnet_manager launcher traffic hosts exclude ports rehearsal", "x-");
+  yaml.allow("version fabric subnet_manager launcher traffic hosts exclude storage ports rehearsal",
+             "x-");
   Site site{.fabric = read_fabric(yaml.at("fabric"))};
   if (const auto manager = yaml.find("subnet_manager")) {
     site.subnet_manager = read_subnet_manager(*manager, site.fabric);
@@ -185,6 +186,7 @@ Site read_site(const Yaml& yaml) {
   if (const auto rehearsal = yaml.find("rehearsal")) site.rehearsal = rehearsal->flag();
   if (const auto ports = yaml.find("ports")) read_ports(*ports, site);
   if (const auto hosts = yaml.find("hosts")) site.hosts = read_hosts(*hosts);
+  if (const auto storage = yaml.find("storage")) site.storage = read_hosts(*storage);
   if (const auto exclude = yaml.find("exclude")) {
     site.excluded = read_hosts(*exclude);
     const std::set excluded(site.excluded.begin(), site.excluded.end());

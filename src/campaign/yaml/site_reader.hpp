@@ -13,6 +13,13 @@ Site read_site(const Yaml& yaml);
 /// levels, speed}}` as in a site file.
 Topology load_topology(const std::string& argument);
 
+/// Reads the file of `emulate --devices`. Throws InputError.
+HiddenDevices read_hidden_devices(const Source& source);
+
+/// `emulate` keeps that file under this name, beside the dump of its fabric.
+inline constexpr const char* kHiddenDevicesFile = "devices.yaml";
+std::optional<HiddenDevices> hidden_devices_of(const Path& emulated_topology);
+
 /// A user or a host to log in to.
 std::string read_login_name(const Yaml& yaml);
 

@@ -28,6 +28,13 @@ void add_model(YAML::Node& map, const Assumptions& model, const Assumptions& inh
   }
   if (model.buffer_bytes != inherited.buffer_bytes) keys["buffer"] = in_bytes(model.buffer_bytes);
   if (model.mtu != inherited.mtu) keys["mtu"] = model.mtu;
+  if (model.delay != inherited.delay) keys["delay"] = in_microseconds(model.delay);
+  if (model.host_delay != inherited.host_delay)
+    keys["host_delay"] = in_microseconds(model.host_delay);
+  if (model.virtual_lanes != inherited.virtual_lanes) keys["vls"] = model.virtual_lanes;
+  if (model.receive_gbps && model.receive_gbps != inherited.receive_gbps) {
+    keys["receive_gbps"] = format_number(model.receive_gbps->count());
+  }
   if (model.routing != inherited.routing) {
     keys["routing"] = std::string(kRoutingKinds[model.routing]);
   }
@@ -72,6 +79,10 @@ YAML::Node node_of(const Workload& workload, const Assumptions& of_site) {
     map["command"].push_back(argument.render(nullptr));
   }
   for (const FlowGroup& group : workload.groups) map["flows"][group.name] = node_of(group);
+  for (const SweptShape& swept : workload.swept_shapes) {
+    map["flows"][workload.groups[swept.group].name][swept.key] =
+        swept.value.render([](const std::string& name) { return Value::word("{{" + name + "}}"); });
+  }
   if (workload.has_flows()) add_model(map, workload.model, of_site);
   return map;
 }
@@ -107,6 +118,7 @@ void add_schedule(YAML::Node& root, const SchedulePlan& schedule) {
   for (const Baseline baseline : schedule.baselines) {
     baselines.push_back(std::string(kBaselines[baseline]));
   }
+  if (schedule.where) root["where"] = schedule.where->source();
   root["baselines"] = on_one_line(baselines);
   root["repeats"] = schedule.repeats;
   const Search& search = schedule.search;
@@ -176,6 +188,7 @@ std::string to_yaml(const Site& site, const ModelFiles& files) {
   };
   add_path("base_config", site.subnet_manager.base_config);
   add_path("base_policy", files.base_policy);
+  if (!site.storage.empty()) root["storage"] = join(site.storage, ",");
   for (const auto& [host, guid] : site.ports) root["ports"][host] = format_guid(guid);
   YAML::Emitter out;
   return text_of(out << YAML::Comment("The packet model of this fabric.") << root);

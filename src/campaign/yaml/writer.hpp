@@ -25,7 +25,7 @@ struct ModelFiles {
   std::optional<Path> base_policy;
 };
 
-/// Writes a site of `kind: model`, with its model, exempt nodes, base file and ports.
+/// Writes a site of `kind: model`, with its model, exempt nodes, base file, storage and ports.
 std::string to_yaml(const Site& site, const ModelFiles& files);
 
 }  // namespace ibccsweep

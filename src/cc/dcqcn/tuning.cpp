@@ -4,25 +4,56 @@ namespace ibccsweep::dcqcn {
 
 namespace {
 
-/// Searches on EDR, HDR and NDR fabrics ended near these three kinds of settings, which a search of
-/// few trials often misses. The values are in the order of the axes.
+/// The place on each axis that is nearest to these values, which are in the order of the axes.
+Candidate nearest(const TuningSpace& space, const std::vector<double>& values) {
+  Candidate places;
+  for (const Axis& axis : space.axes)
+    places.push_back(place_nearest(axis.values, values.at(places.size())));
+  return places;
+}
+
+/// Long searches on EDR, HDR and NDR fabrics ended near these settings, which a search of few
+/// trials would miss.
 void add_first_guesses(TuningSpace& space, double packet_us, double megabits) {
-  for (const double mark_min : {8192, 24576, 49152}) {
-    const std::vector<std::vector<double>> guesses{
-        {mark_min, 102400, 2, 48 * packet_us, 96 * packet_us, 48 * packet_us, 64, megabits / 300,
-         megabits / 20, 5, 0},
-        {mark_min, 204800, 5, 48 * packet_us, 48 * packet_us, 48 * packet_us, 16, megabits / 2700,
-         megabits / 20, 3, 0},
-        {mark_min, 409600, 10, 48 * packet_us, 24 * packet_us, 12 * packet_us, 256, megabits / 300,
-         megabits / 1600, 1, 1}};
-    for (const std::vector<double>& guess : guesses) {
-      std::vector<std::size_t>& places = space.first_guesses.emplace_back();
-      for (const Axis& axis : space.axes) {
-        places.push_back(place_nearest(axis.values, guess.at(places.size())));
-      }
+  const double p = packet_us;
+  const double m = megabits;
+  for (const double mark_min : {24576, 98304}) {
+    for (const std::vector<double>& guess : std::vector<std::vector<double>>{
+             {mark_min, 131072, 2, 48 * p, 96 * p, 48 * p, 1019,     64, 11, 50,
+              m / 300,  m / 20, 5, 524287, 0,      1,      m / 1000, 0,  4,  0},
+             {mark_min, 204800, 5, 48 * p, 48 * p, 48 * p, 1019,     16, 11, 50,
+              m / 2700, m / 20, 3, 524287, 0,      1,      m / 1000, 0,  4,  0},
+             {mark_min, 409600,   10, 48 * p, 24 * p, 12 * p, 1019,     256, 11, 50,
+              m / 300,  m / 1600, 1,  524287, 1,      1,      m / 1000, 0,   4,  0},
+             {mark_min, 409600,  25, 48 * p, 400 * p, 48 * p, 1019,     64, 11, 50,
+              m / 2000, m / 100, 3,  1024,   0,       0,      m / 1000, 4,  7,  0}}) {
+      space.first_guesses.push_back(nearest(space, guess));
     }
   }
 }
+
+/// The values of two real sites' policies, and RoCE's defaults in NVIDIA's manuals.
+const std::map<std::string, std::pair<double, double>> kPublished{
+    {"mark_min", {51200, 51200}},
+    {"mark_max", {409600, 839680}},
+    {"mark_percent", {52, 100}},
+    {"rate_reduce_monitor_period", {2, 64}},
+    {"rpg_time_reset", {300, 328}},
+    {"dce_tcp_rtt", {1, 5}},
+    {"dce_tcp_g", {1019, 1023}},
+    {"initial_alpha_value", {5, 1023}},
+    {"rpg_gd", {11, 12}},
+    {"rpg_min_dec_fac", {50, 50}},
+    {"rpg_ai_rate", {5, 9}},
+    {"rpg_hai_rate", {50, 69}},
+    {"rpg_threshold", {1, 5}},
+    {"rpg_byte_reset", {32767, 184320}},
+    {"enable_clamp_tgt_rate_after_time_inc", {1, 1}},
+    {"rpg_min_rate", {1, 1}},
+    {"rate_to_set_on_first_cnp", {0, 122880}},
+    {"aqs_weight", {4, 4}},
+    {"aqs_time", {10, 10}},
+    {"min_time_between_cnps", {3, 4}}};
 
 }  // namespace
 
@@ -44,36 +75,46 @@ SearchGuide::Traits traits_of(const Values& values, const Basis& /*basis*/) {
 TuningSpace space_for(const TuningScale& scale) {
   const double packet_us = scale.packet_time().count() * 1e6;
   const double megabits = scale.link.count() * 1000;
-  const auto times = [&](double packets, int count) {
-    return geometric_values(packets * packet_us, 2, count, 131071);
+  const auto times = [&](double packets, double factor, int count) {
+    return geometric_values(packets * packet_us, factor, count, 131071);
   };
   const auto of = Value::of;
-  TuningSpace space{.settings = {{"enable", of(1)},
-                                 {"enable_notify", of(1)},
-                                 {"enable_react", of(1)},
-                                 {"mode", of(0)},
-                                 {"aqs_weight", of(0)},
-                                 {"rpg_gd", of(11)},
-                                 {"rpg_min_dec_fac", of(50)},
-                                 {"rpg_max_rate", of(0)},
-                                 {"rpg_min_rate", of(std::round(std::max(megabits / 1000, 1.0)))},
-                                 {"rate_to_set_on_first_cnp", of(std::round(megabits))},
-                                 {"rpg_byte_reset", of(524287)},
-                                 {"dce_tcp_g", of(1019)},
-                                 {"min_time_between_cnps", of(0)},
-                                 {"enable_clamp_tgt_rate_after_time_inc", of(1)}},
-                    .axes = {{"mark_min", listed_values({8, 16, 24, 32, 48}, 1024)},
-                             {"mark_max", listed_values({64, 100, 200, 400}, 1024)},
-                             {"mark_percent", listed_values({2, 5, 10, 25, 50, 100})},
-                             {"rate_reduce_monitor_period", times(12, 6)},
-                             {"rpg_time_reset", times(24, 6)},
-                             {"dce_tcp_rtt", geometric_values(3 * packet_us, 4, 4, 131071)},
-                             {"initial_alpha_value", listed_values({16, 64, 256, 1023})},
-                             {"rpg_ai_rate", geometric_values(megabits / 8000, 3, 5, 65535)},
-                             {"rpg_hai_rate", geometric_values(megabits / 1600, 3, 5, 65535)},
-                             {"rpg_threshold", listed_values({1, 3, 5})},
-                             {"enable_clamp_tgt_rate", listed_values({0, 1})}}};
+  TuningSpace space{
+      .settings = {{"enable", of(1)},
+                   {"enable_notify", of(1)},
+                   {"enable_react", of(1)},
+                   {"mode", of(0)},
+                   {"rpg_max_rate", of(0)},
+                   {"rate_to_set_on_first_cnp", of(std::round(megabits))}},
+      .axes = {{"mark_min",
+                listed_values({4, 8, 16, 24, 32, 50, 64, 96, 128, 192, 256, 384, 512}, 1024)},
+               {"mark_max",
+                listed_values({16, 32, 64, 100, 128, 160, 200, 280, 400, 600, 820, 1000}, 1024)},
+               {"mark_percent", listed_values({1, 2, 5, 10, 25, 52, 100})},
+               {"rate_reduce_monitor_period", times(6, 2, 9)},
+               {"rpg_time_reset", times(12, 1.6, 12)},
+               {"dce_tcp_rtt", times(4, 3, 6)},
+               {"dce_tcp_g", listed_values({896, 960, 1008, 1019, 1023})},
+               {"initial_alpha_value", listed_values({5, 16, 64, 256, 1023})},
+               {"rpg_gd", listed_values({10, 11, 12})},
+               {"rpg_min_dec_fac", listed_values({50, 75, 90})},
+               {"rpg_ai_rate", geometric_values(megabits / 32000, 2.5, 9, 65535)},
+               {"rpg_hai_rate", geometric_values(megabits / 4000, 2.5, 8, 65535)},
+               {"rpg_threshold", listed_values({1, 2, 3, 5, 8})},
+               {"rpg_byte_reset", listed_values({128, 256, 512, 1024, 4096, 32767, 524287})},
+               {"enable_clamp_tgt_rate", listed_values({0, 1})},
+               {"enable_clamp_tgt_rate_after_time_inc", listed_values({0, 1})},
+               {"rpg_min_rate", geometric_values(megabits / 4000, 2, 5, 65535)},
+               {"aqs_weight", listed_values({0, 2, 4, 6})},
+               {"aqs_time", listed_values({4, 6, 8, 10})},
+               {"min_time_between_cnps", listed_values({0, 4})}},
+      .ordered_axes = std::pair(0, 1),
+      .published = kPublished,
+      .notice_level_parameter = "cnp_sl"};
   add_first_guesses(space, packet_us, megabits);
+  // It marks at once, cuts often and deep, and hardly recovers.
+  space.harshest = nearest(
+      space, {0, 0, 100, 0, 1e6, 1e6, 1023, 1023, 11, 50, 0, 0, 5, 524287, 1, 1, 0, 0, 4, 0});
   return space;
 }
 

@@ -12,12 +12,13 @@ constexpr std::array kSearchedCurves{Curve::exponential, Curve::quadratic, Curve
 void add_first_guesses(TuningSpace& space, const TuningScale& scale) {
   const auto values_of = [&](std::size_t axis) -> const auto& { return space.axes[axis].values; };
   const double ticks_per_packet = scale.packet_time() / Seconds(kTimerTick);
-  const std::size_t tables = values_of(0).size();
-  for (std::size_t table = tables - (2 * kSearchedCurves.size()); table < tables; ++table) {
+  for (std::size_t table = 0; table < values_of(0).size(); ++table) {
     // A linear table's first steps are too large.
-    if (space.tables.at(values_of(0)[table].text).curve == Curve::linear) continue;
+    const TableShape& shape = space.tables.at(values_of(0)[table].text);
+    const double depth = 1 / shape.min_rate / std::max(scale.senders, 8U);
+    if (shape.curve == Curve::linear || depth < 1 || depth >= 4) continue;
     for (const double threshold : {1, 4}) {
-      for (const double marking_rate : {7, 15, 23}) {
+      for (const double marking_rate : {7, 23}) {
         const double timer = scale.senders * (marking_rate + 1) * ticks_per_packet;
         space.first_guesses.push_back({table, place_nearest(values_of(1), threshold),
                                        place_nearest(values_of(2), marking_rate),
@@ -57,13 +58,14 @@ SearchGuide::Traits traits_of(const Values& values, const Basis& basis) {
 
 TuningSpace space_for(const TuningScale& scale) {
   const double tick = scale.packet_time() / Seconds(kTimerTick);
-  // The slowest entry leaves a sender this share of its link: from a quarter to half its fair
-  // share.
-  const unsigned deepest = std::max(2 * scale.senders, 16U) * (scale.is_widened ? 4 : 1);
+  // The slowest entry leaves a queue pair about this share of its link, which is its fair share if
+  // each sender has eight.
+  const unsigned deepest = std::max(8 * scale.senders, 64U);
   // Packets under 2 KiB are not marked: there are so many of them in a second that their senders
   // would be slowed far too much.
   TuningSpace space{.settings = {{"switch_control_map", Value::of(0x1f)},
                                  {"port_control", Value::word("qp")},
+                                 {"service_levels", Value::word("0")},
                                  {"ccti_min", Value::of(0)},
                                  {"ccti_increase", Value::of(1)},
                                  {"packet_size", Value::of(32)}},
@@ -72,7 +74,13 @@ TuningSpace space_for(const TuningScale& scale) {
                              {"marking_rate", listed_values({0, 1, 3, 7, 15, 23})},
                              {"ccti_timer", geometric_values(2 * tick, 1.5, 16, 65535)},
                              {"victim_mask", {Value::word("none"), Value::word("all")}}},
-                    .throttling_limit = CongestionTable::kMaxEntries - 1};
+                    // These are from the example in ibccconfig(8), and Mellanox's old ccmgr.
+                    .published = {{"threshold", {15, 15}},
+                                  {"marking_rate", {1, 10}},
+                                  {"ccti_timer", {150, 150}},
+                                  {"packet_size", {8, 8}}},
+                    .levels_parameter = "service_levels",
+                    .slowness = 2};
   for (unsigned share = 4; share < 2 * deepest; share *= 2) {
     for (const Curve curve : kSearchedCurves) {
       const std::string name = fmt::format("{}-{}", kCurves[curve], share);
@@ -81,6 +89,8 @@ TuningSpace space_for(const TuningScale& scale) {
     }
   }
   add_first_guesses(space, scale);
+  const auto last = [&](std::size_t axis) { return space.axes[axis].values.size() - 1; };
+  space.harshest = {last(0), last(1), 0, last(3), last(4)};
   return space;
 }
 

@@ -144,6 +144,10 @@ Journal load_journal(const Json& json) {
     // Release 1.0.0 stored an empty table for a switch that had joined.
     if (port.is_switch && !json.contains("mechanism")) port.state.resize(1);
   }
+  for (const Json& port : json.value("lanes", Json::array())) {
+    journal.lanes[{load_guid(port.at(0)), port.at(1)}] = {
+        load_data(port.at(2)), load_data(port.at(3)), load_data(port.at(4))};
+  }
   return journal;
 }
 
@@ -185,6 +189,10 @@ void Journal::save(const Path& file) const {
     }
   }
   for (const auto& [guid, entry] : snapshot.ports) json["ports"][format_guid(guid)] = store(entry);
+  for (const auto& [end, tables] : lanes) {
+    json["lanes"].push_back({format_guid(end.first), end.second, store(tables.lane_of_level),
+                             store(tables.low_arbitration), store(tables.high_arbitration)});
+  }
   replace_file(file, json.dump(1, ' ', false, Json::error_handler_t::replace), FileAccess());
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cc/mechanism.hpp"
+#include "fabric/mad/lane_tables.hpp"
 #include "fabric/mad/snapshot.hpp"
 #include "fabric/opensm/site_commands.hpp"
 
@@ -54,6 +55,8 @@ struct Journal {
   /// lacks is then one that is back, and not one that has joined the fabric.
   bool whole = true;
 
+  LaneSnapshot
+      lanes;  ///< It is empty unless OpenSM gets `qos TRUE` from us, and not from the site.
   DeployDetails deploy;
 
   void take_base(const ConfigFile& base);

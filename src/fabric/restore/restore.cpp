@@ -66,6 +66,10 @@ class Restoration {
     if (port_ && protocol_ != nullptr && !(held_ && journal_.files)) {
       attempt("write the ports", [&] { put_ports_back(*port_); });
     }
+    if (port_ && !journal_.lanes.empty()) {
+      attempt("write the SL-to-VL and arbitration tables",
+              [&] { put_lanes_back(*port_, manager_is_back); });
+    }
     own_manager_.reset();
     list_newcomers();
 
@@ -262,6 +266,14 @@ class Restoration {
       if (trouble.empty()) return;
     }
     for (const auto& [guid, text] : trouble) problems_.push_back(text);
+  }
+
+  void put_lanes_back(const MadPort& port, bool is_final) {
+    // The admin has turned QoS on since the deploy, and OpenSM has just set the tables for that.
+    if (base_.meaning_of("qos") == "TRUE") return;
+    const Strings wrong = write_lane_tables(port, discover(port), journal_.lanes);
+    if (!wrong.empty()) throw Error("these ports did not take them: {}", join_some(wrong, 8));
+    if (is_final) journal_.lanes.clear();
   }
 
   void look_for_newcomers(const MadPort& port, const Subnet& subnet) {

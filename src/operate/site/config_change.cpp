@@ -86,7 +86,7 @@ bool is_free_of_later_edits(const std::string& target, const ConfigChange::File&
 
 ConfigChange::ConfigChange(const ConfigFile& live, const OfferedConfig& offered,
                            std::span<const DeployRecord> in_force)
-    : options_(offered.wanted().cc.options) {
+    : options_(offered.leaves_cc_alone() ? Options() : offered.wanted().cc.options) {
   require_same_base(live, offered);
   SideFiles files = offered.wanted().cc.files;
   if (const auto policy = offered.wanted().mechanism->policy_named_by(live);

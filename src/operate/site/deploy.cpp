@@ -8,6 +8,7 @@
 #include "operate/site/config_change.hpp"
 #include "operate/site/rollback_files.hpp"
 #include "operate/site/site_change.hpp"
+#include "operate/site/storage_check.hpp"
 #include "support/log.hpp"
 #include "support/signals.hpp"
 #include "sweep/checks/preflight.hpp"
@@ -74,7 +75,8 @@ class Deployment {
     const std::string difference = plan_->difference(live());
     log_cautions();
     ask_permission(
-        difference + "This restarts OpenSM twice, and changes CC on the whole subnet for good.",
+        fmt::format("{}This restarts OpenSM twice, and changes {} on the whole subnet for good.",
+                    difference, sets_cc_ ? "CC" : "QoS"),
         request_.confirmed);
 
     change_.start_guardian();
@@ -164,11 +166,16 @@ class Deployment {
 
   void prepare_journal() {
     if (const Dialect* dialect = live().dialect();
-        dialect != nullptr && dialect != wanted_.mechanism->dialect) {
+        sets_cc_ && dialect != nullptr && dialect != wanted_.mechanism->dialect) {
       throw InputError(
           "{} has {} CC, which the OpenSM that reads {} would ignore; tune again with that file as "
           "--base",
           request_.config.string(), wanted_.mechanism->name, change_.live_config().string());
+    }
+    if (!sets_cc_ && wanted_.mechanism->is_on(live())) {
+      throw InputError(
+          "{} was judged with CC off, and {} has it on; tune again with that file as --base",
+          request_.config.string(), change_.live_config().string());
     }
     if (const auto conflict = dialect_conflict(campaign())) throw InputError(*conflict);
 
@@ -179,10 +186,14 @@ class Deployment {
     journal_.reads_back = campaign().protocol() != nullptr;
     enter_files(SiteFiles::read(change_.live_config(), files_of_restore()));
     enter_details();
+    const LiveSite& site = change_.site();
+    if (offered_.config().meaning_of("qos") == "TRUE" && live().meaning_of("qos") != "TRUE") {
+      journal_.lanes = read_lane_tables(site.port(), site.subnet());
+    }
     if (!journal_.reads_back) return;
 
-    const LiveSite& site = change_.site();
     journal_.snapshot = take_snapshot(campaign(), site.port(), site.roles());
+    if (!sets_cc_) return;
     try {
       require(check_cc_support(campaign(), site.roles(), journal_.snapshot));
     } catch (const InputError& error) {
@@ -205,11 +216,23 @@ class Deployment {
   [[nodiscard]] bool is_in_force() {
     const auto is_same = [](const LiveFile* file) { return file->bytes == file->deployed; };
     if (!journal_.reads_back || !std::ranges::all_of(live_files(), is_same)) return false;
-    if (was_changed_for_other_subnet()) return false;
+    if (was_changed_for_other_subnet() || !storage_faults().empty()) return false;
+    if (!sets_cc_) return true;
     const LiveSite& site = change_.site();
     const auto [wrong, mismatches, excused, refused] =
         read_back_of(site).read(site.roles().cc_ports());
     return mismatches.empty() && excused.empty();
+  }
+
+  [[nodiscard]] Strings storage_faults() {
+    Strings faults;
+    if (!storage_rule_) return faults;
+    for (const auto& [node, port, guid, difference] :
+         check_storage_level(change_.site(), offered_.config(), *storage_rule_)) {
+      faults.push_back(fmt::format("{} port {}: {}: wanted {}, found {}", node, port,
+                                   difference.field, difference.wanted, difference.found));
+    }
+    return faults;
   }
 
   void log_cautions() const {
@@ -262,12 +285,15 @@ class Deployment {
   void verify() {
     log::info("verifying every port");
     const LiveSite& site = change_.site();
-    if (journal_.reads_back) await_ports(site);
+    if (journal_.reads_back && sets_cc_) await_ports(site);
+    if (const Strings faults = storage_faults(); !faults.empty()) {
+      throw Error("storage does not have its own SL and lane: {}", join_some(faults, 4, "; "));
+    }
     const TemporaryDirectory scratch;
     const Trial check{.number = 1};  // the site's commands run in a trial's directory
     create_directories(scratch.path() / check.directory());
     Verifier(campaign(), scratch.path(), {}, site.port(), site.roles(), change_.jobs())
-        .await(check, wanted_.cc.expected);
+        .await(check, sets_cc_ ? wanted_.cc.expected : std::nullopt);
     if (const Strings missing = site.roles().missing(); !missing.empty()) {
       throw Error("these ports are gone from the fabric: {}", join_some(missing, 8));
     }
@@ -303,6 +329,13 @@ class Deployment {
   }
 
   [[nodiscard]] std::string verification() {
+    Strings sentences;
+    if (sets_cc_) sentences.push_back(verification_of_cc());
+    if (storage_rule_) sentences.push_back(describe_storage_level(*storage_rule_));
+    return join(sentences, " ");
+  }
+
+  [[nodiscard]] std::string verification_of_cc() {
     const bool has_dump =
         campaign().required_site().subnet_manager.read_back == ReadBackMethod::ibdiagnet;
     if (!journal_.reads_back && !has_dump) {
@@ -325,6 +358,8 @@ class Deployment {
   const OfferedConfig& offered_;
   const WantedCc& wanted_ = offered_.wanted();
   ExpectedState expected_ = wanted_.expected();
+  bool sets_cc_ = !offered_.leaves_cc_alone();
+  std::optional<StorageRule> storage_rule_ = offered_.storage_rule();
   std::string numbers_;
   SiteChange change_;
   std::vector<DeployRecord> in_force_;

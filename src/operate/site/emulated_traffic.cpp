@@ -2,6 +2,7 @@
 #include <sys/ioctl.h>
 
 #include "campaign/yaml/loader.hpp"
+#include "campaign/yaml/site_reader.hpp"
 #include "cc/registry/registry.hpp"
 #include "fabric/emulator/emulator.hpp"
 #include "fabric/mad/snapshot.hpp"
@@ -68,6 +69,7 @@ std::string feed_emulator(const Path& campaign_file,
   write_file(scratch.path() / "site.yaml", to_yaml(Site{.fabric = {.model = brief}}, {*dump}));
   Campaign campaign =
       load_campaign({.campaign = campaign_file, .site = scratch.path() / "site.yaml"});
+  campaign.site->fabric.hidden_devices = hidden_devices_of(*dump);
   const Workload& workload = workload_called(campaign, workload_name);
 
   const MadPort port(local_attachment("", 0));

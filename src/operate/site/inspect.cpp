@@ -5,6 +5,7 @@
 #include "fabric/restore/fabric_lock.hpp"
 #include "operate/site/live_site.hpp"
 #include "operate/site/offered_config.hpp"
+#include "operate/site/storage_check.hpp"
 #include "results/index/results.hpp"
 #include "support/log.hpp"
 #include "sweep/checks/preflight.hpp"
@@ -130,6 +131,15 @@ Inspection inspect(const Path& site_file, const std::optional<Path>& against) {
     return std::pair(group.is_switch, group.ports.size());
   });
 
+  const auto policy = qos_policy_of(own.sweep.base);
+  if (const auto rule = offered
+                            ? offered->storage_rule()
+                            : StorageRule::in(try_read_file(policy.value_or("")).value_or(""))) {
+    const auto drifts =
+        check_storage_level(site, offered ? offered->config() : own.sweep.base, *rule);
+    found.drift.insert(found.drift.end(), drifts.begin(), drifts.end());
+    if (drifts.empty()) found.notes.push_back(describe_storage_level(*rule));
+  }
   for (const ExpectedState expected = wanted.expected(); const Gap& gap : expected.gaps) {
     found.notes.push_back(gap.sentence);
   }

@@ -66,6 +66,18 @@ SideFile OfferedConfig::side_file(const std::string& target) const {
   return {target, load_policy(place_of(target).value_or(""))->bytes()};
 }
 
+std::optional<StorageRule> OfferedConfig::storage_rule() const {
+  const auto place =
+      config_.meaning_of("qos") == "TRUE" ? place_of(kQosPolicyOption) : std::nullopt;
+  return place ? StorageRule::in(try_read_file(*place).value_or("")) : std::nullopt;
+}
+
+bool OfferedConfig::leaves_cc_alone() const {
+  const Option untouched = hands_off(*wanted_.mechanism->dialect);
+  return config_.meaning_of(untouched.key) == untouched.value &&
+         provenance_.judged.contains(kQosPolicyOption) && storage_rule();
+}
+
 std::optional<std::string> OfferedConfig::describe_edit() const {
   if (!provenance_.options.empty() && provenance_.options != digest_of_options(config_)) {
     return fmt::format("The options in {} have been changed since it was judged.",
@@ -84,6 +96,7 @@ std::optional<std::string> OfferedConfig::describe_edit() const {
 }
 
 void OfferedConfig::require_whole_cc() const {
+  if (leaves_cc_alone()) return;
   const std::string name = config_.path().string();
   const Options options = config_.options();
   if (const Strings faults = config_.cc_faults();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/provenance.hpp"
+#include "formats/qos_policy.hpp"
 #include "operate/wanted_cc.hpp"
 
 namespace ibccsweep {
@@ -23,6 +24,11 @@ class OfferedConfig {
 
   /// Throws InputError unless it says in full, and beyond doubt, what CC the fabric is to have.
   void require_whole_cc() const;
+
+  /// The rule of its QoS policy by which storage has an SL of its own, if `tune` has written one.
+  [[nodiscard]] std::optional<StorageRule> storage_rule() const;
+  /// Whether it is a config of `tune` that only gives storage its SL, and has OpenSM send no CC.
+  [[nodiscard]] bool leaves_cc_alone() const;
 
  private:
   [[nodiscard]] std::optional<Path> place_of(const std::string& target) const;

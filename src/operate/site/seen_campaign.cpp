@@ -122,16 +122,16 @@ std::string write_seen_campaign(const HotspotReport& report, const Routes& route
   model.warmup = model.window / 4;
   if (routing_of(site, report.topology).is_adaptive) model.routing = RoutingKind::adaptive;
 
-  Scenario& seen = search.scenarios.emplace_back(Scenario{
-      "seen",
-      {group_of("senders", hot, report.topology)},
-      model,
-      {{"hotspot", "the hotspot at " + report.names[tree.root.node], "seen_senders_gbps"}}});
+  Scenario& seen = search.scenarios.emplace_back(
+      Scenario{"seen",
+               {group_of("senders", hot, report.topology)},
+               model,
+               {{"hotspot", "the hotspot at " + report.names[tree.root.node], "senders_gbps"}}});
   if (!victims.empty()) {
     seen.flows.push_back(group_of("victims", victims, report.topology));
-    seen.measures.push_back({"victims", "the flows that it holds up", "seen_victims_gbps"});
+    seen.measures.push_back({"victims", "the flows that it holds up", "victims_gbps"});
   }
-  seen.measures.back().is_victim = true;
+  seen.measures.back().is_target = true;
 
   const Path site_file = companion(file, kCompanions[0]);
   const Path dump = companion(file, kCompanions[1]);

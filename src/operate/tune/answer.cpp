@@ -2,195 +2,191 @@
 
 #include <cmath>
 
-#include "operate/tune/scenario_builder.hpp"
+#include "report/wording.hpp"
 
 namespace ibccsweep::tuning {
 namespace {
 
-using Change = Recommendation::Change;
+using Describe = std::function<Recommendation::Option(const Remedy&)>;
 
-void list_changes(const StageFindings& findings, const Standing& standing, Recommendation& answer) {
-  for (Change& change : findings.changes(standing)) {
-    (change.assumption.empty() ? answer.scenarios : answer.checks).push_back(std::move(change));
+std::string from_and_to(const Change& change) {
+  return fmt::format("from {} to {}", amount_in_words(change.before, change.metric.unit),
+                     amount_in_words(change.after, change.metric.unit));
+}
+
+void list_options(const Evidence& evidence, const Appraisal* chosen, const Describe& describe,
+                  Recommendation& answer) {
+  for (const Appraisal& appraisal : evidence.weighing.options) {
+    Recommendation::Option option = describe(appraisal.remedy);
+    if (std::ranges::count(answer.options, option.name, &Recommendation::Option::name) > 0)
+      option.name += ", as the site's search found it";
+    option.gain = appraisal.factor() - 1;
+    option.worst_loss = appraisal.worst_loss();
+    if (option.worst_loss > 0) option.worst_case = worst_of(appraisal.losses).full_description();
+    option.is_measured = appraisal.is_measured;
+    option.is_chosen = &appraisal == chosen;
+    answer.options.push_back(std::move(option));
   }
-  if (const Strings unsettled = findings.unsettled(findings.baseline()); !unsettled.empty()) {
-    answer.notes.push_back(fmt::format(
-        "Under today's settings, rates were still changing when the simulation ended. Long-lived "
-        "traffic may do much better today than these figures say: {}.",
-        join_some(unsettled, 4, "; ")));
+}
+
+void list_scenarios(const Weighing& weighing, const Appraisal& shown, Recommendation& answer) {
+  const bool has_own_traffic = weighing.scenarios.front().origin == Scenario::Origin::traffic_file;
+  std::map<std::string, int> uses;
+  for (const Scenario& scenario : weighing.scenarios) {
+    const bool is_found = scenario.origin == Scenario::Origin::attack;
+    const Changes& changes = is_found ? shown.losses : shown.changes;
+    for (const Measure& measure : scenario.measures) {
+      // A measured loss comes after the simulated one.
+      const auto found =
+          std::ranges::find(changes.rbegin(), changes.rend(), measure.name, &Change::name);
+      if (found == changes.rend()) continue;
+      Change& change = (is_found ? answer.checks : answer.scenarios).emplace_back(*found);
+      const bool is_beside_target = scenario.measures.front().is_target &&
+                                    measure.ideal == std::nullopt &&
+                                    !measure.metric.ends_with("latency_us");
+      const bool is_short_victim =
+          scenario.is_brief && !has_own_traffic && &measure == &scenario.measures.front();
+      change.is_headline = measure.is_target || is_beside_target || is_short_victim;
+      if (const int count = ++uses[change.full_description()]; count > 1)
+        change.description += fmt::format(", case {}", count);
+    }
   }
 }
 
-/// Whole numbers from 100 on, so that none has an exponent.
-std::string three_digits(double value) {
-  return value < 100 ? fmt::format("{:.3g}", value) : fmt::format("{:.0f}", value);
+std::string verdict_to_change(const Appraisal& chosen, const std::string& remedy,
+                              const Path& config, const Recommendation& answer) {
+  const Change target = chosen.best_target();
+  const Change worst = worst_of(chosen.losses);
+  const bool is_measured = answer.advice == Recommendation::Advice::deploy;
+  return fmt::format(
+      "{} {}: {}{} runs {} with {}. It goes {}. {}", is_measured ? "Deploy" : "Try",
+      config.string(), is_measured ? "" : "in the model, ", target.full_description(),
+      speed_in_words(target.factor()), remedy, from_and_to(target),
+      loss_of(worst) < 0.0005 ? "No traffic was found that loses anything."
+                              : fmt::format("The worst loss that was found is {:.1f}%, in {}.",
+                                            100 * loss_of(worst), worst.full_description()));
 }
 
-std::string described(const Change& change) {
-  return change.description + (change.assumption.empty() ? "" : ", with " + change.assumption);
+std::string verdict_to_keep(const Evidence& evidence, double tolerance, const Describe& describe) {
+  if (evidence.noisy_rounds) {
+    return fmt::format(
+        "Keep what you have. A remedy seems to gain, but after {} the measurements are too noisy "
+        "to tell whether that is real, and costs at most {:g}% "
+        "elsewhere. Tune again with a new -o, on a quieter fabric or with a greater --tolerate.",
+        counted(*evidence.noisy_rounds, "round"), 100 * tolerance);
+  }
+  std::string verdict = fmt::format(
+      "Keep what you have. {}No remedy was found that gains {:g}%, and costs no more than {:g}% "
+      "anywhere.",
+      evidence.obstacle_to_cc ? *evidence.obstacle_to_cc + ' ' : "", 100 * kWorthAChange,
+      100 * tolerance);
+  const Appraisal* closest = nullptr;
+  for (const Appraisal& option : evidence.weighing.options) {
+    if (option.has_gain() && option.worst_loss() > tolerance &&
+        (closest == nullptr || option.worst_loss() < closest->worst_loss()))
+      closest = &option;
+  }
+  if (closest == nullptr) return verdict;
+  const Change target = closest->best_target();
+  return fmt::format("{} With {}, {} runs {}, but {} loses {:.1f}%.{}", verdict,
+                     describe(closest->remedy).name, target.full_description(),
+                     speed_in_words(target.factor()), worst_of(closest->losses).full_description(),
+                     100 * closest->worst_loss(),
+                     closest->worst_loss() < 1 ? " --tolerate allows a greater loss." : "");
 }
 
-std::string what_it_costs(const Change& change) {
-  return fmt::format("takes \"{}\" from {} to {} {}", described(change),
-                     three_digits(change.before), three_digits(change.after),
-                     kMetricUnits[change.metric.unit]);
+/// The settings that no other beats in both gain and loss.
+void show_tradeoff(const Weighing& weighing, Recommendation& answer) {
+  auto leaders = weighing.leaders;
+  std::ranges::stable_sort(leaders, {}, &SettingsSearch::Rating::worst_loss);
+  Strings steps;
+  double best = 1;
+  for (const auto& leader : leaders) {
+    if (leader.factor <= best * (1 + kWorthAChange)) continue;
+    best = leader.factor;
+    steps.push_back(fmt::format("{} for a loss of {:.1f}%", speed_in_words(leader.factor),
+                                100 * leader.worst_loss));
+  }
+  if (steps.empty()) return;
+  answer.notes.push_back(
+      fmt::format("The search found no harmless gain from CC. Before any further attack, its "
+                  "settings make the targets {}.",
+                  join_some(steps, 4, ", or ")));
+}
+
+void note_on_today(const Weighing& weighing, const Appraisal* chosen, Recommendation& answer) {
+  if (weighing.is_today_worse_than_off) {
+    std::string note =
+        "Today's CC is worse than none. Some traffic is fast only because it slows other jobs, so "
+        "losses in the built-in scenarios are counted against CC off.";
+    if (const Change given_up = worst_of(chosen != nullptr ? chosen->changes : Changes());
+        loss_of(given_up) > kUsualTolerance) {
+      note += fmt::format(" Against today, {} gives up most, and goes {}.",
+                          given_up.full_description(), from_and_to(given_up));
+    }
+    answer.notes.push_back(note);
+  }
+  if (!weighing.unsettled_today.empty()) {
+    answer.notes.push_back(
+        fmt::format("Under today's settings, these had not settled when the simulation ended, so "
+                    "they may do better in the long run: {}.",
+                    join_some(weighing.unsettled_today, 3, "; ")));
+  }
+}
+
+void note_on_others(const Evidence& evidence, const Appraisal* chosen, double tolerance,
+                    const Describe& describe, Recommendation& answer) {
+  bool has_harmless_cc = false;
+  for (const Appraisal& option : evidence.weighing.options) {
+    has_harmless_cc = has_harmless_cc || (option.remedy.cc == Remedy::Cc::tuned &&
+                                          option.has_gain() && option.worst_loss() <= tolerance);
+    const bool is_better =
+        option.passes(tolerance) &&
+        (chosen == nullptr || option.factor() > chosen->factor() * (1 + kAsGood));
+    if (!is_better) continue;
+    answer.notes.push_back(fmt::format("In the model, {} does better, but {}.",
+                                       describe(option.remedy).name,
+                                       option.remedy.cc == Remedy::Cc::against
+                                           ? "`tune` recommends only configs that it has written"
+                                           : "this site could not measure it"));
+  }
+  if (!has_harmless_cc) show_tradeoff(evidence.weighing, answer);
+  if (chosen != nullptr && evidence.obstacle_to_cc)
+    answer.notes.push_back(*evidence.obstacle_to_cc);
+  if (chosen != nullptr && chosen->remedy.moves_storage) {
+    answer.notes.emplace_back(
+        "Only traffic that asks OpenSM for a path follows the new SL, as Lustre's and other RDMA "
+        "CM connections do. Open connections keep their "
+        "old SL until they are made again. MPI and NCCL do not ask, and stay on SL 0.");
+  }
 }
 
 }  // namespace
 
-void advise_change(const StageFindings& findings, const Standing& winner, const Path& config,
-                   Recommendation& answer) {
-  answer.settings = findings.results().latest().parameters(winner.slot.axes);
-  list_changes(findings, winner, answer);
-  const Change& victim = answer.scenarios.front();
-  const double loss = 100 * findings.tradeoff(winner).worst_loss;
-  answer.verdict =
-      fmt::format("{} takes {} from {:.3g} to {:.3g} Gb/s, and {}.",
-                  answer.advice == Recommendation::Advice::deploy
-                      ? fmt::format("Deploy {}. It", config.string())
-                      : fmt::format("Try {} on your fabric. In the model, it", config.string()),
-                  victim.description, victim.before, victim.after,
-                  loss < 0.05 ? "no scenario loses anything"
-                              : fmt::format("no scenario loses more than {:.1f}%", loss));
-  // A victim that gains nothing under the main assumptions either is plain to see in the table.
-  const auto is_futile = [&](const Change& check) {
-    return check.is_victim && check.gain() < kWorthAChange &&
-           std::ranges::any_of(
-               answer.scenarios,
-               [&](const Change& main) {
-                 return main.description == check.description && main.gain() >= kWorthAChange;
-               });
-  };
-  if (const auto futile = std::ranges::find_if(answer.checks, is_futile);
-      futile != answer.checks.end()) {
-    answer.notes.push_back(
-        fmt::format("The gain is not certain: with {}, a victim gains next to nothing. Only a "
-                    "measurement can tell which holds for your fabric.",
-                    futile->assumption));
-  }
-  if (const Strings unsettled = findings.unsettled(winner); !unsettled.empty()) {
-    answer.notes.push_back(
-        fmt::format("Under these settings, rates were still changing when the simulation ended, so "
-                    "these figures are less sure: {}.",
-                    join_some(unsettled, 4, "; ")));
-  }
-}
+void give_answer(const Evidence& evidence, const Appraisal* chosen, const Path& config,
+                 double tolerance, const Describe& describe, Recommendation& answer) {
+  const Weighing& weighing = evidence.weighing;
+  if (chosen != nullptr)
+    answer.advice =
+        chosen->is_measured ? Recommendation::Advice::deploy : Recommendation::Advice::try_it;
+  answer.verdict = chosen != nullptr
+                       ? verdict_to_change(*chosen, describe(chosen->remedy).name, config, answer)
+                       : verdict_to_keep(evidence, tolerance, describe);
+  list_options(evidence, chosen, describe, answer);
+  list_scenarios(weighing, chosen != nullptr ? *chosen : weighing.options.front(), answer);
 
-void say_how_soon(const StageFindings& check, const Candidate& winner, Recommendation& answer) {
-  const Scenario& hotspot = check.widest_hotspot();
-  for (const auto& [point, standing] : check.standings().points) {
-    if (check.candidate(standing) != winner) continue;
-    if (const auto time = check.time_to_free(standing)) {
-      answer.notes.push_back(
-          fmt::format("In the model, {} has half of its gain within {:.0f} ms of the hotspot's "
-                      "start. Beside a shorter hotspot it may gain little.",
-                      hotspot.measures[0].description, std::ceil(time->count() * 1e3)));
-    }
-  }
-}
-
-void advise_keep(const StageFindings& findings, Recommendation& answer) {
-  list_changes(findings, findings.baseline(), answer);
-  answer.verdict = fmt::format(
-      "Keep what you have. No setting was found that speeds up the victims of a hotspot by {:g}%, "
-      "and costs no more than {:g}% anywhere.",
-      100 * kWorthAChange, 100 * findings.tolerance());
-  if (const auto open = findings.points_that(StageFindings::Assessment::too_noisy); !open.empty()) {
-    answer.verdict = fmt::format(
-        "Keep what you have. A candidate makes victims {:.2g} times as fast, but after {} the "
-        "measurements are too noisy to tell whether that is real, and costs at most {:g}% "
-        "elsewhere. Tune again with a new -o, on a quieter fabric or with a greater --tolerate.",
-        findings.victim_factor(*open.front()), counted(open.front()->trials.size(), "round"),
-        100 * findings.tolerance());
-    return;
-  }
-  const Standing* fastest = nullptr;
-  for (const auto& [point, standing] : findings.standings().points) {
-    if (standing.summary() && (fastest == nullptr || findings.victim_factor(standing) >
-                                                         findings.victim_factor(*fastest))) {
-      fastest = &standing;
-    }
-  }
-  if (fastest == nullptr || findings.victim_factor(*fastest) <= 1 + kWorthAChange) return;
-  const Change worst = std::ranges::min(findings.changes(*fastest), {}, &Change::gain);
-  if (!worst.judgement.loses_more_than_tolerated) return;
-  answer.notes.push_back(
-      fmt::format("The best candidate makes victims {:.2g} times as fast, but {}.{}",
-                  findings.victim_factor(*fastest), what_it_costs(worst),
-                  worst.gain() > -1 ? " --tolerate allows a greater loss." : ""));
-}
-
-void report_failed_trials(const StageFindings& measured, Recommendation& answer) {
-  const auto& trials = measured.results().trials;
-  const auto is_failure = [](const Trial& trial) { return trial.slot.point && trial.has_failed(); };
-  const auto first = std::ranges::find_if(trials, is_failure);
-  if (first == trials.end()) return;
-  const std::string sentence =
-      fmt::format("{} of the candidates failed on the site. The first was trial {}: {}",
-                  counted(std::ranges::count_if(trials, is_failure), "trial"), first->number,
-                  first->complaint());
-  if (measured.standings().ranked().empty()) {
-    throw Error(
-        "no candidate could be measured, so there is no answer; mend the cause, and tune again "
-        "with a new -o. {}",
-        sentence);
-  }
-  answer.notes.push_back(
-      "A candidate whose trials fail more often than today's is never recommended. " + sentence);
-}
-
-void compare_with_cc_off(const StageFindings& check, const Standing& chosen,
-                         Recommendation& answer) {
-  if (check.cc_off() == nullptr) return;
-  auto changes = check.changes(*check.cc_off(), chosen);
-  std::erase_if(changes, [&](const Change& change) {
-    return !change.assumption.empty() || change.judgement.ruling != Ruling::real_loss;
-  });
-  if (changes.empty()) return;
-  answer.verdict += fmt::format(
-      " But in the model, {} CC is worse than none in {}. At worst it {}. To look for settings "
-      "that do no harm against CC off, tune a dump of this fabric with no --base.",
-      answer.proposes_change() ? "even the tuned" : "your present",
-      counted(changes.size(), "scenario"),
-      what_it_costs(std::ranges::min(changes, {}, &Change::gain)));
-}
-
-void compare_with_own_level(const StageFindings& check, const Standing& chosen,
-                            Recommendation& answer) {
-  const auto apart = check.baseline().summary(kOwnLevelMetric);
-  const Change victim = check.changes(chosen).front();
-  if (!apart || apart->mean < (1 + kWorthAChange) * victim.after) return;
-  answer.notes.push_back(
-      fmt::format("A service level of its own would cure the victim better: {:.3g} Gb/s in the "
-                  "model, against {:.3g}. If you know which traffic makes the hotspots, such as "
-                  "storage, give it another SL and virtual "
-                  "lane; see `ibccsweep init qos`.",
-                  apart->mean, victim.after));
-}
-
-void compare_with_model(const StageFindings& check, const StageFindings& measured,
-                        Recommendation& answer) {
-  std::map<Candidate, double> foretold;
-  for (const auto& [point, standing] : check.standings().points) {
-    foretold[check.candidate(standing)] = check.victim_factor(standing);
-  }
-  std::vector<double> model;
-  std::vector<double> site;
-  Strings pairs;
-  for (const auto& [point, standing] : measured.standings().points) {
-    if (!standing.summary()) continue;
-    model.push_back(foretold.at(measured.candidate(standing)));
-    site.push_back(measured.victim_factor(standing));
-    pairs.push_back(
-        fmt::format("{:.3g} in the model and {:.3g} on the site", model.back(), site.back()));
-  }
-  const auto agreement = rank_correlation(model, site);
-  answer.notes.push_back(fmt::format(
-      "How many times as fast each candidate makes the victims: {}.{}", join(pairs, "; "),
-      agreement ? fmt::format(
-                      " The two orders agree by {:.2f}, where 1 is the same order and 0 is chance.",
-                      *agreement)
-                : ""));
+  answer.evidence = evidence.sentences;
+  if (answer.evidence.empty() && !evidence.obstacle_to_cc)
+    answer.evidence.emplace_back("Nothing was measured on a fabric.");
+  answer.evidence.push_back(fmt::format(
+      "The model tried {} in {}, and {} in {}. Today's figures are those of settled traffic, but "
+      "for the short hotspot.",
+      counted(weighing.trials, "CC setting"), counted(weighing.scenarios.size(), "scenario"),
+      counted(weighing.mixes, "mix of jobs", "mixes of jobs"),
+      counted(weighing.attacks, "attack")));
+  note_on_today(weighing, chosen, answer);
+  note_on_others(evidence, chosen, tolerance, describe, answer);
+  std::ranges::copy(evidence.notes, std::back_inserter(answer.notes));
 }
 
 }  // namespace ibccsweep::tuning

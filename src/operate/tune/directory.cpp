@@ -19,12 +19,19 @@ std::vector<std::pair<std::string, std::string>> terms_of(const TuneRequest& req
   for (const HostGroup& leaf : fabric.roles().leaves) {
     for (const HostRoles::Host& host : leaf) hosts.push_back(host.name);
   }
+  std::string traffic;
+  for (const Scenario& scenario : fabric.scenarios(fabric.builder())) {
+    for (const FlowGroup& group : scenario.flows) traffic += scenario.name + group.text();
+  }
   return {{fmt::format("mechanism {}", fabric.mechanism().name), "of another mechanism"},
           {"hosts " + digest(join(hosts, ",")), "of another fabric, or of other hosts"},
           {fmt::format("tolerate {:.6g}", request.tolerance), "with another --tolerate"},
           {fmt::format("budget {}", request.budget_for(fabric)), "with another --budget"},
-          {"cc_options " + digest(fabric.cc_options()),
-           "that started from other CC settings than opensm.conf has now"}};
+          {"cc_options " + digest(fabric.present_settings()),
+           "that started from other CC settings than opensm.conf has now"},
+          {"against " + digest(join(request.fabric.against, "\n")),
+           "with another --against, or by an earlier release"},
+          {"traffic " + digest(traffic), "with another --traffic or --storage"}};
 }
 
 }  // namespace
@@ -40,7 +47,7 @@ void require_free_directory(const Path& directory) {
 void claim_directory(const TuneRequest& request, const TunedFabric& fabric) {
   const Path& directory = request.directory;
   if (fabric.mechanism().has_policy_file()) {
-    require_room_for_results(directory / "search-wider", {fabric.mechanism().policy_file()});
+    require_room_for_results(directory / "cc-acts", {fabric.mechanism().policy_file()});
   }
   const auto earlier = try_read_file(directory / kRequestFile);
   std::string text;

@@ -1,80 +1,45 @@
 #pragma once
 
-#include "operate/tune/leaders.hpp"
-#include "results/analysis/recommendation.hpp"
+#include "operate/scenario_campaign.hpp"
+#include "operate/tune/appraisal.hpp"
 #include "results/analysis/standings.hpp"
 
 namespace ibccsweep::tuning {
 
-/// A setting must make the victims faster by more than this share to be worth a change to a fabric.
-inline constexpr double kWorthAChange = 0.1;
-
-/// On a site, the candidates are judged after each of these numbers of rounds, until the judge can
-/// tell. The last is enough for trials that scatter by 3%, as tests/operate/findings_test.cpp
-/// shows.
-inline constexpr std::array<unsigned, 5> kRoundsToJudgeAfter{3, 5, 8, 13, 21};
-
-/// What the trials of one stage say of its candidates.
+/// What the trials of one stage on a site say of its remedies.
 class StageFindings {
  public:
-  /// Whether a candidate frees the victims, and costs no more than the tolerance anywhere.
+  /// Whether a remedy speeds up a target, and costs no more than the tolerance anywhere.
   enum class Assessment : std::uint8_t { passes, fails, too_noisy };
 
   /// Throws Error if the settings that the fabric holds now have no result.
-  StageFindings(ScenarioCampaign stage, Results results);
+  StageFindings(ScenarioCampaign stage, Results results, double tolerance);
   StageFindings(const StageFindings&) = delete;
   StageFindings& operator=(const StageFindings&) = delete;
   ~StageFindings() = default;
 
+  [[nodiscard]] const ScenarioCampaign& stage() const { return stage_; }
   [[nodiscard]] const Results& results() const { return results_; }
-  [[nodiscard]] const Standings& standings() const { return standings_; }
-  [[nodiscard]] double tolerance() const { return standard_.tolerance; }
-  /// The trials of what the fabric holds now.
-  [[nodiscard]] const Standing& baseline() const {
-    return *standings_.baseline_for({}, Baseline::current);
-  }
-  /// Null unless the stage tries CC off.
-  [[nodiscard]] const Standing* cc_off() const {
-    return standings_.baseline_for({}, Baseline::cc_off);
-  }
-  [[nodiscard]] Candidate candidate(const Standing& standing) const;
+  /// Losses are then counted against CC off, as the Appraiser does.
+  [[nodiscard]] bool is_today_worse_than_off() const { return is_today_worse_than_off_; }
 
-  [[nodiscard]] Assessment assess(const Standing& standing) const;
-  /// The points with that assessment, the one with the fastest victims first.
-  [[nodiscard]] std::vector<const Standing*> points_that(Assessment assessment) const;
-  [[nodiscard]] std::vector<const Standing*> harmless_gains() const {
-    return points_that(Assessment::passes);
-  }
-  /// Whether no point has passed yet, and more rounds might let one pass.
-  [[nodiscard]] bool is_undecided() const {
-    return harmless_gains().empty() && !points_that(Assessment::too_noisy).empty();
-  }
+  /// A judged change for each measure. There are none unless both remedies have a result.
+  [[nodiscard]] Changes changes(const Remedy& from, const Remedy& to) const;
+  [[nodiscard]] Assessment assess(const Remedy& remedy) const;
+  [[nodiscard]] Appraisal appraise(const Remedy& remedy) const;
 
-  /// How many times as fast the victims are under a point as they are now.
-  [[nodiscard]] double victim_factor(const Standing& standing) const;
-  /// A judged change for each measure that the point was run for.
-  [[nodiscard]] std::vector<Recommendation::Change> changes(const Standing& standing) const {
-    return changes(baseline(), standing);
-  }
-  [[nodiscard]] std::vector<Recommendation::Change> changes(const Standing& from,
-                                                            const Standing& to) const;
-  [[nodiscard]] Tradeoff tradeoff(const Standing& standing) const;
-
-  /// The scenarios in which the point's flows were not steady by the end of the simulated time.
-  [[nodiscard]] Strings unsettled(const Standing& standing) const;
-  /// Whether a hotspot's senders were slowed as far as the point allows, so that more might help.
-  [[nodiscard]] bool reaches_limit(const Standing& standing) const;
-  /// The scenario with a victim and the most senders, under the main assumptions.
-  [[nodiscard]] const Scenario& widest_hotspot() const;
-  /// The time from the start of that hotspot within which its victim has half of its gain. Nothing
-  /// unless the victim's rate doubles.
-  [[nodiscard]] std::optional<Seconds> time_to_free(const Standing& standing) const;
+  /// A sentence on the trials that have failed, if any has.
+  [[nodiscard]] std::optional<std::string> describe_failures() const;
 
  private:
+  [[nodiscard]] const Standing* standing(const Remedy& remedy) const;
+  [[nodiscard]] Changes losses(const Remedy& remedy) const;
+
   ScenarioCampaign stage_;
   Results results_;
   Standings standings_;
   Standard standard_;
+  bool is_today_worse_than_off_ = false;
 };
 
 }  // namespace ibccsweep::tuning

@@ -1,5 +1,7 @@
 #include "operate/tune/host_roles.hpp"
 
+#include <set>
+
 #include "support/pattern.hpp"
 #include "topology/generation.hpp"
 #include "topology/shortest_paths.hpp"
@@ -34,11 +36,19 @@ Hosts take_out(Hosts& hosts, Test test) {
   return others;
 }
 
-HostRoles::Host host_called(std::string name, const Topology& topology, const HostIndex& index) {
-  const PortRef port = index.at(name);
-  const std::size_t rails = index.find(name).size();
-  return {std::move(name), port, rails,
-          topology.port(port).rate.value_or(topology.usual_rate()).gbps()};
+HostRoles::Host host_at(std::string name, PortRef port, const Topology& topology) {
+  const auto& rate = topology.port(port).rate;
+  return {std::move(name), port, (rate ? *rate : topology.usual_rate()).gbps()};
+}
+
+Hosts hosts_called(const Strings& names, const Topology& topology, const HostIndex& index) {
+  Hosts hosts;
+  std::set<PortRef> seen;
+  for (const std::string& name : names) {
+    if (seen.insert(index.at(name)).second)
+      hosts.push_back(host_at(name, index.at(name), topology));
+  }
+  return hosts;
 }
 
 Hosts all_hosts(const Topology& topology, const HostIndex& index, Strings& assumptions) {
@@ -57,7 +67,7 @@ Hosts all_hosts(const Topology& topology, const HostIndex& index, Strings& assum
     const std::string name =
         is_named ? std::string(node.host()) : format_guid(topology.port(port).guid);
     if (index.at(name) != port) continue;  // another rail of that host
-    hosts.push_back(host_called(name, topology, index));
+    hosts.push_back(host_at(name, port, topology));
     if (!is_named) ++unnamed;
   }
   if (unnamed > 0) {
@@ -90,41 +100,93 @@ void keep_largest_island(const Topology& topology, Hosts& hosts, Strings& assump
   }
 }
 
-/// Takes out storage and service hosts, unless those are most of the fabric. Returns the former.
-Hosts set_servers_aside(Hosts& hosts, Strings& assumptions) {
-  static const Pattern storage(
-      R"((?i)(^|[\d_.-])(oss|ost|mds|nsd|ddn|nfs|io|stor|storage|gpfs|lustre|beegfs|weka)([\d_.-]|$))");
-  static const Pattern service(R"((?i)login|mgmt|master|ufm|admin|service|frontend|head|gateway)");
+/// Takes out the hosts whose names match, unless that would leave half of the hosts or fewer.
+Hosts take_out_named(Hosts& hosts, const Pattern& names) {
   Hosts rest = hosts;
-  Hosts stores = take_out(
-      rest, [](const HostRoles::Host& host) { return storage.search(host.name).has_value(); });
-  const Hosts servers = take_out(
-      rest, [](const HostRoles::Host& host) { return service.search(host.name).has_value(); });
+  Hosts taken = take_out(
+      rest, [&](const HostRoles::Host& host) { return names.search(host.name).has_value(); });
   if (2 * rest.size() <= hosts.size()) return {};
   hosts = std::move(rest);
-  if (!stores.empty()) {
-    assumptions.push_back(
-        fmt::format("By their names, these are storage, and only receive: {}.", names_of(stores)));
+  return taken;
+}
+
+Hosts set_storage_aside(Hosts& hosts, const std::optional<Hosts>& given, Strings& assumptions) {
+  static const Pattern names(
+      R"((?i)(^|[\d_.-])(oss|ost|mds|nsd|ddn|nfs|io|stor|storage|gpfs|lustre|beegfs|weka)([\d_.-]|$))");
+  Hosts servers = given ? *given : take_out_named(hosts, names);
+  std::erase_if(hosts, [&](const HostRoles::Host& host) {
+    return std::ranges::count(servers, host.port, &HostRoles::Host::port) > 0;
+  });
+  if (servers.empty()) {
+    assumptions.emplace_back(
+        "No storage server is known. Name them with --storage to have a service level for them "
+        "weighed.");
+  } else {
+    assumptions.push_back(fmt::format("{} storage servers: {}.",
+                                      given ? "These are the" : "By their names, these are the",
+                                      names_of(servers)));
   }
-  if (!servers.empty()) {
+  return servers;
+}
+
+void leave_out_service_hosts(Hosts& hosts, Strings& assumptions) {
+  static const Pattern names(R"((?i)login|mgmt|master|ufm|admin|service|frontend|head|gateway)");
+  if (const Hosts servers = take_out_named(hosts, names); !servers.empty()) {
     assumptions.push_back(
         fmt::format("By their names, these run no jobs, and are left out: {}.", names_of(servers)));
   }
-  return stores;
+}
+
+/// The further adapters of those hosts, each as a host that goes by its GUID.
+Hosts further_rails(const Hosts& hosts, const Topology& topology, const HostIndex& index,
+                    Strings& assumptions) {
+  Hosts rails;
+  Hosts railed;
+  for (const HostRoles::Host& host : hosts) {
+    const std::size_t before = rails.size();
+    for (const PortRef port : index.find(host.name)) {
+      if (port == host.port || is_further_plane(topology, port)) continue;
+      rails.push_back(host_at(format_guid(topology.port(port).guid), port, topology));
+    }
+    if (rails.size() > before) railed.push_back(host);
+  }
+  if (!railed.empty()) {
+    assumptions.push_back(
+        fmt::format("Adapters with one host name are that host's rails; {} several: {}.",
+                    counted(railed.size(), "host has", "hosts have"), names_of(railed)));
+  }
+  return rails;
 }
 
 }  // namespace
 
-HostRoles::HostRoles(const Topology& topology, const GivenPorts& ports,
-                     const std::optional<Strings>& named) {
-  const HostIndex index(topology, ports);
-  Hosts hosts = named ? Hosts() : all_hosts(topology, index, assumptions);
-  for (const std::string& name : named.value_or(Strings())) {
-    const Host host = host_called(name, topology, index);
-    if (std::ranges::count(hosts, host.port, &Host::port) == 0) hosts.push_back(host);
-  }
+HostRoles::HostRoles(const Topology& topology, const Given& given) {
+  const HostIndex index(topology, given.ports);
+  Hosts hosts = given.hosts ? hosts_called(*given.hosts, topology, index)
+                            : all_hosts(topology, index, assumptions);
   keep_largest_island(topology, hosts, assumptions);
-  if (!named) storage = set_servers_aside(hosts, assumptions);
+  storage = set_storage_aside(
+      hosts,
+      given.storage ? std::optional(hosts_called(*given.storage, topology, index)) : std::nullopt,
+      assumptions);
+  for (const Host& server : storage)
+    std::ranges::copy(index.find(server.name), std::back_inserter(storage_ports));
+  if (!given.hosts) leave_out_service_hosts(hosts, assumptions);
+
+  const std::size_t named = hosts.size();
+  const Hosts rails = further_rails(hosts, topology, index, assumptions);
+  has_unused_rails = given.is_first_rail_only && !rails.empty();
+  if (has_unused_rails) {
+    assumptions.emplace_back(
+        "Each host sends on its first adapter, so the answer holds only for traffic that stays on "
+        "its rail.");
+  } else if (!rails.empty()) {
+    ShortestPaths paths(topology);
+    std::ranges::copy_if(rails, std::back_inserter(hosts),
+                         [&, first = hosts.front().port](const Host& rail) {
+                           return paths.connects(rail.port, first);
+                         });
+  }
 
   // The same order whichever way the dump was walked.
   std::ranges::sort(hosts, {}, [](const Host& host) {
@@ -139,18 +201,13 @@ HostRoles::HostRoles(const Topology& topology, const GivenPorts& ports,
     ++rates[host.rate];
   }
   link = std::ranges::max_element(rates, {}, [](const auto& rate) { return rate.second; })->first;
-
   assumptions.insert(
       assumptions.begin(),
-      fmt::format("{} on {} can send, most at {:.4g} Gb/s{}.", counted(hosts.size(), "host"),
-                  counted(leaves.size(), "switch", "switches"), link.count(),
-                  named ? "" : "; --hosts names others"));
-  if (const Hosts railed = take_out(hosts, [](const Host& host) { return host.rails > 1; });
-      !railed.empty()) {
-    assumptions.push_back(
-        fmt::format("Adapters with one host name are that host's rails; {} several: {}.",
-                    counted(railed.size(), "host has", "hosts have"), names_of(railed)));
-  }
+      fmt::format(
+          "{} on {} can send{}, most at {:.4g} Gb/s{}.", counted(named, "host"),
+          counted(leaves.size(), "switch", "switches"),
+          hosts.size() > named ? fmt::format(" from {} adapters", grouped(hosts.size())) : "",
+          link.count(), given.hosts ? "" : "; --hosts names others"));
 }
 
 std::size_t HostRoles::host_count() const {

@@ -7,10 +7,12 @@
 namespace ibccsweep::tuning {
 
 HostChooser::HostChooser(const HostRoles& roles, const Topology& topology, const Routes& routes,
-                         std::uint64_t seed)
+                         RoutingKind routing, std::uint64_t seed)
     : topology_(topology),
       routes_(routes),
-      usual_rate_(topology.usual_rate()),
+      routing_(routing),
+      seed_(seed),
+
       leaves_(roles.leaves) {
   const auto draw = [&](const HostRoles::Host& host) {
     return mix(raw(topology.port(host.port).guid), seed);
@@ -46,26 +48,36 @@ HostGroup HostChooser::spread(std::size_t count) const {
   return chosen;
 }
 
-HostGroup HostChooser::whole_switches(std::size_t ports) const {
+HostGroup HostChooser::choose(Spacing placement, std::size_t count) const {
+  if (placement == Spacing::spread) return spread(count);
   HostGroup chosen;
-  for (std::size_t leaf = 0, taken = 0; leaf < leaves_.size() && (leaf < 2 || taken < ports);
-       ++leaf) {
-    chosen.insert(chosen.end(), leaves_[leaf].begin(), leaves_[leaf].end());
-    for (const HostRoles::Host& host : leaves_[leaf]) taken += host.rails;
+  for (const HostGroup& leaf : leaves_) chosen.insert(chosen.end(), leaf.begin(), leaf.end());
+  if (placement == Spacing::scattered) {
+    std::ranges::sort(chosen, {}, [&](const HostRoles::Host& host) {
+      return mix(raw(topology_.port(host.port).guid), ~seed_);
+    });
   }
+  chosen.resize(std::min(count, chosen.size()));
   return chosen;
 }
 
 /// The hosts that `from` reaches over the link by which `neighbour` leaves their switch for `hot`.
+/// Under adaptive routing the hotspot fills every way to its switch, which all hosts there share.
 HostGroup HostChooser::victim_receivers(const HostRoles::Host& from,
                                         const HostRoles::Host& neighbour,
                                         const HostRoles::Host& hot) const {
   const PortRef uplink = routes_.path(topology_, neighbour.port, hot.port).at(1);
+  const auto switch_of = [&](const HostRoles::Host& host) {
+    return topology_.port(host.port).peer.value_or(host.port).node;
+  };
+  const auto shares_link = [&](const HostRoles::Host& to) {
+    if (routing_ == RoutingKind::adaptive && switch_of(to) == switch_of(hot)) return true;
+    return routes_.path(topology_, from.port, to.port).at(1) == uplink;
+  };
   HostGroup receivers;
   for (const HostGroup& leaf : leaves_) {
     std::ranges::copy_if(leaf, std::back_inserter(receivers), [&](const HostRoles::Host& to) {
-      return to.port != hot.port && to.port != from.port &&
-             routes_.path(topology_, from.port, to.port).at(1) == uplink;
+      return to.port != hot.port && to.port != from.port && shares_link(to);
     });
   }
   return receivers;
@@ -81,8 +93,8 @@ Gbps HostChooser::room_for_victim(const Hotspot& hotspot) const {
   }
   double room = hotspot.from.rate.count();
   for (const PortRef port : routes_.path(topology_, hotspot.from.port, hotspot.to.port)) {
-    room = std::min(room,
-                    topology_.port(port).rate.value_or(usual_rate_).gbps().count() - taken[port]);
+    room =
+        std::min(room, topology_.port(port).rate.value_or(LinkRate()).gbps().count() - taken[port]);
   }
   return Gbps(room);
 }

@@ -4,11 +4,15 @@
 #include <optional>
 #include <vector>
 
+#include "model/assumptions.hpp"
 #include "operate/tune/host_roles.hpp"
 
 namespace ibccsweep::tuning {
 
 using HostGroup = std::vector<HostRoles::Host>;
+
+/// Where a job's hosts are: on as few switches as will do, in turn on a few, or anywhere.
+enum class Spacing : std::uint8_t { packed, spread, scattered };
 
 /// Chooses the hosts of each scenario. Another seed chooses others.
 class HostChooser {
@@ -22,7 +26,7 @@ class HostChooser {
   };
 
   HostChooser(const HostRoles& roles, const Topology& topology, const Routes& routes,
-              std::uint64_t seed);
+              RoutingKind routing, std::uint64_t seed);
 
   /// With up to that many senders. Nothing if no flow between switches shares a link with any.
   /// The victim's receiver is the one that leaves it the most room: a flow that shares the
@@ -32,14 +36,11 @@ class HostChooser {
   /// What the victim's path has left while the senders share their receiver's link evenly.
   [[nodiscard]] Gbps room_for_victim(const Hotspot& hotspot) const;
 
-  /// Up to `count` hosts, taken in turn from each of the first few switches.
-  [[nodiscard]] HostGroup spread(std::size_t count) const;
-
-  /// All hosts of as many switches, at least two, as it takes to have `ports` adapter ports. Their
-  /// uplinks are then as loaded as when the whole fabric sends.
-  [[nodiscard]] HostGroup whole_switches(std::size_t ports) const;
+  /// Up to `count` hosts.
+  [[nodiscard]] HostGroup choose(Spacing placement, std::size_t count) const;
 
  private:
+  [[nodiscard]] HostGroup spread(std::size_t count) const;
   void add_senders(Hotspot& hotspot, std::size_t senders) const;
   [[nodiscard]] HostGroup victim_receivers(const HostRoles::Host& from,
                                            const HostRoles::Host& neighbour,
@@ -47,7 +48,8 @@ class HostChooser {
 
   const Topology& topology_;
   const Routes& routes_;
-  LinkRate usual_rate_;
+  RoutingKind routing_;
+  std::uint64_t seed_;
   std::vector<HostGroup> leaves_;  ///< shuffled, with the well filled ones first
 };
 

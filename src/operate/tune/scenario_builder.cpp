@@ -1,288 +1,274 @@
 #include "operate/tune/scenario_builder.hpp"
 
-#include "topology/hostlist.hpp"
+#include <numeric>
+
+#include "operate/tune/constants.hpp"
+#include "operate/tune/scenario_length.hpp"
+#include "support/hash.hpp"
 #include "workload/flows/patterns.hpp"
 
 namespace ibccsweep::tuning {
 namespace {
 
-constexpr std::size_t kSmallHotspot = 6;
-constexpr std::size_t kSamplePorts = 24;
-constexpr std::size_t kEveryHost = kMaxHosts;
+using Kind = Job::Kind;
 
-Strings host_names(const HostGroup& hosts) {
+constexpr std::uint64_t kKiB = 1024;
+constexpr std::uint64_t kMiB = 1024 * kKiB;
+
+constexpr Choices<Kind, 8> kJobNames{{"allreduce", "allgather", "alltoall", "gather", "incast",
+                                      "permutation", "checkpoint", "read"}};
+constexpr Choices<Kind, 8> kJobPhrases{{"an allreduce", "an allgather", "an all-to-all", "a gather",
+                                        "an incast", "a permutation", "a checkpoint", "a read"}};
+constexpr Choices<Guess, 8> kGuessPhrases{
+    {"", "half the buffer", "twice the buffer", "marking at half the queue",
+     "marking at twice the queue", "an MTU of 2,048", "static routes", "slow hosts"}};
+
+Strings host_names(std::span<const HostRoles::Host> hosts) {
   Strings names;
   for (const HostRoles::Host& host : hosts) names.push_back(host.name);
   return names;
 }
 
-FlowGroup flows_between(std::string name, const HostGroup& from, const HostGroup& to,
-                        FlowShape shape = {}) {
-  return {std::move(name), host_names(from), host_names(to), Pairing::all, shape};
+std::string describe(const Job& job, std::size_t hosts) {
+  std::string text = fmt::format("{} of {} ({}", kJobPhrases[job.kind], hosts,
+                                 job.bytes < kMiB ? fmt::format("{} KiB", job.bytes / kKiB)
+                                                  : fmt::format("{} MiB", job.bytes / kMiB));
+  if (job.queue_pairs > 1) text += fmt::format(", {} QPs", job.queue_pairs);
+  return text + (job.rest > 0 ? ", in bursts)" : ")");
 }
 
-std::vector<FlowGroup> flows_of(const HostChooser::Hotspot& spot, const FlowShape& victim) {
-  return {flows_between("victim", {spot.from}, {spot.to}, victim),
-          flows_between("senders", spot.senders, {spot.hot})};
+/// Says of each measure what it runs beside.
+void name_neighbours(Scenario& scenario, const std::vector<Kind>& kinds, bool shares_hosts) {
+  for (std::size_t own = 0; own < kinds.size() && kinds.size() > 1; ++own) {
+    Strings others;
+    for (std::size_t other = 0; other < kinds.size(); ++other) {
+      if (other != own) others.emplace_back(kJobPhrases[kinds[other]]);
+    }
+    scenario.measures[own].description +=
+        (shares_hosts ? " sharing hosts with " : " beside ") + join(others, " and ");
+  }
+}
+
+bool has_own_hosts(const Job& job, const JobMix& mix) {
+  return !mix.shares_hosts || job.uses_storage();
+}
+
+/// Jobs of each kind, size and placement that some setting has been seen to harm.
+std::map<std::string, JobMix> guarding_mixes() {
+  const Job exchange{Kind::alltoall, 12, 4 * kMiB};
+  return {{"small", {{{Kind::allreduce, 16, 64 * kKiB}, {Kind::allgather, 8, kMiB, 4}}}},
+          {"large", {{{Kind::alltoall, 8, 8 * kMiB}}}},
+          {"ranks", {{{Kind::alltoall, 16, kMiB, 4}}, Spacing::scattered}},
+          {"bursts", {{{Kind::incast, 9, 256 * kKiB, 1, 2}}}},
+          {"rounds", {{{Kind::gather, 7, 2 * kMiB, 1, 1}}}},
+          {"wide", {{{Kind::incast, kWidestJob, 64 * kKiB}}}},
+          {"neighbours", {{{Kind::allreduce, 8, 4 * kMiB}, exchange}}},
+          {"cohosted", {{{Kind::allreduce, 4, 4 * kMiB}, exchange}, Spacing::spread, true}},
+          {"scattered", {{{Kind::permutation, 48, 64 * kKiB}}, Spacing::scattered}},
+          {"restart", {{{Kind::read, 12, kMiB, 1, 1}}}}};
 }
 
 }  // namespace
 
-/// Adds scenarios on one choice of hosts, under one set of assumptions. Times count in packets.
-class ScenarioBuilder::Variant {
- public:
-  /// `patience` stretches all simulated times.
-  Variant(const ScenarioBuilder& builder, std::vector<Scenario>& scenarios, std::uint64_t seed,
-          double patience)
-      : builder_(builder),
-        scenarios_(scenarios),
-        hosts_(builder.roles_, builder.topology_, builder.routes_, seed),
-        seed_(seed),
-        packet_us_(TuningScale{builder.roles_.link}.packet_time().count() * 1e6),
-        patience_(patience),
-        model_(builder.model_) {}
-
-  /// The same builder for further checks, whose names end in `suffix`.
-  [[nodiscard]] Variant varied(std::string suffix, std::string assumption,
-                               const std::function<void(Assumptions&)>& change = nullptr) const {
-    Variant other = *this;
-    other.suffix_ = '_' + std::move(suffix);
-    other.assumption_ = std::move(assumption);
-    if (change) change(other.model_);
-    return other;
+Scenario ScenarioBuilder::empty_scenario(std::string name, Guess guess) const {
+  Scenario scenario{.name = std::move(name),
+                    .model = devices_.model,
+                    .assumption = std::string(kGuessPhrases[guess])};
+  Assumptions& model = scenario.model;
+  switch (guess) {
+    case Guess::none:
+      break;
+    case Guess::half_buffer:
+      model.buffer_bytes /= 2;
+      break;
+    case Guess::double_buffer:
+      model.buffer_bytes *= 2;
+      break;
+    case Guess::early_marks:
+      model.threshold_scale /= 2;
+      break;
+    case Guess::late_marks:
+      model.threshold_scale *= 2;
+      break;
+    case Guess::small_mtu:
+      model.mtu = 2048;
+      break;
+    case Guess::static_routes:
+      model.routing = RoutingKind::by_tables;
+      break;
+    case Guess::slow_hosts:
+      model.receive_gbps = Gbps(kSlowHostShare * roles_.link.count());
+      break;
   }
+  return scenario;
+}
 
-  void hotspots() const {
-    hotspot(kSmallHotspot);
-    if (builder_.roles_.host_count() > 2 * kSmallHotspot) hotspot(kWidestHotspot);
+Scenario ScenarioBuilder::hotspot(const HostChooser::Hotspot& spot,
+                                  const HotspotShape& shape) const {
+  std::string suffix = std::to_string(spot.senders.size());
+  std::string hotspot =
+      fmt::format("a {}hotspot of {} senders", shape.is_brief ? "short " : "", suffix);
+  if (shape.queue_pairs > 1) {
+    suffix += fmt::format("_qps{}", shape.queue_pairs);
+    hotspot += fmt::format(" with {} QPs each", shape.queue_pairs);
   }
+  if (shape.guess == Guess::slow_hosts) suffix += "_slow";
+  if (shape.is_brief) suffix += "_short";
+  const bool has_probe = suffix.find('_') == std::string::npos;
 
-  void hotspot(std::size_t size) const {
-    const auto spot = hosts_.hotspot(size);
-    if (!spot) return;
-    const std::size_t count = spot->senders.size();
-    const std::string name = fmt::format("hotspot{}", count);
-    const std::string beside = fmt::format("beside a hotspot of {} senders", count);
-    add(name, flows_of(*spot, {.probe = Probe::beside}), 3000 + (400 * count), 8,
-        {{fmt::format("victim{}", count), "a flow " + beside, "victim_gbps",
-          std::min(spot->from.rate, spot->to.rate).count(), true},
-         {name, "that hotspot itself", "senders_gbps", spot->hot.rate.count()},
-         {fmt::format("latency{}", count), "a small message's round trip " + beside,
-          "victim_latency_us"}});
+  Scenario scenario = empty_scenario("hotspot" + suffix, shape.guess);
+  scenario.flows = {{"victim",
+                     {spot.from.name},
+                     {spot.to.name},
+                     Pairing::all,
+                     {.probe = has_probe ? Probe::beside : Probe::none}},
+                    {"senders",
+                     host_names(spot.senders),
+                     {spot.hot.name},
+                     Pairing::all,
+                     {.queue_pairs = shape.queue_pairs}}};
+  const auto taken_in = [&](const HostRoles::Host& host) {
+    return std::min(host.rate, scenario.model.receive_gbps.value_or(host.rate));
+  };
+  scenario.measures = {{"victim" + suffix, "a flow beside " + hotspot, "victim_gbps",
+                        std::min(spot.from.rate, taken_in(spot.to)).count(), !shape.is_brief},
+                       {scenario.name, hotspot, "senders_gbps", taken_in(spot.hot).count()}};
+  if (has_probe)
+    scenario.measures.push_back(
+        {"latency" + suffix, "a round trip beside " + hotspot, "victim_latency_us"});
+  set_first_look(scenario, roles_.link, devices_.slowness);
+  if (shape.is_brief) {
+    scenario.is_brief = true;
+    scenario.model.warmup = Seconds(0);
+    scenario.model.window = scenario.model.longest_window =
+        in_whole_microseconds(kShortHotspot * TuningScale{roles_.link}.packet_time());
   }
-
-  void own_level() const {
-    if (const auto spot = hosts_.hotspot(kSmallHotspot)) {
-      add("own_level", flows_of(*spot, {.service_level = 1}), 4000, 1, {}, false);
-    }
-  }
-
-  /// Adds nothing if the fabric has no more hosts than an earlier incast took.
-  void incast(std::size_t size) const {
-    HostGroup senders = hosts_.spread(size + 1);
-    const bool is_to_storage = size >= kWidestHotspot && !builder_.roles_.storage.empty();
-    const HostRoles::Host hot =
-        is_to_storage ? builder_.roles_.storage[seed_ % builder_.roles_.storage.size()]
-                      : senders.front();
-    senders.erase(senders.begin());
-    const std::string name =
-        fmt::format("{}{}", is_to_storage ? "storage" : "incast", senders.size());
-    add(name, {flows_between("all", senders, {hot})}, 3000 + (300 * senders.size()),
-        senders.size() > 100 ? 2 : 8,
-        {{name,
-          fmt::format("{} hosts send to {}", senders.size(),
-                      is_to_storage ? "a storage server" : "one"),
-          "all_gbps", hot.rate.count()}});
-  }
-
-  void bisection() const {
-    HostGroup from = hosts_.whole_switches(kSamplePorts);
-    const auto half = static_cast<std::ptrdiff_t>(from.size() / 2);
-    const HostGroup to(from.end() - half, from.end());
-    from.resize(half);
-    add("bisection", {{"all", host_names(from), host_names(to), Pairing::in_order}}, 2500, 4,
-        {{"bisection", fmt::format("{} hosts send to {} others", half, half), "all_gbps",
-          std::min(capacity(from, false), capacity(to, false))}});
-  }
-
-  void permutation(std::size_t ports, unsigned kibibytes) const {
-    const HostGroup hosts = hosts_.whole_switches(ports);
-    const Strings names = host_names(hosts);
-    const std::string name = fmt::format("permutation{}_{}k", hosts.size(), kibibytes);
-    add(name,
-        {{"all",
-          names,
-          pattern_groups(TrafficPattern::permutation, names, seed_).front().to,
-          Pairing::in_order,
-          {.message_bytes = std::uint64_t{kibibytes} << 10,
-           .rails = builder_.has_rails_ ? FlowShape::kAllRails : 1}}},
-        (kibibytes < 4 ? 800 : 2000) / (hosts.size() > 100 ? 2 : 1), hosts.size() > 100 ? 2 : 4,
-        {{name,
-          fmt::format("{} hosts each send {} KiB messages to another", hosts.size(), kibibytes),
-          "all_gbps", capacity(hosts, true)}});
-  }
-
-  void all_to_all(std::size_t size) const {
-    const HostGroup hosts = hosts_.spread(size);
-    const std::string name = fmt::format("alltoall{}", hosts.size());
-    add(name, {flows_between("all", hosts, hosts)}, 2500, 4,
-        {{name, fmt::format("{} hosts all send to each other", hosts.size()), "all_gbps",
-          capacity(hosts, false)}});
-  }
-
-  /// The ring's first step is the victim's flow.
-  void allreduce() const {
-    constexpr std::size_t kRanks = 8;
-    constexpr std::uint64_t kBytesEach = 128 << 10;
-    const auto spot = hosts_.hotspot(kSmallHotspot);
-    if (!spot) return;
-    HostGroup ring{spot->from, spot->to};
-    for (const HostRoles::Host& host : hosts_.spread(kRanks + kSmallHotspot + 3)) {
-      const auto is_in = [&](const HostGroup& group) {
-        return std::ranges::count(group, host.port, &HostRoles::Host::port) > 0;
-      };
-      if (ring.size() < kRanks && host.port != spot->hot.port && !is_in(ring) &&
-          !is_in(spot->senders)) {
-        ring.push_back(host);
-      }
-    }
-    const auto ranks = static_cast<double>(ring.size());
-    FlowGroup job = FlowGroup::of(Collective::allreduce, "job", host_names(ring));
-    job.shape.message_bytes = kBytesEach * ring.size();
-    add("allreduce", {job, flows_between("senders", spot->senders, {spot->hot})}, 8000, 4,
-        {{"allreduce", fmt::format("an allreduce of {} hosts beside an incast", ring.size()),
-          "job_time_us",
-          2 * (ranks - 1) * kBytesEach / builder_.roles_.link.bytes_in(Seconds(1e-6))}},
-        false);
-  }
-
-  /// The receiver is busy about half of the time, and bursts often meet. The window never grows:
-  /// every setting must get the same random pauses, or chance would pass for a loss of several
-  /// percent.
-  void bursts() const {
-    constexpr double kPackets = 64;
-    HostGroup senders = hosts_.spread(9);
-    const HostRoles::Host hot = senders.front();
-    senders.erase(senders.begin());
-    const Seconds pause = whole_microseconds(1.5 * kPackets * static_cast<double>(senders.size()));
-    add("bursts",
-        {flows_between("all", senders, {hot}, {.message_bytes = 256 << 10, .pause = pause})},
-        80'000, 1,
-        {{"bursts", fmt::format("{} hosts send bursts to one", senders.size()), "all_gbps",
-          hot.rate.count()}},
-        false);
-  }
-
-  void everyday_traffic() const {
-    for (const std::size_t size : {2, 12, 64}) incast(size);
-    bisection();
-    bursts();
-    allreduce();
-    permutation(kSamplePorts, 64);
-    all_to_all(12);
-    permutation(kSamplePorts, 1);
-  }
-
-  /// What CC does if the model's guess at the switches is wrong.
-  void under_other_assumptions(bool all) const {
-    std::vector<Variant> others{varied("half_buffer", "half the buffer",
-                                       [](Assumptions& model) { model.buffer_bytes /= 2; }),
-                                varied("early_marks", "marking at half the queue",
-                                       [](Assumptions& model) { model.threshold_scale = 0.5; })};
-    if (all) {
-      others.push_back(varied("double_buffer", "twice the buffer",
-                              [](Assumptions& model) { model.buffer_bytes *= 2; }));
-      others.push_back(varied("late_marks", "marking at twice the queue",
-                              [](Assumptions& model) { model.threshold_scale = 2; }));
-      others.push_back(
-          varied("small_mtu", "an MTU of 2,048", [](Assumptions& model) { model.mtu = 2048; }));
-    }
-    if (model_.routing == RoutingKind::adaptive) {
-      others.push_back(varied("static", "static routes",
-                              [](Assumptions& model) { model.routing = RoutingKind::by_tables; }));
-    }
-    for (const Variant& other : others) other.hotspot(kSmallHotspot);
-    for (const Variant& other : others) other.bisection();
-    for (const Variant& other : others) other.permutation(kSamplePorts, 64);
-  }
-
- private:
-  /// The time of so many packets, rounded up so that a campaign file can state it exactly.
-  [[nodiscard]] Seconds whole_microseconds(double packets) const {
-    return Seconds(std::ceil(packets * packet_us_) * 1e-6);
-  }
-
-  [[nodiscard]] double capacity(const HostGroup& hosts, bool on_all_rails) const {
-    double sum = 0;
-    for (const HostRoles::Host& host : hosts) {
-      sum += host.rate.count() *
-             static_cast<double>(on_all_rails && builder_.has_rails_ ? host.rails : 1);
-    }
-    return sum;
-  }
-
-  /// The window may grow to `growth` times its `packets`.
-  void add(std::string name, std::vector<FlowGroup> flows, std::size_t packets, unsigned growth,
-           std::vector<Measure> measures, bool is_for_hardware = true) const {
-    name += suffix_;
-    if (std::ranges::count(scenarios_, name, &Scenario::name) > 0) return;
-    for (Measure& measure : measures) {
-      measure.name += suffix_;
-      measure.metric = fmt::format("{}_{}", name, measure.metric);
-    }
-    Assumptions model = model_;
-    model.window = model.warmup = whole_microseconds(static_cast<double>(packets) * patience_);
-    model.longest_window = model.window * growth;
-    scenarios_.push_back({name, std::move(flows), model, std::move(measures), assumption_,
-                          is_for_hardware && assumption_.empty()});
-  }
-
-  const ScenarioBuilder& builder_;
-  std::vector<Scenario>& scenarios_;
-  HostChooser hosts_;
-  std::uint64_t seed_;
-  double packet_us_;
-  double patience_;
-  Assumptions model_;
-  std::string suffix_;
-  std::string assumption_;
-};
+  return scenario;
+}
 
 std::vector<Scenario> ScenarioBuilder::hotspots() const {
-  std::vector<Scenario> scenarios;
-  Variant(*this, scenarios, 1, 1).hotspots();
+  const HostChooser hosts = chooser(1);
+  const auto small = hosts.hotspot(kSmallHotspot);
+  if (!small) return {};
+  std::vector<Scenario> scenarios{hotspot(*small, {})};
+  for (const unsigned ranks : kRanksPerHost)
+    scenarios.push_back(hotspot(*small, {.queue_pairs = ranks}));
+  if (contains(devices_.guesses, Guess::slow_hosts))
+    scenarios.push_back(hotspot(*small, {.guess = Guess::slow_hosts}));
+  if (const auto wide = hosts.hotspot(kWideHotspot);
+      wide && wide->senders.size() > 2 * kSmallHotspot) {
+    scenarios.push_back(hotspot(*wide, {}));
+  }
+  scenarios.push_back(hotspot(*small, {.is_brief = true}));
   return scenarios;
 }
 
-std::vector<Scenario> ScenarioBuilder::for_search() const {
+FlowGroup ScenarioBuilder::group_of(const Job& job, const HostGroup& hosts,
+                                    std::uint64_t seed) const {
+  const std::string name(kJobNames[job.kind]);
+  Strings names = host_names(hosts);
+  if (job.kind <= Kind::gather)
+    return FlowGroup::of(kCollectives.parse("collective", name), name, names);
+  if (job.kind == Kind::permutation) {
+    return {name, names, pattern_groups(TrafficPattern::permutation, names, seed).front().to,
+            Pairing::in_order};
+  }
+  // A file is striped over a server for every three clients. Without storage, hosts stand in.
+  const std::size_t stripes =
+      job.uses_storage() ? std::clamp<std::size_t>(hosts.size() / 3, 1, 8) : 1;
+  Strings servers;
+  if (job.uses_storage() && !roles_.storage.empty()) {
+    servers = host_names(roles_.storage);
+    std::ranges::rotate(servers,
+                        servers.begin() + static_cast<std::ptrdiff_t>(seed % servers.size()));
+    servers.resize(std::min(stripes, servers.size()));
+  } else {
+    servers.assign(names.begin(), names.begin() + static_cast<std::ptrdiff_t>(stripes));
+    names.erase(names.begin(), names.begin() + static_cast<std::ptrdiff_t>(stripes));
+  }
+  return job.kind == Kind::read ? FlowGroup{name, servers, names} : FlowGroup{name, names, servers};
+}
+
+void ScenarioBuilder::add_job(Scenario& scenario, const Job& job, const HostGroup& hosts,
+                              std::uint64_t seed) const {
+  FlowGroup group = group_of(job, hosts, seed);
+  const std::string kind = group.name;
+  for (int number = 2; std::ranges::count(scenario.flows, group.name, &FlowGroup::name) > 0;
+       ++number) {
+    group.name = kind + std::to_string(number);
+  }
+  group.shape.message_bytes = job.bytes;
+  group.shape.queue_pairs = job.queue_pairs;
+  if (job.rest > 0)
+    group.shape.pause =
+        in_whole_microseconds(job.rest * ideal_round(group, roles_.link, scenario.model));
+  if (job.uses_storage() && !roles_.storage.empty()) {
+    group.shape.service_level = devices_.storage_level;
+    scenario.storage_groups.push_back(group.name);
+  }
+  scenario.measures.push_back({fmt::format("{}_{}", scenario.name, group.name),
+                               describe(job, hosts.size()), judged_metric(group)});
+  scenario.flows.push_back(std::move(group));
+}
+
+/// The hosts are dealt out in turn, so that the jobs share switches.
+std::vector<HostGroup> ScenarioBuilder::deal_hosts(const JobMix& mix) const {
+  std::vector<std::size_t> wanted(mix.jobs.size() +
+                                  1);  // The last hand is the one that jobs share.
+  for (std::size_t hand = 0; const Job& job : mix.jobs) {
+    std::size_t& count = has_own_hosts(job, mix) ? wanted[hand] : wanted.back();
+    count = std::max(count, job.hosts);
+    ++hand;
+  }
+  std::vector<HostGroup> hands(wanted.size());
+  std::size_t turn = 0;
+  for (const HostRoles::Host& host :
+       chooser(mix.seed).choose(mix.placement, std::reduce(wanted.begin(), wanted.end()))) {
+    while (hands[turn].size() >= wanted[turn]) turn = (turn + 1) % hands.size();
+    hands[turn].push_back(host);
+    // Each gets two at a time, or two jobs that are spread over two switches would each get one.
+    if (hands[turn].size() % 2 == 0) turn = (turn + 1) % hands.size();
+  }
+  for (std::size_t hand = 0; hand < mix.jobs.size(); ++hand) {
+    if (!has_own_hosts(mix.jobs[hand], mix)) hands[hand] = hands.back();
+    hands[hand].resize(std::min(hands[hand].size(), mix.jobs[hand].hosts));
+  }
+  hands.pop_back();
+  return hands;
+}
+
+Scenario ScenarioBuilder::from_mix(const JobMix& mix, const std::string& name) const {
+  const std::vector<HostGroup> hands = deal_hosts(mix);
+  Scenario scenario = empty_scenario(name, mix.guess);
+  std::vector<Kind> kinds;
+  std::size_t sharing = 0;
+  for (std::size_t hand = 0; hand < hands.size(); ++hand) {
+    if (hands[hand].size() < 2) continue;
+    add_job(scenario, mix.jobs[hand], hands[hand], ibccsweep::mix(hand, mix.seed));
+    kinds.push_back(mix.jobs[hand].kind);
+    if (!has_own_hosts(mix.jobs[hand], mix)) ++sharing;
+  }
+  name_neighbours(scenario, kinds, sharing > 1);
+  set_first_look(scenario, roles_.link, devices_.slowness);
+  return scenario;
+}
+
+std::optional<Scenario> ScenarioBuilder::job_beside_checkpoint() const {
+  if (roles_.storage.empty()) return std::nullopt;
+  Scenario scenario =
+      from_mix({{{Kind::allreduce, 8, kMiB}, {Kind::checkpoint, 12, kMiB}}}, "storage");
+  if (scenario.flows.size() < 2) return std::nullopt;
+  scenario.measures.front().is_target = true;
+  return scenario;
+}
+
+std::vector<Scenario> ScenarioBuilder::built_in() const {
   std::vector<Scenario> scenarios = hotspots();
-  const Variant main(*this, scenarios, 1, 1);
-  main.everyday_traffic();
-  main.under_other_assumptions(false);
-  return scenarios;
-}
-
-std::vector<Scenario> ScenarioBuilder::for_plateau() const {
-  std::vector<Scenario> scenarios;
-  Variant(*this, scenarios, 4, 1).hotspots();
-  return scenarios;
-}
-
-std::vector<Scenario> ScenarioBuilder::for_check() const {
-  std::vector<Scenario> scenarios;
-  const Variant first(*this, scenarios, 2, 2);
-  first.hotspots();
-  first.own_level();
-  first.everyday_traffic();
-
-  const Variant second = Variant(*this, scenarios, 3, 2).varied("elsewhere", "other hosts");
-  second.hotspots();
-  second.everyday_traffic();
-  first.under_other_assumptions(true);
-
-  first.incast(kEveryHost);
-  first.all_to_all(32);
-  for (const unsigned kibibytes : {64, 1}) first.permutation(kEveryHost, kibibytes);
+  if (auto beside = job_beside_checkpoint()) scenarios.push_back(std::move(*beside));
+  for (const auto& [name, mix] : guarding_mixes()) {
+    if (Scenario scenario = from_mix(mix, name); !scenario.flows.empty())
+      scenarios.push_back(std::move(scenario));
+  }
   return scenarios;
 }
 

@@ -1,51 +1,65 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "cc/tuning_space.hpp"
-#include "operate/scenario_campaign.hpp"
-#include "operate/tune/placement.hpp"
-#include "support/direction.hpp"
+#include "operate/scenario.hpp"
+#include "operate/tune/job_mix.hpp"
 
 namespace ibccsweep::tuning {
 
-/// The victim's rate on a service level of its own. It only informs, and is not judged.
-inline constexpr const char* kOwnLevelMetric = "own_level_victim_gbps";
-
-/// Makes scenarios from a topology. Each list has the cheapest and most telling first.
+/// Puts traffic on the hosts of one fabric, as scenarios.
 class ScenarioBuilder {
  public:
-  /// The most senders of a hotspot whose victim is to be freed.
-  static constexpr unsigned kWidestHotspot = 24;
+  /// What is taken for granted of the devices.
+  struct Devices {
+    Assumptions model;
+    std::vector<Guess> guesses;  ///< the ways in which `model` may be wrong
+    double slowness = 1;         ///< as in TuningSpace
+    unsigned storage_level = 0;  ///< the SL that storage has today
+  };
 
-  /// With `has_rails`, hosts use all their adapters where a job would.
   ScenarioBuilder(const HostRoles& roles, const Topology& topology, const Routes& routes,
-                  const Assumptions& model, bool has_rails)
-      : roles_(roles), topology_(topology), routes_(routes), model_(model), has_rails_(has_rails) {}
+                  Devices devices)
+      : roles_(roles), topology_(topology), routes_(routes), devices_(std::move(devices)) {}
 
-  /// A small and a large hotspot, each with a victim. None if the fabric can have no victim.
+  [[nodiscard]] const Devices& devices() const { return devices_; }
+  [[nodiscard]] ScenarioBuilder with(Devices devices) const {
+    return {roles_, topology_, routes_, std::move(devices)};
+  }
+  [[nodiscard]] JobMixSource mixes(std::uint64_t seed) const {
+    return {seed, roles_.host_count(), devices_.guesses};
+  }
+
+  /// Hotspots of several kinds, whose victims are targets. There are none if no flow can be a
+  /// victim.
   [[nodiscard]] std::vector<Scenario> hotspots() const;
-
-  /// The two hotspots, and a few switches' worth of every other kind of traffic.
-  [[nodiscard]] std::vector<Scenario> for_search() const;
-
-  /// The two hotspots, on hosts that neither the search nor the check sees.
-  [[nodiscard]] std::vector<Scenario> for_plateau() const;
-
-  /// The same kinds as in the search, on hosts that the search has not seen, for longer, and on the
-  /// whole fabric.
-  [[nodiscard]] std::vector<Scenario> for_check() const;
+  /// The hotspots, and jobs that a remedy must not slow.
+  [[nodiscard]] std::vector<Scenario> built_in() const;
+  /// Jobs shrink to fit the fabric. The scenario has no flows if none is left.
+  [[nodiscard]] Scenario from_mix(const JobMix& mix, const std::string& name) const;
 
  private:
-  class Variant;
+  /// What sets one hotspot apart from the usual.
+  struct HotspotShape {
+    unsigned queue_pairs = 1;
+    Guess guess = Guess::none;
+    bool is_brief = false;
+  };
+
+  [[nodiscard]] HostChooser chooser(std::uint64_t seed) const {
+    return {roles_, topology_, routes_, devices_.model.routing, seed};
+  }
+  [[nodiscard]] Scenario empty_scenario(std::string name, Guess guess) const;
+  [[nodiscard]] Scenario hotspot(const HostChooser::Hotspot& spot, const HotspotShape& shape) const;
+  [[nodiscard]] std::optional<Scenario> job_beside_checkpoint() const;
+  [[nodiscard]] std::vector<HostGroup> deal_hosts(const JobMix& mix) const;
+  [[nodiscard]] FlowGroup group_of(const Job& job, const HostGroup& hosts,
+                                   std::uint64_t seed) const;
+  void add_job(Scenario& scenario, const Job& job, const HostGroup& hosts,
+               std::uint64_t seed) const;
 
   const HostRoles& roles_;
   const Topology& topology_;
   const Routes& routes_;
-  Assumptions model_;
-  bool has_rails_;
+  Devices devices_;
 };
 
 }  // namespace ibccsweep::tuning

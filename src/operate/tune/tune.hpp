@@ -18,9 +18,8 @@ struct TuneRequest {
   [[nodiscard]] unsigned budget_for(const TunedFabric& tuned) const;
 };
 
-/// Searches, prefers a plateau, checks on the whole fabric and, given a site, measures. Each stage
-/// is a campaign with its own results, so a second call resumes. The last one's are in `directory`
-/// itself.
+/// Weighs the remedies in the model and, given a site, measures them. All results are kept in
+/// `directory`, so a second call resumes.
 Recommendation tune(const TuneRequest& request);
 
 /// The search that `tune` would start with, as files for `init`, by name.

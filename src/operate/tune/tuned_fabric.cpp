@@ -8,6 +8,7 @@
 #include "fabric/opensm/site_commands.hpp"
 #include "fabric/restore/fabric_lock.hpp"
 #include "formats/provenance.hpp"
+#include "operate/tune/constants.hpp"
 #include "operate/wanted_cc.hpp"
 #include "support/secrets.hpp"
 #include "sweep/checks/site_checks.hpp"
@@ -74,6 +75,34 @@ Topology with_usual_rates(Topology topology, Strings& assumptions) {
   return topology;
 }
 
+/// The file is an opensm.conf, or a policy alone.
+RivalConfig read_rival(const Path& path, const Mechanism& mechanism) {
+  const Source source = load_source(path);
+  const ConfigFile config(source);
+  if (config.is_something_else() && mechanism.has_policy_file()) {
+    SweepPlan plan{.basis = {.policy = source->bytes()}, .policy_file = load_policy(path)};
+    mechanism.complete(plan);  // This names the file and the line of any fault in the policy.
+    if (!plan.fixed.empty()) return {path.string(), mechanism.writer.configure({}, plan.basis)};
+  }
+  if (config.is_something_else() || config.options().empty())
+    throw InputError("{} is not an opensm.conf", path.string());
+  // A config that was copied from elsewhere has its policy beside it, and not where it says.
+  auto policy = mechanism.policy_named_by(config);
+  if (policy && !exists(*policy) && exists(path.parent_path() / policy->filename()))
+    policy = path.parent_path() / policy->filename();
+  const WantedCc wanted(config, mechanism, policy);
+  if (!wanted.is_on) return {path.string(), mechanism.writer.configure_off()};
+  if (wanted.mechanism != &mechanism) {
+    throw InputError("{} sets {}, and this fabric is tuned for {}", path.string(),
+                     wanted.mechanism->label, mechanism.label);
+  }
+  for (const ExpectedState expected = wanted.expected(); const Gap& gap : expected.gaps) {
+    if (gap.rules_out_model)
+      throw InputError("{}: {} So `tune` cannot weigh it.", path.string(), gap.sentence);
+  }
+  return {path.string(), wanted.cc};
+}
+
 }  // namespace
 
 Strings tunable_mechanisms() {
@@ -84,75 +113,122 @@ Strings tunable_mechanisms() {
   return names;
 }
 
-TunedFabric::TunedFabric(const FabricOptions& options, const Path& directory) {
+TunedFabric::TunedFabric(const FabricOptions& given, const Path& directory) {
+  if (given.hosts && given.hosts->empty()) throw InputError("--hosts names no host");
+  if (given.storage && given.storage->empty()) throw InputError("--storage names no host");
   std::optional<Campaign> site;
-  std::optional<Path> base_path = options.base;
-  std::optional<Strings> hosts = options.hosts;
-  if (hosts && hosts->empty()) throw InputError("--hosts names no host");
-  if (is_site_file(options.source)) {
-    site = load_campaign_or_site({.campaign = options.source, .base = options.base});
-    const Site& keys = site->required_site();
-    changes_hardware_ = keys.fabric.is_attached();
-    if (keys.fabric.has_devices()) {
-      measured_site_ =
-          absolute(site->site_source ? site->site_source->path() : Path(options.source));
-    }
-    if (options.base && measured_site_) {
-      throw InputError("--base is for a dump; a site names its own config");
-    }
-    if (site->sweep.base_is_unread) {
-      throw InputError("cannot read {}; run as root",
-                       keys.subnet_manager.base_config.value_or("").string());
-    }
-    require_site_hosts(hosts.value_or(Strings()), keys);
-    if (!hosts && !keys.hosts.empty()) hosts = keys.hosts;
-    if (!hosts && changes_hardware_) {
-      throw InputError(
-          "tune sends traffic on this site; name the hosts that may take part, under its key hosts "
-          "or with --hosts");
-    }
-    base_path = site->sweep.base_path;
-    discover_fabric(*site, directory);
+  if (is_site_file(given.source)) {
+    site = load_campaign_or_site({.campaign = given.source, .base = given.base});
   } else {
-    topology_ = load_topology(options.source);
+    topology_ = load_topology(given.source);
   }
+  const FabricOptions options = site ? read_site(given, *site, directory) : given;
   topology_ = with_usual_rates(std::move(topology_), assumptions_);
-  const ConfigFile base = base_path ? read_base(*base_path) : ConfigFile();
-  cc_options_ = cc_options_of(base);
+  const ConfigFile base = options.base ? read_base(*options.base) : ConfigFile();
+  present_settings_ = cc_options_of(base);
   warnings_ = base.warnings();
 
-  roles_.emplace(topology_, site ? site->required_site().ports : GivenPorts(), hosts);
+  roles_.emplace(topology_, HostRoles::Given{site_.ports, options.hosts, options.storage,
+                                             measured_site_.has_value()});
   assumptions_.insert(assumptions_.begin(), roles_->assumptions.begin(), roles_->assumptions.end());
-  choose_mechanism(options.mechanism, base);
+  choose_mechanism(options, base);
+  space_ = mechanism_->tuning_space(
+      {roles_->link, static_cast<unsigned>(std::min(roles_->host_count(), kWideHotspot))});
   look_at_switches(options.mechanism.has_value());
-  look_at_policy(site, base);
-  Assumptions& model = model_site_.fabric.model;
-  model.routing = choose_routing(site, base);
-  assumptions_.push_back(
-      fmt::format("Each switch port has {} KiB of buffer.", model.buffer_bytes >> 10));
-  if (!base_path) {
-    assumptions_.emplace_back(
-        "CC is off now, and OpenSM has its default options; --base names your opensm.conf.");
+  const Values policy = look_at_policy(options.policy, base);
+  for (const std::string& path : options.against) {
+    if (std::ranges::count(rivals_, path, &RivalConfig::name) == 0)
+      rivals_.push_back(read_rival(path, *mechanism_));
+  }
+  ScenarioBuilder::Devices devices = guess_devices(site, base);
+  if (!options.base) {
+    assumptions_.push_back(fmt::format(
+        "{}, and OpenSM has its default options; --base names your opensm.conf.",
+        options.policy ? "CC runs under " + options.policy->string() : "CC is off now"));
   }
 
-  make_files(site, base_path);
+  make_files(options);
   if (!routes_) routes_ = minhop_routes(topology_);
-  builder_.emplace(*roles_, topology_, *routes_, model, !measured_site_);
+  if (options.traffic) {
+    Site known = site_;
+    known.fabric = {.kind = FabricKind::model,
+                    .topology = std::make_shared<const Topology>(topology_),
+                    .model = devices.model};
+    known.storage = options.storage.value_or(Strings());
+    if (!changes_hardware_) known.hosts.clear();
+    own_traffic_.emplace(*options.traffic, known, *routes_, *roles_);
+    std::ranges::copy(own_traffic_->notes(), std::back_inserter(warnings_));
+  }
+  devices.storage_level = look_at_qos(base, policy);
+  builder_.emplace(*roles_, topology_, *routes_, std::move(devices));
   look_for_obstacle();
 }
 
+FabricOptions TunedFabric::read_site(FabricOptions options, const Campaign& site,
+                                     const Path& directory) {
+  site_ = site.required_site();
+  changes_hardware_ = site_.fabric.is_attached();
+  if (site_.fabric.has_devices()) {
+    measured_site_ = absolute(site.site_source ? site.site_source->path() : Path(options.source));
+  }
+  if ((options.base || options.policy) && measured_site_) {
+    throw InputError("{} is for a dump; a site names its own config",
+                     options.base ? "--base" : "--policy");
+  }
+  if (site.sweep.base_is_unread) {
+    throw InputError("cannot read {}; run as root",
+                     site_.subnet_manager.base_config.value_or("").string());
+  }
+  require_site_hosts(options.hosts.value_or(Strings()), site_);
+  if (!options.hosts && !site_.hosts.empty()) options.hosts = site_.hosts;
+  if (!options.hosts && changes_hardware_) {
+    throw InputError(
+        "tune sends traffic on this site; name the hosts that may take part, under its key hosts "
+        "or with --hosts");
+  }
+  if (changes_hardware_ && site_.hosts.empty()) site_.hosts = *options.hosts;
+  if (!options.storage && !site_.storage.empty()) options.storage = site_.storage;
+  options.base = site.sweep.base_path;
+  if (!options.policy && site.sweep.policy_file) options.policy = site.sweep.policy_file->path();
+  discover_fabric(site, directory);
+  return options;
+}
+
+std::vector<Scenario> TunedFabric::scenarios(const ScenarioBuilder& builder) const {
+  if (!own_traffic_) return builder.built_in();
+  std::vector<Scenario> all = own_traffic_->scenarios(builder.devices());
+  const auto is_taken = [&](const std::string& name) {
+    return std::ranges::any_of(all, [&](const Scenario& other) {
+      return other.name == name || std::ranges::count(other.measures, name, &Measure::name) > 0;
+    });
+  };
+  for (Scenario& guard : builder.built_in()) {
+    while (is_taken(guard.name)) guard.name.insert(0, "guard_");
+    for (Measure& measure : guard.measures) {
+      measure.is_target = false;
+      while (is_taken(measure.name)) measure.name.insert(0, "guard_");
+    }
+    all.push_back(std::move(guard));
+  }
+  return all;
+}
+
 void TunedFabric::look_for_obstacle() {
-  if (roles().leaves.size() < 2) {
-    obstacle_ =
-        roles().host_count() < 2
-            ? "With fewer than two hosts that can reach each other, nothing can congest."
-            : "All hosts are on one switch, so a hotspot holds up no flow between other hosts.";
-  } else if (scenarios().hotspots().empty()) {
+  if (obstacle_to_cc_ && !storage_level_) {
+    obstacle_ = obstacle_to_cc_;
+  } else if (std::ranges::any_of(scenarios(builder()), &Scenario::has_target)) {
+    return;
+  } else if (roles().host_count() < 2) {
+    obstacle_ = "With fewer than two hosts that can reach each other, nothing can congest.";
+  } else if (roles().leaves.size() < 2) {
+    obstacle_ = "All hosts are on one switch, so a hotspot holds up no flow between other hosts.";
+  } else {
     obstacle_ =
         "CC has no victim to free among these hosts. That takes two flows which leave one switch "
-        "by the same link: "
-        "one to a hotspot of two senders or more, and one to another host.";
+        "by the same link: one to a hotspot of two senders or more, and one to another host.";
   }
+  if (roles().has_unused_rails)
+    *obstacle_ += " This holds only for traffic that stays on its rail.";
 }
 
 void TunedFabric::discover_fabric(const Campaign& site, const Path& directory) {
@@ -176,8 +252,8 @@ void TunedFabric::discover_fabric(const Campaign& site, const Path& directory) {
   if (subnet.active) routes_ = read_routes(port, subnet).carried_over(subnet.topology, topology_);
 }
 
-void TunedFabric::choose_mechanism(const std::optional<std::string>& name, const ConfigFile& base) {
-  if (name) {
+void TunedFabric::choose_mechanism(const FabricOptions& options, const ConfigFile& base) {
+  if (const auto& name = options.mechanism) {
     if (!contains(tunable_mechanisms(), lower(*name))) {
       throw InputError("--mechanism is {}, not \"{}\"", join(tunable_mechanisms(), " or "),
                        printable(*name));
@@ -186,7 +262,8 @@ void TunedFabric::choose_mechanism(const std::optional<std::string>& name, const
     mechanism_->require_dialect(base.dialect());
     return;
   }
-  const Mechanism& of_switches = usual_mechanism(dialect_for(topology_));
+  const Mechanism& of_switches =
+      usual_mechanism(options.policy ? kNvidiaOpenSm : dialect_for(topology_));
   mechanism_ = &mechanism_set_by(base, of_switches);
   assumptions_.push_back(
       fmt::format("The fabric does {}, going by its {}. Use --mechanism to choose another.",
@@ -212,21 +289,28 @@ void TunedFabric::look_at_switches(bool is_mechanism_forced) {
         "All switches mark packets, as --mechanism asks. By NVIDIA's firmware notes, none of them "
         "can.");
   } else {
-    obstacle_ = sentence + " To tune them all the same, pass --mechanism.";
+    obstacle_to_cc_ = sentence + " To tune them all the same, pass --mechanism.";
   }
 }
 
 /// Today's settings and every candidate's are made from the site's policy.
-void TunedFabric::look_at_policy(const std::optional<Campaign>& site, const ConfigFile& base) {
-  if (!mechanism_->has_policy_file()) return;
-  const auto path = site && site->sweep.policy_file ? site->sweep.policy_file->path()
-                                                    : mechanism_->policy_named_by(base);
-  const WantedCc today(base, *mechanism_, path);
-  ExpectedState expected = today.expected();
-  if (!today.is_on && path && exists(*path)) {
-    expected = mechanism_->writer.configure({}, {.policy = load_source(*path)->bytes()})
-                   .expected.value_or(expected);
+Values TunedFabric::look_at_policy(const std::optional<Path>& given, const ConfigFile& base) {
+  if (!mechanism_->has_policy_file()) {
+    if (given && !measured_site_)
+      throw InputError("--policy is for DCQCN, and this fabric is tuned for {}", mechanism_->label);
+    return {};
   }
+  const auto path = given ? given : mechanism_->policy_named_by(base);
+  const WantedCc today(base, *mechanism_, path);
+  CcConfig cc = today.cc;
+  if (!today.is_on && path && (given || exists(*path))) {
+    SweepPlan plan{.policy_file = load_policy(*path)};
+    plan.basis.policy = plan.policy_file->bytes();
+    mechanism_->complete(plan);  // This names the file and the line of any fault in the policy.
+    cc = mechanism_->writer.configure({}, plan.basis);
+  }
+  for (const SideFile& file : cc.files) present_settings_ += file.text;
+  const ExpectedState expected = cc.expected.value_or(ExpectedState());
   for (const Gap& gap : expected.gaps) {
     if (gap.rules_out_model) {
       throw InputError("{}: {} So `tune` can say nothing of this fabric's rates.",
@@ -234,38 +318,87 @@ void TunedFabric::look_at_policy(const std::optional<Campaign>& site, const Conf
     }
     assumptions_.push_back(gap.sentence);
   }
+  return mechanism_->values_under(cc);
 }
 
-RoutingKind TunedFabric::choose_routing(const std::optional<Campaign>& site,
-                                        const ConfigFile& base) {
-  const auto [is_adaptive, sentence] = site && measured_site_
-                                           ? routing_of(*site, topology_)
-                                           : find_routing(topology_, base, nullptr);
-  const char* tables = routes_ ? " They are those in the switches' tables."
-                               : " They are taken to be as OpenSM's engine minhop would make them.";
-  assumptions_.push_back(sentence + (is_adaptive ? "" : tables));
-  return is_adaptive ? RoutingKind::adaptive : RoutingKind::by_tables;
+ScenarioBuilder::Devices TunedFabric::guess_devices(const std::optional<Campaign>& site,
+                                                    const ConfigFile& base) {
+  const auto is_stated = [&](std::string_view key) {
+    return site && site->places.contains(fmt::format("site.fabric.model.{}", key));
+  };
+  Assumptions& model = model_site_.fabric.model;
+  const Assumptions usual = model;
+  if (site) model = site_.fabric.model;
+  std::tie(model.window, model.longest_window, model.warmup) =
+      std::tie(usual.window, usual.longest_window, usual.warmup);
+  model.all_switches_mark = model.all_switches_mark || usual.all_switches_mark;
+  if (!is_stated("routing")) {
+    const auto [is_adaptive, sentence] = site && measured_site_
+                                             ? routing_of(*site, topology_)
+                                             : find_routing(topology_, base, nullptr);
+    const char* tables = routes_
+                             ? " They are those in the switches' tables."
+                             : " They are taken to be as OpenSM's engine minhop would make them.";
+    assumptions_.push_back(sentence + (is_adaptive ? "" : tables));
+    model.routing = is_adaptive ? RoutingKind::adaptive : RoutingKind::by_tables;
+  }
+
+  ScenarioBuilder::Devices devices{.model = model, .slowness = space_.slowness};
+  const auto doubt = [&](std::string_view key, std::initializer_list<Guess> guesses) {
+    if (!is_stated(key)) devices.guesses.insert(devices.guesses.end(), guesses);
+  };
+  doubt("buffer", {Guess::half_buffer, Guess::double_buffer});
+  doubt("threshold_scale", {Guess::early_marks, Guess::late_marks});
+  doubt("mtu", {Guess::small_mtu});
+  doubt("receive_gbps", {Guess::slow_hosts});
+  if (model.routing == RoutingKind::adaptive) doubt("routing", {Guess::static_routes});
+  assumptions_.push_back(fmt::format(
+      "Each switch port has {} KiB of buffer{}.", model.buffer_bytes >> 10,
+      is_stated("buffer") ? ", as the site says" : ", and attacks try half and twice that"));
+  return devices;
 }
 
-void TunedFabric::make_files(const std::optional<Campaign>& site, const std::optional<Path>& base) {
+unsigned TunedFabric::look_at_qos(const ConfigFile& base, const Values& policy) {
+  if (roles_->storage.empty()) return 0;
+  const auto path = qos_policy_of(base);
+  const auto qos_policy = path ? try_read_file(*path) : "";
+  present_settings_ += qos_policy.value_or("");
+  if (const auto rule = StorageRule::in(qos_policy.value_or(""))) {
+    assumptions_.push_back(
+        fmt::format("Storage has SL {} already, by the QoS policy.", rule->level));
+    return rule->level;
+  }
+  if (path)
+    assumptions_.emplace_back(
+        "Jobs and storage share SL 0 today. The rules of the site's QoS policy are kept, but not "
+        "simulated.");
+  std::set<unsigned> taken = own_traffic_ ? own_traffic_->levels() : std::set<unsigned>();
+  if (const auto notices = find_in(policy, space_.notice_level_parameter))
+    taken.insert(static_cast<unsigned>(notices->number.value_or(0)));
+  std::vector<Guid> ports;
+  for (const PortRef port : roles_->storage_ports) ports.push_back(topology_.port(port).guid);
+  try {
+    if (!qos_policy)
+      throw Error("the site's QoS policy {} cannot be read, and its rules would be lost.",
+                  path.value_or("").string());
+    storage_level_ = StorageLevel::plan(base, *qos_policy, ports, std::move(taken));
+  } catch (const Error& error) {
+    warnings_.push_back(
+        fmt::format("A service level for storage was not weighed, because {}", error.what()));
+  }
+  return 0;
+}
+
+void TunedFabric::make_files(const FabricOptions& options) {
   ModelFiles named{kTopologyFile};
   files_[kTopologyFile] = write_dump(topology_);
   if (routes_) files_[named.routes.emplace(kRoutesFile)] = write_route_dump(topology_, *routes_);
-  model_site_.subnet_manager.base_config = base;
-  if (site) {
-    model_site_.fabric.exempt = site->required_site().fabric.exempt;
-    model_site_.ports = site->required_site().ports;
-    if (site->sweep.policy_file && mechanism_->has_policy_file()) {
-      named.base_policy = site->sweep.policy_file->path();
-    }
-  }
+  model_site_.subnet_manager.base_config = options.base;
+  model_site_.fabric.exempt = site_.fabric.exempt;
+  model_site_.ports = site_.ports;
+  for (const HostRoles::Host& server : roles_->storage) model_site_.storage.push_back(server.name);
+  if (mechanism_->has_policy_file()) named.base_policy = options.policy;
   files_[kSiteFile] = to_yaml(model_site_, named);
-}
-
-TuningSpace TunedFabric::space(bool is_widened) const {
-  const auto senders = static_cast<unsigned>(
-      std::min<std::size_t>(roles_->host_count(), ScenarioBuilder::kWidestHotspot));
-  return mechanism_->tuning_space({roles_->link, senders, is_widened});
 }
 
 }  // namespace ibccsweep::tuning

@@ -160,19 +160,46 @@ std::string to_json(const Recommendation& answer) {
                       {"gain", change.gain()},
                       {"judgement", kRulings[change.judgement.ruling]},
                       {"share_before", from(change.share_of_links(change.before))},
-                      {"share_after", from(change.share_of_links(change.after))}});
+                      {"share_after", from(change.share_of_links(change.after))},
+                      {"target", change.is_target},
+                      {"measured", change.is_measured}});
       if (!change.assumption.empty()) list.back()["with"] = change.assumption;
     }
     return list;
   };
+  Json options = Json::array();
+  for (const auto& option : answer.options) {
+    options.push_back({{"remedy", Recommendation::kRemedyKinds[option.remedy]},
+                       {"name", option.name},
+                       {"gain", option.gain},
+                       {"worst_loss", option.worst_loss},
+                       {"worst_case", option.worst_case.empty() ? Json() : Json(option.worst_case)},
+                       {"measured", option.is_measured}});
+  }
+  Json changes = Json::array();
+  for (const auto& change : answer.changes) {
+    changes.push_back({{"name", change.name},
+                       {"before", change.before ? Json(*change.before) : Json()},
+                       {"after", change.after},
+                       {"unit", change.unit},
+                       {"meaning", change.meaning},
+                       {"outside_real_policies", change.is_unpublished}});
+  }
+  const auto chosen = answer.chosen();
   return dump({{"recommendation", Recommendation::kAdvice[answer.advice]},
+               {"remedy", chosen ? Json(Recommendation::kRemedyKinds[chosen->remedy]) : Json()},
+               {"worst_loss", chosen ? chosen->worst_loss : 0},
                {"verdict", answer.verdict},
                {"finished", answer.is_finished},
                {"mechanism", answer.mechanism},
                {"simulated", answer.simulated},
+               {"options", options},
                {"settings", from(answer.settings)},
+               {"changes", changes},
+               {"files", answer.files},
                {"scenarios", listed(answer.scenarios)},
                {"checks", listed(answer.checks)},
+               {"evidence", answer.evidence},
                {"notes", answer.notes},
                {"assumptions", answer.assumptions},
                {"next", answer.next_command}}) +

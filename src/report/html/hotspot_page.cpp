@@ -1,24 +1,11 @@
-#include <pugixml.hpp>
 
-#include <sstream>
 
 #include "report/html/page.hpp"
+#include "report/html/plain_page.hpp"
 #include "report/wording.hpp"
-#include "support/assets/assets.hpp"
 
 namespace ibccsweep {
 namespace {
-
-pugi::xml_node add_element(pugi::xml_node parent, const char* tag,
-                           const std::map<std::string, std::string>& attributes = {},
-                           const std::string& text = {}) {
-  pugi::xml_node node = parent.append_child(tag);
-  for (const auto& [name, value] : attributes) {
-    node.append_attribute(name.c_str()).set_value(value.c_str());
-  }
-  if (!text.empty()) node.text().set(text.c_str());
-  return node;
-}
 
 /// The root is on the left, and each port to the right of the one that it waits for.
 class TreePicture {
@@ -115,14 +102,7 @@ std::string to_html(const HotspotReport& report) {
   }
   for (const std::string& note : report.notes) add_element(body, "p", {{"class", "quiet"}}, note);
 
-  std::ostringstream text;
-  document.save(
-      text, "",
-      pugi::format_raw | pugi::format_no_declaration | pugi::format_no_empty_element_tags);
-  return fmt::format(
-      "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><link rel=\"icon\" "
-      "href=\"data:,\"><title>Hotspots</title><style>{}</style></head>\n{}</html>\n",
-      assets().at("templates/report/page.css"), text.str());
+  return plain_page("Hotspots", "page.css", document);
 }
 
 }  // namespace ibccsweep

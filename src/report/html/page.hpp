@@ -3,6 +3,7 @@
 #include <string>
 
 #include "results/analysis/congestion.hpp"
+#include "results/analysis/recommendation.hpp"
 #include "results/index/results.hpp"
 
 namespace ibccsweep {
@@ -10,7 +11,10 @@ namespace ibccsweep {
 /// The name of the report in a results directory.
 inline constexpr const char* kReportFile = "report.html";
 
-/// Writes the report into `directory`: one file with its data, scripts and styles. Throws Error.
+/// Where the report of a directory's trials is. That of `tune` has its answer under the usual name.
+Path report_of_trials(const Path& directory);
+
+/// Writes that report: one file with its data, scripts and styles. Throws Error.
 void write_report(const Results& results, const Path& directory);
 
 /// Only warns if the report cannot be written, so that the command that made the results still
@@ -19,5 +23,8 @@ void write_report_or_warn(const Results& results, const Path& directory);
 
 /// A page with a picture of each congestion tree. It has no script, and needs no other file.
 std::string to_html(const HotspotReport& report);
+
+/// The answer of `tune` as a page for a change board. It has no script either.
+std::string to_html(const Recommendation& answer);
 
 }  // namespace ibccsweep

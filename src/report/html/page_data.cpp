@@ -162,10 +162,6 @@ Json superseded_rows(const Results& results) {
 Json page_data(const Results& results, const Path& directory) {
   Json json{{"campaign", campaign_of(results)}};
   json.get_ref<Json::object_t&>().reserve(32);  // An ordered object copies its content as it grows.
-  if (const auto answer = try_read_file(directory / kRecommendationFile);
-      answer && Json::accept(*answer)) {
-    json["tuning"] = Json::parse(*answer);
-  }
   std::optional<Best> best;
   try {
     json["best"] = Json::parse(to_json(best.emplace(results, 5)));

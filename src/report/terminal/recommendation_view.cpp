@@ -1,72 +1,49 @@
 #include "model/assumptions.hpp"
+#include "report/recommendation_tables.hpp"
 #include "report/table.hpp"
 #include "report/terminal/views.hpp"
 
 namespace ibccsweep {
 namespace {
 
-std::string amount_of(const Recommendation::Change& change, double value) {
-  const auto share = change.share_of_links(value);
-  return fmt::format(
-      "{:.{}f} {:<4} {:>4}", value, static_cast<int>(value < 10) + static_cast<int>(value < 1000),
-      kMetricUnits[change.metric.unit], share ? fmt::format("{:.0f}%", 100 * *share) : "");
-}
-
-std::string change_in_words(const Recommendation::Change& change) {
-  const double factor = change.metric.direction == Direction::minimize
-                            ? change.before / change.after
-                            : change.after / change.before;
-  return factor >= 2 ? fmt::format("{:.1f} times better", factor)
-                     : fmt::format("{:+.1f}%", std::round(1000 * change.gain()) / 10 + 0.0);
-}
-
-std::string table_of_changes(const Recommendation& answer) {
-  std::size_t width = 0;
-  for (const auto& change : answer.scenarios) width = std::max(width, change.description.size());
-  const auto line = [&](std::string_view name, std::string_view before, std::string_view after,
-                        std::string_view gain) {
-    std::string text =
-        answer.proposes_change()
-            ? fmt::format("{:<{}}  {:>16}  {:>16}  {}", name, width, before, after, gain)
-            : fmt::format("{:<{}}  {:>16}", name, width, before);
-    return text.erase(text.find_last_not_of(' ') + 1) + '\n';
-  };
-  std::string text = line("", "now", "tuned", "gain");
-  for (const auto& change : answer.scenarios) {
-    text += line(change.description, amount_of(change, change.before),
-                 amount_of(change, change.after), change_in_words(change));
+/// Aligns the first `columns` of each row. Any further cell goes on lines of its own below the row.
+std::string laid_out(const TextRows& rows, std::size_t columns, std::size_t width,
+                     std::string_view label = {}) {
+  std::vector<std::size_t> widths(std::min(columns, rows.front().size()));
+  for (const Strings& row : rows) {
+    for (std::size_t column = 0; column < widths.size(); ++column)
+      widths[column] = std::max(widths[column], display_width(row[column]));
   }
-  return text +
-         "The percentages beside a figure are its share of what the hosts' own links allow.\n";
-}
-
-/// A line for each assumption: what is left of the victim's gain, and the worst loss.
-std::string further_checks(const Recommendation& answer) {
-  Pairs lines;
-  for (const auto& first : answer.checks) {
-    if (std::ranges::count(lines, first.assumption, [](const auto& line) { return line.first; }) >
-        0) {
-      continue;
-    }
-    double worst = 0;
-    for (const auto& change : answer.checks) {
-      worst = std::max(worst, change.assumption == first.assumption ? -change.gain() : 0);
-    }
-    lines.emplace_back(first.assumption, fmt::format("victim {}, worst loss {:.1f}%",
-                                                     change_in_words(first), 100 * worst));
+  std::string text;
+  for (const Strings& row : rows) {
+    std::string line;
+    for (std::size_t column = 0; column < widths.size(); ++column)
+      line += padded(row[column], widths[column], false) + "  ";
+    text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
+    if (label.empty() || &row == &rows.front() || row.back().empty()) continue;
+    text +=
+        "    " +
+        join(words(wrapped(fmt::format("{}: {}", label, row.back()), width - 4), "\n"), "\n    ") +
+        '\n';
   }
-  return "Also checked with\n" + to_text(lines);
+  return text;
 }
 
 }  // namespace
 
 std::string to_text(const Recommendation& answer, std::size_t width) {
+  constexpr std::size_t kMostScenarios = 30;
   Strings parts{wrapped(answer.verdict, width)};
-  if (!answer.scenarios.empty()) parts.push_back(table_of_changes(answer));
-  if (answer.proposes_change() && !answer.checks.empty()) parts.push_back(further_checks(answer));
-  Strings settings;
-  for (const auto& [name, value] : answer.settings) settings.push_back(name + '=' + value.text);
-  if (!settings.empty()) parts.push_back(wrapped("Settings: " + join(settings, " "), width));
+  if (!answer.options.empty())
+    parts.push_back(laid_out(table_of_options(answer), 4, width, "worst case"));
+  if (!answer.scenarios.empty())
+    parts.push_back(laid_out(table_of_scenarios(answer, kMostScenarios), 4, width));
+  if (!answer.changes.empty()) {
+    const std::string stars = note_on_stars(answer);
+    parts.push_back(laid_out(table_of_changes(answer), 3, width) +
+                    (stars.empty() ? "" : wrapped(stars, width)));
+  }
+  if (!answer.evidence.empty()) parts.push_back(wrapped(join(answer.evidence, " "), width));
   for (const std::string& note : answer.notes) parts.push_back(wrapped(note, width));
   std::string assumed = "Assumed\n";
   for (const std::string& assumption : answer.assumptions) {

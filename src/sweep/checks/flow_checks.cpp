@@ -3,6 +3,7 @@
 #include "fabric/mad/path_records.hpp"
 #include "fabric/mad/subnet.hpp"
 #include "fabric/restore/fabric_lock.hpp"
+#include "formats/routing.hpp"
 #include "support/process/job.hpp"
 #include "sweep/checks/crossing.hpp"
 #include "workload/flows/rails.hpp"
@@ -11,23 +12,6 @@ namespace ibccsweep {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr std::string_view kTorusEngine = "torus-2qos";
-
-/// The first of the configured engines that gives each path an SL.
-std::optional<std::string> engine_with_path_levels(const ConfigFile& base, const Options& options) {
-  std::string engines = base.meaning_of("routing_engine").value_or("");
-  for (const Option& option : options) {
-    if (option.key == "routing_engine") engines = option.value;
-  }
-  for (const auto engine : words(engines, ", \t")) {
-    if (contains(std::array<std::string_view, 4>{"lash", "dfsssp", "nue", kTorusEngine},
-                 lower(engine))) {
-      return std::string(engine);
-    }
-  }
-  return std::nullopt;
-}
 
 /// Returns the first step of `plan`, made brief, with short rests and few messages under way.
 TrafficPlan shortened_plan(TrafficPlan plan) {

@@ -52,6 +52,9 @@ void SubnetTestbed::prepare(const Launcher& /*launcher*/, JobRegistry& /*jobs*/)
     journal_.snapshot = take_snapshot(campaign(), port_, roles_);
     require(check_cc_support(campaign(), roles_, journal_.snapshot));
   }
+  if (campaign().sweep.sets_option("qos") && campaign().sweep.base.meaning_of("qos") != "TRUE") {
+    journal_.lanes = read_lane_tables(port_, roles_.subnet());
+  }
   read_back_.emplace(port_, campaign().protocol(), roles_, journal_.snapshot);
   if (simulator_) simulator_->check(routes());
 }

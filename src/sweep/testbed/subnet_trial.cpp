@@ -207,14 +207,18 @@ void SubnetTestbed::note_deviations(const Setup& setup, Trial& trial) const {
 /// The model gets the settings that were read back from each port. If ports cannot be read back, it
 /// gets the settings that they should hold.
 SimulatedFlows SubnetTestbed::simulate(const Slot& slot, const std::string& foreground) {
-  Simulator::Conditions conditions{slot.axes, slot.repeat, nullptr,
+  Simulator::Conditions conditions{slot.axes,
+                                   slot.repeat,
+                                   nullptr,
                                    [&](PortRef end) -> const PortState& {
                                      if (campaign().protocol() != nullptr) {
                                        return read_back_->last_seen(emulated_.port(end).guid);
                                      }
                                      return read_back_->wanted_of_all(end.port == 0);
                                    },
-                                   campaign().setup(slot).other_options};
+                                   campaign().setup(slot).other_options,
+                                   nullptr,
+                                   campaign().name + slot.full_label()};
   or_untrusted("", [&] { conditions.routes = std::make_shared<const Routes>(routes()); });
   return simulator_->run(foreground, conditions, throw_if_interrupted);
 }

@@ -1,0 +1,148 @@
+#include "operate/tune/appraiser.hpp"
+
+#include "operate/tune/in_parallel.hpp"
+#include "operate/tune/scenario_length.hpp"
+
+namespace ibccsweep::tuning {
+
+Appraiser::Appraiser(Simulate simulate, std::vector<Scenario> scenarios, double tolerance,
+                     bool has_cc_today)
+    : simulate_(std::move(simulate)),
+      scenarios_(std::move(scenarios)),
+      tolerance_(tolerance),
+      has_cc_today_(has_cc_today) {
+  for (const Scenario& scenario : scenarios_) {
+    if (scenario.has_target()) first_targets_.insert(scenario.name);
+  }
+  if (has_cc_today) weigh_today();
+}
+
+void Appraiser::weigh_today() {
+  const bool has_own_traffic = scenarios_.front().origin == Scenario::Origin::traffic_file;
+  const auto all = in_parallel<Changes>(scenarios_.size(), [&](std::size_t place) {
+    return against_today(Remedy::off(), scenarios_[place], kAnswerLength);
+  });
+  Changes changes;
+  for (std::size_t place = 0; place < all.size(); ++place) {
+    for (std::size_t figure = 0; figure < all[place].size(); ++figure) {
+      Change& change = changes.emplace_back(all[place][figure]);
+      Measure& measure = scenarios_[place].measures[figure];
+      const bool is_harmed =
+          change.factor() > 1 + kHarmedByToday && !measure.metric.ends_with("latency_us");
+      if (is_harmed && !has_own_traffic && !scenarios_[place].is_brief)
+        measure.is_target = change.is_target = true;
+    }
+  }
+  is_today_worse_than_off_ = factor_of_targets(changes) > 1 + kAsGood;
+}
+
+Simulation Appraiser::settled_today(const Scenario& scenario) const {
+  return simulate_(Remedy::today(),
+                   until_settled(scenario, first_targets_.contains(scenario.name) ? kPacketsToSettle
+                                                                                  : kMostPackets));
+}
+
+Simulation Appraiser::today(const Scenario& scenario, unsigned length) const {
+  Simulation usual = simulate_(Remedy::today(), lengthened(scenario, length));
+  if (!has_cc_today_ || usual.is_settled || scenario.is_brief ||
+      scenario.origin == Scenario::Origin::attack)
+    return usual;
+  // The usual look has the same random pauses as the remedy's, so it is better unless it is wrong.
+  Simulation settled = settled_today(scenario);
+  for (std::size_t figure = 0; figure < std::min(usual.figures.size(), settled.figures.size());
+       ++figure) {
+    if (std::abs(settled.figures[figure] - usual.figures[figure]) >
+        kUnsettledBy * usual.figures[figure])
+      return settled;
+  }
+  usual.is_settled = settled.is_settled;
+  return usual;
+}
+
+Strings Appraiser::unsettled_today() const {
+  Strings descriptions;
+  for (const Scenario& scenario : scenarios_) {
+    if (!has_cc_today_ || !first_targets_.contains(scenario.name) ||
+        today(scenario, kAnswerLength).is_settled)
+      continue;
+    descriptions.push_back(scenario.qualified(scenario.measures.front().description));
+  }
+  return descriptions;
+}
+
+Changes Appraiser::changes(const Scenario& scenario, const Simulation& before,
+                           const Simulation& after) const {
+  Changes all;
+  for (std::size_t figure = 0; figure < std::min(before.figures.size(), after.figures.size());
+       ++figure) {
+    Change& change = all.emplace_back(change_of(scenario, scenario.measures[figure],
+                                                before.figures[figure], after.figures[figure]));
+    if (loss_of(change) > tolerance_) {
+      change.judgement.ruling = Ruling::real_loss;
+    } else {
+      change.judgement.ruling =
+          change.gain() > tolerance_ ? Ruling::real_gain : Ruling::within_tolerance;
+    }
+  }
+  return all;
+}
+
+Changes Appraiser::against_today(const Remedy& remedy, const Scenario& scenario,
+                                 unsigned length) const {
+  const Simulation before = today(scenario, length);
+  const bool is_today =
+      remedy.cc == Remedy::Cc::today && (!remedy.moves_storage || scenario.storage_groups.empty());
+  return changes(scenario, before,
+                 is_today ? before : simulate_(remedy, lengthened(scenario, length)));
+}
+
+Changes Appraiser::against_reference(const Remedy& remedy, const Scenario& scenario,
+                                     unsigned length) const {
+  if (!is_today_worse_than_off_ || scenario.origin == Scenario::Origin::traffic_file)
+    return against_today(remedy, scenario, length);
+  const Scenario look = lengthened(scenario, length);
+  return changes(scenario, simulate_(Remedy::off(), look), simulate_(remedy, look));
+}
+
+Changes Appraiser::confirmed(const Remedy& remedy, const Scenario& scenario,
+                             unsigned least_length) const {
+  if (needs_longer_look_.contains(scenario.name)) least_length = kAnswerLength;
+  Changes found;
+  for (std::size_t look = 0; look < kLookLengths.size(); ++look) {
+    if (kLookLengths.at(look) < least_length) continue;
+    found = against_reference(remedy, scenario, kLookLengths.at(look));
+    const double loss = loss_of(worst_of(found));
+    if (loss <= tolerance_ || loss > kCertainLoss.at(look) * std::max(tolerance_, kUsualTolerance))
+      break;
+  }
+  return found;
+}
+
+bool Appraiser::look_longer_at(const std::string& measure) {
+  const auto found = std::ranges::find_if(scenarios_, [&](const Scenario& scenario) {
+    return scenario.origin != Scenario::Origin::attack &&
+           std::ranges::count(scenario.measures, measure, &Measure::name) > 0;
+  });
+  return found != scenarios_.end() && needs_longer_look_.insert(found->name).second;
+}
+
+Appraisal Appraiser::appraise(const Remedy& remedy, unsigned length) const {
+  const auto parts = in_parallel<Appraisal>(scenarios_.size(), [&](std::size_t place) {
+    const Scenario& scenario = scenarios_[place];
+    // A scenario of an attack has been given the length that it needs.
+    if (scenario.origin == Scenario::Origin::attack)
+      return Appraisal{.losses = confirmed(remedy, scenario)};
+    const Changes losses = confirmed(remedy, scenario, length);
+    return Appraisal{
+        .changes = is_today_worse_than_off_ ? against_today(remedy, scenario, length) : losses,
+        .losses = losses};
+  });
+  Appraisal appraisal{remedy};
+  for (const Appraisal& part : parts) {
+    std::ranges::copy(part.changes, std::back_inserter(appraisal.changes));
+    std::ranges::copy(part.losses, std::back_inserter(appraisal.losses));
+  }
+  return appraisal;
+}
+
+}  // namespace ibccsweep::tuning
