@@ -1,5 +1,6 @@
 """What the benchmarks share. Each measures ibccsweep and a peer in the same run."""
 
+import json
 import os
 import resource
 import subprocess
@@ -8,6 +9,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 PROJECT = Path(__file__).resolve().parent.parent
 IBCCSWEEP = PROJECT / "build" / "bin" / "ibccsweep"
@@ -39,6 +41,12 @@ def measure(command: Command, directory: Path) -> Cost:
     return cost
 
 
+def export(results: Path) -> list[dict[str, Any]]:
+    """The trials of a results directory."""
+    trials: list[dict[str, Any]] = json.loads(subprocess.check_output([IBCCSWEEP, "export", results, "--format=json"]))
+    return trials
+
+
 class Scorecard:
     """Prints each figure beside its target. A miss makes the exit status 1."""
 
@@ -56,7 +64,7 @@ class Scorecard:
 
     def _record(self, what: str, value: float, target: str, met: bool) -> None:
         self.missed |= not met
-        print(f"{'met   ' if met else 'MISSED'}  {what}: {value:.2f} (target {target})")
+        print(f"{'met   ' if met else 'MISSED'}  {what}: {value:.2f} (target {target})", flush=True)
 
     def finish(self) -> None:
         sys.exit(1 if self.missed else 0)

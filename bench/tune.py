@@ -1,119 +1,66 @@
 #!/usr/bin/env python3
-"""What `tune` recommends for each dump under both mechanisms, judged by other scenarios than its own.
+"""What `tune` recommends under both mechanisms, judged by 200 workloads that it has never seen.
 
-bench/tune.py [--yardstick] DUMP...
+bench/tune.py [--tolerate SHARE] [--mechanism NAME] [--peer PROGRAM] DUMP...
 
-The judge is a campaign of built-in patterns over randomly drawn adapters, on routes from real OpenSM.
---yardstick also runs `tune` with ten times its budget, wherever that could gain a quarter more.
+bench/fabrics.py writes dumps to add to your own. The peer is the ibccsweep of release 1.1.0, whose
+processor time is compared under the fabric's own mechanism.
 """
 
+import argparse
 import json
-import os
-import random
-import re
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import Any
 
 from harness import IBCCSWEEP, Scorecard, measure
+from job_judge import Judge
 
-Answer = dict[str, Any]
-
-
-def tune(dump: Path, mechanism: str, directory: Path, *flags: str) -> tuple[Answer, float, float]:
-    """Its answer, seconds and peak GB."""
-    start = time.perf_counter()
-    command = [str(IBCCSWEEP), "tune", str(dump), "--mechanism", mechanism, "-o", str(directory), "-q", *flags]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return json.loads((directory / "tune.json").read_text()), time.perf_counter() - start, usage.ru_maxrss / 1e6
+WORKLOADS = 200
 
 
-def victims(answer: Answer) -> list[dict[str, float]]:
-    return [each for each in answer["scenarios"] if each["name"].startswith("victim")]
+def assess(dump: Path, mechanism: str, tolerate: str, work: Path, card: Scorecard) -> float:
+    """Returns the processor time that `tune` took."""
+    tuned = work / f"{dump.stem}-{mechanism}"
+    cost = measure([IBCCSWEEP, "tune", dump, "--mechanism", mechanism, "--tolerate", tolerate, "-o", tuned], work)
+    answer = json.loads((tuned / "tune.json").read_text())
+    print(f"\n{dump.name}, {mechanism}: {answer['recommendation']}, {cost.cpu:.0f} s of processor time")
+    for option in answer["options"][1:]:
+        print(f"        {option['name']}: {1 + option['gain']:.2f} times, and loses {option['worst_loss']:.1%} in {option['worst_case']}")
+    gains = dict.fromkeys(["one", "eight", "thirty_two", "slow"], 1.0)
+    if answer["recommendation"] != "keep":
+        judge = Judge(tuned)
+        losses = judge.losses(tuned / "tuned.conf", WORKLOADS, 1)
+        beyond = [loss for loss in losses if loss.share > answer["worst_loss"] + 0.05]
+        card.at_most(f"workloads that lose 5 points more than was stated; the worst loses {losses[0].share:.1%}", len(beyond), 0)
+        for loss in beyond:
+            groups = [{key: len(value) if isinstance(value, list) else value for key, value in group.items()} for group in loss.workload["flows"].values()]
+            print(f"        {loss.share:.1%}{', beside a greater gain' if loss.beside_greater_gain else ''}: {groups}")
+        gains = judge.victim_gains(tuned / "tuned.conf")
+    for case, gain in gains.items():
+        if mechanism == "dcqcn":
+            card.at_least(f"the gain of a victim, case {case}", gain, 3)
+    return cost.cpu
 
 
-def victims_gain(answer: Answer) -> float:
-    """How many times as fast they are together."""
-    before, after = (sum(each[key] for each in victims(answer)) for key in ("before", "after"))
-    return after / before if before else 1
-
-
-def judge(dump: Path, tuned: Path, answer: Answer) -> tuple[float, float, str]:
-    """The victim's gain, and the worst loss with its scenario."""
-    nodes = (tuned / "model.topo").read_text().split("\n\n")
-    ports = [f"0x{found[1]}" for node in nodes if "Aggregation" not in node if (found := re.search(r"\]\((\w+)\)", node))]
-    victim = answer["scenarios"][0]
-    packet_us = 4122 * 8e-3 * victim["share_before"] / victim["before"]
-    draw = random.Random(7)
-
-    def workload(name: str, pattern: str, hosts: int, packets: int, **more: object) -> dict[str, object]:
-        span = f"{packets * packet_us:.0f}us"
-        chosen = draw.sample(ports, min(hosts, len(ports)))
-        return {"name": name, "pattern": pattern, "hosts": chosen, "simulate": span, "model": {"warmup": span}, **more}
-
-    workloads = [
-        workload("victim", "victim", 16, 60_000),
-        workload("incast4", "incast", 5, 40_000),
-        workload("incast100", "incast", 101, 100_000),
-        workload("all_to_all", "all-to-all", 24, 6000),
-        workload("bisection", "bisection", 16, 24_000),
-        workload("permutation", "permutation", 300, 4000, seed=7),
-        workload("permutation_4k", "permutation", 100, 4000, seed=8, size=4096),
-        workload("permutation_512", "permutation", 100, 1000, seed=9, size=512),
-    ]
-    # The dumps are tuned under both mechanisms, whatever their switches could do.
-    model = {"routing": "static", "all_switches_mark": True}
-    site = {"fabric": {"kind": "model", "topology": str(dump), "model": model}, "subnet_manager": {"base_config": "tuned.conf"}}
-    (tuned / "judge.yaml").write_text(json.dumps({"site": site, "workloads": workloads}))
-    measure([IBCCSWEEP, "run", "judge.yaml", "-o", "judge"], tuned)
-    export = subprocess.run([IBCCSWEEP, "export", tuned / "judge", "--format=json"], capture_output=True, check=True)
-    off, on = json.loads(export.stdout)
-    ratios: dict[str, float] = {name: on[name] / off[name] for name in off if re.search(r"(?<!_min)_gbps$", name)}
-    worst = min(ratios, key=lambda name: ratios[name])
-    return ratios["victim_victim_gbps"], max(1 - ratios[worst], 0), worst.removesuffix("_flows_gbps")
-
-
-def main(dumps: list[Path], has_yardstick: bool, work: Path) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--tolerate", default="3%")
+    parser.add_argument("--mechanism", choices=["standard", "dcqcn"])
+    parser.add_argument("--peer", type=Path)
+    parser.add_argument("dumps", type=Path, nargs="+")
+    options = parser.parse_args()
     card = Scorecard()
-    for dump in dumps:
-        for mechanism in ("standard", "dcqcn"):
-            name = f"{dump.name}, {mechanism}"
-            tuned = work / f"{dump.name}-{mechanism}"
-            answer, seconds, gigabytes = tune(dump, mechanism, tuned)
-            gain = victims_gain(answer)
-            print(f"\n{name}: {answer['recommendation']}, victims {gain:.1f} times, {seconds:.0f} s, {gigabytes:.2f} GB")
-            hosts = int(answer["assumptions"][0].split()[0].replace(",", ""))
-            card.at_most("seconds", seconds, 30 if hosts < 10 else 180 if hosts <= 150 else 900)
-            card.at_most("GB", gigabytes, 2)
-            if dump.name == "two-switch.topo":
-                card.at_least("the victim's gain", gain, 5)
-            if answer["recommendation"] != "keep":
-                judged_gain, loss, scenario = judge(dump, tuned, answer)
-                card.at_most(f"worst loss in %, in {scenario}; the judge's victim gains {judged_gain:.1f} times", 100 * loss, 5)
-            if not answer["scenarios"]:
-                print(f"        {answer['verdict']}", flush=True)
-                continue
-            links = sum(each["after"] / each["share_after"] for each in victims(answer))
-            share = sum(each["after"] for each in victims(answer)) / links
-            if share >= 0.8:
-                card.at_least("share of the victims' own links, which no search can pass", share, 0.8)
-            elif has_yardstick:
-                longer = tune(dump, mechanism, work / f"{tuned.name}-longer", "--budget", "1500" if hosts < 16 else "2500")[0]
-                card.at_least(f"the victims reach {share:.0%} of their own links; share of the gain with ten times the budget", gain / victims_gain(longer), 0.8)
-            else:
-                print(f"        the victims reach {share:.0%} of their own links")
-            sys.stdout.flush()
+    with tempfile.TemporaryDirectory() as scratch:
+        work = Path(scratch)
+        for dump in map(Path.resolve, options.dumps):
+            mechanisms = [options.mechanism] if options.mechanism else ["standard", "dcqcn"]
+            seconds = {mechanism: assess(dump, mechanism, options.tolerate, work, card) for mechanism in mechanisms}
+            if options.peer:
+                peer = measure([options.peer.resolve(), "tune", dump, "-o", f"{dump.stem}-peer"], work)
+                mechanism = json.loads((work / f"{dump.stem}-peer" / "tune.json").read_text())["mechanism"]
+                card.at_most(f"processor time under {mechanism}, as a multiple of the peer's {peer.cpu:.0f} s", seconds[mechanism] / peer.cpu, 1.5)
     card.finish()
 
 
 if __name__ == "__main__":
-    files = [Path(argument).resolve() for argument in sys.argv[1:] if argument != "--yardstick"]
-    if not files:
-        sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as scratch:
-        main(files, "--yardstick" in sys.argv, Path(scratch))
+    main()

@@ -13,8 +13,7 @@ constexpr std::string_view kBlockEnd = "end-qos-ulps";
 }  // namespace
 
 std::optional<StorageRule> StorageRule::in(std::string_view policy) {
-  static const Pattern rule(
-      R"(^\s*any\s*,\s*source-target-port-guid\s+(0x[0-9a-fA-F]+)\s*:\s*(\d+))");
+  static const Pattern rule(R"(^\s*any\s*,\s*target-port-guid\s+(0x[0-9a-fA-F]+)\s*:\s*(\d+))");
   const std::size_t start = policy.find(kHeading);
   if (start == std::string_view::npos) return std::nullopt;
   StorageRule found;
@@ -31,7 +30,10 @@ std::string StorageRule::added_to(std::string_view policy) const {
   // OpenSM drops a policy that has no default. One that the site names further down wins over this.
   std::string text = fmt::format("{}\nqos-ulps\n    default : 0\n", kHeading);
   for (const Guid port : ports) {
-    text += fmt::format("    any, source-target-port-guid {} : {}\n", format_guid(port), level);
+    // OpenSM's source-target-port-guid would match only a path that has storage at both ends.
+    text +=
+        fmt::format("    any, target-port-guid {0} : {1}\n    any, source-port-guid {0} : {1}\n",
+                    format_guid(port), level);
   }
   return fmt::format("{}{}\n{}", text, kBlockEnd, policy);
 }

@@ -87,7 +87,9 @@ class CampaignRun {
       for (const std::string& warning : campaign_warnings(campaign_)) {
         // `tune` has already shown the warnings on the base file.
         if (is_stage() && contains(campaign_.sweep.base.warnings(), warning)) continue;
-        log::write(is_stage() && !duty() ? log::Level::debug : log::Level::warning, warning);
+        // Nobody can mend a campaign that `tune` has written.
+        const bool is_ours = !duty() || warning.starts_with(campaign_.source->path().native());
+        log::write(is_stage() && is_ours ? log::Level::debug : log::Level::warning, warning);
       }
       if (schedule.left() < schedule.planned()) {
         log::info("resuming with {} to go", counted(schedule.left(), "trial"));

@@ -12,23 +12,31 @@ Candidate nearest(const TuningSpace& space, const std::vector<double>& values) {
   return places;
 }
 
-/// Long searches on EDR, HDR and NDR fabrics ended near these settings, which a search of few
-/// trials would miss.
+/// Long searches on EDR and HDR fabrics ended near these settings, which a short one would miss. In
+/// all of them a sender recovers by the bytes that it sends, so one that was hardly slowed is back
+/// at once. The first four harm least. The others also tame senders with 32 queue pairs each.
 void add_first_guesses(TuningSpace& space, double packet_us, double megabits) {
   const double p = packet_us;
   const double m = megabits;
-  for (const double mark_min : {24576, 98304}) {
-    for (const std::vector<double>& guess : std::vector<std::vector<double>>{
-             {mark_min, 131072, 2, 48 * p, 96 * p, 48 * p, 1019,     64, 11, 50,
-              m / 300,  m / 20, 5, 524287, 0,      1,      m / 1000, 0,  4,  0},
-             {mark_min, 204800, 5, 48 * p, 48 * p, 48 * p, 1019,     16, 11, 50,
-              m / 2700, m / 20, 3, 524287, 0,      1,      m / 1000, 0,  4,  0},
-             {mark_min, 409600,   10, 48 * p, 24 * p, 12 * p, 1019,     256, 11, 50,
-              m / 300,  m / 1600, 1,  524287, 1,      1,      m / 1000, 0,   4,  0},
-             {mark_min, 409600,  25, 48 * p, 400 * p, 48 * p, 1019,     64, 11, 50,
-              m / 2000, m / 100, 3,  1024,   0,       0,      m / 1000, 4,  7,  0}}) {
-      space.first_guesses.push_back(nearest(space, guess));
-    }
+  // clang-format off
+  const std::vector<std::vector<double>> guesses{
+    // min    max     %   period  timer     rtt      g     alpha gd  dec ai         hai      phase bytes clamps floor  average gap
+    {98304,  409600, 25, 24 * p, 50 * p,   320 * p, 1019, 256,  12, 90, m / 12800, m / 16,  5,    64,   1, 1, m / 128, 0, 4, 4},
+    {98304,  409600, 10, 24 * p, 50 * p,   320 * p, 1019, 1023, 12, 90, m / 12800, m / 6.5, 5,    64,   0, 1, m / 128, 0, 4, 0},
+    {98304,  409600, 25, 12 * p, 50 * p,   320 * p, 1019, 256,  12, 50, m / 12800, m / 16,  5,    64,   1, 1, m / 32,  0, 4, 4},
+    {8192,   409600, 1,  24 * p, 2400 * p, 36 * p,  1019, 1023, 12, 75, m / 52,    m / 40,  2,    64,   0, 0, m / 64,  2, 4, 0},
+    {8192,   409600, 1,  24 * p, 2400 * p, 36 * p,  1019, 1023, 12, 90, m / 52,    m / 40,  8,    64,   0, 0, m / 512, 2, 4, 0},
+    {4096,   409600, 2,  96 * p, 290 * p,  320 * p, 1019, 1023, 12, 50, m / 32000, m / 256, 2,    128,  0, 1, m / 512, 2, 4, 0},
+    {8192,   409600, 10, 48 * p, 290 * p,  320 * p, 1019, 1023, 12, 50, m / 32000, m / 256, 2,    128,  0, 1, m / 512, 2, 4, 4},
+    {65536,  286720, 25, 6 * p,  170 * p,  4 * p,   1023, 256,  12, 50, m / 2000,  m / 256, 5,    256,  0, 1, m / 512, 0, 10, 4}};
+  // clang-format on
+  for (const auto& guess : guesses) space.first_guesses.push_back(nearest(space, guess));
+  // The first again, for switches whose queues are a third or three times as long.
+  for (const double scale : {1.0 / 3, 3.0}) {
+    std::vector<double> guess = guesses.front();
+    guess[0] *= scale;
+    guess[1] *= scale;
+    space.first_guesses.push_back(nearest(space, guess));
   }
 }
 
@@ -91,20 +99,20 @@ TuningSpace space_for(const TuningScale& scale) {
                {"mark_max",
                 listed_values({16, 32, 64, 100, 128, 160, 200, 280, 400, 600, 820, 1000}, 1024)},
                {"mark_percent", listed_values({1, 2, 5, 10, 25, 52, 100})},
-               {"rate_reduce_monitor_period", times(6, 2, 9)},
-               {"rpg_time_reset", times(12, 1.6, 12)},
+               {"rate_reduce_monitor_period", times(6, 2, 8)},
+               {"rpg_time_reset", times(12, 1.7, 14)},
                {"dce_tcp_rtt", times(4, 3, 6)},
-               {"dce_tcp_g", listed_values({896, 960, 1008, 1019, 1023})},
+               {"dce_tcp_g", listed_values({896, 1019, 1023})},
                {"initial_alpha_value", listed_values({5, 16, 64, 256, 1023})},
                {"rpg_gd", listed_values({10, 11, 12})},
-               {"rpg_min_dec_fac", listed_values({50, 75, 90})},
-               {"rpg_ai_rate", geometric_values(megabits / 32000, 2.5, 9, 65535)},
+               {"rpg_min_dec_fac", listed_values({50, 75, 85, 90, 95})},
+               {"rpg_ai_rate", geometric_values(megabits / 32000, 2.5, 10, 65535)},
                {"rpg_hai_rate", geometric_values(megabits / 4000, 2.5, 8, 65535)},
-               {"rpg_threshold", listed_values({1, 2, 3, 5, 8})},
-               {"rpg_byte_reset", listed_values({128, 256, 512, 1024, 4096, 32767, 524287})},
+               {"rpg_threshold", listed_values({1, 2, 3, 5, 8, 12})},
+               {"rpg_byte_reset", listed_values({64, 128, 256, 1024, 4096, 32767})},
                {"enable_clamp_tgt_rate", listed_values({0, 1})},
                {"enable_clamp_tgt_rate_after_time_inc", listed_values({0, 1})},
-               {"rpg_min_rate", geometric_values(megabits / 4000, 2, 5, 65535)},
+               {"rpg_min_rate", geometric_values(megabits / 2048, 2, 10, 524287)},
                {"aqs_weight", listed_values({0, 2, 4, 6})},
                {"aqs_time", listed_values({4, 6, 8, 10})},
                {"min_time_between_cnps", listed_values({0, 4})}},

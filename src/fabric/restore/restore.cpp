@@ -21,7 +21,8 @@ constexpr Seconds kWaitForMissingPorts = 2s;
 
 /// The old process is gone once it stops answering, or its activity count starts again. We watch
 /// while the command runs too, because it may return only when the new one has caught up.
-bool restart_is_seen(SubnetManager& manager, const MadPort& port, Seconds patience) {
+bool restart_is_seen(SubnetManager& manager, const MadPort& port, Seconds patience,
+                     bool is_last_try) {
   std::optional<unsigned> activity = 0;
   const auto watch = [&] {
     if (!activity) return;
@@ -29,6 +30,7 @@ bool restart_is_seen(SubnetManager& manager, const MadPort& port, Seconds patien
     activity = now && now->activity >= *activity ? std::optional(now->activity) : std::nullopt;
   };
   watch();
+  const unsigned first = activity.value_or(0);
   manager.restart([&] {
     try {
       watch();
@@ -36,7 +38,11 @@ bool restart_is_seen(SubnetManager& manager, const MadPort& port, Seconds patien
       log::debug("{}", error.what());
     }
   });
-  const Deadline deadline = after(patience);
+  // A count that has doubled is likely a successor's whose first sweep had more to do, as under
+  // QoS. No wait would show that, and the next try will.
+  const bool has_doubled = activity.value_or(0) > 2 * first;
+  const Deadline deadline =
+      after(has_doubled && !is_last_try ? std::min<Seconds>(patience, 1s) : patience);
   for (const Backoff backoff; activity && !passed(deadline); backoff.pause()) watch();
   return !activity;
 }
@@ -372,7 +378,7 @@ void restart_and_await_exit(SubnetManager& manager, const MadPort& port, Seconds
   // An OpenSM that has just started has so low a count that its successor can pass it between two
   // looks. By the second try, our own questions have raised it.
   for (int attempt = 0; attempt < 2; ++attempt) {
-    if (restart_is_seen(manager, port, std::min<Seconds>(timeout, 15s))) return;
+    if (restart_is_seen(manager, port, std::min<Seconds>(timeout, 15s), attempt == 1)) return;
   }
   throw NotRestarted(
       "the site's restart command succeeded, but the same subnet manager is still running on {}; "

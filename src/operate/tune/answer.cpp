@@ -18,8 +18,8 @@ void list_options(const Evidence& evidence, const Appraisal* chosen, const Descr
                   Recommendation& answer) {
   for (const Appraisal& appraisal : evidence.weighing.options) {
     Recommendation::Option option = describe(appraisal.remedy);
-    if (std::ranges::count(answer.options, option.name, &Recommendation::Option::name) > 0)
-      option.name += ", as the site's search found it";
+    while (std::ranges::count(answer.options, option.name, &Recommendation::Option::name) > 0)
+      option.name = "other " + option.name;
     option.gain = appraisal.factor() - 1;
     option.worst_loss = appraisal.worst_loss();
     if (option.worst_loss > 0) option.worst_case = worst_of(appraisal.losses).full_description();
@@ -95,25 +95,6 @@ std::string verdict_to_keep(const Evidence& evidence, double tolerance, const De
                      closest->worst_loss() < 1 ? " --tolerate allows a greater loss." : "");
 }
 
-/// The settings that no other beats in both gain and loss.
-void show_tradeoff(const Weighing& weighing, Recommendation& answer) {
-  auto leaders = weighing.leaders;
-  std::ranges::stable_sort(leaders, {}, &SettingsSearch::Rating::worst_loss);
-  Strings steps;
-  double best = 1;
-  for (const auto& leader : leaders) {
-    if (leader.factor <= best * (1 + kWorthAChange)) continue;
-    best = leader.factor;
-    steps.push_back(fmt::format("{} for a loss of {:.1f}%", speed_in_words(leader.factor),
-                                100 * leader.worst_loss));
-  }
-  if (steps.empty()) return;
-  answer.notes.push_back(
-      fmt::format("The search found no harmless gain from CC. Before any further attack, its "
-                  "settings make the targets {}.",
-                  join_some(steps, 4, ", or ")));
-}
-
 void note_on_today(const Weighing& weighing, const Appraisal* chosen, Recommendation& answer) {
   if (weighing.is_today_worse_than_off) {
     std::string note =
@@ -136,10 +117,14 @@ void note_on_today(const Weighing& weighing, const Appraisal* chosen, Recommenda
 
 void note_on_others(const Evidence& evidence, const Appraisal* chosen, double tolerance,
                     const Describe& describe, Recommendation& answer) {
-  bool has_harmless_cc = false;
   for (const Appraisal& option : evidence.weighing.options) {
-    has_harmless_cc = has_harmless_cc || (option.remedy.cc == Remedy::Cc::tuned &&
-                                          option.has_gain() && option.worst_loss() <= tolerance);
+    if (chosen != nullptr && option.worst_loss() > tolerance && option.worst_loss() < 1 &&
+        option.factor() > chosen->factor() * (1 + kClearEffect)) {
+      answer.notes.push_back(
+          fmt::format("A greater gain has its price: another option makes the targets {}, but "
+                      "loses {:.1f}% or more. --tolerate allows a greater loss.",
+                      speed_in_words(option.factor()), 100 * option.worst_loss()));
+    }
     const bool is_better =
         option.passes(tolerance) &&
         (chosen == nullptr || option.factor() > chosen->factor() * (1 + kAsGood));
@@ -150,7 +135,6 @@ void note_on_others(const Evidence& evidence, const Appraisal* chosen, double to
                                            ? "`tune` recommends only configs that it has written"
                                            : "this site could not measure it"));
   }
-  if (!has_harmless_cc) show_tradeoff(evidence.weighing, answer);
   if (chosen != nullptr && evidence.obstacle_to_cc)
     answer.notes.push_back(*evidence.obstacle_to_cc);
   if (chosen != nullptr && chosen->remedy.moves_storage) {
@@ -184,6 +168,7 @@ void give_answer(const Evidence& evidence, const Appraisal* chosen, const Path& 
       counted(weighing.trials, "CC setting"), counted(weighing.scenarios.size(), "scenario"),
       counted(weighing.mixes, "mix of jobs", "mixes of jobs"),
       counted(weighing.attacks, "attack")));
+  answer.evidence.back() += " An attack runs one or two jobs, each on hosts of its own.";
   note_on_today(weighing, chosen, answer);
   note_on_others(evidence, chosen, tolerance, describe, answer);
   std::ranges::copy(evidence.notes, std::back_inserter(answer.notes));

@@ -20,7 +20,7 @@ Change change_of(const Scenario& scenario, const Measure& measure, double before
 double loss_of(const Change& change) {
   const bool is_negligible = change.metric.unit == MetricUnit::microseconds &&
                              change.after - change.before < kNegligibleMicroseconds;
-  return is_negligible || change.gain() >= 0 ? 0 : -change.gain();
+  return is_negligible || change.makes_room || change.gain() >= 0 ? 0 : -change.gain();
 }
 
 Change worst_of(const Changes& changes) {

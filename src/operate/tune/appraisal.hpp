@@ -12,7 +12,8 @@ using Changes = std::vector<Change>;
 /// A change of one measure that has not been judged yet.
 Change change_of(const Scenario& scenario, const Measure& measure, double before, double after);
 
-/// The share that a change loses. It is 0 for a gain, and for a time that hardly grows.
+/// The share that a change loses. It is 0 for a gain, for a time that hardly grows, and for a job
+/// that only makes room for a freed neighbour.
 double loss_of(const Change& change);
 
 /// The change that loses most, or one that loses nothing if there is none.

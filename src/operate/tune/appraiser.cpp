@@ -28,7 +28,7 @@ void Appraiser::weigh_today() {
       Change& change = changes.emplace_back(all[place][figure]);
       Measure& measure = scenarios_[place].measures[figure];
       const bool is_harmed =
-          change.factor() > 1 + kHarmedByToday && !measure.metric.ends_with("latency_us");
+          change.factor() > 1 + kClearEffect && !measure.metric.ends_with("latency_us");
       if (is_harmed && !has_own_traffic && !scenarios_[place].is_brief)
         measure.is_target = change.is_target = true;
     }
@@ -101,7 +101,43 @@ Changes Appraiser::against_reference(const Remedy& remedy, const Scenario& scena
   if (!is_today_worse_than_off_ || scenario.origin == Scenario::Origin::traffic_file)
     return against_today(remedy, scenario, length);
   const Scenario look = lengthened(scenario, length);
-  return changes(scenario, simulate_(Remedy::off(), look), simulate_(remedy, look));
+  Changes found = changes(scenario, simulate_(Remedy::off(), look), simulate_(remedy, look));
+  if (remedy.cc != Remedy::Cc::off || loss_of(worst_of(found)) <= tolerance_) return found;
+  // A service level may cost a little against CC off, and still leave a job better off than today.
+  const Changes from_today = changes(scenario, settled_today(scenario), simulate_(remedy, look));
+  for (std::size_t figure = 0; figure < std::min(found.size(), from_today.size()); ++figure) {
+    found[figure] = std::min(
+        found[figure], from_today[figure],
+        [](const Change& one, const Change& other) { return loss_of(one) < loss_of(other); });
+  }
+  return found;
+}
+
+void Appraiser::excuse_making_room(const Remedy& remedy, const Scenario& scenario, unsigned length,
+                                   Changes& changes) const {
+  if (scenario.origin == Scenario::Origin::traffic_file || changes.empty()) return;
+  // The change of one job without its neighbours, and the share of that speed that it has beside
+  // them.
+  const auto alone = [&](std::size_t job) {
+    Scenario solo = scenario;
+    solo.flows = {scenario.flows[job]};
+    solo.measures = {scenario.measures[job]};
+    solo.origin = Scenario::Origin::attack;
+    const Change change = worst_of(against_reference(remedy, solo, length));
+    return std::pair(
+        change,
+        change_of(scenario, scenario.measures[job], change.before, changes[job].after).factor());
+  };
+  // The first measures of a scenario are those of its groups, in their order.
+  const auto jobs = std::span(changes).first(scenario.flows.size());
+  const std::size_t freed = std::ranges::max_element(jobs, {}, &Change::factor) - jobs.begin();
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    if (loss_of(jobs[job]) <= kAimedShare * tolerance_ ||
+        jobs[job].factor() * jobs[freed].factor() <= 1)
+      continue;
+    const auto [solo, share] = alone(job);
+    jobs[job].makes_room = loss_of(solo) <= tolerance_ && share >= alone(freed).second;
+  }
 }
 
 Changes Appraiser::confirmed(const Remedy& remedy, const Scenario& scenario,
@@ -111,6 +147,7 @@ Changes Appraiser::confirmed(const Remedy& remedy, const Scenario& scenario,
   for (std::size_t look = 0; look < kLookLengths.size(); ++look) {
     if (kLookLengths.at(look) < least_length) continue;
     found = against_reference(remedy, scenario, kLookLengths.at(look));
+    excuse_making_room(remedy, scenario, kLookLengths.at(look), found);
     const double loss = loss_of(worst_of(found));
     if (loss <= tolerance_ || loss > kCertainLoss.at(look) * std::max(tolerance_, kUsualTolerance))
       break;

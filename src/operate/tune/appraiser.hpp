@@ -21,6 +21,10 @@ using Simulate = std::function<Simulation(const Remedy&, const Scenario&)>;
 /// A loss is counted against today, with one exception. If today's CC is worse than none, some jobs
 /// are fast only because it cripples their neighbours, and every cure would slow those. Losses are
 /// then counted against CC off, except in the user's own traffic.
+///
+/// Whatever frees a job must slow those that had its share of a link. That is no loss if the freed
+/// job gains by a greater factor, is still the one that is further from its speed alone, and the
+/// other loses nothing when it runs alone. In the user's own traffic it is a loss all the same.
 class Appraiser {
  public:
   /// If CC is on today and the user has named no traffic, the jobs that it slows become targets.
@@ -58,6 +62,8 @@ class Appraiser {
                                 const Simulation& after) const;
   [[nodiscard]] Changes against_reference(const Remedy& remedy, const Scenario& scenario,
                                           unsigned length) const;
+  void excuse_making_room(const Remedy& remedy, const Scenario& scenario, unsigned length,
+                          Changes& changes) const;
   void weigh_today();
 
   Simulate simulate_;

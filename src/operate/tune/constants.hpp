@@ -18,8 +18,9 @@ inline constexpr double kWorthAChange = 0.1;
 inline constexpr double kAsGood = 0.05;
 /// A time that grows by less than this is no loss: it is below what one switch adds to a message.
 inline constexpr double kNegligibleMicroseconds = 1;
-/// A job that today's CC slows by this share becomes a target. That is far beyond chance.
-inline constexpr double kHarmedByToday = 0.25;
+/// An effect of this share is far beyond chance. It shows that CC acts, makes a job that today's CC
+/// slows a target, and earns a setting that has failed a row among the options.
+inline constexpr double kClearEffect = 0.25;
 
 // How long a scenario is simulated
 
@@ -62,9 +63,10 @@ inline constexpr std::size_t kWidestJob = 256;
 /// The default budgets. A small fabric has fewer kinds of congestion to learn.
 inline constexpr unsigned kSmallFabricHosts = 16;
 inline constexpr unsigned kSmallFabricBudget = 150;
-inline constexpr unsigned kUsualBudget = 250;
-/// A trial of the budget pays for this many hops of packets, so heavy traffic gets fewer trials.
-inline constexpr std::uint64_t kHopsPerTrial = 6'000'000;
+inline constexpr unsigned kUsualBudget = 500;
+/// A trial of the budget pays for this many hops of packets, with those of attacks. So heavy
+/// traffic gets fewer trials.
+inline constexpr std::uint64_t kHopsPerTrial = 3'000'000;
 /// So many settings are tried at once. It is fixed, so that the answer is the same on any machine.
 inline constexpr std::size_t kBatch = 8;
 /// New settings descend from this many of the best.
@@ -77,13 +79,14 @@ inline constexpr double kLossPenalty = 20;
 inline constexpr double kUnpublishedPenalty = 0.01;
 /// These shares of the budget go to the search before the first attack, and after each that
 /// succeeds.
-inline constexpr double kFirstSearchShare = 0.4;
-inline constexpr double kNextSearchShare = 0.12;
+inline constexpr double kFirstSearchShare = 0.2;
+inline constexpr double kNextSearchShare = 0.1;
 
 // The attack
 
-/// An attack draws as many mixes of jobs as the budget has trials, but at least so many.
+/// An attack draws as many mixes of jobs as the budget has trials, within these limits.
 inline constexpr unsigned kLeastDraws = 48;
+inline constexpr unsigned kMostDraws = 320;
 /// This share of them are variations of the most harmful so far. The rest are drawn afresh.
 inline constexpr double kVariedShare = 0.35;
 /// A mix whose first look would send more packets than this is drawn again.

@@ -3,7 +3,7 @@
 namespace ibccsweep::tuning {
 namespace {
 
-constexpr unsigned kTraits = 9;
+constexpr unsigned kTraits = 8;
 constexpr unsigned kJobKinds = 8;
 
 }  // namespace
@@ -29,9 +29,7 @@ void JobMixSource::redraw(JobMix& mix, Job& job, Trait trait) {
     case Trait::placement:
       mix.placement = one_of({Spacing::packed, Spacing::spread, Spacing::scattered});
       break;
-    case Trait::sharing:
-      mix.shares_hosts = one_of({false, false, true});
-      break;
+
     case Trait::guess:
       mix.guess = guesses_.empty() || one_of({false, true}) ? Guess::none
                                                             : guesses_[random_() % guesses_.size()];
@@ -43,7 +41,7 @@ void JobMixSource::redraw(JobMix& mix, Job& job, Trait trait) {
 }
 
 JobMix JobMixSource::draw() {
-  JobMix mix{std::vector<Job>(one_of<std::size_t>({1, 2, 2, 2, 3}))};
+  JobMix mix{std::vector<Job>(one_of<std::size_t>({1, 2, 2}))};
   for (Job& job : mix.jobs) {
     for (unsigned trait = 0; trait < kTraits; ++trait) redraw(mix, job, static_cast<Trait>(trait));
   }

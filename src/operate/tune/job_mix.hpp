@@ -52,7 +52,8 @@ struct JobMix {
   std::uint64_t seed = 1;  ///< It chooses the hosts.
 };
 
-/// Draws mixes of jobs at random. The same seed gives the same ones on every platform.
+/// Draws mixes of jobs at random, each on hosts of its own. The same seed gives the same ones on
+/// every platform.
 class JobMixSource {
  public:
   JobMixSource(std::uint64_t seed, std::size_t hosts, std::vector<Guess> guesses)
@@ -70,7 +71,7 @@ class JobMixSource {
     queue_pairs,
     rest,
     placement,
-    sharing,
+
     guess,
     seed
   };

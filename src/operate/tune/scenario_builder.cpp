@@ -61,6 +61,8 @@ std::map<std::string, JobMix> guarding_mixes() {
           {"ranks", {{{Kind::alltoall, 16, kMiB, 4}}, Spacing::scattered}},
           {"bursts", {{{Kind::incast, 9, 256 * kKiB, 1, 2}}}},
           {"rounds", {{{Kind::gather, 7, 2 * kMiB, 1, 1}}}},
+          {"lockstep", {{{Kind::gather, 16, kMiB, 2, 1}}}},
+          {"lockstep_ranks", {{{Kind::gather, 6, 512 * kKiB, 16}}}},
           {"wide", {{{Kind::incast, kWidestJob, 64 * kKiB}}}},
           {"neighbours", {{{Kind::allreduce, 8, 4 * kMiB}, exchange}}},
           {"cohosted", {{{Kind::allreduce, 4, 4 * kMiB}, exchange}, Spacing::spread, true}},

@@ -141,7 +141,7 @@ class SiteTuning {
     const Changes changes = found->changes(
         bench_.configs.has_cc_today() ? Remedy::off() : Remedy::today(), Remedy::tuned(harshest));
     if (std::ranges::any_of(changes, [](const Change& change) {
-          return std::abs(std::log(change.factor())) > std::log1p(kHarmedByToday);
+          return std::abs(std::log(change.factor())) > std::log1p(kClearEffect);
         }))
       return true;
     evidence_.obstacle_to_cc = fmt::format(

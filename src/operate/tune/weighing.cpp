@@ -18,11 +18,17 @@ class SearchUnderAttack {
         weighing_(weighing),
         search_(*plan.space, appraiser, plan.first_guesses) {}
 
-  Appraisal run() {
+  /// Returns the best setting. If one that failed gains much more, that comes second.
+  std::vector<Appraisal> run() {
     const auto winner = find_winner();
     weighing_.leaders = search_.leaders();
     weighing_.trials = search_.trials();
-    return winner ? *winner : closest();
+    std::vector<Appraisal> shown{winner ? *winner : closest()};
+    const auto boldest = std::ranges::max_element(
+        appraised_, {}, [](const auto& each) { return each.second.factor(); });
+    if (boldest->second.factor() > (1 + kClearEffect) * shown.front().factor())
+      shown.push_back(boldest->second);
+    return shown;
   }
 
  private:
@@ -38,16 +44,14 @@ class SearchUnderAttack {
 
   [[nodiscard]] double spent() const {
     return std::max(static_cast<double>(search_.trials()),
-                    static_cast<double>(hops_) / kHopsPerTrial) /
+                    static_cast<double>(plan_.hops() - hops_before_) / kHopsPerTrial) /
            plan_.budget;
   }
 
   void search_for(double share) {
     for (const double end = std::min(spent() + share, 1.0); spent() < end;) {
-      const std::uint64_t before = plan_.hops();
       search_.step();
       const SettingsSearch::Rating best = search_.leaders().front();
-      hops_ += plan_.hops() - before;
       Strings values;
       for (const auto& [name, value] : plan_.space->values(best.candidate))
         values.push_back(name + '=' + value.text);
@@ -92,7 +96,7 @@ class SearchUnderAttack {
   const ScenarioBuilder& builder_;
   Weighing& weighing_;
   SettingsSearch search_;
-  std::uint64_t hops_ = 0;  ///< of the search alone
+  std::uint64_t hops_before_ = plan_.hops();
   std::map<Candidate, Appraisal> appraised_;
 };
 
@@ -103,8 +107,8 @@ Appraisal appraise_and_attack(const Remedy& remedy, Appraiser& appraiser,
   const double tolerance = appraiser.tolerance();
   Appraisal appraisal = appraiser.appraise(remedy);
   if (!appraisal.passes(tolerance)) return appraisal;
-  const AttackResult found =
-      attack(remedy, appraiser, builder, ++weighing.attacks, std::max(budget, kLeastDraws));
+  const AttackResult found = attack(remedy, appraiser, builder, ++weighing.attacks,
+                                    std::clamp(budget, kLeastDraws, kMostDraws));
   weighing.mixes += found.tried;
   for (const Harm& harm : found.worst) {
     const bool is_worst = &harm == &found.worst.front();
@@ -133,8 +137,9 @@ Weighing weigh_remedies(const WeighingPlan& plan, Appraiser& appraiser,
   std::optional<Appraisal> tuned;
   if (plan.space != nullptr) {
     log::info("searching for CC settings");
-    tuned = SearchUnderAttack(plan, appraiser, builder, weighing).run();
-    weighing.options.push_back(*tuned);
+    const auto found = SearchUnderAttack(plan, appraiser, builder, weighing).run();
+    std::ranges::copy(found, std::back_inserter(weighing.options));
+    tuned = found.front();
   }
   if (plan.can_move_storage) {
     log::info("weighing a service level for storage");

@@ -31,6 +31,9 @@ struct Recommendation {
     bool is_target = false;
     Judgement judgement;
     bool is_measured = false;
+    /// Whether it is slower only because a neighbour that was held up now takes its share of a
+    /// link.
+    bool makes_room = false;
     bool is_headline = false;  ///< The terminal and the page show these, and the JSON has all.
 
     /// As a share of `before`. Positive is better.
