@@ -43,7 +43,7 @@ def measure(command: Command, directory: Path) -> Cost:
 
 def export(results: Path) -> list[dict[str, Any]]:
     """The trials of a results directory."""
-    trials: list[dict[str, Any]] = json.loads(subprocess.check_output([IBCCSWEEP, "export", results, "--format=json"]))
+    trials: list[dict[str, Any]] = json.loads(subprocess.check_output([IBCCSWEEP, "export", results, "--format=json"], stderr=subprocess.DEVNULL))
     return trials
 
 

@@ -21,8 +21,6 @@ from typing import Any
 from harness import IBCCSWEEP, PROJECT, Scorecard, measure
 from job_judge import Judge
 
-BUDGET = "48"
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -39,7 +37,7 @@ def tune_on_site(work: Path, devices: dict[str, Any]) -> tuple[dict[str, Any], i
         shutil.copy(PROJECT / "configs" / name, work)
     (work / "site.yaml").write_text((PROJECT / "configs" / "rehearsal.yaml").read_text().replace("h[1-7]", "h[1-9]"))
     (work / "devices.yaml").write_text(json.dumps(devices))
-    script = f"sh rehearsal-opensm.sh restart && {IBCCSWEEP} tune site.yaml --mechanism dcqcn --budget {BUDGET} -o site --yes"
+    script = f"sh rehearsal-opensm.sh restart && {IBCCSWEEP} tune site.yaml --mechanism dcqcn -o site --yes"
     measure([IBCCSWEEP, "emulate", "dcqcn.topo", "--devices", "devices.yaml", "--", "sh", "-c", script], work)
     return json.loads((work / "site" / "tune.json").read_text()), len(list((work / "site").glob("**/trials/*/opensm.conf")))
 
@@ -51,7 +49,7 @@ def one_seed(work: Path, seed: int) -> Outcome:
     answer, trials = tune_on_site(work, {**truth, "noise": "3%"})
     fabric = {"kind": "model", "topology": "dcqcn.topo", "routes": "minhop", "model": {**truth, "mtu": 4096, "routing": "static"}}
     (work / "told.yaml").write_text(json.dumps({"fabric": fabric}))
-    measure([IBCCSWEEP, "tune", "told.yaml", "--mechanism", "dcqcn", "--budget", BUDGET, "-o", "told"], work)
+    measure([IBCCSWEEP, "tune", "told.yaml", "--mechanism", "dcqcn", "-o", "told"], work)
 
     judge = Judge(work / "told", truth)
     site, told = (work / name / "tuned.conf" for name in ("site", "told"))

@@ -72,8 +72,13 @@ Routes minhop_routes(const Topology& topology) {
     throw_if_interrupted();
     auto& table = routes.tables[node] = {Routes::kNoRoute};
     std::vector<unsigned> uses(topology.nodes[node].ports.size());
+    std::vector<unsigned> exits;
+    std::optional<std::size_t> last_switch;
     for (const PortRef end : destinations) {
-      const auto exits = paths.exits(node, end);
+      // All ports behind another switch have the same ways, and follow each other here.
+      const std::size_t its_switch = topology.port(end).peer.value_or(end).node;
+      if (std::exchange(last_switch, its_switch) != its_switch || its_switch == node)
+        exits = paths.exits(node, end);
       const auto least =
           std::ranges::min_element(exits, {}, [&](unsigned port) { return uses[port]; });
       table.push_back(least == exits.end() ? Routes::kNoRoute : static_cast<std::uint8_t>(*least));

@@ -14,27 +14,27 @@ Candidate nearest(const TuningSpace& space, const std::vector<double>& values) {
 
 /// Long searches on EDR and HDR fabrics ended near these settings, which a short one would miss. In
 /// all of them a sender recovers by the bytes that it sends, so one that was hardly slowed is back
-/// at once. The first four harm least. The others also tame senders with 32 queue pairs each.
+/// at once. The first rows cut by a few percent at a time. They harm least, and tame only senders
+/// with few queue pairs. The last rows tame 32 each, and slow some jobs that send in lockstep.
 void add_first_guesses(TuningSpace& space, double packet_us, double megabits) {
   const double p = packet_us;
   const double m = megabits;
   // clang-format off
   const std::vector<std::vector<double>> guesses{
     // min    max     %   period  timer     rtt      g     alpha gd  dec ai         hai      phase bytes clamps floor  average gap
+        {8192,   1e6,    52, 24 * p, 800 * p,  36 * p,  1019, 256,  12, 97, m / 330,   m / 6.5, 12,   64,   1, 1, m / 32,  2, 4, 4},
+    {8192,   1e6,    52, 24 * p, 800 * p,  36 * p,  1019, 256,  12, 95, m / 800,   m / 6.5, 12,   64,   1, 1, m / 128, 2, 4, 4},
+    {8192,   1e6,   100, 24 * p, 800 * p,  36 * p,  1019, 256,  12, 97, m / 2000,  m / 6.5, 20,   64,   1, 1, m / 128, 2, 4, 0},
+    {8192,   614400, 100, 12 * p, 800 * p, 36 * p,  1019, 256,  12, 95, m / 330,   m / 6.5, 12,   64,   1, 1, m / 64,  2, 4, 0},
     {98304,  409600, 25, 24 * p, 50 * p,   320 * p, 1019, 256,  12, 90, m / 12800, m / 16,  5,    64,   1, 1, m / 128, 0, 4, 4},
-    {98304,  409600, 10, 24 * p, 50 * p,   320 * p, 1019, 1023, 12, 90, m / 12800, m / 6.5, 5,    64,   0, 1, m / 128, 0, 4, 0},
-    {98304,  409600, 25, 12 * p, 50 * p,   320 * p, 1019, 256,  12, 50, m / 12800, m / 16,  5,    64,   1, 1, m / 32,  0, 4, 4},
     {8192,   409600, 1,  24 * p, 2400 * p, 36 * p,  1019, 1023, 12, 75, m / 52,    m / 40,  2,    64,   0, 0, m / 64,  2, 4, 0},
     {8192,   409600, 1,  24 * p, 2400 * p, 36 * p,  1019, 1023, 12, 90, m / 52,    m / 40,  8,    64,   0, 0, m / 512, 2, 4, 0},
-    {4096,   409600, 2,  96 * p, 290 * p,  320 * p, 1019, 1023, 12, 50, m / 32000, m / 256, 2,    128,  0, 1, m / 512, 2, 4, 0},
-    {8192,   409600, 10, 48 * p, 290 * p,  320 * p, 1019, 1023, 12, 50, m / 32000, m / 256, 2,    128,  0, 1, m / 512, 2, 4, 4},
-    {65536,  286720, 25, 6 * p,  170 * p,  4 * p,   1023, 256,  12, 50, m / 2000,  m / 256, 5,    256,  0, 1, m / 512, 0, 10, 4}};
+    {8192,   409600, 10, 48 * p, 290 * p,  320 * p, 1019, 1023, 12, 50, m / 32000, m / 256, 2,    128,  0, 1, m / 512, 2, 4, 4}};
   // clang-format on
   for (const auto& guess : guesses) space.first_guesses.push_back(nearest(space, guess));
-  // The first again, for switches whose queues are a third or three times as long.
-  for (const double scale : {1.0 / 3, 3.0}) {
+  // The first again, for switches whose queues are shorter.
+  for (const double scale : {0.5, 0.25}) {
     std::vector<double> guess = guesses.front();
-    guess[0] *= scale;
     guess[1] *= scale;
     space.first_guesses.push_back(nearest(space, guess));
   }
@@ -105,10 +105,10 @@ TuningSpace space_for(const TuningScale& scale) {
                {"dce_tcp_g", listed_values({896, 1019, 1023})},
                {"initial_alpha_value", listed_values({5, 16, 64, 256, 1023})},
                {"rpg_gd", listed_values({10, 11, 12})},
-               {"rpg_min_dec_fac", listed_values({50, 75, 85, 90, 95})},
+               {"rpg_min_dec_fac", listed_values({50, 75, 85, 90, 93, 95, 97, 98})},
                {"rpg_ai_rate", geometric_values(megabits / 32000, 2.5, 10, 65535)},
                {"rpg_hai_rate", geometric_values(megabits / 4000, 2.5, 8, 65535)},
-               {"rpg_threshold", listed_values({1, 2, 3, 5, 8, 12})},
+               {"rpg_threshold", listed_values({1, 2, 3, 5, 8, 12, 20, 31})},
                {"rpg_byte_reset", listed_values({64, 128, 256, 1024, 4096, 32767})},
                {"enable_clamp_tgt_rate", listed_values({0, 1})},
                {"enable_clamp_tgt_rate_after_time_inc", listed_values({0, 1})},

@@ -15,7 +15,7 @@ void sort_by_loss(std::vector<Harm>& harms) {
 /// Draws until a mix fits the fabric, and is cheap enough to simulate.
 Harm draw_mix(const std::function<JobMix()>& draw, const ScenarioBuilder& builder,
               const std::string& name) {
-  // With a small MTU few mixes may be that cheap, so the limit rises with each try.
+  // With a small MTU of the site's, few mixes may be that cheap, so the limit rises with each try.
   for (double limit = kMostPacketsOfMix * builder.devices().slowness;; limit *= 1.02) {
     Harm harm{draw()};
     harm.scenario = builder.from_mix(harm.mix, name);

@@ -66,29 +66,33 @@ inline constexpr unsigned kSmallFabricBudget = 150;
 inline constexpr unsigned kUsualBudget = 500;
 /// A trial of the budget pays for this many hops of packets, with those of attacks. So heavy
 /// traffic gets fewer trials.
-inline constexpr std::uint64_t kHopsPerTrial = 3'000'000;
+inline constexpr std::uint64_t kHopsPerTrial = 2'000'000;
 /// So many settings are tried at once. It is fixed, so that the answer is the same on any machine.
 inline constexpr std::size_t kBatch = 8;
 /// New settings descend from this many of the best.
 inline constexpr std::size_t kParents = 4;
 /// The search aims at this share of the tolerance, since an attack will find a greater loss.
 inline constexpr double kAimedShare = 0.5;
-/// Each point of loss beyond that aim costs as much as a fifth of the gain.
-inline constexpr double kLossPenalty = 20;
+/// Each point of loss beyond that aim costs as much as a tenth of the gain.
+inline constexpr double kLossPenalty = 10;
+/// Settings that do nothing lose nothing, and would crowd out those that only need mending. So
+/// below this gain, the score falls this many times as steeply.
+inline constexpr double kWantedFactor = 1.5;
+inline constexpr double kIdlePenalty = 3;
 /// Each value outside all real policies costs as much as 1% of the gain, which decides only ties.
 inline constexpr double kUnpublishedPenalty = 0.01;
 /// These shares of the budget go to the search before the first attack, and after each that
 /// succeeds.
-inline constexpr double kFirstSearchShare = 0.2;
+inline constexpr double kFirstSearchShare = 0.1;
 inline constexpr double kNextSearchShare = 0.1;
 
 // The attack
 
-/// An attack draws as many mixes of jobs as the budget has trials, within these limits.
+/// An attack draws two mixes of jobs for each trial of the budget, within these limits.
 inline constexpr unsigned kLeastDraws = 48;
-inline constexpr unsigned kMostDraws = 320;
+inline constexpr unsigned kMostDraws = 400;
 /// This share of them are variations of the most harmful so far. The rest are drawn afresh.
-inline constexpr double kVariedShare = 0.35;
+inline constexpr double kVariedShare = 0.25;
 /// A mix whose first look would send more packets than this is drawn again.
 inline constexpr double kMostPacketsOfMix = 250'000;
 /// Slow harm does not show in a first look, so this many of the worst mixes get a longer one.

@@ -38,10 +38,14 @@ void JobMixSource::redraw(JobMix& mix, Job& job, Trait trait) {
       mix.seed = random_();
       break;
   }
+  // Small messages are for jobs that compute. Bulk data goes to a server in large ones.
+  if (job.kind == Job::Kind::incast || job.uses_storage())
+    job.bytes = std::max(job.bytes, 64 * kKiB);
 }
 
 JobMix JobMixSource::draw() {
   JobMix mix{std::vector<Job>(one_of<std::size_t>({1, 2, 2}))};
+  mix.is_hotspot = one_of({false, false, false, false, true});
   for (Job& job : mix.jobs) {
     for (unsigned trait = 0; trait < kTraits; ++trait) redraw(mix, job, static_cast<Trait>(trait));
   }

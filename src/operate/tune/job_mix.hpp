@@ -37,7 +37,7 @@ enum class Guess : std::uint8_t {
   double_buffer,
   early_marks,
   late_marks,
-  small_mtu,
+
   static_routes,
   slow_hosts
 };
@@ -48,6 +48,9 @@ struct JobMix {
   Spacing placement = Spacing::spread;
   /// Whether the jobs run on the same hosts. A host that waits for storage never runs another.
   bool shares_hosts = false;
+  /// If set, the first job is a hotspot of steady senders, and a flow that it holds up replaces the
+  /// rest.
+  bool is_hotspot = false;
   Guess guess = Guess::none;
   std::uint64_t seed = 1;  ///< It chooses the hosts.
 };

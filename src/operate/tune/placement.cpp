@@ -99,27 +99,36 @@ Gbps HostChooser::room_for_victim(const Hotspot& hotspot) const {
   return Gbps(room);
 }
 
-void HostChooser::add_senders(Hotspot& hotspot, std::size_t senders) const {
-  const std::array taken{hotspot.hot.port, hotspot.from.port, hotspot.senders[0].port,
-                         hotspot.to.port};
-  for (const HostRoles::Host& host : spread(senders + taken.size())) {
-    if (hotspot.senders.size() < senders && !contains(taken, host.port)) {
-      hotspot.senders.push_back(host);
-    }
+void HostChooser::add_senders(Hotspot& hotspot, std::size_t senders, const HostGroup& pool) const {
+  for (const HostRoles::Host& host : pool) {
+    const bool is_taken =
+        contains(std::array{hotspot.hot.port, hotspot.from.port, hotspot.to.port}, host.port) ||
+        std::ranges::count(hotspot.senders, host.port, &HostRoles::Host::port) > 0;
+    if (hotspot.senders.size() < senders && !is_taken) hotspot.senders.push_back(host);
   }
 }
 
-std::optional<HostChooser::Hotspot> HostChooser::hotspot(std::size_t senders) const {
+std::optional<HostChooser::Hotspot> HostChooser::hotspot(std::size_t senders,
+                                                         Spacing spacing) const {
+  const HostGroup others =
+      choose(spacing == Spacing::packed ? Spacing::spread : spacing, senders + 3);
   // All are tried, so that the seed does not decide whether there is one. Among more hosts than a
   // switch has uplinks, one of the first tries succeeds.
-  for (const HostGroup& target : leaves_) {
-    for (const HostGroup& source : leaves_) {
+  std::vector<const HostGroup*> sources;
+  for (const HostGroup& leaf : leaves_) sources.push_back(&leaf);
+  if (spacing == Spacing::packed)
+    std::ranges::stable_sort(sources, std::greater(),
+                             [](const HostGroup* leaf) { return leaf->size(); });
+  for (const HostGroup* from : sources) {
+    const HostGroup& source = *from;
+    for (const HostGroup& target : leaves_) {
       if (&source == &target || source.size() < 2) continue;
       for (const HostRoles::Host& hot : target) {
         std::vector<Hotspot> found;
         for (const HostRoles::Host& to : victim_receivers(source[0], source[1], hot)) {
           Hotspot spot{hot, {source[1]}, source[0], to};
-          add_senders(spot, senders);
+          if (spacing == Spacing::packed) add_senders(spot, 2 * senders / 3, source);
+          add_senders(spot, senders, others);
           if (spot.senders.size() > 1) found.push_back(std::move(spot));
         }
         if (found.empty()) continue;

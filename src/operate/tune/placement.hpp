@@ -29,9 +29,10 @@ class HostChooser {
               RoutingKind routing, std::uint64_t seed);
 
   /// With up to that many senders. Nothing if no flow between switches shares a link with any.
+  /// If they are packed, up to two thirds are on the victim's switch.
   /// The victim's receiver is the one that leaves it the most room: a flow that shares the
   /// senders' own bottleneck is no victim, since no setting can free it.
-  [[nodiscard]] std::optional<Hotspot> hotspot(std::size_t senders) const;
+  [[nodiscard]] std::optional<Hotspot> hotspot(std::size_t senders, Spacing spacing) const;
 
   /// What the victim's path has left while the senders share their receiver's link evenly.
   [[nodiscard]] Gbps room_for_victim(const Hotspot& hotspot) const;
@@ -41,7 +42,7 @@ class HostChooser {
 
  private:
   [[nodiscard]] HostGroup spread(std::size_t count) const;
-  void add_senders(Hotspot& hotspot, std::size_t senders) const;
+  void add_senders(Hotspot& hotspot, std::size_t senders, const HostGroup& pool) const;
   [[nodiscard]] HostGroup victim_receivers(const HostRoles::Host& from,
                                            const HostRoles::Host& neighbour,
                                            const HostRoles::Host& hot) const;

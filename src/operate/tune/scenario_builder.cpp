@@ -19,9 +19,9 @@ constexpr Choices<Kind, 8> kJobNames{{"allreduce", "allgather", "alltoall", "gat
                                       "permutation", "checkpoint", "read"}};
 constexpr Choices<Kind, 8> kJobPhrases{{"an allreduce", "an allgather", "an all-to-all", "a gather",
                                         "an incast", "a permutation", "a checkpoint", "a read"}};
-constexpr Choices<Guess, 8> kGuessPhrases{
+constexpr Choices<Guess, 7> kGuessPhrases{
     {"", "half the buffer", "twice the buffer", "marking at half the queue",
-     "marking at twice the queue", "an MTU of 2,048", "static routes", "slow hosts"}};
+     "marking at twice the queue", "static routes", "slow hosts"}};
 
 Strings host_names(std::span<const HostRoles::Host> hosts) {
   Strings names;
@@ -56,18 +56,22 @@ bool has_own_hosts(const Job& job, const JobMix& mix) {
 /// Jobs of each kind, size and placement that some setting has been seen to harm.
 std::map<std::string, JobMix> guarding_mixes() {
   const Job exchange{Kind::alltoall, 12, 4 * kMiB};
-  return {{"small", {{{Kind::allreduce, 16, 64 * kKiB}, {Kind::allgather, 8, kMiB, 4}}}},
-          {"large", {{{Kind::alltoall, 8, 8 * kMiB}}}},
-          {"ranks", {{{Kind::alltoall, 16, kMiB, 4}}, Spacing::scattered}},
-          {"bursts", {{{Kind::incast, 9, 256 * kKiB, 1, 2}}}},
-          {"rounds", {{{Kind::gather, 7, 2 * kMiB, 1, 1}}}},
-          {"lockstep", {{{Kind::gather, 16, kMiB, 2, 1}}}},
-          {"lockstep_ranks", {{{Kind::gather, 6, 512 * kKiB, 16}}}},
-          {"wide", {{{Kind::incast, kWidestJob, 64 * kKiB}}}},
-          {"neighbours", {{{Kind::allreduce, 8, 4 * kMiB}, exchange}}},
-          {"cohosted", {{{Kind::allreduce, 4, 4 * kMiB}, exchange}, Spacing::spread, true}},
-          {"scattered", {{{Kind::permutation, 48, 64 * kKiB}}, Spacing::scattered}},
-          {"restart", {{{Kind::read, 12, kMiB, 1, 1}}}}};
+  return {
+      {"small", {{{Kind::allreduce, 16, 64 * kKiB}, {Kind::allgather, 8, kMiB, 4}}}},
+      {"large", {{{Kind::alltoall, 8, 8 * kMiB}}}},
+      {"ranks", {{{Kind::alltoall, 16, kMiB, 4}}, Spacing::scattered}},
+      {"bursts", {{{Kind::incast, 9, 256 * kKiB, 1, 2}}}},
+      {"rounds", {{{Kind::gather, 7, 2 * kMiB, 1, 1}}}},
+      {"lockstep", {{{Kind::gather, 16, kMiB, 2, 1}}}},
+      {"lockstep_ranks", {{{Kind::gather, 6, 512 * kKiB, 16}}}},
+      {"untamed", {{{Kind::allreduce, 6, kMiB, 4}, {Kind::incast, 6, 64 * kKiB, 32}}}},
+      {"elsewhere",
+       {{{Kind::incast, kSmallHotspot, 0, kRanksPerHost.back()}}, Spacing::spread, false, true}},
+      {"wide", {{{Kind::incast, kWidestJob, 64 * kKiB}}}},
+      {"neighbours", {{{Kind::allreduce, 8, 4 * kMiB}, exchange}}},
+      {"cohosted", {{{Kind::allreduce, 4, 4 * kMiB}, exchange}, Spacing::spread, true}},
+      {"scattered", {{{Kind::permutation, 48, 64 * kKiB}}, Spacing::scattered}},
+      {"restart", {{{Kind::read, 12, kMiB, 1, 1}}}}};
 }
 
 }  // namespace
@@ -91,9 +95,6 @@ Scenario ScenarioBuilder::empty_scenario(std::string name, Guess guess) const {
       break;
     case Guess::late_marks:
       model.threshold_scale *= 2;
-      break;
-    case Guess::small_mtu:
-      model.mtu = 2048;
       break;
     case Guess::static_routes:
       model.routing = RoutingKind::by_tables;
@@ -150,14 +151,14 @@ Scenario ScenarioBuilder::hotspot(const HostChooser::Hotspot& spot,
 
 std::vector<Scenario> ScenarioBuilder::hotspots() const {
   const HostChooser hosts = chooser(1);
-  const auto small = hosts.hotspot(kSmallHotspot);
+  const auto small = hosts.hotspot(kSmallHotspot, Spacing::packed);
   if (!small) return {};
   std::vector<Scenario> scenarios{hotspot(*small, {})};
   for (const unsigned ranks : kRanksPerHost)
     scenarios.push_back(hotspot(*small, {.queue_pairs = ranks}));
   if (contains(devices_.guesses, Guess::slow_hosts))
     scenarios.push_back(hotspot(*small, {.guess = Guess::slow_hosts}));
-  if (const auto wide = hosts.hotspot(kWideHotspot);
+  if (const auto wide = hosts.hotspot(kWideHotspot, Spacing::spread);
       wide && wide->senders.size() > 2 * kSmallHotspot) {
     scenarios.push_back(hotspot(*wide, {}));
   }
@@ -239,7 +240,22 @@ std::vector<HostGroup> ScenarioBuilder::deal_hosts(const JobMix& mix) const {
   return hands;
 }
 
+Scenario ScenarioBuilder::hotspot_from(const JobMix& mix, const std::string& name) const {
+  const Job& job = mix.jobs.front();
+  const auto spot = chooser(mix.seed).hotspot(job.hosts, mix.placement);
+  if (!spot) return {};
+  Scenario scenario = hotspot(*spot, {job.queue_pairs, mix.guess});
+  scenario.name = name;
+  for (Measure& measure : scenario.measures) {
+    measure.name = fmt::format("{}_{}", name, measure.name);
+    measure.description += " elsewhere";
+    measure.is_target = false;
+  }
+  return scenario;
+}
+
 Scenario ScenarioBuilder::from_mix(const JobMix& mix, const std::string& name) const {
+  if (mix.is_hotspot) return hotspot_from(mix, name);
   const std::vector<HostGroup> hands = deal_hosts(mix);
   Scenario scenario = empty_scenario(name, mix.guess);
   std::vector<Kind> kinds;

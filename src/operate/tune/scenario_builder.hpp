@@ -49,6 +49,7 @@ class ScenarioBuilder {
   }
   [[nodiscard]] Scenario empty_scenario(std::string name, Guess guess) const;
   [[nodiscard]] Scenario hotspot(const HostChooser::Hotspot& spot, const HotspotShape& shape) const;
+  [[nodiscard]] Scenario hotspot_from(const JobMix& mix, const std::string& name) const;
   [[nodiscard]] std::optional<Scenario> job_beside_checkpoint() const;
   [[nodiscard]] std::vector<HostGroup> deal_hosts(const JobMix& mix) const;
   [[nodiscard]] FlowGroup group_of(const Job& job, const HostGroup& hosts,

@@ -103,6 +103,8 @@ void SettingsSearch::rate(const std::vector<Candidate>& candidates) {
           rating.factor *= std::exp(term.log_gain);
           rating.worst_loss = std::max(rating.worst_loss, term.worst_loss);
         }
+        if (is_whole(rating))
+          rating.score -= kIdlePenalty * std::max(std::log(kWantedFactor / rating.factor), 0.0);
         return std::pair(rating, terms);
       });
 

@@ -349,12 +349,13 @@ ScenarioBuilder::Devices TunedFabric::guess_devices(const std::optional<Campaign
   };
   doubt("buffer", {Guess::half_buffer, Guess::double_buffer});
   doubt("threshold_scale", {Guess::early_marks, Guess::late_marks});
-  doubt("mtu", {Guess::small_mtu});
   doubt("receive_gbps", {Guess::slow_hosts});
   if (model.routing == RoutingKind::adaptive) doubt("routing", {Guess::static_routes});
-  assumptions_.push_back(fmt::format(
-      "Each switch port has {} KiB of buffer{}.", model.buffer_bytes >> 10,
-      is_stated("buffer") ? ", as the site says" : ", and attacks try half and twice that"));
+  assumptions_.push_back(fmt::format("The MTU is {}, and each switch port has {} KiB of buffer{}.",
+                                     grouped(model.mtu), model.buffer_bytes >> 10,
+                                     is_stated("buffer")
+                                         ? ", as the site says"
+                                         : ". Attacks also try half and twice that buffer"));
   return devices;
 }
 

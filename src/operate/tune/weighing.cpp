@@ -88,7 +88,8 @@ class SearchUnderAttack {
     const auto gaining = std::ranges::find_if(
         leaders, [](const auto& rating) { return rating.factor > 1 + kWorthAChange; });
     const Candidate& candidate = (gaining != leaders.end() ? *gaining : leaders.front()).candidate;
-    return appraised_.contains(candidate) ? appraised_.at(candidate) : appraise(candidate);
+    if (!appraised_.contains(candidate)) appraise(candidate);
+    return appraised_.at(candidate);
   }
 
   const WeighingPlan& plan_;
@@ -108,7 +109,7 @@ Appraisal appraise_and_attack(const Remedy& remedy, Appraiser& appraiser,
   Appraisal appraisal = appraiser.appraise(remedy);
   if (!appraisal.passes(tolerance)) return appraisal;
   const AttackResult found = attack(remedy, appraiser, builder, ++weighing.attacks,
-                                    std::clamp(budget, kLeastDraws, kMostDraws));
+                                    std::clamp(2 * budget, kLeastDraws, kMostDraws));
   weighing.mixes += found.tried;
   for (const Harm& harm : found.worst) {
     const bool is_worst = &harm == &found.worst.front();
