@@ -3,7 +3,7 @@
 #include <iostream>
 #include <random>
 
-#include "operate/tune/answer.hpp"
+#include "operate/tune/constants.hpp"
 #include "tests/helpers.hpp"
 
 namespace ibccsweep::tuning {
@@ -25,7 +25,7 @@ class PretendedStage {
     for (std::size_t i = 0; i < kRates; ++i) {
       const std::string name = fmt::format("s{}", i);
       stage_.scenarios.push_back(
-          {.name = name, .measures = {{name, "scenario " + name, name + "_gbps", 100, i == 0}}});
+          {.name = name, .measures = {{name, "scenario " + name, "gbps", 100, i == 0}}});
     }
     results_.runs.push_back({.space = Space({{"threshold", {Value::of(9)}, 0, true}})});
   }
@@ -36,8 +36,7 @@ class PretendedStage {
       add({.baseline = Baseline::current, .repeat = repeat});
       add({.point = 0, .repeat = repeat, .axes = {{"threshold", Value::of(9)}}});
     }
-    stage_.tolerance = 0.03;
-    return std::make_unique<StageFindings>(stage_, results_);
+    return std::make_unique<StageFindings>(stage_, results_, 0.03);
   }
 
   /// Adds rounds as `tune` does.
@@ -45,7 +44,7 @@ class PretendedStage {
     std::unique_ptr<StageFindings> found;
     for (const unsigned rounds : kRoundsToJudgeAfter) {
       found = after(rounds);
-      if (!found->is_undecided()) break;
+      if (found->assess(Remedy::tuned({0})) != Assessment::too_noisy) break;
     }
     return found;
   }
@@ -67,7 +66,7 @@ class PretendedStage {
     results_.trials.push_back(std::move(trial));
   }
 
-  ScenarioCampaign stage_;
+  ScenarioCampaign stage_{.points = {{{0}}}};
   Results results_;
   std::vector<double> factors_;
   double noise_;
@@ -76,7 +75,7 @@ class PretendedStage {
 };
 
 Assessment assessment_of(const StageFindings& findings) {
-  return findings.assess(findings.standings().points.at(0));
+  return findings.assess(Remedy::tuned({0}));
 }
 
 TEST(StageFindings, PassOnlyAGainThatIsWorthAChangeAndHarmsNothing) {
@@ -94,7 +93,7 @@ TEST(StageFindings, AtThreePercentNoisePassTheHarmlessAndRejectALossOfEightPerce
   for (unsigned seed = 1; seed <= kSeeds; ++seed) {
     const auto harmless = PretendedStage(3, 1, 0.03, seed).measured();
     passed += static_cast<unsigned>(assessment_of(*harmless) == Assessment::passes);
-    rounds += harmless->baseline().trials.size();
+    rounds += harmless->results().trials.size() / 2;
     rejected += static_cast<unsigned>(
         assessment_of(*PretendedStage(3, 0.92, 0.03, kSeeds + seed).measured()) ==
         Assessment::fails);
@@ -111,38 +110,8 @@ TEST(StageFindings, NeverPassACandidateWhoseTrialsFail) {
   ASSERT_EQ(assessment_of(*stage.after(3)), Assessment::passes);
   stage.stall(2);
   EXPECT_EQ(assessment_of(*stage.after(3)), Assessment::fails);
-  Recommendation answer;
-  report_failed_trials(*stage.after(3), answer);
-  EXPECT_THAT(answer.notes.at(0),
-              HasSubstr("1 trial of the candidates failed on the site. The first was trial 4"));
-  stage.stall(1);
-  stage.stall(3);
-  EXPECT_THROW(report_failed_trials(*stage.after(3), answer), Error);
-}
-
-TEST(Advice, ToChangeNamesTheGainAndTheWorstLoss) {
-  const auto found = PretendedStage(3, 0.98).after(3);
-  Recommendation answer{.advice = Recommendation::Advice::deploy};
-  advise_change(*found, *found->harmless_gains().at(0), "tuned.conf", answer);
-  EXPECT_EQ(answer.verdict,
-            "Deploy tuned.conf. It takes scenario s0 from 10 to 30 Gb/s, and no scenario loses "
-            "more than 2.0%.");
-  EXPECT_EQ(answer.scenarios.size(), PretendedStage::kRates);
-  EXPECT_EQ(answer.settings.at("threshold").text, "9");
-}
-
-TEST(Advice, ToKeepSaysWhatTheBestCandidateWouldCost) {
-  Recommendation answer;
-  advise_keep(*PretendedStage(3, 0.9).after(3), answer);
-  EXPECT_THAT(answer.verdict, HasSubstr("Keep what you have. No setting was found"));
-  EXPECT_THAT(answer.notes.at(0),
-              HasSubstr("3 times as fast, but takes \"scenario s1\" from 10 to 9 Gb/s"));
-}
-
-TEST(Advice, ToKeepDoesNotBlameACandidateForNoise) {
-  Recommendation answer;
-  advise_keep(*PretendedStage(3, 1, 0.2).measured(), answer);
-  EXPECT_THAT(answer.verdict, HasSubstr("after 21 rounds the measurements are too noisy to tell"));
+  EXPECT_THAT(stage.after(3)->describe_failures().value_or(""),
+              HasSubstr("1 trial failed on the site. The first was trial 4"));
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ Strings facts_of(const Campaign& campaign) {
                                 workload.timeout.count(), model.window.count(),
                                 model.longest_window.count(), model.warmup.count(),
                                 model.threshold_scale));
-    for (const FlowGroup& group : workload.groups) {
+    for (const TrafficPlan plan = workload.traffic(campaign.sample_placeholders());
+         const FlowGroup& group : plan.groups) {
       facts.push_back(fmt::format("{} {} {:.9g} {}", group.text(), group.shape.rails,
                                   group.shape.pause.value_or(Seconds(0)).count(),
                                   group.shape.collective.has_value()));
@@ -43,20 +44,22 @@ TEST(ScenarioCampaign, LoadsFromItsRecordAsItWasBuilt) {
     const TunedFabric fabric(
         {.source = fmt::format("{{fat_tree: {{radix: {}, speed: {}}}}}", 2 * pick(2, 4),
                                pick(0, 1) == 0 ? "QDR" : "NDR"),
-         .mechanism = tunable_mechanisms().at(pick(0, 1))},
+         .mechanism = tunable_mechanisms().at(pick(0, 1)),
+         .storage = Strings{"h3"}},
         "");
     for (const auto& [name, text] : fabric.files()) (void)scratch.write(name, text);
     ScenarioCampaign plan{.name = "it's: #1",
                           .heading = {"one", "two"},
                           .mechanism = &fabric.mechanism(),
                           .space = fabric.space(),
-                          .scenarios = fabric.scenarios().for_check(),
+                          .scenarios = fabric.scenarios(fabric.builder()),
                           .tolerance = 0.03};
     plan.schedule.search = {.seed = pick(1, 9), .drops_early = pick(0, 1) == 1};
-    for (const std::size_t count = pick(0, 3); plan.candidates.size() < count;) {
+    for (const std::size_t count = pick(0, 3); plan.points.size() < count;) {
       Candidate candidate(plan.space.axes.size(), 1);
-      candidate.front() = plan.candidates.size();
-      plan.candidates.push_back(candidate);
+      candidate.front() = plan.points.size();
+      candidate.at(1) = 3;
+      plan.points.push_back({candidate, pick(0, 1)});
     }
     const Campaign built =
         plan.build({scratch.path() / "c.yaml", scratch.path() / TunedFabric::kSiteFile},

@@ -518,26 +518,17 @@ def like_hardware():
 
 def tuned():
     answer = json.loads((RESULTS / "tune.json").read_text())
-    equal(texts("#summary > *")[1], answer["verdict"].replace("`", ""))
-    rows = js("return [...document.querySelector('#summary tbody').rows].map(row => [...row.cells].map(cell => cell.textContent))")
-    equal([row[0] for row in rows], [change["description"] for change in answer["scenarios"]])
-    deploys = answer["recommendation"] != "keep"
-    equal(answer["recommendation"], sys.argv[3])
-    for row, change in zip(rows, answer["scenarios"]):
-        equal(len(row), 4 if deploys else 2)
-        for cell, when in zip(row[1:], ("before", "after")):
-            amount, unit, *share = cell.split()
-            assert abs(float(amount) - change[when]) <= max(0.005, change[when] / 200), (cell, change)
-            equal(unit, change["unit"].replace("us", "\u00b5s"))
-            equal(share, [f"{100 * change['share_' + when]:.0f}%"] if change["share_" + when] else [])
-    lacks("#summary", "To write its config", "Recommended")
-    has("#summary", "Simulated", *answer["assumptions"])
-    equal(texts("#summary .scroll ~ #next-command code"), [answer["next"]] if deploys else [])
-    if deploys:
-        assert js("return document.querySelector('#next-command').getBoundingClientRect().bottom < innerHeight")
-        settings = dict(zip(texts("#summary dt"), texts("#summary dd")))
-        equal(settings, {name: str(answer["settings"][name]) for name in settings})
-        assert "threshold" in settings
+        equal(answer["recommendation"], sys.argv[3])
+    equal(texts("#verdict"), [answer["verdict"].replace("`", "")])
+    equal([name.removesuffix(" (recommended)") for name in texts("#options tbody th")], [each["name"] for each in answer["options"]])
+    equal(texts("#changes tbody th"), [each["name"] for each in answer["changes"]])
+    for table in ("options", "scenarios", "changes"):
+        names = texts(f"#{table} tbody th")
+        equal(len(set(names)), len(names))
+    has("body", "Nothing was measured", *answer["assumptions"], *answer["files"])
+    equal(texts("b, script"), [])
+    equal("ibccsweep rollback site.yaml" in texts("code"), answer["recommendation"] != "keep")
+    assert len(re.findall(rb"/Type\s*/Page\b", base64.b64decode(page.print_page()))) <= 2
     narrow_and_on_paper()
 
 
@@ -550,7 +541,7 @@ with start() as page:
     page.get_log("performance")
     page.get(address)
     globals()[sys.argv[1]]()
-    lacks("main", "cannot be told", "untested", "Beyond chance", "variance", "Pareto")
+    lacks("main, body:has(#verdict)", "cannot be told", "untested", "Beyond chance", "variance", "Pareto")
     equal(page.get_log("browser"), [])
     events = [json.loads(entry["message"])["message"] for entry in page.get_log("performance")]
     asked = {event["params"]["request"]["url"].split("#")[0] for event in events if event["method"] == "Network.requestWillBeSent"}

@@ -59,6 +59,12 @@ test_routing_follows_the_switches_and_the_config() {
   has r/index.jsonl 'adaptive routing'
 }
 
+test_victims_are_sought_along_adaptive_routes_and_across_rails() {
+  assumes '"finished": false' "$known/two-leaves-full-bisection.topo"
+  assumes '"finished": false' "$known/rails-one-unit.topo"
+  has out '6 hosts on 4 switches can send from 24 adapters'
+}
+
 test_planes_are_not_rails() {
   assumes 'Only one plane is modelled' "$known/xdr-four-planes.topo"
   has out 'Routing is adaptive'
@@ -66,13 +72,13 @@ test_planes_are_not_rails() {
 }
 
 test_a_host_name_may_start_with_a_digit() {
-  assumes '3 hosts on 1 switch' "$known/hosts-start-with-digit.topo"
+  assumes '3 hosts on [0-9] switch' "$known/hosts-start-with-digit.topo"
   has out '3 hosts have several'
 }
 
 test_tune_takes_the_base_file_as_opensm_does() {
   printf 'congestion_control true\ncc_sw_cong_setting_threshold 15\nqos true\n' >base.conf
-  exits 0 ibccsweep tune two-switch.topo --base base.conf -o r --budget 10 --quiet
+  exits 0 ibccsweep tune two-switch.topo --base base.conf -o r --budget 10 --tolerate 95% --quiet
   has err 'base.conf:1: OpenSM reads congestion_control true as FALSE'
   has r/tune.json 'base.conf:3: OpenSM reads qos true as FALSE'
   has r/tuned.conf '^qos true$'

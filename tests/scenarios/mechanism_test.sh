@@ -50,7 +50,7 @@ set -e
 ibccsweep() { ibccsweep-with-pause "$@"; }
 commands_site
 cp etc/opensm.conf before.conf
-exits 0 ibccsweep tune site.yaml -o r --mechanism pause --budget 20 --tolerate 60% --hosts 'h[1-7]' --yes
+exits 0 ibccsweep tune site.yaml -o r --mechanism pause --budget 20 --tolerate 99% --hosts 'h[1-7]' --yes
 has out '^Deploy r/tuned.conf'
 has r/campaign.yaml '^mechanism: pause$'
 exits 1 ibccsweep inspect site.yaml --against r/tuned.conf

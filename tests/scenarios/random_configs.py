@@ -108,7 +108,7 @@ def try_config(seed):
     assert LIVE.read_bytes() == original.read_bytes()
     check(original, "best.conf", call("ibccsweep", "best", "results", "--conf", "best.conf", "--force"))
     if seed % 10 == 0:
-        call("ibccsweep", "tune", "two-switch.topo", "--base", original, "-o", "tuned", "--budget", "10")
+        call("ibccsweep", "tune", "two-switch.topo", "--base", original, "-o", "tuned", "--budget", "10", "--tolerate", "95%")
         if Path("tuned/tuned.conf").exists():
             check(original, "tuned/tuned.conf")
     check(original, LIVE, call("ibccsweep", "deploy", "best.conf", "--site", "rehearsal.yaml", "--yes"))

@@ -121,9 +121,14 @@ test_the_report_says_which_trials_are_not_verified() {
   browser says r 'Not verified: the settings were not read back' 'were not verified on the fabric'
 }
 
-test_the_report_of_tune_opens_with_its_answer() {
-  exits 0 ibccsweep tune two-switch.topo -o r --budget 60
+test_the_page_of_tune_is_for_a_change_board() {
+  echo 'sm_priority 1' >'<b>.conf'
+  exits 0 ibccsweep tune two-switch.topo -o r --mechanism dcqcn --storage h5 --budget 10 --tolerate 95% --against '<b>.conf'
   browser tuned r try
+  cp r/report.html board.html
+  exits 0 ibccsweep report r
+  has out '^r/trials.html$'
+  cmp board.html r/report.html
   exits 0 ibccsweep tune two-switch.topo -o strict --budget 10 --tolerate 0
   browser tuned strict keep
 }

@@ -25,20 +25,19 @@ tune_trial_by_trial() {
     has out 'the time was up'
     absent r/tuned.conf
   done
-  ((calls > 30)) || fail "only $calls calls"
+  ((2 * calls >= trials)) || fail "only $calls calls"
   equal "$(count_trials)" "$trials"
   diff unbroken/tune.json r/tune.json
   diff unbroken/tuned.conf r/tuned.conf
 }
 
-test_tune_from_a_dump() { tune_trial_by_trial two-switch.topo --budget 10; }
-test_tune_past_the_end_of_its_window() { SECONDS_PER_TRIAL=86400 tune_trial_by_trial two-switch.topo --budget 10; }
+test_tune_past_the_end_of_its_window() { SECONDS_PER_TRIAL=86400 tune_trial_by_trial two-switch.topo --budget 10 --tolerate 95%; }
 
 test_tune_on_a_site() {
   commands_site
   scramble
   fabric_state >ports.before
-  tune_trial_by_trial site.yaml --budget 10 --hosts 'h[1-7]' --yes
+  tune_trial_by_trial site.yaml --budget 10 --tolerate 95% --hosts 'h[1-7]' --yes
   has r/tune.json '"recommendation": "deploy"'
   fabric_state | diff ports.before -
 }

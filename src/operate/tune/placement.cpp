@@ -32,9 +32,9 @@ HostChooser::HostChooser(const HostRoles& roles, const Topology& topology, const
 }
 
 HostGroup HostChooser::spread(std::size_t count) const {
-  constexpr std::size_t kFewSwitches = 4;
+  const std::size_t few_switches = 2 + (seed_ % 3);
   std::size_t used = 0;
-  for (std::size_t hosts = 0; used < leaves_.size() && (used < kFewSwitches || hosts < count);) {
+  for (std::size_t hosts = 0; used < leaves_.size() && (used < few_switches || hosts < count);) {
     hosts += leaves_[used++].size();
   }
 

@@ -11,7 +11,7 @@ namespace ibccsweep::tuning {
 
 using HostGroup = std::vector<HostRoles::Host>;
 
-/// Where a job's hosts are: on as few switches as will do, in turn on a few, or anywhere.
+/// Where a job's hosts are: on as few switches as will do, in turn on two to four, or anywhere.
 enum class Spacing : std::uint8_t { packed, spread, scattered };
 
 /// Chooses the hosts of each scenario. Another seed chooses others.

@@ -214,7 +214,7 @@ void ScenarioBuilder::add_job(Scenario& scenario, const Job& job, const HostGrou
   scenario.flows.push_back(std::move(group));
 }
 
-/// The hosts are dealt out in turn, so that the jobs share switches.
+/// The hosts are shuffled and then dealt out in turn, so that the jobs share switches unevenly.
 std::vector<HostGroup> ScenarioBuilder::deal_hosts(const JobMix& mix) const {
   std::vector<std::size_t> wanted(mix.jobs.size() +
                                   1);  // The last hand is the one that jobs share.
@@ -223,14 +223,15 @@ std::vector<HostGroup> ScenarioBuilder::deal_hosts(const JobMix& mix) const {
     count = std::max(count, job.hosts);
     ++hand;
   }
+  HostGroup hosts =
+      chooser(mix.seed).choose(mix.placement, std::reduce(wanted.begin(), wanted.end()));
+  std::ranges::sort(hosts, {}, [&](const HostRoles::Host& host) {
+    return ibccsweep::mix(raw(topology_.port(host.port).guid), mix.seed + 1);
+  });
   std::vector<HostGroup> hands(wanted.size());
-  std::size_t turn = 0;
-  for (const HostRoles::Host& host :
-       chooser(mix.seed).choose(mix.placement, std::reduce(wanted.begin(), wanted.end()))) {
-    while (hands[turn].size() >= wanted[turn]) turn = (turn + 1) % hands.size();
-    hands[turn].push_back(host);
-    // Each gets two at a time, or two jobs that are spread over two switches would each get one.
-    if (hands[turn].size() % 2 == 0) turn = (turn + 1) % hands.size();
+  for (std::size_t turn = 0; const HostRoles::Host& host : hosts) {
+    while (hands[turn % hands.size()].size() >= wanted[turn % hands.size()]) ++turn;
+    hands[turn++ % hands.size()].push_back(host);
   }
   for (std::size_t hand = 0; hand < mix.jobs.size(); ++hand) {
     if (!has_own_hosts(mix.jobs[hand], mix)) hands[hand] = hands.back();
