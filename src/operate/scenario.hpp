@@ -35,7 +35,8 @@ struct Scenario {
   Origin origin = Origin::built_in;
   /// Whether it is about the first moments of its traffic, so that it must never run for longer.
   bool is_brief = false;
-  double packets = 0;  ///< an estimate of how many one simulation sends
+  unsigned repeat = 1;  ///< Each has other random pauses and marks.
+  double packets = 0;   ///< an estimate of how many one simulation sends
 
   [[nodiscard]] bool has_target() const {
     return std::ranges::any_of(measures, &Measure::is_target);

@@ -94,13 +94,30 @@ TEST(Appraiser, ExcusesOnlyAJobThatMakesRoomForAFreedOne) {
   EXPECT_NEAR(loss_beside({46, 100}, {54, 100}, Scenario::Origin::traffic_file), 0.4, 1e-9);
 }
 
-TEST(Appraiser, TakesALossThatMayBeChanceFromALongerLook) {
-  const Simulate noisy = [](const Remedy& remedy, const Scenario& scenario) {
-    return Simulation{{remedy.cc == Cc::tuned && scenario.packets < 16 ? 95.0 : 100.0}};
-  };
-  const Scenario scenario = scenario_of("s", {"a_gbps"});
-  const Appraiser appraiser(noisy, {scenario}, 0.03, false);
-  EXPECT_EQ(loss_of(worst_of(appraiser.confirmed(Remedy::tuned({0}), scenario))), 0);
+TEST(Appraiser, LetsEachLaneClaimHalfOfALink) {
+  Scenario scenario = scenario_of("s", {"a_gbps", "b_gbps"}, true);
+  scenario.storage_groups = {"a_gbps"};
+  for (const double job : {60, 40}) {
+    const auto table = from_table({{Cc::today, {{"a_gbps", {30, 100}}, {"b_gbps", {70, 100}}}},
+                                   {Cc::off, {{"a_gbps", {31, 100}}, {"b_gbps", {job, 100}}}}});
+    const Appraiser appraiser(table, {scenario}, 0.03, false);
+    EXPECT_EQ(appraiser.appraise(Remedy::off().with_storage_moved()).worst_loss() == 0, job == 60);
+    EXPECT_GT(appraiser.appraise(Remedy::off()).worst_loss(), 0.1);
+  }
+}
+
+TEST(Appraiser, RepeatsALossThatMayBeChanceUntilItCanTell) {
+  for (const double truth : {100, 95}) {
+    const Simulate noisy = [&](const Remedy& remedy, const Scenario& scenario) {
+      return Simulation{{remedy.cc == Cc::tuned ? truth + (scenario.repeat % 2 == 0 ? 2 : -2) -
+                                                      (scenario.repeat == 1 && truth == 100 ? 2 : 0)
+                                                : 100}};
+    };
+    const Scenario scenario = scenario_of("s", {"a_gbps"});
+    const Appraiser appraiser(noisy, {scenario}, 0.03, false);
+    EXPECT_NEAR(loss_of(worst_of(appraiser.confirmed(Remedy::tuned({0}), scenario))),
+                1 - (truth / 100), 0.005);
+  }
 }
 
 TEST(Appraiser, JudgesTodayOnceSettledUnlessTheScenarioIsBrief) {
@@ -186,7 +203,7 @@ TEST_F(PretendedFabric, AnAttackFindsHarmThatNoScenarioShowsAndTheSearchThenAvoi
   const Recommendation answer = answer_from(weighing);
   EXPECT_EQ(answer.verdict,
             "Try tuned.conf: in the model, hotspot victim_gbps runs 3.0 times as fast with tuned "
-            "CC. It goes from 100 Gb/s to 300 Gb/s. No traffic was found that loses anything.");
+            "CC. It goes from 100 Gb/s to 300 Gb/s. No loss was found.");
   ASSERT_EQ(answer.options.size(), 3);
   EXPECT_EQ(answer.options[2].name, "other tuned CC");
   EXPECT_NEAR(answer.options[2].worst_loss, 1.0 / 3, 1e-9);

@@ -518,7 +518,7 @@ def like_hardware():
 
 def tuned():
     answer = json.loads((RESULTS / "tune.json").read_text())
-        equal(answer["recommendation"], sys.argv[3])
+    equal(answer["recommendation"], sys.argv[3])
     equal(texts("#verdict"), [answer["verdict"].replace("`", "")])
     equal([name.removesuffix(" (recommended)") for name in texts("#options tbody th")], [each["name"] for each in answer["options"]])
     equal(texts("#changes tbody th"), [each["name"] for each in answer["changes"]])

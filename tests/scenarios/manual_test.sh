@@ -9,10 +9,11 @@ block() {
     END { exit !found }' "$PROJECT/$1"
 }
 
-# as_new_user: an empty directory, but for the dump that the pages speak of.
+# as_new_user: an empty directory, but for the dump and the traffic that the pages speak of.
 as_new_user() {
   mkdir user
   cp two-switch.topo user/fabric.topo
+  block README.md yaml 1 >user/traffic.yaml
   cd user || return
 }
 
@@ -33,8 +34,8 @@ without_figures() { sed -E 's/[-+]?[0-9][0-9.]*/N/g; s/ +/ /g' | paste -sd ' '; 
 
 test_the_readme_runs_and_shows_what_tune_prints() {
   as_new_user
-  follow README.md 2
-  has tuned/tuned.conf '^congestion_control TRUE'
+  follow README.md 1
+  has tuned/tuned.conf '^qos TRUE'
   block README.md text 1 >shown
   equal "$(head -n "$(wc -l <shown)" out | without_figures)" "$(without_figures <shown)"
 }
@@ -42,10 +43,10 @@ test_the_readme_runs_and_shows_what_tune_prints() {
 test_the_runbook_leads_from_a_dump_to_a_rollback() {
   as_new_user
   # The first step is the README's example, which is too slow to run twice.
-  equal "$(block docs/runbook.md sh 1)" "$(block README.md sh 2)"
+  equal "$(block docs/runbook.md sh 1)" "$(block README.md sh 1)"
   follow docs/runbook.md 2 3
   has out '^Deploy rehearsed/tuned.conf'
-  has out 'All 9 ports hold it'
+  has out 'Paths to and from storage have SL 1'
   has out '^Rolled back'
 }
 

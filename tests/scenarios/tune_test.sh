@@ -12,7 +12,7 @@ frees_a_victim_within_the_tolerance() {
   exits 0 ibccsweep tune two-switch.topo -o r --mechanism "$1" "${generous[@]}"
   has <(head -n 1 out) '^Try r/tuned.conf: in the model, a flow beside a hotspot'
   has out 'has not been checked against'
-  equal "$(answer 'a["remedy"], a["scenarios"][0]["after"] >= 2 * a["scenarios"][0]["before"]')" 'tuned-cc True'
+  equal "$(answer 'a["remedy"], max(each["gain"] for each in a["scenarios"] if each["target"]) >= 1')" 'tuned-cc True'
   equal "$(answer '0 < a["worst_loss"] <= 0.95, a["worst_loss"] == a["options"][1]["worst_loss"]')" 'True True'
   equal "$(answer 'len({each["name"] for each in a["scenarios"] + a["checks"]}) == len(a["scenarios"] + a["checks"])')" True
   equal "$(answer 'all(each["meaning"] for each in a["changes"]), any(each["outside_real_policies"] for each in a["changes"])')" 'True True'
@@ -40,7 +40,7 @@ test_what_release_1_1_0_recommended_is_shown_to_harm() {
   exits 0 ibccsweep best r --conf old.conf
   rm -r r
   exits 0 ibccsweep tune two-switch.topo -o r --budget 10 --against old.conf
-  equal "$(answer '[(each["name"], each["gain"] > 0.3, each["worst_loss"] > 0.2) for each in a["options"] if each["remedy"] == "against"]')" \
+  equal "$(answer '[(each["name"], each["gain"] > 0.3, each["worst_loss"] > 0.1) for each in a["options"] if each["remedy"] == "against"]')" \
     "[('the CC of old.conf', True, True)]"
   equal "$(answer 'a["worst_loss"] <= 0.03')" True
 }

@@ -37,7 +37,7 @@ test_tune_on_a_site() {
   commands_site
   scramble
   fabric_state >ports.before
-  tune_trial_by_trial site.yaml --budget 10 --tolerate 95% --hosts 'h[1-7]' --yes
+  tune_trial_by_trial site.yaml --budget 10 --traffic "$PROJECT/configs/checkpoint-traffic.yaml" --storage h5 --hosts 'h[1-7]' --yes
   has r/tune.json '"recommendation": "deploy"'
   fabric_state | diff ports.before -
 }

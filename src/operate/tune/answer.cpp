@@ -62,7 +62,7 @@ std::string verdict_to_change(const Appraisal& chosen, const std::string& remedy
       "{} {}: {}{} runs {} with {}. It goes {}. {}", is_measured ? "Deploy" : "Try",
       config.string(), is_measured ? "" : "in the model, ", target.full_description(),
       speed_in_words(target.factor()), remedy, from_and_to(target),
-      loss_of(worst) < 0.0005 ? "No traffic was found that loses anything."
+      loss_of(worst) < 0.0005 ? "No loss was found."
                               : fmt::format("The worst loss that was found is {:.1f}%, in {}.",
                                             100 * loss_of(worst), worst.full_description()));
 }
@@ -88,8 +88,8 @@ std::string verdict_to_keep(const Evidence& evidence, double tolerance, const De
   }
   if (closest == nullptr) return verdict;
   const Change target = closest->best_target();
-  return fmt::format("{} With {}, {} runs {}, but {} loses {:.1f}%.{}", verdict,
-                     describe(closest->remedy).name, target.full_description(),
+  return fmt::format("{0} With {1}, {2} runs {3}, but there is a loss of {5:.1f}% in {4}.{6}",
+                     verdict, describe(closest->remedy).name, target.full_description(),
                      speed_in_words(target.factor()), worst_of(closest->losses).full_description(),
                      100 * closest->worst_loss(),
                      closest->worst_loss() < 1 ? " --tolerate allows a greater loss." : "");
@@ -115,6 +115,22 @@ void note_on_today(const Weighing& weighing, const Appraisal* chosen, Recommenda
   }
 }
 
+void note_on_making_room(const Weighing& weighing, const Appraisal& chosen, double tolerance,
+                         Recommendation& answer) {
+  const Change most =
+      most_room_made({most_room_made(chosen.losses),
+                      find_in(weighing.most_room, chosen.remedy).value_or(Change())});
+  if (-most.gain() <= tolerance) return;
+  answer.verdict += fmt::format(
+      " Jobs that have to share a link with freed traffic give up as much as {:.0f}%, which is not "
+      "counted as a loss.",
+      -100 * most.gain());
+  answer.notes.push_back(
+      fmt::format("Of the jobs that make room for freed traffic, {} gives up most, and goes {}. In "
+                  "the traffic of --traffic, that would count as a loss.",
+                  most.full_description(), from_and_to(most)));
+}
+
 void note_on_others(const Evidence& evidence, const Appraisal* chosen, double tolerance,
                     const Describe& describe, Recommendation& answer) {
   for (const Appraisal& option : evidence.weighing.options) {
@@ -135,6 +151,7 @@ void note_on_others(const Evidence& evidence, const Appraisal* chosen, double to
                                            ? "`tune` recommends only configs that it has written"
                                            : "this site could not measure it"));
   }
+  if (chosen != nullptr) note_on_making_room(evidence.weighing, *chosen, tolerance, answer);
   if (chosen != nullptr && evidence.obstacle_to_cc)
     answer.notes.push_back(*evidence.obstacle_to_cc);
   if (chosen != nullptr && chosen->remedy.moves_storage) {

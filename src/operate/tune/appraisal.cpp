@@ -27,6 +27,14 @@ Change worst_of(const Changes& changes) {
   return changes.empty() ? Change() : std::ranges::max(changes, {}, loss_of);
 }
 
+Change most_room_made(const Changes& changes) {
+  Change most;
+  for (const Change& change : changes) {
+    if (change.makes_room && change.gain() < most.gain()) most = change;
+  }
+  return most;
+}
+
 double factor_of_targets(const Changes& changes) {
   double logs = 0;
   double count = 0;

@@ -19,6 +19,9 @@ double loss_of(const Change& change);
 /// The change that loses most, or one that loses nothing if there is none.
 Change worst_of(const Changes& changes);
 
+/// Of the changes that only make room, the one that gives up most. It has no name if there is none.
+Change most_room_made(const Changes& changes);
+
 /// How many times as fast the targets are, on their geometric mean.
 double factor_of_targets(const Changes& changes);
 

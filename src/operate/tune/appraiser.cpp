@@ -131,34 +131,71 @@ void Appraiser::excuse_making_room(const Remedy& remedy, const Scenario& scenari
   // The first measures of a scenario are those of its groups, in their order.
   const auto jobs = std::span(changes).first(scenario.flows.size());
   const std::size_t freed = std::ranges::max_element(jobs, {}, &Change::factor) - jobs.begin();
+  const auto is_storage = [&](std::size_t job) {
+    return contains(scenario.storage_groups, scenario.flows[job].name);
+  };
   for (std::size_t job = 0; job < jobs.size(); ++job) {
-    if (loss_of(jobs[job]) <= kAimedShare * tolerance_ ||
-        jobs[job].factor() * jobs[freed].factor() <= 1)
+    const bool gains_more = jobs[job].factor() * jobs[freed].factor() > 1;
+    const bool has_other_lane = remedy.moves_storage && is_storage(job) != is_storage(freed) &&
+                                loss_of(jobs[freed]) <= tolerance_;
+    if (loss_of(jobs[job]) <= kAimedShare * tolerance_ || (!gains_more && !has_other_lane))
       continue;
     const auto [solo, share] = alone(job);
-    jobs[job].makes_room = loss_of(solo) <= tolerance_ && share >= alone(freed).second;
+    jobs[job].makes_room =
+        loss_of(solo) <= tolerance_ &&
+        ((has_other_lane && share >= kLaneShare) || (gains_more && share >= alone(freed).second));
   }
 }
 
-Changes Appraiser::confirmed(const Remedy& remedy, const Scenario& scenario,
-                             unsigned least_length) const {
-  if (needs_longer_look_.contains(scenario.name)) least_length = kAnswerLength;
-  Changes found;
-  for (std::size_t look = 0; look < kLookLengths.size(); ++look) {
-    if (kLookLengths.at(look) < least_length) continue;
-    found = against_reference(remedy, scenario, kLookLengths.at(look));
-    excuse_making_room(remedy, scenario, kLookLengths.at(look), found);
-    const double loss = loss_of(worst_of(found));
-    if (loss <= tolerance_ || loss > kCertainLoss.at(look) * std::max(tolerance_, kUsualTolerance))
-      break;
+/// The looks that have raised the doubt were picked for their loss, so they are left out of the
+/// mean.
+Changes Appraiser::repeated(const Remedy& remedy, Scenario scenario, unsigned most_repeats) const {
+  std::vector<Changes> looks;
+  for (;;) {
+    ++scenario.repeat;
+    if (looks.emplace_back(against_reference(remedy, scenario, kAnswerLength)).empty()) return {};
+    if (looks.size() < kRepeatsInDoubt.front()) continue;
+    Simulation before;
+    Simulation after;
+    bool is_in_doubt = false;
+    for (std::size_t figure = 0; figure < looks.front().size(); ++figure) {
+      const auto summary_of = [&](const auto& value) {
+        std::vector<double> values;
+        for (const Changes& look : looks) values.push_back(std::invoke(value, look[figure]));
+        return Summary(values);
+      };
+      before.figures.push_back(summary_of(&Change::before).mean);
+      after.figures.push_back(summary_of(&Change::after).mean);
+      const Summary gains = summary_of(&Change::gain);
+      is_in_doubt = is_in_doubt ||
+                    std::abs(gains.mean + tolerance_) < 2 * std::sqrt(gains.variance / gains.count);
+    }
+    if (!is_in_doubt || looks.size() >= most_repeats) return changes(scenario, before, after);
   }
+}
+
+Changes Appraiser::confirmed(const Remedy& remedy, const Scenario& scenario, unsigned least_length,
+                             unsigned most_repeats) const {
+  const auto is_in_doubt = [&](Changes& found, unsigned length, double certain_loss) {
+    excuse_making_room(remedy, scenario, length, found);
+    const double loss = loss_of(worst_of(found));
+    return loss > tolerance_ && loss <= tolerance_ + ((certain_loss - 1) * kUsualTolerance);
+  };
+  if (least_length == 1 && !needs_longer_look_.contains(scenario.name)) {
+    if (Changes first = against_reference(remedy, scenario, 1);
+        !is_in_doubt(first, 1, kCertainLoss.front()))
+      return first;
+  }
+  Changes found = against_reference(remedy, scenario, kAnswerLength);
+  if (!is_in_doubt(found, kAnswerLength, kCertainLoss.back())) return found;
+  found = repeated(remedy, scenario, most_repeats);
+  excuse_making_room(remedy, scenario, kAnswerLength, found);
   return found;
 }
 
 bool Appraiser::look_longer_at(const std::string& measure) {
   const auto found = std::ranges::find_if(scenarios_, [&](const Scenario& scenario) {
-    return scenario.origin != Scenario::Origin::attack &&
-           std::ranges::count(scenario.measures, measure, &Measure::name) > 0;
+    return std::ranges::count(scenario.measures, measure, &Measure::name) > 0;
   });
   return found != scenarios_.end() && needs_longer_look_.insert(found->name).second;
 }
@@ -166,7 +203,7 @@ bool Appraiser::look_longer_at(const std::string& measure) {
 Appraisal Appraiser::appraise(const Remedy& remedy, unsigned length) const {
   const auto parts = in_parallel<Appraisal>(scenarios_.size(), [&](std::size_t place) {
     const Scenario& scenario = scenarios_[place];
-    // A scenario of an attack has been given the length that it needs.
+    // A scenario of an attack gets the same looks as in that attack.
     if (scenario.origin == Scenario::Origin::attack)
       return Appraisal{.losses = confirmed(remedy, scenario)};
     const Changes losses = confirmed(remedy, scenario, length);

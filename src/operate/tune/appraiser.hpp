@@ -24,7 +24,9 @@ using Simulate = std::function<Simulation(const Remedy&, const Scenario&)>;
 ///
 /// Whatever frees a job must slow those that had its share of a link. That is no loss if the freed
 /// job gains by a greater factor, is still the one that is further from its speed alone, and the
-/// other loses nothing when it runs alone. In the user's own traffic it is a loss all the same.
+/// other loses nothing when it runs alone. Between storage and a job on lanes of their own, it is
+/// enough that the slower keeps half of its speed alone. In the user's own traffic it is a loss all
+/// the same.
 class Appraiser {
  public:
   /// If CC is on today and the user has named no traffic, the jobs that it slows become targets.
@@ -44,7 +46,8 @@ class Appraiser {
   /// The changes by which losses are counted, from a look that is long enough to tell whether a
   /// loss is beyond the tolerance.
   [[nodiscard]] Changes confirmed(const Remedy& remedy, const Scenario& scenario,
-                                  unsigned least_length = 1) const;
+                                  unsigned least_length = 1,
+                                  unsigned most_repeats = kRepeatsInDoubt.back()) const;
 
   /// From now on, every remedy is tried in this scenario too.
   void add(Scenario found) { scenarios_.push_back(std::move(found)); }
@@ -62,6 +65,8 @@ class Appraiser {
                                 const Simulation& after) const;
   [[nodiscard]] Changes against_reference(const Remedy& remedy, const Scenario& scenario,
                                           unsigned length) const;
+  [[nodiscard]] Changes repeated(const Remedy& remedy, Scenario scenario,
+                                 unsigned most_repeats) const;
   void excuse_making_room(const Remedy& remedy, const Scenario& scenario, unsigned length,
                           Changes& changes) const;
   void weigh_today();

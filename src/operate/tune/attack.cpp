@@ -2,7 +2,6 @@
 
 #include "operate/tune/constants.hpp"
 #include "operate/tune/in_parallel.hpp"
-#include "operate/tune/scenario_length.hpp"
 
 namespace ibccsweep::tuning {
 namespace {
@@ -43,11 +42,12 @@ AttackResult attack(const Remedy& remedy, const Appraiser& appraiser,
       };
       batch.push_back(draw_mix(draw, builder, fmt::format("attack{}_{}", number, ++result.tried)));
     }
-    const auto worst = in_parallel<Change>(batch.size(), [&](std::size_t place) {
-      return worst_of(appraiser.confirmed(remedy, batch[place].scenario));
+    const auto found = in_parallel<Changes>(batch.size(), [&](std::size_t place) {
+      return appraiser.confirmed(remedy, batch[place].scenario);
     });
     for (std::size_t place = 0; place < batch.size(); ++place) {
-      harms.push_back({batch[place].mix, batch[place].scenario, worst[place]});
+      harms.push_back({batch[place].mix, batch[place].scenario, worst_of(found[place])});
+      result.most_room = most_room_made({result.most_room, most_room_made(found[place])});
     }
     sort_by_loss(harms);
     harms.resize(kSuspects);
@@ -55,8 +55,9 @@ AttackResult attack(const Remedy& remedy, const Appraiser& appraiser,
   if (has_succeeded()) return result;
 
   harms = in_parallel<Harm>(harms.size(), [&](std::size_t place) {
-    const Scenario longer = lengthened(harms[place].scenario, kAnswerLength);
-    return Harm{harms[place].mix, longer, worst_of(appraiser.confirmed(remedy, longer))};
+    const Harm& first = harms[place];
+    return Harm{first.mix, first.scenario,
+                worst_of(appraiser.confirmed(remedy, first.scenario, kAnswerLength)), true};
   });
   sort_by_loss(harms);
   return result;

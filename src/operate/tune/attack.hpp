@@ -10,10 +10,12 @@ struct Harm {
   JobMix mix;
   Scenario scenario;
   Change worst;
+  bool took_longer_look = false;
 };
 
 struct AttackResult {
   std::vector<Harm> worst;  ///< the few most harmful, the worst first
+  Change most_room;  ///< of all jobs that only made room for another, the one that gave up most
   unsigned tried = 0;
 };
 

@@ -18,6 +18,8 @@ inline constexpr double kWorthAChange = 0.1;
 inline constexpr double kAsGood = 0.05;
 /// A time that grows by less than this is no loss: it is below what one switch adds to a message.
 inline constexpr double kNegligibleMicroseconds = 1;
+/// Jobs and storage get equal turns, so on a link that both fill, each can claim this share.
+inline constexpr double kLaneShare = 0.5;
 /// An effect of this share is far beyond chance. It shows that CC acts, makes a job that today's CC
 /// slows a target, and earns a setting that has failed a row among the options.
 inline constexpr double kClearEffect = 0.25;
@@ -30,13 +32,16 @@ inline constexpr double kPacketsPerLook = 60'000;
 inline constexpr double kLeastPacketTimes = 1500;
 /// And it holds this many rounds of the slowest job, so that some end even beside a hotspot.
 inline constexpr double kLeastRounds = 4;
-/// A loss that a first look shows may be chance, so it is looked at for these multiples of the
-/// time.
-inline constexpr std::array<unsigned, 3> kLookLengths{1, 4, 16};
-/// By length, a loss of this many tolerances is beyond chance. First looks scatter by up to 10%.
-inline constexpr std::array<double, 3> kCertainLoss{7, 2.5, 1};
-/// The figures of an answer come from looks of at least this length.
+/// A loss that a first look shows may be chance, so it gets a look of this many times the length.
+/// The figures of an answer come from such looks too.
 inline constexpr unsigned kAnswerLength = 4;
+/// Losses of this many tolerances are beyond chance in those two looks. A first one scatters by up
+/// to 10%.
+inline constexpr std::array<double, 2> kCertainLoss{7, 2.5};
+/// A loss that is still in doubt is repeated with other random pauses, until its mean is two
+/// standard errors from the tolerance. The search stops at the first of these numbers, and all else
+/// at the second.
+inline constexpr std::array<unsigned, 2> kRepeatsInDoubt{3, 16};
 /// No longer look sends more packets than this, which takes about half a second.
 inline constexpr double kMostPackets = 2e6;
 /// Real policies settle only after several 100 ms, so today's may send this many packets to settle.
@@ -96,7 +101,7 @@ inline constexpr double kVariedShare = 0.25;
 /// A mix whose first look would send more packets than this is drawn again.
 inline constexpr double kMostPacketsOfMix = 250'000;
 /// Slow harm does not show in a first look, so this many of the worst mixes get a longer one.
-inline constexpr std::size_t kSuspects = 4;
+inline constexpr std::size_t kSuspects = 6;
 /// After the search's budget is spent, this many more leaders may be attacked.
 inline constexpr unsigned kLastAttacks = 3;
 

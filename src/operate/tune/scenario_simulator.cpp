@@ -14,6 +14,7 @@ std::string key_of(const Scenario& scenario) {
   std::string text =
       fmt::format("{} {} {} {} {} {}", kModelVersion, model.text(), model.window.count(),
                   model.longest_window.count(), model.warmup.count(), model.delay.count());
+  text += std::to_string(scenario.repeat);
   for (const FlowGroup& group : scenario.flows) text += ' ' + group.text();
   for (const Measure& measure : scenario.measures) text += ' ' + measure.metric;
   return digest(text);
@@ -78,6 +79,7 @@ ScenarioSimulator::Record ScenarioSimulator::simulate(const Scenario& scenario,
       .name = key_of(scenario), .groups = scenario.flows, .model = scenario.model};
   const PortState off;
   const Simulator::Conditions conditions{
+      .repeat = scenario.repeat,
       .routes = configs_.campaign().required_site().fabric.routes,
       .state_of = [&](PortRef port) -> const PortState& {
         return exempt_[port.node] ? off : state.of(port.port == 0);

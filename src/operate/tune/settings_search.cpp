@@ -25,7 +25,8 @@ Term term_of(const Appraiser& appraiser, const Candidate& candidate, std::size_t
        scenario.has_target() ? appraiser.against_today(remedy, scenario) : Changes()) {
     if (change.is_target) term.log_gain += std::log(change.factor()) / targets;
   }
-  term.worst_loss = loss_of(worst_of(appraiser.confirmed(remedy, scenario)));
+  term.worst_loss =
+      loss_of(worst_of(appraiser.confirmed(remedy, scenario, 1, kRepeatsInDoubt.front())));
   term.penalty = kLossPenalty *
                  std::log1p(std::max(term.worst_loss - (kAimedShare * appraiser.tolerance()), 0.0));
   return term;

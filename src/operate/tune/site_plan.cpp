@@ -37,13 +37,20 @@ std::optional<Scenario> as_sendable(Scenario scenario, const Site& site, unsigne
 std::vector<Scenario> most_telling(const std::vector<Scenario>& scenarios,
                                    const std::vector<Appraisal>& appraisals, std::size_t count) {
   std::map<std::string, double> losses;  // by measure
+  std::set<std::string> making_room;
   for (const Appraisal& appraisal : appraisals) {
-    for (const Change& change : appraisal.losses)
+    for (const Change& change : appraisal.losses) {
       losses[change.name] = std::max(losses[change.name], loss_of(change));
+      if (change.makes_room) making_room.insert(change.name);
+    }
   }
   std::vector<Scenario> chosen;
   std::vector<Scenario> guards;
   for (const Scenario& scenario : scenarios) {
+    if (std::ranges::any_of(scenario.measures, [&](const Measure& measure) {
+          return making_room.contains(measure.name);
+        }))
+      continue;
     // All of the user's own traffic is measured, however much there is.
     const bool is_taken = scenario.origin == Scenario::Origin::traffic_file ||
                           (scenario.has_target() && chosen.size() < count);

@@ -111,9 +111,12 @@ Appraisal appraise_and_attack(const Remedy& remedy, Appraiser& appraiser,
   const AttackResult found = attack(remedy, appraiser, builder, ++weighing.attacks,
                                     std::clamp(2 * budget, kLeastDraws, kMostDraws));
   weighing.mixes += found.tried;
+  weighing.most_room[remedy] = found.most_room;
   for (const Harm& harm : found.worst) {
     const bool is_worst = &harm == &found.worst.front();
-    if (loss_of(harm.worst) > (is_worst ? 0 : tolerance)) appraiser.add(harm.scenario);
+    if (loss_of(harm.worst) <= (is_worst ? 0 : tolerance)) continue;
+    appraiser.add(harm.scenario);
+    if (harm.took_longer_look) appraiser.look_longer_at(harm.worst.name);
   }
   const Change& worst = found.worst.front().worst;
   log::info("attack {}: the worst of {} mixes of jobs loses {:.1f}%{}", weighing.attacks,

@@ -22,6 +22,7 @@ struct Weighing {
   bool is_today_worse_than_off = false;
   std::vector<Scenario> scenarios;  ///< with those that attacks have found
   Strings unsettled_today;
+  std::map<Remedy, Change> most_room;  ///< as the attack on each remedy has found it
   std::size_t trials = 0;
   unsigned attacks = 0;
   unsigned mixes = 0;  ///< of all attacks together
