@@ -64,7 +64,7 @@ class CampaignRun {
 
   RunOutcome run() {
     constexpr std::size_t kDefaultTop = 10;
-    Share share{.shard = request_.shard};
+    Share share{.shard = request_.shard, .baselines_only = request_.baselines_only};
     std::vector<Hint> hints;
     if (const auto earlier = warm_start()) {
       hints = hints_from(read_results(*earlier), campaign_);

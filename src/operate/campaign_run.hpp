@@ -15,6 +15,7 @@ struct RunRequest {
   std::function<void(const std::string&)> ask;
   unsigned jobs = 1;
   Shard shard;
+  std::vector<std::uint64_t> baselines_only;  ///< as in Share
   /// The results of another run. With `top`, that many of its best points are run again. Without
   /// it, an adaptive search starts from what that run found.
   std::optional<Path> from;

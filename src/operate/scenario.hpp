@@ -12,6 +12,7 @@ struct Measure {
   std::string metric;           ///< without the name of its scenario, such as `victim_gbps`
   std::optional<double> ideal;  ///< what the hosts' own links would allow
   bool is_target = false;       ///< Targets are what a remedy is to improve. The rest only guard.
+  bool makes_room = false;  ///< whether the model has shown that it only gives way to freed traffic
 };
 
 /// A job is judged by its time, and flows that never rest by their rate.

@@ -16,6 +16,7 @@ struct ScenarioCampaign {
   struct Point {
     Candidate candidate;
     unsigned storage_level = 0;
+    bool is_spare = false;  ///< It is there only for the baselines that run beside it.
 
     auto operator<=>(const Point&) const = default;
   };

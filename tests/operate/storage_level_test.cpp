@@ -38,6 +38,11 @@ TEST(StorageLevel, OverridesTablesThatTurningQosOnWouldWake) {
               testing::Contains(Option{"qos_swe_sl2vl", "0,1,0,1,0,1,0,1,0,1,0,1,0,1,0,1"}));
 }
 
+TEST(StorageLevel, IsRefusedIfTheSitesPolicyHasARuleForStorage) {
+  EXPECT_THROW(plan_for("qos TRUE\n", "any, target-port-guid 0x0006 : 2\n"), Error);
+  EXPECT_NO_THROW(plan_for("qos TRUE\n", "any, target-port-guid 0x60 : 2 # not 0x6\n"));
+}
+
 TEST(StorageLevel, IsRefusedWhereThereIsNoLaneOrRoutingNeedsIt) {
   for (const auto& [config, cause] : {std::pair("max_op_vls 1\n", "no SL is free"),
                                       {"routing_engine dfsssp\n", "deadlock"},

@@ -1,7 +1,9 @@
 #include "cc/standard/parts.hpp"
 #include "cc/units.hpp"
+#include "operate/tune/constants.hpp"
 #include "operate/tune/placement.hpp"
 #include "operate/tune/scenario_builder.hpp"
+#include "operate/tune/scenario_length.hpp"
 #include "tests/helpers.hpp"
 #include "tests/property.hpp"
 #include "topology/fat_tree.hpp"
@@ -130,6 +132,24 @@ TEST(ScenarioBuilder, PutsTwoJobsThatAreSpreadOnTheSameSwitches) {
     }
     RC_ASSERT(
         std::ranges::any_of(jobs_on, [](const auto& leaf) { return leaf.second.size() == 2; }));
+  });
+}
+
+TEST(ScenarioLength, ScalesAnyRestsAndSizesDownToAnAffordableLook) {
+  for_all(100, [] {
+    FlowGroup job = FlowGroup::of(Collective::allreduce, "job", {"a", "b", "c", "d"});
+    job.shape.message_bytes = std::uint64_t{1} << pick(10, 30);
+    const FlowGroup checkpoint{
+        "checkpoint",
+        {"e", "f", "g"},
+        {"h"},
+        Pairing::all,
+        {.message_bytes = std::uint64_t{1} << pick(10, 30), .pause = Seconds(pick(0, 3600))}};
+    Scenario scenario{.flows = {job, checkpoint}};
+    const auto scaled = scale_down(scenario, Gbps(200), 1);
+    RC_ASSERT(scenario.packets <= kMostPacketsOfOwn);
+    RC_ASSERT(scaled.contains("job") == (scenario.flows[0].text() != job.text()));
+    RC_ASSERT(scaled.contains("checkpoint") == (scenario.flows[1].text() != checkpoint.text()));
   });
 }
 

@@ -32,6 +32,9 @@ lacks etc/opensm.conf 'congestion_control|^cc_'
 equal "$(level h2 h5) $(level h5 h2) $(level h2 h4)" '1 1 0'
 if tables | cmp -s before -; then fail 'the tables have not changed'; fi
 exits 0 ibccsweep inspect site.yaml
+SIM_HOST='h2 mlx4_0' exits 0 ibccsweep inspect site.yaml
+exits 2 ibccsweep tune site.yaml -o more --storage 'h[5,7]' --yes
+has err 'only some of the storage servers'
 exits 0 ibccsweep tune site.yaml -o again --for 1ms --yes
 has out 'Storage has SL 1 already'
 
@@ -63,6 +66,12 @@ test_switches_that_never_mark_are_found_out_at_once() {
   has <(answer 'a["verdict"]') '^Keep what you have. CC does not act on this fabric: in 6 trials'
   absent r/site-1
   absent r/tuned.conf
+}
+
+test_a_service_level_is_measured_without_turning_cc_on() {
+  echo 'marking: false' >devices.yaml
+  on_site --devices devices.yaml <<<'ibccsweep tune site.yaml -o r --storage h5 --budget 10 --yes'
+  equal "$(answer 'a["recommendation"], a["remedy"]') $(sql 'SELECT count(*), count(point) FROM results')" 'deploy service-level 6|0'
 }
 
 test_a_bad_file_of_devices_starts_nothing() {

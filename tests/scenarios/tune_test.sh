@@ -54,6 +54,11 @@ test_a_checkpoint_beside_a_job_gets_a_service_level() {
   has r/tuned.qos_policy.conf 'any, target-port-guid 0x0*100009 : 1'
   has out 'MPI and NCCL'
   lacks r/tuned.conf '^cc_'
+  cp r/tune.json finished.json
+  exits 0 ibccsweep tune two-switch.topo -o r "${checkpoint[@]}" --for 1ms
+  cmp finished.json r/tune.json
+  exits 0 ibccsweep tune two-switch.topo -o lonely "${checkpoint[@]}" --hosts h1
+  has out 'fewer than two hosts that run jobs'
 }
 
 test_a_file_of_traffic_may_be_any_campaign_and_is_checked() {
@@ -63,6 +68,9 @@ test_a_file_of_traffic_may_be_any_campaign_and_is_checked() {
   exits 0 ibccsweep tune two-switch.topo -o r --traffic c.yaml --budget 10
   has err 'commands, which .tune. does not run: own'
   equal "$(answer '[each["name"] for each in a["scenarios"] if each["target"]]')" "['job_ring', 'load_ring']"
+  sed 's/{name: job,/{name: job, alongside: load,/' c.yaml >circle.yaml
+  exits 2 ibccsweep tune two-switch.topo -o other --traffic circle.yaml
+  has err 'not itself alongside another'
   sed -i 's/h1,h4/h1,h44/' c.yaml
   exits 2 ibccsweep tune two-switch.topo -o other --traffic c.yaml
   has err '^c.yaml:[0-9]+:.*h44'

@@ -50,9 +50,15 @@ TrafficFile TrafficFile::load(const Path& file, const Site& site) {
     workload.swept_shapes.clear();
   }
   for (const Workload& workload : traffic.workloads) {
-    if (workload.alongside && !contains(names, *workload.alongside)) {
-      throw InputError(workload.where, fmt::format("alongside must name another workload{}",
-                                                   did_you_mean(*workload.alongside, names)));
+    if (!workload.alongside) continue;
+    const auto other = std::ranges::find(traffic.workloads, *workload.alongside, &Workload::name);
+    if (!contains(names, *workload.alongside) ||
+        (other != traffic.workloads.end() && other->alongside)) {
+      throw InputError(
+          workload.where,
+          fmt::format(
+              "alongside must name a workload that is not itself alongside another{}",
+              other == traffic.workloads.end() ? did_you_mean(*workload.alongside, names) : ""));
     }
   }
   if (traffic.workloads.empty()) {

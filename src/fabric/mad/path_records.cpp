@@ -1,5 +1,9 @@
 #include "fabric/mad/path_records.hpp"
 
+#include <infiniband/mad.h>
+
+#include "support/error.hpp"
+
 namespace ibccsweep {
 namespace {
 
@@ -18,6 +22,13 @@ Request path_query(Lid master, Lid from, Lid to) {
   request.mad.put(kDestinationLid, 2, raw(to));
   request.mad.put(kSourceLid, 2, raw(from));
   return request;
+}
+
+Lid lid_of_master(const MadPort& port) {
+  const Reply reply = port.ask(
+      port.get(DirectedPath(), port.local().guid, attribute::kPortInfo, port.local().number));
+  if (!reply.ok()) throw Error("{} does not say where its subnet manager is", port.local().name());
+  return static_cast<Lid>(reply.mad.field(IB_PORT_SMLID_F));
 }
 
 std::vector<std::optional<unsigned>> path_service_levels(

@@ -28,8 +28,7 @@ void check_path_records(const LiveSite& site, const StorageRule& rule, const Str
                       rule.ports.front(),
                       {"storage ports on this fabric", std::to_string(rule.ports.size()), "0"}});
   }
-  // The master is on our own port, which is the subnet's first.
-  const Lid master = site.subnet().ports.front().lid;
+  const Lid master = lid_of_master(site.port());
   for (const EndPort* server : servers) {
     std::vector<std::pair<Lid, Lid>> pairs;
     for (const EndPort* client : clients) {

@@ -44,6 +44,9 @@ inline constexpr std::array<double, 2> kCertainLoss{7, 2.5};
 inline constexpr std::array<unsigned, 2> kRepeatsInDoubt{3, 16};
 /// No longer look sends more packets than this, which takes about half a second.
 inline constexpr double kMostPackets = 2e6;
+/// The user's own traffic is scaled down until a first look sends no more than this, in about a
+/// second.
+inline constexpr double kMostPacketsOfOwn = 4e6;
 /// Real policies settle only after several 100 ms, so today's may send this many packets to settle.
 inline constexpr double kPacketsToSettle = 12e6;
 /// A settled figure replaces that of the usual look only if they differ by more than chance.

@@ -28,7 +28,7 @@ std::vector<std::pair<std::string, std::string>> terms_of(const TuneRequest& req
           {fmt::format("tolerate {:.6g}", request.tolerance), "with another --tolerate"},
           {fmt::format("budget {}", request.budget_for(fabric)), "with another --budget"},
           {"cc_options " + digest(fabric.present_settings()),
-           "that started from other CC settings than opensm.conf has now"},
+           "that started from other CC settings or QoS options than opensm.conf has now"},
           {"against " + digest(join(request.fabric.against, "\n")),
            "with another --against, or by an earlier release"},
           {"traffic " + digest(traffic), "with another --traffic or --storage"}};

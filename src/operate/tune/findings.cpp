@@ -20,7 +20,7 @@ StageFindings::StageFindings(ScenarioCampaign stage, Results results, double tol
 
 const Standing* StageFindings::standing(const Remedy& remedy) const {
   for (std::uint64_t number = 0; number < stage_.points.size(); ++number) {
-    const auto& [candidate, level] = stage_.points[number];
+    const auto& [candidate, level, is_spare] = stage_.points[number];
     if ((level != 0) != remedy.moves_storage) continue;
     if (remedy.cc != Remedy::Cc::tuned) {
       return standings_.baseline_for(
@@ -45,6 +45,7 @@ Changes StageFindings::changes(const Remedy& from, const Remedy& to) const {
       const auto after = second->summary(scenario.metric_of(measure));
       if (!before || !after) return {};
       all.push_back(change_of(scenario, measure, before->mean, after->mean));
+      all.back().makes_room = measure.makes_room;
       figures.push_back({*before, *after, all.back().metric.direction});
     }
   }
@@ -83,7 +84,7 @@ StageFindings::Assessment StageFindings::assess(const Remedy& remedy) const {
                                -interval->low < kNegligibleMicroseconds;
     if (change.judgement.ruling == Ruling::real_loss && loss_of(change) > 0)
       return Assessment::fails;
-    is_clear = is_clear && (change.judgement.is_harmless || is_negligible);
+    is_clear = is_clear && (change.judgement.is_harmless || is_negligible || change.makes_room);
   }
   return is_clear ? Assessment::passes : Assessment::too_noisy;
 }

@@ -84,7 +84,14 @@ std::vector<Scenario> OwnTraffic::scenarios(const ScenarioBuilder::Devices& devi
     for (const Workload& other : workloads_) {
       if (other.alongside == foreground.name) add_groups(other, devices.storage_level, scenario);
     }
-    set_first_look(scenario, link_, devices.slowness);
+    const auto scaled = scale_down(scenario, link_, devices.slowness);
+    for (const FlowGroup& flows : scenario.flows) {
+      if (!scaled.contains(flows.name)) continue;
+      std::ranges::find(scenario.measures, judged_metric(flows), &Measure::metric)->description +=
+          fmt::format(
+              " (scaled down to {} KiB{})", grouped(flows.shape.message_bytes >> 10),
+              flows.shape.pause ? ", and rests of " + format_duration(*flows.shape.pause) : "");
+    }
   }
   return scenarios;
 }

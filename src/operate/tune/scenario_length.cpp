@@ -78,6 +78,29 @@ void set_first_look(Scenario& scenario, Gbps link, double slowness) {
   scenario.packets = packets_per_second * (model.window + model.warmup).count();
 }
 
+std::set<std::string> scale_down(Scenario& scenario, Gbps link, double slowness) {
+  const auto period_of = [&](const FlowGroup& group) {
+    return group.shape.is_timed()
+               ? ideal_round(group, link, scenario.model) + group.shape.pause.value_or(Seconds(0))
+               : Seconds(0);
+  };
+  std::set<std::string> scaled;
+  for (set_first_look(scenario, link, slowness); scenario.packets > kMostPacketsOfOwn;
+       set_first_look(scenario, link, slowness)) {
+    FlowGroup& slowest = *std::ranges::max_element(scenario.flows, {}, period_of);
+    // If no group's rounds set the window, the traffic is just wide.
+    if (kLeastRounds * period_of(slowest) < scenario.model.window / 2 ||
+        slowest.shape.message_bytes < 2)
+      break;
+    auto& pause = slowest.shape.pause;
+    if (pause.value_or(Seconds(0)) <= 2 * ideal_round(slowest, link, scenario.model))
+      slowest.shape.message_bytes /= 2;
+    if (pause) pause = in_whole_microseconds(*pause / 2);
+    scaled.insert(slowest.name);
+  }
+  return scaled;
+}
+
 Scenario lengthened(Scenario scenario, unsigned factor) {
   if (scenario.is_brief) return scenario;
   while (factor > 1 && scenario.packets * factor > kMostPackets) factor /= 2;

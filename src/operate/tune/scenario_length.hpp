@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "cc/tuning_space.hpp"
 #include "operate/scenario.hpp"
 
@@ -15,6 +17,10 @@ Seconds in_whole_microseconds(Seconds span);
 
 /// Gives the scenario the times of a first look at its flows. `slowness` is the mechanism's.
 void set_first_look(Scenario& scenario, Gbps link, double slowness);
+
+/// Shortens the rests, and then the rounds, of its slowest groups until a first look is affordable.
+/// Returns the names of the groups that have changed.
+std::set<std::string> scale_down(Scenario& scenario, Gbps link, double slowness);
 
 /// The same scenario for up to `factor` times as long, as far as the limit on packets allows.
 Scenario lengthened(Scenario scenario, unsigned factor);

@@ -46,10 +46,10 @@ std::vector<Scenario> most_telling(const std::vector<Scenario>& scenarios,
   }
   std::vector<Scenario> chosen;
   std::vector<Scenario> guards;
-  for (const Scenario& scenario : scenarios) {
-    if (std::ranges::any_of(scenario.measures, [&](const Measure& measure) {
-          return making_room.contains(measure.name);
-        }))
+  for (Scenario scenario : scenarios) {
+    for (Measure& measure : scenario.measures)
+      measure.makes_room = making_room.contains(measure.name);
+    if (!scenario.has_target() && std::ranges::any_of(scenario.measures, &Measure::makes_room))
       continue;
     // All of the user's own traffic is measured, however much there is.
     const bool is_taken = scenario.origin == Scenario::Origin::traffic_file ||

@@ -12,8 +12,8 @@ namespace ibccsweep::tuning {
 std::optional<Scenario> as_sendable(Scenario scenario, const Site& site, unsigned storage_level);
 
 /// Up to `count` scenarios with targets, and as many guards: those in which the appraised remedies
-/// lose most. Those in which a job makes room are left out, since only the model can tell that from
-/// harm.
+/// lose most. Guards in which a job makes room are left out, since only the model can tell that
+/// from harm.
 std::vector<Scenario> most_telling(const std::vector<Scenario>& scenarios,
                                    const std::vector<Appraisal>& appraisals, std::size_t count);
 

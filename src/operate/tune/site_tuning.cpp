@@ -270,7 +270,7 @@ class SiteTuning {
     for (const unsigned rounds : kRoundsToJudgeAfter) {
       if (done > rounds && rounds != kRoundsToJudgeAfter.back()) continue;
       log::info("measuring {} in turn with today's settings, for {} rounds",
-                counted(finalists.size(), "remedy", "remedies"), rounds);
+                counted(std::max<std::size_t>(finalists.size(), 1), "remedy", "remedies"), rounds);
       stage.schedule.repeats = rounds;
       Findings found = measure(stage, "");
       // A remedy that passes ends the rounds, unless one that would be chosen over it is undecided.
@@ -297,7 +297,7 @@ class SiteTuning {
                          [&](const Appraisal& option) { return is_finalist(option); });
     std::vector<Remedy> remedies;
     std::ranges::transform(finalists, std::back_inserter(remedies), &Appraisal::remedy);
-    if (remedies.empty() && evidence_.obstacle_to_cc) return;
+    if (remedies.empty() && (bench_.plan.space == nullptr || evidence_.obstacle_to_cc)) return;
 
     std::vector<Scenario> scenarios;
     // Only a rehearsal heeds the length, where random pauses would otherwise pass for noise.
@@ -306,8 +306,11 @@ class SiteTuning {
                       3 * kSiteScenarios / 2)) {
       scenarios.push_back(lengthened(scenario, kAnswerLength));
     }
+    // If nothing is left, the best CC is measured all the same, so that the answer shows its cost.
+    const Candidate best = weighing().best_candidate(space());
     ScenarioCampaign stage =
-        stage_for(bench_.configs, remedies, weighing().best_candidate(space()), scenarios);
+        stage_for(bench_.configs, remedies.empty() ? std::vector{Remedy::tuned(best)} : remedies,
+                  best, scenarios);
     stage.name = "measure";
     stage.heading = {
         "This campaign measures the remedies that are left, in turn with today's settings."};

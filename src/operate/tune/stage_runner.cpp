@@ -25,7 +25,7 @@ ScenarioCampaign stage_for(const RemedyConfigs& configs, const std::vector<Remed
   }
   for (const unsigned level : levels) {
     if (std::ranges::count(stage.points, level, &ScenarioCampaign::Point::storage_level) == 0)
-      stage.points.push_back({spare, level});
+      stage.points.push_back({spare, level, true});
   }
   if (configs.has_cc_today()) stage.schedule.baselines.push_back(Baseline::cc_off);
   if (levels.size() == 1) return stage;
@@ -56,6 +56,9 @@ Results StageRunner::run(const ScenarioCampaign& stage, const std::string& folde
     if (!std::exchange(has_asked_, true))
       ask_permission(fmt::format("{}\n{}", announcement, plan_), request_.confirmed);
   };
+  for (std::uint64_t point = 0; site && point < stage.points.size(); ++point) {
+    if (stage.points[point].is_spare) run.baselines_only.push_back(point);
+  }
   // A run keeps to the window by itself, and must be left the time to restore the fabric.
   if (site) stop_at(Deadline::max());
   try {

@@ -10,7 +10,7 @@ inline constexpr const char* kCampaignFile = "campaign.yaml";
 
 /// A campaign that tries today's settings and `remedies` in turn. CC off and today's CC are its
 /// baselines, and baselines run only beside a point. So if no remedy has tuned CC for one place of
-/// storage, `spare` is tried there.
+/// storage, `spare` stands there, and is never run on a site.
 ScenarioCampaign stage_for(const RemedyConfigs& configs, const std::vector<Remedy>& remedies,
                            const Candidate& spare, std::vector<Scenario> scenarios);
 

@@ -1,6 +1,7 @@
 #include "operate/tune/storage_level.hpp"
 
 #include "formats/routing.hpp"
+#include "support/pattern.hpp"
 #include "workload/qos_options.hpp"
 
 namespace ibccsweep::tuning {
@@ -96,6 +97,12 @@ StorageLevel StorageLevel::plan(const ConfigFile& base, const std::string& site_
   // Dragonfly+ moves a packet to the next lane where it turns.
   if (engine_with_path_levels(base, {}) || engines.find("dfp") != std::string::npos) {
     throw Error("routing_engine {} needs the SLs or lanes to avoid deadlock.", printable(engines));
+  }
+  for (const Guid port : storage_ports) {
+    if (Pattern(fmt::format("(?im)^[^#\\n]*0x0*{:x}\\b", raw(port))).search(site_policy)) {
+      throw Error("the site's QoS policy has a rule for the storage port {} already.",
+                  format_guid(port));
+    }
   }
   taken.insert(0);
   taken.merge(levels_named_in(site_policy));

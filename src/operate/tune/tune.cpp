@@ -207,6 +207,8 @@ Recommendation tune(const TuneRequest& request) {
     }
   }
   std::ranges::copy(fabric.warnings(), std::back_inserter(answer.notes));
+  // The files of a finished tuning are still true, and its config lies beside them.
+  if (!answer.is_finished && exists(request.directory / kTunedConfig)) return answer;
   replace_file(request.directory / kRecommendationFile, to_json(answer));
   replace_file(request.directory / kReportFile, to_html(answer));
   log::info("wrote {}", (request.directory / kReportFile).string());

@@ -38,10 +38,11 @@ ConfigFile read_base(const Path& path) {
   return base;
 }
 
-std::string cc_options_of(const ConfigFile& base) {
+std::string modelled_options_of(const ConfigFile& base) {
   std::string lines;
   for (const auto& [key, value] : base.options()) {
-    if (is_about_cc(key) && !is_secret_option(key)) lines += fmt::format("{} {}\n", key, value);
+    const bool is_modelled = is_about_cc(key) || key.starts_with("qos") || key == "max_op_vls";
+    if (is_modelled && !is_secret_option(key)) lines += fmt::format("{} {}\n", key, value);
   }
   return lines;
 }
@@ -125,7 +126,7 @@ TunedFabric::TunedFabric(const FabricOptions& given, const Path& directory) {
   const FabricOptions options = site ? read_site(given, *site, directory) : given;
   topology_ = with_usual_rates(std::move(topology_), assumptions_);
   const ConfigFile base = options.base ? read_base(*options.base) : ConfigFile();
-  present_settings_ = cc_options_of(base);
+  present_settings_ = modelled_options_of(base);
   warnings_ = base.warnings();
 
   roles_.emplace(topology_, HostRoles::Given{site_.ports, options.hosts, options.storage,
@@ -216,10 +217,12 @@ std::vector<Scenario> TunedFabric::scenarios(const ScenarioBuilder& builder) con
 void TunedFabric::look_for_obstacle() {
   if (obstacle_to_cc_ && !storage_level_) {
     obstacle_ = obstacle_to_cc_;
+  } else if (roles().host_count() < 2) {
+    obstacle_ =
+        "With fewer than two hosts that run jobs and can reach each other, no remedy can be tested "
+        "for harm.";
   } else if (std::ranges::any_of(scenarios(builder()), &Scenario::has_target)) {
     return;
-  } else if (roles().host_count() < 2) {
-    obstacle_ = "With fewer than two hosts that can reach each other, nothing can congest.";
   } else if (roles().leaves.size() < 2) {
     obstacle_ = "All hosts are on one switch, so a hotspot holds up no flow between other hosts.";
   } else {
@@ -364,20 +367,25 @@ unsigned TunedFabric::look_at_qos(const ConfigFile& base, const Values& policy) 
   const auto path = qos_policy_of(base);
   const auto qos_policy = path ? try_read_file(*path) : "";
   present_settings_ += qos_policy.value_or("");
+  std::vector<Guid> ports;
+  for (const PortRef port : roles_->storage_ports) ports.push_back(topology_.port(port).guid);
   if (const auto rule = StorageRule::in(qos_policy.value_or(""))) {
     assumptions_.push_back(
         fmt::format("Storage has SL {} already, by the QoS policy.", rule->level));
-    return rule->level;
+    if (std::ranges::all_of(ports, [&](Guid port) { return contains(rule->ports, port); }))
+      return rule->level;
+    throw InputError(
+        "{} gives only some of the storage servers an SL of their own; roll that deploy back "
+        "before you tune for all of them, or name only those with --storage",
+        path.value_or("").string());
   }
   if (path)
     assumptions_.emplace_back(
         "Jobs and storage share SL 0 today. The rules of the site's QoS policy are kept, but not "
-        "simulated.");
+        "simulated, so check that none of them moves storage already.");
   std::set<unsigned> taken = own_traffic_ ? own_traffic_->levels() : std::set<unsigned>();
   if (const auto notices = find_in(policy, space_.notice_level_parameter))
     taken.insert(static_cast<unsigned>(notices->number.value_or(0)));
-  std::vector<Guid> ports;
-  for (const PortRef port : roles_->storage_ports) ports.push_back(topology_.port(port).guid);
   try {
     if (!qos_policy)
       throw Error("the site's QoS policy {} cannot be read, and its rules would be lost.",

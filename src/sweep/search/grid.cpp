@@ -120,7 +120,12 @@ void Grid::list_points(const Share& share) {
     seen_in_any[combination] = true;
     chosen_[place] = dealt++ % share.shard.count == share.shard.number - 1;
     if (!chosen_[place]) continue;
-    ++points_;
+    if (contains(share.baselines_only, point_at(place))) {
+      chosen_[place] = false;
+      unsharded_trials_ -= schedule.repeats;
+    } else {
+      ++points_;
+    }
     if (seen[combination]) continue;
     seen[combination] = leads_[place] = true;
     ++combinations_;

@@ -21,6 +21,8 @@ struct Shard {
 struct Share {
   std::optional<std::vector<std::uint64_t>> points;  ///< nothing for all
   Shard shard;
+  std::vector<std::uint64_t>
+      baselines_only;  ///< These points are not run, but their baselines are.
 };
 
 /// The points of a campaign that satisfy `where`, within a share. Keeps three bits per point, never
