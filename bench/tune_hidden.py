@@ -9,6 +9,7 @@ Two seeds run at a time, since a site's trials use only one core.
 
 import json
 import random
+import re
 import shutil
 import statistics
 import sys
@@ -55,7 +56,9 @@ def one_seed(work: Path, seed: int) -> Outcome:
     site, told = (work / name / "tuned.conf" for name in ("site", "told"))
     gains = [statistics.geometric_mean(judge.victim_gains(config, f"victims-{config.parent.name}").values()) if config.exists() else 1 for config in (site, told)]
     outcome = Outcome(gains[0], gains[1], judge.losses(site, 50, seed)[0].share if site.exists() else 0, trials)
-    print(f"        {truth}: {answer['recommendation']} after {trials} trials; gain {outcome.gain:.2f} of {outcome.true_gain:.2f}; worst loss {outcome.loss:.1%}", flush=True)
+    fit = re.search(r"best with (.*?) a cable.*explains (\d+%)", " ".join(answer["evidence"]))
+    print(f"        {truth} is fitted as {fit.groups() if fit else None}")
+    print(f"          {answer['recommendation']} after {trials} trials; gain {outcome.gain:.2f} of {outcome.true_gain:.2f}; worst loss {outcome.loss:.1%}", flush=True)
     return outcome
 
 

@@ -70,7 +70,7 @@ test_switches_that_never_mark_are_found_out_at_once() {
 
 test_a_service_level_is_measured_without_turning_cc_on() {
   echo 'marking: false' >devices.yaml
-  on_site --devices devices.yaml <<<'ibccsweep tune site.yaml -o r --storage h5 --budget 10 --yes'
+  on_site --devices devices.yaml <<<'ibccsweep tune site.yaml -o r --storage h5 --tolerate 95% --budget 10 --yes'
   equal "$(answer 'a["recommendation"], a["remedy"]') $(sql 'SELECT count(*), count(point) FROM results')" 'deploy service-level 6|0'
 }
 

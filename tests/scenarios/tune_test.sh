@@ -9,7 +9,7 @@ generous=(--tolerate 95% --budget 10)
 checkpoint=(--traffic "$PROJECT/configs/checkpoint-traffic.yaml" --storage h5 --budget 10)
 
 frees_a_victim_within_the_tolerance() {
-  exits 0 ibccsweep tune two-switch.topo -o r --mechanism "$1" "${generous[@]}"
+  exits 0 ibccsweep tune "$3" -o r --mechanism "$1" "${generous[@]}"
   has <(head -n 1 out) '^Try r/tuned.conf: in the model, a flow beside a hotspot'
   has out 'has not been checked against'
   equal "$(answer 'a["remedy"], max(each["gain"] for each in a["scenarios"] if each["target"]) >= 1')" 'tuned-cc True'
@@ -21,7 +21,7 @@ frees_a_victim_within_the_tolerance() {
 }
 
 test_standard_cc() {
-  frees_a_victim_within_the_tolerance standard '^congestion_control TRUE'
+  frees_a_victim_within_the_tolerance standard '^congestion_control TRUE' two-switch.topo
   # The same command again simulates nothing, and another fabric is refused.
   cp out first && cp r/simulations.txt simulated
   exits 0 ibccsweep tune two-switch.topo -o r --mechanism standard "${generous[@]}"
@@ -31,7 +31,7 @@ test_standard_cc() {
   has err 'another fabric'
 }
 
-test_dcqcn() { frees_a_victim_within_the_tolerance dcqcn '^mlnx_congestion_control 2'; }
+test_dcqcn() { frees_a_victim_within_the_tolerance dcqcn '^mlnx_congestion_control 2' dcqcn.topo; }
 
 test_what_release_1_1_0_recommended_is_shown_to_harm() {
   sed "s|\.\./\.\./\.\./campaigns/||; s/^workloads:/objective: {maximize: promised_victim_gbps}\n&/; /name: ranks/,\$d" \

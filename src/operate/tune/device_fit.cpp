@@ -27,14 +27,18 @@ class Fit {
     least_error_ = error_of(best_);
   }
 
-  /// Moves one factor in each of these steps, and keeps the best. Returns whether that has changed.
-  bool scan(std::size_t factor, const std::vector<double>& steps) {
+  /// Moves in one direction by each of these steps, and keeps the best. Returns whether that has
+  /// changed.
+  bool scan(const Factors& direction, const std::vector<double>& steps) {
     std::vector<Factors> tried;
     for (const double step : steps) {
       Factors factors = best_;
-      factors.at(factor) *= step;
-      if (std::abs(std::log(factors.at(factor))) <= std::log(kWidestMisguess) * 1.001)
-        tried.push_back(factors);
+      for (std::size_t place = 0; place < factors.size(); ++place)
+        factors.at(place) *= std::pow(step, direction.at(place));
+      const auto is_near = [](double factor) {
+        return std::abs(std::log(factor)) <= std::log(kWidestMisguess) * 1.001;
+      };
+      if (std::ranges::all_of(factors, is_near)) tried.push_back(factors);
     }
     const auto errors = in_parallel<double>(
         tried.size(), [&](std::size_t place) { return error_of(tried[place]); });
@@ -86,14 +90,18 @@ Scenario on_devices(Scenario scenario, const Assumptions& devices) {
 Assumptions fit_devices(const Simulate& simulate, const std::vector<Observation>& observed,
                         const Assumptions& guess) {
   constexpr double kHalfStep = std::numbers::sqrt2;
+  // A larger buffer can make up for a higher threshold or a lower one, so the two also move
+  // together.
+  constexpr std::array<Factors, 5> kDirections{
+      {{1, 0, 0}, {0, 1, 0}, {1, 1, 0}, {1, -1, 0}, {0, 0, 1}}};
   Fit fit(simulate, observed, guess);
   for (const std::vector<double>& steps : {std::vector{0.25, 0.5, 2.0, 4.0},
                                            {1 / kHalfStep, kHalfStep},
                                            {1 / std::sqrt(kHalfStep), std::sqrt(kHalfStep)}}) {
     for (bool has_moved = true; has_moved;) {
       has_moved = false;
-      for (std::size_t factor = 0; factor < Factors().size(); ++factor)
-        has_moved = fit.scan(factor, steps) || has_moved;
+      for (const Factors& direction : kDirections)
+        has_moved = fit.scan(direction, steps) || has_moved;
     }
   }
   return fit.devices();

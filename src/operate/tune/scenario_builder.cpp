@@ -1,6 +1,7 @@
 #include "operate/tune/scenario_builder.hpp"
 
 #include <numeric>
+#include <set>
 
 #include "operate/tune/constants.hpp"
 #include "operate/tune/scenario_length.hpp"
@@ -272,13 +273,47 @@ Scenario ScenarioBuilder::from_mix(const JobMix& mix, const std::string& name) c
   return scenario;
 }
 
+std::size_t ScenarioBuilder::steps_beside(const FlowGroup& ring,
+                                          const FlowGroup& checkpoint) const {
+  std::map<std::string, PortRef> ports;
+  for (const HostGroup& leaf : roles_.leaves) {
+    for (const HostRoles::Host& host : leaf) ports[host.name] = host.port;
+  }
+  for (const HostRoles::Host& server : roles_.storage) ports[server.name] = server.port;
+  const auto path = [&](const std::string& from, const std::string& to) {
+    return routes_.path(topology_, ports.at(from), ports.at(to));
+  };
+  std::set<PortRef> filled;
+  for (const std::string& client : checkpoint.from) {
+    for (const std::string& server : checkpoint.to)
+      std::ranges::copy(path(client, server), std::inserter(filled, filled.end()));
+  }
+  std::size_t steps = 0;
+  for (std::size_t step = 0; step < ring.from.size(); ++step) {
+    if (std::ranges::any_of(path(ring.from[step], ring.to[step]),
+                            [&](PortRef exit) { return filled.contains(exit); }))
+      ++steps;
+  }
+  return steps;
+}
+
+/// Of some placements, it takes the one in which most steps of the job's ring meet the checkpoint.
 std::optional<Scenario> ScenarioBuilder::job_beside_checkpoint() const {
-  if (roles_.storage.empty()) return std::nullopt;
-  Scenario scenario =
-      from_mix({{{Kind::allreduce, 8, kMiB}, {Kind::checkpoint, 12, kMiB}}}, "storage");
-  if (scenario.flows.size() < 2) return std::nullopt;
-  scenario.measures.front().is_target = true;
-  return scenario;
+  constexpr std::uint64_t kPlacements = 16;
+  std::optional<Scenario> best;
+  std::size_t most_steps = 0;
+  for (std::uint64_t seed = 1; seed <= kPlacements && !roles_.storage.empty(); ++seed) {
+    Scenario scenario =
+        from_mix({.jobs = {{Kind::allreduce, 8, kMiB}, {Kind::checkpoint, 12, kMiB}}, .seed = seed},
+                 "storage");
+    if (scenario.flows.size() < 2) break;
+    const std::size_t steps = steps_beside(scenario.flows[0], scenario.flows[1]);
+    if (best && steps <= most_steps) continue;
+    most_steps = steps;
+    scenario.measures.front().is_target = true;
+    best = std::move(scenario);
+  }
+  return best;
 }
 
 std::vector<Scenario> ScenarioBuilder::built_in() const {

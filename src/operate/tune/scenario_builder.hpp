@@ -50,6 +50,8 @@ class ScenarioBuilder {
   [[nodiscard]] Scenario empty_scenario(std::string name, Guess guess) const;
   [[nodiscard]] Scenario hotspot(const HostChooser::Hotspot& spot, const HotspotShape& shape) const;
   [[nodiscard]] Scenario hotspot_from(const JobMix& mix, const std::string& name) const;
+  /// Counts the steps of a ring that share a link with the checkpoint.
+  [[nodiscard]] std::size_t steps_beside(const FlowGroup& ring, const FlowGroup& checkpoint) const;
   [[nodiscard]] std::optional<Scenario> job_beside_checkpoint() const;
   [[nodiscard]] std::vector<HostGroup> deal_hosts(const JobMix& mix) const;
   [[nodiscard]] FlowGroup group_of(const Job& job, const HostGroup& hosts,
