@@ -30,13 +30,13 @@ class PretendedStage {
     results_.runs.push_back({.space = Space({{"threshold", {Value::of(9)}, 0, true}})});
   }
 
-  std::unique_ptr<StageFindings> after(unsigned rounds) {
+  std::unique_ptr<StageFindings> after(unsigned rounds, double tolerance = 0.03) {
     while (results_.trials.size() < 2 * std::size_t{rounds}) {
       const auto repeat = static_cast<unsigned>(1 + (results_.trials.size() / 2));
       add({.baseline = Baseline::current, .repeat = repeat});
       add({.point = 0, .repeat = repeat, .axes = {{"threshold", Value::of(9)}}});
     }
-    return std::make_unique<StageFindings>(stage_, results_, 0.03);
+    return std::make_unique<StageFindings>(stage_, results_, tolerance);
   }
 
   /// Adds rounds as `tune` does.
@@ -83,6 +83,10 @@ TEST(StageFindings, PassOnlyAGainThatIsWorthAChangeAndHarmsNothing) {
   EXPECT_EQ(assessment_of(*PretendedStage(3, 0.96).after(3)), Assessment::fails);
   EXPECT_EQ(assessment_of(*PretendedStage(1.09, 1).after(3)), Assessment::fails);
   EXPECT_EQ(assessment_of(*PretendedStage(3, 1).after(1)), Assessment::too_noisy);
+}
+
+TEST(StageFindings, AskNoGreaterGainOfARemedyForAGreaterTolerance) {
+  EXPECT_EQ(assessment_of(*PretendedStage(1.3, 1).after(3, 0.5)), Assessment::passes);
 }
 
 TEST(StageFindings, AtThreePercentNoisePassTheHarmlessAndRejectALossOfEightPercent) {

@@ -77,7 +77,7 @@ StageFindings::Assessment StageFindings::assess(const Remedy& remedy) const {
   };
   if (failures(remedy) > failures(Remedy::today())) return Assessment::fails;
 
-  bool is_clear = appraisal.best_target().judgement.ruling == Ruling::real_gain;
+  bool is_clear = appraisal.best_target().judgement.is_beyond_chance;
   for (const Change& change : appraisal.losses) {
     const auto& interval = change.judgement.interval;
     const bool is_negligible = change.metric.unit == MetricUnit::microseconds && interval &&
