@@ -52,7 +52,7 @@ def main() -> None:
     card = Scorecard()
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
-        for dump in map(Path.resolve, options.dumps):
+        for dump in [Path(name).resolve() for name in options.dumps]:
             mechanisms = [options.mechanism] if options.mechanism else ["standard", "dcqcn"]
             seconds = {mechanism: assess(dump, mechanism, options.tolerate, work, card) for mechanism in mechanisms}
             if options.peer:

@@ -59,8 +59,9 @@ struct TuningSpace {
   /// The values on the axes, without the settings.
   [[nodiscard]] Values values(const Candidate& candidate) const {
     Values chosen;
-    for (auto place = candidate.begin(); const Axis& axis : axes)
+    for (auto place = candidate.begin(); const Axis& axis : axes) {
       chosen[axis.name] = axis.values.at(*place++);
+    }
     return chosen;
   }
   [[nodiscard]] bool is_unpublished(const std::string& name, const Value& value) const {

@@ -25,9 +25,10 @@ int write_starter(const Invocation& invocation) {
                            (!Path(name).has_extension() || name.ends_with(".yaml"));
   const bool is_dump = !is_template && (name.starts_with('{') || std::filesystem::exists(name));
   for (const Flag& flag : is_dump ? std::vector<Flag>() : with_fabric_flags({})) {
-    if (invocation.has(flag.key()))
+    if (invocation.has(flag.key())) {
       throw InputError("{} describes a dump's fabric, and {} is not a dump", flag.key(),
                        printable(name));
+    }
   }
   const Starter starter =
       is_dump ? Starter(tuning::starter_files(fabric_options(invocation, name))) : Starter(name);

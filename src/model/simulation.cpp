@@ -48,8 +48,9 @@ void place_flows(const Load& load, std::span<const Flow> flows, std::vector<Plac
 
 FlowResult sped_up(FlowResult result, double factor) {
   if (result.gbps) result.gbps = Gbps(result.gbps->count() * factor);
-  if (auto& latency = result.latency)
+  if (auto& latency = result.latency) {
     *latency = {latency->median_us / factor, latency->p99_us / factor};
+  }
   if (auto& time = result.time) *time = {time->mean_us / factor, time->p99_us / factor};
   return result;
 }
@@ -61,8 +62,9 @@ class Report {
       : plan_(load.plan), hosts_(plan_.hosts()) {
     std::mt19937_64 random(seed);
     std::normal_distribution<double> scatter;
-    while (speeds_.size() < plan_.groups.size())
+    while (speeds_.size() < plan_.groups.size()) {
       speeds_.push_back(std::exp(noise * scatter(random)));
+    }
   }
 
   void add_step(std::size_t step, std::span<const Flow> flows,

@@ -15,8 +15,9 @@ std::vector<Axis> axes_of(const ScenarioCampaign& plan) {
   for (const Axis& whole : plan.space.axes) {
     Axis axis{whole.name, {}, plan.points.empty() ? axes.size() : 0, true};
     if (plan.points.empty()) axis.values = whole.values;
-    for (const auto& point : plan.points)
+    for (const auto& point : plan.points) {
       axis.values.push_back(whole.values.at(point.candidate.at(axes.size())));
+    }
     axes.push_back(std::move(axis));
   }
   if (!moves_storage(plan)) return axes;
@@ -44,8 +45,9 @@ void add_sweep(const ScenarioCampaign& plan, Campaign& campaign) {
     sweep.places.emplace(axis.name, Location{sweep.file});
   }
   Values settings = plan.space.settings;
-  for (const auto& [key, value] : plan.options)
+  for (const auto& [key, value] : plan.options) {
     settings[std::string(kOptionPrefix) + key] = Value::word(value);
+  }
   for (const auto& [name, value] : settings) {
     sweep.fill_in(name, value, Origin::campaign);
     sweep.places.emplace(name, Location{sweep.file});

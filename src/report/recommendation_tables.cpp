@@ -7,14 +7,14 @@ namespace ibccsweep {
 
 TextRows table_of_options(const Recommendation& answer) {
   TextRows rows{{"option", "targets", "worst loss", "figures", "worst case"}};
+  const char* const on_site = answer.simulated ? "rehearsed" : "measured";
   for (const Recommendation::Option& option : answer.options) {
     const bool is_today = option.remedy == Recommendation::RemedyKind::today;
-    rows.push_back(
-        {printable(option.name) + (option.is_chosen ? " (recommended)" : ""),
-         is_today ? "" : speed_in_words(1 + option.gain),
-         is_today ? "" : fmt::format("{:.1f}%", 100 * option.worst_loss),
-         option.is_measured ? (answer.simulated ? "rehearsed" : "measured") : "simulated",
-         option.worst_loss < 0.0005 ? "" : option.worst_case});
+    rows.push_back({printable(option.name) + (option.is_chosen ? " (recommended)" : ""),
+                    is_today ? "" : speed_in_words(1 + option.gain),
+                    is_today ? "" : fmt::format("{:.1f}%", 100 * option.worst_loss),
+                    option.is_measured ? on_site : "simulated",
+                    option.worst_loss < 0.0005 ? "" : option.worst_case});
   }
   return rows;
 }
@@ -36,8 +36,9 @@ TextRows table_of_scenarios(const Recommendation& answer, std::size_t most) {
          amount_in_words(change.before, change.metric.unit),
          amount_in_words(change.after, change.metric.unit), speed_in_words(change.factor())});
   }
-  if (left_out > 0)
+  if (left_out > 0) {
     rows.push_back({fmt::format("and {} more in {}", left_out, kRecommendationFile)});
+  }
   for (Strings& row : rows) row.resize(rows.front().size());
   return rows;
 }

@@ -77,8 +77,9 @@ Routes minhop_routes(const Topology& topology) {
     for (const PortRef end : destinations) {
       // All ports behind another switch have the same ways, and follow each other here.
       const std::size_t its_switch = topology.port(end).peer.value_or(end).node;
-      if (std::exchange(last_switch, its_switch) != its_switch || its_switch == node)
+      if (std::exchange(last_switch, its_switch) != its_switch || its_switch == node) {
         exits = paths.exits(node, end);
+      }
       const auto least =
           std::ranges::min_element(exits, {}, [&](unsigned port) { return uses[port]; });
       table.push_back(least == exits.end() ? Routes::kNoRoute : static_cast<std::uint8_t>(*least));

@@ -55,8 +55,9 @@ TEST(StorageLevel, IsRefusedWhereThereIsNoLaneOrRoutingNeedsIt) {
 TEST(StorageLevel, GetsALaneOfItsOwnThatMaySendAndMovesNoOtherLevel) {
   for_all(200, [] {
     Strings map;
-    while (map.size() < 16)
+    while (map.size() < 16) {
       map.push_back(std::to_string(map.empty() ? 0 : pick(0, 1) * pick(0, 7)));
+    }
     const unsigned code = pick(3, 4);
     const unsigned lanes = 1U << (code - 1);
     const std::string text =

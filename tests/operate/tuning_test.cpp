@@ -127,8 +127,9 @@ TEST(ScenarioBuilder, PutsTwoJobsThatAreSpreadOnTheSameSwitches) {
                                   .from_mix({.jobs = {job, job}, .seed = pick(0, 1000)}, "s");
     std::map<std::size_t, std::set<std::string>> jobs_on;
     for (const FlowGroup& group : scenario.flows) {
-      for (const std::string& host : group.members())
+      for (const std::string& host : group.members()) {
         jobs_on[tree.port(index.at(host)).peer.value().node].insert(group.name);
+      }
     }
     RC_ASSERT(
         std::ranges::any_of(jobs_on, [](const auto& leaf) { return leaf.second.size() == 2; }));

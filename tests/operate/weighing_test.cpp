@@ -1,5 +1,7 @@
 // The decisions of `tune`, with a made-up fabric in the place of the packet model.
 
+#include <fmt/format.h>
+
 #include "operate/tune/answer.hpp"
 #include "operate/tune/device_fit.hpp"
 #include "operate/tune/site_search.hpp"
@@ -19,8 +21,8 @@ Scenario scenario_of(const std::string& name, const Strings& metrics, bool has_t
   Scenario scenario{.name = name, .packets = 1};
   for (const std::string& metric : metrics) {
     scenario.flows.push_back({metric});
-    scenario.measures.push_back({name + metric, name + ' ' + metric, metric, std::nullopt,
-                                 has_target && scenario.measures.empty()});
+    scenario.measures.push_back({name + metric, fmt::format("{} {}", name, metric), metric,
+                                 std::nullopt, has_target && scenario.measures.empty()});
   }
   return scenario;
 }
@@ -158,12 +160,14 @@ class PretendedFabric : public testing::Test {
       for (std::size_t place = 0; const Measure& measure : scenario.measures) {
         const FlowShape& shape = scenario.flows[std::min(place++, scenario.flows.size() - 1)].shape;
         double figure = 100;
-        if (remedy.cc == Cc::tuned && measure.is_target)
+        if (remedy.cc == Cc::tuned && measure.is_target) {
           figure *= 1 + static_cast<double>(remedy.candidate[0]);
+        }
         const bool is_harsh = remedy.cc == Cc::tuned && remedy.candidate[0] >= harmful_from &&
                               remedy.candidate[1] < cured_from;
-        if (is_harsh && shape.collective == Collective::gather && shape.queue_pairs >= 8)
+        if (is_harsh && shape.collective == Collective::gather && shape.queue_pairs >= 8) {
           figure *= 4.0 / 3;
+        }
         result.figures.push_back(figure);
       }
       return result;

@@ -117,8 +117,9 @@ HiddenDevices read_hidden_devices(const Source& source) {
   if (const auto marking = yaml.find("marking")) devices.switches_mark = marking->flag();
   if (const auto noise = yaml.find("noise")) {
     devices.noise = noise->check([&] { return parse_share("noise", noise->text()); });
-    if (devices.noise < 0 || devices.noise > 0.5)
+    if (devices.noise < 0 || devices.noise > 0.5) {
       noise->fail("noise must be from 0 to 50%, such as 3%");
+    }
   }
   return devices;
 }

@@ -29,8 +29,9 @@ void add_model(YAML::Node& map, const Assumptions& model, const Assumptions& inh
   if (model.buffer_bytes != inherited.buffer_bytes) keys["buffer"] = in_bytes(model.buffer_bytes);
   if (model.mtu != inherited.mtu) keys["mtu"] = model.mtu;
   if (model.delay != inherited.delay) keys["delay"] = in_microseconds(model.delay);
-  if (model.host_delay != inherited.host_delay)
+  if (model.host_delay != inherited.host_delay) {
     keys["host_delay"] = in_microseconds(model.host_delay);
+  }
   if (model.virtual_lanes != inherited.virtual_lanes) keys["vls"] = model.virtual_lanes;
   if (model.receive_gbps && model.receive_gbps != inherited.receive_gbps) {
     keys["receive_gbps"] = format_number(model.receive_gbps->count());

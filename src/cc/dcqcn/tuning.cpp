@@ -7,8 +7,9 @@ namespace {
 /// The place on each axis that is nearest to these values, which are in the order of the axes.
 Candidate nearest(const TuningSpace& space, const std::vector<double>& values) {
   Candidate places;
-  for (const Axis& axis : space.axes)
+  for (const Axis& axis : space.axes) {
     places.push_back(place_nearest(axis.values, values.at(places.size())));
+  }
   return places;
 }
 
@@ -41,27 +42,28 @@ void add_first_guesses(TuningSpace& space, double packet_us, double megabits) {
 }
 
 /// The values of two real sites' policies, and RoCE's defaults in NVIDIA's manuals.
-const std::map<std::string, std::pair<double, double>> kPublished{
-    {"mark_min", {51200, 51200}},
-    {"mark_max", {409600, 839680}},
-    {"mark_percent", {52, 100}},
-    {"rate_reduce_monitor_period", {2, 64}},
-    {"rpg_time_reset", {300, 328}},
-    {"dce_tcp_rtt", {1, 5}},
-    {"dce_tcp_g", {1019, 1023}},
-    {"initial_alpha_value", {5, 1023}},
-    {"rpg_gd", {11, 12}},
-    {"rpg_min_dec_fac", {50, 50}},
-    {"rpg_ai_rate", {5, 9}},
-    {"rpg_hai_rate", {50, 69}},
-    {"rpg_threshold", {1, 5}},
-    {"rpg_byte_reset", {32767, 184320}},
-    {"enable_clamp_tgt_rate_after_time_inc", {1, 1}},
-    {"rpg_min_rate", {1, 1}},
-    {"rate_to_set_on_first_cnp", {0, 122880}},
-    {"aqs_weight", {4, 4}},
-    {"aqs_time", {10, 10}},
-    {"min_time_between_cnps", {3, 4}}};
+std::map<std::string, std::pair<double, double>> published_ranges() {
+  return {{"mark_min", {51200, 51200}},
+          {"mark_max", {409600, 839680}},
+          {"mark_percent", {52, 100}},
+          {"rate_reduce_monitor_period", {2, 64}},
+          {"rpg_time_reset", {300, 328}},
+          {"dce_tcp_rtt", {1, 5}},
+          {"dce_tcp_g", {1019, 1023}},
+          {"initial_alpha_value", {5, 1023}},
+          {"rpg_gd", {11, 12}},
+          {"rpg_min_dec_fac", {50, 50}},
+          {"rpg_ai_rate", {5, 9}},
+          {"rpg_hai_rate", {50, 69}},
+          {"rpg_threshold", {1, 5}},
+          {"rpg_byte_reset", {32767, 184320}},
+          {"enable_clamp_tgt_rate_after_time_inc", {1, 1}},
+          {"rpg_min_rate", {1, 1}},
+          {"rate_to_set_on_first_cnp", {0, 122880}},
+          {"aqs_weight", {4, 4}},
+          {"aqs_time", {10, 10}},
+          {"min_time_between_cnps", {3, 4}}};
+}
 
 }  // namespace
 
@@ -117,7 +119,7 @@ TuningSpace space_for(const TuningScale& scale) {
                {"aqs_time", listed_values({4, 6, 8, 10})},
                {"min_time_between_cnps", listed_values({0, 4})}},
       .ordered_axes = std::pair(0, 1),
-      .published = kPublished,
+      .published = published_ranges(),
       .notice_level_parameter = "cnp_sl"};
   add_first_guesses(space, packet_us, megabits);
   // It marks at once, cuts often and deep, and hardly recovers.

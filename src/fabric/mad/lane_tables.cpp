@@ -68,8 +68,9 @@ Strings write_lane_tables(const MadPort& port, const Subnet& subnet, const LaneS
     for (const EndPort& end : subnet.ports) {
       for (const unsigned number : subnet.cabled_ports(end)) {
         const auto tables = find_in(wanted, std::pair(end.guid, number));
-        if (tables && tables != find_in(held, std::pair(end.guid, number)))
+        if (tables && tables != find_in(held, std::pair(end.guid, number))) {
           action(end, number, *tables);
+        }
       }
     }
   };

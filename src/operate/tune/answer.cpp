@@ -18,8 +18,9 @@ void list_options(const Evidence& evidence, const Appraisal* chosen, const Descr
                   Recommendation& answer) {
   for (const Appraisal& appraisal : evidence.weighing.options) {
     Recommendation::Option option = describe(appraisal.remedy);
-    while (std::ranges::count(answer.options, option.name, &Recommendation::Option::name) > 0)
+    while (std::ranges::count(answer.options, option.name, &Recommendation::Option::name) > 0) {
       option.name = "other " + option.name;
+    }
     option.gain = appraisal.factor() - 1;
     option.worst_loss = appraisal.worst_loss();
     if (option.worst_loss > 0) option.worst_case = worst_of(appraisal.losses).full_description();
@@ -47,8 +48,9 @@ void list_scenarios(const Weighing& weighing, const Appraisal& shown, Recommenda
       const bool is_short_victim =
           scenario.is_brief && !has_own_traffic && &measure == &scenario.measures.front();
       change.is_headline = measure.is_target || is_beside_target || is_short_victim;
-      if (const int count = ++uses[change.full_description()]; count > 1)
+      if (const int count = ++uses[change.full_description()]; count > 1) {
         change.description += fmt::format(", case {}", count);
+      }
     }
   }
 }
@@ -83,8 +85,9 @@ std::string verdict_to_keep(const Evidence& evidence, double tolerance, const De
   const Appraisal* closest = nullptr;
   for (const Appraisal& option : evidence.weighing.options) {
     if (option.has_gain() && option.worst_loss() > tolerance &&
-        (closest == nullptr || option.worst_loss() < closest->worst_loss()))
+        (closest == nullptr || option.worst_loss() < closest->worst_loss())) {
       closest = &option;
+    }
   }
   if (closest == nullptr) return verdict;
   const Change target = closest->best_target();
@@ -152,8 +155,9 @@ void note_on_others(const Evidence& evidence, const Appraisal* chosen, double to
                                            : "this site could not measure it"));
   }
   if (chosen != nullptr) note_on_making_room(evidence.weighing, *chosen, tolerance, answer);
-  if (chosen != nullptr && evidence.obstacle_to_cc)
+  if (chosen != nullptr && evidence.obstacle_to_cc) {
     answer.notes.push_back(*evidence.obstacle_to_cc);
+  }
   if (chosen != nullptr && chosen->remedy.moves_storage) {
     answer.notes.emplace_back(
         "Only traffic that asks OpenSM for a path follows the new SL, as Lustre's and other RDMA "
@@ -167,9 +171,10 @@ void note_on_others(const Evidence& evidence, const Appraisal* chosen, double to
 void give_answer(const Evidence& evidence, const Appraisal* chosen, const Path& config,
                  double tolerance, const Describe& describe, Recommendation& answer) {
   const Weighing& weighing = evidence.weighing;
-  if (chosen != nullptr)
+  if (chosen != nullptr) {
     answer.advice =
         chosen->is_measured ? Recommendation::Advice::deploy : Recommendation::Advice::try_it;
+  }
   answer.verdict = chosen != nullptr
                        ? verdict_to_change(*chosen, describe(chosen->remedy).name, config, answer)
                        : verdict_to_keep(evidence, tolerance, describe);
@@ -177,8 +182,9 @@ void give_answer(const Evidence& evidence, const Appraisal* chosen, const Path& 
   list_scenarios(weighing, chosen != nullptr ? *chosen : weighing.options.front(), answer);
 
   answer.evidence = evidence.sentences;
-  if (answer.evidence.empty() && !evidence.obstacle_to_cc)
+  if (answer.evidence.empty() && !evidence.obstacle_to_cc) {
     answer.evidence.emplace_back("Nothing was measured on a fabric.");
+  }
   answer.evidence.push_back(fmt::format(
       "The model tried {} in {}, and {} in {}. Today's figures are those of settled traffic, but "
       "for the short hotspot.",

@@ -29,8 +29,9 @@ void Appraiser::weigh_today() {
       Measure& measure = scenarios_[place].measures[figure];
       const bool is_harmed =
           change.factor() > 1 + kClearEffect && !measure.metric.ends_with("latency_us");
-      if (is_harmed && !has_own_traffic && !scenarios_[place].is_brief)
+      if (is_harmed && !has_own_traffic && !scenarios_[place].is_brief) {
         measure.is_target = change.is_target = true;
+      }
     }
   }
   is_today_worse_than_off_ = factor_of_targets(changes) > 1 + kAsGood;
@@ -45,15 +46,17 @@ Simulation Appraiser::settled_today(const Scenario& scenario) const {
 Simulation Appraiser::today(const Scenario& scenario, unsigned length) const {
   Simulation usual = simulate_(Remedy::today(), lengthened(scenario, length));
   if (!has_cc_today_ || usual.is_settled || scenario.is_brief ||
-      scenario.origin == Scenario::Origin::attack)
+      scenario.origin == Scenario::Origin::attack) {
     return usual;
+  }
   // The usual look has the same random pauses as the remedy's, so it is better unless it is wrong.
   Simulation settled = settled_today(scenario);
   for (std::size_t figure = 0; figure < std::min(usual.figures.size(), settled.figures.size());
        ++figure) {
     if (std::abs(settled.figures[figure] - usual.figures[figure]) >
-        kUnsettledBy * usual.figures[figure])
+        kUnsettledBy * usual.figures[figure]) {
       return settled;
+    }
   }
   usual.is_settled = settled.is_settled;
   return usual;
@@ -63,8 +66,9 @@ Strings Appraiser::unsettled_today() const {
   Strings descriptions;
   for (const Scenario& scenario : scenarios_) {
     if (!has_cc_today_ || !first_targets_.contains(scenario.name) ||
-        today(scenario, kAnswerLength).is_settled)
+        today(scenario, kAnswerLength).is_settled) {
       continue;
+    }
     descriptions.push_back(scenario.qualified(scenario.measures.front().description));
   }
   return descriptions;
@@ -98,8 +102,9 @@ Changes Appraiser::against_today(const Remedy& remedy, const Scenario& scenario,
 
 Changes Appraiser::against_reference(const Remedy& remedy, const Scenario& scenario,
                                      unsigned length) const {
-  if (!is_today_worse_than_off_ || scenario.origin == Scenario::Origin::traffic_file)
+  if (!is_today_worse_than_off_ || scenario.origin == Scenario::Origin::traffic_file) {
     return against_today(remedy, scenario, length);
+  }
   const Scenario look = lengthened(scenario, length);
   Changes found = changes(scenario, simulate_(Remedy::off(), look), simulate_(remedy, look));
   if (remedy.cc != Remedy::Cc::off || loss_of(worst_of(found)) <= tolerance_) return found;
@@ -138,8 +143,9 @@ void Appraiser::excuse_making_room(const Remedy& remedy, const Scenario& scenari
     const bool gains_more = jobs[job].factor() * jobs[freed].factor() > 1;
     const bool has_other_lane = remedy.moves_storage && is_storage(job) != is_storage(freed) &&
                                 loss_of(jobs[freed]) <= tolerance_;
-    if (loss_of(jobs[job]) <= kAimedShare * tolerance_ || (!gains_more && !has_other_lane))
+    if (loss_of(jobs[job]) <= kAimedShare * tolerance_ || (!gains_more && !has_other_lane)) {
       continue;
+    }
     const auto [solo, share] = alone(job);
     jobs[job].makes_room =
         loss_of(solo) <= tolerance_ &&
@@ -183,8 +189,9 @@ Changes Appraiser::confirmed(const Remedy& remedy, const Scenario& scenario, uns
   };
   if (least_length == 1 && !needs_longer_look_.contains(scenario.name)) {
     if (Changes first = against_reference(remedy, scenario, 1);
-        !is_in_doubt(first, 1, kCertainLoss.front()))
+        !is_in_doubt(first, 1, kCertainLoss.front())) {
       return first;
+    }
   }
   Changes found = against_reference(remedy, scenario, kAnswerLength);
   if (!is_in_doubt(found, kAnswerLength, kCertainLoss.back())) return found;
@@ -204,8 +211,9 @@ Appraisal Appraiser::appraise(const Remedy& remedy, unsigned length) const {
   const auto parts = in_parallel<Appraisal>(scenarios_.size(), [&](std::size_t place) {
     const Scenario& scenario = scenarios_[place];
     // A scenario of an attack gets the same looks as in that attack.
-    if (scenario.origin == Scenario::Origin::attack)
+    if (scenario.origin == Scenario::Origin::attack) {
       return Appraisal{.losses = confirmed(remedy, scenario)};
+    }
     const Changes losses = confirmed(remedy, scenario, length);
     return Appraisal{
         .changes = is_today_worse_than_off_ ? against_today(remedy, scenario, length) : losses,

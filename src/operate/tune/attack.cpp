@@ -15,11 +15,13 @@ void sort_by_loss(std::vector<Harm>& harms) {
 Harm draw_mix(const std::function<JobMix()>& draw, const ScenarioBuilder& builder,
               const std::string& name) {
   // With a small MTU of the site's, few mixes may be that cheap, so the limit rises with each try.
-  for (double limit = kMostPacketsOfMix * builder.devices().slowness;; limit *= 1.02) {
+  double limit = kMostPacketsOfMix * builder.devices().slowness;
+  while (true) {
     Harm harm{draw()};
     harm.scenario = builder.from_mix(harm.mix, name);
     harm.scenario.origin = Scenario::Origin::attack;
     if (!harm.scenario.flows.empty() && harm.scenario.packets <= limit) return harm;
+    limit *= 1.02;
   }
 }
 

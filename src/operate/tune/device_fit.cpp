@@ -33,8 +33,9 @@ class Fit {
     std::vector<Factors> tried;
     for (const double step : steps) {
       Factors factors = best_;
-      for (std::size_t place = 0; place < factors.size(); ++place)
+      for (std::size_t place = 0; place < factors.size(); ++place) {
         factors.at(place) *= std::pow(step, direction.at(place));
+      }
       const auto is_near = [](double factor) {
         return std::abs(std::log(factor)) <= std::log(kWidestMisguess) * 1.001;
       };
@@ -100,8 +101,9 @@ Assumptions fit_devices(const Simulate& simulate, const std::vector<Observation>
                                            {1 / std::sqrt(kHalfStep), std::sqrt(kHalfStep)}}) {
     for (bool has_moved = true; has_moved;) {
       has_moved = false;
-      for (const Factors& direction : kDirections)
+      for (const Factors& direction : kDirections) {
         has_moved = fit.scan(direction, steps) || has_moved;
+      }
     }
   }
   return fit.devices();

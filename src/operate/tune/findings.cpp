@@ -27,8 +27,9 @@ const Standing* StageFindings::standing(const Remedy& remedy) const {
           results_.latest().space.at(number),
           remedy.cc == Remedy::Cc::off ? Baseline::cc_off : Baseline::current);
     }
-    if (candidate == remedy.candidate && standings_.points.contains(number))
+    if (candidate == remedy.candidate && standings_.points.contains(number)) {
       return &standings_.points.at(number);
+    }
   }
   return nullptr;
 }
@@ -82,8 +83,9 @@ StageFindings::Assessment StageFindings::assess(const Remedy& remedy) const {
     const auto& interval = change.judgement.interval;
     const bool is_negligible = change.metric.unit == MetricUnit::microseconds && interval &&
                                -interval->low < kNegligibleMicroseconds;
-    if (change.judgement.ruling == Ruling::real_loss && loss_of(change) > 0)
+    if (change.judgement.ruling == Ruling::real_loss && loss_of(change) > 0) {
       return Assessment::fails;
+    }
     is_clear = is_clear && (change.judgement.is_harmless || is_negligible || change.makes_room);
   }
   return is_clear ? Assessment::passes : Assessment::too_noisy;

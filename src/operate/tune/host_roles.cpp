@@ -45,8 +45,9 @@ Hosts hosts_called(const Strings& names, const Topology& topology, const HostInd
   Hosts hosts;
   std::set<PortRef> seen;
   for (const std::string& name : names) {
-    if (seen.insert(index.at(name)).second)
+    if (seen.insert(index.at(name)).second) {
       hosts.push_back(host_at(name, index.at(name), topology));
+    }
   }
   return hosts;
 }
@@ -169,8 +170,9 @@ HostRoles::HostRoles(const Topology& topology, const Given& given) {
       hosts,
       given.storage ? std::optional(hosts_called(*given.storage, topology, index)) : std::nullopt,
       assumptions);
-  for (const Host& server : storage)
+  for (const Host& server : storage) {
     std::ranges::copy(index.find(server.name), std::back_inserter(storage_ports));
+  }
   if (!given.hosts) leave_out_service_hosts(hosts, assumptions);
 
   const std::size_t named = hosts.size();

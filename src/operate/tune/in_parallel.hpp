@@ -17,8 +17,9 @@ std::vector<Result> in_parallel(std::size_t count, const std::function<Result(st
   std::vector<std::future<void>> threads;
   while (threads.size() < std::min<std::size_t>(count, available_cores())) {
     threads.push_back(std::async(std::launch::async, [&] {
-      for (std::size_t number = next++; number < count; number = next++)
+      for (std::size_t number = next++; number < count; number = next++) {
         results[number] = work(number);
+      }
     }));
   }
   for (auto& thread : threads) thread.get();

@@ -40,8 +40,9 @@ void JobMixSource::redraw(JobMix& mix, Job& job, Trait trait) {
       break;
   }
   // Small messages are for jobs that compute. Bulk data goes to a server in large ones.
-  if (job.kind == Job::Kind::incast || job.uses_storage())
+  if (job.kind == Job::Kind::incast || job.uses_storage()) {
     job.bytes = std::max(job.bytes, kLeastBulkBytes);
+  }
 }
 
 JobMix JobMixSource::draw() {

@@ -32,8 +32,9 @@ OwnTraffic::OwnTraffic(const Path& file, const Site& site, const Routes& routes,
   workloads_ = std::move(traffic.workloads);
   const HostIndex index(*site.fabric.topology, site.ports);
   for (Workload& workload : workloads_) {
-    if (workload.alongside && contains(traffic.commands, *workload.alongside))
+    if (workload.alongside && contains(traffic.commands, *workload.alongside)) {
       workload.alongside.reset();
+    }
     const TrafficPlan plan = located(workload.where, [&] {
       return plan_traffic(workload, site, nullptr, {*site.fabric.topology, [&] { return routes; }});
     });

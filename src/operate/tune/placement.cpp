@@ -99,13 +99,29 @@ Gbps HostChooser::room_for_victim(const Hotspot& hotspot) const {
   return Gbps(room);
 }
 
-void HostChooser::add_senders(Hotspot& hotspot, std::size_t senders, const HostGroup& pool) const {
+void HostChooser::add_senders(Hotspot& hotspot, std::size_t senders, const HostGroup& pool) {
   for (const HostRoles::Host& host : pool) {
     const bool is_taken =
         contains(std::array{hotspot.hot.port, hotspot.from.port, hotspot.to.port}, host.port) ||
         std::ranges::count(hotspot.senders, host.port, &HostRoles::Host::port) > 0;
     if (hotspot.senders.size() < senders && !is_taken) hotspot.senders.push_back(host);
   }
+}
+
+std::optional<HostChooser::Hotspot> HostChooser::hotspot_at(const HostRoles::Host& hot,
+                                                            const HostGroup& source,
+                                                            std::size_t senders, Spacing spacing,
+                                                            const HostGroup& others) const {
+  std::vector<Hotspot> found;
+  for (const HostRoles::Host& to : victim_receivers(source[0], source[1], hot)) {
+    Hotspot spot{hot, {source[1]}, source[0], to};
+    if (spacing == Spacing::packed) add_senders(spot, 2 * senders / 3, source);
+    add_senders(spot, senders, others);
+    if (spot.senders.size() > 1) found.push_back(std::move(spot));
+  }
+  if (found.empty()) return std::nullopt;
+  return std::ranges::max(found, {},
+                          [&](const Hotspot& spot) { return room_for_victim(spot).count(); });
 }
 
 std::optional<HostChooser::Hotspot> HostChooser::hotspot(std::size_t senders,
@@ -116,24 +132,16 @@ std::optional<HostChooser::Hotspot> HostChooser::hotspot(std::size_t senders,
   // switch has uplinks, one of the first tries succeeds.
   std::vector<const HostGroup*> sources;
   for (const HostGroup& leaf : leaves_) sources.push_back(&leaf);
-  if (spacing == Spacing::packed)
+  if (spacing == Spacing::packed) {
     std::ranges::stable_sort(sources, std::greater(),
                              [](const HostGroup* leaf) { return leaf->size(); });
+  }
   for (const HostGroup* from : sources) {
     const HostGroup& source = *from;
     for (const HostGroup& target : leaves_) {
       if (&source == &target || source.size() < 2) continue;
       for (const HostRoles::Host& hot : target) {
-        std::vector<Hotspot> found;
-        for (const HostRoles::Host& to : victim_receivers(source[0], source[1], hot)) {
-          Hotspot spot{hot, {source[1]}, source[0], to};
-          if (spacing == Spacing::packed) add_senders(spot, 2 * senders / 3, source);
-          add_senders(spot, senders, others);
-          if (spot.senders.size() > 1) found.push_back(std::move(spot));
-        }
-        if (found.empty()) continue;
-        return std::ranges::max(found, {},
-                                [&](const Hotspot& spot) { return room_for_victim(spot).count(); });
+        if (auto found = hotspot_at(hot, source, senders, spacing, others)) return found;
       }
     }
   }

@@ -24,8 +24,9 @@ Values RemedyConfigs::parameters(const Remedy& remedy) const {
 
 CcConfig RemedyConfigs::cc(const Remedy& remedy) const {
   const ConfigWriter& writer = campaign_.mechanism->writer;
-  if (remedy.cc == Remedy::Cc::tuned)
+  if (remedy.cc == Remedy::Cc::tuned) {
     return writer.configure(parameters(remedy), campaign_.sweep.basis);
+  }
   if (remedy.cc == Remedy::Cc::against) return rivals_.at(remedy.against).cc;
   return remedy.cc == Remedy::Cc::off ? writer.configure_off() : today_;
 }
@@ -46,14 +47,16 @@ Setup RemedyConfigs::setup(const Remedy& remedy) const {
 
 Recommendation::Option RemedyConfigs::describe(const Remedy& remedy) const {
   using Kind = Recommendation::RemedyKind;
-  if (remedy.cc == Remedy::Cc::against)
+  if (remedy.cc == Remedy::Cc::against) {
     return {Kind::against, "the CC of " + rivals_.at(remedy.against).name};
+  }
   if (remedy.moves_storage) {
     std::string name = fmt::format("storage on SL {}", storage_level(remedy));
     if (remedy.cc == Remedy::Cc::off) name += ", and CC off";
     if (remedy.cc == Remedy::Cc::today && has_cc_today_) name += ", and today's CC";
-    if (remedy.cc == Remedy::Cc::tuned)
+    if (remedy.cc == Remedy::Cc::tuned) {
       name += space_.levels_parameter.empty() ? ", and tuned CC" : ", with tuned CC there";
+    }
     return {Kind::service_level, name};
   }
   if (remedy.cc == Remedy::Cc::tuned) return {Kind::tuned_cc, "tuned CC"};

@@ -137,9 +137,10 @@ Scenario ScenarioBuilder::hotspot(const HostChooser::Hotspot& spot,
   scenario.measures = {{"victim" + suffix, "a flow beside " + hotspot, "victim_gbps",
                         std::min(spot.from.rate, taken_in(spot.to)).count(), !shape.is_brief},
                        {scenario.name, hotspot, "senders_gbps", taken_in(spot.hot).count()}};
-  if (has_probe)
+  if (has_probe) {
     scenario.measures.push_back(
         {"latency" + suffix, "a round trip beside " + hotspot, "victim_latency_us"});
+  }
   set_first_look(scenario, roles_.link, devices_.slowness);
   if (shape.is_brief) {
     scenario.is_brief = true;
@@ -155,10 +156,12 @@ std::vector<Scenario> ScenarioBuilder::hotspots() const {
   const auto small = hosts.hotspot(kSmallHotspot, Spacing::packed);
   if (!small) return {};
   std::vector<Scenario> scenarios{hotspot(*small, {})};
-  for (const unsigned ranks : kRanksPerHost)
+  for (const unsigned ranks : kRanksPerHost) {
     scenarios.push_back(hotspot(*small, {.queue_pairs = ranks}));
-  if (contains(devices_.guesses, Guess::slow_hosts))
+  }
+  if (contains(devices_.guesses, Guess::slow_hosts)) {
     scenarios.push_back(hotspot(*small, {.guess = Guess::slow_hosts}));
+  }
   if (const auto wide = hosts.hotspot(kWideHotspot, Spacing::spread);
       wide && wide->senders.size() > 2 * kSmallHotspot) {
     scenarios.push_back(hotspot(*wide, {}));
@@ -171,8 +174,9 @@ FlowGroup ScenarioBuilder::group_of(const Job& job, const HostGroup& hosts,
                                     std::uint64_t seed) const {
   const std::string name(kJobNames[job.kind]);
   Strings names = host_names(hosts);
-  if (job.kind <= Kind::gather)
+  if (job.kind <= Kind::gather) {
     return FlowGroup::of(kCollectives.parse("collective", name), name, names);
+  }
   if (job.kind == Kind::permutation) {
     return {name, names, pattern_groups(TrafficPattern::permutation, names, seed).front().to,
             Pairing::in_order};
@@ -203,9 +207,10 @@ void ScenarioBuilder::add_job(Scenario& scenario, const Job& job, const HostGrou
   }
   group.shape.message_bytes = job.bytes;
   group.shape.queue_pairs = job.queue_pairs;
-  if (job.rest > 0)
+  if (job.rest > 0) {
     group.shape.pause =
         in_whole_microseconds(job.rest * ideal_round(group, roles_.link, scenario.model));
+  }
   if (job.uses_storage() && !roles_.storage.empty()) {
     group.shape.service_level = devices_.storage_level;
     scenario.storage_groups.push_back(group.name);
@@ -285,14 +290,16 @@ std::size_t ScenarioBuilder::steps_beside(const FlowGroup& ring,
   };
   std::set<PortRef> filled;
   for (const std::string& client : checkpoint.from) {
-    for (const std::string& server : checkpoint.to)
+    for (const std::string& server : checkpoint.to) {
       std::ranges::copy(path(client, server), std::inserter(filled, filled.end()));
+    }
   }
   std::size_t steps = 0;
   for (std::size_t step = 0; step < ring.from.size(); ++step) {
     if (std::ranges::any_of(path(ring.from[step], ring.to[step]),
-                            [&](PortRef exit) { return filled.contains(exit); }))
+                            [&](PortRef exit) { return filled.contains(exit); })) {
       ++steps;
+    }
   }
   return steps;
 }
@@ -320,8 +327,9 @@ std::vector<Scenario> ScenarioBuilder::built_in() const {
   std::vector<Scenario> scenarios = hotspots();
   if (auto beside = job_beside_checkpoint()) scenarios.push_back(std::move(*beside));
   for (const auto& [name, mix] : guarding_mixes()) {
-    if (Scenario scenario = from_mix(mix, name); !scenario.flows.empty())
+    if (Scenario scenario = from_mix(mix, name); !scenario.flows.empty()) {
       scenarios.push_back(std::move(scenario));
+    }
   }
   return scenarios;
 }

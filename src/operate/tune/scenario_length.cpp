@@ -90,11 +90,13 @@ std::set<std::string> scale_down(Scenario& scenario, Gbps link, double slowness)
     FlowGroup& slowest = *std::ranges::max_element(scenario.flows, {}, period_of);
     // If no group's rounds set the window, the traffic is just wide.
     if (kLeastRounds * period_of(slowest) < scenario.model.window / 2 ||
-        slowest.shape.message_bytes < 2)
+        slowest.shape.message_bytes < 2) {
       break;
+    }
     auto& pause = slowest.shape.pause;
-    if (pause.value_or(Seconds(0)) <= 2 * ideal_round(slowest, link, scenario.model))
+    if (pause.value_or(Seconds(0)) <= 2 * ideal_round(slowest, link, scenario.model)) {
       slowest.shape.message_bytes /= 2;
+    }
     if (pause) pause = in_whole_microseconds(*pause / 2);
     scaled.insert(slowest.name);
   }
@@ -105,8 +107,9 @@ Scenario lengthened(Scenario scenario, unsigned factor) {
   if (scenario.is_brief) return scenario;
   while (factor > 1 && scenario.packets * factor > kMostPackets) factor /= 2;
   for (Seconds* span :
-       {&scenario.model.window, &scenario.model.longest_window, &scenario.model.warmup})
+       {&scenario.model.window, &scenario.model.longest_window, &scenario.model.warmup}) {
     *span *= factor;
+  }
   scenario.packets *= factor;
   return scenario;
 }

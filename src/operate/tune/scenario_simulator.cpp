@@ -67,8 +67,9 @@ void ScenarioSimulator::store(const std::string& key, const Record& record) {
 
 const ExpectedState& ScenarioSimulator::state_under(const Remedy& remedy) {
   const std::scoped_lock lock(mutex_);
-  if (!states_.contains(remedy))
+  if (!states_.contains(remedy)) {
     states_[remedy] = configs_.cc(remedy).expected.value_or(ExpectedState());
+  }
   return states_[remedy];
 }
 
@@ -88,8 +89,9 @@ ScenarioSimulator::Record ScenarioSimulator::simulate(const Scenario& scenario,
   const SimulatedWorkload result =
       simulator_.run({&workload}, conditions, throw_if_interrupted).at(workload.name);
   if (!result.failure.empty()) {
-    if (scenario.origin == Scenario::Origin::traffic_file)
+    if (scenario.origin == Scenario::Origin::traffic_file) {
       throw Error("the workload {} cannot be simulated: {}", scenario.name, result.failure);
+    }
     log::debug("{} cannot be simulated: {}", scenario.name, result.failure);
     return {{}, result.hops};
   }
@@ -98,8 +100,9 @@ ScenarioSimulator::Record ScenarioSimulator::simulate(const Scenario& scenario,
     return find_in(metrics, name).value_or(Value()).number.value_or(0);
   };
   Record record{{{}, number("settled") != 0}, result.hops};
-  for (const Measure& measure : scenario.measures)
+  for (const Measure& measure : scenario.measures) {
     record.simulation.figures.push_back(number(measure.metric));
+  }
   return record;
 }
 
@@ -107,8 +110,9 @@ Simulation ScenarioSimulator::run(const Remedy& remedy, const Scenario& scenario
   Scenario placed = scenario;
   bool has_lanes = false;  // The tables of QoS make no difference to traffic that is all on SL 0.
   for (FlowGroup& group : remedy.moves_storage ? placed.flows : std::span<FlowGroup>()) {
-    if (contains(scenario.storage_groups, group.name))
+    if (contains(scenario.storage_groups, group.name)) {
       group.shape.service_level = configs_.storage_level(remedy);
+    }
     has_lanes = has_lanes || group.shape.service_level != 0;
   }
   const ExpectedState& state = state_under(remedy);
@@ -116,9 +120,10 @@ Simulation ScenarioSimulator::run(const Remedy& remedy, const Scenario& scenario
 
   std::packaged_task<Simulation()> task([&] {
     auto record = find_in(stored_, key);
-    if (!record)
+    if (!record) {
       store(key, record.emplace(
                      simulate(placed, state, has_lanes ? configs_.qos_options() : Options())));
+    }
     hops_ += record->hops;
     return record->simulation;
   });

@@ -34,8 +34,9 @@ Term term_of(const Appraiser& appraiser, const Candidate& candidate, std::size_t
 
 double count_targets(const std::vector<Scenario>& scenarios) {
   double count = 0;
-  for (const Scenario& scenario : scenarios)
+  for (const Scenario& scenario : scenarios) {
     count += static_cast<double>(std::ranges::count_if(scenario.measures, &Measure::is_target));
+  }
   return count;
 }
 
@@ -104,8 +105,9 @@ void SettingsSearch::rate(const std::vector<Candidate>& candidates) {
           rating.factor *= std::exp(term.log_gain);
           rating.worst_loss = std::max(rating.worst_loss, term.worst_loss);
         }
-        if (is_whole(rating))
+        if (is_whole(rating)) {
           rating.score -= kIdlePenalty * std::max(std::log(kWantedFactor / rating.factor), 0.0);
+        }
         return std::pair(rating, terms);
       });
 
@@ -168,8 +170,9 @@ void SettingsSearch::step() {
   std::vector<Candidate> batch;
   for (std::size_t tries = 0; batch.size() < kBatch && tries < kMostTries; ++tries) {
     Candidate candidate = next_candidate(parents);
-    if (space_.admits(candidate) && !ratings_.contains(candidate) && !contains(batch, candidate))
+    if (space_.admits(candidate) && !ratings_.contains(candidate) && !contains(batch, candidate)) {
       batch.push_back(std::move(candidate));
+    }
   }
   trials_ += kBatch;
   rate(batch);

@@ -23,8 +23,9 @@ std::optional<Scenario> as_sendable(Scenario scenario, const Site& site, unsigne
   }
   std::vector<FlowGroup> moved = scenario.flows;
   for (FlowGroup& group : moved) {
-    if (storage_level != 0 && contains(scenario.storage_groups, group.name))
+    if (storage_level != 0 && contains(scenario.storage_groups, group.name)) {
       group.shape.service_level = storage_level;
+    }
   }
   try {
     check_limits(site.traffic.kind, moved);
@@ -47,10 +48,12 @@ std::vector<Scenario> most_telling(const std::vector<Scenario>& scenarios,
   std::vector<Scenario> chosen;
   std::vector<Scenario> guards;
   for (Scenario scenario : scenarios) {
-    for (Measure& measure : scenario.measures)
+    for (Measure& measure : scenario.measures) {
       measure.makes_room = making_room.contains(measure.name);
-    if (!scenario.has_target() && std::ranges::any_of(scenario.measures, &Measure::makes_room))
+    }
+    if (!scenario.has_target() && std::ranges::any_of(scenario.measures, &Measure::makes_room)) {
       continue;
+    }
     // All of the user's own traffic is measured, however much there is.
     const bool is_taken = scenario.origin == Scenario::Origin::traffic_file ||
                           (scenario.has_target() && chosen.size() < count);
@@ -58,8 +61,9 @@ std::vector<Scenario> most_telling(const std::vector<Scenario>& scenarios,
   }
   std::ranges::stable_sort(guards, std::greater(), [&](const Scenario& guard) {
     double worst = 0;
-    for (const Measure& measure : guard.measures)
+    for (const Measure& measure : guard.measures) {
       worst = std::max(worst, find_in(losses, measure.name).value_or(0));
+    }
     return worst;
   });
   guards.resize(std::min(guards.size(), count));

@@ -18,8 +18,9 @@ Features place_of(const TuningSpace& space, const Candidate& candidate) {
 
 double distance_between(const Features& one, const Features& other) {
   double squares = 0;
-  for (std::size_t axis = 0; axis < one.size(); ++axis)
+  for (std::size_t axis = 0; axis < one.size(); ++axis) {
     squares += std::pow(one[axis] - other[axis], 2);
+  }
   return squares;
 }
 
@@ -46,8 +47,9 @@ std::vector<Candidate> spread_out(const TuningSpace& space, const std::vector<Ca
 }
 
 void SiteSearch::observe(const Appraisal& measured, bool is_unseen) {
-  if (!measured.changes.empty())
+  if (!measured.changes.empty()) {
     measured_.push_back({measured, foretell_(measured.remedy.candidate), is_unseen});
+  }
 }
 
 double SiteSearch::trust() const {
@@ -55,8 +57,10 @@ double SiteSearch::trust() const {
   Changes on_site;
   Changes in_model;
   for (const Measured& each : measured_) {
-    if (each.is_unseen != has_unseen || each.on_site.changes.size() != each.in_model.changes.size())
+    if (each.is_unseen != has_unseen ||
+        each.on_site.changes.size() != each.in_model.changes.size()) {
       continue;
+    }
     std::ranges::copy(each.on_site.changes, std::back_inserter(on_site));
     std::ranges::copy(each.in_model.changes, std::back_inserter(in_model));
   }
@@ -93,8 +97,9 @@ std::vector<Candidate> SiteSearch::next_batch(std::vector<Candidate> hints) {
 
   std::map<Candidate, double> hopes;
   for (const Candidate& candidate : hints) {
-    if (!space_.admits(candidate) || contains(known, candidate) || hopes.contains(candidate))
+    if (!space_.admits(candidate) || contains(known, candidate) || hopes.contains(candidate)) {
       continue;
+    }
     const auto [mean, deviation] =
         surrogate.predict(std::array{place_of(space_, candidate)}).front();
     hopes[candidate] = (weight * score_of(foretell_(candidate))) + mean + deviation;

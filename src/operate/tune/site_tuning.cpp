@@ -87,8 +87,9 @@ class SiteTuning {
                                : 0;
     std::vector<Scenario> all;
     for (const Scenario& scenario : scenarios) {
-      if (auto sent = as_sendable(scenario, site(), level))
+      if (auto sent = as_sendable(scenario, site(), level)) {
         all.push_back(on_devices(std::move(*sent), bench_.fabric.builder().devices().model));
+      }
     }
     return all;
   }
@@ -142,8 +143,9 @@ class SiteTuning {
         bench_.configs.has_cc_today() ? Remedy::off() : Remedy::today(), Remedy::tuned(harshest));
     if (std::ranges::any_of(changes, [](const Change& change) {
           return std::abs(std::log(change.factor())) > std::log1p(kClearEffect);
-        }))
+        })) {
       return true;
+    }
     evidence_.obstacle_to_cc = fmt::format(
         "CC does not act on this fabric: in {}, the harshest settings made no difference to a "
         "hotspot. The ports took them, so the switches may not mark packets.",
@@ -169,7 +171,8 @@ class SiteTuning {
     std::vector<Candidate> pool = leaders();
     std::ranges::copy(space().first_guesses, std::back_inserter(pool));
     std::mt19937_64 random(seed);
-    for (std::size_t parents = pool.size(), child = 0; child < 4 * kSiteBatch; ++child) {
+    const std::size_t parents = pool.size();
+    for (std::size_t child = 0; child < 4 * kSiteBatch; ++child) {
       const Candidate far = descendant(
           space(), descendant(space(), pool[child % parents], nullptr, random), nullptr, random);
       if (space().admits(far)) pool.push_back(far);
@@ -213,15 +216,17 @@ class SiteTuning {
     weighing() = weigh_remedies(plan, fitted, builder);
 
     std::vector<Scenario> same_traffic;
-    for (const Scenario& scenario : scenarios)
+    for (const Scenario& scenario : scenarios) {
       same_traffic.push_back(on_devices(scenario, devices.model));
+    }
     const Appraiser first_looks(bench_.simulate, same_traffic, 1, bench_.configs.has_cc_today());
     SiteSearch search(space(), [&](const Candidate& candidate) {
       return first_looks.appraise(Remedy::tuned(candidate), 1);
     });
     for (std::size_t number = 1;;) {
-      for (const Candidate& candidate : batch)
+      for (const Candidate& candidate : batch) {
         search.observe(found->appraise(Remedy::tuned(candidate)), number > 1);
+      }
       if (number == batches || (number > 1 && search.trust() >= kTrusted)) break;
       batch = search.next_batch(leaders());
       if (batch.empty()) break;
@@ -276,12 +281,14 @@ class SiteTuning {
       // A remedy that passes ends the rounds, unless one that would be chosen over it is undecided.
       std::vector<Appraisal> hopeful;
       for (const Remedy& remedy : finalists) {
-        if (found->assess(remedy) != StageFindings::Assessment::fails)
+        if (found->assess(remedy) != StageFindings::Assessment::fails) {
           hopeful.push_back({remedy, found->appraise(remedy).changes});
+        }
       }
       const Appraisal* best = choose_remedy(hopeful, tolerance());
-      if (best == nullptr || found->assess(best->remedy) == StageFindings::Assessment::passes)
+      if (best == nullptr || found->assess(best->remedy) == StageFindings::Assessment::passes) {
         return found;
+      }
       if (rounds == kRoundsToJudgeAfter.back()) {
         evidence_.noisy_rounds = rounds;
         return found;
@@ -315,8 +322,9 @@ class SiteTuning {
     stage.heading = {
         "This campaign measures the remedies that are left, in turn with today's settings."};
     const Findings found = repeat(std::move(stage), remedies);
-    for (Appraisal& option : options)
+    for (Appraisal& option : options) {
       take_measurements(*found, contains(remedies, option.remedy), option);
+    }
     weighing().is_today_worse_than_off = found->is_today_worse_than_off();
     evidence_.sentences.push_back(fmt::format("The last stage measured {} in {}, with {}.",
                                               counted(scenarios.size(), "scenario"),

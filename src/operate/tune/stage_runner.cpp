@@ -20,20 +20,23 @@ ScenarioCampaign stage_for(const RemedyConfigs& configs, const std::vector<Remed
   for (const Remedy& remedy : remedies) {
     const ScenarioCampaign::Point point{remedy.candidate, configs.storage_level(remedy)};
     levels.insert(point.storage_level);
-    if (remedy.cc == Remedy::Cc::tuned && !contains(stage.points, point))
+    if (remedy.cc == Remedy::Cc::tuned && !contains(stage.points, point)) {
       stage.points.push_back(point);
+    }
   }
   for (const unsigned level : levels) {
-    if (std::ranges::count(stage.points, level, &ScenarioCampaign::Point::storage_level) == 0)
+    if (std::ranges::count(stage.points, level, &ScenarioCampaign::Point::storage_level) == 0) {
       stage.points.push_back({spare, level, true});
+    }
   }
   if (configs.has_cc_today()) stage.schedule.baselines.push_back(Baseline::cc_off);
   if (levels.size() == 1) return stage;
 
   // Test traffic names its SL itself. Real storage must stay where it is, so it gets no policy.
   stage.options = configs.qos_options();
-  if (contains(stage.options, Option{"qos", "TRUE"}))
+  if (contains(stage.options, Option{"qos", "TRUE"})) {
     stage.options.push_back({kQosPolicyOption, "(null)"});
+  }
   return stage;
 }
 
@@ -53,8 +56,9 @@ Results StageRunner::run(const ScenarioCampaign& stage, const std::string& folde
     write_stage(run.results, kCampaignFile, campaign.source->text());
   };
   run.ask = [&](const std::string& announcement) {
-    if (!std::exchange(has_asked_, true))
+    if (!std::exchange(has_asked_, true)) {
       ask_permission(fmt::format("{}\n{}", announcement, plan_), request_.confirmed);
+    }
   };
   for (std::uint64_t point = 0; site && point < stage.points.size(); ++point) {
     if (stage.points[point].is_spare) run.baselines_only.push_back(point);

@@ -42,8 +42,9 @@ std::optional<PortLanes> with_own_lane(PortLanes tables, unsigned level,
   }
   const auto weight_of = [&](const std::vector<LaneWeight>& table, unsigned wanted) {
     unsigned sum = 0;
-    for (const LaneWeight& entry : without_idle_entries(table))
+    for (const LaneWeight& entry : without_idle_entries(table)) {
       sum += entry.lane % lanes == wanted % lanes ? entry.weight : 0;
+    }
     return std::min(sum, 255U);
   };
   if (weight_of(tables.low, lane) + weight_of(tables.high, lane) > 0) return tables;
@@ -84,8 +85,9 @@ Options options_to_turn_qos_on(const ConfigFile& base, const PortLanes& tables) 
 void add_differences(std::string_view kind, const PortLanes& before, const PortLanes& after,
                      Options& options) {
   for (const auto& [name, text] : texts_of(after)) {
-    if (text != texts_of(before).at(name))
+    if (text != texts_of(before).at(name)) {
       options.push_back({fmt::format("qos_{}_{}", kind, name), text});
+    }
   }
 }
 
@@ -128,8 +130,9 @@ StorageLevel StorageLevel::plan(const ConfigFile& base, const std::string& site_
     }
     if (!best || plan.options.size() < best->options.size()) best = std::move(plan);
   }
-  if (!best)
+  if (!best) {
     throw Error("no SL is free that has a virtual lane to itself, and is routed like SL 0.");
+  }
   return *best;
 }
 

@@ -41,8 +41,9 @@ std::string command_to_measure(const TuneRequest& request) {
   if (options.storage) add("--storage", join(*options.storage, ","));
   if (options.hosts) add("--hosts", join(*options.hosts, ","));
   if (options.mechanism) add("--mechanism", *options.mechanism);
-  if (request.tolerance != TuneRequest().tolerance)
+  if (request.tolerance != TuneRequest().tolerance) {
     command += fmt::format(" --tolerate {:g}%", 100 * request.tolerance);
+  }
   if (request.budget) add("--budget", std::to_string(*request.budget));
   return command;
 }
@@ -110,8 +111,9 @@ class Tuning {
   void conclude(const Evidence& evidence, bool is_measured) {
     std::vector<Appraisal> eligible = evidence.weighing.options;
     // On a site, only what was measured may be recommended.
-    for (Appraisal& option : eligible)
+    for (Appraisal& option : eligible) {
       option.is_proven = option.is_proven && option.is_measured == is_measured;
+    }
     const Appraisal* best = choose_remedy(eligible, request_.tolerance);
     const Appraisal* chosen =
         best != nullptr ? &evidence.weighing.options[best - eligible.data()] : nullptr;
@@ -130,8 +132,9 @@ class Tuning {
     }
     if (results.had_stand_in()) answer_.notes.emplace_back(kStandInNotice);
     if (results.lacks_verification()) answer_.notes.emplace_back(kUnverifiedNotice);
-    if (exists(request_.directory / kCampaignFile))
+    if (exists(request_.directory / kCampaignFile)) {
       write_report_or_warn(results, request_.directory);
+    }
   }
 
   void propose(const Appraisal& chosen, const Results& results, const Path& config) {

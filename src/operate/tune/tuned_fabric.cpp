@@ -85,12 +85,14 @@ RivalConfig read_rival(const Path& path, const Mechanism& mechanism) {
     mechanism.complete(plan);  // This names the file and the line of any fault in the policy.
     if (!plan.fixed.empty()) return {path.string(), mechanism.writer.configure({}, plan.basis)};
   }
-  if (config.is_something_else() || config.options().empty())
+  if (config.is_something_else() || config.options().empty()) {
     throw InputError("{} is not an opensm.conf", path.string());
+  }
   // A config that was copied from elsewhere has its policy beside it, and not where it says.
   auto policy = mechanism.policy_named_by(config);
-  if (policy && !exists(*policy) && exists(path.parent_path() / policy->filename()))
+  if (policy && !exists(*policy) && exists(path.parent_path() / policy->filename())) {
     policy = path.parent_path() / policy->filename();
+  }
   const WantedCc wanted(config, mechanism, policy);
   if (!wanted.is_on) return {path.string(), mechanism.writer.configure_off()};
   if (wanted.mechanism != &mechanism) {
@@ -98,8 +100,9 @@ RivalConfig read_rival(const Path& path, const Mechanism& mechanism) {
                      wanted.mechanism->label, mechanism.label);
   }
   for (const ExpectedState expected = wanted.expected(); const Gap& gap : expected.gaps) {
-    if (gap.rules_out_model)
+    if (gap.rules_out_model) {
       throw InputError("{}: {} So `tune` cannot weigh it.", path.string(), gap.sentence);
+    }
   }
   return {path.string(), wanted.cc};
 }
@@ -138,8 +141,9 @@ TunedFabric::TunedFabric(const FabricOptions& given, const Path& directory) {
   look_at_switches(options.mechanism.has_value());
   const Values policy = look_at_policy(options.policy, base);
   for (const std::string& path : options.against) {
-    if (std::ranges::count(rivals_, path, &RivalConfig::name) == 0)
+    if (std::ranges::count(rivals_, path, &RivalConfig::name) == 0) {
       rivals_.push_back(read_rival(path, *mechanism_));
+    }
   }
   ScenarioBuilder::Devices devices = guess_devices(site, base);
   if (!options.base) {
@@ -230,8 +234,9 @@ void TunedFabric::look_for_obstacle() {
         "CC has no victim to free among these hosts. That takes two flows which leave one switch "
         "by the same link: one to a hotspot of two senders or more, and one to another host.";
   }
-  if (roles().has_unused_rails)
+  if (roles().has_unused_rails) {
     *obstacle_ += " This holds only for traffic that stays on its rail.";
+  }
 }
 
 void TunedFabric::discover_fabric(const Campaign& site, const Path& directory) {
@@ -299,8 +304,9 @@ void TunedFabric::look_at_switches(bool is_mechanism_forced) {
 /// Today's settings and every candidate's are made from the site's policy.
 Values TunedFabric::look_at_policy(const std::optional<Path>& given, const ConfigFile& base) {
   if (!mechanism_->has_policy_file()) {
-    if (given && !measured_site_)
+    if (given && !measured_site_) {
       throw InputError("--policy is for DCQCN, and this fabric is tuned for {}", mechanism_->label);
+    }
     return {};
   }
   const auto path = given ? given : mechanism_->policy_named_by(base);
@@ -372,24 +378,28 @@ unsigned TunedFabric::look_at_qos(const ConfigFile& base, const Values& policy) 
   if (const auto rule = StorageRule::in(qos_policy.value_or(""))) {
     assumptions_.push_back(
         fmt::format("Storage has SL {} already, by the QoS policy.", rule->level));
-    if (std::ranges::all_of(ports, [&](Guid port) { return contains(rule->ports, port); }))
+    if (std::ranges::all_of(ports, [&](Guid port) { return contains(rule->ports, port); })) {
       return rule->level;
+    }
     throw InputError(
         "{} gives only some of the storage servers an SL of their own; roll that deploy back "
         "before you tune for all of them, or name only those with --storage",
         path.value_or("").string());
   }
-  if (path)
+  if (path) {
     assumptions_.emplace_back(
         "Jobs and storage share SL 0 today. The rules of the site's QoS policy are kept, but not "
         "simulated, so check that none of them moves storage already.");
+  }
   std::set<unsigned> taken = own_traffic_ ? own_traffic_->levels() : std::set<unsigned>();
-  if (const auto notices = find_in(policy, space_.notice_level_parameter))
+  if (const auto notices = find_in(policy, space_.notice_level_parameter)) {
     taken.insert(static_cast<unsigned>(notices->number.value_or(0)));
+  }
   try {
-    if (!qos_policy)
+    if (!qos_policy) {
       throw Error("the site's QoS policy {} cannot be read, and its rules would be lost.",
                   path.value_or("").string());
+    }
     storage_level_ = StorageLevel::plan(base, *qos_policy, ports, std::move(taken));
   } catch (const Error& error) {
     warnings_.push_back(

@@ -26,8 +26,9 @@ class SearchUnderAttack {
     std::vector<Appraisal> shown{winner ? *winner : closest()};
     const auto boldest = std::ranges::max_element(
         appraised_, {}, [](const auto& each) { return each.second.factor(); });
-    if (boldest->second.factor() > (1 + kClearEffect) * shown.front().factor())
+    if (boldest->second.factor() > (1 + kClearEffect) * shown.front().factor()) {
       shown.push_back(boldest->second);
+    }
     return shown;
   }
 
@@ -53,8 +54,9 @@ class SearchUnderAttack {
       search_.step();
       const SettingsSearch::Rating best = search_.leaders().front();
       Strings values;
-      for (const auto& [name, value] : plan_.space->values(best.candidate))
+      for (const auto& [name, value] : plan_.space->values(best.candidate)) {
         values.push_back(name + '=' + value.text);
+      }
       log::debug("after {} trials, the best gains {:.2f} times and loses {:.1f}%: {}",
                  search_.trials(), best.factor, 100 * best.worst_loss, join(values, " "));
     }
@@ -65,8 +67,9 @@ class SearchUnderAttack {
       // One target's gain may be spread over the mean of many, so the appraisal decides if it is
       // enough.
       if (rating.worst_loss <= appraiser_.tolerance() && rating.factor > 1 + (kWorthAChange / 10) &&
-          !appraised_.contains(rating.candidate))
+          !appraised_.contains(rating.candidate)) {
         return rating.candidate;
+      }
     }
     return std::nullopt;
   }
@@ -76,8 +79,9 @@ class SearchUnderAttack {
         Remedy::tuned(candidate), appraiser_, builder_, plan_.budget, weighing_);
     // A first look may hide a loss that the appraisal's longer one shows.
     if (appraisal.worst_loss() > appraiser_.tolerance() &&
-        appraiser_.look_longer_at(worst_of(appraisal.losses).name))
+        appraiser_.look_longer_at(worst_of(appraisal.losses).name)) {
       search_.forget_scores();
+    }
     return appraisal;
   }
 
@@ -155,8 +159,9 @@ Weighing weigh_remedies(const WeighingPlan& plan, Appraiser& appraiser,
       weigh(tuned->remedy.with_storage_moved());
     }
   }
-  for (std::size_t rival = 0; rival < plan.rivals; ++rival)
+  for (std::size_t rival = 0; rival < plan.rivals; ++rival) {
     weigh({.cc = Remedy::Cc::against, .against = rival});
+  }
   // Each remedy has to stand what the attacks on later ones have found.
   for (Appraisal& option : weighing.options) {
     if (option.remedy != Remedy::today()) option = appraiser.appraise(option.remedy);

@@ -26,8 +26,9 @@ void add_table(pugi::xml_node body, const char* title, const char* id, const Tex
   for (const Strings& row : std::span(rows).subspan(1)) {
     const auto line = add_element(content, "tr");
     add_element(line, "th", {{"scope", "row"}}, row.front());
-    for (std::size_t column = 1; column < row.size(); ++column)
+    for (std::size_t column = 1; column < row.size(); ++column) {
       add_element(line, "td", {{"data-name", rows.front()[column]}}, row[column]);
+    }
   }
 }
 
@@ -36,11 +37,13 @@ void add_list(pugi::xml_node body, const char* title, const Strings& items) {
   if (items.empty()) return;
   add_element(body, "h2", {}, title);
   const auto list = add_element(body, "ul");
-  for (const std::string& item : std::span(items).first(std::min(items.size(), kMostItems)))
+  for (const std::string& item : std::span(items).first(std::min(items.size(), kMostItems))) {
     add_sentences(add_element(list, "li"), item);
-  if (items.size() > kMostItems)
+  }
+  if (items.size() > kMostItems) {
     add_element(list, "li", {},
                 fmt::format("{} has {} more.", kRecommendationFile, items.size() - kMostItems));
+  }
 }
 
 void add_command(pugi::xml_node body, const std::string& before, const std::string& command) {
@@ -61,8 +64,9 @@ std::string to_html(const Recommendation& answer) {
   add_table(body, answer.proposes_change() ? "What it does" : "Today", "scenarios",
             table_of_scenarios(answer, kMostScenarios));
   add_table(body, "What changes", "changes", table_of_changes(answer));
-  if (const std::string stars = note_on_stars(answer); !stars.empty())
+  if (const std::string stars = note_on_stars(answer); !stars.empty()) {
     add_element(body, "p", {}, stars);
+  }
   if (!answer.files.empty()) add_command(body, "Files: ", join(answer.files, ", "));
 
   Strings evidence = answer.evidence;

@@ -11,14 +11,16 @@ std::string laid_out(const TextRows& rows, std::size_t columns, std::size_t widt
                      std::string_view label = {}) {
   std::vector<std::size_t> widths(std::min(columns, rows.front().size()));
   for (const Strings& row : rows) {
-    for (std::size_t column = 0; column < widths.size(); ++column)
+    for (std::size_t column = 0; column < widths.size(); ++column) {
       widths[column] = std::max(widths[column], display_width(row[column]));
+    }
   }
   std::string text;
   for (const Strings& row : rows) {
     std::string line;
-    for (std::size_t column = 0; column < widths.size(); ++column)
+    for (std::size_t column = 0; column < widths.size(); ++column) {
       line += padded(row[column], widths[column], false) + "  ";
+    }
     text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
     if (label.empty() || &row == &rows.front() || row.back().empty()) continue;
     text +=
@@ -34,10 +36,12 @@ std::string laid_out(const TextRows& rows, std::size_t columns, std::size_t widt
 std::string to_text(const Recommendation& answer, std::size_t width) {
   constexpr std::size_t kMostScenarios = 30;
   Strings parts{wrapped(answer.verdict, width)};
-  if (!answer.options.empty())
+  if (!answer.options.empty()) {
     parts.push_back(laid_out(table_of_options(answer), 4, width, "worst case"));
-  if (!answer.scenarios.empty())
+  }
+  if (!answer.scenarios.empty()) {
     parts.push_back(laid_out(table_of_scenarios(answer, kMostScenarios), 4, width));
+  }
   if (!answer.changes.empty()) {
     const std::string stars = note_on_stars(answer);
     parts.push_back(laid_out(table_of_changes(answer), 3, width) +
