@@ -34,6 +34,7 @@ component(workload          USES campaign fabric/restore)
 
 component(results/index    USES campaign fabric/mad PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 component(results/analysis USES results/index PRIVATE Boost::headers)
+component(results/hotspots USES results/analysis PRIVATE Boost::headers)
 component(results/import   USES campaign/yaml results/analysis PRIVATE ${LIBCSV})
 
 component(sweep/search     USES results/analysis PRIVATE Eigen3::Eigen)
@@ -41,7 +42,7 @@ component(sweep/checks     USES workload)
 component(sweep/testbed    USES fabric/emulator results/index sweep/checks PRIVATE Boost::headers)
 component(sweep            USES sweep/search sweep/testbed)
 
-component(report           USES results/analysis PRIVATE nlohmann_json::nlohmann_json)
+component(report           USES results/hotspots PRIVATE nlohmann_json::nlohmann_json)
 component(report/terminal  USES report sweep/search)
 component(report/export    USES report sweep/search PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
 component(report/html      USES report/export support/assets PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
@@ -49,11 +50,12 @@ component(report/html      USES report/export support/assets PRIVATE nlohmann_js
 component(operate          USES campaign/yaml report/html report/terminal sweep)
 component(operate/tune     USES operate)
 component(operate/site     USES operate PRIVATE nlohmann_json::nlohmann_json)
-component(cli              USES campaign/starters operate/site operate/tune results/import PRIVATE CLI11::CLI11)
+component(operate/hotspots USES operate/site)
+component(cli              USES campaign/starters operate/hotspots operate/tune results/import PRIVATE CLI11::CLI11)
 
 # These folders only direct the work of others. At -O1 they compile in three fifths of the time.
 if(CMAKE_CXX_FLAGS_RELEASE STREQUAL "-O2")
-  foreach(folder cli operate_site operate_tune campaign_starters campaign_yaml fabric_opensm fabric_restore
+  foreach(folder cli operate_hotspots operate_site operate_tune campaign_starters campaign_yaml fabric_opensm fabric_restore
                  report_terminal results_import sweep_checks sweep_testbed workload_launch)
     target_compile_options(ibccsweep_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
   endforeach()

@@ -131,8 +131,12 @@ inline constexpr const char* kOtherBytes = "fabric_other_xmit_bytes";
 inline constexpr const char* kSwitchEvents = "fabric_switch_events";
 inline constexpr const char* kAdapterEvents = "fabric_adapter_events";
 inline constexpr const char* kUncounted = "fabric_uncounted_ports";
-inline constexpr std::array kAll{kWait,       kBytes,        kDiscards,      kOtherWait,
-                                 kOtherBytes, kSwitchEvents, kAdapterEvents, kUncounted};
+inline constexpr const char* kMarkedPackets = "fabric_marked_packets";
+inline constexpr const char* kNotices = "fabric_notice_packets";
+inline constexpr const char* kActed = "fabric_cc_acted";
+inline constexpr std::array kAll{kWait,          kBytes,        kDiscards,      kOtherWait,
+                                 kOtherBytes,    kSwitchEvents, kAdapterEvents, kUncounted,
+                                 kMarkedPackets, kNotices,      kActed};
 }  // namespace fabric_metric
 
 /// What was repaired in the base file, and the settings that are valid but can do nothing.

@@ -78,4 +78,18 @@ std::string format_hex_mask(const PortMask& mask) {
   return fmt::format("0x{:016x}{:016x}{:016x}{:016x}", word(3), word(2), word(1), word(0));
 }
 
+void put_mask(Mad& mad, std::size_t offset, PortMask mask) {
+  for (std::size_t word = mask.size() / 64; word-- > 0; mask >>= 64) {
+    mad.put(offset + (8 * word), 8, (mask & PortMask(~0ULL)).to_ullong());
+  }
+}
+
+PortMask get_mask(const Mad& mad, std::size_t offset) {
+  PortMask mask;
+  for (std::size_t word = 0; word < mask.size() / 64; ++word) {
+    mask = mask << 64 | PortMask(mad.get<std::uint64_t>(offset + (8 * word), 8));
+  }
+  return mask;
+}
+
 }  // namespace ibccsweep

@@ -178,6 +178,9 @@ struct Mechanism {
   /// Throws InputError if `tune` cannot search this mechanism.
   [[nodiscard]] TuningSpace tuning_space(const TuningScale& scale) const;
   [[nodiscard]] bool can_read_back() const { return protocol != nullptr; }
+  [[nodiscard]] bool has_mark_counters() const {
+    return can_read_back() && protocol->has_mark_counters();
+  }
   /// Whether it can be read back, but only a subnet manager may set it.
   [[nodiscard]] bool is_set_by_manager_only() const {
     return can_read_back() && !protocol->allows_sets();

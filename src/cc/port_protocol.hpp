@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "cc/congestion_log.hpp"
 #include "cc/sweep_plan.hpp"
 #include "formats/mad.hpp"
 #include "support/time.hpp"
@@ -143,6 +144,14 @@ class PortProtocol {
   /// Whether an adapter holds what it would after a reboot.
   [[nodiscard]] virtual bool is_blank(const PortState& adapter) const {
     return adapter == PortState(adapter.size());
+  }
+  /// Whether an adapter that holds this slows down when its packets are marked.
+  [[nodiscard]] virtual bool can_slow(const PortState& adapter) const { return !is_blank(adapter); }
+  /// Whether its work shows in ibdiagnet's counters of marks, and not in the congestion logs.
+  [[nodiscard]] virtual bool has_mark_counters() const { return false; }
+  /// Reads those counters from ibdiagnet's db_csv file. Throws InputError.
+  [[nodiscard]] virtual MarkCounters read_mark_counters(const Source& /*source*/) const {
+    return {};
   }
   /// The longest that a sender on this adapter can stay throttled after the traffic has ended.
   [[nodiscard]] virtual Seconds recovery_time(const PortState& /*adapter*/) const {

@@ -7,7 +7,7 @@
 #include "campaign/yaml/site_reader.hpp"
 #include "cli/subcommand.hpp"
 #include "fabric/emulator/emulator.hpp"
-#include "operate/site/hotspots.hpp"
+#include "operate/site/emulated_traffic.hpp"
 #include "support/log.hpp"
 #include "support/process/programs.hpp"
 #include "support/signals.hpp"

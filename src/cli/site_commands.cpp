@@ -3,11 +3,9 @@
 #include "cli/fabric_flags.hpp"
 #include "cli/subcommand.hpp"
 #include "operate/site/deploy.hpp"
-#include "operate/site/hotspots.hpp"
 #include "operate/site/inspect.hpp"
 #include "operate/tune/tune.hpp"
 #include "report/export/exports.hpp"
-#include "report/html/page.hpp"
 #include "report/table.hpp"
 #include "report/terminal/views.hpp"
 
@@ -25,25 +23,6 @@ int show_ports(const Invocation& invocation) {
     print(invocation.has("--json") ? to_json(found) : to_text(found, paragraph_width()));
   }
   return found.drift.empty() ? 0 : 1;
-}
-
-int watch_counters(const Invocation& invocation) {
-  const Seconds length = parse_duration("--for", invocation.find("--for").value_or("10s"));
-  if (length < Seconds(0.1)) throw InputError("--for must be at least 100ms");
-  const auto page = invocation.find("--html");
-  if (page && !try_read_file(*page).value_or("<!DOCTYPE html>").starts_with("<!DOCTYPE html>")) {
-    throw InputError(
-        "{} is in the way, and is not a web page that may be overwritten; give --html another name",
-        *page);
-  }
-  if (page && !is_directory(absolute(Path(*page)).parent_path())) {
-    throw InputError("there is no directory for {}; create it, or give --html another path", *page);
-  }
-  const HotspotReport report =
-      find_hotspots(invocation.at("SITE"), length, invocation.find("--campaign"));
-  print(invocation.has("--json") ? to_json(report) : to_text(report, paragraph_width()));
-  if (page) replace_file(*page, to_html(report));
-  return 0;
 }
 
 int recommend(const Invocation& invocation) {
@@ -98,15 +77,7 @@ Subcommands site_commands() {
         json_switch(),
         {"--prometheus", "Print metrics for node_exporter's textfile collector"}},
        show_ports},
-      {"hotspots",
-       "Watch the counters, and name the roots of congestion and their victims; changes nothing",
-       "hotspots site.yaml --for 30s --html hotspots.html",
-       {site_argument(),
-        {"--for", "How long to watch; default 10s", "DURATION"},
-        {"--html", "Also draw the congestion trees in a page that works off-line", "FILE"},
-        {"--campaign", "Also write the worst hotspot as a campaign for the packet model", "FILE"},
-        json_switch()},
-       watch_counters},
+      hotspots_command(),
       {"tune",
        "Recommend a cure for congestion that slows nothing else: tuned CC, CC off, or an SL for "
        "storage",

@@ -89,6 +89,7 @@ inline constexpr const char* kVerboseHelp = "Log details too";
 inline constexpr const char* kQuietHelp = "Log only warnings and errors";
 
 // Each group of commands has a file of the same name.
+Subcommand hotspots_command();
 Subcommands site_commands();
 Subcommands campaign_commands();
 Subcommands run_commands();

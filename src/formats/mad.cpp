@@ -86,11 +86,4 @@ AttributeData Mad::data(std::size_t size) const {
 
 void Mad::set_data(const AttributeData& data) { std::ranges::copy(data, bytes.begin() + kData); }
 
-void encode_log_events(Mad& mad, bool is_switch, unsigned events) {
-  mad.put(Mad::kLogData, 1, is_switch ? 1 : 2);
-  mad.put(Mad::kLogData + 2, 2, events);
-}
-
-unsigned decode_log_events(const Mad& mad) { return mad.get(Mad::kLogData + 2, 2); }
-
 }  // namespace ibccsweep

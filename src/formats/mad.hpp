@@ -126,10 +126,6 @@ struct Mad {
 /// `status 0x1c (invalid value)`
 std::string describe_status(unsigned status);
 
-/// The events since the congestion log was last read. Switches and adapters keep it in one place.
-void encode_log_events(Mad& mad, bool is_switch, unsigned events);
-unsigned decode_log_events(const Mad& mad);
-
 /// The queue pair of an agent that is not at its usual place.
 struct Redirection {
   std::uint32_t queue_pair = 0;

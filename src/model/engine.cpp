@@ -172,6 +172,7 @@ void Engine::let_cc_see(Packet& packet, const Channel& channel) {
       .service_level = net_.pairs[packet.pair].service_level};
   if (!net_.control->marks(net_.link_number(packet.channel), departure, random_)) return;
   packet.kind = Packet::Kind::marked_data;
+  ++net_.marks[net_.link_number(packet.channel)];
   has_marked_ = true;
 }
 

@@ -93,6 +93,7 @@ class Observer {
 
   void run_window(const std::function<void()>& poll) {
     outputs_at_start_ = network().outputs;
+    marks_at_start_ = network().marks;
     backlogs_.assign(network().ports.size(), 0);
     const auto senders_at_start = sender_states(opens_);
     const Counts at_start = counts();
@@ -269,10 +270,12 @@ class Observer {
       const Link& before = outputs_at_start_[link].link;
       const Link& now = network().outputs[link].link;
       if (network().port_of(link).port == 0 || now.sending + now.stalled == 0) continue;
+      const Id number = network().link_number(link);
       measurement_.ports[network().port_of(link)] = {
           to_seconds(now.stalled - before.stalled) / growth_,
           to_seconds(now.sending - before.sending) / growth_,
-          backlogs_[network().link_number(link)] * Assumptions::kCreditBytes};
+          backlogs_[number] * Assumptions::kCreditBytes,
+          (network().marks[number] - marks_at_start_[number] + growth_ - 1) / growth_};
     }
     std::set<PortRef> stuck;
     for (const Id channel : engine_.audit().deadlocked) stuck.insert(network().port_of(channel));
@@ -292,6 +295,7 @@ class Observer {
   Engine engine_;
   Counts last_sample_;
   std::vector<OutputPort> outputs_at_start_;
+  std::vector<std::uint32_t> marks_at_start_;
   std::vector<double> backlogs_;  ///< by link: the mean, in credits
   Measurement measurement_;
 };

@@ -204,6 +204,7 @@ class Builder {
     };
     network_.ports.push_back(port);
     network_.marks_from.push_back(scaled(rules.marks_from));
+    network_.marks.push_back(0);
     network_.arbiters.emplace_back(network_.lanes->of(is_switch));
     network_.outputs.insert(
         network_.outputs.end(), network_.last_lane + 1,

@@ -138,6 +138,7 @@ struct Network {
   /// Each link has a port here. An adapter's port 0 stands for its path to the host's memory.
   std::vector<PortRef> ports;
   std::vector<std::uint32_t> marks_from;    ///< by link: the least backlog at which it may mark
+  std::vector<std::uint32_t> marks;         ///< by link: the packets that it has marked
   std::vector<LaneArbiter> arbiters;        ///< by link
   std::unique_ptr<const LanesInUse> lanes;  ///< The arbiters point into this.
   std::vector<Hop> hops;

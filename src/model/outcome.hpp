@@ -19,7 +19,9 @@ struct FlowOutcome {
 struct PortLoad {
   Seconds stalled{0};
   Seconds sending{0};
-  double queue_bytes = 0;  ///< the mean of what waits for the port
+  double queue_bytes = 0;     ///< the mean of what waits for the port
+  std::uint64_t marks = 0;    ///< the packets that a switch's port marked, or an adapter got marked
+  std::uint64_t notices = 0;  ///< those that an adapter got, and at least 1 if it is still slowed
 };
 
 struct Measurement {

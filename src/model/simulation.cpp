@@ -147,12 +147,28 @@ class Simulation {
     for (const auto& [port, load] : measurement.ports) {
       ports_[port].stalled += load.stalled;
       ports_[port].sending += load.sending;
+      ports_[port].marks += load.marks;
       ports_[port].queue_bytes += load.queue_bytes / static_cast<double>(steps_);
     }
+    if (scenario_.observe_ports) add_marks_of_adapters(placed, measurement.flows);
     hops_ += measurement.hops;
     warmup_ = std::max(warmup_, measurement.warmup);
     is_settled_ = is_settled_ && measurement.is_settled;
     note_deadlock(measurement.deadlocked);
+  }
+
+  void add_marks_of_adapters(std::span<const PlacedFlow> flows,
+                             std::span<const FlowOutcome> outcomes) {
+    for (auto outcome = outcomes.begin(); const PlacedFlow& flow : flows) {
+      const bool is_slowed = !outcome->throttling.empty() && outcome->throttling.back() > 0;
+      // Settings that recover slowly may need less than one mark in a window to keep a sender slow.
+      const auto marks =
+          std::max<std::uint64_t>(outcome++->marks / flow.rails.size(), is_slowed ? 1 : 0);
+      for (const Rail& rail : flow.rails) {
+        ports_[rail.from].notices += marks;
+        ports_[rail.to].marks += marks;
+      }
+    }
   }
 
   void note_deadlock(const std::vector<PortRef>& ports) {

@@ -63,47 +63,4 @@ std::string verdict_of(const Best& view) {
           : " Add `search: {confirm: 3}` to the campaign, and run it again with --extend.");
 }
 
-std::string port_name(const HotspotReport& report, PortRef port) {
-  const bool has_others = report.topology.nodes[port.node].is_switch() || port.port > 1;
-  return has_others ? fmt::format("{} port {}", report.names[port.node], port.port)
-                    : report.names[port.node];
-}
-
-std::string rate_of(const HotspotReport& report, PortRef port) {
-  return report.sample(port).busy ? fmt::format("{:.3g} Gb/s", report.gbps(port))
-                                  : "an unknown rate";
-}
-
-std::string waiting_of(const HotspotReport& report, PortRef port) {
-  const auto waiting = report.sample(port).waiting;
-  return waiting ? fmt::format("waits {:.0f}% of the time", 100 * *waiting) : "may be waiting";
-}
-
-std::string verdict_of(const HotspotReport& report) {
-  const auto& trees = report.congestion.trees;
-  const std::string length = format_duration(report.length);
-  const std::size_t unseen = report.congestion.unseen.size();
-  const std::string blind_spot =
-      fmt::format("the wait counter is stuck or unreadable on {} of {}", grouped(unseen),
-                  counted(report.samples.size(), "port"));
-  if (!trees.empty()) {
-    return fmt::format(
-        "{} in {}. The worst {} {}.{}", counted(trees.size(), "hotspot"), length,
-        trees[0].cause == CongestionTree::Cause::unknown ? "can be followed only as far as"
-                                                         : "starts at",
-        port_name(report, trees[0].root),
-        unseen > 0 ? fmt::format(" There may be more, because {}.", blind_spot) : "");
-  }
-  if (unseen > 0) {
-    return fmt::format("Whether there was congestion in {} is unknown, because {}.{}", length,
-                       blind_spot,
-                       unseen < report.samples.size() ? " The other ports show no hotspot." : "");
-  }
-  if (report.congestion.is_evenly_loaded) {
-    return fmt::format("No hotspot in {}: the fabric is busy, but evenly so.", length);
-  }
-  return fmt::format("No congestion in {}: no port waited for as much as {:g}% of the time.",
-                     length, 100 * Congestion::kWaiting);
-}
-
 }  // namespace ibccsweep

@@ -1,6 +1,8 @@
 #include "support/terminal.hpp"
 
+#include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -49,6 +51,36 @@ void print(std::string_view text) {
     if (count > 0) text.remove_prefix(count);
     throw_if_interrupted();
   }
+}
+
+RevisableOutput::RevisableOutput() {
+  struct stat out{};
+  struct stat err{};
+  if (::fstat(STDOUT_FILENO, &out) != 0 || ::fstat(STDERR_FILENO, &err) != 0) return;
+  const bool is_shared = out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+  if (S_ISREG(out.st_mode) && !is_shared && (::fcntl(STDOUT_FILENO, F_GETFL) & O_APPEND) == 0 &&
+      ::lseek(STDOUT_FILENO, 0, SEEK_CUR) == out.st_size) {
+    start_ = out.st_size;
+  }
+}
+
+void RevisableOutput::print(std::string text) {
+  // If someone else has written to the file meanwhile, theirs stays.
+  if (start_ && ::lseek(STDOUT_FILENO, 0, SEEK_END) != *start_ + static_cast<off_t>(length_))
+    start_.reset();
+  if (!start_) {
+    ibccsweep::print(text);
+    return;
+  }
+  // One write covers all of the old text, so that a kill leaves no mix of the two.
+  const off_t end = *start_ + std::ssize(text);
+  const std::size_t length = text.size();
+  text.resize(std::max(length, length_), '\n');
+  ::lseek(STDOUT_FILENO, *start_, SEEK_SET);
+  write_all(STDOUT_FILENO, text, "standard output");
+  if (::ftruncate(STDOUT_FILENO, end) != 0) throw_errno("cannot write to standard output");
+  ::lseek(STDOUT_FILENO, end, SEEK_SET);
+  length_ = length;
 }
 
 bool confirm(std::string_view question) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace ibccsweep {
@@ -27,6 +28,21 @@ std::size_t paragraph_width();
 
 /// Writes a result to standard output. A reader that has gone away counts as SIGPIPE.
 void print(std::string_view text);
+
+/// Standard output, for a result that is printed again as it grows.
+class RevisableOutput {
+ public:
+  RevisableOutput();
+
+  /// Whether the output is a file that only this result is written to.
+  [[nodiscard]] bool can_revise() const { return start_.has_value(); }
+  /// Prints `text`, in place of what was printed before if that can be revised.
+  void print(std::string text);
+
+ private:
+  std::optional<std::int64_t> start_;  ///< where in the file the result begins
+  std::size_t length_ = 0;
+};
 
 /// Asks on standard error and reads one line. Anything but `y` or `yes` is no.
 bool confirm(std::string_view question);

@@ -134,6 +134,10 @@ std::string wrapped(std::string_view text, std::size_t width) {
   return join(lines, "\n") + '\n';
 }
 
+std::string indented(std::string_view text, std::size_t width) {
+  return "  " + join(words(wrapped(text, width - 2), "\n"), "\n  ") + '\n';
+}
+
 std::size_t display_width(std::string_view text) {
   return std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; });
 }

@@ -35,6 +35,9 @@ std::string shortened(std::string text, std::size_t width);
 /// Breaks `text` between words into lines of at most `width`, each with its newline.
 std::string wrapped(std::string_view text, std::size_t width);
 
+/// The same, with two blanks before each line.
+std::string indented(std::string_view text, std::size_t width);
+
 /// Counts the code points in UTF-8 text.
 std::size_t display_width(std::string_view text);
 

@@ -1,5 +1,8 @@
 #include "topology/hostlist.hpp"
 
+#include <map>
+#include <set>
+
 #include "support/error.hpp"
 #include "support/number.hpp"
 
@@ -68,6 +71,40 @@ Strings expand_hostlist(std::string_view text) {
     text.remove_prefix(close + 1);
   }
   return hosts;
+}
+
+std::string to_hostlist(const Strings& hosts) {
+  constexpr std::size_t kMostDigits = 9;
+  // By the text before and after the last number. Each number is there with its count of digits.
+  std::map<std::pair<std::string, std::string>, std::set<std::pair<std::size_t, std::uint64_t>>>
+      families;
+  std::set<std::string> lists;
+  for (const std::string& host : hosts) {
+    const std::size_t end = host.find_last_of("0123456789") + 1;
+    const std::size_t start = end == 0 ? 0 : host.find_last_not_of("0123456789", end - 1) + 1;
+    if (end == 0 || end - start > kMostDigits || host.starts_with("0x")) {
+      lists.insert(host);
+    } else {
+      families[{host.substr(0, start), host.substr(end)}].emplace(
+          end - start, to_unsigned(host.substr(start, end - start)).value_or(0));
+    }
+  }
+  for (const auto& [affixes, numbers] : families) {
+    Strings ranges;
+    for (auto next = numbers.begin(); next != numbers.end();) {
+      const auto [width, first] = *next;
+      std::uint64_t last = first;
+      while (++next != numbers.end() && next->second == last + 1 &&
+             next->first == fmt::formatted_size("{:0{}}", last + 1, width)) {
+        ++last;
+      }
+      ranges.push_back(last == first ? fmt::format("{:0{}}", first, width)
+                                     : fmt::format("{0:0{2}}-{1:0{2}}", first, last, width));
+    }
+    const std::string middle = numbers.size() == 1 ? ranges[0] : '[' + join(ranges, ",") + ']';
+    lists.insert(affixes.first + middle + affixes.second);
+  }
+  return join(lists, ",");
 }
 
 }  // namespace ibccsweep

@@ -58,6 +58,8 @@ class DumpRow {
     });
   }
 
+  [[nodiscard]] bool has(std::string_view cell) const { return contains(cells_, cell); }
+
   [[nodiscard]] AttributeData data(Holder holder) const {
     Settings settings;
     for (const Field& field : fields()) {
@@ -117,12 +119,10 @@ void take_row(const DumpRow& row, Holder holder, const PortProtocol::IsLinked& i
   }
 }
 
-}  // namespace
-
-std::map<Guid, PortProtocol::Dumped> read_db_csv(const Source& source,
-                                                 const PortProtocol::IsLinked& is_linked) {
-  std::map<Guid, DumpedRows> devices;
-  const auto* section = kSections.end();  // while within none that we read
+/// Calls `take` for each row of these sections, with the section's place among them.
+void for_each_row(const Source& source, std::span<const std::string_view> sections,
+                  const std::function<void(std::size_t, const DumpRow&)>& take) {
+  auto section = sections.end();  // while within none that we read
   Strings headings;
   Location where{source};
   std::set<std::string_view> seen;
@@ -131,25 +131,47 @@ std::map<Guid, PortProtocol::Dumped> read_db_csv(const Source& source,
     const std::string line = comma_separated(text);
     if (line.empty() || line.starts_with('#')) continue;
     if (line.starts_with("START_")) {
-      section = std::ranges::find(kSections, line.substr(line.find('_') + 1));
+      section = std::ranges::find(sections, line.substr(line.find('_') + 1));
       headings.clear();
-      if (section != kSections.end() && !seen.insert(*section).second) {
+      if (section != sections.end() && !seen.insert(*section).second) {
         throw InputError(where, "this section is also further up; were two dumps joined?");
       }
     } else if (line.starts_with("END_")) {
-      section = kSections.end();
-    } else if (section == kSections.end()) {
+      section = sections.end();
+    } else if (section == sections.end()) {
       continue;
     } else if (headings.empty()) {
       for (const auto heading : split(line, ',')) headings.push_back(lower(trim(heading)));
     } else {
-      take_row(DumpRow(headings, line, where), static_cast<Holder>(section - kSections.begin()),
-               is_linked, devices);
+      take(section - sections.begin(), DumpRow(headings, line, where));
     }
   }
-  if (section != kSections.end()) {
+  if (section != sections.end()) {
     throw InputError(where, fmt::format("the file ends within {}, so it is cut off", *section));
   }
+}
+
+}  // namespace
+
+MarkCounters read_adapter_statistics(const Source& source) {
+  constexpr std::array<std::string_view, 1> kStatistics{"CC_HCA_STATISTICS_QUERY"};
+  MarkCounters counters;
+  for_each_row(source, kStatistics, [&](std::size_t, const DumpRow& row) {
+    // ibdiagnet writes this where it has no value.
+    if (row.has("N/A")) return;
+    counters[Guid{row.number({"portguid"}, UINT64_MAX)}] = {
+        row.number({"marked_packets"}, UINT64_MAX), row.number({"cnp_handled"}, UINT64_MAX)};
+  });
+  if (counters.empty()) throw InputError("ibdiagnet's file has no counters in {}", kStatistics[0]);
+  return counters;
+}
+
+std::map<Guid, PortProtocol::Dumped> read_db_csv(const Source& source,
+                                                 const PortProtocol::IsLinked& is_linked) {
+  std::map<Guid, DumpedRows> devices;
+  for_each_row(source, kSections, [&](std::size_t section, const DumpRow& row) {
+    take_row(row, static_cast<Holder>(section), is_linked, devices);
+  });
   if (devices.empty()) {
     throw InputError(Location{source},
                      "the file has no CC settings; was ibdiagnet run with --congestion_control?");

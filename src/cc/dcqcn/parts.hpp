@@ -32,6 +32,9 @@ const PortProtocol& protocol();
 std::map<Guid, PortProtocol::Dumped> read_db_csv(const Source& source,
                                                  const PortProtocol::IsLinked& is_linked);
 
+/// Reads the counters that `ibdiagnet --congestion_counters` adds to that file. Throws InputError.
+MarkCounters read_adapter_statistics(const Source& source);
+
 /// The settings that one policy must have in order to give all these ports what they hold.
 ///
 /// Throws InputError, naming the field and two ports, if no policy can. That is no obstacle while

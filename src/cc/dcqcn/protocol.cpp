@@ -101,6 +101,16 @@ class DcqcnProtocol : public PortProtocol {
     return read_db_csv(source, is_linked);
   }
 
+  [[nodiscard]] bool can_slow(const PortState& adapter) const override {
+    return settings_in(false, adapter).at(0).get("enable_react") != 0;
+  }
+
+  [[nodiscard]] bool has_mark_counters() const override { return true; }
+
+  [[nodiscard]] MarkCounters read_mark_counters(const Source& source) const override {
+    return read_adapter_statistics(source);
+  }
+
  private:
   /// Empty if the field is not a port's, or is the same on all of them.
   static std::string where_in(const Device& device, const Field& field,

@@ -2,29 +2,15 @@
 
 #include <algorithm>
 
+#include "cc/mask.hpp"
+
 namespace ibccsweep::standard {
 namespace {
 
 constexpr std::size_t kData = Mad::kData;
-constexpr std::size_t kMaskWords = 4;
 
 constexpr std::size_t level_offset(std::size_t level) { return kData + 4 + (8 * level); }
 constexpr std::size_t entry_offset(std::size_t entry) { return kData + 4 + (2 * entry); }
-
-// A mask is one 256-bit big-endian number, so port 0 is the last bit.
-void put_mask(Mad& mad, std::size_t offset, PortMask mask) {
-  for (std::size_t word = kMaskWords; word-- > 0; mask >>= 64) {
-    mad.put(offset + (8 * word), 8, (mask & PortMask(~0ULL)).to_ullong());
-  }
-}
-
-PortMask get_mask(const Mad& mad, std::size_t offset) {
-  PortMask mask;
-  for (std::size_t word = 0; word < kMaskWords; ++word) {
-    mask = mask << 64 | PortMask(mad.get<std::uint64_t>(offset + (8 * word), 8));
-  }
-  return mask;
-}
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 #include "fabric/emulator/cc_agent.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "cc/registry/registry.hpp"
@@ -24,7 +25,25 @@ CcAgent::CcAgent(const Node& node)
   }
 }
 
-void CcAgent::log_events(unsigned count) { events_ = std::min(events_ + count, kLargestCount); }
+void CcAgent::log_events(unsigned count) { events_ += count; }
+
+void CcAgent::log_events_so_far() {
+  const Seconds span = Clock::now() - std::exchange(logged_until_, Clock::now());
+  for (const auto& [port, rate] : event_rates_) {
+    events_ += rate * span.count();
+    if (rate > 0) ports_with_events_.set(port);
+  }
+}
+
+void CcAgent::set_event_rate(unsigned port, double per_second) {
+  log_events_so_far();
+  event_rates_[port] = per_second;
+}
+
+void CcAgent::stop_events() {
+  log_events_so_far();
+  event_rates_.clear();
+}
 
 void CcAgent::reset() {
   for (const auto& settings : settings_) settings->reset();
@@ -72,7 +91,10 @@ Mad CcAgent::answer_key_info(const Mad& request) {
 Mad CcAgent::answer_read_only(const Mad& request) {
   Mad response = request.response();
   if (request.attribute() == attribute::kCongestionLog) {
-    encode_log_events(response, is_switch_, std::exchange(events_, 0));
+    log_events_so_far();
+    const double events = std::min<double>(std::exchange(events_, 0), CongestionLog::kMostEvents);
+    CongestionLog{static_cast<unsigned>(std::ceil(events)), std::exchange(ports_with_events_, {})}
+        .encode(response, is_switch_);
   } else if (request.attribute() == attribute::kTimestamp) {
     response.put(Mad::kData, 4, Clock::now().time_since_epoch() / kTimerTick);
   } else if (request.attribute() == attribute::kCongestionClassInfo) {

@@ -2,7 +2,9 @@
 
 #include <memory>
 
+#include "cc/congestion_log.hpp"
 #include "cc/emulated_settings.hpp"
+#include "support/time.hpp"
 #include "topology/topology.hpp"
 
 namespace ibccsweep {
@@ -28,6 +30,9 @@ class CcAgent {
 
   [[nodiscard]] std::uint64_t key() const { return key_.value; }
   void log_events(unsigned count);
+  /// From now on, a port logs that many events in a second.
+  void set_event_rate(unsigned port, double per_second);
+  void stop_events();
 
   /// Forgets its settings, as a device does when it restarts.
   void reset();
@@ -36,13 +41,17 @@ class CcAgent {
   bool obey(std::string_view verb, const EmulatedSettings::Argument& argument);
 
  private:
+  void log_events_so_far();
   Mad answer_key_info(const Mad& request);
   Mad answer_read_only(const Mad& request);
 
   bool is_switch_;
   Behaviour behaviour_;
   unsigned set_status_ = 0;
-  unsigned events_ = 0;
+  double events_ = 0;
+  PortMask ports_with_events_;
+  std::map<unsigned, double> event_rates_;  ///< by port
+  Clock::time_point logged_until_;
   std::vector<std::unique_ptr<EmulatedSettings>> settings_;  ///< by mechanism
 
   struct Key {

@@ -25,6 +25,7 @@ class ConsoleCommand {
     if (verb == "relink") return fmt::format("ReLink {}\n", place_of_cables());
     if (verb == "counter") return set_counter();
     if (verb == "load") return set_load();
+    if (verb == "marks") return set_marks();
     const auto change = find_in(device_changes(), verb);
     for (const Port& port : node().ports) {
       const auto device = devices_.by_port.find(port.guid);
@@ -34,7 +35,7 @@ class ConsoleCommand {
       } else if (!device->second.cc.obey(verb, [&](std::string_view what, unsigned most) {
                    return count(what, most);
                  })) {
-        Strings verbs{"unlink", "relink", "counter", "load"};
+        Strings verbs{"unlink", "relink", "counter", "load", "marks"};
         for (const auto& entry : device_changes()) verbs.push_back(entry.first);
         throw InputError("there is no command \"{}\"{}", printable(verb),
                          did_you_mean(verb, verbs));
@@ -140,6 +141,15 @@ class ConsoleCommand {
     return {};
   }
 
+  [[nodiscard]] std::string set_marks() const {
+    if (arguments_.size() != 3) {
+      throw InputError("marks needs a port, and the marked packets and the notices of a second");
+    }
+    const double rate = parse_number("a rate", arguments_[node().is_switch() ? 1 : 2]);
+    device_of(named_port()).cc.set_event_rate(named_port().port, std::max(rate, 0.0));
+    return {};
+  }
+
   [[nodiscard]] std::string set_counter() const {
     const auto parts = split(arguments_.size() == 2 ? arguments_[1] : "", '=');
     if (parts.size() != 2) throw InputError("counter needs a port and Attribute.Field=value");
@@ -169,6 +179,7 @@ std::string run_console_line(std::string_view line, const Topology& topology,
   if (lower(parts[0]) == "idle") {
     for (auto& [guid, device] : devices.by_port) {
       for (const auto& [port, load] : device.loads) device.set_load(port, {});
+      device.cc.stop_events();
     }
     return {};
   }

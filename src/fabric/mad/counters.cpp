@@ -91,8 +91,7 @@ void CounterReader::learn_abilities(const MadPort& port, const Subnet& subnet) {
   }
 }
 
-std::vector<PortCounters> CounterReader::ask(const MadPort& port,
-                                             const std::vector<Query>& queries) {
+std::vector<PortCounters> CounterReader::ask(const MadPort& port, std::span<const Query> queries) {
   const auto abilities_of = [&](const EndPort* end) {
     return find_in(abilities_, end->guid).value_or(Abilities());
   };
@@ -152,32 +151,41 @@ void CounterReader::find_idle(const MadPort& port, const Subnet& subnet, Adapter
 const FabricCounters& CounterReader::read(const MadPort& port, const Subnet& subnet,
                                           Adapters adapters) {
   learn_abilities(port, subnet);
+  const auto now = Clock::now();
   find_idle(port, subnet, adapters);
   std::vector<Query> queries;
   for (const EndPort& end : subnet.ports) {
     for (const unsigned number : subnet.cabled_ports(end)) {
-      const auto last =
-          was_idle(end) ? find_in(readings_, CableEnd{end.guid, number}) : std::nullopt;
-      if (!last || !last->xmit_wait || !last->xmit_bytes) queries.emplace_back(&end, number);
+      PortCounters& last = readings_[{end.guid, number}];
+      last.read_at = now;
+      if (!was_idle(end) || !last.xmit_wait || !last.xmit_bytes) queries.emplace_back(&end, number);
     }
   }
-  for (auto query = queries.begin(); const PortCounters& counters : ask(port, queries)) {
-    readings_[{query->first->guid, query->second}] = counters;
-    ++query;
+  // A large fabric takes seconds to read, so each batch of ports has a time of its own.
+  constexpr std::size_t kBatch = 1024;
+  for (std::size_t first = 0; first < queries.size(); first += kBatch) {
+    const auto batch = std::span(queries).subspan(first, std::min(kBatch, queries.size() - first));
+    const auto asked = Clock::now();
+    for (auto query = batch.begin(); PortCounters & counters : ask(port, batch)) {
+      counters.read_at = asked;
+      readings_[{query->first->guid, query->second}] = counters;
+      ++query;
+    }
   }
   return readings_;
 }
 
-std::vector<Count> read_congestion_events(const MadPort& port, std::span<const EndPort> ports) {
+std::vector<std::optional<CongestionLog>> read_congestion_logs(const MadPort& port,
+                                                               std::span<const EndPort> ports) {
   std::vector<Request> requests;
   for (const EndPort& end : ports) {
     requests.push_back(port.get(end.address(), attribute::kCongestionLog));
   }
-  std::vector<Count> events;
+  std::vector<std::optional<CongestionLog>> logs;
   for (const Reply& reply : port.exchange(requests, kCounterRetries)) {
-    events.push_back(reply.ok() ? Count(decode_log_events(reply.mad)) : std::nullopt);
+    logs.push_back(reply.ok() ? std::optional(CongestionLog::decode(reply.mad)) : std::nullopt);
   }
-  return events;
+  return logs;
 }
 
 }  // namespace ibccsweep

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 
+#include "cc/congestion_log.hpp"
 #include "fabric/mad/subnet.hpp"
 
 // Performance counters are only read, and never reset, because other tools depend on them too.
@@ -21,6 +22,7 @@ struct PortCounters {
   Count xmit_discards;
   Count link_downs;
   bool wait_is_saturated = false;
+  Clock::time_point read_at;
 
   /// Returns how much each counter rose. One that fell has been reset, so its change is unknown.
   [[nodiscard]] PortCounters since(const PortCounters& before) const;
@@ -59,7 +61,7 @@ class CounterReader {
 
   void learn_abilities(const MadPort& port, const Subnet& subnet);
   void find_idle(const MadPort& port, const Subnet& subnet, Adapters adapters);
-  std::vector<PortCounters> ask(const MadPort& port, const std::vector<Query>& queries);
+  std::vector<PortCounters> ask(const MadPort& port, std::span<const Query> queries);
 
   std::map<Guid, Abilities> abilities_;
   std::map<Guid, PortCounters> sums_;  ///< of each switch, just before its ports were last read
@@ -67,9 +69,10 @@ class CounterReader {
   FabricCounters readings_;
 };
 
-/// Each port's congestion events since its log was last read. A device restarts that count by
-/// itself on every read.
-std::vector<Count> read_congestion_events(const MadPort& port, std::span<const EndPort> ports);
+/// What each port has logged since its log was last read, or nothing if it gave no log. A device
+/// starts anew by itself on every read.
+std::vector<std::optional<CongestionLog>> read_congestion_logs(const MadPort& port,
+                                                               std::span<const EndPort> ports);
 
 /// What one port sent during a trial.
 struct PortActivity {

@@ -89,6 +89,7 @@ std::vector<Reply> MadPort::exchange(std::span<const Request> requests,
 
 std::vector<Reply> MadPort::send(std::span<const Request> requests, RetryPolicy patience) const {
   if (requests.empty()) return {};
+  requests_sent_ += requests.size();
   throw_if_interrupted();
   // An interrupt must wait for the replies, or the restore that follows would read them as its own.
   const Uninterruptible shield;

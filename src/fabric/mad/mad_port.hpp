@@ -51,6 +51,9 @@ class MadPort {
                                             RetryPolicy patience = {}) const;
   [[nodiscard]] Reply ask(const Request& request, RetryPolicy patience = {}) const;
 
+  /// Counts the requests so far, but not their repetitions.
+  [[nodiscard]] std::size_t requests_sent() const { return requests_sent_; }
+
  private:
   [[nodiscard]] std::vector<Reply> send(std::span<const Request> requests,
                                         RetryPolicy patience) const;
@@ -62,6 +65,7 @@ class MadPort {
   Helper helper_;
   mutable ManagementKeys keys_;  ///< a cache of OpenSM's files
   LocalPort local_;
+  mutable std::size_t requests_sent_ = 0;
 };
 
 }  // namespace ibccsweep

@@ -4,7 +4,6 @@
 
 #include "results/analysis/best.hpp"
 #include "results/analysis/comparison.hpp"
-#include "results/analysis/congestion.hpp"
 #include "results/analysis/inspection.hpp"
 #include "results/analysis/point_setup.hpp"
 #include "results/analysis/recommendation.hpp"
@@ -15,6 +14,9 @@
 
 // What the commands print for other programs.
 namespace ibccsweep {
+
+struct HotspotReport;
+struct WatchSummary;
 
 // These functions give what the commands print with --json.
 
@@ -31,6 +33,12 @@ std::string to_json(const PointView& view);
 
 /// For node_exporter's textfile collector. However large the fabric, it names at most 20 ports.
 std::string to_prometheus(const Inspection& found, WallTime now);
+
+/// The same for a watch. It names at most 20 roots and 20 jobs.
+std::string to_prometheus(const HotspotReport& report);
+
+/// Reads what `to_json` has written of a watch. Throws InputError.
+WatchSummary read_watch_summary(const Source& source);
 
 /// A test case for each trial, and for each of its expectations.
 std::string to_junit(const Results& results);

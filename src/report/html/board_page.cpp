@@ -15,23 +15,6 @@ void add_sentences(pugi::xml_node parent, const std::string& text) {
   }
 }
 
-/// On a phone each row becomes a card, in which a cell shows the heading of its column.
-void add_table(pugi::xml_node body, const char* title, const char* id, const TextRows& rows) {
-  if (rows.size() < 2) return;
-  add_element(body, "h2", {}, title);
-  const auto table = add_element(body, "table", {{"id", id}});
-  const auto heading = add_element(add_element(table, "thead"), "tr");
-  for (const std::string& name : rows.front()) add_element(heading, "th", {{"scope", "col"}}, name);
-  const auto content = add_element(table, "tbody");
-  for (const Strings& row : std::span(rows).subspan(1)) {
-    const auto line = add_element(content, "tr");
-    add_element(line, "th", {{"scope", "row"}}, row.front());
-    for (std::size_t column = 1; column < row.size(); ++column) {
-      add_element(line, "td", {{"data-name", rows.front()[column]}}, row[column]);
-    }
-  }
-}
-
 void add_list(pugi::xml_node body, const char* title, const Strings& items) {
   constexpr std::size_t kMostItems = 12;
   if (items.empty()) return;
@@ -84,7 +67,7 @@ std::string to_html(const Recommendation& answer) {
     add_command(body,
                 "After a deploy, this puts back the files, OpenSM and every port: ", answer.undo);
   }
-  return plain_page("Tuning: ibccsweep", "board.css", document);
+  return plain_page("Tuning: ibccsweep", {"board.css"}, document);
 }
 
 }  // namespace ibccsweep

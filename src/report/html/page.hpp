@@ -2,11 +2,12 @@
 
 #include <string>
 
-#include "results/analysis/congestion.hpp"
 #include "results/analysis/recommendation.hpp"
 #include "results/index/results.hpp"
 
 namespace ibccsweep {
+
+struct HotspotReport;
 
 /// The name of the report in a results directory.
 inline constexpr const char* kReportFile = "report.html";
@@ -21,7 +22,8 @@ void write_report(const Results& results, const Path& directory);
 /// succeeds.
 void write_report_or_warn(const Results& results, const Path& directory);
 
-/// A page with a picture of each congestion tree. It has no script, and needs no other file.
+/// A page with the timeline, the jobs and the tree of each episode. It has no script, and needs no
+/// other file.
 std::string to_html(const HotspotReport& report);
 
 /// The answer of `tune` as a page for a change board. It has no script either.

@@ -4,7 +4,6 @@
 
 #include "report/wording.hpp"
 #include "results/analysis/comparison.hpp"
-#include "results/analysis/congestion.hpp"
 #include "results/analysis/heat_map.hpp"
 #include "results/analysis/inspection.hpp"
 #include "results/analysis/point_setup.hpp"
@@ -17,6 +16,8 @@
 // What the commands print for people.
 
 namespace ibccsweep {
+
+struct HotspotReport;
 
 /// Returns the exported rows, without the columns that would only crowd a terminal. Unless
 /// `each_trial` is set, the repeats of a point share a row with their means.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/log.hpp"
+#include "sweep/testbed/ibdiagnet.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -35,11 +36,12 @@ void add_port(Trial& trial, const PortCounters& change, bool is_switch, bool is_
 }  // namespace
 
 void CounterMeter::start() {
+  marks_before_ = try_reading_marks();
   before_ = reader_.read(port_, roles_.subnet(), CounterReader::Adapters::trust_idle_switch);
   // Reading a log restarts its count. An idle device has logged nothing since the last trial.
   std::vector<EndPort> active = roles_.cc_ports();
   std::erase_if(active, [&](const EndPort& port) { return reader_.was_idle(port); });
-  (void)read_congestion_events(port_, active);
+  (void)read_congestion_logs(port_, active);
 
   if (saturated_from_start_) return;
   auto& saturated = saturated_from_start_.emplace();
@@ -54,7 +56,9 @@ void CounterMeter::start() {
 }
 
 Strings CounterMeter::stop(Trial& trial) {
-  for (const char* metric : fabric_metric::kAll) add(trial, metric, 0);
+  using namespace fabric_metric;
+  for (const char* metric : {kWait, kBytes, kDiscards, kOtherWait, kOtherBytes, kUncounted})
+    add(trial, metric, 0);
   const Subnet& subnet = roles_.subnet();
   changes_ = changes_between(before_, reader_.read(port_, subnet));
   std::map<PortRef, const EndPort*> adapters;
@@ -90,23 +94,55 @@ Strings CounterMeter::stop(Trial& trial) {
   });
   ports.resize(std::min(ports.size(), kHottestPorts));
   ports.shrink_to_fit();
-  count_events(trial);
+  const auto by_logs = count_events(trial);
+  const auto acted = campaign_.mechanism->has_mark_counters() ? count_marks(trial) : by_logs;
+  // Simulated flows move no counter, and have their marks in their own metrics.
+  if (acted && !campaign_.simulates()) trial.counters[kActed] = Value::of(*acted ? 1 : 0);
   return flapped;
 }
 
-void CounterMeter::count_events(Trial& trial) const {
+std::optional<bool> CounterMeter::count_events(Trial& trial) const {
+  using namespace fabric_metric;
   const auto ports = roles_.cc_ports();
-  if (ports.empty()) {  // No port was asked, so the count is unknown and not 0.
-    trial.counters.erase(fabric_metric::kSwitchEvents);
-    trial.counters.erase(fabric_metric::kAdapterEvents);
+  if (ports.empty())
+    return std::nullopt;  // No port was asked, so the counts are unknown and not 0.
+  for (const char* metric : {kSwitchEvents, kAdapterEvents}) add(trial, metric, 0);
+  bool has_events = false;
+  bool has_silent_switch = false;
+  for (auto next = ports.begin(); const auto& log : read_congestion_logs(port_, ports)) {
+    const EndPort& port = *next++;
+    has_silent_switch = has_silent_switch || (!log && port.is_switch());
+    if (!log || roles_.is_bystander(port)) continue;
+    add(trial, port.is_switch() ? kSwitchEvents : kAdapterEvents, log->events);
+    has_events = has_events || log->events > 0;
   }
-  for (auto port = ports.begin(); const Count events : read_congestion_events(port_, ports)) {
-    if (!roles_.is_bystander(*port)) {
-      add(trial, port->is_switch() ? fabric_metric::kSwitchEvents : fabric_metric::kAdapterEvents,
-          events);
-    }
-    ++port;
+  return has_events || !has_silent_switch ? std::optional(has_events) : std::nullopt;
+}
+
+std::optional<MarkCounters> CounterMeter::try_reading_marks() {
+  if (!can_read_marks_) return std::nullopt;
+  try {
+    return read_mark_counters(campaign_, *campaign_.mechanism->protocol, port_, roles_.subnet());
+  } catch (const Error& error) {
+    can_read_marks_ = false;
+    log::info("trials will not show whether CC has acted, since {}", error.what());
+    return std::nullopt;
   }
+}
+
+std::optional<bool> CounterMeter::count_marks(Trial& trial) {
+  const auto now = try_reading_marks();
+  if (!now || !marks_before_) return std::nullopt;
+  std::optional<bool> acted;
+  for (const EndPort& port : roles_.subnet().ports) {
+    const auto rise =
+        MarkCounts::between(find_in(*marks_before_, port.guid), find_in(*now, port.guid));
+    if (!rise || roles_.is_bystander(port)) continue;
+    add(trial, fabric_metric::kMarkedPackets, rise->marked_packets);
+    add(trial, fabric_metric::kNotices, rise->notices);
+    acted = acted.value_or(false) || rise->notices > 0;
+  }
+  return acted;
 }
 
 }  // namespace ibccsweep

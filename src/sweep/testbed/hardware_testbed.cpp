@@ -50,7 +50,8 @@ std::string_view promise(const Campaign& campaign) {
 }  // namespace
 
 HardwareTestbed::HardwareTestbed(const Campaign& campaign, Attachment attachment, StateFiles files)
-    : SubnetTestbed(campaign, std::move(attachment), std::move(files)), meter_(port(), roles()) {
+    : SubnetTestbed(campaign, std::move(attachment), std::move(files)),
+      meter_(campaign, port(), roles()) {
   require(check_switches(campaign, roles().subnet().topology));
 }
 

@@ -1,8 +1,12 @@
 #include "sweep/testbed/ibdiagnet.hpp"
 
+#include <csignal>
 #include <set>
 
+#include "fabric/restore/site_keys.hpp"
 #include "support/number.hpp"
+#include "support/process/job.hpp"
+#include "support/process/programs.hpp"
 #include "support/secrets.hpp"
 
 namespace ibccsweep {
@@ -49,6 +53,36 @@ Strings ibdiagnet_command(const LocalPort& port, const ManagementKeys& keys, con
     command.insert(command.end(), {"--security_keys", scratch / "keys"});
   }
   return command;
+}
+
+MarkCounters read_mark_counters(const Campaign& campaign, const PortProtocol& protocol,
+                                const MadPort& port, const Subnet& subnet) {
+  constexpr Seconds kLongestRun(600);
+  const Site::SubnetManager& site = campaign.required_site().subnet_manager;
+  const ManagementKeys keys = site_keys(campaign.sweep.base, CcKeys::needed);
+  // ibdiagnet's files hold the ports' keys, so it writes them where nobody else can look.
+  const TemporaryDirectory scratch;
+  const bool is_own_command = site.dump_command != Site::SubnetManager().dump_command;
+  const Path file = scratch.path() / (is_own_command ? site.dump_file : site.dump_file.filename());
+  Strings command = is_own_command ? site.dump_command
+                                   : ibdiagnet_command(port.local(), keys, subnet, scratch.path());
+  for (std::string& word : command)
+    word = replace_all(word, "--congestion_control", "--congestion_counters");
+  if (!find_program(command.front())) throw Error("{} is not installed here", command.front());
+
+  const auto written = [&] {
+    return exists(file) ? std::optional(last_write_time(file)) : std::nullopt;
+  };
+  const auto before = written();
+  Captured result = capture(
+      {.arguments = command, .directory = scratch.path(), .death_signal = SIGKILL}, kLongestRun);
+  // ibdiagnet also fails for faults that have nothing to do with CC, so only its file counts.
+  if (!result.status || written() == before) {
+    result.output = without_port_keys(campaign.sweep.base.redactor()(result.output), keys);
+    throw Error("{} wrote no new {}: it {}", command.front(), file.filename().string(),
+                result.complaint());
+  }
+  return protocol.read_mark_counters(make_source(file.filename(), cc_sections_of(read_file(file))));
 }
 
 std::string cc_sections_of(std::string_view dump) {

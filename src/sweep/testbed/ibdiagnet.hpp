@@ -1,5 +1,6 @@
 #pragma once
 
+#include "campaign/campaign.hpp"
 #include "fabric/mad/keys.hpp"
 #include "fabric/mad/subnet.hpp"
 
@@ -10,6 +11,11 @@ namespace ibccsweep {
 /// key is among its arguments: it reads OpenSM's key files, or else some that are written here.
 Strings ibdiagnet_command(const LocalPort& port, const ManagementKeys& keys, const Subnet& subnet,
                           const Path& scratch);
+
+/// Has ibdiagnet, or the site's command in its place, read the adapters' counters of marks. It
+/// clears none. Throws Error.
+MarkCounters read_mark_counters(const Campaign& campaign, const PortProtocol& protocol,
+                                const MadPort& port, const Subnet& subnet);
 
 /// The sections of a db_csv file that hold CC settings. Others have a column for keys.
 std::string cc_sections_of(std::string_view dump);

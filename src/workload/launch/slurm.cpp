@@ -1,6 +1,7 @@
 #include "workload/launch/slurm.hpp"
 
 #include <map>
+#include <random>
 
 #include "support/log.hpp"
 #include "support/number.hpp"
@@ -35,11 +36,11 @@ bool Slurm::is_configured_here() {
 
 std::optional<std::string> Slurm::enclosing_job() { return environment_value("SLURM_JOB_ID"); }
 
-std::string Slurm::ask(Strings arguments) const {
+std::string Slurm::ask(Strings arguments, Seconds timeout) const {
   const std::string program = arguments.front();
   Task task = surroundings_;
   task.command.arguments = std::move(arguments);
-  const Captured result = capture_job({launcher_.submit(std::move(task))}, 2min, jobs_);
+  const Captured result = capture_job({launcher_.submit(std::move(task))}, timeout, jobs_);
   if (!result.ok()) throw Error("{} {}", program, result.complaint());
   return result.output;
 }
@@ -164,6 +165,24 @@ Slurm::QueueState Slurm::queue_state() {
     }
   }
   return now;
+}
+
+Strings Slurm::running_jobs() const {
+  // A user can put line ends into a job's name, but cannot guess what stands around each job here.
+  std::random_device random;
+  const std::string fence = fmt::format("<{:08x}{:08x}>", random(), random());
+  const std::string queue = ask({"squeue", "--all", "--noheader", "--states=RUNNING,COMPLETING",
+                                 fmt::format("--format={0}%i|%u|%j|%N{0}", fence)},
+                                15s);
+  Strings jobs;
+  for (std::size_t start = queue.find(fence); start != std::string::npos;) {
+    start += fence.size();
+    const std::size_t end = queue.find(fence, start);
+    if (end == std::string::npos) throw Error("the output of squeue is cut off");
+    jobs.push_back(queue.substr(start, end - start));
+    start = queue.find(fence, end + fence.size());
+  }
+  return jobs;
 }
 
 Strings Slurm::unusable(const Strings& hosts) const {

@@ -35,11 +35,13 @@ class Slurm {
   // These throw Error if Slurm does not answer.
 
   [[nodiscard]] QueueState queue_state();
+  /// Each running job as `id|user|name|hostlist`. A name may hold any character.
+  [[nodiscard]] Strings running_jobs() const;
   /// Returns the `hosts` that Slurm does not know or would not allocate, each with its state.
   [[nodiscard]] Strings unusable(const Strings& hosts) const;
 
  private:
-  [[nodiscard]] std::string ask(Strings arguments) const;
+  [[nodiscard]] std::string ask(Strings arguments, Seconds timeout = Seconds(120)) const;
   void join_enclosing(const Strings& hosts);
   void queue_for(const Strings& hosts, Deadline deadline);
   void choose_mpi();

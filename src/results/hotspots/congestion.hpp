@@ -1,0 +1,32 @@
+#pragma once
+
+#include "results/hotspots/congestion_tree.hpp"
+
+namespace ibccsweep {
+
+struct RoutedFabric;
+
+/// Roots that belong together, because the same job or the same senders load them.
+struct Hotspot {
+  std::vector<CongestionTree> trees;  ///< the one with the most waiting first
+  Bottleneck ends;
+  Blame blame;
+
+  /// Takes over the roots of another.
+  void add(Hotspot other);
+};
+
+/// What one reading shows.
+struct Congestion {
+  Congestion(const RoutedFabric& fabric, const FabricReading& reading);
+
+  std::vector<Hotspot> hotspots;
+  /// Whether some ports wait only because hosts exchange data as fast as the fabric lets them.
+  bool is_evenly_loaded = false;
+  bool is_adaptive = false;  ///< see Destinations
+};
+
+/// Whether the ports that two sorted lists share are half of the shorter list.
+bool mostly_overlap(const std::vector<PortRef>& one, const std::vector<PortRef>& other);
+
+}  // namespace ibccsweep

@@ -1,0 +1,78 @@
+#include "results/hotspots/congestion_tree.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "results/hotspots/destinations.hpp"
+
+namespace ibccsweep {
+
+CongestionTree CongestionTree::grow(PortRef root, Cause cause, const Topology& topology,
+                                    const FabricReading& reading, Destinations& destinations) {
+  CongestionTree tree{root, reading.ports.at(root), cause};
+  const Destinations::Set receivers = destinations.behind(root, destinations.all());
+  const bool marks = tree.sample.has_marks || receivers.intersects(destinations.with_marks());
+  const auto is_held = [&](const PortSample& sample) {
+    return sample.waits() || (marks && sample.held() > 0);
+  };
+  // Waiting may also spread through a switch's port whose own wait counter tells nothing.
+  const auto may_pass_on = [&](PortRef port) {
+    const PortSample& sample = reading.ports.at(port);
+    return is_held(sample) || (is_of_switch(topology, port) && (marks || !sample.waiting) &&
+                               (!sample.busy || sample.is_in_use()));
+  };
+
+  std::vector<std::pair<PortRef, Destinations::Set>> reached{{root, receivers}};
+  std::set<PortRef> seen{root};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const auto [exit, hosts] = reached[next];
+    if (!is_of_switch(topology, exit)) continue;
+    for (const Port& entry : topology.nodes[exit.node].ports) {
+      if (!entry.peer || !may_pass_on(*entry.peer) || seen.contains(*entry.peer)) continue;
+      auto shared = destinations.behind(*entry.peer, hosts);
+      if (shared.none()) continue;
+      seen.insert(*entry.peer);
+      tree.victims.push_back({*entry.peer, exit, reading.ports.at(*entry.peer)});
+      reached.emplace_back(*entry.peer, std::move(shared));
+    }
+  }
+  tree.keep_victims([&](const Victim& victim) { return is_held(victim.sample); });
+
+  tree.ends.gbps = tree.sample.gbps;
+  if (!tree.victims.empty() || tree.sample.waits() || marks) {
+    tree.ends.receivers = destinations.list(receivers);
+  }
+  if (!is_of_switch(topology, root)) tree.ends.senders.push_back(root);
+  for (const Victim& victim : tree.victims) {
+    if (!is_of_switch(topology, victim.port)) tree.ends.senders.push_back(victim.port);
+  }
+  std::ranges::sort(tree.ends.senders);
+  return tree;
+}
+
+void CongestionTree::keep_victims(const std::function<bool(const Victim&)>& test) {
+  std::set<PortRef> kept;
+  for (const Victim& victim : std::views::reverse(victims)) {
+    if (test(victim) || kept.contains(victim.port)) kept.insert({victim.port, victim.waits_for});
+  }
+  std::erase_if(victims, [&](const Victim& victim) { return !kept.contains(victim.port); });
+  victims.shrink_to_fit();
+}
+
+std::vector<CongestionTree::Victim> CongestionTree::senders_behind(const Topology& topology,
+                                                                   PortRef port) const {
+  std::set<PortRef> behind{port};
+  std::vector<Victim> senders;
+  if (port == root && !is_of_switch(topology, root)) senders.push_back({root, root, sample});
+  for (const Victim& victim : victims) {
+    if (victim.port != port && !behind.contains(victim.waits_for)) continue;
+    behind.insert(victim.port);
+    if (!is_of_switch(topology, victim.port)) senders.push_back(victim);
+  }
+  std::ranges::stable_sort(senders, std::greater(),
+                           [](const Victim& sender) { return sender.sample.gbps; });
+  return senders;
+}
+
+}  // namespace ibccsweep

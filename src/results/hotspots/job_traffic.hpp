@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+
+#include "results/hotspots/reading.hpp"
+
+namespace ibccsweep {
+
+/// Some links, and the hosts that may be at the two ends of the traffic that crosses them.
+struct Bottleneck {
+  double gbps = 0;
+  std::vector<PortRef> senders;  ///< Both lists are sorted.
+  std::vector<PortRef> receivers;
+
+  /// Makes this the bottleneck of both.
+  void add(const Bottleneck& other);
+};
+
+/// The most that one job can have sent through a bottleneck.
+struct Supply {
+  double gbps = 0;
+  bool is_io = false;      ///< whether most of that goes to or comes from hosts outside the job
+  double sender_gbps = 0;  ///< the mean rate of the job's senders behind the bottleneck
+};
+
+/// Counters do not tell who sends to whom. But a job's hosts send to each other or to hosts outside
+/// it, so what they send beyond what they receive has left the job. That sets bounds.
+class JobTraffic {
+ public:
+  /// Both must outlive it.
+  JobTraffic(const Topology& topology, const FabricReading& reading);
+
+  [[nodiscard]] double sent(PortRef host) const { return reading_.ports.at(host).gbps; }
+  [[nodiscard]] double received(PortRef host) const { return sent(peer_of(topology_, host)); }
+
+  /// By job. Traffic among hosts that are in no job is under JobMap::kNoJob.
+  [[nodiscard]] std::map<std::size_t, Supply> supplies(const Bottleneck& bottleneck) const;
+
+  /// Whether these hosts together receive a good part of what they send, as in a collective.
+  [[nodiscard]] bool exchange_data(std::span<const PortRef> hosts) const;
+
+ private:
+  const Topology& topology_;
+  const FabricReading& reading_;
+  std::vector<double> surplus_;  ///< by job: what it sends beyond what it receives
+  double between_jobs_ = 0;      ///< what jobs receive, and no host outside them can have sent
+  double among_others_ = 0;      ///< what hosts in no job send, and no job can have received
+};
+
+/// Whose traffic fills a bottleneck.
+struct Blame {
+  std::map<std::size_t, double> causes;  ///< by job: its share of the blame
+  std::vector<std::size_t> suspects;     ///< Any of these may be the cause; it cannot be told.
+
+  /// A job is a cause only if the bottleneck carries much more than all others can have sent.
+  /// `is_between_switches` says that jobs may merely share it, which takes more proof.
+  static Blame of(const std::map<std::size_t, Supply>& supplies, double gbps,
+                  bool is_between_switches);
+};
+
+}  // namespace ibccsweep
