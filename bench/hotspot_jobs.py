@@ -6,21 +6,25 @@ bench/hotspot_jobs.py FIRST_SEED DUMP...
 The fabrics share 40 seeded mixes, and every other mix of a fabric has adaptive routes. A mix has 4 to 10 jobs of 4 to 16
 hosts, packed or scattered, and 2 to 6 storage servers. All jobs do their usual work throughout: a collective, an exchange
 with neighbours, light writes to storage, or nothing. One or two of them also cause congestion, in one or two bursts of 2
-to 5 readings that start at any moment: by a checkpoint, an incast, a gather, or reads into one host. No mix is drawn again.
+to 5 readings that start at any moment: by a checkpoint, an incast, a gather, or reads into one host. No mix is drawn again,
+but if by the model the usual work alone loads some link to 70%, it is no longer innocent, and its messages are made smaller.
 
 What counts as right:
 - The causing job is first if the first of `jobs` has the role "cause" and is one of the planted causes.
 - An innocent job is named if it has that role in `jobs`, or in any episode.
 - The times are right if each episode starts within a reading of some burst's start and ends within a reading of some
   burst's end, and episodes cover each burst but for a reading at either end.
-- Each fabric is also watched while idle, and under an all-to-all of all hosts (at most 64) with each kind of routes.
+- Each fabric is also watched while idle, and with each kind of routes under an all-to-all of up to 64 hosts. Where links
+  differ in rate that is no even load, so there only the hosts of one rate on one switch take part.
 """
 
 import json
 import random
+import re
 import subprocess
 import sys
 import time
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -32,6 +36,7 @@ from watching import console_lines, in_emulator, named_hosts, route, tell_consol
 MIXES = 40
 READINGS = 18
 EVERY = 0.3  # in seconds; the largest fabric takes nearly as long to read
+KIB, MIB = 1 << 10, 1 << 20
 Flows = dict[str, Any]
 Span = tuple[float, float]
 
@@ -47,11 +52,11 @@ class Job:
 def usual_work(draw: random.Random, hosts: list[str], servers: list[str]) -> Flows | None:
     pause = {"pause": f"{draw.choice([100, 300, 1000])}us"}
     kinds: list[Flows | None] = [
-        {"collective": "allreduce", "hosts": hosts, "size": f"{draw.choice([1, 4])}MiB", **pause},
-        {"collective": "allgather", "hosts": hosts, "size": "2MiB", **pause},
-        {"collective": "alltoall", "hosts": hosts, "size": f"{draw.choice([256, 1024])}KiB", **pause},
-        {"from": hosts, "to": hosts[1:] + hosts[:1], "pairing": "in-order", "size": "256KiB", **pause},
-        {"from": hosts, "to": draw.choice(servers), "size": "32KiB", "pause": "1ms"},
+        {"collective": "allreduce", "hosts": hosts, "size": draw.choice([1, 4]) * MIB, **pause},
+        {"collective": "allgather", "hosts": hosts, "size": 2 * MIB, **pause},
+        {"collective": "alltoall", "hosts": hosts, "size": draw.choice([256, 1024]) * KIB, **pause},
+        {"from": hosts, "to": hosts[1:] + hosts[:1], "pairing": "in-order", "size": 256 * KIB, **pause},
+        {"from": hosts, "to": draw.choice(servers), "size": 32 * KIB, "pause": "1ms"},
         None,
     ]
     return draw.choice(kinds)
@@ -70,10 +75,10 @@ def draw_jobs(draw: random.Random, all_hosts: list[str]) -> list[Job]:
         jobs.append(Job(hosts, usual_work(draw, hosts, servers)))
     for job in draw.sample(jobs, draw.randint(1, 2)):
         bursts: dict[str, Flows] = {
-            "checkpoint": {"from": job.hosts, "to": servers[: len(job.hosts) // 2], "size": "1MiB"},
+            "checkpoint": {"from": job.hosts, "to": servers[: len(job.hosts) // 2], "size": MIB},
             "incast": {"from": job.hosts[1:], "to": job.hosts[0]},
-            "gather": {"collective": "gather", "hosts": job.hosts, "size": "1MiB"},
-            "reads": {"from": servers, "to": job.hosts[0], "size": "1MiB"},
+            "gather": {"collective": "gather", "hosts": job.hosts, "size": MIB},
+            "reads": {"from": servers, "to": job.hosts[0], "size": MIB},
         }
         job.kind = draw.choice(["checkpoint", *bursts])
         job.burst = bursts[job.kind]
@@ -93,6 +98,12 @@ def lines_for(jobs: list[Job], bursting: frozenset[int], routing: str) -> str:
     groups = {f"j{n}": job.burst if n in bursting else job.usual for n, job in enumerate(jobs)}
     flows = {name: group for name, group in groups.items() if group}
     return console_lines({"flows": flows, "model": {"routing": routing}}) if flows else "idle\n"
+
+
+def calm_down(jobs: list[Job], routing: str) -> None:
+    while max(map(float, re.findall(r"(?m)^load \S+ \d+ (\S+)", lines_for(jobs, frozenset(), routing))), default=0) >= 70:
+        for usual in filter(None, (job.usual for job in jobs)):
+            usual["size"] //= 2
 
 
 def play(jobs: list[Job], bursts: dict[int, list[Span]], routing: str) -> tuple[Any, list[Span]]:
@@ -136,6 +147,7 @@ def judge_mix(seed: int, hosts: list[str], routing: str) -> dict[str, bool]:
     draw = random.Random(seed)
     jobs = draw_jobs(draw, hosts)
     bursts = {n: draw_bursts(draw) for n, job in enumerate(jobs) if job.burst}
+    calm_down(jobs, routing)
     found, spans = play(jobs, bursts, routing)
     named = {int(job["id"]) for part in [found, *found["episodes"]] for job in part["jobs"] if job["role"] == "cause"}
     episodes = [(episode["start"], episode["end"]) for episode in found["episodes"]]
@@ -152,12 +164,22 @@ def judge_mix(seed: int, hosts: list[str], routing: str) -> dict[str, bool]:
     return marks
 
 
+def equal_hosts(hosts: list[str]) -> list[str]:
+    """All hosts if all links have one rate, and else the most that have the same rate on the same switch."""
+    links = re.findall(r"(?m)^(\w+) .* (\d+x +\w+) - \w+ +(\d+) .*?\( '(\S+)", subprocess.check_output(["ibnetdiscover", "--ports"], text=True))
+    if len({rate for _, rate, _, _ in links}) == 1:
+        return hosts
+    places = {name: (rate, switch) for kind, rate, switch, name in links if kind == "CA" and name in hosts}
+    commonest = Counter(places.values()).most_common(1)[0][0]
+    return [host for host in hosts if places[host] == commonest]
+
+
 def judge_fabric(seeds: range) -> dict[str, int]:
     route()
     hosts = named_hosts()
     alarms = len(watch("--for", "1s")["episodes"])
     for routing in ("static", "adaptive"):
-        tell_console(console_lines({"pattern": "all-to-all", "hosts": hosts[:64], "model": {"routing": routing}}))
+        tell_console(console_lines({"pattern": "all-to-all", "hosts": equal_hosts(hosts)[:64], "model": {"routing": routing}}))
         alarms += len(watch("--for", "1s")["episodes"])
     marks = [judge_mix(seed, hosts, "adaptive" if n % 2 else "static") for n, seed in enumerate(seeds)]
     return {"alarms": alarms, **{name: sum(each[name] for each in marks) for name in marks[0]}}

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "formats/config_file.hpp"
+#include "support/files.hpp"
 #include "topology/topology.hpp"
 
 namespace ibccsweep {

@@ -234,7 +234,9 @@ std::string verdict_of(const HotspotReport& report) {
                        are_others_clear ? " The other ports show no hotspot." : "");
   }
   if (report.was_evenly_loaded)
-    return fmt::format("No hotspot in {}: the fabric is busy, but evenly so.", length);
+    return fmt::format(
+        "No hotspot in {}: some ports wait, as on any busy fabric, but no link stands out.",
+        length);
   return fmt::format("No congestion in {}: no port waited for as much as {:g}% of a reading.",
                      length, 100 * PortSample::kWaiting);
 }

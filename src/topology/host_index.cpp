@@ -1,10 +1,17 @@
 #include "topology/host_index.hpp"
 
 #include "support/error.hpp"
+#include "support/pattern.hpp"
 #include "support/value.hpp"
 #include "topology/generation.hpp"
 
 namespace ibccsweep {
+
+bool is_named_like_storage(std::string_view host) {
+  static const Pattern names(
+      R"((?i)(^|[\d_.-])(oss|ost|mds|nsd|ddn|nfs|io|stor|storage|gpfs|lustre|beegfs|weka)([\d_.-]|$))");
+  return names.search(host).has_value();
+}
 
 std::string short_host_name(std::string_view host) { return lower(host.substr(0, host.find('.'))); }
 

@@ -34,6 +34,9 @@ class HostIndex {
   std::multimap<std::string, PortRef> by_short_name_;
 };
 
+/// Whether the name is one that sites give to storage servers, such as oss01.
+bool is_named_like_storage(std::string_view host);
+
 /// Returns the name without its domain, in lower case.
 std::string short_host_name(std::string_view host);
 

@@ -532,6 +532,21 @@ def tuned():
     narrow_and_on_paper()
 
 
+def episodes():
+    def shown():
+        return [each.get_attribute("id") for each in page.find_elements(By.CSS_SELECTOR, ".episode") if each.is_displayed()]
+
+    equal(shown(), ["episode2"])
+    one("#timeline a[href='#episode1'] rect").click()
+    equal(shown(), ["episode1"])
+    has("#episode1 svg", "s1 port")
+    one(".episodes a[href='#episode2']").send_keys(Keys.ENTER)
+    equal(shown(), ["episode2"])
+    has("#jobs", *sys.argv[3:])
+    equal(texts("b, script"), [])
+    narrow_and_on_paper()
+
+
 def says():
     has("body", *sys.argv[3:])
 

@@ -151,6 +151,42 @@ test_ibdiagnets_file_can_take_the_place_of_our_gets() {
   has err 'h1 mlx5_0.*rpg_gd.*12.*11'
 }
 
+# A stand-in for ibdiagnet. Its counters rise for as long as the file `marking` exists.
+counting_ibdiagnet() {
+  mkdir bin
+  echo 0 >count
+  cat >bin/ibdiagnet <<SCRIPT
+#!/bin/sh
+test "\$1" = --congestion_counters || exit
+count=\$(cat $PWD/count)
+if test -e $PWD/marking; then echo \$((count += 1000)) >$PWD/count; fi
+printf '%s\n' START_CC_HCA_STATISTICS_QUERY NodeGUID,PortGUID,portNum,cnp_handled,marked_packets \
+  0x100002,0x100003,1,\$count,0 0x10000a,0x10000b,1,0,\$count END_CC_HCA_STATISTICS_QUERY >"\$3/ibdiagnet2.db_csv"
+SCRIPT
+  chmod +x bin/ibdiagnet
+  PATH=$PWD/bin:$PATH
+}
+
+test_a_quiet_fabric_is_clear_only_if_ibdiagnets_counters_say_so() {
+  dcqcn_site 2
+  traffic slowed 'trickle: {from: h1, to: h5, pause: 100us}'
+  play slowed
+  exits 0 ibccsweep hotspots site.yaml --for 500ms --json
+  equal "$(field 'j["state"], j["cc"]["is_unseen"]')" 'unknown True'
+  has out 'ibdiagnet is not installed'
+
+  counting_ibdiagnet
+  exits 0 ibccsweep hotspots site.yaml --for 500ms --json
+  has out '"state": "clear"'
+  touch marking
+  exits 0 ibccsweep hotspots site.yaml --for 500ms --json
+  equal "$(field 'j["state"], j["cc"]["slowed"], j["cc"]["marked"], j["episodes"][0]["roots"][0]["cause"]')" 'congested h1 h5 marking'
+
+  campaign site.yaml 'sweep: {var_acts: [touch, rm]}' 'settings: {rpg_gd: 10}' 'baselines: []' "$(job 'touch marking; {{var_acts}} marking')"
+  exits 0 run
+  equal "$(sql 'SELECT var_acts, fabric_cc_acted, fabric_notice_packets FROM results ORDER BY 1')" 'rm|0.0|0.0 touch|1.0|1000.0'
+}
+
 test_an_emulated_site_gives_the_numbers_of_the_model() {
   local kind
   for kind in model emulated; do

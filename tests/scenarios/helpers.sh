@@ -50,6 +50,13 @@ is_gone() { [[ $(ps -o stat= -p "$1" || true) != [^Z]* ]]; }
 # sql QUERY: the answer from r/index.db, on one line.
 sql() { sqlite3 -readonly r/index.db "$1" | paste -sd ' '; }
 
+# field EXPRESSION: of the JSON in `out`, which Python knows as `j`.
+field() { python3 -c "import json; j = json.load(open('out')); print($1)"; }
+
+# logged COUNT PATTERN: waits until `err` has that many such lines.
+logged() { eventually has_lines "$@"; }
+has_lines() { (($(grep -cE -- "$2" err || true) >= $1)); }
+
 # browser CHECK [DIRECTORY [TEXT...]]: drives a report. Debian's Python is the one that has Selenium.
 browser() { /usr/bin/python3 -B "$PROJECT/tests/scenarios/browser.py" "$1" "${2:-r}" "${@:3}"; }
 
@@ -81,6 +88,14 @@ runner_exits() {
 # The rest is for scenarios inside `emulate`, on two-switch.topo.
 
 console() { echo "$*" >"$IBCCSWEEP_CONSOLE"; }
+
+# traffic NAME GROUPS: has the model work out the counters' rates under these flows, for `play NAME`.
+traffic() {
+  echo "workloads: [{name: w, flows: {$2}}]" >"$1.yaml"
+  : >"$1.lines"
+  IBCCSWEEP_CONSOLE=$1.lines ibccsweep load "$1.yaml" >/dev/null
+}
+play() { cat "$1.lines" >"$IBCCSWEEP_CONSOLE"; }
 
 route_once() { opensm --once -f once.log >/dev/null; }
 

@@ -18,9 +18,6 @@ hotspots() { exits 0 ibccsweep hotspots site.yaml --for 500ms "$@"; }
 # listed: each port of the JSON in `out`, as its role, its node and its peer.
 listed() { python3 -c 'import json; print(", ".join("%s %s>%s" % (p["role"], p["node"][:2], p["peer"][:2]) for p in json.load(open("out"))["ports"]) or "none")'; }
 
-# field EXPRESSION: of the JSON in `out`, which Python knows as `j`.
-field() { python3 -c "import json; j = json.load(open('out')); print($1)"; }
-
 # on_another_fabric TOPOLOGY COMMAND...
 on_another_fabric() { exits 0 env -u LD_PRELOAD -u IBCCSWEEP_EMULATED ibccsweep emulate "$1" -- "${@:2}"; }
 

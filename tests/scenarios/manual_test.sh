@@ -40,11 +40,39 @@ test_the_readme_runs_and_shows_what_tune_prints() {
   equal "$(head -n "$(wc -l <shown)" out | without_figures)" "$(without_figures <shown)"
 }
 
-test_the_runbook_leads_from_a_dump_to_a_rollback() {
+# runbook_steps N...: the runbook's blocks for the cluster, with the rehearsal's site in its place.
+# Seconds stand for the days, a job list for Slurm, and `load` for the jobs' traffic.
+runbook_steps() {
+  local number
+  printf '%s\n' '1|alice|train|h[1,4]' '2|bob|cfd|h[2-3,6-7]' >jobs
+  {
+    echo 'cp rehearsal.yaml site.yaml; sh rehearsal-opensm.sh restart'
+    for number; do block docs/runbook.md sh "$number"; done |
+      sed -E 's/^(ibccsweep hotspots .*)--for 24h/ibccsweep load ..\/traffic.yaml; \1--for 1s --job-list jobs/
+        s/^ibccsweep tune .*/& --budget 20/; s/^ibccsweep (tune site|deploy|rollback).*/& --yes/'
+  } >steps.sh
+  exits 0 ibccsweep emulate ../fabric.topo -- sh -e steps.sh
+}
+
+test_the_runbook_leads_from_the_complaint_to_the_week_after() {
   as_new_user
-  # The first step is the README's example, which is too slow to run twice.
-  equal "$(block docs/runbook.md sh 1)" "$(block README.md sh 1)"
-  follow docs/runbook.md 2 3
+  follow docs/runbook.md 1
+  cd cluster
+  runbook_steps 2 3 5 6 7 8 9
+  has before.html 'caused by job 2 \(bob, cfd\)'
+  has out '^Try tuned/tuned.conf'
+  has out '^Deploy measured/tuned.conf'
+  has <(xargs -d '\n' <out) 'The load was alike'
+  has out '^train \(alice\) .* [3-9](\.[0-9])? times as fast'
+  has out '^Rolled back'
+}
+
+test_the_runbooks_rehearsal_runs() {
+  as_new_user
+  follow docs/runbook.md 1
+  cd cluster
+  runbook_steps 2
+  follow docs/runbook.md 4
   has out '^Deploy rehearsed/tuned.conf'
   has out 'Paths to and from storage have SL 1'
   has out '^Rolled back'
@@ -86,20 +114,32 @@ test_moving_counters_show_a_hotspot() {
   has out '^1 hotspot'
 }
 
-# The service's command, as systemd would pass it to the shell, and the metrics that the rules name.
-test_the_monitoring_examples_fit_inspect() {
-  local examples=$PROJECT/templates/monitoring name
-  sed -n "s/^ExecStart=\/bin\/sh -c '\(.*\)'$/\1/p" "$examples/ibccsweep-inspect.service" | sed 's/\$\$/$/g' >service.sh
-  export SITE=rehearsal.yaml METRICS=cc.prom
+# The services' commands, as systemd would pass them to the shell, and the metrics that the rules name.
+test_the_monitoring_examples_fit_the_commands() {
+  local examples=$PROJECT/templates/monitoring promtool=$PROJECT/.deps/prometheus/usr/bin/promtool name
+  for name in inspect hotspots; do
+    sed -n "s/^ExecStart=\/bin\/sh -c '\(.*\)'$/\1/p" "$examples/ibccsweep-$name.service" | sed 's/\$\$/$/g' >$name.sh
+  done
+  block README.md yaml 1 >traffic.yaml
+  printf '%s\n' '1|alice|train|h[1,4]' '2|bob|a "b" \c|h[2-3,6-7]' >jobs
+  sed -i 's/--prometheus/& --job-list jobs/' hotspots.sh
+  export SITE=rehearsal.yaml LENGTH=500ms
   exits 0 ibccsweep emulate two-switch.topo -- sh -ec '
     sh rehearsal-opensm.sh restart
+    ibccsweep load traffic.yaml
+    METRICS=hotspots.prom sh hotspots.sh
     ibccconfig SwitchCongestionSetting 2 0x1f 0 0 3 8 0 0:0 1
-    sh service.sh'
-  SITE=missing.yaml exits 1 sh service.sh
-  has cc.prom '^ibccsweep_cc_drifted_ports 1$'
+    METRICS=inspect.prom sh inspect.sh'
+  SITE=missing.yaml METRICS=inspect.prom exits 1 sh inspect.sh
+  SITE=missing.yaml METRICS=hotspots.prom exits 2 sh hotspots.sh
+  cat inspect.prom hotspots.prom >all.prom
+  has all.prom '^ibccsweep_cc_drifted_ports 1$'
+  has all.prom '^ibccsweep_hotspots_state\{state="congested"\} 1$'
   while read -r name; do
-    has cc.prom "^${name}[{ ]"
-  done < <(grep -o 'ibccsweep_cc_[a-z_]*' "$examples/ibccsweep.rules.yml")
+    has all.prom "^${name}[{ ]"
+  done < <(grep -o 'ibccsweep_[a-z_]*' "$examples/ibccsweep.rules.yml")
+  "$promtool" check metrics <all.prom
+  "$promtool" test rules "$PROJECT/tests/scenarios/alerts.yml"
 }
 
 test_every_command_and_flag_is_in_the_manual() {

@@ -254,3 +254,31 @@ test_the_nightly_template_compares_rotates_and_comes_again() {
   equal "$(find store/builds -name '*-stack.xml' | wc -l) $(find store/builds -name report.html | wc -l)" '4 4'
   equal "$(squeue --noheader --states=pending --format=%j)" ibccsweep-nightly
 }
+
+test_jobs_that_start_and_end_during_a_watch_get_their_own_episodes() {
+  slurm_site
+  route_once
+  traffic incast 'hot: {from: "h[2-3]", to: h1}'
+  : >err
+  ibccsweep hotspots site.yaml --for 5min --every 500ms --json >out 2>err &
+  runner=$!
+  logged 1 watching
+  # Both jobs have the same hosts, and the second has a name that imitates a line of squeue.
+  local name id ids=()
+  for name in first $'second|h4\n99|root|forged'; do
+    id=$(sbatch --parsable --job-name "$name" --nodelist 'h[1-3]' --output /dev/null --wrap 'sleep 600')
+    ids+=("$id")
+    eventually is_running "$id"
+    play incast
+    eventually grep -q "\"id\": \"$id\"" out
+    console idle
+    logged ${#ids[@]} 'has ended'
+    scancel "$id"
+    eventually no_jobs
+  done
+  kill -TERM "$runner"
+  runner_exits 143
+  equal "$(field '*([(job["id"], job["role"]) for job in e["jobs"] + e["undecided"]] for e in j["episodes"])')" \
+    "[('${ids[0]}', 'cause')] [('${ids[1]}', 'cause')]"
+  equal "$(field '*sorted(job["user"] + ":" + job["name"][:9] for job in j["jobs"])')" 'root:first root:second|h4'
+}

@@ -1,6 +1,7 @@
 #include "campaign/yaml/traffic_file.hpp"
 
 #include "campaign/yaml/readers.hpp"
+#include "campaign/yaml/site_reader.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -19,6 +20,15 @@ Values variables_of(const Yaml& root) {
 }
 
 }  // namespace
+
+Strings TrafficFile::storage_of(const Path& file) {
+  const Yaml root = Yaml::parse(load_source(file));
+  auto site = root.is_map() ? root.find("site") : std::nullopt;
+  if (site && site->is_scalar() && is_regular_file(site->path()))
+    site = Yaml::parse(site->source());
+  const auto storage = site && site->is_map() ? site->find("storage") : std::nullopt;
+  return storage ? read_hosts(*storage) : Strings();
+}
 
 TrafficFile TrafficFile::load(const Path& file, const Site& site) {
   const Yaml root = Yaml::parse(load_source(file));

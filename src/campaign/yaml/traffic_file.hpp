@@ -12,6 +12,10 @@ struct TrafficFile {
 
   /// Hosts are looked for in the topology of `site`. Throws InputError, with file and line.
   static TrafficFile load(const Path& file, const Site& site);
+
+  /// The storage servers of the campaign's own site. There are none if that file is missing, since
+  /// the traffic can do without it.
+  static Strings storage_of(const Path& file);
 };
 
 }  // namespace ibccsweep

@@ -67,7 +67,8 @@ class Watcher {
   Seconds start() {
     gets_at_start_ = gets_at_last_reading_ = gets();
     fabric_.start();
-    began_ = std::chrono::system_clock::now();
+    // The ports are read one after the other, so the middle of that time fits them best.
+    began_ = std::chrono::system_clock::now() - ((Clock::now() - fabric_.began()) / 2);
     last_reading_ = fabric_.began();
 
     // That reading may have passed over idle switches, and the logs come on top.
@@ -108,11 +109,13 @@ class Watcher {
         return describe_place(fabric_.routed().topology, fabric_.names(), episode);
       };
       for (const Episode& episode : watch_.log().ended()) {
-        log::info("congestion {} has ended after {}", place(episode),
-                  format_duration(episode.end - episode.start));
+        log::info("{}", trim(fmt::format("congestion {} has ended after {}. {}", place(episode),
+                                         format_duration(episode.end - episode.start),
+                                         describe_causes(episode))));
       }
       for (const Episode* episode : watch_.log().begun()) {
-        log::info("congestion has begun {}. {}", place(*episode), describe_causes(*episode));
+        log::info("{}", trim(fmt::format("congestion has begun {}. {}", place(*episode),
+                                         describe_causes(*episode))));
       }
     }
     waiting_.clear();

@@ -52,8 +52,18 @@ class SeenScenarios {
     scenarios.push_back(std::move(scenario));
   }
 
+  /// The servers that were seen at work, and those that were not but are named like servers.
+  /// Without the first there are none, and `tune` then goes by the names itself.
+  [[nodiscard]] Strings storage() const {
+    const Strings hosts = index_.all();
+    std::set<std::string> named;
+    std::ranges::copy_if(hosts, std::inserter(named, named.end()), is_named_like_storage);
+    if (servers_.empty() || 2 * named.size() >= hosts.size()) named.clear();
+    named.insert(servers_.begin(), servers_.end());
+    return {named.begin(), named.end()};
+  }
+
   std::vector<Scenario> scenarios;
-  std::set<std::string> servers;  ///< the hosts in no job that jobs write to or read from
 
  private:
   /// A port goes by its host's name if that leads back to it, and else by its GUID.
@@ -103,14 +113,15 @@ class SeenScenarios {
 
   void add_servers(const SeenFlows& flows, const FlowGroup& group) {
     if (flows.direction == SeenFlows::Direction::writes)
-      servers.insert(group.to.begin(), group.to.end());
+      servers_.insert(group.to.begin(), group.to.end());
     if (flows.direction == SeenFlows::Direction::reads)
-      servers.insert(group.from.begin(), group.from.end());
+      servers_.insert(group.from.begin(), group.from.end());
   }
 
   const Topology& topology_;
   const GivenPorts& given_;
   HostIndex index_;
+  std::set<std::string> servers_;  ///< the hosts in no job that jobs write to or read from
 };
 
 }  // namespace
@@ -163,8 +174,7 @@ std::string write_seen_campaign(const HotspotReport& report, const Routes& route
     return "No campaign was written, since the counters do not show which hosts send and receive "
            "at the hotspots.";
   }
-  modelled.storage =
-      live.storage.empty() ? Strings(seen.servers.begin(), seen.servers.end()) : live.storage;
+  modelled.storage = live.storage.empty() ? seen.storage() : live.storage;
 
   const Mechanism& mechanism =
       mechanism_set_by(site.sweep.base, usual_mechanism(*site.sweep.dialect));
@@ -187,7 +197,12 @@ std::string write_seen_campaign(const HotspotReport& report, const Routes& route
   replace_file(dump, write_dump(report.topology));
   replace_file(tables, write_route_dump(report.topology, routes));
   replace_file(file, search.to_yaml(modelled, site_file.filename()));
-  return fmt::format("To look for a cure: ibccsweep tune {} --traffic {} -o tuned",
+  const bool may_hide_storage = modelled.storage.empty() && !report.knows_jobs;
+  return fmt::format("{}To look for a cure: ibccsweep tune {} --traffic {} -o tuned",
+                     may_hide_storage
+                         ? "Without jobs, a storage server cannot be told from another "
+                           "receiver, so name any with --storage. "
+                         : "",
                      shell_word(site_file.string()), shell_word(file.string()));
 }
 

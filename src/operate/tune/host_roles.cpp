@@ -102,19 +102,16 @@ void keep_largest_island(const Topology& topology, Hosts& hosts, Strings& assump
 }
 
 /// Takes out the hosts whose names match, unless that would leave half of the hosts or fewer.
-Hosts take_out_named(Hosts& hosts, const Pattern& names) {
+Hosts take_out_named(Hosts& hosts, bool (*matches)(std::string_view)) {
   Hosts rest = hosts;
-  Hosts taken = take_out(
-      rest, [&](const HostRoles::Host& host) { return names.search(host.name).has_value(); });
+  Hosts taken = take_out(rest, [&](const HostRoles::Host& host) { return matches(host.name); });
   if (2 * rest.size() <= hosts.size()) return {};
   hosts = std::move(rest);
   return taken;
 }
 
 Hosts set_storage_aside(Hosts& hosts, const std::optional<Hosts>& given, Strings& assumptions) {
-  static const Pattern names(
-      R"((?i)(^|[\d_.-])(oss|ost|mds|nsd|ddn|nfs|io|stor|storage|gpfs|lustre|beegfs|weka)([\d_.-]|$))");
-  Hosts servers = given ? *given : take_out_named(hosts, names);
+  Hosts servers = given ? *given : take_out_named(hosts, is_named_like_storage);
   std::erase_if(hosts, [&](const HostRoles::Host& host) {
     return std::ranges::count(servers, host.port, &HostRoles::Host::port) > 0;
   });
@@ -130,9 +127,13 @@ Hosts set_storage_aside(Hosts& hosts, const std::optional<Hosts>& given, Strings
   return servers;
 }
 
-void leave_out_service_hosts(Hosts& hosts, Strings& assumptions) {
+bool is_named_like_a_service(std::string_view host) {
   static const Pattern names(R"((?i)login|mgmt|master|ufm|admin|service|frontend|head|gateway)");
-  if (const Hosts servers = take_out_named(hosts, names); !servers.empty()) {
+  return names.search(host).has_value();
+}
+
+void leave_out_service_hosts(Hosts& hosts, Strings& assumptions) {
+  if (const Hosts servers = take_out_named(hosts, is_named_like_a_service); !servers.empty()) {
     assumptions.push_back(
         fmt::format("By their names, these run no jobs, and are left out: {}.", names_of(servers)));
   }

@@ -126,7 +126,14 @@ TunedFabric::TunedFabric(const FabricOptions& given, const Path& directory) {
   } else {
     topology_ = load_topology(given.source);
   }
-  const FabricOptions options = site ? read_site(given, *site, directory) : given;
+  FabricOptions options = site ? read_site(given, *site, directory) : given;
+  if (options.traffic && !options.storage) {
+    // The campaign may have been written for another fabric than the one that is tuned.
+    const HostIndex index(topology_, site_.ports);
+    Strings servers = TrafficFile::storage_of(*options.traffic);
+    std::erase_if(servers, [&](const std::string& host) { return index.find(host).empty(); });
+    if (!servers.empty()) options.storage = std::move(servers);
+  }
   topology_ = with_usual_rates(std::move(topology_), assumptions_);
   const ConfigFile base = options.base ? read_base(*options.base) : ConfigFile();
   present_settings_ = modelled_options_of(base);

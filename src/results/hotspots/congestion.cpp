@@ -19,6 +19,21 @@ constexpr double kAlike = 0.6;
 /// A receiver takes from many if it gets this multiple of what one of its senders sends.
 constexpr double kFanIn = 1.5;
 
+/// A root that is not full needs more proof: it must hold up adapters for this share of the time,
+/// summed over them. Any job that sends in bursts waits for less than that now and then.
+constexpr double kNoticeable = 0.05;
+
+/// The most of another port's time in which it can have waited for this root. Packets queue behind
+/// a port only while that sends or waits itself, whereas CC holds senders back at any time.
+double reach_of(const CongestionTree& tree) {
+  constexpr double kSlack = 1.25;
+  const auto is_slowed = [](const auto& victim) { return victim.sample.is_slowed; };
+  if (!tree.is_traced() || tree.sample.has_marks || std::ranges::any_of(tree.victims, is_slowed)) {
+    return 1;
+  }
+  return kSlack * (tree.sample.busy.value_or(1) + tree.sample.waiting.value_or(0));
+}
+
 /// Why a switch's port waits for its adapter.
 Cause cause_at_receiver(const PortSample& sample) {
   if (sample.busy >= PortSample::kFull) return Cause::overload;
@@ -48,8 +63,8 @@ class HotspotFinder {
     Trees sure;
     Trees likely;
     for_each_port([&](PortRef port) { consider(port, sure, likely); });
-    take_best(sure);
-    take_best(likely);
+    take_best(sure, 0);
+    take_best(likely, kNoticeable);
     std::ranges::move(likely, std::back_inserter(sure));
     take_alike(std::move(sure));
 
@@ -58,14 +73,15 @@ class HotspotFinder {
     for_each_port([&](PortRef port) {
       const PortSample& sample = of(port);
       const bool ends_marked_route = is_last_hop(port) && of(peer(port)).has_marks;
-      if (explained_.at(port).is_explained) return;
+      if (explained_.at(port) > 0) return;
       if (sample.waits()) {
         rest.push_back(grow(port, Cause::unknown));
       } else if (sample.held() > 0 || ends_marked_route) {
         rest.push_back(grow(port, Cause::marking));
       }
     });
-    take_best(rest);
+    take_best(rest, kNoticeable);
+    has_dropped_ = !rest.empty();
 
     for (Hotspot& pool : pools_) pool.blame = blame_for(pool);
     drop_even_load();
@@ -75,10 +91,6 @@ class HotspotFinder {
   [[nodiscard]] bool has_dropped_even_load() const { return has_dropped_; }
 
  private:
-  struct Mark {
-    bool is_explained = false;
-  };
-
   [[nodiscard]] const PortSample& of(PortRef port) const { return reading_.ports.at(port); }
   [[nodiscard]] PortRef peer(PortRef port) const { return peer_of(topology_, port); }
   [[nodiscard]] bool is_last_hop(PortRef port) const {
@@ -147,19 +159,32 @@ class HotspotFinder {
            std::ranges::any_of(tree.victims, [](const auto& each) { return each.sample.waits(); });
   }
 
-  /// How long the ports of a tree are held up, as far as no earlier tree explains that.
+  /// The share of the time in which a port is held up, and no root so far explains that.
+  [[nodiscard]] double unexplained(PortRef port, double reach) const {
+    const double rest = of(port).held() - explained_.at(port);
+    return rest >= PortSample::kWaiting ? std::min(rest, reach) : 0;
+  }
+
+  /// How much of that a tree would explain, summed over its ports.
   [[nodiscard]] double weight(const CongestionTree& tree) const {
-    const auto fresh = [&](PortRef port) {
-      return explained_.at(port).is_explained ? 0 : of(port).held();
-    };
+    const double reach = reach_of(tree);
     // A switch that logs congestion is proof enough, even if no adapter's log says who was slowed.
-    double sum = fresh(tree.root) + (tree.sample.has_marks ? PortSample::kWaiting : 0);
-    for (const auto& victim : tree.victims) sum += fresh(victim.port);
+    double sum = unexplained(tree.root, reach) + (tree.sample.has_marks ? PortSample::kWaiting : 0);
+    for (const auto& victim : tree.victims) sum += unexplained(victim.port, reach);
     return sum;
   }
 
-  /// Leaves the candidates that explain nothing more.
-  void take_best(Trees& candidates) {
+  /// The same for its adapters alone. A root that waits for long harms whoever comes its way.
+  [[nodiscard]] double harm_of(const CongestionTree& tree) const {
+    constexpr double kOfWaitingRoot = 0.2;
+    const double reach = reach_of(tree);
+    double sum = kOfWaitingRoot * unexplained(tree.root, reach);
+    for (const PortRef host : tree.ends.senders) sum += unexplained(host, reach);
+    return sum;
+  }
+
+  /// Leaves the candidates that explain nothing more, or less harm than `least_harm`.
+  void take_best(Trees& candidates, double least_harm) {
     // Of roots that explain as much, the one whose host only receives is the likelier.
     const auto entry = [&](std::size_t place) {
       const CongestionTree& tree = candidates[place];
@@ -174,7 +199,7 @@ class HotspotFinder {
       const std::size_t place = std::get<2>(queue.top());
       queue.pop();
       const auto latest = entry(place);
-      if (std::get<0>(latest) == 0) {
+      if (std::get<0>(latest) == 0 || harm_of(candidates[place]) < least_harm) {
         left.push_back(std::move(candidates[place]));
       } else if (!queue.empty() && latest < queue.top()) {
         queue.push(latest);
@@ -201,8 +226,9 @@ class HotspotFinder {
   }
 
   void take(CongestionTree tree) {
-    explained_[tree.root].is_explained = true;
-    for (const auto& victim : tree.victims) explained_[victim.port].is_explained = true;
+    const double reach = reach_of(tree);
+    explained_[tree.root] += 1;
+    for (const auto& victim : tree.victims) explained_[victim.port] += reach;
     Hotspot* pool = pool_for(tree);
     if (pool == nullptr) pool = &pools_.emplace_back();
     pool->ends.add(tree.ends);
@@ -307,24 +333,32 @@ class HotspotFinder {
       if (is_last_hop(first.root) && first.is_traced()) {
         return is_even && (is_exchange || !takes_from_many(first));
       }
-      const bool is_full = first.sample.busy >= PortSample::kFull && first.is_traced();
-      return is_even || (is_exchange && !is_full);
+      return is_even || (is_exchange && !pool.is_certain());
     };
-    has_dropped_ = std::erase_if(pools_, is_even_load) > 0;
+    has_dropped_ = std::erase_if(pools_, is_even_load) > 0 || has_dropped_;
   }
 
-  /// Joins the pools that have a cause in common, or else senders and no different causes.
+  /// Whether two pools have a cause in common, or else senders and no different causes.
+  [[nodiscard]] bool belong_together(const Hotspot& one, const Hotspot& other) const {
+    const auto& causes = one.blame.causes;
+    if (!causes.empty() && !other.blame.causes.empty()) {
+      return std::ranges::any_of(
+          causes, [&](const auto& cause) { return other.blame.causes.contains(cause.first); });
+    }
+    if (causes.empty() && !other.blame.causes.empty()) return belong_together(other, one);
+    if (!mostly_overlap(one.ends.senders, other.ends.senders)) return false;
+    // A link that is full or damaged may have held up other jobs before this one began its burst.
+    return causes.empty() || !other.is_certain() ||
+           std::ranges::all_of(other.ends.senders, [&](PortRef host) {
+             return one.is_caused_by(reading_.jobs->at(host));
+           });
+  }
+
   std::vector<Hotspot> merged() {
     std::vector<Hotspot> hotspots;
     for (Hotspot& pool : pools_) {
-      const auto same = std::ranges::find_if(hotspots, [&](const Hotspot& other) {
-        if (other.blame.causes.empty() || pool.blame.causes.empty()) {
-          return mostly_overlap(other.ends.senders, pool.ends.senders);
-        }
-        return std::ranges::any_of(pool.blame.causes, [&](const auto& cause) {
-          return other.blame.causes.contains(cause.first);
-        });
-      });
+      const auto same = std::ranges::find_if(
+          hotspots, [&](const Hotspot& other) { return belong_together(other, pool); });
       if (same == hotspots.end()) {
         hotspots.push_back(std::move(pool));
       } else {
@@ -338,7 +372,7 @@ class HotspotFinder {
   const FabricReading& reading_;
   Destinations& destinations_;
   JobTraffic traffic_;
-  PortTable<Mark> explained_;
+  PortTable<double> explained_;  ///< the share of each port's time that the roots so far explain
   std::vector<Hotspot> pools_;
   double first_weight_ = 0;
   bool has_dropped_ = false;
@@ -350,6 +384,16 @@ bool mostly_overlap(const std::vector<PortRef>& one, const std::vector<PortRef>&
   std::vector<PortRef> shared;
   std::ranges::set_intersection(one, other, std::back_inserter(shared));
   return !shared.empty() && 2 * shared.size() >= std::min(one.size(), other.size());
+}
+
+bool Hotspot::is_certain() const {
+  const CongestionTree& first = trees.front();
+  return first.cause == Cause::degraded_link ||
+         (first.is_traced() && first.sample.busy >= PortSample::kFull);
+}
+
+bool Hotspot::is_caused_by(std::span<const std::size_t> jobs) const {
+  return std::ranges::any_of(jobs, [&](std::size_t job) { return blame.causes.contains(job); });
 }
 
 void Hotspot::add(Hotspot other) {

@@ -12,6 +12,10 @@ struct Hotspot {
   Bottleneck ends;
   Blame blame;
 
+  /// Whether its first root is damaged, or was full throughout the reading.
+  [[nodiscard]] bool is_certain() const;
+  /// Whether one of these jobs is a cause.
+  [[nodiscard]] bool is_caused_by(std::span<const std::size_t> jobs) const;
   /// Takes over the roots of another.
   void add(Hotspot other);
 };
@@ -21,7 +25,8 @@ struct Congestion {
   Congestion(const RoutedFabric& fabric, const FabricReading& reading);
 
   std::vector<Hotspot> hotspots;
-  /// Whether some ports wait only because hosts exchange data as fast as the fabric lets them.
+  /// Whether some ports wait without a hotspot: a little, or because hosts exchange data as fast as
+  /// the fabric lets them.
   bool is_evenly_loaded = false;
   bool is_adaptive = false;  ///< see Destinations
 };

@@ -16,11 +16,14 @@ CongestionTree CongestionTree::grow(PortRef root, Cause cause, const Topology& t
   const auto is_held = [&](const PortSample& sample) {
     return sample.waits() || (marks && sample.held() > 0);
   };
-  // Waiting may also spread through a switch's port whose own wait counter tells nothing.
+  // Waiting may also spread through a switch's port whose own wait counter tells nothing. Adaptive
+  // routing shares it out among many ports, so that each of them waits only a little.
+  constexpr double kPassesOn = PortSample::kWaiting / 10;
   const auto may_pass_on = [&](PortRef port) {
     const PortSample& sample = reading.ports.at(port);
-    return is_held(sample) || (is_of_switch(topology, port) && (marks || !sample.waiting) &&
-                               (!sample.busy || sample.is_in_use()));
+    return is_held(sample) ||
+           (is_of_switch(topology, port) && (marks || sample.waiting.value_or(1) >= kPassesOn) &&
+            (!sample.busy || sample.is_in_use() || sample.waiting > 0));
   };
 
   std::vector<std::pair<PortRef, Destinations::Set>> reached{{root, receivers}};

@@ -9,6 +9,10 @@ namespace {
 
 using WaitingByJob = std::map<std::size_t, Episode::Waiting>;
 
+bool is_caused(const Episode& episode) {
+  return std::ranges::any_of(episode.jobs, [](const auto& job) { return job.second.is_cause(); });
+}
+
 /// Whether an episode has its causes, and a hotspot has only others.
 bool has_other_causes(const Episode& episode, const Hotspot& hotspot, const JobMap& jobs) {
   const auto is_known = [&](const auto& cause) {
@@ -16,18 +20,33 @@ bool has_other_causes(const Episode& episode, const Hotspot& hotspot, const JobM
     return known != episode.jobs.end() && known->second.caused + known->second.own > 0;
   };
   return !hotspot.blame.causes.empty() && std::ranges::none_of(hotspot.blame.causes, is_known) &&
-         std::ranges::any_of(episode.jobs, [](const auto& job) { return job.second.is_cause(); });
+         is_caused(episode);
 }
 
 bool shares_a_root(const Episode& episode, const Hotspot& hotspot) {
-  return std::ranges::any_of(hotspot.trees, [&](const CongestionTree& tree) {
-    return std::ranges::find(episode.roots, tree.root, &Episode::Root::port) != episode.roots.end();
-  });
+  return !episode.roots.empty() &&
+         std::ranges::any_of(episode.main_roots(), [&](const Episode::Root& root) {
+           return std::ranges::find(hotspot.trees, root.port, &CongestionTree::root) !=
+                  hotspot.trees.end();
+         });
 }
 
-bool is_cause_at(const Hotspot& hotspot, std::span<const std::size_t> jobs) {
-  return std::ranges::any_of(jobs,
-                             [&](std::size_t job) { return hotspot.blame.causes.contains(job); });
+/// The adapters that a hotspot holds up, each by its share of the time.
+double held_adapters(const Hotspot& hotspot, const FabricReading& reading) {
+  double sum = 0;
+  for (const PortRef host : hotspot.ends.senders) sum += reading.ports.at(host).held();
+  return sum;
+}
+
+/// Those of the running jobs that have caused an episode so far, in equal shares.
+Blame blame_so_far(const Episode& episode, const JobMap& jobs) {
+  Blame blame;
+  for (std::size_t job = JobMap::kNoJob + 1; job < jobs.size(); ++job) {
+    const auto known = episode.jobs.find(jobs.name(job));
+    if (known != episode.jobs.end() && known->second.is_cause()) blame.causes[job] = 1;
+  }
+  for (auto& [job, share] : blame.causes) share /= static_cast<double>(blame.causes.size());
+  return blame;
 }
 
 /// Books the seconds for which a hotspot has held up one adapter, which runs `jobs`.
@@ -35,7 +54,7 @@ void book(const Hotspot& hotspot, std::span<const std::size_t> jobs, double seco
           WaitingByJob& waiting) {
   const Blame& blame = hotspot.blame;
   // Where a cause shares a host, nothing shows that the other jobs there wanted to send.
-  const bool is_own = is_cause_at(hotspot, jobs);
+  const bool is_own = hotspot.is_caused_by(jobs);
   for (const std::size_t job : jobs) {
     if (blame.causes.contains(job)) {
       waiting[job].own += seconds;
@@ -68,6 +87,39 @@ std::vector<CongestionTree> without_repeats(std::vector<CongestionTree> trees) {
     tree.ends = {};
   }
   return trees;
+}
+
+/// For each adapter, among how many hotspots its waiting is shared, and whether those are its
+/// job's.
+using Claims = std::map<PortRef, std::pair<double, bool>>;
+
+void add_reading(Episode& episode, Hotspot hotspot, const RoutedFabric& fabric,
+                 const FabricReading& reading, const Claims& claims) {
+  // A root that holds up no adapter that we can see must still outweigh none, and have its cause.
+  double waiting = PortSample::kWaiting * PortSample::kWaiting * reading.seconds();
+  WaitingByJob by_job;
+  for (const auto& [job, share] : hotspot.blame.causes) by_job[job].own = share * waiting;
+  for (const PortRef host : hotspot.ends.senders) {
+    const auto [count, has_own] = claims.at(host);
+    if (has_own && !hotspot.is_caused_by(reading.jobs->at(host))) continue;
+    const double seconds = reading.ports.at(host).held() * reading.seconds() / count;
+    book(hotspot, reading.jobs->at(host), seconds, by_job);
+    waiting += seconds;
+    if (reading.ports.at(host).is_slowed) episode.slowed.insert(host);
+  }
+  by_job.erase(JobMap::kNoJob);
+  for (const auto& [job, part] : by_job) episode.jobs[reading.jobs->name(job)] += part;
+  episode.waiting += waiting;
+  add_roots(episode, hotspot, waiting);
+  std::vector<PortRef> senders;
+  std::ranges::set_union(episode.senders, hotspot.ends.senders, std::back_inserter(senders));
+  episode.senders = std::move(senders);
+  // Only a clearly worse reading is worth a new guess at the flows.
+  if (waiting > 1.05 * episode.worst_waiting * reading.seconds()) {
+    episode.worst_waiting = waiting / reading.seconds();
+    episode.flows = guess_flows(fabric, reading, hotspot);
+    episode.trees = without_repeats(std::move(hotspot.trees));
+  }
 }
 
 std::size_t ports_in_detail(const Episode& episode) {
@@ -119,98 +171,127 @@ std::vector<Episode::Ranked> Episode::ranked_jobs() const {
   return ranking;
 }
 
+void EpisodeLog::Open::extend(const FabricReading& reading, const Hotspot& hotspot) {
+  constexpr double kSliver = 0.25;
+  const double before = std::exchange(held, held_adapters(hotspot, reading));
+  if (++readings == 2 && before < kSliver * held) episode.start = seen_until;
+  episode.end = held < kSliver * before ? seen_until : reading.end;
+  seen_until = reading.end;
+  was_certain = hotspot.is_certain();
+  senders = hotspot.ends.senders;
+}
+
+bool EpisodeLog::Open::outlasts(const FabricReading& reading) {
+  const auto unseen =
+      std::ranges::count_if(senders, [&](PortRef host) { return !reading.ports.at(host).waiting; });
+  if (2 * unseen <= std::ssize(senders)) return false;
+  // A wait counter of 32 bits sticks within seconds, while the data counters go on.
+  constexpr double kStillLoaded = 0.8;
+  const Episode::Root root = episode.main_roots().front();
+  if (root.sample.gbps > 0 && reading.ports.at(root.port).gbps >= kStillLoaded * root.sample.gbps) {
+    episode.end = seen_until = reading.end;
+  }
+  return seen_until >= reading.start;
+}
+
+// A reading with only the edge of a burst has a mix of two kinds of traffic, in which the burst's
+// root need not stand out. It may then show no cause, or a wrong one, and its neighbour knows
+// better.
+
+bool EpisodeLog::Open::was_edge_of(const Hotspot& hotspot, const FabricReading& reading) const {
+  return readings == 1 && !was_certain && !hotspot.blame.causes.empty() &&
+         (!is_caused(episode) || 2 * held < held_adapters(hotspot, reading));
+}
+
+bool EpisodeLog::Open::has_as_edge(const Hotspot& hotspot, const FabricReading& reading) const {
+  return showed_cause && !hotspot.is_certain() &&
+         (hotspot.blame.causes.empty() || 2 * held_adapters(hotspot, reading) < held);
+}
+
+void EpisodeLog::Open::take(Hotspot hotspot, const FabricReading& reading) {
+  if (latest) {
+    if (!hotspot.is_certain() && has_other_causes(episode, hotspot, *reading.jobs))
+      hotspot.blame = {};
+    latest->add(std::move(hotspot));
+    return;
+  }
+  if (was_edge_of(hotspot, reading) &&
+      (!is_caused(episode) || has_other_causes(episode, hotspot, *reading.jobs))) {
+    episode.jobs.clear();
+    episode.roots.clear();
+  }
+  if (has_other_causes(episode, hotspot, *reading.jobs)) hotspot.blame = {};
+  latest = std::move(hotspot);
+}
+
 void EpisodeLog::assign(const FabricReading& reading, std::vector<Hotspot> hotspots) {
   const auto give = [&](const auto& fits) {
     std::erase_if(hotspots, [&](Hotspot& hotspot) {
-      const auto open = std::ranges::find_if(open_, [&](const Open& each) {
-        return fits(each, hotspot) && !has_other_causes(each.episode, hotspot, *reading.jobs);
-      });
-      if (open == open_.end()) return false;
-      if (open->latest) {
-        open->latest->add(std::move(hotspot));
-      } else {
-        open->latest = std::move(hotspot);
-      }
-      return true;
+      const auto open =
+          std::ranges::find_if(open_, [&](const Open& each) { return fits(each, hotspot); });
+      if (open != open_.end()) open->take(std::move(hotspot), reading);
+      return open != open_.end();
     });
   };
-  give([](const Open& open, const Hotspot& hotspot) {
-    return shares_a_root(open.episode, hotspot);
+  const auto fits_causes = [&](const Open& open, const Hotspot& hotspot) {
+    return !has_other_causes(open.episode, hotspot, *reading.jobs);
+  };
+  give([&](const Open& open, const Hotspot& hotspot) {
+    return shares_a_root(open.episode, hotspot) && fits_causes(open, hotspot);
   });
-  // The root has moved if the same senders are held up, and the old root holds up nobody.
-  give([](const Open& open, const Hotspot& hotspot) {
-    return !open.latest && mostly_overlap(open.senders, hotspot.ends.senders);
+  // The root has moved if the same senders are held up, and the old root holds up nobody. But a
+  // job's burst is not one episode with congestion before or after it that no job causes.
+  give([&](const Open& open, const Hotspot& hotspot) {
+    return !open.latest && mostly_overlap(open.senders, hotspot.ends.senders) &&
+           fits_causes(open, hotspot) && is_caused(open.episode) != hotspot.blame.causes.empty();
   });
-  for (Hotspot& hotspot : hotspots) open_.push_back({{reading.start}, {}, std::move(hotspot)});
+  give([&](const Open& open, const Hotspot& hotspot) {
+    return mostly_overlap(open.senders, hotspot.ends.senders) &&
+           (open.has_as_edge(hotspot, reading) ||
+            (!open.latest && open.was_edge_of(hotspot, reading)));
+  });
+  for (Hotspot& hotspot : hotspots) open_.push_back({{reading.start}, std::move(hotspot)});
+
+  for (Open& open : open_) {
+    if (!open.latest) continue;
+    open.showed_cause = !open.latest->blame.causes.empty();
+    if (!open.showed_cause && is_caused(open.episode)) {
+      open.latest->blame = blame_so_far(open.episode, *reading.jobs);
+    }
+  }
 }
 
-std::map<std::size_t, Episode::Waiting> EpisodeLog::add(const RoutedFabric& fabric,
-                                                        const FabricReading& reading,
-                                                        std::vector<Hotspot> hotspots) {
+void EpisodeLog::add(const RoutedFabric& fabric, const FabricReading& reading,
+                     std::vector<Hotspot> hotspots) {
   assign(reading, std::move(hotspots));
   ended_.clear();
   std::erase_if(open_, [&](Open& open) {
-    // A reading whose counters were reset or unreadable does not end an episode.
-    const auto unseen = std::ranges::count_if(
-        open.senders, [&](PortRef host) { return !reading.ports.at(host).waiting; });
-    const bool is_spoiled =
-        2 * unseen > std::ssize(open.senders) && open.episode.end == reading.start;
-    if (open.latest || is_spoiled) return false;
+    if (open.latest || open.outlasts(reading)) return false;
     ended_.push_back(open.episode);
     close(std::move(open.episode));
     return true;
   });
 
   // An adapter that is behind several hotspots waits for its own job's, or else for all alike.
-  std::map<PortRef, std::pair<double, bool>> claims;
+  Claims claims;
   for (const Open& open : open_) {
     if (!open.latest) continue;
     for (const PortRef host : open.latest->ends.senders) {
       auto& [count, has_own] = claims[host];
-      const bool is_own = is_cause_at(*open.latest, reading.jobs->at(host));
+      const bool is_own = open.latest->is_caused_by(reading.jobs->at(host));
       if (is_own && !std::exchange(has_own, true)) count = 0;
       if (is_own == has_own) ++count;
     }
   }
 
-  WaitingByJob all;
   begun_.clear();
   for (Open& open : open_) {
     if (!open.latest) continue;
-    Episode& episode = open.episode;
     Hotspot hotspot = *std::exchange(open.latest, std::nullopt);
-    if (episode.roots.empty()) begun_.push_back(&episode);
-    WaitingByJob by_job;
-    // A root that holds up no adapter that we can see must still outweigh none at all.
-    double waiting = PortSample::kWaiting * PortSample::kWaiting * reading.seconds();
-    for (const PortRef host : hotspot.ends.senders) {
-      const auto [count, has_own] = claims.at(host);
-      if (has_own && !is_cause_at(hotspot, reading.jobs->at(host))) continue;
-      const double seconds = reading.ports.at(host).held() * reading.seconds() / count;
-      book(hotspot, reading.jobs->at(host), seconds, by_job);
-      waiting += seconds;
-      if (reading.ports.at(host).is_slowed) episode.slowed.insert(host);
-    }
-    by_job.erase(JobMap::kNoJob);
-    for (const auto& [job, part] : by_job) {
-      episode.jobs[reading.jobs->name(job)] += part;
-      all[job] += part;
-    }
-    episode.end = reading.end;
-    episode.waiting += waiting;
-    add_roots(episode, hotspot, waiting);
-    open.senders = hotspot.ends.senders;
-    std::vector<PortRef> senders;
-    std::ranges::set_union(episode.senders, open.senders, std::back_inserter(senders));
-    episode.senders = std::move(senders);
-    // Only a clearly worse reading is worth a new guess at the flows.
-    if (waiting > 1.05 * episode.worst_waiting * reading.seconds()) {
-      episode.worst_waiting = waiting / reading.seconds();
-      episode.flows = guess_flows(fabric, reading, hotspot);
-      episode.trees = without_repeats(std::move(hotspot.trees));
-    }
+    if (open.readings == 0) begun_.push_back(&open.episode);
+    open.extend(reading, hotspot);
+    add_reading(open.episode, std::move(hotspot), fabric, reading, claims);
   }
-  return all;
 }
 
 void EpisodeLog::close(Episode episode) {
@@ -230,9 +311,15 @@ void EpisodeLog::close(Episode episode) {
   }
 }
 
-std::vector<Episode> EpisodeLog::episodes() const {
-  std::vector<Episode> all = closed_;
+std::vector<Episode> EpisodeLog::going_on() const {
+  std::vector<Episode> all;
   for (const Open& open : open_) all.push_back(open.episode);
+  return all;
+}
+
+std::vector<Episode> EpisodeLog::episodes() const {
+  std::vector<Episode> all = going_on();
+  all.insert(all.begin(), closed_.begin(), closed_.end());
   std::ranges::stable_sort(all, {}, &Episode::start);
   return all;
 }

@@ -62,13 +62,11 @@ class EpisodeLog {
   /// Beyond this many ports in all trees and flows, the mildest episodes lose theirs.
   static constexpr std::size_t kMostTreePorts = 200'000;
 
-  /// Returns the waiting in this reading, by job.
-  std::map<std::size_t, Episode::Waiting> add(const RoutedFabric& fabric,
-                                              const FabricReading& reading,
-                                              std::vector<Hotspot> hotspots);
+  void add(const RoutedFabric& fabric, const FabricReading& reading, std::vector<Hotspot> hotspots);
 
   /// In the order of their starts, with those that still go on.
   [[nodiscard]] std::vector<Episode> episodes() const;
+  [[nodiscard]] std::vector<Episode> going_on() const;
   /// The episodes that the last reading has begun or ended.
   [[nodiscard]] std::span<const Episode* const> begun() const { return begun_; }
   [[nodiscard]] std::span<const Episode> ended() const { return ended_; }
@@ -78,8 +76,26 @@ class EpisodeLog {
   /// An episode that may go on.
   struct Open {
     Episode episode;
-    std::vector<PortRef> senders;  ///< in its last reading
     std::optional<Hotspot> latest;
+    std::size_t readings = 0;
+    // These are of the last reading that showed it.
+    Seconds seen_until{0};
+    std::vector<PortRef> senders;
+    double held = 0;  ///< those senders, each by the share of the time in which it was held up
+    bool showed_cause = false;
+    bool was_certain = false;
+
+    /// Whether its only reading so far had just the beginning of this hotspot.
+    [[nodiscard]] bool was_edge_of(const Hotspot& hotspot, const FabricReading& reading) const;
+    /// Whether this hotspot is just what a reading has caught of its end.
+    [[nodiscard]] bool has_as_edge(const Hotspot& hotspot, const FabricReading& reading) const;
+    /// Whether it goes on through a reading that does not show how long its senders wait: for as
+    /// long as its root stays loaded, or else for that one reading.
+    bool outlasts(const FabricReading& reading);
+    /// Makes a hotspot part of `latest`.
+    void take(Hotspot hotspot, const FabricReading& reading);
+    /// Moves the times. A reading at either end with only a sliver of the waiting does not count.
+    void extend(const FabricReading& reading, const Hotspot& hotspot);
   };
 
   void assign(const FabricReading& reading, std::vector<Hotspot> hotspots);

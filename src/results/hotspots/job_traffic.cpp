@@ -29,6 +29,7 @@ JobTraffic::JobTraffic(const Topology& topology, const FabricReading& reading)
   std::vector<double> in(surplus_.size());
   std::vector<double> out(surplus_.size());
   for (const PortRef host : host_ports(topology)) {
+    if (reading.ports.at(host).is_in_use()) sending_.push_back(host);
     for (const std::size_t job : reading.jobs->at(host)) {
       in[job] += received(host);
       out[job] += sent(host);
@@ -51,7 +52,8 @@ std::map<std::size_t, Supply> JobTraffic::supplies(const Bottleneck& bottleneck)
     double received = 0;
   };
   std::map<std::size_t, Ends> by_job{{kNoJob, {}}};
-  for (const PortRef host : bottleneck.senders) {
+  // A few short bursts fit into the switches' buffers, and then any host may have sent them.
+  for (const PortRef host : bottleneck.senders.empty() ? sending_ : bottleneck.senders) {
     for (const std::size_t job : reading_.jobs->at(host)) {
       by_job[job].sent += sent(host);
       ++by_job[job].senders;

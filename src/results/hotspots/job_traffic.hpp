@@ -42,6 +42,7 @@ class JobTraffic {
  private:
   const Topology& topology_;
   const FabricReading& reading_;
+  std::vector<PortRef> sending_;
   std::vector<double> surplus_;  ///< by job: what it sends beyond what it receives
   double between_jobs_ = 0;      ///< what jobs receive, and no host outside them can have sent
   double among_others_ = 0;      ///< what hosts in no job send, and no job can have received

@@ -53,10 +53,15 @@ void Watch::add(const FabricReading& reading) {
   }
 
   add_ports(reading);
-  for (const auto& [job, waiting] : log_.add(fabric_, reading, std::move(congestion.hotspots))) {
-    jobs_[reading.jobs->name(job)].waiting += waiting;
-  }
+  log_.add(fabric_, reading, std::move(congestion.hotspots));
+  add_waiting(jobs_, log_.ended());
   if (jobs_.size() > kMostJobs) forget_least_jobs();
+}
+
+void Watch::add_waiting(TotalsByJob& jobs, std::span<const Episode> episodes) {
+  for (const Episode& episode : episodes) {
+    for (const auto& [job, waiting] : episode.jobs) jobs[job].waiting += waiting;
+  }
 }
 
 void Watch::add_ports(const FabricReading& reading) {
@@ -120,9 +125,9 @@ void Watch::list_ports(HotspotReport& report) const {
   }
 }
 
-void Watch::rank_jobs(HotspotReport& report) const {
+void Watch::rank_jobs(HotspotReport& report, const TotalsByJob& jobs) {
   std::map<std::string, Episode::Waiting> users;
-  for (const auto& [name, job] : jobs_) {
+  for (const auto& [name, job] : jobs) {
     if (job.waiting.sum() == 0) continue;
     report.jobs.push_back({name, job.waiting});
     users[name.user] += job.waiting;
@@ -132,7 +137,7 @@ void Watch::rank_jobs(HotspotReport& report) const {
   sort_by_waiting(report.users);
 }
 
-void Watch::sum_up(HotspotReport& report) const {
+void Watch::sum_up(HotspotReport& report, const TotalsByJob& jobs) const {
   if (report.readings == 0) return;
   WatchSummary& summary = report.summary = {
       report.length.count(), report.congested_time / report.length,
@@ -148,7 +153,7 @@ void Watch::sum_up(HotspotReport& report) const {
   }
 
   std::map<std::pair<std::string, std::string>, JobTotals> kinds;
-  for (const auto& [name, job] : jobs_) {
+  for (const auto& [name, job] : jobs) {
     JobTotals& kind = kinds[{name.user, name.name}];
     kind.waiting += job.waiting;
     add_sending(kind.ports, job.ports);
@@ -167,8 +172,10 @@ HotspotReport Watch::report() const {
   report.dropped_episodes = log_.dropped();
   report.is_blind_to_cc = could_hide_an_episode(readings_blind_to_cc_, report.readings);
   list_ports(report);
-  rank_jobs(report);
-  sum_up(report);
+  TotalsByJob jobs = jobs_;
+  add_waiting(jobs, log_.going_on());
+  rank_jobs(report, jobs);
+  sum_up(report, jobs);
   return report;
 }
 

@@ -31,16 +31,19 @@ class Watch {
     HotspotReport::PortTotals ports;
   };
 
+  using TotalsByJob = std::map<JobName, JobTotals>;
+
+  static void add_waiting(TotalsByJob& jobs, std::span<const Episode> episodes);
   void add_ports(const FabricReading& reading);
   void forget_least_jobs();
   void list_ports(HotspotReport& report) const;
-  void rank_jobs(HotspotReport& report) const;
-  void sum_up(HotspotReport& report) const;
+  static void rank_jobs(HotspotReport& report, const TotalsByJob& jobs);
+  void sum_up(HotspotReport& report, const TotalsByJob& jobs) const;
 
   const RoutedFabric& fabric_;
   EpisodeLog log_;
   HotspotReport sums_;
-  std::map<JobName, JobTotals> jobs_;
+  TotalsByJob jobs_;  ///< Their waiting is that of the episodes that have ended.
   std::size_t readings_blind_to_cc_ = 0;
   double held_by_hotspots_ = 0;
 };
