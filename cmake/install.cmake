@@ -35,7 +35,7 @@ endfunction()
 
 if(LOWDOWN)
   manual_page(ibccsweep 1 "tune InfiniBand congestion control"
-    runbook commands tune guarantees emulator install)
+    runbook commands hotspots tune guarantees emulator install)
   manual_page(ibccsweep-campaign 5 "what to vary, what to run and what counts as good"
     campaigns parameters dcqcn traffic search)
   manual_page(ibccsweep-site 5 "a fabric, and how to drive it" sites model)

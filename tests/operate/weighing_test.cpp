@@ -99,7 +99,7 @@ TEST(Appraiser, ExcusesOnlyAJobThatMakesRoomForAFreedOne) {
 TEST(Appraiser, LetsEachLaneClaimHalfOfALink) {
   Scenario scenario = scenario_of("s", {"a_gbps", "b_gbps"}, true);
   scenario.storage_groups = {"a_gbps"};
-  for (const double job : {60, 40}) {
+  for (const double job : {60, 35}) {
     const auto table = from_table({{Cc::today, {{"a_gbps", {30, 100}}, {"b_gbps", {70, 100}}}},
                                    {Cc::off, {{"a_gbps", {31, 100}}, {"b_gbps", {job, 100}}}}});
     const Appraiser appraiser(table, {scenario}, 0.03, false);

@@ -86,6 +86,18 @@ test_a_link_that_flaps_and_a_reset_spoil_only_their_own_readings() {
   has out 'These links went down meanwhile: .*h4'
 }
 
+test_a_device_whose_wait_counter_runs_out_is_asked_for_a_wider_one() {
+  prepare
+  console counter h2 1 PortCounters.PortXmitWait=4294967295
+  start_watch
+  more_readings
+  equal "$(field 'j["state"]')" unknown
+  console load h2 1 50 50
+  logged 1 'has begun'
+  end_watch
+  equal "$(field 'j["episodes"][0]["held_up"]')" h2
+}
+
 test_a_job_list_that_changes_is_read_again() {
   prepare
   play checkpoint
@@ -97,14 +109,14 @@ test_a_job_list_that_changes_is_read_again() {
   equal "$(field '*(e["jobs"][0]["id"] for e in j["episodes"])')" '2 3'
 }
 
-test_it_sends_no_more_gets_than_it_has_stated() {
+test_it_keeps_to_the_rate_of_gets_that_it_has_stated() {
   prepare
+  play checkpoint
   exits 0 ibccsweep hotspots site.yaml --for 1s --every 1ms --json
-  has err 'about 18,000 Gets in a second'
+  has err 'about 20,000 Gets in a second, which is the limit'
   equal "$(field 'j["readings"] > 10, j["gets"] / j["seconds"] <= 20200')" 'True True'
   exits 0 ibccsweep hotspots site.yaml --for 1s --every 100ms --json
-  has err 'about 180 Gets in a second'
-  equal "$(field 'j["gets"] / j["seconds"] <= 1.25 * 180')" True
+  equal "$(field "0.5 < j['gets'] / j['seconds'] / $(grep -oP '\d+(?= Gets)' err) < 1.2")" True
 }
 
 test_bad_input_is_refused_before_the_watch() {

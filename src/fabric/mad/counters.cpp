@@ -75,10 +75,12 @@ void CounterReader::learn_abilities(const MadPort& port, const Subnet& subnet) {
   std::vector<Request> requests;
   std::vector<Guid> asked;
   for (const EndPort& end : subnet.ports) {
-    if (abilities_.contains(end.guid)) continue;
+    const auto known = find_in(abilities_, end.guid);
+    if (known && (known->wide_errors || !running_out_.contains(end.guid))) continue;
     requests.push_back(port.get(end.address(), attribute::kPerformanceInfo));
     asked.push_back(end.guid);
   }
+  running_out_.clear();
   for (auto guid = asked.begin(); const Reply& reply : port.exchange(requests, kCounterRetries)) {
     if (reply.ok()) {
       const unsigned mask = reply.mad.field(IB_CPI_CAPMASK_F);
@@ -169,6 +171,9 @@ const FabricCounters& CounterReader::read(const MadPort& port, const Subnet& sub
     for (auto query = batch.begin(); PortCounters & counters : ask(port, batch)) {
       counters.read_at = asked;
       readings_[{query->first->guid, query->second}] = counters;
+      if (counters.wait_is_saturated || counters.xmit_wait > kSaturatedWait / 16) {
+        running_out_.insert(query->first->guid);
+      }
       ++query;
     }
   }

@@ -64,6 +64,9 @@ class CounterReader {
   std::vector<PortCounters> ask(const MadPort& port, std::span<const Query> queries);
 
   std::map<Guid, Abilities> abilities_;
+  /// Their wait counters are near the end of 32 bits. A long watch can outlast a firmware update,
+  /// so they are asked again whether they have wider ones.
+  std::set<Guid> running_out_;
   std::map<Guid, PortCounters> sums_;  ///< of each switch, just before its ports were last read
   std::set<Guid> idle_;
   FabricCounters readings_;

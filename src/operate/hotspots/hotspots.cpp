@@ -71,22 +71,18 @@ class Watcher {
     began_ = std::chrono::system_clock::now() - ((Clock::now() - fabric_.began()) / 2);
     last_reading_ = fabric_.began();
 
-    // That reading may have passed over idle switches, and the logs come on top.
     const Subnet& subnet = fabric_.site().subnet();
-    const std::size_t each = std::max(gets() - gets_at_start_, 2 * subnet.topology.count_links()) +
-                             (cc_.is_cc_on() ? subnet.ports.size() : 0);
-    const Seconds least(static_cast<double>(each) / kMostGetsPerSecond);
-    if (request_.every && *request_.every < least) {
-      log::warning("readings will be {} apart, so as to send at most {} Gets in a second",
-                   format_duration(least), grouped(static_cast<std::uint64_t>(kMostGetsPerSecond)));
-    }
-    const Seconds every = std::max(
+    const std::size_t each =
+        fabric_.gets_for_a_reading() + (cc_.is_cc_on() ? subnet.ports.size() : 0);
+    const Seconds every =
         std::min(request_.every.value_or(usual_time_between_readings(request_.length, each)),
-                 request_.length),
-        least);
-    log::info("watching {} for {}, with a reading every {} and about {} Gets in a second",
-              subnet.topology.summary(), format_duration(request_.length), format_duration(every),
-              grouped(std::llround(static_cast<double>(each) / every.count())));
+                 request_.length);
+    const double rate = static_cast<double>(each) / every.count();
+    log::info(
+        "watching {} for {}, with a reading every {} and about {} Gets in a second{}",
+        subnet.topology.summary(), format_duration(request_.length), format_duration(every),
+        grouped(std::llround(std::min(rate, kMostGetsPerSecond))),
+        rate > kMostGetsPerSecond ? ", which is the limit, so readings may be further apart" : "");
     return every;
   }
 
@@ -189,7 +185,7 @@ Seconds usual_time_between_readings(Seconds length, std::size_t gets) {
   constexpr double kReadings = 40;
   constexpr Seconds kShortest(0.25);
   constexpr Seconds kLongest(10);
-  constexpr double kUsualGetsPerSecond = kMostGetsPerSecond / 10;
+  constexpr double kUsualGetsPerSecond = kMostGetsPerSecond / 4;
   return std::max(std::clamp(length / kReadings, kShortest, kLongest),
                   Seconds(static_cast<double>(gets) / kUsualGetsPerSecond));
 }

@@ -28,7 +28,12 @@ WatchedFabric::WatchedFabric(const Campaign& campaign)
   routed_.update(subnet.topology, read_routes(site_.port(), subnet));
   routed_.is_adaptive = routing_of(campaign, subnet.topology).is_adaptive;
   // This reading also learns which counters each port has, so it is slower than the others.
+  const std::size_t before = site_.port().requests_sent();
   (void)reader_.read(site_.port(), subnet);
+  gets_for_a_reading_ = site_.port().requests_sent() - before;
+  std::size_t ports = 0;
+  for (const Node& node : subnet.topology.nodes) ports += node.ports.size();
+  gets_for_a_reading_ += ports / kReadingsBetweenLooks;
 }
 
 void WatchedFabric::start() {
@@ -124,8 +129,12 @@ Strings WatchedFabric::notes() const {
   Strings notes;
   for (const auto& [what, ports] : troubles_) {
     Strings list;
-    for (const PortRef port : ports)
+    for (const PortRef port : ports) {
       list.push_back(fmt::format("{} port {}", names_[port.node], port.port));
+      if (is_of_switch(routed_.topology, port)) {
+        list.back() += fmt::format(" (to {})", names_[peer_of(routed_.topology, port).node]);
+      }
+    }
     notes.push_back(fmt::format("{}: {}.", what, join_some(list, 6)));
   }
   return notes;

@@ -27,6 +27,8 @@ class WatchedFabric {
   /// How often the topology has changed.
   [[nodiscard]] std::size_t changes() const { return changes_; }
   [[nodiscard]] Clock::time_point began() const { return began_; }
+  /// An estimate for a busy fabric, with a share of the looks for changes. Idle switches take less.
+  [[nodiscard]] std::size_t gets_for_a_reading() const { return gets_for_a_reading_; }
   /// A sentence for each kind of trouble that some counters have had.
   [[nodiscard]] Strings notes() const;
 
@@ -46,6 +48,7 @@ class WatchedFabric {
   unsigned route_readings_due_ = 0;
 
   CounterReader reader_;
+  std::size_t gets_for_a_reading_ = 0;
   FabricCounters before_;
   Clock::time_point began_;
   Seconds last_end_{0};

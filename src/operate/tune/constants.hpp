@@ -18,8 +18,9 @@ inline constexpr double kWorthAChange = 0.1;
 inline constexpr double kAsGood = 0.05;
 /// A time that grows by less than this is no loss: it is below what one switch adds to a message.
 inline constexpr double kNegligibleMicroseconds = 1;
-/// Jobs and storage get equal turns, so on a link that both fill, each can claim this share.
-inline constexpr double kLaneShare = 0.5;
+/// Jobs and storage get equal turns, so on a link that both fill, each keeps half of its speed. A
+/// short burst keeps a little less, since it also waits for the other lane's turn at each hop.
+inline constexpr double kLaneShare = 0.4;
 /// An effect of this share is far beyond chance. It shows that CC acts, makes a job that today's CC
 /// slows a target, and earns a setting that has failed a row among the options.
 inline constexpr double kClearEffect = 0.25;
