@@ -105,6 +105,21 @@ TEST(Watch, KeepsOnlySoManyEpisodesButCountsTheWaitingOfAll) {
   EXPECT_NEAR(report.jobs.at(0).waiting.own, kBursts, 1);
 }
 
+TEST(Watch, TheFlowsOfAnEpisodeHaveEvenTheWritersThatAreStarved) {
+  const MadeUpFabric fabric(8, 1);
+  FabricReading reading = fabric.reading(0, "1|a|writer|h[2-5]");
+  for (const auto& [writer, share] : {std::pair("h2", 0.6), {"h3", 0.39}, {"h4", 0.01}}) {
+    fabric.send(reading, writer, "h1", share);
+    reading.ports[fabric.host(writer)].waiting = 1 - share;
+  }
+  Watch watch(fabric.routed);
+  watch.add(reading);
+  const SeenFlows flows = watch.report().episodes.at(0).flows.at(0);
+  EXPECT_EQ(hostlist_of(fabric.routed.topology, flows.from), "h[2-4]");
+  EXPECT_THAT(flows.to, ElementsAre(fabric.host("h1")));
+  EXPECT_EQ(flows.direction, SeenFlows::Direction::writes);
+}
+
 TEST(WatchChange, GivesTheGainsAndSaysWhetherTheLoadWasAlike) {
   const Activity writer{"cfd", "alice", 8, 10, 0.9, true};
   const WatchSummary before{.jobs = {writer, {"train", "bob", 8, 20, 0.7}}};

@@ -64,8 +64,12 @@ class FlowGuesser {
     std::erase_if(hosts, [&](PortRef host) { return figure(host) <= kTakesPart * most; });
     return hosts;
   }
+  /// A sender far from the root may get only a trickle through, so each counts by the rate that it
+  /// would have if it were not held up.
   [[nodiscard]] Ports sources(const Ports& hosts) const {
-    return leading(hosts, [&](PortRef host) { return surplus(host); });
+    return leading(hosts, [&](PortRef host) {
+      return surplus(host) / std::max(1 - reading_.ports.at(host).held(), PortSample::kInUse);
+    });
   }
   [[nodiscard]] Ports sinks(const Ports& hosts) const {
     return leading(hosts, [&](PortRef host) { return -surplus(host); });
