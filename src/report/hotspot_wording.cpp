@@ -59,9 +59,8 @@ std::string blind_spots(const HotspotReport& report) {
 std::string verdict_of_congestion(const HotspotReport& report) {
   const Episode& worst = report.episodes[report.worst_first().front()];
   std::string text = fmt::format(
-      "{} in {}. The worst {} {}.",
-      counted(report.episodes.size() + report.dropped_episodes, "hotspot"),
-      format_duration(report.length),
+      "{} in {}. {} {} {}.", counted(report.episodes.size() + report.dropped_episodes, "hotspot"),
+      format_duration(report.length), report.episodes.size() == 1 ? "It" : "The worst",
       worst.main_roots()[0].cause == Cause::unknown ? "could be followed only as far as the waiting"
                                                     : "was",
       describe_place(report.topology, report.names, worst));
@@ -129,8 +128,10 @@ std::string describe_place(const Topology& topology, const Strings& names, const
     if (!is_of_switch(topology, root.port)) {
       senders.push_back(root.port);
     } else if (is_of_switch(topology, peer)) {
-      ports.push_back(
-          fmt::format("{} (to {})", port_name(topology, names, root.port), names[peer.node]));
+      const std::string onward =
+          root.receiver ? ", on the way to " + host_name_of(topology, *root.receiver) : "";
+      ports.push_back(fmt::format("{} (to {}{})", port_name(topology, names, root.port),
+                                  names[peer.node], onward));
     } else {
       receivers.push_back(peer);
     }
@@ -152,9 +153,14 @@ std::string describe_causes(const Episode& episode) {
   if (!causes.empty()) return fmt::format("It is caused by {}.", join_some(causes, 4, " and "));
   if (episode.jobs.empty()) return {};
   const Strings suspects = jobs_where(episode, [](const auto& each) { return !each.is_victim(); });
-  return suspects.empty() ? "The counters show no job as its cause."
-                          : fmt::format("The counters cannot tell whether it is caused by {}.",
-                                        join_some(suspects, 4, " or "));
+  if (suspects.empty()) return "The counters show no job as its cause.";
+  if (suspects.size() == 1) {
+    return fmt::format(
+        "It may come from the traffic of {}, but the counters do not single that out as the cause.",
+        suspects[0]);
+  }
+  return fmt::format("The counters cannot tell whether it is caused by {}.",
+                     join_some(suspects, 4, " or "));
 }
 
 std::string time_of_day(const HotspotReport& report, Seconds time) {
@@ -171,7 +177,7 @@ std::string describe_time(const HotspotReport& report, const Episode& episode) {
 Strings describe_episode(const HotspotReport& report, const Episode& episode) {
   const Topology& topology = report.topology;
   const Episode::Root root = episode.main_roots().front();
-  Strings lines{fmt::format("The congestion is {}, at {}: {}.",
+  Strings lines{fmt::format("The congestion is {}. Its root sends at {}: {}.",
                             describe_place(topology, report.names, episode), rate_of(root.sample),
                             describe_cause(topology, root))};
   if (std::string causes = describe_causes(episode); !causes.empty())

@@ -88,6 +88,28 @@ TEST(Congestion, ServersThatAreLoadedAlikeAreOneHotspotWithAllOfThemAsRoots) {
   EXPECT_THAT(causes_in(found, reading), ElementsAre("1"));
 }
 
+TEST(Congestion, AnIncastShowsAlsoIfItsJobReadsAsMuch) {
+  const MadeUpFabric fabric(8, 1);
+  FabricReading reading = fabric.reading(0, "1|a|both|h[3-8]");
+  fabric.incast(reading, "h[3-8]", "h1");
+  for (const std::string& host : expand_hostlist("h[3-8]"))
+    fabric.send(reading, "h2", host, 1.0 / 6);
+  const Congestion found(fabric.routed, reading);
+  ASSERT_EQ(found.hotspots.size(), 1U);
+  EXPECT_EQ(found.hotspots[0].trees[0].root, fabric.last_hop("h1"));
+  EXPECT_THAT(found.hotspots[0].blame.suspects, ElementsAre(1));
+}
+
+TEST(Congestion, BlamesNoJobForASlowServerThatItAloneWritesTo) {
+  const MadeUpFabric fabric(4, 1);
+  FabricReading reading = fabric.reading(0, "1|a|writer|h2");
+  fabric.send(reading, "h2", "h1", 0.2);
+  for (const PortRef exit : fabric.path("h2", "h1")) reading.ports[exit].waiting = 0.75;
+  const Congestion found(fabric.routed, reading);
+  ASSERT_EQ(found.hotspots.size(), 1U);
+  EXPECT_THAT(causes_in(found, reading), IsEmpty());
+}
+
 TEST(Congestion, BlamesNoReceiverWhoseLinkMayBeFull) {
   const MadeUpFabric fabric(4, 1);
   const auto cause = [&](PortSample sample) {

@@ -120,6 +120,32 @@ TEST(Watch, TheFlowsOfAnEpisodeHaveEvenTheWritersThatAreStarved) {
   EXPECT_EQ(flows.direction, SeenFlows::Direction::writes);
 }
 
+TEST(Watch, TheFlowsOfEachCauseGoOnlyToItsOwnServers) {
+  const MadeUpFabric fabric(8, 2);
+  FabricReading reading = fabric.reading(0, "1|a|one|h[2-4]\n2|b|two|h[6-8]");
+  fabric.incast(reading, "h[2-4]", "h1");
+  fabric.incast(reading, "h[6-8]", "h5");
+  Watch watch(fabric.routed);
+  watch.add(reading);
+  Strings ends;
+  for (const Episode& episode : watch.report().episodes) {
+    ends.push_back(episode.flows.at(0).job.id + ">" +
+                   hostlist_of(fabric.routed.topology, episode.flows.at(0).to));
+  }
+  EXPECT_THAT(ends, testing::UnorderedElementsAre("1>h1", "2>h5"));
+}
+
+TEST(Watch, TheServersThatAJobReadsFromWaitOnItsOwnAccount) {
+  const MadeUpFabric fabric(8, 1);
+  FabricReading reading = fabric.reading(0, "1|a|reader|h1");
+  fabric.incast(reading, "h[2-5]", "h1");
+  Watch watch(fabric.routed);
+  watch.add(reading);
+  const Episode::Waiting waiting = watch.report().jobs.at(0).waiting;
+  EXPECT_EQ(waiting.caused, 0);
+  EXPECT_NEAR(waiting.own, 3, 0.01);
+}
+
 TEST(WatchChange, GivesTheGainsAndSaysWhetherTheLoadWasAlike) {
   const Activity writer{"cfd", "alice", 8, 10, 0.9, true};
   const WatchSummary before{.jobs = {writer, {"train", "bob", 8, 20, 0.7}}};
@@ -127,6 +153,10 @@ TEST(WatchChange, GivesTheGainsAndSaysWhetherTheLoadWasAlike) {
   EXPECT_TRUE(cured.is_load_alike());
   EXPECT_EQ(cured.rows.at(0).after.name, "train");
   EXPECT_EQ(cured.rows.at(0).speed(), 4);
+
+  EXPECT_TRUE(
+      WatchChange(before, {.jobs = {{"cfd", "alice", 8, 1, 0.99}, {"train", "bob", 8, 1, 0.99}}})
+          .is_load_alike());
 
   // The victim gains as much if the cause has merely gone, however small a part of the load it was.
   const WatchChange gone({.jobs = {writer, {"train", "bob", 800, 20, 0.7}}},
@@ -163,9 +193,9 @@ std::vector<RunningJob> jobs_in(std::string_view text) {
 TEST(JobList, GivesTheSameAsSqueueSacctOrASpreadsheetWritesIt) {
   const std::vector<RunningJob> clean{{{"7_1", "alice", "a|b"}, "h[1,3]"}};
   for (const char* text :
-       {"7_1|alice|a|b|h[1,3]",
+       {"7_1|alice|a|b|h[1,3]", "7_1|alice|a|b|h[1,3]  # urgent",
         "\xef\xbb\xbfJOBID|USER|NAME|NODELIST\r\n 7_1 | alice |a|b| h[1,3]\r\n\r\n",
-        "# now\n7_1|alice|a|b|h[1,3]|\n", "\"7_1|alice|a|b|h[1,3]\"\n"}) {
+        "# now\n|||\n7_1|alice|a|b|h[1,3]|\n", "\"7_1|alice|a|b|h[1,3]\"\n"}) {
     EXPECT_EQ(jobs_in(text), clean) << text;
   }
 }

@@ -147,3 +147,17 @@ test_an_all_to_all_on_a_whole_fat_tree_is_no_hotspot() {
     'opensm --once -f once.log >&2 && ibccsweep load c.yaml >&2 && ibccsweep hotspots site.yaml --for 500ms --json'
   equal "$(listed)" none
 }
+
+test_a_checkpoint_stands_out_beside_an_all_to_all_of_all_other_hosts() {
+  echo 'fabric: {kind: hardware}' >site.yaml
+  printf '%s\n' '1|a|writer|h[1-2,5-6,9-10,13]' '2|b|fft|h[3-4,7-8,11-12,14-32]' >jobs.txt
+  local routing others='"h[3-4,7-8,11-12,14-32]"'
+  for routing in static adaptive; do
+    echo "workloads: [{name: w, model: {routing: $routing},
+      flows: {write: {from: 'h[1-2,5-6,9-10]', to: h13}, fft: {from: $others, to: $others}}}]" >c.yaml
+    on_another_fabric '{fat_tree: {radix: 8}}' sh -c \
+      'opensm --once -f once.log >&2 && ibccsweep load c.yaml >&2 && ibccsweep hotspots site.yaml --for 500ms --job-list jobs.txt --json'
+    equal "$(field '*((job["id"], job["role"]) for job in j["jobs"])')" "('1', 'cause') ('2', 'victim')"
+    has out '"verdict": .* to h13'
+  done
+}

@@ -44,11 +44,11 @@ test_the_readme_runs_and_shows_what_tune_prints() {
 # Seconds stand for the days, a job list for Slurm, and `load` for the jobs' traffic.
 runbook_steps() {
   local number
-  printf '%s\n' '1|alice|train|h[1,4]' '2|bob|cfd|h[2-3,6-7]' >jobs
+  printf '%s\n' '1|alice|train|h[1,4]' '2|bob|cfd|h[2-3,6-7]' >jobs.txt
   {
     echo 'cp rehearsal.yaml site.yaml; sh rehearsal-opensm.sh restart'
     for number; do block docs/runbook.md sh "$number"; done |
-      sed -E 's/^(ibccsweep hotspots .*)--for 24h/ibccsweep load ..\/traffic.yaml; \1--for 1s --job-list jobs/
+      sed -E 's/^(ibccsweep hotspots .*)--for 24h/ibccsweep load ..\/traffic.yaml; \1--for 1s --job-list jobs.txt/
         s/^ibccsweep tune .*/& --budget 20/; s/^ibccsweep (tune site|deploy|rollback).*/& --yes/'
   } >steps.sh
   exits 0 ibccsweep emulate ../fabric.topo -- sh -e steps.sh
@@ -57,7 +57,7 @@ runbook_steps() {
 test_the_runbook_leads_from_the_complaint_to_the_week_after() {
   as_new_user
   follow docs/runbook.md 1
-  cd cluster
+  cd cluster || return
   runbook_steps 2 3 5 6 7 8 9
   has before.html 'caused by job 2 \(bob, cfd\)'
   has out '^Try tuned/tuned.conf'
@@ -70,7 +70,7 @@ test_the_runbook_leads_from_the_complaint_to_the_week_after() {
 test_the_runbooks_rehearsal_runs() {
   as_new_user
   follow docs/runbook.md 1
-  cd cluster
+  cd cluster || return
   runbook_steps 2
   follow docs/runbook.md 4
   has out '^Deploy rehearsed/tuned.conf'
@@ -121,8 +121,8 @@ test_the_monitoring_examples_fit_the_commands() {
     sed -n "s/^ExecStart=\/bin\/sh -c '\(.*\)'$/\1/p" "$examples/ibccsweep-$name.service" | sed 's/\$\$/$/g' >$name.sh
   done
   block README.md yaml 1 >traffic.yaml
-  printf '%s\n' '1|alice|train|h[1,4]' '2|bob|a "b" \c|h[2-3,6-7]' >jobs
-  sed -i 's/--prometheus/& --job-list jobs/' hotspots.sh
+  printf '%s\n' '1|alice|train|h[1,4]' '2|bob|a "b" \c|h[2-3,6-7]' >jobs.txt
+  sed -i 's/--prometheus/& --job-list jobs.txt/' hotspots.sh
   export SITE=rehearsal.yaml LENGTH=500ms
   exits 0 ibccsweep emulate two-switch.topo -- sh -ec '
     sh rehearsal-opensm.sh restart

@@ -4,7 +4,7 @@ export fabric=two-switch.topo
 
 prepare() {
   echo 'fabric: {kind: hardware}' >site.yaml
-  printf '%s\n' '1|alice|train|h[1,4]' '2|bob|cfd|h[2-3,6-7]' >jobs
+  printf '%s\n' '1|alice|train|h[1,4]' '2|bob|cfd|h[2-3,6-7]' >jobs.txt
   route_once
   traffic checkpoint 'job: {collective: allreduce, hosts: "h[1,4]", size: 4MiB}, write: {from: "h[2-3,6-7]", to: h5}'
 }
@@ -34,10 +34,10 @@ has_other_count() { grep '"readings"' out | grep -qvxF -- "$1"; }
 
 test_each_burst_is_an_episode_with_its_job_in_every_output() {
   prepare
-  printf '%s\n' '1|alice|train|h[1,4]' $'2|=bob|<b>"c|fd"</b>\e[2J|h[2-3,6-7]' >jobs
+  printf '%s\n' '1|alice|train|h[1,4]' $'2|=bob|<b>"c|fd"</b>\e[2J|h[2-3,6-7]' >jobs.txt
   traffic gather 'pair: {from: "h[3,6]", to: h2}'
   mkdir r
-  start_watch --job-list jobs --html r/report.html
+  start_watch --job-list jobs.txt --html r/report.html
   play gather
   logged 1 'has begun'
   console idle
@@ -57,7 +57,7 @@ test_each_burst_is_an_episode_with_its_job_in_every_output() {
 test_a_killed_watch_leaves_what_it_had() {
   prepare
   play checkpoint
-  start_watch --job-list jobs --html page.html --campaign seen.yaml
+  start_watch --job-list jobs.txt --html page.html --campaign seen.yaml
   more_readings
   kill -KILL "$runner"
   runner_exits 137
@@ -72,7 +72,7 @@ test_a_link_that_flaps_and_a_reset_spoil_only_their_own_readings() {
   prepare
   traffic checkpoint 'write: {from: "h[2-3,6]", to: h5}'
   play checkpoint
-  start_watch --job-list jobs
+  start_watch --job-list jobs.txt
   logged 1 'has begun'
   console unlink h4
   more_readings
@@ -84,6 +84,19 @@ test_a_link_that_flaps_and_a_reset_spoil_only_their_own_readings() {
   equal "$(field 'len(j["episodes"]), *(root["peer"][:2] for root in j["episodes"][0]["roots"])')" '1 h5'
   equal "$(field 'j["seconds"] - j["episodes"][0]["end"] < 0.3, j["jobs"][0]["id"]')" 'True 2'
   has out 'These links went down meanwhile: .*h4'
+}
+
+test_a_link_that_flaps_on_an_idle_fabric_leaves_it_clear() {
+  prepare
+  start_watch
+  console unlink s2 1
+  more_readings
+  console relink s2 1
+  route_once
+  more_readings
+  more_readings
+  end_watch
+  equal "$(field 'j["state"]')" clear
 }
 
 test_a_device_whose_wait_counter_runs_out_is_asked_for_a_wider_one() {
@@ -101,9 +114,9 @@ test_a_device_whose_wait_counter_runs_out_is_asked_for_a_wider_one() {
 test_a_job_list_that_changes_is_read_again() {
   prepare
   play checkpoint
-  start_watch --job-list jobs
+  start_watch --job-list jobs.txt
   logged 1 'caused by job 2'
-  echo '3|carol|next|h[2-3,6-7]' >next && mv next jobs
+  echo '3|carol|next|h[2-3,6-7]' >next && mv next jobs.txt
   logged 1 'caused by job 3'
   end_watch
   equal "$(field '*(e["jobs"][0]["id"] for e in j["episodes"])')" '2 3'
@@ -124,10 +137,10 @@ test_bad_input_is_refused_before_the_watch() {
   echo '1,alice,train,h1' >commas
   exits 2 ibccsweep hotspots site.yaml --for 1h --job-list commas
   has err 'commas:1.*id\|user\|name\|hostlist'
-  exits 2 ibccsweep hotspots site.yaml --for 1h --against jobs
+  exits 2 ibccsweep hotspots site.yaml --for 1h --against jobs.txt
   has err 'jobs.*hotspots --json'
-  exits 2 ibccsweep hotspots site.yaml --for 1h --html jobs
-  has err 'jobs is in the way'
+  exits 2 ibccsweep hotspots site.yaml --for 1h --html jobs.txt
+  has err 'jobs.txt is in the way'
   exits 2 ibccsweep hotspots site.yaml --for 1s --every 2s
   has err 'longer than the watch'
 }
@@ -135,7 +148,7 @@ test_bad_input_is_refused_before_the_watch() {
 test_the_logs_show_whom_the_standard_cc_slows() {
   prepare
   campaign site.yaml 'settings: {threshold: 15, marking_rate: 0, ccti_timer: 200, victim_mask: all}' 'baselines: [cc-off]' \
-    "$(job 'ibccsweep load checkpoint.yaml && ibccsweep hotspots site.yaml --for 500ms --job-list jobs --json >seen{{baseline}}.json')"
+    "$(job 'ibccsweep load checkpoint.yaml && ibccsweep hotspots site.yaml --for 500ms --job-list jobs.txt --json >seen{{baseline}}.json')"
   exits 0 run
   cp seen.json out
   equal "$(field 'j["state"], j["jobs"][0]["id"], j["jobs"][0]["role"], j["cc"]["is_unseen"]')" 'congested 2 cause False'

@@ -28,6 +28,7 @@ class Watcher {
     const Seconds every = start();
     const Deadline end = fabric_.began() + in_ticks(request_.length);
     try {
+      keep();
       for (bool is_last = false; !is_last;) {
         // A reading that is late does not hurry the next, and the last is never a sliver.
         const Seconds for_gets(static_cast<double>(gets() - gets_at_last_reading_) /

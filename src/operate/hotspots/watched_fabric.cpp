@@ -76,6 +76,7 @@ bool WatchedFabric::take_sample(const EndPort& end, unsigned number, const PortC
   const PortRef port{place_of(end).node, number};
   const auto before = find_in(before_, CableEnd{end.guid, number});
   PortSample& sample = reading.ports[port] = {std::nullopt, std::nullopt};
+  sample.has_flapped = !before;
   if (!before) return false;
 
   const PortCounters change = now.since(*before);
@@ -90,6 +91,7 @@ bool WatchedFabric::take_sample(const EndPort& end, unsigned number, const PortC
     if (holds) troubles_[what].insert(port);
   };
   if (change.link_downs > 0) {
+    sample.has_flapped = true;
     troubles_["These links went down meanwhile"].insert(port);
     return true;
   }

@@ -55,7 +55,11 @@ WatchChange::WatchChange(WatchSummary earlier, WatchSummary later)
     const auto& [then, now] = row;
     common += std::min(then.sending_ports, now.sending_ports);
     either += std::max(then.sending_ports, now.sending_ports);
-    if (then.is_cause && 2 * now.sending_ports * now.gbps < then.sending_ports * then.gbps) {
+    // A cause that is held up as before still wants to send, and it is the fabric that has changed.
+    const bool is_held_back =
+        2 * now.sending_ports >= then.sending_ports && 2 * now.held > then.held;
+    if (then.is_cause && !is_held_back &&
+        2 * now.sending_ports * now.gbps < then.sending_ports * then.gbps) {
       absent_causes.push_back(then.name);
     }
     if (std::min({then.gbps, then.sending_ports, now.gbps, now.sending_ports}) <= 0) continue;

@@ -48,7 +48,8 @@ struct WatchChange {
   bool is_by_job = false;  ///< Unless both watches know of jobs, they are compared host by host.
   /// The share of the sending that the two have in common, from 0 to 1.
   double similarity = 0;
-  Strings absent_causes;  ///< These caused congestion before, and now send less than half as much.
+  Strings absent_causes;  ///< These caused congestion before, and now send less than half as much
+                          ///< of their own accord.
   std::vector<Row>
       rows;  ///< those that were held up or changed their rate, the greatest gain first
 

@@ -110,6 +110,7 @@ class HotspotFinder {
     if (cause != Cause::marking && weight(tree) > 0 && is_degraded(topology_, root)) {
       tree.cause = Cause::degraded_link;
     }
+    tree.is_funnel = traffic_.is_funnel(tree.ends);
     return tree;
   }
 
@@ -129,8 +130,9 @@ class HotspotFinder {
     } else if (tree.victims.empty()) {
       return;
     } else if (is_full && (tree.cause == Cause::degraded_link || can_be_filled(tree))) {
-      sure.push_back(std::move(tree));
-    } else if (takes_from_many(tree) && can_be_filled(tree) && keeps_others_waiting(tree)) {
+      (is_last_hop(port) || !tree.ends.senders.empty() ? sure : likely).push_back(std::move(tree));
+    } else if ((is_full && tree.is_funnel) ||
+               (takes_from_many(tree) && can_be_filled(tree) && keeps_others_waiting(tree))) {
       likely.push_back(std::move(tree));
     }
   }
@@ -174,13 +176,17 @@ class HotspotFinder {
     return sum;
   }
 
-  /// The same for its adapters alone. A root that waits for long harms whoever comes its way.
+  /// The same for its adapters alone. A switch's port that waits for long counts a little too,
+  /// since it harms whoever comes its way.
   [[nodiscard]] double harm_of(const CongestionTree& tree) const {
-    constexpr double kOfWaitingRoot = 0.2;
+    constexpr double kOfAnyPort = 0.2;
     const double reach = reach_of(tree);
-    double sum = kOfWaitingRoot * unexplained(tree.root, reach);
+    double longest = unexplained(tree.root, reach);
+    for (const auto& victim : tree.victims)
+      longest = std::max(longest, unexplained(victim.port, reach));
+    double sum = 0;
     for (const PortRef host : tree.ends.senders) sum += unexplained(host, reach);
-    return sum;
+    return std::max(sum, kOfAnyPort * longest);
   }
 
   /// Leaves the candidates that explain nothing more, or less harm than `least_harm`.
@@ -218,6 +224,7 @@ class HotspotFinder {
       const CongestionTree& first = each.trees.front();
       if (!first.is_traced() || !tree.is_traced()) return first.cause == tree.cause;
       return is_last_hop(first.root) == is_last_hop(tree.root) &&
+             (is_last_hop(tree.root) || first.is_funnel == tree.is_funnel) &&
              std::ranges::equal(reading_.jobs->at(peer(first.root)),
                                 reading_.jobs->at(peer(tree.root))) &&
              mostly_overlap(each.ends.senders, tree.ends.senders);
@@ -262,13 +269,17 @@ class HotspotFinder {
 
   [[nodiscard]] Blame blame_for(const Hotspot& pool) const {
     const CongestionTree& first = pool.trees.front();
-    // One sender that a damaged cable holds up has done nothing wrong.
-    if (!first.is_traced() ||
-        (first.cause == Cause::degraded_link && pool.ends.senders.size() < 2)) {
-      return {};
-    }
+    const auto& senders = pool.ends.senders;
+    // One sender that a damaged cable or a slow server holds up has done nothing wrong.
+    const bool is_fault = first.cause == Cause::degraded_link ||
+                          (first.cause == Cause::slow_receiver &&
+                           reading_.jobs->at(peer(first.root)).front() == JobMap::kNoJob);
+    if (!first.is_traced() || (is_fault && senders.size() < 2)) return {};
+
     const bool is_shared = !is_last_hop(first.root);
     const auto supplies = traffic_.supplies(pool.ends);
+    if (2 * sum_of(supplies) < pool.ends.gbps)
+      return {.suspects = traffic_.main_senders(pool.ends)};
     Blame blame = Blame::of(supplies, pool.ends.gbps, is_shared);
     // A job's own exchange fills links between switches on any fabric that is tapered or statically
     // routed. That makes it a cause only if it holds up others.
@@ -276,9 +287,11 @@ class HotspotFinder {
       const auto is_own = [&](PortRef host) {
         return contains(reading_.jobs->at(host), cause.first);
       };
-      return is_shared && !supplies.at(cause.first).is_io &&
-             (first.sample.busy < PortSample::kFull ||
-              std::ranges::all_of(pool.ends.senders, is_own));
+      const bool is_exchange =
+          is_shared && !supplies.at(cause.first).is_io && !first.is_funnel &&
+          (first.sample.busy < PortSample::kFull || std::ranges::all_of(senders, is_own));
+      if (is_exchange) blame.suspects.push_back(cause.first);
+      return is_exchange;
     });
     return blame;
   }
@@ -323,6 +336,7 @@ class HotspotFinder {
       const CongestionTree& first = pool.trees.front();
       const auto& senders = pool.ends.senders;
       if (first.cause == Cause::degraded_link || first.sample.has_marks ||
+          (pool.is_certain() && first.is_funnel) ||
           std::ranges::any_of(senders, [&](PortRef host) { return of(host).is_slowed; })) {
         return false;
       }
@@ -401,6 +415,7 @@ void Hotspot::add(Hotspot other) {
   if (blame.causes.empty()) {
     if (!other.blame.causes.empty() || blame.suspects.empty()) blame = std::move(other.blame);
   } else if (!other.blame.causes.empty()) {
+    blame.is_by_reads = blame.is_by_reads || other.blame.is_by_reads;
     for (auto& [job, share] : blame.causes) share *= ends.gbps / all;
     for (const auto& [job, share] : other.blame.causes) {
       blame.causes[job] += share * other.ends.gbps / all;

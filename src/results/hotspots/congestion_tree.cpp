@@ -44,7 +44,20 @@ CongestionTree CongestionTree::grow(PortRef root, Cause cause, const Topology& t
 
   tree.ends.gbps = tree.sample.gbps;
   if (!tree.victims.empty() || tree.sample.waits() || marks) {
-    tree.ends.receivers = destinations.list(receivers);
+    // A switch has a route for every host, but static routes bring it packets for only some of
+    // them.
+    Destinations::Set of_senders(receivers.size());
+    for (const auto& [port, hosts] : reached) {
+      if (!is_of_switch(topology, port)) of_senders |= hosts;
+    }
+    tree.ends.receivers = destinations.list(of_senders.any() ? of_senders : receivers);
+  }
+  const auto gets_all = [&](PortRef host) {
+    constexpr double kAboutAll = 0.8;
+    return reading.ports.at(peer_of(topology, host)).gbps > kAboutAll * tree.sample.gbps;
+  };
+  if (std::ranges::count_if(tree.ends.receivers, gets_all) == 1) {
+    tree.receiver = *std::ranges::find_if(tree.ends.receivers, gets_all);
   }
   if (!is_of_switch(topology, root)) tree.ends.senders.push_back(root);
   for (const Victim& victim : tree.victims) {

@@ -27,6 +27,9 @@ struct CongestionTree {
   Cause cause = Cause::overload;
   std::vector<Victim> victims;  ///< each after the one that it waits for
   Bottleneck ends;
+  /// The host behind the root that gets about all that it carries, if there is just one.
+  std::optional<PortRef> receiver;
+  bool is_funnel = false;  ///< see JobTraffic
 
   /// Follows the routes back from `root`, through the ports that wait. From a root whose packets
   /// are marked it goes on through ports that do not, to the senders that CC slows.

@@ -64,16 +64,20 @@ void book(const Hotspot& hotspot, std::span<const std::size_t> jobs, double seco
       waiting[job].suffered += seconds;
     }
   }
-  for (const auto& [job, share] : blame.causes) waiting[job].caused += is_own ? 0 : share * seconds;
+  if (is_own) return;
+  const bool is_own_server = blame.is_by_reads && jobs.front() == JobMap::kNoJob;
+  for (const auto& [job, share] : blame.causes) {
+    (is_own_server ? waiting[job].own : waiting[job].caused) += share * seconds;
+  }
 }
 
 void add_roots(Episode& episode, const Hotspot& hotspot, double weight) {
   for (const CongestionTree& tree : hotspot.trees) {
     auto root = std::ranges::find(episode.roots, tree.root, &Episode::Root::port);
     if (root == episode.roots.end())
-      root = episode.roots.insert(root, {tree.root, tree.cause, tree.sample});
+      root = episode.roots.insert(root, {tree.root, tree.cause, tree.sample, tree.receiver});
     if (std::pair(tree.cause, root->sample.gbps) < std::pair(root->cause, tree.sample.gbps)) {
-      *root = {tree.root, tree.cause, tree.sample, root->weight};
+      *root = {tree.root, tree.cause, tree.sample, tree.receiver, root->weight};
     }
     root->weight += weight;
   }

@@ -11,7 +11,8 @@ struct Episode {
   struct Root {
     PortRef port;
     CongestionTree::Cause cause = CongestionTree::Cause::overload;
-    PortSample sample;  ///< of its busiest reading
+    PortSample sample;                ///< of its busiest reading
+    std::optional<PortRef> receiver;  ///< as in CongestionTree
     double weight = 0;  ///< the seconds in which it was a root, each by the hosts held up
   };
   /// Seconds for which adapters were held up, summed over the adapters.

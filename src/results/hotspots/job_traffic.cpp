@@ -77,9 +77,36 @@ std::map<std::size_t, Supply> JobTraffic::supplies(const Bottleneck& bottleneck)
     const double gbps = job == kNoJob ? std::min({ends.sent, ends.received, among_others_})
                                       : std::min(ends.sent, ends.received + writes) + reads;
     if (gbps == 0) continue;
-    supplies[job] = {gbps, 2 * (writes + reads) > gbps, ends.sent / std::max(ends.senders, 1.0)};
+    supplies[job] = {gbps, 2 * (writes + reads) > gbps, 2 * reads > gbps,
+                     ends.sent / std::max(ends.senders, 1.0)};
   }
   return supplies;
+}
+
+std::vector<std::size_t> JobTraffic::main_senders(const Bottleneck& bottleneck) const {
+  constexpr double kGoodPart = 0.25;
+  std::map<std::size_t, double> by_job;
+  for (const PortRef host : bottleneck.senders) {
+    for (const std::size_t job : reading_.jobs->at(host)) by_job[job] += sent(host);
+  }
+  std::vector<std::size_t> jobs;
+  for (const auto& [job, gbps] : by_job) {
+    if (job != kNoJob && gbps >= kGoodPart * bottleneck.gbps) jobs.push_back(job);
+  }
+  return jobs;
+}
+
+bool JobTraffic::is_funnel(const Bottleneck& bottleneck) const {
+  constexpr double kMostly = 0.6;
+  constexpr double kFarMore = 2.5;
+  double most = 0;
+  for (const PortRef host : bottleneck.receivers) {
+    const bool is_full = reading_.ports.at(peer_of(topology_, host)).busy >= PortSample::kFull;
+    if (is_full || received(host) > kFarMore * sent(host)) most = std::max(most, received(host));
+  }
+  return std::ranges::count_if(bottleneck.senders, [&](PortRef host) {
+           return reading_.ports.at(host).held() >= kMostly && kFarMore * sent(host) < most;
+         }) > 1;
 }
 
 bool JobTraffic::exchange_data(std::span<const PortRef> hosts) const {
@@ -116,6 +143,7 @@ Blame Blame::of(const std::map<std::size_t, Supply>& supplies, double gbps,
     if (job == kNoJob) continue;
     if (proven(supply) >= std::max(needed, kOfGreatestCause * greatest)) {
       sum += blame.causes[job] = proven(supply);
+      blame.is_by_reads = blame.is_by_reads || supply.is_read;
     } else if (supply.gbps >= needed) {
       blame.suspects.push_back(job);
     }

@@ -20,6 +20,7 @@ struct Bottleneck {
 struct Supply {
   double gbps = 0;
   bool is_io = false;      ///< whether most of that goes to or comes from hosts outside the job
+  bool is_read = false;    ///< whether most of it comes from them
   double sender_gbps = 0;  ///< the mean rate of the job's senders behind the bottleneck
 };
 
@@ -35,6 +36,14 @@ class JobTraffic {
 
   /// By job. Traffic among hosts that are in no job is under JobMap::kNoJob.
   [[nodiscard]] std::map<std::size_t, Supply> supplies(const Bottleneck& bottleneck) const;
+
+  /// The jobs whose senders send a good part of what a bottleneck carries. A job that reads as much
+  /// as it writes seems to keep to itself, and then `supplies` explains too little.
+  [[nodiscard]] std::vector<std::size_t> main_senders(const Bottleneck& bottleneck) const;
+
+  /// Whether several senders are held up for most of the time, while one host that is full or sends
+  /// little takes in far more than each of them sends. No even load does that.
+  [[nodiscard]] bool is_funnel(const Bottleneck& bottleneck) const;
 
   /// Whether these hosts together receive a good part of what they send, as in a collective.
   [[nodiscard]] bool exchange_data(std::span<const PortRef> hosts) const;
@@ -52,6 +61,7 @@ class JobTraffic {
 struct Blame {
   std::map<std::size_t, double> causes;  ///< by job: its share of the blame
   std::vector<std::size_t> suspects;     ///< Any of these may be the cause; it cannot be told.
+  bool is_by_reads = false;  ///< If so, the servers that are held up send a cause's own data.
 
   /// A job is a cause only if the bottleneck carries much more than all others can have sent.
   /// `is_between_switches` says that jobs may merely share it, which takes more proof.

@@ -31,7 +31,7 @@ RunningJob RunningJob::parse(std::string_view text) {
   };
   RunningJob job{{as_text(fields[0]), as_text(fields[1]),
                   as_text(join(std::span(fields).subspan(2, fields.size() - 3), "|"))},
-                 std::string(unquoted_field(fields.back()))};
+                 std::string(unquoted_field(fields.back().substr(0, fields.back().find('#'))))};
   (void)expand_hostlist(job.hostlist);
   return job;
 }
@@ -47,7 +47,7 @@ std::vector<RunningJob> read_job_list(const Source& source) {
     ++where.line;
     std::string_view line = trim(text);
     if (std::ranges::count(line, '"') == 2) line = unquoted_field(line);
-    if (line.empty() || line.starts_with('#')) continue;
+    if (line.find_first_not_of("| \t") == std::string_view::npos || line.starts_with('#')) continue;
     // `sacct --parsable` ends each line with one more bar.
     if (line.ends_with('|') && std::ranges::count(line, '|') > 3) line.remove_suffix(1);
     RunningJob job = located(where, [&] { return RunningJob::parse(line); });

@@ -27,6 +27,9 @@ struct PortSample {
   bool has_marks = false;
   bool is_slowed = false;  ///< whether CC has cut this adapter's rate
 
+  /// Its link went or came, so its counters tell nothing. That is no blind spot of the watch.
+  bool has_flapped = false;
+
   static PortSample between(const PortCounters& before, const PortCounters& now, Gbps link,
                             Seconds length, double bytes_per_wait_tick);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "results/hotspots/destinations.hpp"
 
@@ -75,6 +76,19 @@ class FlowGuesser {
     return leading(hosts, [&](PortRef host) { return -surplus(host); });
   }
 
+  /// Other jobs may use other servers meanwhile. So this keeps the servers at the hotspot, and of
+  /// the others only as many as are needed for most of the job's rate.
+  void keep_enough(Ports& servers, const Ports& at_hotspot, double gbps) const {
+    constexpr double kMost = 0.8;
+    double missing = kMost * gbps;
+    for (const PortRef server : servers)
+      missing -= contains(at_hotspot, server) ? std::abs(surplus(server)) : 0;
+    std::erase_if(servers, [&](PortRef server) {
+      return !contains(at_hotspot, server) &&
+             std::exchange(missing, missing - std::abs(surplus(server))) <= 0;
+    });
+  }
+
   void add_job(std::size_t job, bool is_victim) {
     const Ports& hosts = by_job_[job];
     const Ports& outside = by_job_[JobMap::kNoJob];
@@ -97,6 +111,10 @@ class FlowGuesser {
     if (2 * std::abs(net) > one_way) flows.direction = net > 0 ? writes : reads;
     flows.from = sources(flows.direction == reads ? outside : hosts);
     flows.to = sinks(flows.direction == writes ? outside : hosts);
+    if (!is_victim && flows.direction == writes)
+      keep_enough(flows.to, hotspot_.ends.receivers, net);
+    if (!is_victim && flows.direction == reads)
+      keep_enough(flows.from, hotspot_.ends.senders, -net);
     if (flows.to.empty() && !is_victim) {  // It sends to the hosts of another job.
       flows.to = sinks(hotspot_.ends.receivers);
       flows.direction = within;

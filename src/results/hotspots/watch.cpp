@@ -73,7 +73,7 @@ void Watch::add_ports(const FabricReading& reading) {
       const PortSample& sample = reading.ports.at(port);
       PortTotals& totals = sums_.totals[port];
       totals.wait_ticks += sample.wait_ticks;
-      if (!sample.waiting) ++totals.unseen_readings;
+      if (!sample.waiting && !sample.has_flapped) ++totals.unseen_readings;
       if (is_of_switch(topology, port)) continue;
       if (sample.is_slowed) totals.slowed += reading.seconds();
       if (sample.has_marks) totals.with_marks += reading.seconds();
