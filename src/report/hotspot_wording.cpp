@@ -239,7 +239,7 @@ std::string verdict_of(const HotspotReport& report) {
                        blind_spots(report),
                        are_others_clear ? " The other ports show no hotspot." : "");
   }
-  if (report.was_evenly_loaded)
+  if (report.had_other_waiting)
     return fmt::format(
         "No hotspot in {}: some ports wait, as on any busy fabric, but no link stands out.",
         length);

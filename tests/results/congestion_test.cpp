@@ -156,15 +156,21 @@ TEST(Watch, CountersThatTellNothingNeverMakeAHotspotOrAClearFabric) {
 }
 
 TEST(Blame, NamesNoJobWhereAnyOfSeveralMayHaveFilledTheLink) {
-  const Blame either = Blame::of({{1, {100}}, {2, {100}}}, 100, false);
+  using enum Blame::Link;
+  const Blame either = Blame::of({{1, {100}}, {2, {100}}}, 100, last_hop);
   EXPECT_THAT(either.causes, IsEmpty());
   EXPECT_THAT(either.suspects, ElementsAre(1, 2));
-  EXPECT_THAT(Blame::of({{1, {60}}, {2, {40}}}, 100, false).causes,
+  EXPECT_THAT(Blame::of({{1, {60}}, {2, {40}}}, 100, last_hop).causes,
               ElementsAre(testing::Pair(1, 0.6), testing::Pair(2, 0.4)));
-  EXPECT_THAT(Blame::of({{1, {88}}, {2, {12}}}, 100, false).causes,
+  EXPECT_THAT(Blame::of({{1, {88}}, {2, {12}}}, 100, last_hop).causes,
               ElementsAre(testing::Pair(1, 1)));
   // Two jobs that merely share a link between switches have done nothing wrong.
-  EXPECT_THAT(Blame::of({{1, {50}}, {2, {50}}}, 100, true).causes, IsEmpty());
+  EXPECT_THAT(Blame::of({{1, {50}}, {2, {50}}}, 100, between_switches).causes, IsEmpty());
+  // Jobs that all write to one server are all causes, or at any rate no victims.
+  const std::map<std::size_t, Supply> writers{
+      {1, {25, true}}, {2, {25, true}}, {3, {25, true}}, {4, {25, true}}};
+  EXPECT_EQ(Blame::of(writers, 100, funnel).causes.size(), 4U);
+  EXPECT_EQ(Blame::of(writers, 100, between_switches).suspects.size(), 4U);
 }
 
 TEST(PortSample, HasOnlyTheSharesThatBothReadingsProve) {

@@ -1,24 +1,10 @@
 #pragma once
 
-#include "results/hotspots/congestion_tree.hpp"
+#include "results/hotspots/hotspot.hpp"
 
 namespace ibccsweep {
 
 struct RoutedFabric;
-
-/// Roots that belong together, because the same job or the same senders load them.
-struct Hotspot {
-  std::vector<CongestionTree> trees;  ///< the one with the most waiting first
-  Bottleneck ends;
-  Blame blame;
-
-  /// Whether its first root is damaged, or was full throughout the reading.
-  [[nodiscard]] bool is_certain() const;
-  /// Whether one of these jobs is a cause.
-  [[nodiscard]] bool is_caused_by(std::span<const std::size_t> jobs) const;
-  /// Takes over the roots of another.
-  void add(Hotspot other);
-};
 
 /// What one reading shows.
 struct Congestion {
@@ -27,11 +13,8 @@ struct Congestion {
   std::vector<Hotspot> hotspots;
   /// Whether some ports wait without a hotspot: a little, or because hosts exchange data as fast as
   /// the fabric lets them.
-  bool is_evenly_loaded = false;
+  bool has_other_waiting = false;
   bool is_adaptive = false;  ///< see Destinations
 };
-
-/// Whether the ports that two sorted lists share are half of the shorter list.
-bool mostly_overlap(const std::vector<PortRef>& one, const std::vector<PortRef>& other);
 
 }  // namespace ibccsweep

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "results/hotspots/activity.hpp"
-#include "results/hotspots/episodes.hpp"
+#include "results/hotspots/episode.hpp"
 
 namespace ibccsweep {
 
@@ -33,7 +33,7 @@ struct HotspotReport {
 
   std::vector<Episode> episodes;  ///< in the order of their starts
   std::size_t dropped_episodes = 0;
-  bool was_evenly_loaded = false;
+  bool had_other_waiting = false;  ///< as in Congestion
   bool is_adaptive = false;
   bool knows_jobs = false;
   std::vector<Episode::Ranked> jobs;

@@ -83,6 +83,21 @@ std::map<std::size_t, Supply> JobTraffic::supplies(const Bottleneck& bottleneck)
   return supplies;
 }
 
+double JobTraffic::whole_supply(const Bottleneck& bottleneck) const {
+  double sum = 0;
+  for (const auto& [job, supply] : supplies(bottleneck)) sum += supply.gbps;
+  return sum;
+}
+
+bool JobTraffic::takes_from_many(const Bottleneck& bottleneck) const {
+  constexpr double kFanIn = 1.5;
+  Supply most;
+  for (const auto& [job, supply] : supplies(bottleneck)) {
+    if (supply.gbps > most.gbps) most = supply;
+  }
+  return most.gbps > 0 && (most.is_io || bottleneck.gbps >= kFanIn * most.sender_gbps);
+}
+
 std::vector<std::size_t> JobTraffic::main_senders(const Bottleneck& bottleneck) const {
   constexpr double kGoodPart = 0.25;
   std::map<std::size_t, double> by_job;
@@ -118,8 +133,7 @@ bool JobTraffic::exchange_data(std::span<const PortRef> hosts) const {
   return votes > 0;
 }
 
-Blame Blame::of(const std::map<std::size_t, Supply>& supplies, double gbps,
-                bool is_between_switches) {
+Blame Blame::of(const std::map<std::size_t, Supply>& supplies, double gbps, Link link) {
   // These are shares of the bottleneck's traffic. The first is well above the counters' errors.
   constexpr double kOfReceiver = 0.1;
   constexpr double kIoOfSharedLink = 0.3;
@@ -133,18 +147,24 @@ Blame Blame::of(const std::map<std::size_t, Supply>& supplies, double gbps,
     return std::min(supply.gbps, gbps - (all - supply.gbps));
   };
   double greatest = 0;
-  for (const auto& [job, supply] : supplies) greatest = std::max(greatest, proven(supply));
+  double largest_supply = 0;
+  for (const auto& [job, supply] : supplies) {
+    greatest = std::max(greatest, proven(supply));
+    largest_supply = std::max(largest_supply, supply.gbps);
+  }
 
   Blame blame;
   double sum = 0;
   for (const auto& [job, supply] : supplies) {
     const double of_link = supply.is_io ? kIoOfSharedLink : kOfSharedLink;
-    const double needed = (is_between_switches ? of_link : kOfReceiver) * gbps;
+    const bool may_just_share =
+        link == Link::between_switches || (link == Link::funnel && !supply.is_io);
+    const double needed = (may_just_share ? of_link : kOfReceiver) * gbps;
     if (job == kNoJob) continue;
     if (proven(supply) >= std::max(needed, kOfGreatestCause * greatest)) {
       sum += blame.causes[job] = proven(supply);
       blame.is_by_reads = blame.is_by_reads || supply.is_read;
-    } else if (supply.gbps >= needed) {
+    } else if (supply.gbps >= std::min(needed, kOfGreatestCause * largest_supply)) {
       blame.suspects.push_back(job);
     }
   }

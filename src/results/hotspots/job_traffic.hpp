@@ -37,6 +37,12 @@ class JobTraffic {
   /// By job. Traffic among hosts that are in no job is under JobMap::kNoJob.
   [[nodiscard]] std::map<std::size_t, Supply> supplies(const Bottleneck& bottleneck) const;
 
+  /// The sum of those rates.
+  [[nodiscard]] double whole_supply(const Bottleneck& bottleneck) const;
+
+  /// Whether it carries the traffic of several senders, or traffic to or from storage.
+  [[nodiscard]] bool takes_from_many(const Bottleneck& bottleneck) const;
+
   /// The jobs whose senders send a good part of what a bottleneck carries. A job that reads as much
   /// as it writes seems to keep to itself, and then `supplies` explains too little.
   [[nodiscard]] std::vector<std::size_t> main_senders(const Bottleneck& bottleneck) const;
@@ -59,14 +65,16 @@ class JobTraffic {
 
 /// Whose traffic fills a bottleneck.
 struct Blame {
+  /// Jobs may merely share a link between switches, so there it takes more proof. But to storage
+  /// traffic, a funnel is as good as its receiver's own link.
+  enum class Link : std::uint8_t { last_hop, funnel, between_switches };
+
   std::map<std::size_t, double> causes;  ///< by job: its share of the blame
   std::vector<std::size_t> suspects;     ///< Any of these may be the cause; it cannot be told.
   bool is_by_reads = false;  ///< If so, the servers that are held up send a cause's own data.
 
   /// A job is a cause only if the bottleneck carries much more than all others can have sent.
-  /// `is_between_switches` says that jobs may merely share it, which takes more proof.
-  static Blame of(const std::map<std::size_t, Supply>& supplies, double gbps,
-                  bool is_between_switches);
+  static Blame of(const std::map<std::size_t, Supply>& supplies, double gbps, Link link);
 };
 
 }  // namespace ibccsweep

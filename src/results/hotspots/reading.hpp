@@ -60,6 +60,20 @@ inline bool is_of_switch(const Topology& topology, PortRef port) {
   return topology.nodes[port.node].is_switch();
 }
 
+/// Whether it is a switch's port that leads to a host.
+inline bool is_last_hop(const Topology& topology, PortRef port) {
+  return is_of_switch(topology, port) && !is_of_switch(topology, peer_of(topology, port));
+}
+
+template <typename Visit>
+void for_each_cabled_port(const Topology& topology, const Visit& visit) {
+  for (std::size_t node = 0; node < topology.nodes.size(); ++node) {
+    for (unsigned port = 1; port < topology.nodes[node].ports.size(); ++port) {
+      if (topology.port({node, port}).peer) visit(PortRef{node, port});
+    }
+  }
+}
+
 /// The cabled ports of adapters and routers, without the switches' own aggregation nodes.
 std::vector<PortRef> host_ports(const Topology& topology);
 

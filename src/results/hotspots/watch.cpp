@@ -40,7 +40,7 @@ void Watch::add(const FabricReading& reading) {
   Congestion congestion(fabric_, reading);
   ++sums_.readings;
   sums_.length = reading.end;
-  sums_.was_evenly_loaded = sums_.was_evenly_loaded || congestion.is_evenly_loaded;
+  sums_.had_other_waiting = sums_.had_other_waiting || congestion.has_other_waiting;
   if (reading.is_blind_to_cc) ++readings_blind_to_cc_;
   if (!congestion.hotspots.empty()) {
     sums_.congested_time += reading.end - reading.start;
@@ -67,25 +67,22 @@ void Watch::add_waiting(TotalsByJob& jobs, std::span<const Episode> episodes) {
 void Watch::add_ports(const FabricReading& reading) {
   const Topology& topology = fabric_.topology;
   std::vector<PortTotals> by_job(reading.jobs->size());
-  for (std::size_t node = 0; node < topology.nodes.size(); ++node) {
-    for (unsigned number = 1; number < topology.nodes[node].ports.size(); ++number) {
-      const PortRef port{node, number};
-      const PortSample& sample = reading.ports.at(port);
-      PortTotals& totals = sums_.totals[port];
-      totals.wait_ticks += sample.wait_ticks;
-      if (!sample.waiting && !sample.has_flapped) ++totals.unseen_readings;
-      if (is_of_switch(topology, port)) continue;
-      if (sample.is_slowed) totals.slowed += reading.seconds();
-      if (sample.has_marks) totals.with_marks += reading.seconds();
-      // What a receiver sends are acknowledgements, and would lower the mean rate of its job.
-      constexpr double kMostAcknowledgements = 0.05;
-      const double received = reading.ports.at(peer_of(topology, port)).gbps;
-      if (sample.held() == 0 && sample.gbps < kMostAcknowledgements * received) continue;
-      add_sending(totals, sample, reading.seconds());
-      for (const std::size_t job : reading.jobs->at(port))
-        add_sending(by_job[job], sample, reading.seconds());
-    }
-  }
+  for_each_cabled_port(topology, [&](PortRef port) {
+    const PortSample& sample = reading.ports.at(port);
+    PortTotals& totals = sums_.totals[port];
+    totals.wait_ticks += sample.wait_ticks;
+    if (!sample.waiting && !sample.has_flapped) ++totals.unseen_readings;
+    if (is_of_switch(topology, port)) return;
+    if (sample.is_slowed) totals.slowed += reading.seconds();
+    if (sample.has_marks) totals.with_marks += reading.seconds();
+    // What a receiver sends are acknowledgements, and would lower the mean rate of its job.
+    constexpr double kMostAcknowledgements = 0.05;
+    const double received = reading.ports.at(peer_of(topology, port)).gbps;
+    if (sample.held() == 0 && sample.gbps < kMostAcknowledgements * received) return;
+    add_sending(totals, sample, reading.seconds());
+    for (const std::size_t job : reading.jobs->at(port))
+      add_sending(by_job[job], sample, reading.seconds());
+  });
   for (std::size_t job = JobMap::kNoJob + 1; job < by_job.size(); ++job) {
     if (by_job[job].sending > 0) add_sending(jobs_[reading.jobs->name(job)].ports, by_job[job]);
   }
@@ -107,22 +104,18 @@ void Watch::forget_least_jobs() {
 
 void Watch::list_ports(HotspotReport& report) const {
   const Topology& topology = fabric_.topology;
-  for (std::size_t node = 0; node < topology.nodes.size(); ++node) {
-    for (unsigned number = 1; number < topology.nodes[node].ports.size(); ++number) {
-      const PortRef port{node, number};
-      const PortRef peer = peer_of(topology, port);
-      if (peer == port) continue;
-      ++report.port_count;
-      const PortTotals& totals = sums_.totals.at(port);
-      if (could_hide_an_episode(totals.unseen_readings, sums_.readings))
-        report.unseen.push_back(port);
-      if (totals.slowed > 0) report.slowed.push_back(port);
-      if (totals.with_marks > 0) report.marked.push_back(port);
-      if (is_degraded(topology, port) && (port < peer || !is_degraded(topology, peer))) {
-        report.degraded.push_back(port);
-      }
+  for_each_cabled_port(topology, [&](PortRef port) {
+    ++report.port_count;
+    const PortTotals& totals = sums_.totals.at(port);
+    if (could_hide_an_episode(totals.unseen_readings, sums_.readings))
+      report.unseen.push_back(port);
+    if (totals.slowed > 0) report.slowed.push_back(port);
+    if (totals.with_marks > 0) report.marked.push_back(port);
+    const PortRef peer = peer_of(topology, port);
+    if (is_degraded(topology, port) && (port < peer || !is_degraded(topology, peer))) {
+      report.degraded.push_back(port);
     }
-  }
+  });
 }
 
 void Watch::rank_jobs(HotspotReport& report, const TotalsByJob& jobs) {

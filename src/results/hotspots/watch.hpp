@@ -1,5 +1,6 @@
 #pragma once
 
+#include "results/hotspots/episode_log.hpp"
 #include "results/hotspots/hotspot_report.hpp"
 #include "results/hotspots/routed_fabric.hpp"
 

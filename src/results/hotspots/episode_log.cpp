@@ -1,4 +1,4 @@
-#include "results/hotspots/episodes.hpp"
+#include "results/hotspots/episode_log.hpp"
 
 #include <algorithm>
 
@@ -6,8 +6,6 @@
 
 namespace ibccsweep {
 namespace {
-
-using WaitingByJob = std::map<std::size_t, Episode::Waiting>;
 
 bool is_caused(const Episode& episode) {
   return std::ranges::any_of(episode.jobs, [](const auto& job) { return job.second.is_cause(); });
@@ -49,83 +47,6 @@ Blame blame_so_far(const Episode& episode, const JobMap& jobs) {
   return blame;
 }
 
-/// Books the seconds for which a hotspot has held up one adapter, which runs `jobs`.
-void book(const Hotspot& hotspot, std::span<const std::size_t> jobs, double seconds,
-          WaitingByJob& waiting) {
-  const Blame& blame = hotspot.blame;
-  // Where a cause shares a host, nothing shows that the other jobs there wanted to send.
-  const bool is_own = hotspot.is_caused_by(jobs);
-  for (const std::size_t job : jobs) {
-    if (blame.causes.contains(job)) {
-      waiting[job].own += seconds;
-    } else if (contains(blame.suspects, job)) {
-      waiting[job].undecided += seconds;
-    } else if (!is_own) {
-      waiting[job].suffered += seconds;
-    }
-  }
-  if (is_own) return;
-  const bool is_own_server = blame.is_by_reads && jobs.front() == JobMap::kNoJob;
-  for (const auto& [job, share] : blame.causes) {
-    (is_own_server ? waiting[job].own : waiting[job].caused) += share * seconds;
-  }
-}
-
-void add_roots(Episode& episode, const Hotspot& hotspot, double weight) {
-  for (const CongestionTree& tree : hotspot.trees) {
-    auto root = std::ranges::find(episode.roots, tree.root, &Episode::Root::port);
-    if (root == episode.roots.end())
-      root = episode.roots.insert(root, {tree.root, tree.cause, tree.sample, tree.receiver});
-    if (std::pair(tree.cause, root->sample.gbps) < std::pair(root->cause, tree.sample.gbps)) {
-      *root = {tree.root, tree.cause, tree.sample, tree.receiver, root->weight};
-    }
-    root->weight += weight;
-  }
-}
-
-/// Each port stays in the first tree that has it, unless a later one needs it to reach its own.
-std::vector<CongestionTree> without_repeats(std::vector<CongestionTree> trees) {
-  std::set<PortRef> shown;
-  for (CongestionTree& tree : trees) {
-    tree.keep_victims([&](const auto& victim) { return shown.insert(victim.port).second; });
-    tree.ends = {};
-  }
-  return trees;
-}
-
-/// For each adapter, among how many hotspots its waiting is shared, and whether those are its
-/// job's.
-using Claims = std::map<PortRef, std::pair<double, bool>>;
-
-void add_reading(Episode& episode, Hotspot hotspot, const RoutedFabric& fabric,
-                 const FabricReading& reading, const Claims& claims) {
-  // A root that holds up no adapter that we can see must still outweigh none, and have its cause.
-  double waiting = PortSample::kWaiting * PortSample::kWaiting * reading.seconds();
-  WaitingByJob by_job;
-  for (const auto& [job, share] : hotspot.blame.causes) by_job[job].own = share * waiting;
-  for (const PortRef host : hotspot.ends.senders) {
-    const auto [count, has_own] = claims.at(host);
-    if (has_own && !hotspot.is_caused_by(reading.jobs->at(host))) continue;
-    const double seconds = reading.ports.at(host).held() * reading.seconds() / count;
-    book(hotspot, reading.jobs->at(host), seconds, by_job);
-    waiting += seconds;
-    if (reading.ports.at(host).is_slowed) episode.slowed.insert(host);
-  }
-  by_job.erase(JobMap::kNoJob);
-  for (const auto& [job, part] : by_job) episode.jobs[reading.jobs->name(job)] += part;
-  episode.waiting += waiting;
-  add_roots(episode, hotspot, waiting);
-  std::vector<PortRef> senders;
-  std::ranges::set_union(episode.senders, hotspot.ends.senders, std::back_inserter(senders));
-  episode.senders = std::move(senders);
-  // Only a clearly worse reading is worth a new guess at the flows.
-  if (waiting > 1.05 * episode.worst_waiting * reading.seconds()) {
-    episode.worst_waiting = waiting / reading.seconds();
-    episode.flows = guess_flows(fabric, reading, hotspot);
-    episode.trees = without_repeats(std::move(hotspot.trees));
-  }
-}
-
 std::size_t ports_in_detail(const Episode& episode) {
   std::size_t count = 0;
   for (const CongestionTree& tree : episode.trees) count += 1 + tree.victims.size();
@@ -134,46 +55,6 @@ std::size_t ports_in_detail(const Episode& episode) {
 }
 
 }  // namespace
-
-Episode::Waiting& Episode::Waiting::operator+=(const Waiting& other) {
-  caused += other.caused;
-  own += other.own;
-  suffered += other.suffered;
-  undecided += other.undecided;
-  return *this;
-}
-
-std::vector<Episode::Root> Episode::main_roots() const {
-  // A reading that holds only the edge of a burst can give other roots, which then weigh little.
-  constexpr double kOfWeightiest = 0.2;
-  const auto is_traced = [](const Root& root) {
-    return root.cause < CongestionTree::Cause::marking;
-  };
-  std::vector<Root> main = roots;
-  std::ranges::stable_sort(main, std::greater(), [&](const Root& root) {
-    return std::pair(is_traced(root), root.weight);
-  });
-  const Root first = main.at(0);
-  std::erase_if(main, [&](const Root& root) {
-    return root.weight < kOfWeightiest * first.weight || is_traced(root) != is_traced(first);
-  });
-  return main;
-}
-
-void sort_by_waiting(std::vector<Episode::Ranked>& ranking) {
-  std::ranges::stable_sort(ranking, std::greater(), [](const Episode::Ranked& each) {
-    const Episode::Waiting& waiting = each.waiting;
-    return waiting.is_cause() ? std::tuple(true, waiting.caused, waiting.own)
-                              : std::tuple(false, waiting.suffered, waiting.undecided);
-  });
-}
-
-std::vector<Episode::Ranked> Episode::ranked_jobs() const {
-  std::vector<Ranked> ranking;
-  for (const auto& [job, its_waiting] : jobs) ranking.push_back({job, its_waiting});
-  sort_by_waiting(ranking);
-  return ranking;
-}
 
 void EpisodeLog::Open::extend(const FabricReading& reading, const Hotspot& hotspot) {
   constexpr double kSliver = 0.25;
@@ -277,7 +158,7 @@ void EpisodeLog::add(const RoutedFabric& fabric, const FabricReading& reading,
   });
 
   // An adapter that is behind several hotspots waits for its own job's, or else for all alike.
-  Claims claims;
+  Episode::Claims claims;
   for (const Open& open : open_) {
     if (!open.latest) continue;
     for (const PortRef host : open.latest->ends.senders) {
@@ -294,7 +175,7 @@ void EpisodeLog::add(const RoutedFabric& fabric, const FabricReading& reading,
     Hotspot hotspot = *std::exchange(open.latest, std::nullopt);
     if (open.readings == 0) begun_.push_back(&open.episode);
     open.extend(reading, hotspot);
-    add_reading(open.episode, std::move(hotspot), fabric, reading, claims);
+    open.episode.add(std::move(hotspot), fabric, reading, claims);
   }
 }
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "results/hotspots/congestion_tree.hpp"
+
+namespace ibccsweep {
+
+/// Roots that belong together, because the same job or the same senders load them.
+struct Hotspot {
+  std::vector<CongestionTree> trees;  ///< the one with the most waiting first
+  Bottleneck ends;
+  Blame blame;
+
+  /// Whether its first root is damaged, or was full throughout the reading.
+  [[nodiscard]] bool is_certain() const;
+  /// Whether one of these jobs is a cause.
+  [[nodiscard]] bool is_caused_by(std::span<const std::size_t> jobs) const;
+  /// Takes over the roots of another.
+  void add(Hotspot other);
+};
+
+/// Whether the ports that two sorted lists share are half of the shorter list.
+bool mostly_overlap(const std::vector<PortRef>& one, const std::vector<PortRef>& other);
+
+}  // namespace ibccsweep
