@@ -122,7 +122,7 @@ class PoolJudge {
     // A link that is full or damaged may have held up other jobs before this one began its burst.
     return causes.empty() || !other.is_certain() ||
            std::ranges::all_of(other.ends.senders, [&](PortRef host) {
-             return one.is_caused_by(reading_.jobs->at(host));
+             return one.sends_for_a_cause(reading_.jobs->at(host));
            });
   }
 

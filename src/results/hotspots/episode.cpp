@@ -23,7 +23,7 @@ void book(const Hotspot& hotspot, std::span<const std::size_t> jobs, double seco
     }
   }
   if (is_own) return;
-  const bool is_own_server = blame.is_by_reads && jobs.front() == JobMap::kNoJob;
+  const bool is_own_server = hotspot.sends_for_a_cause(jobs);
   for (const auto& [job, share] : blame.causes) {
     (is_own_server ? waiting[job].own : waiting[job].caused) += share * seconds;
   }

@@ -14,6 +14,11 @@ struct Hotspot {
   [[nodiscard]] bool is_certain() const;
   /// Whether one of these jobs is a cause.
   [[nodiscard]] bool is_caused_by(std::span<const std::size_t> jobs) const;
+  /// Whether a host that runs these jobs sends for a cause: as its part, or as a server that it
+  /// reads from.
+  [[nodiscard]] bool sends_for_a_cause(std::span<const std::size_t> jobs) const {
+    return is_caused_by(jobs) || (blame.is_by_reads && jobs.front() == JobMap::kNoJob);
+  }
   /// Takes over the roots of another.
   void add(Hotspot other);
 };
