@@ -100,6 +100,15 @@ TEST(Congestion, AnIncastShowsAlsoIfItsJobReadsAsMuch) {
   EXPECT_THAT(found.hotspots[0].blame.suspects, ElementsAre(1));
 }
 
+TEST(Congestion, BlamesAGatherAlthoughOnlyOneOfItsSendersWaits) {
+  const MadeUpFabric fabric(8, 1);
+  FabricReading reading = fabric.reading(0, "1|a|gather|h[1-8]");
+  fabric.incast(reading, "h[2-8]", "h1");
+  for (const std::string& host : expand_hostlist("h[3-8]"))
+    reading.ports[fabric.host(host)].waiting = 0;
+  EXPECT_THAT(causes_in(Congestion(fabric.routed, reading), reading), ElementsAre("1"));
+}
+
 TEST(Congestion, BlamesNoJobForASlowServerThatItAloneWritesTo) {
   const MadeUpFabric fabric(4, 1);
   FabricReading reading = fabric.reading(0, "1|a|writer|h2");

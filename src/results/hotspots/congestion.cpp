@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "results/hotspots/roots.hpp"
+#include "support/value.hpp"
 
 namespace ibccsweep {
 namespace {
@@ -17,6 +18,7 @@ class PoolJudge {
   std::vector<Hotspot> hotspots() {
     for (Hotspot& pool : roots_.pools) pool.blame = blame_for(pool);
     drop_even_load();
+    drop_fringes();
     return merged();
   }
 
@@ -34,9 +36,11 @@ class PoolJudge {
     if (!first.is_traced() || (is_fault && senders.size() < 2)) return {};
 
     const bool is_shared = !is_last_hop(topology_, first.root);
-    const auto supplies = traffic_.supplies(pool.ends);
-    if (2 * traffic_.whole_supply(pool.ends) < pool.ends.gbps)
+    const bool is_explained = 2 * traffic_.whole_supply(pool.ends) >= pool.ends.gbps;
+    if (!is_explained && (is_shared || !traffic_.gathers(pool.ends))) {
       return {.suspects = traffic_.main_senders(pool.ends)};
+    }
+    const auto supplies = traffic_.supplies(is_explained ? pool.ends : pool.ends.with_any_sender());
     const auto link = first.is_funnel ? Blame::Link::funnel : Blame::Link::between_switches;
     Blame blame = Blame::of(supplies, pool.ends.gbps, is_shared ? link : Blame::Link::last_hop);
     // A job's own exchange fills links between switches on any fabric that is tapered or statically
@@ -100,7 +104,9 @@ class PoolJudge {
       }
       const bool is_exchange = traffic_.exchange_data(senders);
       const auto supplies = traffic_.supplies(pool.ends);
-      const auto does_io = [&](const auto& cause) { return supplies.at(cause.first).is_io; };
+      const auto does_io = [&](const auto& cause) {
+        return find_in(supplies, cause.first).value_or(Supply()).is_io;
+      };
       if (std::ranges::any_of(pool.blame.causes, does_io)) return false;
       if (is_last_hop(topology_, first.root) && first.is_traced()) {
         return is_even && (is_exchange || !traffic_.takes_from_many(first.ends));
@@ -108,6 +114,18 @@ class PoolJudge {
       return is_even || (is_exchange && !pool.is_certain());
     };
     if (std::erase_if(roots_.pools, is_even_load) > 0) roots_.has_other_waiting = true;
+  }
+
+  /// A hotspot makes ports wait here and there that the routes do not lead back to it. Beside it,
+  /// a root that is not full and holds up next to no adapter is just that.
+  void drop_fringes() {
+    const auto is_fringe = [&](const Hotspot& pool) {
+      const PortSample& root = pool.trees.front().sample;
+      return root.busy < PortSample::kFull && !root.has_marks &&
+             pool.trees.front().cause != CongestionTree::Cause::slow_receiver &&
+             pool.held_adapters(reading_) < Roots::kNoticeable;
+    };
+    if (!std::ranges::all_of(roots_.pools, is_fringe)) std::erase_if(roots_.pools, is_fringe);
   }
 
   /// Whether two pools have a cause in common, or else senders and no different causes.

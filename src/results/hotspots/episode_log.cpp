@@ -29,13 +29,6 @@ bool shares_a_root(const Episode& episode, const Hotspot& hotspot) {
          });
 }
 
-/// The adapters that a hotspot holds up, each by its share of the time.
-double held_adapters(const Hotspot& hotspot, const FabricReading& reading) {
-  double sum = 0;
-  for (const PortRef host : hotspot.ends.senders) sum += reading.ports.at(host).held();
-  return sum;
-}
-
 /// Those of the running jobs that have caused an episode so far, in equal shares.
 Blame blame_so_far(const Episode& episode, const JobMap& jobs) {
   Blame blame;
@@ -58,7 +51,7 @@ std::size_t ports_in_detail(const Episode& episode) {
 
 void EpisodeLog::Open::extend(const FabricReading& reading, const Hotspot& hotspot) {
   constexpr double kSliver = 0.25;
-  const double before = std::exchange(held, held_adapters(hotspot, reading));
+  const double before = std::exchange(held, hotspot.held_adapters(reading));
   if (++readings == 2 && before < kSliver * held) episode.start = seen_until;
   episode.end = held < kSliver * before ? seen_until : reading.end;
   seen_until = reading.end;
@@ -85,12 +78,12 @@ bool EpisodeLog::Open::outlasts(const FabricReading& reading) {
 
 bool EpisodeLog::Open::was_edge_of(const Hotspot& hotspot, const FabricReading& reading) const {
   return readings == 1 && !was_certain && !hotspot.blame.causes.empty() &&
-         (!is_caused(episode) || 2 * held < held_adapters(hotspot, reading));
+         (!is_caused(episode) || 2 * held < hotspot.held_adapters(reading));
 }
 
 bool EpisodeLog::Open::has_as_edge(const Hotspot& hotspot, const FabricReading& reading) const {
   return showed_cause && !hotspot.is_certain() &&
-         (hotspot.blame.causes.empty() || 2 * held_adapters(hotspot, reading) < held);
+         (hotspot.blame.causes.empty() || 2 * hotspot.held_adapters(reading) < held);
 }
 
 void EpisodeLog::Open::take(Hotspot hotspot, const FabricReading& reading) {

@@ -16,6 +16,12 @@ bool Hotspot::is_certain() const {
          (first.is_traced() && first.sample.busy >= PortSample::kFull);
 }
 
+double Hotspot::held_adapters(const FabricReading& reading) const {
+  double sum = 0;
+  for (const PortRef host : ends.senders) sum += reading.ports.at(host).held();
+  return sum;
+}
+
 bool Hotspot::is_caused_by(std::span<const std::size_t> jobs) const {
   return std::ranges::any_of(jobs, [&](std::size_t job) { return blame.causes.contains(job); });
 }

@@ -12,6 +12,8 @@ struct Hotspot {
 
   /// Whether its first root is damaged, or was full throughout the reading.
   [[nodiscard]] bool is_certain() const;
+  /// The adapters that it holds up, each by its share of the time.
+  [[nodiscard]] double held_adapters(const FabricReading& reading) const;
   /// Whether one of these jobs is a cause.
   [[nodiscard]] bool is_caused_by(std::span<const std::size_t> jobs) const;
   /// Whether a host that runs these jobs sends for a cause: as its part, or as a server that it

@@ -7,6 +7,8 @@ namespace ibccsweep {
 namespace {
 
 constexpr std::size_t kNoJob = JobMap::kNoJob;
+/// A link takes from many if it carries this multiple of what one of its senders sends.
+constexpr double kFanIn = 1.5;
 
 void unite(std::vector<PortRef>& ports, const std::vector<PortRef>& more) {
   std::vector<PortRef> both;
@@ -52,7 +54,6 @@ std::map<std::size_t, Supply> JobTraffic::supplies(const Bottleneck& bottleneck)
     double received = 0;
   };
   std::map<std::size_t, Ends> by_job{{kNoJob, {}}};
-  // A few short bursts fit into the switches' buffers, and then any host may have sent them.
   for (const PortRef host : bottleneck.senders.empty() ? sending_ : bottleneck.senders) {
     for (const std::size_t job : reading_.jobs->at(host)) {
       by_job[job].sent += sent(host);
@@ -89,8 +90,15 @@ double JobTraffic::whole_supply(const Bottleneck& bottleneck) const {
   return sum;
 }
 
+bool JobTraffic::gathers(const Bottleneck& bottleneck) const {
+  return std::ranges::any_of(supplies(bottleneck.with_any_sender()), [&](const auto& each) {
+    const auto& [job, supply] = each;
+    return job != kNoJob && !supply.is_io && 2 * supply.gbps >= bottleneck.gbps &&
+           bottleneck.gbps >= kFanIn * supply.sender_gbps;
+  });
+}
+
 bool JobTraffic::takes_from_many(const Bottleneck& bottleneck) const {
-  constexpr double kFanIn = 1.5;
   Supply most;
   for (const auto& [job, supply] : supplies(bottleneck)) {
     if (supply.gbps > most.gbps) most = supply;

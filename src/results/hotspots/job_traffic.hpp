@@ -9,9 +9,11 @@ namespace ibccsweep {
 /// Some links, and the hosts that may be at the two ends of the traffic that crosses them.
 struct Bottleneck {
   double gbps = 0;
-  std::vector<PortRef> senders;  ///< Both lists are sorted.
+  /// Both lists are sorted. If no sender is held up, the list is empty, and any host may be one.
+  std::vector<PortRef> senders;
   std::vector<PortRef> receivers;
 
+  [[nodiscard]] Bottleneck with_any_sender() const { return {gbps, {}, receivers}; }
   /// Makes this the bottleneck of both.
   void add(const Bottleneck& other);
 };
@@ -42,6 +44,10 @@ class JobTraffic {
 
   /// Whether it carries the traffic of several senders, or traffic to or from storage.
   [[nodiscard]] bool takes_from_many(const Bottleneck& bottleneck) const;
+
+  /// Whether it takes from many hosts of one job, if those that are not held up count too. The
+  /// rounds of a gather can fit into the switches' buffers, so that few of its senders wait.
+  [[nodiscard]] bool gathers(const Bottleneck& bottleneck) const;
 
   /// The jobs whose senders send a good part of what a bottleneck carries. A job that reads as much
   /// as it writes seems to keep to itself, and then `supplies` explains too little.

@@ -16,10 +16,6 @@ constexpr double kBusyAtTimes = 0.02;
 /// Roots are loaded alike if the least has this share of the first one's load.
 constexpr double kAlike = 0.6;
 
-/// A root that is not full needs more proof: it must hold up adapters for this share of the time,
-/// summed over them. Any job that sends in bursts waits for less than that now and then.
-constexpr double kNoticeable = 0.05;
-
 /// The most of another port's time in which it can have waited for this root. Packets queue behind
 /// a port only while that sends or waits itself, whereas CC holds senders back at any time.
 double reach_of(const CongestionTree& tree) {
@@ -53,7 +49,7 @@ class RootFinder {
     Trees likely;
     for_promising_ports([&](PortRef port) { consider(port, sure, likely); });
     take_best(sure, 0);
-    take_best(likely, kNoticeable);
+    take_best(likely, Roots::kNoticeable);
     std::ranges::move(likely, std::back_inserter(sure));
     take_alike(std::move(sure));
 
@@ -69,7 +65,7 @@ class RootFinder {
         rest.push_back(grow(port, Cause::marking));
       }
     });
-    take_best(rest, kNoticeable);
+    take_best(rest, Roots::kNoticeable);
     return {std::move(pools_), first_weight_, !rest.empty()};
   }
 
@@ -130,8 +126,10 @@ class RootFinder {
     } else if (is_full && (tree.cause == Cause::degraded_link || can_be_filled(tree))) {
       (is_last_hop(topology_, port) || !tree.ends.senders.empty() ? sure : likely)
           .push_back(std::move(tree));
-    } else if ((is_full && tree.is_funnel) || (traffic_.takes_from_many(tree.ends) &&
-                                               can_be_filled(tree) && keeps_others_waiting(tree))) {
+    } else if ((is_full && tree.is_funnel) ||
+               (is_full && is_last_hop(topology_, port) && traffic_.gathers(tree.ends)) ||
+               (traffic_.takes_from_many(tree.ends) && can_be_filled(tree) &&
+                keeps_others_waiting(tree))) {
       likely.push_back(std::move(tree));
     }
   }
