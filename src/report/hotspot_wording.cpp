@@ -180,8 +180,9 @@ Strings describe_episode(const HotspotReport& report, const Episode& episode) {
   Strings lines{fmt::format("The congestion is {}. Its root sends at {}: {}.",
                             describe_place(topology, report.names, episode), rate_of(root.sample),
                             describe_cause(topology, root))};
-  if (std::string causes = describe_causes(episode); !causes.empty())
+  if (std::string causes = describe_causes(episode); !causes.empty()) {
     lines.push_back(std::move(causes));
+  }
   if (const Strings victims =
           jobs_where(episode, [](const auto& each) { return each.is_victim(); });
       !victims.empty()) {
@@ -239,10 +240,11 @@ std::string verdict_of(const HotspotReport& report) {
                        blind_spots(report),
                        are_others_clear ? " The other ports show no hotspot." : "");
   }
-  if (report.had_other_waiting)
+  if (report.had_other_waiting) {
     return fmt::format(
         "No hotspot in {}: some ports wait, as on any busy fabric, but no link stands out.",
         length);
+  }
   return fmt::format("No congestion in {}: no port waited for as much as {:g}% of a reading.",
                      length, 100 * PortSample::kWaiting);
 }
@@ -271,8 +273,9 @@ std::string verdict_of(const WatchChange& change) {
         "says little about any change.",
         who, 100 * similarity);
   }
-  if (before.is_unknown || after.is_unknown)
+  if (before.is_unknown || after.is_unknown) {
     text += " One of the watches could not see all congestion, so go by the rates.";
+  }
   return text;
 }
 
@@ -288,7 +291,8 @@ Table table_of(const WatchChange& change, std::size_t most) {
                "held up now"}};
   for (std::size_t place = 0; const WatchChange::Row& row : change.rows) {
     // The greatest losses are at the end, and must not be cut off.
-    if (++place > most / 2 && place + (most / 2) <= change.rows.size()) continue;
+    ++place;
+    if (place > most / 2 && place + (most / 2) <= change.rows.size()) continue;
     const auto& [before, after] = row;
     const std::string name = shortened(before.name, 40);
     table.rows.push_back(

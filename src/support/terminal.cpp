@@ -66,8 +66,9 @@ RevisableOutput::RevisableOutput() {
 
 void RevisableOutput::print(std::string text) {
   // If someone else has written to the file meanwhile, theirs stays.
-  if (start_ && ::lseek(STDOUT_FILENO, 0, SEEK_END) != *start_ + static_cast<off_t>(length_))
+  if (start_ && ::lseek(STDOUT_FILENO, 0, SEEK_END) != *start_ + static_cast<off_t>(length_)) {
     start_.reset();
+  }
   if (!start_) {
     ibccsweep::print(text);
     return;

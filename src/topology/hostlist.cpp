@@ -94,8 +94,9 @@ std::string to_hostlist(const Strings& hosts) {
     for (auto next = numbers.begin(); next != numbers.end();) {
       const auto [width, first] = *next;
       std::uint64_t last = first;
-      while (++next != numbers.end() && next->second == last + 1 &&
-             next->first == fmt::formatted_size("{:0{}}", last + 1, width)) {
+      for (++next; next != numbers.end() && next->second == last + 1 &&
+                   next->first == fmt::formatted_size("{:0{}}", last + 1, width);
+           ++next) {
         ++last;
       }
       ranges.push_back(last == first ? fmt::format("{:0{}}", first, width)

@@ -78,8 +78,9 @@ TEST(Congestion, ServersThatAreLoadedAlikeAreOneHotspotWithAllOfThemAsRoots) {
   const MadeUpFabric fabric(32, 1);
   FabricReading reading = fabric.reading(0, "1|a|writer|h[9-32]");
   for (const std::string& writer : expand_hostlist("h[9-32]")) {
-    for (const std::string& server : expand_hostlist("h[1-8]"))
+    for (const std::string& server : expand_hostlist("h[1-8]")) {
       fabric.send(reading, writer, server, 1.0 / 24);
+    }
     reading.ports[fabric.host(writer)].waiting = 2.0 / 3;
   }
   const Congestion found(fabric.routed, reading);
@@ -92,8 +93,9 @@ TEST(Congestion, AnIncastShowsAlsoIfItsJobReadsAsMuch) {
   const MadeUpFabric fabric(8, 1);
   FabricReading reading = fabric.reading(0, "1|a|both|h[3-8]");
   fabric.incast(reading, "h[3-8]", "h1");
-  for (const std::string& host : expand_hostlist("h[3-8]"))
+  for (const std::string& host : expand_hostlist("h[3-8]")) {
     fabric.send(reading, "h2", host, 1.0 / 6);
+  }
   const Congestion found(fabric.routed, reading);
   ASSERT_EQ(found.hotspots.size(), 1U);
   EXPECT_EQ(found.hotspots[0].trees[0].root, fabric.last_hop("h1"));
@@ -104,8 +106,9 @@ TEST(Congestion, BlamesAGatherAlthoughOnlyOneOfItsSendersWaits) {
   const MadeUpFabric fabric(8, 1);
   FabricReading reading = fabric.reading(0, "1|a|gather|h[1-8]");
   fabric.incast(reading, "h[2-8]", "h1");
-  for (const std::string& host : expand_hostlist("h[3-8]"))
+  for (const std::string& host : expand_hostlist("h[3-8]")) {
     reading.ports[fabric.host(host)].waiting = 0;
+  }
   EXPECT_THAT(causes_in(Congestion(fabric.routed, reading), reading), ElementsAre("1"));
 }
 

@@ -24,8 +24,9 @@ HotspotReport watch_of(const MadeUpFabric& fabric, std::string_view course) {
   Watch watch(fabric.routed);
   for (double second = 0; const char letter : course) {
     FabricReading reading = fabric.reading(second++, kWatchedJobs);
-    if (contains(std::string_view("aAs"), letter))
+    if (contains(std::string_view("aAs"), letter)) {
       fabric.incast(reading, "h[5-12]", letter == 'A' ? "h2" : "h1");
+    }
     if (letter == 'b') fabric.incast(reading, "h[17-24]", "h1");
     for (const PortRef host : host_ports(fabric.routed.topology)) {
       if (letter == '?') reading.ports[host] = {std::nullopt, std::nullopt};

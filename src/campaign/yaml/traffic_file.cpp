@@ -24,8 +24,9 @@ Values variables_of(const Yaml& root) {
 Strings TrafficFile::storage_of(const Path& file) {
   const Yaml root = Yaml::parse(load_source(file));
   auto site = root.is_map() ? root.find("site") : std::nullopt;
-  if (site && site->is_scalar() && is_regular_file(site->path()))
+  if (site && site->is_scalar() && is_regular_file(site->path())) {
     site = Yaml::parse(site->source());
+  }
   const auto storage = site && site->is_map() ? site->find("storage") : std::nullopt;
   return storage ? read_hosts(*storage) : Strings();
 }

@@ -41,8 +41,9 @@ void mark_ports(const EndPort& end, std::size_t node, PortMask ports,
     }));
   }
   for (const unsigned number : end.linked_ports) {
-    if (ports.test(number))
+    if (ports.test(number)) {
       set_while_sending(readings, {node, number}, {node, number}, &PortSample::has_marks);
+    }
   }
 }
 
@@ -140,8 +141,9 @@ bool CcWatcher::read_counters(std::span<FabricReading> readings) {
     if (!rise) continue;
     is_any_known = true;
     const PortRef port = fabric_.place_of(end);
-    if (is_frequent(rise->notices, readings))
+    if (is_frequent(rise->notices, readings)) {
       set_while_sending(readings, port, port, &PortSample::is_slowed);
+    }
     if (is_frequent(rise->marked_packets, readings)) {
       set_while_sending(readings, port, peer_of(fabric_.routed().topology, port),
                         &PortSample::has_marks);

@@ -147,8 +147,9 @@ class Watcher {
           fmt::format("CC is on, and whom it slows could not always be read: {}.", cc_.failure()));
     }
     if (was_interrupted_) notes.emplace_back("A signal ended the watch early.");
-    if (emulated_topology())
+    if (emulated_topology()) {
       notes.emplace_back("This is an emulated fabric, so its traffic is simulated.");
+    }
     try {
       if (request_.campaign) {
         notes.push_back(

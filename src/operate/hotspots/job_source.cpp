@@ -45,8 +45,9 @@ void JobSource::refresh() {
     // Old jobs would be blamed for what new ones do on their hosts.
     running_.clear();
     const std::string cause(split(error.what(), '\n').front());
-    if (std::exchange(failure_, cause).empty())
+    if (std::exchange(failure_, cause).empty()) {
       log::warning("cannot tell which jobs run: {}", cause);
+    }
   }
   next_question_ = after(std::max<Seconds>(kLeastRest, kRestAfterAnswer * (Clock::now() - start)));
 }
@@ -71,8 +72,9 @@ std::shared_ptr<const JobMap> JobSource::since_last_call(const WatchedFabric& fa
 
 Strings JobSource::notes() const {
   Strings notes;
-  if (!failure_.empty())
+  if (!failure_.empty()) {
     notes.push_back(fmt::format("In some readings the jobs were unknown: {}", failure_));
+  }
   if (!unknown_hosts_.empty()) {
     notes.push_back(
         fmt::format("Jobs ran on hosts that no adapter is named after: {}. If they are on this "

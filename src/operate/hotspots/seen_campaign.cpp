@@ -112,10 +112,12 @@ class SeenScenarios {
   }
 
   void add_servers(const SeenFlows& flows, const FlowGroup& group) {
-    if (flows.direction == SeenFlows::Direction::writes)
+    if (flows.direction == SeenFlows::Direction::writes) {
       servers_.insert(group.to.begin(), group.to.end());
-    if (flows.direction == SeenFlows::Direction::reads)
+    }
+    if (flows.direction == SeenFlows::Direction::reads) {
       servers_.insert(group.from.begin(), group.from.end());
+    }
   }
 
   const Topology& topology_;

@@ -75,13 +75,15 @@ Options lanes_held(const MadPort& port, const Subnet& subnet) {
   const LaneTables& tables = snapshot.begin()->second;
   const auto entries = [](const AttributeData& table) {
     Strings pairs;
-    for (std::size_t i = 0; i < 15; ++i)
+    for (std::size_t i = 0; i < 15; ++i) {
       pairs.push_back(fmt::format("{}:{}", table.at(2 * i) & 0xf, table.at((2 * i) + 1)));
+    }
     return join(pairs, ",");
   };
   Strings lanes;
-  for (unsigned level = 0; level < kServiceLevels; ++level)
+  for (unsigned level = 0; level < kServiceLevels; ++level) {
     lanes.push_back(std::to_string(tables.lane_of(level)));
+  }
   return {{"qos", "TRUE"},
           {"qos_sl2vl", join(lanes, ",")},
           {"qos_vlarb_low", entries(tables.low_arbitration)},

@@ -44,9 +44,9 @@ class HostChooser {
   [[nodiscard]] HostGroup spread(std::size_t count) const;
   static void add_senders(Hotspot& hotspot, std::size_t senders, const HostGroup& pool);
   /// The hotspot at `hot` that leaves the most room to a victim on the leaf `source`.
-  std::optional<Hotspot> hotspot_at(const HostRoles::Host& hot, const HostGroup& source,
-                                    std::size_t senders, Spacing spacing,
-                                    const HostGroup& others) const;
+  [[nodiscard]] std::optional<Hotspot> hotspot_at(const HostRoles::Host& hot,
+                                                  const HostGroup& source, std::size_t senders,
+                                                  Spacing spacing, const HostGroup& others) const;
   [[nodiscard]] HostGroup victim_receivers(const HostRoles::Host& from,
                                            const HostRoles::Host& neighbour,
                                            const HostRoles::Host& hot) const;

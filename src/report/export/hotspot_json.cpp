@@ -157,11 +157,13 @@ std::string to_json(const HotspotReport& report) {
        {"episodes", "jobs", "undecided", "users", "ports", "degraded", "unseen"}) {
     json[list] = Json::array();
   }
-  for (const Episode& episode : report.episodes)
+  for (const Episode& episode : report.episodes) {
     json["episodes"].push_back(episode_entry(report, episode));
+  }
   for (const auto& [job, waiting] : report.jobs) add_job(json, job, waiting);
-  for (const auto& [job, waiting] : report.users)
+  for (const auto& [job, waiting] : report.users) {
     json["users"].push_back(waiting_entry({{"user", job.user}}, waiting));
+  }
   json["ports"] = ports_of(report);
   for (const PortRef port : report.degraded) {
     json["degraded"].push_back(

@@ -26,8 +26,9 @@ std::string root_gauges(const HotspotReport& report) {
   for (const std::size_t place : report.worst_first()) {
     const Episode& episode = report.episodes[place];
     for (const Episode::Root& root : episode.main_roots()) {
-      if (seconds.size() < kMostNamed || seconds.contains(root.port))
+      if (seconds.size() < kMostNamed || seconds.contains(root.port)) {
         seconds[root.port] += (episode.end - episode.start).count();
+      }
     }
   }
   for (const auto& [port, length] : seconds) {
@@ -47,8 +48,9 @@ std::string job_gauges(const HotspotReport& report, bool is_of_causes) {
       gauge(name, is_of_causes ? "How long a job held up the adapters of others, summed over those."
                                : "How long others held up a job, summed over its adapters.");
   for (std::size_t named = 0; const auto& [job, waiting] : report.jobs) {
-    if (!(is_of_causes ? waiting.is_cause() : waiting.is_victim()) || named++ >= kMostNamed / 2)
+    if (!(is_of_causes ? waiting.is_cause() : waiting.is_victim()) || named++ >= kMostNamed / 2) {
       continue;
+    }
     text += fmt::format("ibccsweep_{}{{job_id=\"{}\",user=\"{}\",job_name=\"{}\"}} {:.3f}\n", name,
                         label_value(job.id), label_value(job.user), label_value(job.name),
                         is_of_causes ? waiting.caused : waiting.suffered);

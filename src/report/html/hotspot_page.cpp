@@ -195,13 +195,15 @@ std::string to_html(const HotspotReport& report) {
   }
   if (!report.episodes.empty()) add_timeline(body, report);
   const auto order = report.worst_first();
-  for (std::size_t rank = order.size(); rank-- > 0;)
+  for (std::size_t rank = order.size(); rank-- > 0;) {
     add_episode(body, report, order[rank], rank < kMostPictures);
+  }
   add_table(body, "Jobs", "jobs", rows_of(table_of_jobs(report, kMostRows)));
   add_table(body, "Users", "users", rows_of(table_of_users(report, kMostRows)));
   if (!report.jobs.empty()) add_element(body, "p", {{"class", "quiet"}}, kWaitingLegend);
-  for (const std::string& note : closing_notes(report))
+  for (const std::string& note : closing_notes(report)) {
     add_element(body, "p", {{"class", "quiet"}}, note);
+  }
   return plain_page("Hotspots", {"board.css", "hotspots.css"}, document);
 }
 

@@ -11,13 +11,15 @@ std::string to_text(const HotspotReport& report, std::size_t width) {
   std::string text = wrapped(verdict_of(report), width);
   if (report.change) {
     text += '\n' + wrapped(verdict_of(*report.change), width);
-    if (!report.change->rows.empty())
+    if (!report.change->rows.empty()) {
       text += '\n' + fitted(table_of(*report.change, kMostRows), width, {}, {});
+    }
   }
   if (!report.jobs.empty()) {
     text += '\n' + fitted(table_of_jobs(report, kMostRows), width, {}, {});
-    if (report.users.size() < report.jobs.size())
+    if (report.users.size() < report.jobs.size()) {
       text += '\n' + to_text(table_of_users(report, kMostRows));
+    }
     text += '\n' + wrapped(kWaitingLegend, width);
   }
 

@@ -148,7 +148,7 @@ class PoolJudge {
     std::vector<Hotspot> hotspots;
     for (Hotspot& pool : roots_.pools) {
       const auto same = std::ranges::find_if(
-          hotspots, [&](const Hotspot& other) { return belong_together(other, pool); });
+          hotspots, [&](const Hotspot& earlier) { return belong_together(earlier, pool); });
       if (same == hotspots.end()) {
         hotspots.push_back(std::move(pool));
       } else {

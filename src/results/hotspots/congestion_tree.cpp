@@ -7,6 +7,27 @@
 #include "results/hotspots/destinations.hpp"
 
 namespace ibccsweep {
+namespace {
+
+/// Whether senders may be held up through a switch's port that does not count as waiting. Its wait
+/// counter may tell nothing, and adaptive routing shares the waiting out among many ports.
+bool may_relay(const PortSample& sample, bool is_root_marking) {
+  constexpr double kLeastWaiting = PortSample::kWaiting / 10;
+  return (is_root_marking || sample.waiting.value_or(1) >= kLeastWaiting) &&
+         (!sample.busy || sample.is_in_use() || sample.waiting > 0);
+}
+
+std::optional<PortRef> only_receiver(const Bottleneck& ends, const Topology& topology,
+                                     const FabricReading& reading) {
+  constexpr double kAboutAll = 0.8;
+  const auto gets_all = [&](PortRef host) {
+    return reading.ports.at(peer_of(topology, host)).gbps > kAboutAll * ends.gbps;
+  };
+  if (std::ranges::count_if(ends.receivers, gets_all) != 1) return std::nullopt;
+  return *std::ranges::find_if(ends.receivers, gets_all);
+}
+
+}  // namespace
 
 CongestionTree CongestionTree::grow(PortRef root, Cause cause, const Topology& topology,
                                     const FabricReading& reading, Destinations& destinations) {
@@ -16,14 +37,9 @@ CongestionTree CongestionTree::grow(PortRef root, Cause cause, const Topology& t
   const auto is_held = [&](const PortSample& sample) {
     return sample.waits() || (marks && sample.held() > 0);
   };
-  // Waiting may also spread through a switch's port whose own wait counter tells nothing. Adaptive
-  // routing shares it out among many ports, so that each of them waits only a little.
-  constexpr double kPassesOn = PortSample::kWaiting / 10;
   const auto may_pass_on = [&](PortRef port) {
     const PortSample& sample = reading.ports.at(port);
-    return is_held(sample) ||
-           (is_of_switch(topology, port) && (marks || sample.waiting.value_or(1) >= kPassesOn) &&
-            (!sample.busy || sample.is_in_use() || sample.waiting > 0));
+    return is_held(sample) || (is_of_switch(topology, port) && may_relay(sample, marks));
   };
 
   std::vector<std::pair<PortRef, Destinations::Set>> reached{{root, receivers}};
@@ -52,13 +68,7 @@ CongestionTree CongestionTree::grow(PortRef root, Cause cause, const Topology& t
     }
     tree.ends.receivers = destinations.list(of_senders.any() ? of_senders : receivers);
   }
-  const auto gets_all = [&](PortRef host) {
-    constexpr double kAboutAll = 0.8;
-    return reading.ports.at(peer_of(topology, host)).gbps > kAboutAll * tree.sample.gbps;
-  };
-  if (std::ranges::count_if(tree.ends.receivers, gets_all) == 1) {
-    tree.receiver = *std::ranges::find_if(tree.ends.receivers, gets_all);
-  }
+  tree.receiver = only_receiver(tree.ends, topology, reading);
   if (!is_of_switch(topology, root)) tree.ends.senders.push_back(root);
   for (const Victim& victim : tree.victims) {
     if (!is_of_switch(topology, victim.port)) tree.ends.senders.push_back(victim.port);

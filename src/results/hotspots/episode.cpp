@@ -32,8 +32,9 @@ void book(const Hotspot& hotspot, std::span<const std::size_t> jobs, double seco
 void add_roots(Episode& episode, const Hotspot& hotspot, double weight) {
   for (const CongestionTree& tree : hotspot.trees) {
     auto root = std::ranges::find(episode.roots, tree.root, &Episode::Root::port);
-    if (root == episode.roots.end())
+    if (root == episode.roots.end()) {
       root = episode.roots.insert(root, {tree.root, tree.cause, tree.sample, tree.receiver});
+    }
     if (std::pair(tree.cause, root->sample.gbps) < std::pair(root->cause, tree.sample.gbps)) {
       *root = {tree.root, tree.cause, tree.sample, tree.receiver, root->weight};
     }

@@ -88,8 +88,9 @@ bool EpisodeLog::Open::has_as_edge(const Hotspot& hotspot, const FabricReading& 
 
 void EpisodeLog::Open::take(Hotspot hotspot, const FabricReading& reading) {
   if (latest) {
-    if (!hotspot.is_certain() && has_other_causes(episode, hotspot, *reading.jobs))
+    if (!hotspot.is_certain() && has_other_causes(episode, hotspot, *reading.jobs)) {
       hotspot.blame = {};
+    }
     latest->add(std::move(hotspot));
     return;
   }

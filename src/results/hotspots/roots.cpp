@@ -170,8 +170,9 @@ class RootFinder {
     constexpr double kOfAnyPort = 0.2;
     const double reach = reach_of(tree);
     double longest = unexplained(tree.root, reach);
-    for (const auto& victim : tree.victims)
+    for (const auto& victim : tree.victims) {
       longest = std::max(longest, unexplained(victim.port, reach));
+    }
     double sum = 0;
     for (const PortRef host : tree.ends.senders) sum += unexplained(host, reach);
     return std::max(sum, kOfAnyPort * longest);

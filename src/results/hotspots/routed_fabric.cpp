@@ -22,8 +22,9 @@ std::vector<std::size_t> RoutedFabric::update(const Topology& seen) {
       const PortRef here{places[node], number};
       // If a cable was moved, its old far end must not go on pointing here.
       const auto old = topology.port(here).peer;
-      if (old && old != port.peer && topology.port(*old).peer == here)
+      if (old && old != port.peer && topology.port(*old).peer == here) {
         topology.port(*old).peer.reset();
+      }
       topology.port(here) = port;
     }
   }

@@ -34,8 +34,9 @@ class FlowGuesser {
   std::vector<SeenFlows> guess() && {
     std::map<std::size_t, double> held;
     for (const PortRef host : hotspot_.ends.senders) {
-      for (const std::size_t job : reading_.jobs->at(host))
+      for (const std::size_t job : reading_.jobs->at(host)) {
         held[job] += reading_.ports.at(host).held();
+      }
     }
     for (const auto& [job, share] : hotspot_.blame.causes) {
       add_job(job, false);
@@ -81,8 +82,9 @@ class FlowGuesser {
   void keep_enough(Ports& servers, const Ports& at_hotspot, double gbps) const {
     constexpr double kMost = 0.8;
     double missing = kMost * gbps;
-    for (const PortRef server : servers)
+    for (const PortRef server : servers) {
       missing -= contains(at_hotspot, server) ? std::abs(surplus(server)) : 0;
+    }
     std::erase_if(servers, [&](PortRef server) {
       return !contains(at_hotspot, server) &&
              std::exchange(missing, missing - std::abs(surplus(server))) <= 0;
@@ -111,10 +113,12 @@ class FlowGuesser {
     if (2 * std::abs(net) > one_way) flows.direction = net > 0 ? writes : reads;
     flows.from = sources(flows.direction == reads ? outside : hosts);
     flows.to = sinks(flows.direction == writes ? outside : hosts);
-    if (!is_victim && flows.direction == writes)
+    if (!is_victim && flows.direction == writes) {
       keep_enough(flows.to, hotspot_.ends.receivers, net);
-    if (!is_victim && flows.direction == reads)
+    }
+    if (!is_victim && flows.direction == reads) {
       keep_enough(flows.from, hotspot_.ends.senders, -net);
+    }
     if (flows.to.empty() && !is_victim) {  // It sends to the hosts of another job.
       flows.to = sinks(hotspot_.ends.receivers);
       flows.direction = within;
@@ -136,8 +140,9 @@ class FlowGuesser {
     const std::size_t first_switch = peer_of(topology_, from).node;
     for (unsigned number = 1; number < topology_.nodes[first_switch].ports.size(); ++number) {
       const PortRef exit{first_switch, number};
-      if (!reading_.ports.at(exit).waits() || !is_of_switch(topology_, peer_of(topology_, exit)))
+      if (!reading_.ports.at(exit).waits() || !is_of_switch(topology_, peer_of(topology_, exit))) {
         continue;
+      }
       if (destinations_.leads_to(exit, to)) return true;
     }
     return false;

@@ -80,8 +80,9 @@ void Watch::add_ports(const FabricReading& reading) {
     const double received = reading.ports.at(peer_of(topology, port)).gbps;
     if (sample.held() == 0 && sample.gbps < kMostAcknowledgements * received) return;
     add_sending(totals, sample, reading.seconds());
-    for (const std::size_t job : reading.jobs->at(port))
+    for (const std::size_t job : reading.jobs->at(port)) {
       add_sending(by_job[job], sample, reading.seconds());
+    }
   });
   for (std::size_t job = JobMap::kNoJob + 1; job < by_job.size(); ++job) {
     if (by_job[job].sending > 0) add_sending(jobs_[reading.jobs->name(job)].ports, by_job[job]);
@@ -98,7 +99,9 @@ void Watch::forget_least_jobs() {
   std::ranges::nth_element(all, quarter);
   std::size_t spare = all.size() / 4;
   std::erase_if(jobs_, [&](const auto& job) {
-    return spare > 0 && importance(job.second) <= *quarter && spare-- > 0;
+    if (spare == 0 || importance(job.second) > *quarter) return false;
+    --spare;
+    return true;
   });
 }
 
@@ -107,8 +110,9 @@ void Watch::list_ports(HotspotReport& report) const {
   for_each_cabled_port(topology, [&](PortRef port) {
     ++report.port_count;
     const PortTotals& totals = sums_.totals.at(port);
-    if (could_hide_an_episode(totals.unseen_readings, sums_.readings))
+    if (could_hide_an_episode(totals.unseen_readings, sums_.readings)) {
       report.unseen.push_back(port);
+    }
     if (totals.slowed > 0) report.slowed.push_back(port);
     if (totals.with_marks > 0) report.marked.push_back(port);
     const PortRef peer = peer_of(topology, port);

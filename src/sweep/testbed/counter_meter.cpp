@@ -56,9 +56,11 @@ void CounterMeter::start() {
 }
 
 Strings CounterMeter::stop(Trial& trial) {
-  using namespace fabric_metric;
-  for (const char* metric : {kWait, kBytes, kDiscards, kOtherWait, kOtherBytes, kUncounted})
+  for (const char* metric :
+       {fabric_metric::kWait, fabric_metric::kBytes, fabric_metric::kDiscards,
+        fabric_metric::kOtherWait, fabric_metric::kOtherBytes, fabric_metric::kUncounted}) {
     add(trial, metric, 0);
+  }
   const Subnet& subnet = roles_.subnet();
   changes_ = changes_between(before_, reader_.read(port_, subnet));
   std::map<PortRef, const EndPort*> adapters;
@@ -97,23 +99,26 @@ Strings CounterMeter::stop(Trial& trial) {
   const auto by_logs = count_events(trial);
   const auto acted = campaign_.mechanism->has_mark_counters() ? count_marks(trial) : by_logs;
   // Simulated flows move no counter, and have their marks in their own metrics.
-  if (acted && !campaign_.simulates()) trial.counters[kActed] = Value::of(*acted ? 1 : 0);
+  if (acted && !campaign_.simulates())
+    trial.counters[fabric_metric::kActed] = Value::of(*acted ? 1 : 0);
   return flapped;
 }
 
 std::optional<bool> CounterMeter::count_events(Trial& trial) const {
-  using namespace fabric_metric;
   const auto ports = roles_.cc_ports();
-  if (ports.empty())
+  if (ports.empty()) {
     return std::nullopt;  // No port was asked, so the counts are unknown and not 0.
-  for (const char* metric : {kSwitchEvents, kAdapterEvents}) add(trial, metric, 0);
+  }
+  for (const char* metric : {fabric_metric::kSwitchEvents, fabric_metric::kAdapterEvents})
+    add(trial, metric, 0);
   bool has_events = false;
   bool has_silent_switch = false;
   for (auto next = ports.begin(); const auto& log : read_congestion_logs(port_, ports)) {
     const EndPort& port = *next++;
     has_silent_switch = has_silent_switch || (!log && port.is_switch());
     if (!log || roles_.is_bystander(port)) continue;
-    add(trial, port.is_switch() ? kSwitchEvents : kAdapterEvents, log->events);
+    add(trial, port.is_switch() ? fabric_metric::kSwitchEvents : fabric_metric::kAdapterEvents,
+        log->events);
     has_events = has_events || log->events > 0;
   }
   return has_events || !has_silent_switch ? std::optional(has_events) : std::nullopt;

@@ -66,8 +66,9 @@ MarkCounters read_mark_counters(const Campaign& campaign, const PortProtocol& pr
   const Path file = scratch.path() / (is_own_command ? site.dump_file : site.dump_file.filename());
   Strings command = is_own_command ? site.dump_command
                                    : ibdiagnet_command(port.local(), keys, subnet, scratch.path());
-  for (std::string& word : command)
+  for (std::string& word : command) {
     word = replace_all(word, "--congestion_control", "--congestion_counters");
+  }
   if (!find_program(command.front())) throw Error("{} is not installed here", command.front());
 
   const auto written = [&] {
