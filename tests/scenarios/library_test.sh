@@ -74,8 +74,10 @@ for name in sys.argv[1:]:
 
 test_the_schemas_take_the_examples_and_refuse_mistakes() {
   local mistake
-  conforms campaign "$PROJECT"/experiments/*.yaml
-  conforms site "$PROJECT"/configs/*.yaml
+  # The scenario's directory is a copy of configs/, where all other files are sites.
+  conforms campaign "$PROJECT"/experiments/*.yaml checkpoint-traffic.yaml
+  rm checkpoint-traffic.yaml
+  conforms site ./*.yaml
   for mistake in 'sweep: {threshold: [16]}' 'sweep: {treshold: 1}' 'workloads: [{name: w, parser: ozu}]' \
     'site: {fabric: {kind: real}}' 'workloads: [{name: w, timeout: 30}]'; do
     echo "$mistake" >c.yaml
