@@ -112,6 +112,15 @@ TEST(Congestion, BlamesAGatherAlthoughOnlyOneOfItsSendersWaits) {
   EXPECT_THAT(causes_in(Congestion(fabric.routed, reading), reading), ElementsAre("1"));
 }
 
+TEST(Congestion, OneCauseDoesNotHideAnotherWhoseSendersItHoldsUpToo) {
+  const MadeUpFabric fabric(16, 1);
+  FabricReading reading = fabric.reading(0, "1|a|writer|h[2-8]\n2|b|incast|h[9-16]");
+  fabric.incast(reading, "h[2-8]", "h1");
+  fabric.incast(reading, "h[10-16]", "h9");
+  EXPECT_THAT(causes_in(Congestion(fabric.routed, reading), reading),
+              testing::UnorderedElementsAre("1", "2"));
+}
+
 TEST(Congestion, BlamesNoJobForASlowServerThatItAloneWritesTo) {
   const MadeUpFabric fabric(4, 1);
   FabricReading reading = fabric.reading(0, "1|a|writer|h2");

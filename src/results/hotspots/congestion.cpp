@@ -125,7 +125,11 @@ class PoolJudge {
              pool.trees.front().cause != CongestionTree::Cause::slow_receiver &&
              pool.held_adapters(reading_) < Roots::kNoticeable;
     };
-    if (!std::ranges::all_of(roots_.pools, is_fringe)) std::erase_if(roots_.pools, is_fringe);
+    // If all pools are that slight, the surest one stays, which comes first.
+    auto& pools = roots_.pools;
+    const bool has_core = !std::ranges::all_of(pools, is_fringe);
+    const auto first = pools.begin() + (has_core || pools.empty() ? 0 : 1);
+    pools.erase(std::remove_if(first, pools.end(), is_fringe), pools.end());
   }
 
   /// Whether two pools have a cause in common, or else senders and no different causes.

@@ -143,6 +143,18 @@ class RootFinder {
             !traffic_.exchange_data(tree.ends.senders));
   }
 
+  /// Such a link is a root even if another hotspot holds up its senders too, and explains their
+  /// waiting.
+  [[nodiscard]] bool is_filled_by_a_job(const CongestionTree& tree) const {
+    if (!is_last_hop(topology_, tree.root) || tree.sample.busy < PortSample::kFull ||
+        !tree.is_funnel)
+      return false;
+    return traffic_.takes_from_many(tree.ends) &&
+           2 * traffic_.whole_supply(tree.ends) >= tree.ends.gbps &&
+           !Blame::of(traffic_.supplies(tree.ends), tree.ends.gbps, Blame::Link::last_hop)
+                .causes.empty();
+  }
+
   /// A link between switches that is not full explains waiting, but not what CC does.
   [[nodiscard]] bool keeps_others_waiting(const CongestionTree& tree) const {
     return is_last_hop(topology_, tree.root) ||
@@ -237,7 +249,10 @@ class RootFinder {
     });
     for (CongestionTree& tree : candidates) {
       const Hotspot* pool = pool_for(tree);
-      if (pool == nullptr) continue;
+      if (pool == nullptr) {
+        if (is_filled_by_a_job(tree)) take(std::move(tree));
+        continue;
+      }
       const CongestionTree& first = pool->trees.front();
       const double load = first.sample.busy.value_or(1);
       if (tree.sample.busy < kAlike * load ||
