@@ -255,6 +255,8 @@ test_the_nightly_template_compares_rotates_and_comes_again() {
   equal "$(squeue --noheader --states=pending --format=%j)" ibccsweep-nightly
 }
 
+is_latest_cause() { [[ $(field '*(job["id"] for job in j["episodes"][-1]["jobs"])' 2>/dev/null || true) == "$1" ]]; }
+
 test_jobs_that_start_and_end_during_a_watch_get_their_own_episodes() {
   slurm_site
   route_once
@@ -270,7 +272,7 @@ test_jobs_that_start_and_end_during_a_watch_get_their_own_episodes() {
     ids+=("$id")
     eventually is_running "$id"
     play incast
-    eventually grep -q "\"id\": \"$id\"" out
+    eventually is_latest_cause "$id"
     console idle
     logged ${#ids[@]} 'has ended'
     scancel "$id"
@@ -278,7 +280,7 @@ test_jobs_that_start_and_end_during_a_watch_get_their_own_episodes() {
   done
   kill -TERM "$runner"
   runner_exits 143
-  equal "$(field '*([(job["id"], job["role"]) for job in e["jobs"] + e["undecided"]] for e in j["episodes"])')" \
+  equal "$(field '*([(job["id"], job["role"]) for job in e["jobs"]] for e in j["episodes"])')" \
     "[('${ids[0]}', 'cause')] [('${ids[1]}', 'cause')]"
   equal "$(field '*sorted(job["user"] + ":" + job["name"][:9] for job in j["jobs"])')" 'root:first root:second|h4'
 }

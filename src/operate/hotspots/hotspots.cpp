@@ -38,6 +38,8 @@ class Watcher {
         if (is_last) next = std::max(end, last_reading_ + in_ticks(for_gets));
         pause_for(next - Clock::now());
         take_reading(Clock::now() < next + in_ticks(every / 10) ? next : Clock::now());
+        if (!is_last && !jobs_.is_due()) continue;
+        give_jobs();
         if (is_last || cc_.is_due(waiting_.size())) {
           cc_.annotate(waiting_, watch_);
           add_waiting_readings();
@@ -91,12 +93,20 @@ class Watcher {
   void take_reading(Clock::time_point due) {
     last_reading_ = due;
     gets_at_last_reading_ = gets();
-    {
-      const Uninterruptible shield;
-      waiting_.push_back(fabric_.read());
-    }
-    if (stop_signal() == 0) last_jobs_ = jobs_.since_last_call(fabric_);
+    const Uninterruptible shield;
+    waiting_.push_back(fabric_.read());
     waiting_.back().jobs = last_jobs_;
+    ++readings_since_jobs_;
+  }
+
+  /// A reading waits for an answer from after its end. By an older one, a job that has ended would
+  /// be blamed for what the next one does on its hosts.
+  void give_jobs() {
+    last_jobs_ = jobs_.since_last_call(fabric_);
+    for (FabricReading& reading :
+         std::span(waiting_).last(std::exchange(readings_since_jobs_, 0))) {
+      reading.jobs = last_jobs_;
+    }
   }
 
   void add_waiting_readings() {
@@ -174,7 +184,8 @@ class Watcher {
   std::size_t gets_at_start_ = 0;
   std::size_t gets_at_last_reading_ = 0;
   std::shared_ptr<const JobMap> last_jobs_ = jobs_.since_last_call(fabric_);
-  std::vector<FabricReading> waiting_;  ///< for what CC has done meanwhile
+  std::vector<FabricReading> waiting_;  ///< for their jobs, or for what CC has done meanwhile
+  std::size_t readings_since_jobs_ = 0;
   Deadline next_keeping_;
   bool has_failed_to_keep_ = false;
   bool was_interrupted_ = false;

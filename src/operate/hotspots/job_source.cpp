@@ -24,7 +24,6 @@ JobSource::JobSource(const Campaign& campaign, std::optional<Path> list)
   } else if (Slurm::is_configured_here()) {
     slurm_.emplace(Launcher(), Task(), processes_);
   }
-  refresh();
 }
 
 void JobSource::refresh() {
@@ -38,7 +37,7 @@ void JobSource::refresh() {
       const auto jobs = read_job_list(load_source(*list_));
       running_ = {jobs.begin(), jobs.end()};
     }
-    if (!slurm_ || !passed(next_question_)) return;
+    if (!slurm_) return;
     running_.clear();
     for (const std::string& job : slurm_->running_jobs()) running_.insert(RunningJob::parse(job));
   } catch (const std::runtime_error& error) {

@@ -12,6 +12,8 @@ class JobSource {
   /// Throws InputError if the list is broken.
   JobSource(const Campaign& campaign, std::optional<Path> list);
 
+  /// Whether Slurm has had its rest since the last question.
+  [[nodiscard]] bool is_due() const { return !slurm_ || passed(next_question_); }
   /// The jobs that ran at the last call or run now, since any of them may have sent in between.
   std::shared_ptr<const JobMap> since_last_call(const WatchedFabric& fabric);
 

@@ -17,6 +17,27 @@ bool may_relay(const PortSample& sample, bool is_root_marking) {
          (!sample.busy || sample.is_in_use() || sample.waiting > 0);
 }
 
+/// The root and then other ports, each with the hosts that it reaches through the root.
+using Reached = std::vector<std::pair<PortRef, Destinations::Set>>;
+
+/// A switch has a route for every host, but static routes bring it packets for only some of them.
+Destinations::Set receivers_of_senders(const Reached& reached, const Topology& topology) {
+  const Destinations::Set& of_root = reached.front().second;
+  Destinations::Set of_senders(of_root.size());
+  for (const auto& [port, hosts] : reached) {
+    if (!is_of_switch(topology, port)) of_senders |= hosts;
+  }
+  return of_senders.any() ? of_senders : of_root;
+}
+
+std::vector<PortRef> adapters_in(const CongestionTree& tree, const Topology& topology) {
+  std::vector<PortRef> ports{tree.root};
+  for (const auto& victim : tree.victims) ports.push_back(victim.port);
+  std::erase_if(ports, [&](PortRef port) { return is_of_switch(topology, port); });
+  std::ranges::sort(ports);
+  return ports;
+}
+
 std::optional<PortRef> only_receiver(const Bottleneck& ends, const Topology& topology,
                                      const FabricReading& reading) {
   constexpr double kAboutAll = 0.8;
@@ -42,7 +63,7 @@ CongestionTree CongestionTree::grow(PortRef root, Cause cause, const Topology& t
     return is_held(sample) || (is_of_switch(topology, port) && may_relay(sample, marks));
   };
 
-  std::vector<std::pair<PortRef, Destinations::Set>> reached{{root, receivers}};
+  Reached reached{{root, receivers}};
   std::set<PortRef> seen{root};
   for (std::size_t next = 0; next < reached.size(); ++next) {
     const auto [exit, hosts] = reached[next];
@@ -60,20 +81,10 @@ CongestionTree CongestionTree::grow(PortRef root, Cause cause, const Topology& t
 
   tree.ends.gbps = tree.sample.gbps;
   if (!tree.victims.empty() || tree.sample.waits() || marks) {
-    // A switch has a route for every host, but static routes bring it packets for only some of
-    // them.
-    Destinations::Set of_senders(receivers.size());
-    for (const auto& [port, hosts] : reached) {
-      if (!is_of_switch(topology, port)) of_senders |= hosts;
-    }
-    tree.ends.receivers = destinations.list(of_senders.any() ? of_senders : receivers);
+    tree.ends.receivers = destinations.list(receivers_of_senders(reached, topology));
   }
   tree.receiver = only_receiver(tree.ends, topology, reading);
-  if (!is_of_switch(topology, root)) tree.ends.senders.push_back(root);
-  for (const Victim& victim : tree.victims) {
-    if (!is_of_switch(topology, victim.port)) tree.ends.senders.push_back(victim.port);
-  }
-  std::ranges::sort(tree.ends.senders);
+  tree.ends.senders = adapters_in(tree, topology);
   return tree;
 }
 

@@ -147,8 +147,9 @@ class RootFinder {
   /// waiting.
   [[nodiscard]] bool is_filled_by_a_job(const CongestionTree& tree) const {
     if (!is_last_hop(topology_, tree.root) || tree.sample.busy < PortSample::kFull ||
-        !tree.is_funnel)
+        !tree.is_funnel) {
       return false;
+    }
     return traffic_.takes_from_many(tree.ends) &&
            2 * traffic_.whole_supply(tree.ends) >= tree.ends.gbps &&
            !Blame::of(traffic_.supplies(tree.ends), tree.ends.gbps, Blame::Link::last_hop)

@@ -99,8 +99,9 @@ Strings CounterMeter::stop(Trial& trial) {
   const auto by_logs = count_events(trial);
   const auto acted = campaign_.mechanism->has_mark_counters() ? count_marks(trial) : by_logs;
   // Simulated flows move no counter, and have their marks in their own metrics.
-  if (acted && !campaign_.simulates())
+  if (acted && !campaign_.simulates()) {
     trial.counters[fabric_metric::kActed] = Value::of(*acted ? 1 : 0);
+  }
   return flapped;
 }
 
@@ -109,8 +110,9 @@ std::optional<bool> CounterMeter::count_events(Trial& trial) const {
   if (ports.empty()) {
     return std::nullopt;  // No port was asked, so the counts are unknown and not 0.
   }
-  for (const char* metric : {fabric_metric::kSwitchEvents, fabric_metric::kAdapterEvents})
+  for (const char* metric : {fabric_metric::kSwitchEvents, fabric_metric::kAdapterEvents}) {
     add(trial, metric, 0);
+  }
   bool has_events = false;
   bool has_silent_switch = false;
   for (auto next = ports.begin(); const auto& log : read_congestion_logs(port_, ports)) {
