@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """What a watch costs: a reading of 2,048 hosts against perfquery port by port, and the memory of a long watch.
 
-A reading's time is the whole `hotspots` command's for 21 readings, less that for one, over 20. Its readings follow each
+A reading's time is what a watch of 20 s takes beyond one of 100 ms, over its extra readings. Those follow each
 other as fast as its bound on Gets allows, and the time is counted twice: as it passes, and as processor time of ibccsweep
 and of perfquery, without the emulator's. perfquery is run twice for each port, as `hotspots` needs both kinds of counters.
 """

@@ -18,13 +18,13 @@ import random
 import re
 import subprocess
 import sys
-import tempfile
 from collections import Counter
 from math import inf
 from pathlib import Path
 from typing import Any
 
 from harness import IBCCSWEEP, Scorecard, measure
+from watching import in_emulator, route, watch
 
 PATTERNS = 20
 CLEARLY = 1.25
@@ -83,16 +83,14 @@ def hotspots(work: Path, workload: dict[str, object] | None) -> list[dict[str, A
     if workload:
         (work / "c.yaml").write_text(json.dumps({"workloads": [{"name": "w", **workload}]}))
         measure([IBCCSWEEP, "load", "c.yaml"], work)
-    text = subprocess.check_output([IBCCSWEEP, "hotspots", "site.yaml", "--for", "1s", "--json", "-q"])
-    ports: list[dict[str, Any]] = json.loads(text)["ports"]
+    ports: list[dict[str, Any]] = watch("--for", "1s")["ports"]
     return ports
 
 
 def count_on_fabric(seeds: range) -> tuple[int, int]:
     """Runs inside the emulator. Returns the roots that came first, and the false alarms."""
     work = Path.cwd()
-    (work / "site.yaml").write_text("fabric: {kind: hardware}\n")
-    measure(["opensm", "--once", "-f", "opensm.log"], work)
+    route()
     fabric = Fabric()
     alarms = bool(hotspots(work, None))
     even = bool(hotspots(work, fabric.even_load()))
@@ -110,10 +108,7 @@ def count_on_fabric(seeds: range) -> tuple[int, int]:
 def main(topologies: list[str]) -> None:
     right = alarms = 0
     for place, topology in enumerate(topologies):
-        with tempfile.TemporaryDirectory() as work:
-            inside = [sys.executable, os.path.abspath(__file__), "--inside", str(place), str(len(topologies))]
-            fabric = os.path.abspath(topology) if os.path.exists(topology) else topology
-            found = json.loads(subprocess.check_output([str(IBCCSWEEP), "emulate", fabric, "--", *inside], cwd=work))
+        found = in_emulator(topology, place, len(topologies))
         print(f"{os.path.basename(topology)}: {found[0]} roots first, {found[1]} false alarms")
         right, alarms = right + found[0], alarms + found[1]
     card = Scorecard()

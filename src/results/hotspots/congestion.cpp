@@ -36,7 +36,7 @@ class PoolJudge {
     if (!first.is_traced() || (is_fault && senders.size() < 2)) return {};
 
     const bool is_shared = !is_last_hop(topology_, first.root);
-    const bool is_explained = 2 * traffic_.whole_supply(pool.ends) >= pool.ends.gbps;
+    const bool is_explained = traffic_.explains(pool.ends);
     if (!is_explained && (is_shared || !traffic_.gathers(pool.ends))) {
       return {.suspects = traffic_.main_senders(pool.ends)};
     }

@@ -72,9 +72,7 @@ void Episode::add(Hotspot hotspot, const RoutedFabric& fabric, const FabricReadi
   for (const auto& [job, part] : by_job) jobs[reading.jobs->name(job)] += part;
   waiting += sum;
   add_roots(*this, hotspot, sum);
-  std::vector<PortRef> both;
-  std::ranges::set_union(senders, hotspot.ends.senders, std::back_inserter(both));
-  senders = std::move(both);
+  unite(senders, hotspot.ends.senders);
   // Only a clearly worse reading is worth a new guess at the flows.
   if (sum > 1.05 * worst_waiting * reading.seconds()) {
     worst_waiting = sum / reading.seconds();

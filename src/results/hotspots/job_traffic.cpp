@@ -10,13 +10,13 @@ constexpr std::size_t kNoJob = JobMap::kNoJob;
 /// A link takes from many if it carries this multiple of what one of its senders sends.
 constexpr double kFanIn = 1.5;
 
+}  // namespace
+
 void unite(std::vector<PortRef>& ports, const std::vector<PortRef>& more) {
   std::vector<PortRef> both;
   std::ranges::set_union(ports, more, std::back_inserter(both));
   ports = std::move(both);
 }
-
-}  // namespace
 
 void Bottleneck::add(const Bottleneck& other) {
   gbps += other.gbps;

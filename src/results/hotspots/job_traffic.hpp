@@ -6,6 +6,9 @@
 
 namespace ibccsweep {
 
+/// Adds to a sorted list the ports of another that it lacks.
+void unite(std::vector<PortRef>& ports, const std::vector<PortRef>& more);
+
 /// Some links, and the hosts that may be at the two ends of the traffic that crosses them.
 struct Bottleneck {
   double gbps = 0;
@@ -41,6 +44,10 @@ class JobTraffic {
 
   /// The sum of those rates.
   [[nodiscard]] double whole_supply(const Bottleneck& bottleneck) const;
+  /// Whether that sum is at least half of what the bottleneck carries.
+  [[nodiscard]] bool explains(const Bottleneck& bottleneck) const {
+    return 2 * whole_supply(bottleneck) >= bottleneck.gbps;
+  }
 
   /// Whether it carries the traffic of several senders, or traffic to or from storage.
   [[nodiscard]] bool takes_from_many(const Bottleneck& bottleneck) const;

@@ -138,7 +138,7 @@ class RootFinder {
   [[nodiscard]] bool can_be_filled(const CongestionTree& tree) const {
     const auto is_unknown = [](const auto& victim) { return !victim.sample.busy; };
     if (tree.ends.senders.empty() || std::ranges::any_of(tree.victims, is_unknown)) return true;
-    return 2 * traffic_.whole_supply(tree.ends) >= tree.ends.gbps &&
+    return traffic_.explains(tree.ends) &&
            (!is_last_hop(topology_, tree.root) || traffic_.takes_from_many(tree.ends) ||
             !traffic_.exchange_data(tree.ends.senders));
   }
@@ -150,8 +150,7 @@ class RootFinder {
         !tree.is_funnel) {
       return false;
     }
-    return traffic_.takes_from_many(tree.ends) &&
-           2 * traffic_.whole_supply(tree.ends) >= tree.ends.gbps &&
+    return traffic_.takes_from_many(tree.ends) && traffic_.explains(tree.ends) &&
            !Blame::of(traffic_.supplies(tree.ends), tree.ends.gbps, Blame::Link::last_hop)
                 .causes.empty();
   }
